@@ -1,0 +1,86 @@
+// A `nav_grid` is one immutable revision of a map. It is counted, and any thread may read it.
+#pragma once
+
+#include "nav/geometry.h"
+#include "nav/search.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    NAV_MAX_SIDE = 8192,        // cells along each side
+    NAV_MAX_OFFSET = 100000000, // of `first_cell`, and of `origin` in cells, from zero
+};
+
+// A cost is 0 for a wall, or in this range.
+#define NAV_MIN_COST 0.01f
+#define NAV_MAX_COST 10000.0f
+
+typedef struct nav_grid nav_grid;
+
+// Costs row by row. At most one is set. `floats` need not be aligned.
+typedef struct {
+    const uint8_t *bytes;
+    const void *floats;
+} nav_costs;
+
+typedef struct {
+    int32_t cols, rows;
+    nav_cell first_cell;
+    double cell_size; // from 1e-6 to 1e9
+    nav_point origin;
+    nav_diagonal diagonal;
+    double radius;     // of bodies that give none
+    uint64_t revision; // where this grid's history stands; at least 1
+    uint64_t epoch;    // names that history; the caller picks it
+} nav_grid_def;
+
+// A cell size of 1, revision 1, and everything else 0.
+nav_grid_def nav_grid_defaults(void);
+
+// Makes a grid from `cols * rows` costs, or of open ground if `costs` is zeroed.
+nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs costs);
+// The caller owns one reference to the result.
+nav_grid *nav_grid_result(nav_search *search);
+
+// A grid with the same contents and a history of its own, in constant time: it shares the cells and
+// all derived data. NULL if memory runs out.
+nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch);
+
+nav_grid *nav_grid_retain(const nav_grid *grid);
+// `grid` may be NULL. The last release frees what no other revision shares.
+void nav_grid_release(const nav_grid *grid);
+
+const nav_grid_def *nav_grid_definition(const nav_grid *grid);
+
+typedef struct {
+    uint64_t walkable; // open cells
+    size_t bytes;      // held by its cells, shared with other grids or not
+    size_t obstacles, targets;
+    float min_cost, max_cost; // of the open cells; 0 if there are none
+} nav_grid_stats;
+
+nav_grid_stats nav_grid_statistics(const nav_grid *grid);
+
+// The effective cost of a cell: terrain with obstacles on it. Off the grid it is 0.
+float nav_grid_cost(const nav_grid *grid, nav_cell cell);
+
+// The cell that holds a point. Far points are clamped to cells that no grid holds.
+nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point);
+nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell);
+
+typedef enum {
+    NAV_LAYER_COST,      // float: effective costs
+    NAV_LAYER_TERRAIN,   // float: costs with no obstacles
+    NAV_LAYER_CLEARANCE, // float: from the cell's centre to the nearest wall or the grid's edge
+    NAV_LAYER_REGION,    // uint32_t: as in `nav_probe`, for `body`
+} nav_layer;
+
+// Writes a value for every cell, row by row, to `values`.
+nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body body,
+                           void *values);
+
+#ifdef __cplusplus
+}
+#endif

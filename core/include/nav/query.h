@@ -1,0 +1,100 @@
+// Questions about a map other than paths: ranges, sight, probes and random places.
+#pragma once
+
+#include "nav/grid.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+    nav_place from;
+    double max_cost; // inclusive; may be INFINITY
+    nav_body body;
+    double snap;
+    const nav_shape *avoid;
+    size_t avoid_count;
+    size_t max_cells; // if not 0, stop after this many
+} nav_flood_query;
+
+// The cells within a cost of a place, cheapest first. There are none if the start is blocked.
+typedef struct {
+    const nav_cell *cells;
+    const double *costs;
+    size_t count;
+    bool start_snapped;
+    bool truncated; // `max_cells` left some out
+} nav_flood;
+
+nav_result nav_flood_begin(nav_search *search, const nav_grid *grid, const nav_flood_query *query);
+const nav_flood *nav_flood_result(const nav_search *search);
+
+typedef struct {
+    const nav_point *segments; // two points each
+    size_t segment_count;
+    nav_body body;
+    const nav_shape *avoid;
+    size_t avoid_count;
+} nav_sight_query;
+
+typedef struct {
+    bool clear;
+    nav_point stop; // where the body is when it is stopped, or the segment's end
+} nav_sight;
+
+// Sweeps the body along each segment, exactly. The result has an entry for each.
+nav_result nav_sight_begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query);
+const nav_sight *nav_sight_result(const nav_search *search);
+
+typedef struct {
+    const nav_place *places;
+    size_t place_count;
+    nav_body body;
+} nav_probe_query;
+
+typedef struct {
+    nav_cell cell;
+    nav_point centre; // of that cell
+    float cost;
+    double clearance; // from the place to the nearest wall or the grid's edge
+    bool fits;        // a path may start here with no snapping
+    bool has_stand;
+    nav_point stand; // the point of the cell that the body's routes use
+    bool has_nearest;
+    nav_point nearest; // the place itself if the body fits, else where it would snap to
+    // Two places are joined by a path exactly when their regions are equal, on one revision and
+    // for one body. 0 where the body does not fit.
+    uint32_t region;
+} nav_probe;
+
+// The result has an entry for each place.
+nav_result nav_probe_begin(nav_search *search, const nav_grid *grid, const nav_probe_query *query);
+const nav_probe *nav_probe_result(const nav_search *search);
+
+typedef struct {
+    nav_place from;
+    nav_body body;
+    double snap;
+    double within; // only cells whose centre is this close to `from`; may be INFINITY
+    size_t count;  // up to NAV_MAX_PLACES
+    uint64_t seed;
+    const nav_shape *avoid;
+    size_t avoid_count;
+} nav_random_query;
+
+// Independent, uniform draws from the cells that the body can reach. `count` is 0 if there are
+// none.
+typedef struct {
+    const nav_cell *cells;
+    const nav_point *points; // where the body stands in each
+    size_t count;
+    bool start_blocked;
+} nav_random_places;
+
+nav_result nav_random_begin(nav_search *search, const nav_grid *grid,
+                            const nav_random_query *query);
+const nav_random_places *nav_random_result(const nav_search *search);
+
+#ifdef __cplusplus
+}
+#endif
