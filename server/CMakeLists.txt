@@ -1,0 +1,21 @@
+if(NOT TARGET nav)
+    return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
+
+# Everything but main, so that tests can link it.
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(navd_server STATIC ${sources})
+target_include_directories(navd_server PUBLIC .)
+target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
+                                         Threads::Threads m)
+
+add_executable(navd main.c)
+target_link_libraries(navd PRIVATE navd_server)

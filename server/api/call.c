@@ -1,0 +1,233 @@
+// A call's life, from its creation through its stages to its delivery.
+#include "api/call_private.h"
+
+enum {
+    // Set aside at the start, so that an error or the reply to a change needs no more memory.
+    SHORT_REPLY = 512,
+    MOST_SPARE_CALLS = 1024,
+    LARGEST_SPARE = 8 << 10,
+    LARGEST_FREED_ON_LOOP = 4 << 20,
+};
+
+void session_init(session *s, service *owner, void (*deliver)(session *, call *)) {
+    *s = (session){.service = owner, .deliver = deliver};
+    list_init(&s->calls);
+    list_init(&s->unadmitted);
+    job_queue_init(&s->jobs);
+}
+
+static call *allocate_call(service *s) {
+    list *spare = list_take(&s->spare_calls);
+    if (spare) {
+        s->spare_count--;
+        return CONTAINER_OF(spare, call, session_link);
+    }
+    call *c = nav_alloc(s->memory, sizeof *c);
+    if (c) c->received = c->output = (buffer){.memory = s->memory};
+    return c;
+}
+
+static call *new_call(session *s) {
+    call *c = allocate_call(s->service);
+    if (!c) return NULL;
+    memset(c, 0, offsetof(call, received));
+    c->service = s->service;
+    c->session = s;
+    arena_init(&c->arena, s->service->memory, c->first_block, sizeof c->first_block);
+    list_init(&c->session_link);
+    list_init(&c->order_link);
+    list_init(&c->deadline_link);
+    return c;
+}
+
+call *call_create(session *s, size_t envelope_size) {
+    call *c = new_call(s);
+    if (!c) return NULL;
+    c->envelope = arena_zeroed(&c->arena, 1, envelope_size);
+    list_append(&s->calls, &c->session_link);
+    if (buffer_reserve(&c->output, SHORT_REPLY)) return c;
+    call_destroy(c);
+    return NULL;
+}
+
+static void free_call(call *c) {
+    arena_free(&c->arena);
+    buffer_free(&c->received);
+    buffer_free(&c->output);
+    nav_free(c);
+}
+
+static bool free_on_worker(job *j) {
+    free_call(CONTAINER_OF(j, call, first_task.job));
+    return true;
+}
+
+static void keep_as_spare(call *c) {
+    arena_free(&c->arena);
+    buffer_clear(&c->received);
+    buffer_clear(&c->output);
+    list_insert_before(c->service->spare_calls.next, &c->session_link);
+    c->service->spare_count++;
+}
+
+void call_destroy(call *c) {
+    for (call *child = c->children, *next; child; child = next) {
+        next = child->sibling;
+        call_destroy(child);
+    }
+    if (!c->parent && c->phase != CALL_NEW) c->session->submitted--;
+    list_remove(&c->session_link);
+
+    service *s = c->service;
+    size_t buffered = c->received.capacity + c->output.capacity;
+    if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
+        c->first_task.job = (job){.step = free_on_worker};
+        pool_submit(&s->pool, &s->world.chores, &c->first_task.job);
+    } else if (buffered > LARGEST_SPARE || s->spare_count == MOST_SPARE_CALLS) {
+        free_call(c);
+    } else {
+        keep_as_spare(c);
+    }
+}
+
+void calls_free_spares(service *s) {
+    while (s->spare_count) free_call(allocate_call(s));
+}
+
+void call_schedule(call *c) {
+    c->phase = CALL_READY;
+    list_append(&c->service->ready, &c->ready_link);
+}
+
+static void deliver(call *c) {
+    c->phase = CALL_DONE;
+    if (c->slot) world_release(&c->service->world, c->slot);
+    c->slot = NULL;
+    if (!c->parent)
+        c->session->deliver(c->session, c);
+    else if (--c->parent->unfinished == 0 && c->parent->phase == CALL_JOINING)
+        call_schedule(c->parent);
+}
+
+// The last holder of a revision frees what the next one does not share. That is little after an
+// edit that was small enough for the loop, and may be the whole grid otherwise.
+static void unpin_grid(call *c) {
+    if (c->grid == c->slot->grid || (c->method->access == WRITES && !c->has_used_workers))
+        nav_grid_release(c->grid);
+    else
+        world_discard_grid(&c->service->world, c->grid);
+}
+
+// Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
+static void settle(call *c) {
+    c->is_settled = true;
+    list_remove(&c->deadline_link);
+    call_withdraw(c);
+    if (c->cleanup) c->cleanup(c);
+    if (c->grid) unpin_grid(c);
+    if (c->source) world_release(&c->service->world, c->source);
+    c->grid = NULL;
+    c->source = NULL;
+    if (!c->error.code && c->output_encoding != ENCODING_NONE) call_encode(c);
+}
+
+static void run_stage(call *c) {
+    call_stage *stage = c->next;
+    c->next = NULL;
+    c->phase = CALL_RUNNING;
+    if (stage && !c->error.code) stage(c);
+    if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
+    if (c->phase == CALL_RUNNING) deliver(c);
+}
+
+void calls_run(service *s) {
+    if (s->is_running_calls) return;
+    s->is_running_calls = true;
+    for (list *link; (link = list_take(&s->ready));)
+        run_stage(CONTAINER_OF(link, call, ready_link));
+    s->is_running_calls = false;
+}
+
+void call_begin(call *c) {
+    if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
+    if (c->slot && !c->grid && c->method->access != CREATES)
+        fail(&c->error, CODE_NOT_FOUND, "there is no grid named \"%s\"", c->slot->name);
+    else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
+        fail_memory(&c->error);
+    else
+        c->method->start(c);
+    if (!method_writes(c->method)) call_release_grids(c);
+}
+
+static void await_admission(call *c) {
+    c->phase = CALL_DECODED;
+    session_admit(c->session);
+}
+
+static void decode(call *c) {
+    call_decode(c, await_admission);
+}
+
+void call_submit(call *c, uint64_t timeout_ms) {
+    c->session->submitted++;
+    list_append(&c->session->unadmitted, &c->order_link);
+    if (timeout_ms) deadline_set(c, timeout_ms);
+    c->next = decode;
+    call_schedule(c);
+    calls_run(c->service);
+}
+
+void call_stop(call *c, code reason, const char *why) {
+    if (c->is_settled || c->phase == CALL_NEW) return;
+    fail(&c->error, reason, "%s", why);
+    atomic_store_explicit(&c->is_stopped, true, memory_order_relaxed);
+    for (call *child = c->children; child; child = child->sibling) call_stop(child, reason, why);
+    if (c->phase == CALL_WORKING) call_recall_tasks(c);
+    if (c->phase == CALL_DECODED || c->phase == CALL_QUEUED) call_schedule(c);
+}
+
+void call_cancel(call *c, code reason, const char *why) {
+    call_stop(c, reason, why);
+    calls_run(c->service);
+}
+
+void session_cancel(session *s, bool writes_too, code reason, const char *why) {
+    LIST_EACH(link, &s->calls) {
+        call *c = CONTAINER_OF(link, call, session_link);
+        if (writes_too || !c->method || !method_writes(c->method)) call_stop(c, reason, why);
+    }
+    calls_run(s->service);
+}
+
+void *call_state(call *c, size_t size, call_stage *cleanup) {
+    c->state = arena_zeroed(&c->arena, 1, size);
+    if (c->state)
+        c->cleanup = cleanup;
+    else
+        fail_memory(&c->error);
+    return c->state;
+}
+
+call *call_spawn(call *parent, const method *m, void *request) {
+    call *child = new_call(parent->session);
+    if (!child) {
+        fail_memory(&parent->error);
+        return NULL;
+    }
+    child->method = m;
+    child->request = request;
+    child->parent = parent;
+    child->sibling = parent->children;
+    parent->children = child;
+    parent->unfinished++;
+    call_admit(child);
+    return child;
+}
+
+void call_join(call *c, call_stage *then) {
+    c->next = then;
+    if (c->unfinished)
+        c->phase = CALL_JOINING;
+    else
+        call_schedule(c);
+}

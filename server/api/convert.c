@@ -1,0 +1,156 @@
+#include "api/convert.h"
+
+#include <inttypes.h>
+
+_Static_assert(sizeof(nav_point) == 2 * sizeof(double), "points are flat x,y");
+_Static_assert(sizeof(nav_cell) == 2 * sizeof(int32_t), "cells are flat col,row");
+
+static bool is_name_character(char c) {
+    return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
+           c == '-' || c == '.' || c == ':';
+}
+
+bool check_name(const char *field, const char *name, failure *error) {
+    size_t size = 0;
+    while (size < MAX_NAME_SIZE && is_name_character(name[size])) size++;
+    if (size && !name[size] && *name != '.') return true;
+    return fail_invalid(error,
+                        "%s: \"%.64s\" is not a name; use 1 to %d of A-Z a-z 0-9 _ - . : and do "
+                        "not start with a dot",
+                        field, name, MAX_NAME_SIZE);
+}
+
+bool check_limit(const char *what, uint64_t count, uint64_t most, const char *flag,
+                 failure *error) {
+    return count <= most || fail(error, CODE_RESOURCE_EXHAUSTED,
+                                 "%" PRIu64 " %s is over the limit of %" PRIu64 " (see %s)", count,
+                                 what, most, flag);
+}
+
+bool read_place(const char *field, const Navd__V1__Place *given, nav_place *place, failure *error) {
+    if (!given)
+        return fail_invalid(error, "%s: is missing; give {\"x\",\"y\"} or {\"col\",\"row\"}",
+                            field);
+    int of_point = (given->has_x_case != 0) + (given->has_y_case != 0);
+    int of_cell = (given->has_col_case != 0) + (given->has_row_case != 0);
+    if (of_point + of_cell != 2 || of_point == 1)
+        return fail_invalid(error, "%s: give either both x and y, or both col and row", field);
+    *place = of_cell ? nav_place_cell(given->col, given->row) : nav_place_point(given->x, given->y);
+    return true;
+}
+
+bool read_points(const char *field, const double *flat, size_t size, const nav_point **points,
+                 size_t *count, failure *error) {
+    *points = (const nav_point *)flat;
+    *count = size / 2;
+    return size % 2 == 0 ||
+           fail_invalid(error, "%s: has %zu numbers, but must be pairs of x,y", field, size);
+}
+
+static int32_t side_or_one(bool is_given, uint32_t side) {
+    return !is_given ? 1 : side > INT32_MAX ? INT32_MAX : (int32_t)side;
+}
+
+bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shape, failure *error) {
+    switch (given ? given->kind_case : NAVD__V1__SHAPE__KIND__NOT_SET) {
+    case NAVD__V1__SHAPE__KIND_CELLS: {
+        const Navd__V1__Shape__Cells *cells = given->cells;
+        *shape =
+            (nav_shape){NAV_SHAPE_CELLS, .cells = {cells->col, cells->row,
+                                                   side_or_one(cells->has_cols_case, cells->cols),
+                                                   side_or_one(cells->has_rows_case, cells->rows)}};
+        return true;
+    }
+    case NAVD__V1__SHAPE__KIND_RECT: {
+        const Navd__V1__Shape__Rect *rect = given->rect;
+        *shape = (nav_shape){NAV_SHAPE_RECT, .rect = {rect->x, rect->y, rect->width, rect->height}};
+        return true;
+    }
+    case NAVD__V1__SHAPE__KIND_CIRCLE: {
+        const Navd__V1__Shape__Circle *circle = given->circle;
+        *shape = (nav_shape){NAV_SHAPE_CIRCLE, .circle = {circle->x, circle->y, circle->radius}};
+        return true;
+    }
+    case NAVD__V1__SHAPE__KIND_POLYGON:
+        shape->kind = NAV_SHAPE_POLYGON;
+        return read_points("polygon.points", given->polygon->points, given->polygon->n_points,
+                           &shape->polygon.points, &shape->polygon.count, error) ||
+               failure_prefix(error, "%s.", field);
+    default: return fail_invalid(error, "%s: give one of cells, rect, circle and polygon", field);
+    }
+}
+
+// Checked as a double, because as a float a tiny cost would turn into a wall.
+bool read_cost(double given, float *cost, failure *error) {
+    if (given != 0 && (given < NAV_MIN_COST || given > NAV_MAX_COST))
+        return fail_invalid(error, "cost: is %.15g, but must be 0 for a wall, or from %g to %g",
+                            given, NAV_MIN_COST, NAV_MAX_COST);
+    *cost = given == 0 ? 0 : (float)given;
+    return true;
+}
+
+static bool read_side(const char *field, size_t given, int32_t *side, failure *error) {
+    *side = (int32_t)given;
+    return (given >= 1 && given <= NAV_MAX_SIDE) ||
+           fail_invalid(error, "%s: is %zu, but must be from 1 to %d", field, given, NAV_MAX_SIDE);
+}
+
+static bool read_text_row(const char *row, size_t index, size_t cols, uint8_t *costs,
+                          failure *error) {
+    size_t col = 0;
+    for (char c; col < cols && (c = row[col]); col++) {
+        if (c != '.' && c != '#' && c != '@' && (c < '0' || c > '9'))
+            return fail_invalid(error, "text[%zu]: has '%c' at col %zu; use . # @ or a digit",
+                                index, c, col);
+        costs[col] = c == '.' ? 1 : c == '#' || c == '@' ? 0 : (uint8_t)(c - '0');
+    }
+    return (col == cols && !row[col]) ||
+           fail_invalid(error, "text[%zu]: has %zu cells, but the first row has %zu", index,
+                        strlen(row), cols);
+}
+
+static bool read_text(cell_source source, arena *a, nav_rect *area, nav_costs *costs,
+                      failure *error) {
+    size_t cols = strlen(source.text[0]), rows = source.text_rows;
+    if (!read_side("text's width", cols, &area->cols, error) ||
+        !read_side("text's height", rows, &area->rows, error))
+        return false;
+    if ((source.cols && source.cols != cols) || (source.rows && source.rows != rows))
+        return fail_invalid(error, "text: has %zu cols and %zu rows, but cols is %u and rows is %u",
+                            cols, rows, source.cols, source.rows);
+    uint8_t *bytes = arena_array(a, cols, rows);
+    if (!bytes) return fail_memory(error);
+    for (size_t row = 0; row < rows; row++)
+        if (!read_text_row(source.text[row], row, cols, bytes + row * cols, error)) return false;
+    costs->bytes = bytes;
+    return true;
+}
+
+static bool check_packed(const char *field, size_t size, size_t expected, failure *error) {
+    return !size || size == expected ||
+           fail_invalid(error, "%s: has %zu bytes, but cols and rows ask for %zu", field, size,
+                        expected);
+}
+
+bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, failure *error) {
+    *costs = (nav_costs){source.bytes.len ? source.bytes.data : NULL,
+                         source.floats.len ? source.floats.data : NULL};
+    if ((source.text_rows > 0) + (source.bytes.len > 0) + (source.floats.len > 0) > 1)
+        return fail_invalid(error, "text, costBytes and costFloats: give at most one");
+    if (source.text_rows) return read_text(source, a, area, costs, error);
+    return read_side("cols", source.cols, &area->cols, error) &&
+           read_side("rows", source.rows, &area->rows, error) &&
+           check_packed("costBytes", source.bytes.len, area_cells(*area), error) &&
+           check_packed("costFloats", source.floats.len, area_cells(*area) * sizeof(float), error);
+}
+
+nav_rect grid_area(const nav_grid *grid) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    return (nav_rect){def->first_cell.col, def->first_cell.row, def->cols, def->rows};
+}
+
+void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]) {
+    uint64_t bits = nav_grid_definition(grid)->epoch;
+    for (int i = EPOCH_SIZE - 1; i-- > 0; bits >>= 4) epoch[i] = "0123456789abcdef"[bits & 15];
+    epoch[EPOCH_SIZE - 1] = '\0';
+}

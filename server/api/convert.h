@@ -1,0 +1,58 @@
+// From the schema's messages to core's types. These check what core cannot see, such as a missing
+// field or a list of the wrong length; core checks the rest. A failure's message starts with the
+// field's name, so a caller can put its own position in front.
+#pragma once
+
+#include <nav/nav.h>
+#include <navd/v1/nav.pb-c.h>
+
+#include "base/arena.h"
+#include "base/failure.h"
+
+enum { MAX_NAME_SIZE = 128, EPOCH_SIZE = 17 };
+
+// For the names of grids and of what they hold.
+bool check_name(const char *field, const char *name, failure *error);
+
+// Fails with resource_exhausted if `count` is over `most`, the setting named `flag`.
+bool check_limit(const char *what, uint64_t count, uint64_t most, const char *flag, failure *error);
+
+bool read_place(const char *field, const Navd__V1__Place *given, nav_place *place, failure *error);
+bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shape, failure *error);
+bool read_cost(double given, float *cost, failure *error);
+
+// Sees flat x,y as points, in place.
+bool read_points(const char *field, const double *flat, size_t size, const nav_point **points,
+                 size_t *count, failure *error);
+
+// The ways to give a block of cells, which PutGrid and patches share.
+typedef struct cell_source {
+    uint32_t cols, rows;
+    char *const *text;
+    size_t text_rows;
+    ProtobufCBinaryData bytes, floats;
+} cell_source;
+
+#define CELL_SOURCE(m)                                                                             \
+    ((cell_source){(m)->cols, (m)->rows, (m)->text, (m)->n_text, (m)->cost_bytes, (m)->cost_floats})
+
+// Sets area->cols and area->rows. `costs` is zeroed if there is no source.
+bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, failure *error);
+
+// All the cells of a grid.
+nav_rect grid_area(const nav_grid *grid);
+
+// For a message with col, row, cols and rows.
+#define WRITE_AREA(m, area)                                                                        \
+    ((m)->col = (area).col, (m)->row = (area).row, (m)->cols = (uint32_t)(area).cols,              \
+     (m)->rows = (uint32_t)(area).rows)
+
+static inline size_t area_cells(nav_rect area) {
+    return (size_t)area.cols * (size_t)area.rows;
+}
+
+static inline uint64_t revision_of(const nav_grid *grid) {
+    return nav_grid_definition(grid)->revision;
+}
+
+void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);

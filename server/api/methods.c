@@ -1,0 +1,61 @@
+#include "api/methods.h"
+
+#include <assert.h>
+
+#include "api/handlers.h"
+
+#define GRID "/v1/grids/{grid}"
+#define FIELD GRID "/fields/{field}"
+
+// Routes are tried in order, so the busiest come first.
+static method rows[] = {
+    {"FindPath", "POST " GRID "/path", READS, .start = find_path},
+    {"Edit", "POST " GRID "/edit", WRITES, .start = edit_grid},
+    {"FindPaths", "POST " GRID "/paths", READS, .start = find_paths},
+    {"CheckPath", "POST " GRID "/check", READS, .start = check_path},
+
+    {"SampleField", "POST " FIELD "/sample", READS, .start = sample_field},
+    {"GetField", "GET " FIELD, READS, .start = get_field},
+    {"PutField", "PUT " FIELD, WRITES, .start = put_field},
+    {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
+    {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
+
+    {"PutGrid", "PUT " GRID, CREATES, .start = put_grid},
+    {"GetGrid", "GET " GRID, READS, .start = get_grid},
+    {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
+    {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
+    {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
+    {"GetCells", "GET " GRID "/cells", READS, .start = get_cells},
+    {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .reply_file = "data"},
+
+    {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health},
+    {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
+};
+
+const method *const methods = rows;
+const size_t method_count = COUNT_OF(rows);
+
+void methods_init(void) {
+    const ProtobufCServiceDescriptor *schema = &navd__v1__nav__descriptor;
+    assert(schema->n_methods == method_count);
+    for (size_t i = 0; i < method_count; i++) {
+        const ProtobufCMethodDescriptor *rpc =
+            protobuf_c_service_descriptor_get_method_by_name(schema, rows[i].name);
+        assert(rpc);
+        rows[i].request_type = rpc->input;
+        rows[i].reply_type = rpc->output;
+    }
+}
+
+const method *method_find(text name) {
+    for (size_t i = 0; i < method_count; i++)
+        if (text_is(name, rows[i].name)) return &rows[i];
+    return NULL;
+}
+
+bool method_fail_unknown(text name, failure *error) {
+    name_guess best = {.typed = name};
+    for (size_t i = 0; i < method_count; i++) name_guess_offer(&best, rows[i].name);
+    return fail(error, CODE_UNIMPLEMENTED, "unknown method \"%.*s\"; did you mean \"%s\"?",
+                TEXT_QUOTE(name), best.name);
+}

@@ -1,0 +1,49 @@
+// The method table: the one list of what the daemon serves, on every transport.
+#pragma once
+
+#include "base/failure.h"
+#include "codec/message.h"
+
+struct call;
+
+// What a method does to the grid that its request names.
+typedef enum method_access {
+    NO_GRID, // names none
+    SURVEYS, // names none, but looks at all, so it waits for its connection's earlier writes
+    READS,   // pins the current revision and lets later requests go on
+    WRITES,  // later requests on the grid wait until it has finished
+    CREATES, // as WRITES, and the grid need not exist
+} method_access;
+
+typedef struct method {
+    const char *name;
+    // REST: the verb, then the path with {field} for a field of the request. A POST that only
+    // READS also answers GET.
+    const char *route;
+    method_access access;
+    void (*start)(struct call *); // the first stage
+
+    // REST: the bytes field that the request's or the reply's body is, instead of JSON. Such a
+    // reply also has a `content_type`.
+    const char *request_file, *reply_file;
+    // The string field that may name a second grid, whose queue the call waits in too.
+    const char *source_field;
+
+    // From the schema, by methods_init.
+    const message_type *request_type, *reply_type;
+} method;
+
+extern const method *const methods;
+extern const size_t method_count;
+
+// Call once, before any other thread starts.
+void methods_init(void);
+
+const method *method_find(text name);
+
+// Fails for an unknown method, and suggests the nearest.
+bool method_fail_unknown(text name, failure *error);
+
+static inline bool method_writes(const method *m) {
+    return m->access == WRITES || m->access == CREATES;
+}

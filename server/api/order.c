@@ -1,0 +1,93 @@
+// The order in which calls take effect. A session admits its calls in the order submitted, and an
+// admitted call joins the queue of every grid that it names at once. So all queues agree on one
+// order, and two calls never wait for each other.
+#include "api/call_private.h"
+#include "api/convert.h"
+
+static void proceed_if_its_turn(call *c) {
+    if (c->phase != CALL_QUEUED) return;
+    for (size_t i = 0; i < TICKET_COUNT; i++)
+        if (c->tickets[i].queue && !c->tickets[i].has_turn) return;
+    call_schedule(c);
+}
+
+static void join_queue(call *c, size_t which, list *queue, list *before) {
+    ticket *t = &c->tickets[which];
+    *t = (ticket){.queue = queue, .call = c};
+    list_insert_before(before, &t->link);
+    t->has_turn = queue->next == &t->link;
+}
+
+static void leave_queue(ticket *t) {
+    list *queue = t->queue;
+    if (!queue) return;
+    t->queue = NULL;
+    list_remove(&t->link);
+    if (list_is_empty(queue)) return;
+    ticket *first = CONTAINER_OF(queue->next, ticket, link);
+    first->has_turn = true;
+    proceed_if_its_turn(first->call);
+}
+
+static grid_slot *join_grid(call *c, size_t which, const char *field) {
+    const char *name = message_string(c->request, field);
+    if (!check_name(field, name, &c->error)) return NULL;
+    grid_slot *slot = world_acquire(&c->service->world, name);
+    if (!slot) {
+        fail_memory(&c->error);
+        return NULL;
+    }
+    if (slot == c->slot) return slot;
+    ticket *parents = c->parent ? &c->parent->tickets[GRID_TICKET] : NULL;
+    bool takes_parents_place = parents && parents->queue == &slot->queue;
+    join_queue(c, which, &slot->queue, takes_parents_place ? &parents->link : &slot->queue);
+    return slot;
+}
+
+void call_admit(call *c) {
+    const method *m = c->method;
+    c->is_admitted = true;
+    c->session->writes += method_writes(m);
+    if (m->access != NO_GRID && m->access != SURVEYS) c->slot = join_grid(c, GRID_TICKET, "grid");
+    if (c->slot && m->source_field && *message_string(c->request, m->source_field))
+        c->source = join_grid(c, SOURCE_TICKET, m->source_field);
+    c->next = call_begin;
+    c->phase = CALL_QUEUED;
+    if (c->error.code)
+        call_schedule(c);
+    else
+        proceed_if_its_turn(c);
+}
+
+void session_admit(session *s) {
+    while (!list_is_empty(&s->unadmitted)) {
+        call *c = CONTAINER_OF(s->unadmitted.next, call, order_link);
+        if (c->phase != CALL_DECODED || (c->method->access == SURVEYS && s->writes)) return;
+        list_remove(&c->order_link);
+        call_admit(c);
+    }
+}
+
+void call_release_grids(call *c) {
+    leave_queue(&c->tickets[GRID_TICKET]);
+    leave_queue(&c->tickets[SOURCE_TICKET]);
+}
+
+void call_withdraw(call *c) {
+    call_release_grids(c);
+    call_leave(c);
+    list_remove(&c->order_link);
+    if (c->is_admitted) c->session->writes -= method_writes(c->method);
+    session_admit(c->session);
+}
+
+void call_wait(call *c, list *queue, call_stage *then) {
+    c->next = then;
+    c->phase = CALL_QUEUED;
+    join_queue(c, STAGE_TICKET, queue, queue);
+    proceed_if_its_turn(c);
+}
+
+void call_leave(call *c) {
+    leave_queue(&c->tickets[STAGE_TICKET]);
+}

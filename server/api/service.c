@@ -1,0 +1,44 @@
+#include "api/call_private.h"
+#include "codec/codec.h"
+#include "pool/cpus.h"
+
+static bool choose_simd(const char *name, nav_simd *level, failure *error) {
+    for (*level = NAV_SIMD_AUTO; *level <= NAV_SIMD_NEON; ++*level) {
+        if (!text_is_any_case(text_of(name), nav_simd_name(*level))) continue;
+        if (*level == NAV_SIMD_AUTO) *level = nav_simd_best();
+        return nav_simd_supported(*level) ||
+               fail_invalid(error, "--simd: this CPU cannot run %s; its best level is %s", name,
+                            nav_simd_name(nav_simd_best()));
+    }
+    return fail_invalid(error, "--simd: expected auto, scalar, avx2, avx512 or neon, got \"%s\"",
+                        name);
+}
+
+bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
+                   failure *error) {
+    codec_init();
+    methods_init();
+    *s = (service){.settings = options, .memory = memory, .loop = loop};
+    world_init(&s->world, memory, &s->pool);
+    list_init(&s->ready);
+    list_init(&s->deadlines);
+    list_init(&s->spare_calls);
+    uv_timer_init(loop, &s->deadline_timer);
+
+    nav_simd simd;
+    if (!choose_simd(options->simd, &simd, error)) return false;
+    size_t workers = options->workers ? options->workers : usable_cpus();
+    if (workers > POOL_MAX_WORKERS) workers = POOL_MAX_WORKERS;
+    search_pool_init(&s->searches, memory, simd, workers, options->max_memory);
+    int status = pool_start(&s->pool, loop, workers);
+    return !status ||
+           fail(error, CODE_UNAVAILABLE, "cannot start the workers: %s", uv_strerror(status));
+}
+
+void service_stop(service *s) {
+    world_free(&s->world);
+    pool_stop(&s->pool);
+    search_pool_free(&s->searches);
+    calls_free_spares(s);
+    uv_close((uv_handle_t *)&s->deadline_timer, NULL);
+}

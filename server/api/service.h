@@ -1,0 +1,35 @@
+// All that requests are served from. It belongs to the loop thread, except where noted.
+#pragma once
+
+#include "pool/pool.h"
+#include "pool/searches.h"
+#include "settings.h"
+#include "world/world.h"
+
+typedef struct service {
+    // Any thread may use these.
+    const settings *settings;
+    nav_memory *memory;
+    search_pool searches;
+
+    uv_loop_t *loop;
+    world world;
+    pool pool;
+
+    list ready; // calls with a stage to run
+    bool is_running_calls;
+    list deadlines; // calls that have one, soonest first
+    uv_timer_t deadline_timer;
+    list spare_calls;
+    size_t spare_count;
+
+    uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
+    uint64_t turn_work; // nanoseconds of tasks run on the loop
+} service;
+
+// Whether or not it succeeds, service_stop must follow.
+bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
+                   failure *error);
+
+// No call may be left. The loop must then run once more.
+void service_stop(service *s);

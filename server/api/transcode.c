@@ -1,0 +1,90 @@
+// A call's input to its request, and its reply to its output: on the loop when they are small, and
+// otherwise on a worker.
+#include <navd/v1/nav.pb-c.h>
+
+#include "api/call_private.h"
+#include "codec/codec.h"
+
+enum { LARGEST_DECODED_ON_LOOP = 8 << 10, LARGEST_ENCODED_ON_LOOP = 32 << 10 };
+
+static ProtobufCBinaryData *file_field(const message *m, const char *name) {
+    return field_storage(m, message_find_field(m->descriptor, text_of(name)));
+}
+
+static message *decode_body(const decoder *d, const method *m, const call_input *input) {
+    if (input->encoding == ENCODING_JSON) return decode_json(d, m->request_type, input->body);
+    if (input->encoding == ENCODING_PROTOBUF)
+        return decode_protobuf(d, m->request_type, input->body);
+    message *request = decode_json(d, m->request_type, (text){0});
+    if (request)
+        *file_field(request, m->request_file) =
+            (ProtobufCBinaryData){input->body.size, (uint8_t *)input->body.data};
+    return request;
+}
+
+static void decode(call *c, failure *error) {
+    const call_input *input = &c->input;
+    decoder d = {&c->arena, error, c->service->settings->max_values};
+    c->request = decode_body(&d, c->method, input);
+    if (!c->request || !decode_query(&d, c->request, input->query)) return;
+    for (size_t i = 0; i < input->variable_count && !error->code; i++)
+        decode_path_variable(&d, c->request, input->variables[i].name, input->variables[i].value);
+}
+
+static bool decode_step(task *t, int64_t budget) {
+    (void)budget;
+    decode(t->call, &t->error);
+    return true;
+}
+
+void call_decode(call *c, call_stage *then) {
+    const call_input *input = &c->input;
+    size_t size = input->query.size + (input->encoding == ENCODING_FILE ? 0 : input->body.size);
+    if (size > LARGEST_DECODED_ON_LOOP) {
+        call_work(c, EFFORT_HIGH, decode_step, then);
+        return;
+    }
+    if (input->encoding != ENCODING_NONE) decode(c, &c->error);
+    if (!c->error.code) then(c);
+}
+
+static void encode(call *c, failure *error) {
+    if (c->output_encoding == ENCODING_JSON) {
+        encode_json(&c->output, c->reply);
+    } else if (c->output_encoding == ENCODING_PROTOBUF) {
+        encode_protobuf(&c->output, c->reply);
+    } else {
+        const ProtobufCBinaryData *file = file_field(c->reply, c->method->reply_file);
+        buffer_append(&c->output, file->data, file->len);
+    }
+    if (c->output.failed) fail_memory(error);
+}
+
+static bool encode_step(task *t, int64_t budget) {
+    (void)budget;
+    encode(t->call, &t->error);
+    return true;
+}
+
+// A reply is built in the arenas of its call and that call's children, so they bound its size.
+static size_t arena_bytes(const call *c) {
+    size_t bytes = c->arena.used;
+    for (const call *child = c->children; child; child = child->sibling)
+        bytes += arena_bytes(child);
+    return bytes;
+}
+
+void call_encode(call *c) {
+    if (arena_bytes(c) > LARGEST_ENCODED_ON_LOOP)
+        call_work(c, EFFORT_HIGH, encode_step, NULL);
+    else
+        encode(c, &c->error);
+}
+
+void call_encode_error(call *c, encoding as) {
+    Navd__V1__Error error = NAVD__V1__ERROR__INIT;
+    error.code = (char *)code_name(c->error.code);
+    error.message = c->error.message;
+    buffer_clear(&c->output);
+    (as == ENCODING_JSON ? encode_json : encode_protobuf)(&c->output, &error.base);
+}

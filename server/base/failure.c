@@ -1,0 +1,77 @@
+#include "base/failure.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+
+static const struct {
+    const char *name;
+    int http_status;
+} codes[] = {
+    [CODE_OK] = {"ok", 200},
+    [CODE_CANCELED] = {"canceled", 499},
+    [CODE_INVALID_ARGUMENT] = {"invalid_argument", 400},
+    [CODE_DEADLINE_EXCEEDED] = {"deadline_exceeded", 504},
+    [CODE_NOT_FOUND] = {"not_found", 404},
+    [CODE_RESOURCE_EXHAUSTED] = {"resource_exhausted", 429},
+    [CODE_ABORTED] = {"aborted", 409},
+    [CODE_UNIMPLEMENTED] = {"unimplemented", 501},
+    [CODE_INTERNAL] = {"internal", 500},
+    [CODE_UNAVAILABLE] = {"unavailable", 503},
+};
+
+const char *code_name(code reason) {
+    return codes[reason].name;
+}
+
+int code_http_status(code reason) {
+    return codes[reason].http_status;
+}
+
+// Messages quote what users sent, and may be cut in the middle of a character.
+static void make_printable(char *message) {
+    size_t size = strlen(message);
+    for (size_t at = 0; (at += text_valid_utf8((text){message + at, size - at})) < size;)
+        message[at] = '?';
+    for (; *message; message++)
+        if ((unsigned char)*message < ' ' || *message == 0x7f) *message = '?';
+}
+
+bool fail_with(failure *error, code reason, const char *format, va_list arguments) {
+    if (error->code) return false;
+    error->code = reason;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    make_printable(error->message);
+    return false;
+}
+
+bool fail(failure *error, code reason, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(error, reason, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool fail_invalid(failure *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fail_with(error, CODE_INVALID_ARGUMENT, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool fail_memory(failure *error) {
+    return fail(error, CODE_RESOURCE_EXHAUSTED, "out of memory (see --max-memory)");
+}
+
+bool failure_prefix(failure *error, const char *format, ...) {
+    char prefix[160];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(prefix, sizeof prefix, format, arguments);
+    va_end(arguments);
+    failure inner = *error;
+    error->code = CODE_OK;
+    return fail(error, inner.code, "%s%s", prefix, inner.message);
+}

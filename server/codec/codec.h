@@ -1,0 +1,35 @@
+// Turns JSON, query strings and protobuf into messages, and messages into bytes. Everything is
+// driven by the schema's descriptors, so a new message needs no code here.
+//
+// Whichever way it came, a decoded message has only known fields and enum values, finite numbers,
+// and strings of well-formed UTF-8 without NULs.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/failure.h"
+#include "codec/message.h"
+
+// How deep objects, lists and messages may nest.
+enum { MAX_NESTING = 32 };
+
+typedef struct decoder {
+    arena *arena; // owns what is decoded
+    failure *error;
+    size_t max_values; // bounds memory, since a value takes far more room decoded than encoded
+} decoder;
+
+// Call once, before any thread decodes.
+void codec_init(void);
+
+// These return NULL on failure. Empty input is an empty message.
+message *decode_json(const decoder *d, const message_type *type, text json);
+message *decode_protobuf(const decoder *d, const message_type *type, text bytes);
+
+// Sets fields from "a=1&b.c=2". Place, Point and the like may be written "3.5,4" or "cell:3,4".
+bool decode_query(const decoder *d, message *m, text query);
+
+// Sets one field from a piece of a URL's path.
+bool decode_path_variable(const decoder *d, message *m, text name, text value);
+
+void encode_json(buffer *out, const message *m);
+void encode_protobuf(buffer *out, const message *m);

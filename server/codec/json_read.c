@@ -1,0 +1,201 @@
+// JSON to messages. A first pass refuses what cJSON would let through or spend too much on; cJSON
+// then builds its tree in the arena, and one walk of that tree fills the message.
+#include <cjson/cJSON.h>
+
+#include "codec/value.h"
+
+// cJSON's hooks are global and take no context.
+static _Thread_local struct {
+    arena *arena;
+    bool exhausted;
+} tree;
+
+static void *allocate_node(size_t size) {
+    void *node = arena_allocate(tree.arena, size);
+    tree.exhausted |= !node;
+    return node;
+}
+
+static void keep_node(void *node) {
+    (void)node;
+}
+
+void codec_init(void) {
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_node, keep_node});
+}
+
+static bool fail_syntax(const decoder *d, text json, size_t at, const char *problem) {
+    text rest = {json.data + at, json.size - at < 20 ? json.size - at : 20};
+    return fail_invalid(d->error, "invalid JSON at byte %zu: %s, near '%.*s'", at, problem,
+                        TEXT_QUOTE(rest));
+}
+
+static bool is_space(char c) {
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+static size_t skip_any(text json, size_t at, char lowest, char highest) {
+    while (at < json.size && json.data[at] >= lowest && json.data[at] <= highest) at++;
+    return at;
+}
+
+// cJSON ends a string at \u0000, and reads bad hexadecimal digits as that too.
+static bool is_usable_unicode_escape(text digits) {
+    if (digits.size < 4) return false;
+    for (int i = 0; i < 4; i++) {
+        char c = ascii_lower(digits.data[i]);
+        if ((c < '0' || c > '9') && (c < 'a' || c > 'f')) return false;
+    }
+    return !text_skip(&digits, "0000");
+}
+
+// Moves `at` from a string's opening quote to its closing one.
+static bool check_string(const decoder *d, text json, size_t *at) {
+    for (size_t i = *at + 1; i < json.size; i++) {
+        char c = json.data[i];
+        if (c == '"') {
+            *at = i;
+            return true;
+        }
+        if ((unsigned char)c < ' ') return fail_syntax(d, json, i, "a control character");
+        if (c != '\\' || ++i == json.size || json.data[i] != 'u') continue;
+        if (!is_usable_unicode_escape((text){json.data + i + 1, json.size - i - 1}))
+            return fail_syntax(d, json, i - 1, "\\u needs four hexadecimal digits, not all zero");
+    }
+    return fail_syntax(d, json, *at, "a string is not closed");
+}
+
+// Moves `at` to the last digit before any exponent. cJSON would take 01, 1. and -.5.
+static bool check_number(const decoder *d, text json, size_t *at) {
+    size_t first = *at + (json.data[*at] == '-'), end = skip_any(json, first, '0', '9');
+    bool is_valid = end > first && (json.data[first] != '0' || end == first + 1);
+    if (is_valid && end < json.size && json.data[end] == '.') {
+        first = end + 1;
+        end = skip_any(json, first, '0', '9');
+        is_valid = end > first;
+    }
+    if (!is_valid) return fail_syntax(d, json, *at, "a malformed number");
+    if (end + 1 < json.size && ascii_lower(json.data[end]) == 'e')
+        end = skip_any(json, end + 1 + (json.data[end + 1] == '+' || json.data[end + 1] == '-'),
+                       '0', '9');
+    *at = end - 1;
+    return true;
+}
+
+static bool check_text(const decoder *d, text json) {
+    size_t valid = text_valid_utf8(json), values = 1;
+    if (valid < json.size) return fail_syntax(d, json, valid, "it is not UTF-8");
+    int depth = 0;
+    for (size_t at = 0; at < json.size; at++) {
+        char c = json.data[at];
+        if (c == '"') {
+            if (!check_string(d, json, &at)) return false;
+        } else if (c == '-' || (c >= '0' && c <= '9')) {
+            if (!check_number(d, json, &at)) return false;
+        } else if (c == ',' || c == '[' || c == '{') {
+            if (++values > d->max_values) return fail_too_many_values(d);
+            if (c != ',' && ++depth > MAX_NESTING)
+                return fail_invalid(d->error, "the JSON nests more than %d deep", MAX_NESTING);
+        } else if (c == ']' || c == '}') {
+            if (--depth < 0) return fail_syntax(d, json, at, "nothing is open");
+        } else if ((unsigned char)c < ' ' && !is_space(c)) {
+            return fail_syntax(d, json, at, "a control character");
+        }
+    }
+    return true;
+}
+
+static cJSON *parse(const decoder *d, text json) {
+    tree.arena = d->arena;
+    tree.exhausted = false;
+    // The position comes from here, because cJSON_GetErrorPtr is shared by all threads.
+    const char *end = json.data;
+    cJSON *root = cJSON_ParseWithLengthOpts(json.data, json.size, &end, false);
+    size_t at = (size_t)(end - json.data);
+    while (root && at < json.size && is_space(json.data[at])) at++;
+    if (root && at == json.size) return root;
+    if (tree.exhausted)
+        fail_memory(d->error);
+    else
+        fail_syntax(d, json, at, root ? "text after the value" : "a syntax error");
+    return NULL;
+}
+
+static const char *describe(const cJSON *node) {
+    switch (node->type) {
+    case cJSON_False: return "false";
+    case cJSON_True: return "true";
+    case cJSON_Number: return "a number";
+    case cJSON_String: return "a string";
+    case cJSON_Array: return "a list";
+    case cJSON_Object: return "an object";
+    default: return "null";
+    }
+}
+
+static message *read_object(const decoder *d, const location *at, const message_type *type,
+                            const cJSON *object);
+
+static bool read_value(const decoder *d, const location *at, const cJSON *node, void *slot) {
+    if (at->field->type == PROTOBUF_C_TYPE_MESSAGE) {
+        if (node->type == cJSON_Object)
+            return (*(message **)slot = read_object(d, at, at->field->descriptor, node)) != NULL;
+    } else if (at->field->type == PROTOBUF_C_TYPE_BOOL) {
+        *(protobuf_c_boolean *)slot = node->type == cJSON_True;
+        if (node->type == cJSON_True || node->type == cJSON_False) return true;
+    } else if (node->type == cJSON_Number) {
+        return store_number(d, at, node->valuedouble, slot);
+    } else if (node->type == cJSON_String) {
+        return store_string(d, at, node->valuestring, slot);
+    }
+    return fail_expected(d, at, "%s", describe(node));
+}
+
+static bool read_list(const decoder *d, location at, message *m, const cJSON *array) {
+    if (array->type != cJSON_Array)
+        return fail_at(d, &at, "expected a list, got %s", describe(array));
+    size_t count = 0, size = field_value_size(at.field);
+    for (const cJSON *item = array->child; item; item = item->next) count++;
+    char *values = arena_array(d->arena, count, size);
+    if (!values) return fail_memory(d->error);
+    *(void **)field_storage(m, at.field) = values;
+    *field_count(m, at.field) = count;
+    at.index = 0;
+    for (const cJSON *item = array->child; item; item = item->next, at.index++)
+        if (!read_value(d, &at, item, values + at.index * size)) return false;
+    return true;
+}
+
+static bool read_members(const decoder *d, const location *at, message *m, const cJSON *object) {
+    bool seen[m->descriptor->n_fields + 1];
+    memset(seen, 0, sizeof seen);
+    for (const cJSON *member = object->child; member; member = member->next) {
+        location here = {at, find_field(d, at, m->descriptor, text_of(member->string)), NO_INDEX};
+        if (!here.field) return false;
+        if (seen[here.field - m->descriptor->fields]) return fail_at(d, &here, "is given twice");
+        seen[here.field - m->descriptor->fields] = true;
+        if (member->type == cJSON_NULL) continue;
+        bool ok = field_is_repeated(here.field)
+                      ? read_list(d, here, m, member)
+                      : select_field(d, &here, m) &&
+                            read_value(d, &here, member, field_storage(m, here.field));
+        if (!ok) return false;
+    }
+    return true;
+}
+
+static message *read_object(const decoder *d, const location *at, const message_type *type,
+                            const cJSON *object) {
+    message *m = message_create(d->arena, type);
+    if (!m) fail_memory(d->error);
+    return m && read_members(d, at, m, object) ? m : NULL;
+}
+
+message *decode_json(const decoder *d, const message_type *type, text json) {
+    static const cJSON empty = {.type = cJSON_Object};
+    const cJSON *root = !json.size ? &empty : check_text(d, json) ? parse(d, json) : NULL;
+    if (!root) return NULL;
+    if (root->type == cJSON_Object) return read_object(d, NULL, type, root);
+    fail_invalid(d->error, "the body must be a JSON object, not %s", describe(root));
+    return NULL;
+}

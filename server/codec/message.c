@@ -1,0 +1,63 @@
+#include "codec/message.h"
+
+void *message_create(arena *a, const message_type *type) {
+    message *m = arena_allocate(a, type->sizeof_message);
+    if (m) type->message_init(m);
+    return m;
+}
+
+void *message_create_list(arena *a, const message_type *type, size_t count) {
+    message **items = arena_array(a, count, sizeof *items);
+    for (size_t i = 0; items && i < count; i++)
+        if (!(items[i] = message_create(a, type))) return NULL;
+    return items;
+}
+
+static bool is_json_name(text name, const char *snake) {
+    for (size_t i = 0; i < name.size; i++, snake++) {
+        char expected = *snake == '_' ? ascii_upper(*++snake) : *snake;
+        if (!expected || name.data[i] != expected) return false;
+    }
+    return !*snake;
+}
+
+const message_field *message_find_field(const message_type *type, text name) {
+    for (unsigned i = 0; i < type->n_fields; i++)
+        if (is_json_name(name, type->fields[i].name)) return &type->fields[i];
+    for (unsigned i = 0; i < type->n_fields; i++)
+        if (text_is(name, type->fields[i].name)) return &type->fields[i];
+    return NULL;
+}
+
+const char *message_string(const message *m, const char *name) {
+    return *(char **)field_storage(m, message_find_field(m->descriptor, text_of(name)));
+}
+
+size_t field_json_name(const message_field *field, char *name) {
+    size_t size = 0;
+    for (const char *snake = field->name; *snake && size < FIELD_NAME_SIZE - 1; snake++)
+        name[size++] = *snake == '_' ? ascii_upper(*++snake) : *snake;
+    name[size] = '\0';
+    return size;
+}
+
+size_t field_value_size(const message_field *field) {
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_INT64:
+    case PROTOBUF_C_TYPE_SINT64:
+    case PROTOBUF_C_TYPE_SFIXED64:
+    case PROTOBUF_C_TYPE_UINT64:
+    case PROTOBUF_C_TYPE_FIXED64:
+    case PROTOBUF_C_TYPE_DOUBLE: return 8;
+    case PROTOBUF_C_TYPE_STRING:
+    case PROTOBUF_C_TYPE_MESSAGE: return sizeof(void *);
+    case PROTOBUF_C_TYPE_BYTES: return sizeof(ProtobufCBinaryData);
+    default: return 4;
+    }
+}
+
+bool field_is_present(const message *m, const message_field *field) {
+    const uint32_t *oneof_case = field_oneof_case(m, field);
+    if (oneof_case) return *oneof_case == field->id;
+    return field->type != PROTOBUF_C_TYPE_MESSAGE || *(void **)field_storage(m, field);
+}

@@ -1,0 +1,103 @@
+// navd: reads the settings, starts the service and the server, and runs until it is told to stop.
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "base/log.h"
+#include "net/server.h"
+#include "preload.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+typedef struct process {
+    uv_loop_t loop;
+    service service;
+    server server;
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+} process;
+
+static void on_stop_signal(uv_signal_t *handle, int number) {
+    (void)number;
+    server_stop(handle->data);
+}
+
+static void watch_signals(process *p) {
+    for (size_t i = 0; i < COUNT_OF(p->signals); i++) {
+        uv_signal_init(&p->loop, &p->signals[i]);
+        p->signals[i].data = &p->server;
+        uv_signal_start(&p->signals[i], on_stop_signal, stop_signals[i]);
+    }
+}
+
+static void announce(const server *s) {
+    for (size_t i = 0; i < s->listener_count; i++)
+        printf("navd listening on %s\n", s->listeners[i].url);
+    fflush(stdout);
+}
+
+static void serve(process *p, failure *error) {
+    watch_signals(p);
+    if (server_start(&p->server, &p->service, error))
+        announce(&p->server);
+    else
+        server_stop(&p->server);
+    uv_run(&p->loop, UV_RUN_DEFAULT);
+    for (size_t i = 0; i < COUNT_OF(p->signals); i++) uv_close((uv_handle_t *)&p->signals[i], NULL);
+}
+
+static void run(process *p, const settings *options, nav_memory *memory, failure *error) {
+    int status = uv_loop_init(&p->loop);
+    if (status) {
+        fail(error, CODE_UNAVAILABLE, "cannot start the event loop: %s", uv_strerror(status));
+        return;
+    }
+    if (service_start(&p->service, &p->loop, options, memory, error) &&
+        (!*options->maps || preload_maps(&p->service, options->maps, error)))
+        serve(p, error);
+    service_stop(&p->service);
+    uv_run(&p->loop, UV_RUN_DEFAULT);
+    if (uv_loop_close(&p->loop) != 0) fail(error, CODE_INTERNAL, "a handle was left open");
+}
+
+// The usual soft limit of 1,024 is far below --max-connections.
+static void allow_more_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static void start(const settings *options, failure *error) {
+    static process self;
+    signal(SIGPIPE, SIG_IGN);
+    allow_more_descriptors();
+    nav_memory *memory = nav_memory_create(&(nav_memory_def){.limit = options->max_memory});
+    if (!memory) {
+        fail_memory(error);
+        return;
+    }
+    size_t used_when_empty = nav_memory_used(memory);
+    run(&self, options, memory, error);
+    size_t leaked = nav_memory_used(memory) - used_when_empty;
+    if (leaked) fail(error, CODE_INTERNAL, "%zu bytes were still in use at the end", leaked);
+    nav_memory_destroy(memory);
+}
+
+int main(int argc, char **argv) {
+    settings options;
+    failure error = {0};
+    if (!settings_read(&options, argc, argv, &error)) {
+        log_error("%s", error.message);
+        return EXIT_USAGE;
+    }
+    if (options.help)
+        settings_print_help(stdout);
+    else if (options.version)
+        puts("navd " NAVD_VERSION);
+    else
+        start(&options, &error);
+    if (error.code) log_error("%s", error.message);
+    return error.code ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,256 @@
+#include "net/connection.h"
+
+enum {
+    // A client that has closed looks the same as one that has only finished sending. Its reads get
+    // this long before they are cancelled.
+    HANG_UP_GRACE_MS = 250,
+    // Closing with input unread resets the connection, which can destroy our last reply on its way.
+    // So the client gets this long to close first.
+    LINGER_MS = 1000,
+    LARGEST_COPIED = 32 << 10,
+};
+
+typedef struct pending_write {
+    uv_write_t request;
+    buffer bytes;
+} pending_write;
+
+static void mark_unsettled(connection *c) {
+    if (!list_is_linked(&c->unsettled_link)) list_append(&c->server->unsettled, &c->unsettled_link);
+}
+
+static void free_if_unused(connection *c) {
+    if (c->open_handles || !list_is_empty(&c->session.calls)) return;
+    server *s = c->server;
+    list_remove(&c->link);
+    list_remove(&c->unsettled_link);
+    buffer_free(&c->scratch);
+    buffer_free(&c->output);
+    buffer_free(&c->backlog);
+    nav_free(c);
+    server_forget(s);
+}
+
+static void on_handle_closed(uv_handle_t *handle) {
+    connection *c = handle->data;
+    c->open_handles--;
+    free_if_unused(c);
+}
+
+// Its reads are cancelled when it next settles, since this may be running inside a delivery.
+static void close_now(connection *c) {
+    if (c->is_closed) return;
+    c->is_closed = c->is_ending = true;
+    uv_close(&c->socket.handle, on_handle_closed);
+    uv_close((uv_handle_t *)&c->timer, on_handle_closed);
+    mark_unsettled(c);
+}
+
+static void close_on_timer(uv_timer_t *timer) {
+    close_now(timer->data);
+}
+
+// A write that arrived whole is still applied: its sender cannot know whether it was.
+static void cancel_reads(uv_timer_t *timer) {
+    connection *c = timer->data;
+    session_cancel(&c->session, false, CODE_CANCELED, "the client closed the connection");
+}
+
+void connection_end(connection *c) {
+    c->is_ending = true;
+    mark_unsettled(c);
+}
+
+void connection_cut(connection *c) {
+    connection_end(c);
+    session_cancel(&c->session, true, CODE_UNAVAILABLE, "the daemon is stopping");
+    if (!c->is_closed) uv_timer_start(&c->timer, close_on_timer, HANG_UP_GRACE_MS, 0);
+    c->is_cut = true;
+}
+
+// Writing
+
+static void on_written(uv_write_t *request, int status) {
+    pending_write *pending = CONTAINER_OF(request, pending_write, request);
+    connection *c = request->handle->data;
+    buffer_free(&pending->bytes);
+    nav_free(pending);
+    if (status) close_now(c);
+    mark_unsettled(c);
+}
+
+static bool queue_write(connection *c, buffer *bytes, size_t sent) {
+    pending_write *pending = nav_alloc(bytes->memory, sizeof *pending);
+    if (!pending) return false;
+    uv_buf_t rest = {.base = bytes->data + sent, .len = bytes->size - sent};
+    if (uv_write(&pending->request, &c->socket.stream, &rest, 1, on_written) != 0) {
+        nav_free(pending);
+        return false;
+    }
+    pending->bytes = *bytes;
+    *bytes = (buffer){.memory = bytes->memory};
+    return true;
+}
+
+static bool write_bytes(connection *c, buffer *bytes) {
+    uv_buf_t all = {.base = bytes->data, .len = bytes->size};
+    int sent = uv_try_write(&c->socket.stream, &all, 1);
+    if (sent == UV_EAGAIN) sent = 0;
+    return sent >= 0 && ((size_t)sent == bytes->size || queue_write(c, bytes, (size_t)sent));
+}
+
+static void flush(connection *c, buffer *bytes) {
+    if (bytes->failed || (bytes->size && !c->is_closed && !write_bytes(c, bytes))) close_now(c);
+    buffer_clear(bytes);
+}
+
+void connection_send(connection *c, buffer *body) {
+    if (body->size <= LARGEST_COPIED && !body->failed) {
+        buffer_append(&c->output, body->data, body->size);
+        return;
+    }
+    flush(c, &c->output);
+    flush(c, body);
+}
+
+static void deliver(session *s, call *finished) {
+    connection *c = CONTAINER_OF(s, connection, session);
+    c->protocol->answer(c, finished);
+    mark_unsettled(c);
+}
+
+// Reading
+
+bool connection_begin_request(connection *c, size_t envelope_size) {
+    if (!c->incoming) c->incoming = call_create(&c->session, envelope_size);
+    if (!c->incoming) connection_end(c);
+    return c->incoming != NULL;
+}
+
+void connection_submit(connection *c, uint64_t timeout_ms) {
+    call *request = c->incoming;
+    c->incoming = NULL;
+    if (request->received.failed) fail_memory(&request->error);
+    call_submit(request, timeout_ms);
+}
+
+static bool has_room(const connection *c) {
+    const settings *limits = c->server->service->settings;
+    size_t unsent = c->output.size + uv_stream_get_write_queue_size(&c->socket.stream);
+    return c->session.submitted < limits->max_pipeline && unsent < limits->max_unsent;
+}
+
+// Returns the input that has to wait.
+static text parse(connection *c, text input) {
+    if (!c->protocol) {
+        c->protocol = input.data[0] == STREAM_PREAMBLE[0] ? &stream_protocol : &http_protocol;
+        c->protocol->open(c);
+    }
+    while (input.size && !c->is_ending && has_room(c)) {
+        size_t taken = c->protocol->receive(c, input);
+        input = (text){input.data + taken, input.size - taken};
+    }
+    return c->is_ending ? (text){0} : input;
+}
+
+static void parse_backlog(connection *c) {
+    text rest = parse(c, buffer_text(&c->backlog));
+    if (rest.size) memmove(c->backlog.data, rest.data, rest.size);
+    c->backlog.size = rest.size;
+}
+
+static void provide_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *room) {
+    (void)suggested;
+    server *s = ((connection *)handle->data)->server;
+    *room = uv_buf_init(s->read_buffer, sizeof s->read_buffer);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room);
+
+static void set_reading(connection *c, bool wanted) {
+    if (wanted == c->is_reading || c->is_closed) return;
+    c->is_reading = wanted;
+    if (!wanted)
+        uv_read_stop(&c->socket.stream);
+    else if (uv_read_start(&c->socket.stream, provide_buffer, on_read) != 0)
+        close_now(c);
+}
+
+static void on_peer_end(connection *c) {
+    c->has_peer_ended = true;
+    connection_end(c);
+    if (!c->is_cut) uv_timer_start(&c->timer, cancel_reads, HANG_UP_GRACE_MS, 0);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
+    connection *c = stream->data;
+    mark_unsettled(c);
+    if (size == UV_EOF) on_peer_end(c);
+    if (size < 0 && size != UV_EOF) close_now(c);
+    if (size <= 0) return;
+    text rest = parse(c, (text){room->base, (size_t)size});
+    buffer_append(&c->backlog, rest.data, rest.size);
+    if (c->backlog.failed) connection_end(c);
+    // libuv would go on reading a full socket while every other client waits.
+    if (rest.size || (size_t)size == room->len) set_reading(c, false);
+}
+
+// Closing
+
+static void on_shut_down(uv_shutdown_t *request, int status) {
+    connection *c = request->handle->data;
+    c->is_flushed = true;
+    mark_unsettled(c);
+    if (status || c->server->is_stopping)
+        close_now(c);
+    else if (!c->is_closed)
+        uv_timer_start(&c->timer, close_on_timer, LINGER_MS, 0);
+}
+
+static void wind_down(connection *c) {
+    if (c->incoming) call_destroy(c->incoming);
+    c->incoming = NULL;
+    if (c->is_closed || !list_is_empty(&c->session.calls)) return;
+    if (c->is_flushed && c->has_peer_ended) close_now(c);
+    if (c->is_flushing) return;
+    c->is_flushing = true;
+    if (uv_shutdown(&c->shutdown, &c->socket.stream, on_shut_down) != 0) close_now(c);
+}
+
+void connection_settle(connection *c) {
+    flush(c, &c->output);
+    if (c->backlog.size && (c->is_ending || has_room(c))) {
+        parse_backlog(c);
+        mark_unsettled(c);
+        return;
+    }
+    if (c->is_ending) wind_down(c);
+    set_reading(c, !c->has_peer_ended && !c->backlog.size);
+    if (!c->is_closed) return;
+    if (!c->is_abandoned) cancel_reads(&c->timer);
+    c->is_abandoned = true;
+    free_if_unused(c);
+}
+
+bool connection_accept(server *s, uv_stream_t *from) {
+    nav_memory *memory = s->service->memory;
+    connection *c = nav_alloc(memory, sizeof *c);
+    if (!c) return false;
+    *c = (connection){.server = s, .open_handles = 2};
+    c->scratch = c->output = c->backlog = (buffer){.memory = memory};
+    session_init(&c->session, s->service, deliver);
+    list_init(&c->unsettled_link);
+    list_append(&s->connections, &c->link);
+    s->connection_count++;
+
+    if (from->type == UV_TCP)
+        uv_tcp_init(from->loop, &c->socket.tcp);
+    else
+        uv_pipe_init(from->loop, &c->socket.pipe, 0);
+    uv_timer_init(from->loop, &c->timer);
+    c->socket.handle.data = c->timer.data = c;
+    if (uv_accept(from, &c->socket.stream) != 0) close_now(c);
+    if (from->type == UV_TCP && !c->is_closed) uv_tcp_nodelay(&c->socket.tcp, 1);
+    set_reading(c, true);
+    return true;
+}

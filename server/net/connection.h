@@ -1,0 +1,70 @@
+// One client's socket: reading with back-pressure, writing once per turn of the loop, and closing
+// without losing a reply. What the bytes mean is up to a protocol, chosen by the first of them.
+#pragma once
+
+#include "api/call.h"
+#include "net/http.h"
+#include "net/server.h"
+#include "net/stream.h"
+
+typedef struct connection connection;
+
+typedef struct protocol {
+    void (*open)(connection *);
+    // Takes input up to the end of one request at most, and returns how much it took.
+    size_t (*receive)(connection *, text input);
+    // Sends the answer to a finished call, now or later, and destroys the call.
+    void (*answer)(connection *, call *);
+} protocol;
+
+extern const protocol http_protocol, stream_protocol;
+
+struct connection {
+    // For the protocol.
+    session session;
+    call *incoming; // the request being received
+    buffer scratch;
+    buffer output; // written at the end of the turn
+    union {
+        http_state http;
+        stream_state stream;
+    };
+
+    server *server;
+    const protocol *protocol;
+    socket_handle socket;
+    uv_timer_t timer;
+    uv_shutdown_t shutdown;
+    list link, unsettled_link;
+    buffer backlog; // read, but not yet parsed
+    int open_handles;
+    bool is_reading;
+    bool is_ending;   // takes no more requests
+    bool is_flushing; // everything is answered, and the socket is being shut down
+    bool is_flushed;
+    bool has_peer_ended;
+    bool is_cut; // the timer will close it
+    bool is_closed;
+    bool is_abandoned; // closed, and its reads cancelled
+};
+
+// Returns false, with the client still waiting, when out of memory.
+bool connection_accept(server *s, uv_stream_t *from);
+
+// Parses, writes, pauses, resumes, closes or frees, as the connection's state now asks.
+void connection_settle(connection *c);
+
+// Takes no more requests, and closes once those submitted are answered.
+void connection_end(connection *c);
+
+// Cancels every request, and closes soon whether or not the client reads the answers.
+void connection_cut(connection *c);
+
+// For protocols.
+
+// Makes sure that there is a c->incoming. If memory does not allow it, ends the connection.
+bool connection_begin_request(connection *c, size_t envelope_size);
+void connection_submit(connection *c, uint64_t timeout_ms);
+
+// Sends `body` after what is in c->output. A large one is taken over rather than copied.
+void connection_send(connection *c, buffer *body);

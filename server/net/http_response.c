@@ -1,0 +1,74 @@
+// Writes HTTP responses, in the order of their requests.
+#include "codec/number.h"
+#include "net/connection.h"
+
+static const char *reason_phrase(int status) {
+    switch (status) {
+    case 200: return "OK";
+    case 400: return "Bad Request";
+    case 404: return "Not Found";
+    case 405: return "Method Not Allowed";
+    case 409: return "Conflict";
+    case 413: return "Content Too Large";
+    case 415: return "Unsupported Media Type";
+    case 429: return "Too Many Requests";
+    case 431: return "Request Header Fields Too Large";
+    case 499: return "Client Closed Request";
+    case 501: return "Not Implemented";
+    case 503: return "Service Unavailable";
+    case 504: return "Gateway Timeout";
+    default: return "Error";
+    }
+}
+
+static const char *content_type(const call *finished) {
+    const http_exchange *exchange = finished->envelope;
+    if (finished->error.code || finished->output_encoding == ENCODING_JSON)
+        return "application/json";
+    if (finished->output_encoding == ENCODING_FILE)
+        return message_string(finished->reply, "content_type");
+    return exchange->reply_type == MEDIA_PROTO ? "application/proto" : "application/x-protobuf";
+}
+
+static void write_head(buffer *out, const call *finished) {
+    const http_exchange *exchange = finished->envelope;
+    int status = exchange->status ? exchange->status : code_http_status(finished->error.code);
+    buffer_append_string(out, "HTTP/1.1 ");
+    write_signed(out, status);
+    buffer_append_char(out, ' ');
+    buffer_append_string(out, reason_phrase(status));
+    buffer_append_string(out, "\r\nContent-Type: ");
+    buffer_append_string(out, content_type(finished));
+    buffer_append_string(out, "\r\nContent-Length: ");
+    write_unsigned(out, finished->output.size);
+    if (status == 405) {
+        buffer_append_string(out, "\r\nAllow: ");
+        buffer_append_string(out, exchange->allow);
+    }
+    if (exchange->is_last)
+        buffer_append_string(out, "\r\nConnection: close");
+    else if (exchange->is_http_1_0)
+        buffer_append_string(out, "\r\nConnection: keep-alive");
+    buffer_append_string(out, "\r\n\r\n");
+}
+
+static void write_response(connection *c, call *finished) {
+    if (finished->error.code) call_encode_error(finished, ENCODING_JSON);
+    write_head(&c->output, finished);
+    if (((http_exchange *)finished->envelope)->verb != HTTP_HEAD)
+        connection_send(c, &finished->output);
+}
+
+void http_respond(connection *c) {
+    LIST_EACH(link, &c->session.calls) {
+        call *oldest = CONTAINER_OF(link, call, session_link);
+        http_exchange *exchange = oldest->envelope;
+        if (exchange->awaits_continue && c->http.has_head) {
+            exchange->awaits_continue = false;
+            buffer_append_string(&c->output, "HTTP/1.1 100 Continue\r\n\r\n");
+        }
+        if (oldest->phase != CALL_DONE) return;
+        write_response(c, oldest);
+        call_destroy(oldest);
+    }
+}

@@ -1,0 +1,81 @@
+#include "net/server.h"
+
+#include "net/connection.h"
+#include "net/listener.h"
+
+enum { ACCEPT_RETRY_MS = 20 };
+
+static void retry_accepting(uv_timer_t *timer);
+
+// A client that cannot be taken now stays in the kernel's backlog: libuv stops listening until it
+// has been accepted.
+static void accept_client(listener *l) {
+    server *s = l->server;
+    l->has_waiting_client = s->connection_count >= s->service->settings->max_connections ||
+                            !connection_accept(s, &l->socket.stream);
+    if (l->has_waiting_client) uv_timer_start(&s->timer, retry_accepting, ACCEPT_RETRY_MS, 0);
+}
+
+static void retry_accepting(uv_timer_t *timer) {
+    server *s = CONTAINER_OF(timer, server, timer);
+    for (size_t i = 0; i < s->listener_count; i++)
+        if (s->listeners[i].has_waiting_client) accept_client(&s->listeners[i]);
+}
+
+// When descriptors run out, libuv drops the waiting clients itself and goes on listening.
+static void on_client(uv_stream_t *stream, int status) {
+    if (status == 0) accept_client(CONTAINER_OF(stream, listener, socket.stream));
+}
+
+static void end_turn(uv_prepare_t *handle) {
+    server *s = CONTAINER_OF(handle, server, turn_end);
+    for (list *link; (link = list_take(&s->unsettled));)
+        connection_settle(CONTAINER_OF(link, connection, unsettled_link));
+}
+
+bool server_start(server *s, service *backend, failure *error) {
+    memset(s, 0, offsetof(server, read_buffer));
+    s->service = backend;
+    list_init(&s->connections);
+    list_init(&s->unsettled);
+    uv_timer_init(backend->loop, &s->timer);
+    uv_prepare_init(backend->loop, &s->turn_end);
+    uv_prepare_start(&s->turn_end, end_turn);
+
+    const text_list *addresses = &backend->settings->listen;
+    for (size_t i = 0; i < addresses->count; i++) {
+        listener *l = &s->listeners[s->listener_count++];
+        l->server = s;
+        if (!listener_open(l, backend->loop, addresses->items[i], on_client, error)) return false;
+    }
+    return true;
+}
+
+static void finish_if_idle(server *s) {
+    if (!s->is_stopping || s->connection_count) return;
+    uv_close((uv_handle_t *)&s->timer, NULL);
+    uv_close((uv_handle_t *)&s->turn_end, NULL);
+    uv_stop(s->service->loop);
+}
+
+void server_forget(server *s) {
+    s->connection_count--;
+    finish_if_idle(s);
+}
+
+static void cut_connections(uv_timer_t *timer) {
+    server *s = CONTAINER_OF(timer, server, timer);
+    LIST_EACH(link, &s->connections) connection_cut(CONTAINER_OF(link, connection, link));
+}
+
+void server_stop(server *s) {
+    if (s->is_stopping) {
+        cut_connections(&s->timer);
+        return;
+    }
+    s->is_stopping = true;
+    for (size_t i = 0; i < s->listener_count; i++) listener_close(&s->listeners[i]);
+    LIST_EACH(link, &s->connections) connection_end(CONTAINER_OF(link, connection, link));
+    uv_timer_start(&s->timer, cut_connections, s->service->settings->stop_timeout_ms, 0);
+    finish_if_idle(s);
+}

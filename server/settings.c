@@ -1,0 +1,152 @@
+#include "settings.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/list.h"
+#include "pool/pool.h"
+
+#define AT(member) offsetof(settings, member)
+#define GIB (UINT64_C(1) << 30)
+
+const setting setting_table[] = {
+    {"listen", "ADDR", SETTING_LIST, AT(listen), "127.0.0.1:7420", 0, 0,
+     "HOST:PORT or unix:PATH; repeatable; port 0 picks a free one"},
+    {"workers", "N", SETTING_COUNT, AT(workers), "0", 0, POOL_MAX_WORKERS,
+     "search threads; 0 is one for each usable CPU"},
+    {"maps", "DIR", SETTING_STRING, AT(maps), "", 0, 0,
+     "load each map file in DIR as a grid named after the file"},
+    {"simd", "LEVEL", SETTING_STRING, AT(simd), "auto", 0, 0, "auto, scalar, avx2, avx512 or neon"},
+    {"stop-timeout-ms", "N", SETTING_COUNT, AT(stop_timeout_ms), "2000", 0, 3600000,
+     "how long requests may run on after SIGTERM"},
+    {"max-memory", "SIZE", SETTING_SIZE, AT(max_memory), "0", 0, GIB << 20,
+     "refuse requests that need more memory; 0 is no limit"},
+    {"max-body", "SIZE", SETTING_SIZE, AT(max_body), "384M", 1024, 2 * GIB - 1,
+     "bytes in a request body or a stream frame"},
+    {"max-header", "SIZE", SETTING_SIZE, AT(max_header), "64K", 1024, 1 << 20,
+     "bytes in an HTTP request line with its headers"},
+    {"max-values", "N", SETTING_COUNT, AT(max_values), "4000000", 16, GIB,
+     "numbers, strings and objects in a request"},
+    {"max-connections", "N", SETTING_COUNT, AT(max_connections), "10000", 1, GIB,
+     "open connections"},
+    {"max-pipeline", "N", SETTING_COUNT, AT(max_pipeline), "1024", 1, 1 << 20,
+     "unanswered requests before a connection is no longer read"},
+    {"max-unsent", "SIZE", SETTING_SIZE, AT(max_unsent), "16M", 1024, GIB << 10,
+     "unsent reply bytes before a connection is no longer read"},
+    {"max-grids", "N", SETTING_COUNT, AT(max_grids), "100000", 1, GIB, "grids"},
+    {"max-cells", "N", SETTING_COUNT, AT(max_cells), "67108864", 1, 67108864, "cells in a grid"},
+    {"max-obstacles", "N", SETTING_COUNT, AT(max_obstacles), "100000", 1, GIB,
+     "obstacles on a grid"},
+    {"max-fields", "N", SETTING_COUNT, AT(max_fields), "1024", 1, 1 << 20, "fields on a grid"},
+    {"max-ops", "N", SETTING_COUNT, AT(max_ops), "100000", 1, GIB, "ops in an edit"},
+    {"max-queries", "N", SETTING_COUNT, AT(max_queries), "100000", 1, GIB,
+     "queries in one FindPaths"},
+    {"help", "", SETTING_SWITCH, AT(help), "", 0, 0, "print this and exit"},
+    {"version", "", SETTING_SWITCH, AT(version), "", 0, 0, "print the version and exit"},
+};
+
+const size_t setting_count = COUNT_OF(setting_table);
+
+static void *storage(const settings *s, const setting *row) {
+    return (char *)s + row->offset;
+}
+
+uint64_t setting_number(const settings *s, const setting *row) {
+    return *(uint64_t *)storage(s, row);
+}
+
+static bool read_size(text t, uint64_t *value) {
+    static const char units[] = "kmg";
+    const char *unit = t.size ? strchr(units, ascii_lower(t.data[t.size - 1])) : NULL;
+    if (!unit) return text_to_unsigned(t, value);
+    return text_to_unsigned((text){t.data, t.size - 1}, value) &&
+           !__builtin_mul_overflow(*value, UINT64_C(1) << 10 * (unit - units + 1), value);
+}
+
+static bool assign_number(const setting *row, const char *value, uint64_t *number, failure *error) {
+    bool is_size = row->kind == SETTING_SIZE;
+    if ((is_size ? read_size : text_to_unsigned)(text_of(value), number) && *number >= row->least &&
+        *number <= row->most)
+        return true;
+    return fail_invalid(error, "expected %s from %" PRIu64 " to %" PRIu64 ", got \"%s\"",
+                        is_size ? "a size such as 512M," : "a number", row->least, row->most,
+                        value);
+}
+
+static bool append_items(text_list *items, const char *value, failure *error) {
+    if (!*value) return fail_invalid(error, "needs a value");
+    for (text rest = text_of(value); rest.size;) {
+        if (items->count == COUNT_OF(items->items))
+            return fail_invalid(error, "takes at most %zu values", items->count);
+        items->items[items->count++] = text_trim(text_cut(&rest, ','));
+    }
+    return true;
+}
+
+static bool assign(settings *s, const setting *row, const char *value, failure *error) {
+    switch (row->kind) {
+    case SETTING_SWITCH: *(bool *)storage(s, row) = true; return true;
+    case SETTING_STRING: *(const char **)storage(s, row) = value; return true;
+    case SETTING_LIST: return append_items(storage(s, row), value, error);
+    default: return assign_number(row, value, storage(s, row), error);
+    }
+}
+
+static const setting *find_flag(text flag, failure *error) {
+    name_guess best = {.typed = flag};
+    bool has_dashes = text_skip(&best.typed, "--");
+    for (size_t i = 0; i < setting_count; i++) {
+        if (has_dashes && text_is(best.typed, setting_table[i].name)) return &setting_table[i];
+        name_guess_offer(&best, setting_table[i].name);
+    }
+    fail_invalid(error, "unknown flag \"%.*s\"; did you mean --%s?", TEXT_QUOTE(flag), best.name);
+    return NULL;
+}
+
+static bool read_flags(settings *s, char **words, bool *given, failure *error) {
+    for (; *words; words++) {
+        text word = text_of(strcmp(*words, "-h") == 0 ? "--help" : *words);
+        const char *value = strchr(*words, '=') ? strchr(*words, '=') + 1 : NULL;
+        const setting *row = find_flag(text_cut(&word, '='), error);
+        if (!row) return false;
+        if (!value && row->kind != SETTING_SWITCH && !(value = *++words))
+            return fail_invalid(error, "--%s needs a value", row->name);
+        if (!assign(s, row, value, error)) return failure_prefix(error, "--%s: ", row->name);
+        given[row - setting_table] = true;
+    }
+    return true;
+}
+
+static bool read_variable(settings *s, const setting *row, failure *error) {
+    char name[64] = "NAVD_";
+    for (size_t from = 0, to = strlen(name); row->name[from]; from++)
+        name[to++] = row->name[from] == '-' ? '_' : ascii_upper(row->name[from]);
+    const char *value = getenv(name);
+    return assign(s, row, value && *value ? value : row->fallback, error) ||
+           failure_prefix(error, "%s: ", name);
+}
+
+bool settings_read(settings *s, int argc, char **argv, failure *error) {
+    *s = (settings){0};
+    bool given[COUNT_OF(setting_table)] = {0};
+    if (argc > 1 && !read_flags(s, argv + 1, given, error)) return false;
+    for (size_t i = 0; i < setting_count; i++) {
+        const setting *row = &setting_table[i];
+        if (!given[i] && row->kind != SETTING_SWITCH && !read_variable(s, row, error)) return false;
+    }
+    return true;
+}
+
+void settings_print_help(FILE *out) {
+    fputs("usage: navd [FLAGS]\n\nServes paths and flow fields on named grids.\n\n", out);
+    for (size_t i = 0; i < setting_count; i++) {
+        const setting *row = &setting_table[i];
+        fprintf(out, "  --%s %-*s%s", row->name, 20 - (int)strlen(row->name), row->value_name,
+                row->help);
+        if (*row->fallback) fprintf(out, " [%s]", row->fallback);
+        fputc('\n', out);
+    }
+    fputs("\nDefaults are in brackets. A flag with a value also has a variable, such as\n"
+          "NAVD_MAX_BODY for --max-body. The flag wins.\n",
+          out);
+}

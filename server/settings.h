@@ -1,0 +1,62 @@
+// The daemon's settings. One table drives the flags, the NAVD_ variables, --help and the limits
+// that /v1/info reports.
+#pragma once
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/failure.h"
+#include "base/text.h"
+
+enum { MAX_LISTENERS = 16 };
+
+typedef struct text_list {
+    text items[MAX_LISTENERS];
+    size_t count;
+} text_list;
+
+// Strings point into the command line and the environment.
+typedef struct settings {
+    text_list listen;
+    uint64_t workers; // 0: one for each CPU
+    const char *maps;
+    const char *simd;
+    uint64_t stop_timeout_ms;
+
+    uint64_t max_memory; // 0: no limit
+    uint64_t max_body, max_header, max_values;
+    uint64_t max_connections, max_pipeline, max_unsent;
+    uint64_t max_grids, max_cells, max_obstacles, max_fields;
+    uint64_t max_ops, max_queries;
+
+    bool help, version;
+} settings;
+
+typedef enum setting_kind {
+    SETTING_SWITCH, // has no value and no variable
+    SETTING_STRING,
+    SETTING_LIST, // the flag repeats, and the variable has commas
+    SETTING_COUNT,
+    SETTING_SIZE, // may end in K, M or G
+} setting_kind;
+
+typedef struct setting {
+    const char *name; // the flag without its dashes; a limit's starts with "max-"
+    const char *value_name;
+    setting_kind kind;
+    size_t offset;
+    const char *fallback;
+    uint64_t least, most;
+    const char *help;
+} setting;
+
+extern const setting setting_table[];
+extern const size_t setting_count;
+
+// A flag wins over its variable, which wins over the default.
+bool settings_read(settings *s, int argc, char **argv, failure *error);
+
+void settings_print_help(FILE *out);
+
+// The value of a count or a size.
+uint64_t setting_number(const settings *s, const setting *row);

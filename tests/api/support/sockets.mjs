@@ -1,0 +1,120 @@
+// Connections on which a test decides every byte.
+import { once } from "node:events";
+import net from "node:net";
+import { decode, encode, messageType, methods } from "./schema.mjs";
+
+export const PREAMBLE = Buffer.from("\0navd/1\n");
+
+class Connection {
+  received = Buffer.alloc(0);
+
+  constructor(address) {
+    this.socket = net.connect({ ...address, noDelay: true });
+    this.socket.on("error", () => {});
+    this.socket.on("data", (data) => (this.received = Buffer.concat([this.received, data])));
+    this.closed = new Promise((resolve) => this.socket.on("close", resolve));
+  }
+
+  write(bytes) {
+    this.socket.write(bytes, "latin1");
+    return this;
+  }
+
+  /** Writes each byte in a packet of its own. */
+  async dribble(bytes) {
+    for (const byte of Buffer.from(bytes, "latin1")) {
+      this.write(Buffer.of(byte));
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    }
+  }
+
+  take(size) {
+    const taken = this.received.subarray(0, size);
+    this.received = this.received.subarray(size);
+    return taken;
+  }
+}
+
+export class RawHttp extends Connection {
+  async #until(isReady) {
+    const stop = new AbortController();
+    this.closed.then(() => stop.abort());
+    while (!isReady()) await once(this.socket, "data", { signal: stop.signal });
+  }
+
+  /** The next response, as {status, head, json}. */
+  async response({ hasBody = true } = {}) {
+    await this.#until(() => this.received.includes("\r\n\r\n"));
+    const head = this.take(this.received.indexOf("\r\n\r\n") + 4).toString();
+    const size = hasBody ? Number(/Content-Length: (\d+)/.exec(head)?.[1] ?? 0) : 0;
+    await this.#until(() => this.received.length >= size);
+    return {
+      status: Number(head.split(" ")[1]),
+      head,
+      json: size ? JSON.parse(this.take(size)) : null,
+    };
+  }
+}
+
+export function httpRequest(verb, path, body = "", headers = "") {
+  const text = typeof body === "string" ? body : JSON.stringify(body);
+  return `${verb} ${path} HTTP/1.1\r\nHost: localhost\r\n${headers}Content-Length: ${text.length}\r\n\r\n${text}`;
+}
+
+export function framed(bytes) {
+  const length = Buffer.alloc(4);
+  length.writeUInt32LE(bytes.length);
+  return Buffer.concat([length, bytes]);
+}
+
+export const clientFrame = (fields) => framed(encode(messageType("ClientFrame"), fields));
+
+export class Stream extends Connection {
+  #waiting = new Map();
+  lastId = 0;
+
+  constructor(address, { preamble = PREAMBLE } = {}) {
+    super(address);
+    this.write(preamble);
+    this.socket.on("data", () => this.#readFrames());
+    this.closed.then(() => {
+      const error = Object.assign(new Error("the connection closed"), { code: "closed" });
+      this.#waiting.forEach(({ reject }) => reject(error));
+    });
+  }
+
+  /** The encoded reply to the request with this id. Id 0 gets the error that ends a connection. */
+  answer(id) {
+    return new Promise((resolve, reject) => this.#waiting.set(id, { resolve, reject }));
+  }
+
+  /** Calls made in one turn of the event loop leave in one write. `request` may be bytes. */
+  async call(method, request = {}, { timeoutMs = 0 } = {}) {
+    const { input, output } = methods[method];
+    const bytes = request instanceof Uint8Array ? request : encode(input, request);
+    const id = ++this.lastId;
+    this.socket.cork();
+    process.nextTick(() => this.socket.uncork());
+    this.write(
+      clientFrame({ id, method, request: Buffer.from(bytes).toString("base64"), timeoutMs }),
+    );
+    return decode(output, await this.answer(id));
+  }
+
+  cancel(id) {
+    this.write(clientFrame({ id, cancel: true }));
+  }
+
+  #readFrames() {
+    if (!this.preamble && this.received.length < PREAMBLE.length) return;
+    this.preamble ??= this.take(PREAMBLE.length);
+    while (this.received.length >= 4 && this.received.length >= 4 + this.received.readUInt32LE()) {
+      const frame = decode(messageType("ServerFrame"), this.take(this.take(4).readUInt32LE()));
+      const waiter = this.#waiting.get(frame.id);
+      if (!waiter) throw new Error(`an answer that nothing awaits: ${JSON.stringify(frame)}`);
+      this.#waiting.delete(frame.id);
+      if (frame.error) waiter.reject(Object.assign(new Error(frame.error.message), frame.error));
+      else waiter.resolve(Buffer.from(frame.reply, "base64"));
+    }
+  }
+}
