@@ -12,7 +12,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(navd_server STATIC ${sources})
-target_include_directories(navd_server PUBLIC .)
+target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
                                          Threads::Threads m)

@@ -46,8 +46,8 @@ static bool mark_path(task *t, drawing *d, nav_rect area) {
 
 static void caption_failed_path(const Navd__V1__Path *path, ProtobufCBinaryData *out) {
     if (path->status == NAVD__V1__PATH__STATUS__FOUND) return;
-    const ProtobufCEnumValue *status =
-        protobuf_c_enum_descriptor_get_value(&navd__v1__path__status__descriptor, path->status);
+    const ProtobufCEnumValue *status = protobuf_c_enum_descriptor_get_value(
+        &navd__v1__path__status__descriptor, (int)path->status);
     out->len +=
         (size_t)snprintf((char *)out->data + out->len, CAPTION_SIZE, "no path: %s\n", status->name);
 }

@@ -127,6 +127,15 @@ bool connection_begin_request(connection *c, size_t envelope_size) {
     return c->incoming != NULL;
 }
 
+// Growing copies, which the loop cannot afford for a large body. So once a client has shown that it
+// is really sending one, room is made for all of it.
+void connection_gather(connection *c, text piece, size_t total) {
+    buffer *bytes = &c->incoming->received;
+    if (bytes->size > LARGEST_COPIED && total > bytes->capacity)
+        buffer_reserve(bytes, total - bytes->size);
+    buffer_append(bytes, piece.data, piece.size);
+}
+
 void connection_submit(connection *c, uint64_t timeout_ms) {
     call *request = c->incoming;
     c->incoming = NULL;

@@ -64,6 +64,8 @@ void connection_cut(connection *c);
 
 // Makes sure that there is a c->incoming. If memory does not allow it, ends the connection.
 bool connection_begin_request(connection *c, size_t envelope_size);
+// Adds to the incoming request's bytes. `total` is how many it will have, or 0 if that is unknown.
+void connection_gather(connection *c, text piece, size_t total);
 void connection_submit(connection *c, uint64_t timeout_ms);
 
 // Sends `body` after what is in c->output. A large one is taken over rather than copied.

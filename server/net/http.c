@@ -125,6 +125,7 @@ static int on_head(llhttp_t *parser) {
     if (parser->http_major != 1)
         return refuse(c, 400, CODE_INVALID_ARGUMENT, "only HTTP/1.0 and HTTP/1.1 are supported");
     if (!c->incoming->error.code) http_route(c->incoming);
+    c->http.declared_size = (size_t)parser->content_length;
     return check_body_size(c, parser->content_length);
 }
 
@@ -134,7 +135,7 @@ static int on_body(llhttp_t *parser, const char *at, size_t size) {
     c->http.body_end = at + size;
     c->http.body_size += size;
     if (check_body_size(c, c->http.body_size)) return STOP;
-    if (!c->incoming->error.code) buffer_append(&c->incoming->received, at, size);
+    if (!c->incoming->error.code) connection_gather(c, (text){at, size}, c->http.declared_size);
     return 0;
 }
 

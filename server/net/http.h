@@ -25,7 +25,7 @@ typedef struct http_state {
     llhttp_t parser;
     const struct http_header *header; // the one being read, if it matters
     bool has_head, is_refused;
-    size_t body_size;
+    size_t body_size, declared_size;
     size_t overhead; // bytes since the last of the body, or since the request began
     char last_byte;
     const char *body_start, *body_end; // within the input being parsed

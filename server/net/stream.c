@@ -125,7 +125,7 @@ static size_t receive_frame(connection *c, text input) {
              "a frame of %u bytes is over the limit of %zu (see --max-body)", s->length,
              (size_t)most);
     else
-        buffer_append(frame, input.data + taken, size);
+        connection_gather(c, (text){input.data + taken, size}, s->length);
 
     if (c->incoming->error.code || frame->failed) {
         refuse(c);
