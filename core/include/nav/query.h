@@ -61,7 +61,7 @@ typedef struct {
     bool has_stand;
     nav_point stand; // the point of the cell that the body's routes use
     bool has_nearest;
-    nav_point nearest; // the place itself if the body fits, else where it would snap to
+    nav_point nearest; // the place itself if the body fits, else the nearest route point
     // Two places are joined by a path exactly when their regions are equal, on one revision and
     // for one body. 0 where the body does not fit.
     uint32_t region;

@@ -1,0 +1,92 @@
+#include "nav/memory.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct nav_memory {
+    nav_memory_def def;
+    atomic_size_t used;
+};
+
+// Stands before every block, so that freeing needs nothing but the block.
+typedef struct {
+    _Alignas(max_align_t) nav_memory *memory;
+    size_t size; // with this header
+} header;
+
+static void *system_allocate(void *context, size_t size) {
+    (void)context;
+    return malloc(size);
+}
+
+static void system_release(void *context, void *block) {
+    (void)context;
+    free(block);
+}
+
+nav_memory *nav_memory_create(const nav_memory_def *def) {
+    nav_memory_def chosen = def ? *def : (nav_memory_def){0};
+    if (!chosen.limit) chosen.limit = SIZE_MAX / 2;
+    if (!chosen.allocate) chosen.allocate = system_allocate;
+    if (!chosen.release) chosen.release = system_release;
+    nav_memory *memory = chosen.allocate(chosen.context, sizeof *memory);
+    if (!memory) return NULL;
+    memory->def = chosen;
+    atomic_init(&memory->used, 0);
+    return memory;
+}
+
+void nav_memory_destroy(nav_memory *memory) {
+    if (memory) memory->def.release(memory->def.context, memory);
+}
+
+size_t nav_memory_used(const nav_memory *memory) {
+    return atomic_load_explicit(&memory->used, memory_order_relaxed);
+}
+
+// Never counts a refused request, even for a moment, so that it cannot make another one fail.
+static bool reserve(nav_memory *memory, size_t size) {
+    size_t used = nav_memory_used(memory);
+    do {
+        if (size > memory->def.limit - used) return false;
+    } while (!atomic_compare_exchange_weak_explicit(&memory->used, &used, used + size,
+                                                    memory_order_relaxed, memory_order_relaxed));
+    return true;
+}
+
+void *nav_alloc(nav_memory *memory, size_t size) {
+    if (__builtin_add_overflow(size, sizeof(header), &size) || !reserve(memory, size)) return NULL;
+    header *block = memory->def.allocate(memory->def.context, size);
+    if (!block) {
+        atomic_fetch_sub_explicit(&memory->used, size, memory_order_relaxed);
+        return NULL;
+    }
+    *block = (header){memory, size};
+    return block + 1;
+}
+
+void *nav_alloc_zeroed(nav_memory *memory, size_t count, size_t size) {
+    if (__builtin_mul_overflow(count, size, &size)) return NULL;
+    void *block = nav_alloc(memory, size);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void *nav_realloc(nav_memory *memory, void *block, size_t size) {
+    void *moved = nav_alloc(memory, size);
+    if (!moved || !block) return moved;
+    size_t held = ((header *)block - 1)->size - sizeof(header);
+    memcpy(moved, block, held < size ? held : size);
+    nav_free(block);
+    return moved;
+}
+
+void nav_free(void *block) {
+    if (!block) return;
+    header *start = (header *)block - 1;
+    nav_memory *memory = start->memory;
+    atomic_fetch_sub_explicit(&memory->used, start->size, memory_order_relaxed);
+    memory->def.release(memory->def.context, start);
+}

@@ -1,0 +1,31 @@
+// A body in cell units, and what names the data derived for it.
+#pragma once
+
+#include "grid/grid.h"
+
+typedef enum {
+    BODY_POINT,
+    BODY_SMALL_DISC, // fits in one cell, so it moves like a point that cuts no corner
+    BODY_DISC,
+    BODY_SQUARE,
+    BODY_TOO_LARGE, // wider than the grid
+} body_kind;
+
+typedef struct {
+    body_kind kind;
+    nav_diagonal rule;
+    int32_t size;  // a square's side; 1 for the others
+    double radius; // a disc's; 0 for the others
+    double core;   // the radius less a rounding allowance: what must really stay clear
+    int32_t reach; // walls further than this from a cell do not affect its moves
+    uint64_t key;  // equal for bodies that have the same moves on every map
+} body;
+
+// How far a body may overlap a wall on each side, in cells, and still fit.
+static const double BODY_SLACK = 5e-7;
+
+body nav_body_create(const nav_grid *grid, double radius, int32_t size);
+
+static inline bool is_disc(const body *walker) {
+    return walker->kind == BODY_SMALL_DISC || walker->kind == BODY_DISC;
+}

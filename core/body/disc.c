@@ -1,0 +1,98 @@
+// A disc stands at a cell's centre or, where it does not fit there, at the roomiest edge midpoint
+// or corner. Dilating the wall bits by the disc settles most cells 64 at a time; only the fringe
+// along the walls needs the exact clearance of single points.
+#include "body/cast.h"
+#include "body/stencil.h"
+
+static const double CENTRE_TO_CORNER = 0.7072; // rounded up
+
+// From the point `offset` of the way across a cell to the cell `away` cells on.
+static double gap_to(int away, double offset) {
+    return MAX(0.0, MAX(away - offset, offset - (away + 1)));
+}
+
+// Finds the cells in which a disc fits about the point `offset` of the way along each axis.
+static void find_room(reader *cursor, nav_cell chunk, double radius, double offset,
+                      wide_row fits[STENCIL]) {
+    int reach = (int)radius + 1;
+    for (int y = 0; y < STENCIL; y++) fits[y] = ~(wide_row)0;
+    for (int dy = -reach; dy <= reach && radius > 0; dy++) {
+        double across = radius * radius - gap_to(dy, offset) * gap_to(dy, offset);
+        if (across <= 0) continue;
+        int low = 0, high = 0;
+        while (gap_to(low - 1, offset) * gap_to(low - 1, offset) < across) low--;
+        while (gap_to(high + 1, offset) * gap_to(high + 1, offset) < across) high++;
+        for (int y = 0; y < STENCIL; y++)
+            fits[y] &= ~nav_near_walls(read_wall_row(cursor, chunk, y - 1 + dy), low, high);
+    }
+}
+
+static int take_wide_bit(wide_row *row) {
+    uint64_t low = (uint64_t)*row;
+    int index = low ? lowest_bit(low) : 64 + lowest_bit((uint64_t)(*row >> 64));
+    *row &= *row - 1;
+    return index;
+}
+
+static nav_cell stencil_cell(nav_cell chunk, int x, int y) {
+    return (nav_cell){chunk.col * CHUNK + x - 1, chunk.row * CHUNK + y - 1};
+}
+
+// Among equals, edge midpoints come before corners, each clockwise from east. 0 if none fits.
+static stance roomiest_stance(reader *cursor, double radius, nav_cell cell) {
+    stance best = 0;
+    double most = 0;
+    for (int i = 0; i < DIRECTIONS; i++) {
+        stance where = (stance)(1 + i % 4 * 2 + i / 4);
+        double room = nav_squared_clearance(cursor, stance_point(cell, where), radius + 1);
+        if (room < radius * radius || room <= most) continue;
+        most = room;
+        best = where;
+    }
+    return best;
+}
+
+int64_t nav_place_disc(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
+    wide_row centred[STENCIL], nearly[STENCIL];
+    find_room(cursor, chunk, walker->core, 0.5, centred);
+    find_room(cursor, chunk, walker->core - CENTRE_TO_CORNER, 0.5, nearly);
+    int64_t work = 5000;
+    for (int y = 0; y < STENCIL; y++) {
+        for (wide_row fringe = result->open[y] & nearly[y] & ~centred[y]; fringe; work += 100) {
+            int x = take_wide_bit(&fringe);
+            result->stances[y][x] =
+                roomiest_stance(cursor, walker->core, stencil_cell(chunk, x, y));
+            if (result->stances[y][x]) result->off_centre[y] |= (wide_row)1 << x;
+        }
+        result->stands[y] = (result->open[y] & centred[y]) | result->off_centre[y];
+    }
+    return work * walker->reach;
+}
+
+static nav_point route_point(const stencil *result, nav_cell chunk, int x, int y) {
+    return stance_point(stencil_cell(chunk, x, y),
+                        result->off_centre[y] >> x & 1 ? result->stances[y][x] : 0);
+}
+
+// Between two centres, a wall is nearest at either end or at the corner that a diagonal crosses.
+// Any other step takes a cast.
+int64_t nav_narrow_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
+    wide_row corners[STENCIL]; // each cell's north-west one
+    find_room(cursor, chunk, walker->core, 0, corners);
+    int64_t work = 2500;
+    for (int direction = EAST; direction < WEST; direction++) {
+        int dx = DX[direction], dy = DY[direction];
+        for (int y = 0; y + dy < STENCIL; y++) {
+            wide_row *moves = &result->moves[direction][y];
+            wide_row odd = result->off_centre[y] | beside(result->off_centre[y + dy], dx);
+            if (is_diagonal(direction)) *moves &= odd | beside(corners[y + 1], dx > 0);
+            for (odd &= *moves; odd; work += 25) {
+                int x = take_wide_bit(&odd);
+                if (!nav_is_clear(cursor, walker, route_point(result, chunk, x, y),
+                                  route_point(result, chunk, x + dx, y + dy)))
+                    *moves &= ~((wide_row)1 << x);
+            }
+        }
+    }
+    return work * walker->reach;
+}

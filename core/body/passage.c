@@ -1,0 +1,93 @@
+#include "body/passage.h"
+
+#include <string.h>
+
+const uint64_t nav_no_turns[4][CHUNK];
+
+static const jump_table closed_jumps = {.turns = nav_no_turns};
+static const column_moves closed_columns;
+static const label_table closed_labels;
+
+const passage nav_closed_passage = {
+    .jumps = &closed_jumps, .columns = &closed_columns, .labels = &closed_labels};
+
+// Open ground is the same everywhere, so it takes no memory.
+#define FULL                                                                                       \
+    { [0 ... CHUNK - 1] = UINT64_MAX }
+#define FOUR_WAYS                                                                                  \
+    { [EAST] = FULL, [SOUTH] = FULL, [WEST] = FULL, [NORTH] = FULL }
+#define EIGHT_WAYS                                                                                 \
+    { [0 ... DIRECTIONS - 1] = FULL }
+
+static const jump_table open_jumps = {
+    .straight = {[0 ... 3] = {[0 ... CHUNK - 1] = {.moves = UINT64_MAX}}}, .turns = nav_no_turns};
+static const column_moves four_way_columns = {.moves = FOUR_WAYS};
+static const column_moves eight_way_columns = {.moves = EIGHT_WAYS};
+static const border_crossing open_crossings[] = {{CHUNK, 0, CHUNK, true, 0},
+                                                 {0, CHUNK, CHUNK, false, 0}};
+static const label_table open_labels = {
+    .count = 1, .border_count = 1, .crossing_count = 2, .crossings = open_crossings};
+
+static const passage four_way_passage = {
+    .stands = FULL, .moves = FOUR_WAYS, .columns = &four_way_columns, .labels = &open_labels};
+static const passage eight_way_passage = {.stands = FULL,
+                                          .moves = EIGHT_WAYS,
+                                          .jumps = &open_jumps,
+                                          .columns = &eight_way_columns,
+                                          .labels = &open_labels};
+
+static void destroy_passage(void *object) {
+    passage *way = object;
+    release(lazy_get(&way->jumps));
+    release(lazy_get(&way->columns));
+    release(lazy_get(&way->labels));
+    nav_free(way);
+}
+
+static void copy_stances(stance *stances, const stencil *source) {
+    memset(stances, 0, CHUNK_CELLS * sizeof *stances);
+    for (int y = 0; y < CHUNK; y++)
+        for (uint64_t cells_left = (uint64_t)(source->off_centre[y + 1] >> 1); cells_left;) {
+            int x = take_bit(&cells_left);
+            stances[y * CHUNK + x] = source->stances[y + 1][x + 1];
+        }
+}
+
+static bool is_open_ground(const stencil *source, nav_diagonal rule) {
+    const wide_row whole = ((wide_row)1 << STENCIL) - 1;
+    for (int y = 0; y < STENCIL; y++)
+        if (source->stands[y] != whole || source->off_centre[y]) return false;
+    for (int y = 0; y + 1 < STENCIL && rule != NAV_DIAGONAL_NEVER; y++)
+        if (source->moves[SOUTH_EAST][y] != whole >> 1 || source->moves[SOUTH_WEST][y] != whole - 1)
+            return false;
+    return true;
+}
+
+const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav_diagonal rule) {
+    if (is_open_ground(source, rule))
+        return rule == NAV_DIAGONAL_NEVER ? &four_way_passage : &eight_way_passage;
+    bool off_centre = false;
+    for (int y = 1; y <= CHUNK; y++) off_centre |= source->off_centre[y] != 0;
+    size_t size = sizeof(passage) + (off_centre ? CHUNK_CELLS * sizeof(stance) : 0);
+    passage *way = counted_create(memory, size, destroy_passage);
+    if (!way) return NULL;
+    for (int y = 0; y < CHUNK; y++) way->stands[y] = (uint64_t)(source->stands[y + 1] >> 1);
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        for (int y = 0; y < CHUNK; y++)
+            way->moves[direction][y] = (uint64_t)(source->moves[direction][y + 1] >> 1);
+    way->stances = off_centre ? (stance *)(way + 1) : NULL;
+    if (off_centre) copy_stances((stance *)(way + 1), source);
+    atomic_init(&way->jumps, NULL);
+    atomic_init(&way->columns, NULL);
+    atomic_init(&way->labels, NULL);
+    return way;
+}
+
+const column_moves *nav_columns_create(nav_memory *memory, const passage *way) {
+    column_moves *columns = counted_create(memory, sizeof *columns, nav_free);
+    if (!columns) return NULL;
+    memcpy(columns->moves, way->moves, sizeof columns->moves);
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        if (DX[direction]) nav_transpose_blocks(columns->moves[direction]);
+    return columns;
+}

@@ -1,0 +1,82 @@
+// One body's moves in one chunk, with the tables that the kernels and the regions derive from them.
+// All are made on first use and never change.
+#pragma once
+
+#include "body/stencil.h"
+
+typedef struct {
+    counted head;
+    uint64_t stands[CHUNK];
+    uint64_t moves[DIRECTIONS][CHUNK];
+    const stance *stances; // row by row; NULL if the body stands at every centre
+    lazy jumps, columns, labels;
+} passage;
+
+extern const passage nav_closed_passage;
+
+// Along one row or column, for one direction of travel: the cells that may be left that way, and
+// those where an optimal path may have to turn left or right.
+typedef struct {
+    uint64_t moves, left, right;
+} jump_line;
+
+typedef struct {
+    counted head;
+    jump_line straight[4][CHUNK];   // by direction / 2, then by row (east, west) or column
+    const uint64_t (*turns)[CHUNK]; // likewise by row, for the diagonals: any turn at all
+} jump_table;
+
+// `moves` with each tile transposed.
+typedef struct {
+    counted head;
+    uint64_t moves[DIRECTIONS][CHUNK];
+} column_moves;
+
+// Moves that leave the chunk from one piece of it.
+typedef struct {
+    int8_t x, y;    // the first cell that they enter, relative to the chunk
+    uint8_t count;  // how many such cells follow one another
+    bool southward; // or else eastward
+    uint16_t label;
+} border_crossing;
+
+// The connected pieces of a chunk. A run is a stretch of a row that moves join.
+typedef struct {
+    counted head;
+    uint16_t count;
+    uint16_t border_count; // the labels below this touch the chunk's border
+    uint16_t crossing_count;
+    const border_crossing *crossings; // eastward and southward; moves are undirected here
+    uint64_t run_starts[CHUNK];
+    uint16_t first_run[CHUNK];
+    uint16_t run_labels[]; // absent if `count` is 1
+} label_table;
+
+static inline uint16_t label_at(const label_table *labels, int x, int y) {
+    if (labels->count <= 1) return 0;
+    y &= CHUNK_MASK;
+    int runs = count_bits(labels->run_starts[y] << (CHUNK_MASK - (x & CHUNK_MASK)));
+    return labels->run_labels[labels->first_run[y] + runs - 1];
+}
+
+static inline bool passage_stands(const passage *way, nav_cell cell) {
+    return has_bit(way->stands[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
+static inline bool passage_allows(const passage *way, nav_cell cell, int direction) {
+    return has_bit(way->moves[direction][cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
+static inline nav_point passage_point(const passage *way, nav_cell cell) {
+    int index = (cell.row & CHUNK_MASK) * CHUNK + (cell.col & CHUNK_MASK);
+    return stance_point(cell, way->stances ? way->stances[index] : 0);
+}
+
+// These return a new reference, which may be to a constant, or NULL if memory runs out.
+const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav_diagonal rule);
+const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source);
+const column_moves *nav_columns_create(nav_memory *memory, const passage *way);
+const label_table *nav_labels_create(nav_memory *memory, const passage *way);
+
+// No cell, on any diagonal.
+extern const uint64_t nav_no_turns[4][CHUNK];

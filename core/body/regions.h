@@ -1,0 +1,16 @@
+// Regions: the sets of cells that a body can move between. Each chunk is labelled once and by
+// itself; a revision joins the labels across the chunks' borders when it is first asked.
+#pragma once
+
+#include "search/task.h"
+
+// Whether the view has its regions, or another task has made them. It does no work.
+bool nav_regions_ready(view *scene);
+
+// Makes them for the search's view.
+nav_result nav_regions_step(nav_search *search);
+
+// These need the view's regions. A cell where the body does not stand is in region 0.
+uint32_t nav_region_at(view *scene, nav_cell cell);
+// The cells of a plot that are in `region`. False if there are none; `rows` may then be unset.
+bool nav_region_cells(view *scene, const plot *part, uint32_t region, uint64_t rows[CHUNK]);

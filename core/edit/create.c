@@ -1,0 +1,60 @@
+// A new grid is an edit of a grid of walls.
+#include "edit/draft.h"
+#include "search/input.h"
+
+typedef struct {
+    draft draft;
+    nav_op fill;
+} creation;
+
+static nav_result step(nav_search *search, void *state) {
+    creation *task = state;
+    TRY(nav_draft_step(search, &task->draft));
+    task->draft.grid->def.revision = search->grid->def.revision;
+    task->draft.grid->ground.cheapened = task->draft.grid->tick;
+    return NAV_OK;
+}
+
+static void clean_up(void *state) {
+    nav_draft_close(&((creation *)state)->draft);
+}
+
+static const task_kind kind = {step, clean_up, sizeof(creation)};
+
+static nav_result check_def(nav_search *search, const nav_grid_def *def) {
+    const double far = NAV_MAX_OFFSET;
+    TRY(nav_check_range(search, "cols", def->cols, 1, NAV_MAX_SIDE));
+    TRY(nav_check_range(search, "rows", def->rows, 1, NAV_MAX_SIDE));
+    TRY(nav_check_range(search, "firstCell.col", def->first_cell.col, -far, far));
+    TRY(nav_check_range(search, "firstCell.row", def->first_cell.row, -far, far));
+    TRY(nav_check_range(search, "cellSize", def->cell_size, 1e-6, 1e9));
+    double size = def->cell_size;
+    TRY(nav_check_range(search, "origin.x", def->origin.x, -far * size, far * size));
+    TRY(nav_check_range(search, "origin.y", def->origin.y, -far * size, far * size));
+    TRY(nav_check_range(search, "diagonal", def->diagonal, 0, NAV_DIAGONAL_NEVER));
+    TRY(nav_check_range(search, "revision", (double)def->revision, 1, INFINITY));
+    return nav_check_range(search, "radius", def->radius, 0, NAV_MAX_BODY_CELLS * size);
+}
+
+static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs costs) {
+    creation *task = nav_task_start(search, &kind, NULL);
+    if (!task) return NAV_NO_MEMORY;
+    TRY(check_def(search, def));
+    if (costs.bytes && costs.floats)
+        return nav_fail(search, NAV_INVALID, "costBytes and costFloats are both set; give one");
+    search->grid = nav_grid_create_empty(search->memory, def);
+    if (!search->grid) return NAV_NO_MEMORY;
+    nav_rect all = rect_of_box(search->grid->ground.bounds);
+    task->fill = costs.bytes || costs.floats
+                     ? (nav_op){.kind = NAV_OP_PATCH, .patch = {all, costs}}
+                     : (nav_op){.kind = NAV_OP_SET, .set = {{.cells = all}, 1}};
+    return nav_draft_begin(search, &task->draft, search->grid, &task->fill, 1);
+}
+
+nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs costs) {
+    return nav_task_begun(search, begin(search, def, costs));
+}
+
+nav_grid *nav_grid_result(nav_search *search) {
+    return retain(((creation *)nav_task_finished(search, &kind))->draft.grid);
+}

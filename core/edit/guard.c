@@ -1,0 +1,49 @@
+#include "edit/guard.h"
+
+#include "body/regions.h"
+#include "search/anchor.h"
+#include "search/input.h"
+
+#include <stdlib.h>
+
+nav_result nav_guard_begin(nav_search *search, guard_check *state, const nav_guard *guard,
+                           body *walker) {
+    if (nav_check_places(search, "from", guard->from, guard->from_count) ||
+        nav_check_places(search, "to", guard->to, guard->to_count) ||
+        nav_resolve_body(search, search->grid, guard->body, walker))
+        return nav_blame(search, "keepConnected");
+    state->cut_off = arena_take(&search->scratch, guard->from_count * sizeof *state->cut_off);
+    state->regions = arena_take(&search->scratch, guard->to_count * sizeof *state->regions);
+    return search->starved ? NAV_NO_MEMORY : NAV_OK;
+}
+
+static uint32_t region_of(view *scene, nav_place place) {
+    anchor end = nav_anchor_at(scene, place);
+    return end.fits ? nav_region_at(scene, end.cell) : 0;
+}
+
+static int compare_regions(const void *left, const void *right) {
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+nav_result nav_guard_step(nav_search *search, guard_check *state, const nav_guard *guard) {
+    view *scene = &search->view;
+    TRY(nav_regions_step(search));
+    for (size_t i = 0; i < guard->to_count; i++) state->regions[i] = region_of(scene, guard->to[i]);
+    qsort(state->regions, guard->to_count, sizeof *state->regions, compare_regions);
+    bool covered = state->regions[0] == 0;
+    state->cut_off_count = 0;
+    for (uint32_t i = 0; i < guard->from_count; i++) {
+        uint32_t region = region_of(scene, guard->from[i]);
+        covered |= region == 0;
+        if (!region ||
+            !bsearch(&region, state->regions, guard->to_count, sizeof region, compare_regions))
+            state->cut_off[state->cut_off_count++] = i;
+    }
+    spend(search, 100 * (int64_t)(guard->from_count + guard->to_count));
+    state->verdict = covered                ? NAV_EDIT_COVERS_PLACE
+                     : state->cut_off_count ? NAV_EDIT_CUTS_OFF
+                                            : NAV_EDIT_ACCEPTED;
+    return NAV_OK;
+}

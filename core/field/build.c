@@ -1,0 +1,83 @@
+// The task that makes a version of a field: find its seeds, then repair its cells.
+#include "field/repair.h"
+#include "field/seeds.h"
+#include "search/input.h"
+
+typedef struct {
+    const nav_field *old; // retained
+    nav_field *field;
+    sower sower;
+    repair repair;
+} field_task;
+
+static void record_change(nav_field *field, const nav_field *old, box area) {
+    const nav_grid_def *before = &old->grid->def, *after = &field->grid->def;
+    if (before->epoch != after->epoch || before->revision >= after->revision) return;
+    field->change_count = MIN(old->change_count + 1, (size_t)NAV_FIELD_HISTORY);
+    field->changes[0] = (field_change){before->revision, area};
+    memcpy(field->changes + 1, old->changes, (field->change_count - 1) * sizeof *old->changes);
+}
+
+static nav_result step(nav_search *search, void *state) {
+    field_task *task = state;
+    nav_field *field = task->field;
+    if (field == task->old) return NAV_OK;
+    if (!field->seeds) {
+        TRY(nav_sower_step(search, &task->sower, &field->seeds));
+        nav_repair_begin(search, &task->repair, field, task->old, task->sower.greatest);
+    }
+    TRY(nav_repair_step(search, &task->repair));
+    if (task->old) record_change(field, task->old, task->repair.changed);
+    return NAV_OK;
+}
+
+static void clean_up(void *state) {
+    field_task *task = state;
+    release(task->old);
+    release(task->field);
+}
+
+static const task_kind kind = {step, clean_up, sizeof(field_task)};
+
+static nav_result begin_version(nav_search *search, field_task *task, const field_plan *plan) {
+    task->field = nav_field_create(search->grid, plan);
+    if (!task->field) return NAV_NO_MEMORY;
+    nav_sower_begin(search, &task->sower, &plan->def);
+    return nav_open_view(search, plan->def.body);
+}
+
+static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
+    field_task *task = nav_task_start(search, &kind, grid);
+    const field_plan *plan;
+    if (!task) return NAV_NO_MEMORY;
+    TRY(nav_plan_create(search, def, &plan));
+    nav_result result = begin_version(search, task, plan);
+    release(plan);
+    return result;
+}
+
+static nav_result begin_update(nav_search *search, const nav_grid *grid, const nav_field *old) {
+    retain(old);
+    field_task *task = nav_task_start(search, &kind, grid);
+    if (!task) {
+        release(old);
+        return NAV_NO_MEMORY;
+    }
+    task->old = old;
+    if (old->grid != grid) return begin_version(search, task, old->plan);
+    task->field = retain(old);
+    return NAV_OK;
+}
+
+nav_result nav_field_begin(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
+    return nav_task_begun(search, begin_new(search, grid, def));
+}
+
+nav_result nav_field_update_begin(nav_search *search, const nav_grid *grid,
+                                  const nav_field *field) {
+    return nav_task_begun(search, begin_update(search, grid, field));
+}
+
+nav_field *nav_field_result(nav_search *search) {
+    return retain(((field_task *)nav_task_finished(search, &kind))->field);
+}

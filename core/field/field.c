@@ -1,0 +1,172 @@
+#include "field/field.h"
+
+static void destroy_field(void *object) {
+    nav_field *field = object;
+    release(field->grid);
+    release(field->plan);
+    release(field->seeds);
+    release(field->chunks.root);
+    nav_free(field);
+}
+
+nav_field *nav_field_create(const nav_grid *grid, const field_plan *plan) {
+    nav_field *field = counted_create(grid->memory, sizeof *field, destroy_field);
+    if (!field) return NULL;
+    field->grid = retain(grid);
+    field->plan = retain(plan);
+    field->seeds = NULL;
+    field->chunks = (tree){NULL, grid->ground.sites.depth};
+    field->chunk_count = field->change_count = 0;
+    return field;
+}
+
+nav_field *nav_field_retain(const nav_field *field) {
+    return retain(field);
+}
+
+void nav_field_release(const nav_field *field) {
+    release(field);
+}
+
+const nav_grid *nav_field_grid(const nav_field *field) {
+    return field->grid;
+}
+
+const nav_field_def *nav_field_definition(const nav_field *field) {
+    return &field->plan->def;
+}
+
+static size_t tile_bytes(const nav_field *field) {
+    return TILE_CELLS * field->lanes->lane_size;
+}
+
+static size_t chunk_bytes(const nav_field *field) {
+    return sizeof(field_chunk) + 63 + CHUNK_TILES * tile_bytes(field);
+}
+
+size_t nav_field_bytes(const nav_field *field) {
+    return sizeof *field + field->chunk_count * chunk_bytes(field);
+}
+
+// NULL unless the cell's tile is reached.
+static field_chunk *chunk_holding(const nav_field *field, nav_cell cell) {
+    nav_cell at = chunk_of(cell);
+    if (!box_holds(field->grid->ground.chunks, at)) return NULL;
+    field_chunk *chunk = tree_get(&field->chunks, at.col, at.row);
+    return chunk && has_bit(chunk->reached, tile_number(cell.col, cell.row)) ? chunk : NULL;
+}
+
+static void *tile_in(const nav_field *field, const field_chunk *chunk, int number) {
+    return (char *)chunk->distances + (size_t)number * tile_bytes(field);
+}
+
+const void *nav_field_find_tile(void *field, nav_cell first) {
+    const field_chunk *chunk = chunk_holding(field, first);
+    return chunk ? tile_in(field, chunk, tile_number(first.col, first.row)) : NULL;
+}
+
+static field_chunk *copy_chunk(const nav_field *field, const field_chunk *old) {
+    field_chunk *chunk = counted_create(field->grid->memory, chunk_bytes(field), nav_free);
+    if (!chunk) return NULL;
+    chunk->distances = (void *)(((uintptr_t)chunk->storage + 63) & ~(uintptr_t)63);
+    chunk->reached = old ? old->reached : 0;
+    for (uint64_t left = chunk->reached; left;) {
+        int number = take_bit(&left), first = number * TILE_CELLS;
+        memcpy(tile_in(field, chunk, number), tile_in(field, old, number), tile_bytes(field));
+        memcpy(chunk->directions + first, old->directions + first, TILE_CELLS);
+    }
+    return chunk;
+}
+
+void *nav_field_claim_tile(void *context, nav_cell first) {
+    nav_field *field = context;
+    nav_cell at = chunk_of(first);
+    void **slot = nav_tree_slot(field->grid->memory, &field->chunks, at.col, at.row);
+    if (!slot) return NULL;
+    if (!*slot || is_shared(*slot)) {
+        field_chunk *copy = copy_chunk(field, *slot);
+        if (!copy) return NULL;
+        field->chunk_count += !*slot;
+        release(*slot);
+        *slot = copy;
+    }
+    field_chunk *chunk = *slot;
+    int number = tile_number(first.col, first.row);
+    chunk->reached |= (uint16_t)(1 << number);
+    return tile_in(field, chunk, number);
+}
+
+uint8_t *nav_field_tile_directions(const nav_field *field, nav_cell first) {
+    field_chunk *chunk = chunk_holding(field, first);
+    return chunk ? chunk->directions + index_in_chunk(first.col, first.row) : NULL;
+}
+
+uint8_t nav_field_direction(const nav_field *field, nav_cell cell) {
+    const field_chunk *chunk = chunk_holding(field, cell);
+    return chunk ? chunk->directions[index_in_chunk(cell.col, cell.row)] : NAV_NO_DIRECTION;
+}
+
+// Reads cells of one row of one tile.
+static void read_distances(const nav_field *field, const field_chunk *chunk, nav_cell first,
+                           int count, float *distances) {
+    double scale = (double)surface_census(&field->grid->ground)->min_cost / SWEEP_STRAIGHT;
+    int index = index_in_chunk(first.col, first.row);
+    uint64_t unreached = field->lanes->unreached;
+    for (int i = 0; i < count; i++) {
+        uint64_t distance = chunk ? lane_at(field->lanes, chunk->distances, index + i) : unreached;
+        distances[i] = distance == unreached ? -1 : (float)((double)(int64_t)distance * scale);
+    }
+}
+
+float nav_field_distance(const nav_field *field, nav_cell cell) {
+    float distance;
+    read_distances(field, chunk_holding(field, cell), cell, 1, &distance);
+    return distance;
+}
+
+static void read_tile(const nav_field *field, box part, box area, uint8_t *directions,
+                      float *distances) {
+    nav_cell first = {part.x0, part.y0};
+    const field_chunk *chunk = chunk_holding(field, first);
+    int count = part.x1 - part.x0;
+    for (; first.row < part.y1; first.row++) {
+        size_t to = box_index(area, first);
+        if (distances) read_distances(field, chunk, first, count, distances + to);
+        if (directions && chunk)
+            memcpy(directions + to, chunk->directions + index_in_chunk(first.col, first.row),
+                   (size_t)count);
+        if (directions && !chunk) memset(directions + to, NAV_NO_DIRECTION, (size_t)count);
+    }
+}
+
+void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, float *distances) {
+    box whole = nav_box_of_rect(area), tiles = box_coarsened(whole, TILE_SHIFT);
+    for (int32_t y = tiles.y0 * TILE; y < tiles.y1 * TILE; y += TILE)
+        for (int32_t x = tiles.x0 * TILE; x < tiles.x1 * TILE; x += TILE)
+            read_tile(field, box_overlap(whole, (box){x, y, x + TILE, y + TILE}), whole, directions,
+                      distances);
+}
+
+nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
+    box area = {0};
+    if (revision == field->grid->def.revision) return rect_of_box(area);
+    for (size_t i = 0; i < field->change_count; i++) {
+        area = box_union(area, field->changes[i].area);
+        if (field->changes[i].revision == revision) return rect_of_box(area);
+    }
+    return rect_of_box(field->grid->ground.bounds);
+}
+
+nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
+    point = from_world(field->grid, point);
+    nav_cell cell = cell_holding(point);
+    nav_sample sample = {nav_direction_vector(nav_field_direction(field, cell)),
+                         nav_field_distance(field, cell)};
+    if (!smooth || sample.distance < 0) return sample;
+    uint8_t around[9];
+    for (int i = 0; i < 9; i++)
+        around[i] =
+            nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
+    sample.direction = nav_steer(around, point.x - cell.col, point.y - cell.row);
+    return sample;
+}

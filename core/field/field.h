@@ -1,0 +1,63 @@
+// The inside of a flow field.
+#pragma once
+
+#include "nav/field.h"
+#include "sweep/sweep.h"
+
+// Goal cells in one row of one tile, and the distance that they start with.
+typedef struct {
+    nav_cell first; // the row's first cell
+    uint64_t cells;
+    uint64_t distance;
+} seed;
+
+typedef struct {
+    counted head;
+    size_t count;
+    seed items[];
+} seed_list;
+
+typedef struct {
+    counted head;
+    nav_field_def def;
+    nav_goal goals[];
+} field_plan;
+
+typedef struct {
+    counted head;
+    uint16_t reached; // a bit for each tile that holds anything
+    void *distances;  // tile by tile; it points into `storage`
+    uint8_t directions[CHUNK_CELLS];
+    uint8_t storage[];
+} field_chunk;
+
+// What changed from the version at one revision to the next version.
+typedef struct {
+    uint64_t revision;
+    box area;
+} field_change;
+
+struct nav_field {
+    counted head;
+    const nav_grid *grid;
+    const field_plan *plan;
+    const seed_list *seeds;
+    const sweep_kernel *lanes; // for its lane size and unreached value only
+    tree chunks;
+    size_t chunk_count;
+    size_t change_count;
+    field_change changes[NAV_FIELD_HISTORY]; // newest first
+};
+
+// A field with no cells yet. NULL if memory runs out.
+nav_field *nav_field_create(const nav_grid *grid, const field_plan *plan);
+
+// These serve as a `sweep_store`, with the field as context.
+const void *nav_field_find_tile(void *field, nav_cell first);
+void *nav_field_claim_tile(void *field, nav_cell first);
+
+// The directions of a tile that is reached, or NULL.
+uint8_t *nav_field_tile_directions(const nav_field *field, nav_cell first);
+
+uint8_t nav_field_direction(const nav_field *field, nav_cell cell);
+float nav_field_distance(const nav_field *field, nav_cell cell);

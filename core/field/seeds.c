@@ -1,0 +1,104 @@
+#include "field/seeds.h"
+
+#include "search/input.h"
+
+static nav_result check_goal(nav_search *search, const nav_goal *given) {
+    TRY(nav_check_place(search, "at", given->at));
+    return nav_check_range(search, "influence", given->influence, -NAV_MAX_INFLUENCE,
+                           NAV_MAX_INFLUENCE);
+}
+
+static nav_result check_def(nav_search *search, const nav_field_def *def) {
+    if (def->group && def->goal_count)
+        return nav_fail(search, NAV_INVALID, "goals and group are both set; give one");
+    if (def->group & (def->group - 1))
+        return nav_fail(search, NAV_INVALID, "group is %u; it must be a mask of one bit",
+                        def->group);
+    if (!def->group && !def->goal_count)
+        return nav_fail(search, NAV_INVALID, "goals is empty and group is not set; give one");
+    TRY(nav_check_count(search, "goals", def->goal_count, 0, NAV_MAX_PLACES));
+    for (size_t i = 0; i < def->goal_count; i++)
+        if (check_goal(search, &def->goals[i])) return nav_blame(search, "goals[%zu]", i);
+    TRY(check_not_negative(search, "snap", def->snap));
+    return check_not_negative(search, "within", def->within);
+}
+
+nav_result nav_plan_create(nav_search *search, const nav_field_def *def, const field_plan **plan) {
+    TRY(check_def(search, def));
+    size_t size = def->goal_count * sizeof *def->goals;
+    field_plan *copy = counted_create(search->grid->memory, sizeof *copy + size, nav_free);
+    if (!copy) return NAV_NO_MEMORY;
+    copy->def = *def;
+    copy->def.goals = size ? memcpy(copy->goals, def->goals, size) : NULL;
+    *plan = copy;
+    return NAV_OK;
+}
+
+typedef struct {
+    nav_search *search;
+    sower *state;
+} gathering;
+
+static void gather_target(void *context, const void *entry) {
+    gathering *all = context;
+    const nav_target *target = &((const target_record *)entry)->target;
+    if (target->groups & all->state->def->group)
+        ARRAY_PUSH(&all->search->scratch, &all->state->goals,
+                   (nav_goal){target->at, target->influence});
+}
+
+void nav_sower_begin(nav_search *search, sower *state, const nav_field_def *def) {
+    *state = (sower){.def = def, .highest = -INFINITY};
+    if (def->group) {
+        nav_registry_each(&search->grid->targets, gather_target, &(gathering){search, state});
+    } else {
+        state->goals.items = (nav_goal *)def->goals;
+        state->goals.count = def->goal_count;
+    }
+    for (size_t i = 0; i < state->goals.count; i++)
+        state->highest = MAX(state->highest, state->goals.items[i].influence);
+}
+
+static void sow_row(nav_search *search, sower *state, int32_t row, uint64_t distance) {
+    const goal *wanted = &state->wanted;
+    for (int32_t col = wanted->area.x0 & ~TILE_MASK; col < wanted->area.x1; col += TILE) {
+        nav_cell first = {col, row};
+        uint64_t found = nav_goal_row(wanted, chunk_of(first).col, row) &
+                         view_passage(&search->view, first)->stands[row & CHUNK_MASK];
+        found = found >> (col & CHUNK_MASK) & UINT16_MAX;
+        if (found) ARRAY_PUSH(&search->scratch, &state->seeds, (seed){first, found, distance});
+        spend(search, 30);
+    }
+}
+
+static nav_result sow_goal(nav_search *search, sower *state, const nav_goal *given) {
+    const surface *map = search->view.map;
+    if (!state->placed) {
+        anchor *end = &state->end;
+        TRY(nav_anchor_step(search, &state->snapper, given->at, state->def->snap, end));
+        state->wanted = nav_goal_create(map, end->point, end->fits ? &end->cell : NULL,
+                                        length_in_cells(search->grid, state->def->within));
+        state->next_row = state->wanted.area.y0;
+        state->placed = true;
+    }
+    uint64_t distance = (uint64_t)llrint((state->highest - given->influence) * sweep_unit(map));
+    state->greatest = MAX(state->greatest, distance);
+    while (state->next_row < state->wanted.area.y1) {
+        sow_row(search, state, state->next_row++, distance);
+        if (spend(search, 20)) return NAV_PENDING;
+    }
+    state->placed = false;
+    return NAV_OK;
+}
+
+nav_result nav_sower_step(nav_search *search, sower *state, const seed_list **seeds) {
+    for (; state->next < state->goals.count; state->next++)
+        TRY(sow_goal(search, state, &state->goals.items[state->next]));
+    size_t size = state->seeds.count * sizeof(seed);
+    seed_list *list = counted_create(search->grid->memory, sizeof *list + size, nav_free);
+    if (!list) return NAV_NO_MEMORY;
+    list->count = state->seeds.count;
+    if (size) memcpy(list->items, state->seeds.items, size);
+    *seeds = list;
+    return NAV_OK;
+}

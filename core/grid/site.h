@@ -1,0 +1,75 @@
+// One chunk of one revision: its cells, what lies on them, and the data derived from them.
+#pragma once
+
+#include "base/registry.h"
+#include "grid/cells.h"
+#include "grid/outline.h"
+#include "nav/edit.h"
+
+typedef struct {
+    record record;
+    nav_shape shape; // as it was given
+    outline outline;
+    float cost;
+    uint64_t tick;      // of the edit that put it
+    nav_point points[]; // a polygon's corners in the world, then in cells
+} obstacle;
+
+// The obstacles whose bounds meet a chunk. The grid's registry owns them: a site never outlives
+// one, since removing an obstacle replaces every site that lists it.
+typedef struct {
+    counted head;
+    size_t count, capacity;
+    const obstacle *items[];
+} obstacle_list;
+
+// The cells of one row whose cost last rose at one tick.
+typedef struct {
+    uint64_t tick, cells;
+    int row;
+} rise;
+
+typedef struct {
+    counted head;
+    size_t count;
+    rise items[];
+} rise_log;
+
+// Derived data also depends on the walls around its chunk. It lies on the first shelf whose reach,
+// in cells, covers that, and an edit discards only the shelves that reach it.
+enum { SHELVES = 3 };
+static const int32_t SHELF_REACH[SHELVES] = {2, 8, CHUNK};
+
+typedef struct {
+    counted head;
+    nav_cell chunk;
+    const cell_block *terrain;
+    const cell_block *cells; // the terrain with the obstacles on it
+    const obstacle_list *obstacles;
+    const rise_log *rises;
+    lazy shelves[SHELVES];
+    box dirty; // during an edit: where `cells` is out of date
+} site;
+
+extern const site nav_wall_site;
+
+// A site that shares everything with `source`. NULL if memory runs out.
+site *nav_site_copy(nav_memory *memory, const site *source, nav_cell chunk);
+
+// These change a site that is not shared. They return false if memory runs out.
+bool nav_site_add_obstacle(nav_memory *memory, site *own, const obstacle *added);
+bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *removed);
+// Brings `cells` up to date within `dirty`.
+bool nav_site_compose(nav_memory *memory, site *own);
+// Notes that the cells `rows` rose at `tick`, and forgets what happened up to `horizon`.
+bool nav_site_log_rises(nav_memory *memory, site *own, const uint64_t rows[CHUNK], uint64_t tick,
+                        uint64_t horizon);
+
+// Discards the derived data that depends on a cell of `changed`.
+void nav_site_forget(site *own, box changed);
+
+// Finds the cells whose cost rose after `tick`.
+void nav_site_risen(const site *chunk, uint64_t tick, uint64_t rows[CHUNK]);
+
+// Whether an obstacle put at `tick` covers a wall or another obstacle here.
+bool nav_site_is_crowded(const site *chunk, uint64_t tick);

@@ -1,0 +1,58 @@
+// A shortcut must be clear and cost no more. It must also cross only kinds of ground that the legs
+// it replaces cross, in their order: clipping mud that the search went around can be cheaper, but
+// it is not what anyone wants to see.
+#include "path/smooth.h"
+
+#include "body/cast.h"
+
+// Returns the cost of a leg, and lists each change of cost along it.
+static double list_ground(nav_search *search, smoother *state, nav_point from, nav_point to) {
+    double sum = 0;
+    cell_walk walk = nav_walk_begin(from, to);
+    while (nav_walk_next(&walk)) {
+        float cost = read_cost(&search->view.cursor, walk.cell);
+        sum += cost * (walk.left - walk.entered);
+        if (!state->crossed.count || state->crossed.items[state->crossed.count - 1] != cost)
+            ARRAY_PUSH(&search->scratch, &state->crossed, cost);
+    }
+    return sum * sqrt(squared_distance(from, to));
+}
+
+static bool keeps_to_ground(nav_search *search, smoother *state, const nav_point points[3]) {
+    state->crossed.count = 0;
+    double before = list_ground(search, state, points[0], points[1]);
+    before += list_ground(search, state, points[1], points[2]);
+    double sum = 0;
+    size_t at = 0;
+    cell_walk walk = nav_walk_begin(points[0], points[2]);
+    while (nav_walk_next(&walk)) {
+        float cost = read_cost(&search->view.cursor, walk.cell);
+        while (at < state->crossed.count && state->crossed.items[at] != cost) at++;
+        if (at == state->crossed.count) return false;
+        sum += cost * (walk.left - walk.entered);
+    }
+    double length = sqrt(squared_distance(points[0], points[2]));
+    spend(search, 20 * (int64_t)length);
+    return sum * length <= before * (1 + 1e-9);
+}
+
+bool nav_may_cut_corner(nav_search *search, smoother *state, const nav_point points[3]) {
+    view *scene = &search->view;
+    spend(search, cast_effort(&scene->walker, points[0], points[2]));
+    // The new end comes first: what stops a shortcut is usually near it.
+    return nav_is_clear(&scene->cursor, &scene->walker, points[2], points[0]) &&
+           (has_one_cost(scene->map) || keeps_to_ground(search, state, points));
+}
+
+nav_result nav_smooth_step(nav_search *search, smoother *state, nav_point *points, size_t *count) {
+    while (state->next < *count) {
+        points[state->kept++] = points[state->next++];
+        while (state->kept > 2 && nav_may_cut_corner(search, state, points + state->kept - 3)) {
+            state->kept--;
+            points[state->kept - 1] = points[state->kept];
+        }
+        if (spend(search, 10)) return NAV_PENDING;
+    }
+    *count = state->kept;
+    return NAV_OK;
+}

@@ -1,0 +1,128 @@
+// A value for every cell of a grid.
+//
+// Clearance is the exact Euclidean distance transform of Felzenszwalb and Huttenlocher (2012),
+// measured to the walls' edges: first down each column, then by the lower envelope of parabolas
+// along each row.
+#include "body/regions.h"
+#include "search/input.h"
+
+typedef struct {
+    nav_layer layer;
+    void *values;
+    size_t done; // chunks, or for clearance rows of its three passes
+    double *heights, *starts;
+    int32_t *apexes;
+} layer_task;
+
+static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk) {
+    const surface *map = search->view.map;
+    const site *source = site_at(map, chunk);
+    const cell_block *block = task->layer == NAV_LAYER_TERRAIN ? source->terrain : source->cells;
+    box area = box_overlap(box_of_chunk(chunk), map->bounds);
+    for (nav_cell cell = {0, area.y0}; cell.row < area.y1; cell.row++) {
+        size_t index = box_index(map->bounds, (nav_cell){area.x0, cell.row});
+        for (cell.col = area.x0; cell.col < area.x1; cell.col++, index++)
+            if (task->layer == NAV_LAYER_REGION)
+                ((uint32_t *)task->values)[index] = nav_region_at(&search->view, cell);
+            else
+                ((float *)task->values)[index] = cells_cost(block, cell.col, cell.row);
+    }
+}
+
+static nav_result write_chunks(nav_search *search, layer_task *task) {
+    box chunks = search->view.map->chunks;
+    if (task->layer == NAV_LAYER_REGION) TRY(nav_regions_step(search));
+    while (task->done < box_area(chunks)) {
+        write_chunk(search, task, box_cell(chunks, task->done++));
+        if (spend(search, (task->layer == NAV_LAYER_REGION ? 10 : 2) * CHUNK_CELLS))
+            return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+// How many rows it is from each cell to the nearest wall above it.
+static void measure_up(view *scene, float *row, int32_t y, int32_t cols) {
+    box bounds = scene->map->bounds;
+    for (int32_t x = 0; x < cols; x++) {
+        bool open = read_cost(&scene->cursor, (nav_cell){bounds.x0 + x, bounds.y0 + y}) > 0;
+        row[x] = !open ? 0 : y ? row[x - cols] + 1 : 1;
+    }
+}
+
+static void measure_down(float *row, bool is_last, int32_t cols) {
+    for (int32_t x = 0; x < cols; x++) row[x] = MIN(row[x], is_last ? 1 : row[x + cols] + 1);
+}
+
+static double height_of(float rows_away) {
+    return rows_away == 0 ? 0 : (rows_away - 0.5) * (rows_away - 0.5);
+}
+
+// Seen from another column, a wall is nearest at a column's edge, so the parabolas stand on those.
+static void measure_across(layer_task *task, float *row, int32_t cols, double cell_size) {
+    double *heights = task->heights, *starts = task->starts;
+    int32_t *apexes = task->apexes, top = 0;
+    heights[0] = heights[cols] = 0;
+    for (int32_t x = 1; x < cols; x++) heights[x] = height_of(MIN(row[x - 1], row[x]));
+    apexes[0] = 0;
+    starts[0] = -INFINITY;
+    for (int32_t x = 1; x <= cols; x++) {
+        double start;
+        for (;; top--) {
+            int32_t last = apexes[top];
+            start = (heights[x] - heights[last] + x * x - last * last) / (2 * (x - last));
+            if (start > starts[top]) break;
+        }
+        apexes[++top] = x;
+        starts[top] = start;
+    }
+    for (int32_t x = 0, at = 0; x < cols; x++) {
+        while (at < top && starts[at + 1] < x + 0.5) at++;
+        double gap = x + 0.5 - apexes[at];
+        row[x] = (float)(sqrt(MIN(height_of(row[x]), gap * gap + heights[apexes[at]])) * cell_size);
+    }
+}
+
+static nav_result write_clearance(nav_search *search, layer_task *task) {
+    const nav_grid_def *def = &search->grid->def;
+    while (task->done < 3 * (size_t)def->rows) {
+        int32_t pass = (int32_t)task->done / def->rows, y = (int32_t)task->done % def->rows;
+        if (pass == 1) y = def->rows - 1 - y;
+        float *row = (float *)task->values + (size_t)y * (size_t)def->cols;
+        if (pass == 0)
+            measure_up(&search->view, row, y, def->cols);
+        else if (pass == 1)
+            measure_down(row, y == def->rows - 1, def->cols);
+        else
+            measure_across(task, row, def->cols, def->cell_size);
+        task->done++;
+        if (spend(search, 8 * def->cols)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static nav_result step(nav_search *search, void *state) {
+    layer_task *task = state;
+    return task->layer == NAV_LAYER_CLEARANCE ? write_clearance(search, task)
+                                              : write_chunks(search, task);
+}
+
+static const task_kind kind = {step, NULL, sizeof(layer_task)};
+
+static nav_result begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body given,
+                        void *values) {
+    layer_task *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    TRY(nav_check_range(search, "layer", layer, 0, NAV_LAYER_REGION));
+    TRY(nav_open_view(search, given));
+    *task = (layer_task){.layer = layer, .values = values};
+    size_t edges = layer == NAV_LAYER_CLEARANCE ? (size_t)grid->def.cols + 1 : 0;
+    task->heights = arena_take(&search->scratch, edges * sizeof *task->heights);
+    task->starts = arena_take(&search->scratch, edges * sizeof *task->starts);
+    task->apexes = arena_take(&search->scratch, edges * sizeof *task->apexes);
+    return NAV_OK;
+}
+
+nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer,
+                           nav_body walker, void *values) {
+    return nav_task_begun(search, begin(search, grid, layer, walker, values));
+}

@@ -1,0 +1,84 @@
+#include "body/cast.h"
+#include "body/regions.h"
+#include "nav/query.h"
+#include "search/anchor.h"
+#include "search/input.h"
+
+typedef struct {
+    nav_probe_query query;
+    nav_probe *probes;
+    size_t done;
+    nearest finder;
+    bool finding;
+} probe_task;
+
+static nav_probe describe(nav_search *search, nav_place place, const anchor *end) {
+    view *scene = &search->view;
+    nav_cell cell = place.is_cell ? place.cell : cell_holding(end->point);
+    nav_probe probe = {
+        .cell = cell,
+        .centre = nav_grid_centre(scene->grid, cell),
+        .cost = read_cost(&scene->cursor, cell),
+        .fits = end->fits,
+        .has_stand = view_stands(scene, cell),
+        .has_nearest = end->fits,
+        .region = end->fits ? nav_region_at(scene, end->cell) : 0,
+    };
+    if (probe.has_stand) probe.stand = to_world(scene->grid, view_point(scene, cell));
+    if (probe.fits) probe.nearest = end->world;
+    double room =
+        probe.cost > 0 ? sqrt(nav_squared_clearance(&scene->cursor, end->point, INFINITY)) : 0;
+    probe.clearance = room * scene->grid->def.cell_size;
+    spend(search, 200 + (int64_t)(20 * room + room * room / 4));
+    return probe;
+}
+
+static nav_result probe_place(nav_search *search, probe_task *task, nav_place place,
+                              nav_probe *probe) {
+    if (!task->finding) {
+        anchor end = nav_anchor_at(&search->view, place);
+        *probe = describe(search, place, &end);
+        if (end.fits) return NAV_OK;
+        nav_nearest_begin(&task->finder, (nearest_rules){.limit = INFINITY, .by_stance = true},
+                          end.point);
+        task->finding = true;
+    }
+    TRY(nav_nearest_step(search, &task->finder));
+    task->finding = false;
+    probe->has_nearest = task->finder.cells.count;
+    if (probe->has_nearest)
+        probe->nearest =
+            to_world(search->grid, view_point(&search->view, nav_nearest_first(&task->finder)));
+    return NAV_OK;
+}
+
+static nav_result step(nav_search *search, void *state) {
+    probe_task *task = state;
+    TRY(nav_regions_step(search));
+    while (task->done < task->query.place_count) {
+        TRY(probe_place(search, task, task->query.places[task->done], &task->probes[task->done]));
+        task->done++;
+        if (spend(search, 0)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static const task_kind kind = {step, NULL, sizeof(probe_task)};
+
+static nav_result begin(nav_search *search, const nav_grid *grid, const nav_probe_query *query) {
+    probe_task *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    task->query = *query;
+    if (query->place_count)
+        TRY(nav_check_places(search, "places", query->places, query->place_count));
+    task->probes = arena_take(&search->scratch, query->place_count * sizeof *task->probes);
+    return nav_open_view(search, query->body);
+}
+
+nav_result nav_probe_begin(nav_search *search, const nav_grid *grid, const nav_probe_query *query) {
+    return nav_task_begun(search, begin(search, grid, query));
+}
+
+const nav_probe *nav_probe_result(const nav_search *search) {
+    return ((probe_task *)nav_task_finished(search, &kind))->probes;
+}

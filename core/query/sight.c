@@ -1,0 +1,61 @@
+#include "body/cast.h"
+#include "nav/query.h"
+#include "search/input.h"
+#include "search/setting.h"
+
+typedef struct {
+    setting setting;
+    nav_sight_query query;
+    nav_sight *sights;
+    size_t done;
+} sight_task;
+
+// Keeps a segment's direction when its far end is beyond what cell units can hold.
+static nav_point far_end(const nav_grid *grid, nav_point from, nav_point to) {
+    double dx = to.x / 2 - from.x / 2, dy = to.y / 2 - from.y / 2;
+    double length = MAX(fabs(dx), fabs(dy)), limit = 1e9 * grid->def.cell_size;
+    if (length <= limit) return to;
+    return (nav_point){from.x + dx / length * limit, from.y + dy / length * limit};
+}
+
+static nav_sight look(nav_search *search, nav_point from, nav_point to) {
+    view *scene = &search->view;
+    to = far_end(search->grid, from, to);
+    nav_point start = from_world(search->grid, from), end = from_world(search->grid, to);
+    double share = nav_cast(&scene->cursor, &scene->walker, start, end);
+    spend(search, cast_effort(&scene->walker, start, end));
+    if (share > 1) return (nav_sight){true, to};
+    if (share == 0) return (nav_sight){false, from};
+    return (nav_sight){false, {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)}};
+}
+
+static nav_result step(nav_search *search, void *state) {
+    sight_task *task = state;
+    TRY(nav_setting_step(search, &task->setting));
+    while (task->done < task->query.segment_count) {
+        const nav_point *ends = &task->query.segments[2 * task->done];
+        task->sights[task->done++] = look(search, ends[0], ends[1]);
+        if (spend(search, 0)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static const task_kind kind = {step, nav_setting_clean_up, sizeof(sight_task)};
+
+static nav_result begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query) {
+    sight_task *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    task->query = *query;
+    TRY(nav_check_count(search, "segments", query->segment_count, 0, NAV_MAX_PLACES));
+    TRY(nav_check_points(search, "segments", query->segments, 2 * query->segment_count));
+    task->sights = arena_take(&search->scratch, query->segment_count * sizeof *task->sights);
+    return nav_setting_begin(search, &task->setting, query->body, query->avoid, query->avoid_count);
+}
+
+nav_result nav_sight_begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query) {
+    return nav_task_begun(search, begin(search, grid, query));
+}
+
+const nav_sight *nav_sight_result(const nav_search *search) {
+    return ((sight_task *)nav_task_finished(search, &kind))->sights;
+}

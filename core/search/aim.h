@@ -1,0 +1,112 @@
+// What a search is after, and what every kernel is given and gives back.
+#pragma once
+
+#include "search/task.h"
+
+typedef struct {
+    nav_point point;
+    nav_cell cell;
+    bool has_cell; // `cell` is a goal
+    double range;  // if above 0, so is every cell whose centre is this close to `point`
+    box area;      // holds all of them; on the grid
+} goal;
+
+enum { AIM_BOXES = 8 };
+
+typedef struct {
+    const goal *goals;
+    size_t goal_count;
+    box boxes[AIM_BOXES]; // together they hold every goal
+    int box_count;
+    nav_point marks[AIM_BOXES]; // a search that is cut short returns its way to the nearest mark
+    int mark_count;
+} aim;
+
+goal nav_goal_create(const surface *map, nav_point point, const nav_cell *cell, double range);
+
+// Its cells in a row, within one column of chunks, whether the body stands there or not.
+uint64_t nav_goal_row(const goal *wanted, int32_t chunk_col, int32_t row);
+bool nav_goal_holds(const goal *wanted, nav_cell cell);
+
+// Goals with an empty area are left out. If that is all of them, `box_count` is 0.
+void nav_aim_init(aim *target, const goal *goals, size_t count, nav_cell start);
+
+// Sets the plot's `goals`.
+void nav_aim_mark(const aim *target, view *scene, plot *part);
+
+// Squared.
+double nav_aim_distance(const aim *target, nav_cell cell);
+
+static inline bool is_goal(const plot *part, nav_cell cell) {
+    return part->goals && has_bit(part->goals[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
+ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, int64_t diagonal) {
+    int64_t dx = MAX(cell.col, area.x0) - MIN(cell.col, area.x1 - 1);
+    int64_t dy = MAX(cell.row, area.y0) - MIN(cell.row, area.y1 - 1);
+    return (dx + dy) * straight - MIN(dx, dy) * (2 * straight - diagonal);
+}
+
+// A consistent lower bound on the cost to a goal, if no step costs less than these.
+ALWAYS_INLINE uint64_t aim_estimate(const aim *target, nav_cell cell, int64_t straight,
+                                    int64_t diagonal) {
+    int64_t least = octile_to_box(target->boxes[0], cell, straight, diagonal);
+    for (int i = 1; i < target->box_count; i++)
+        least = MIN(least, octile_to_box(target->boxes[i], cell, straight, diagonal));
+    return (uint64_t)least;
+}
+
+// The first, turning and last cells of a way. Each leg is straight or diagonal.
+typedef ARRAY(nav_cell) route;
+
+// Adds a cell on a row, column or diagonal of the last one.
+void nav_route_extend(arena *scratch, route *way, nav_cell cell);
+void nav_route_reverse(route *way);
+
+typedef enum {
+    TRIP_ARRIVED,
+    TRIP_EXHAUSTED, // no goal is within `max_cost`
+    TRIP_STOPPED,   // by `max_expanded`
+} trip_end;
+
+// One run of a kernel.
+typedef struct {
+    nav_cell start;
+    const aim *target;
+    double max_cost;
+    uint64_t max_expanded;
+    uint64_t expanded;
+    int64_t effort; // work units, without those spent on deriving data
+    trip_end end;
+    route way; // if it did not arrive but has a budget, the best part
+} trip;
+
+// A cost that rounding alone puts above a budget is within it.
+static inline double with_rounding(double max_cost) {
+    return max_cost * (1 + 1e-6);
+}
+
+static inline bool has_budget(const trip *run) {
+    return run->max_cost < INFINITY || run->max_expanded < UINT64_MAX;
+}
+
+static inline bool trip_spend(nav_search *search, trip *run, int64_t units) {
+    run->effort += units;
+    return spend(search, units);
+}
+
+// The kernels that keep a node for a cell find it here. Only `seen` needs clearing.
+typedef struct visits {
+    uint64_t seen[CHUNK];
+    uint32_t nodes[CHUNK_CELLS];
+} visits;
+
+// The place of a cell's node number, or NULL if memory runs out. `known` says if it is set.
+static inline uint32_t *visit_cell(view *scene, plot *part, int x, int y, bool *known) {
+    if (UNLIKELY(!part->visits)) {
+        if (!(part->visits = arena_take(&scene->scratch, sizeof(visits)))) return NULL;
+        memset(part->visits->seen, 0, sizeof part->visits->seen);
+    }
+    *known = has_bit(part->visits->seen[y], x);
+    return &part->visits->nodes[y * CHUNK + x];
+}

@@ -1,0 +1,300 @@
+// Jump point search as in Harabor and Grastien, "Improving Jump Point Search" (2014): rows and
+// columns are scanned a word at a time, and the cells along a diagonal are not queued. It differs
+// in three ways.
+//
+// - Goals are marked as turns in a private copy of their chunk's table, so no scan tests for them.
+// - A scan that leads away from the goal, or runs very far, is queued to go on later. A short path
+//   on a huge open map then touches only its own surroundings.
+// - The queue is a ring of buckets about one cell wide. The order within a bucket is not exact, so
+//   a cell may be reached again more cheaply, and the search ends only when no bucket can improve
+//   on the best goal.
+#include "search/jps.h"
+
+#include <stdlib.h>
+
+// 1393/985 is the square root of 2 to three parts in ten million.
+enum { STRAIGHT = 985, DIAGONAL = 1393, BUCKET_SHIFT = 10, ALL_WAYS = 0xff };
+static const uint32_t NO_NODE = UINT32_MAX;
+
+static const jump_table *with_goals(view *scene, const jump_table *shared, const uint64_t *goals) {
+    jump_table *table = arena_take(&scene->scratch, sizeof *table + sizeof nav_no_turns);
+    if (!table) return shared;
+    memcpy(table->straight, shared->straight, sizeof table->straight);
+    uint64_t(*turns)[CHUNK] = memcpy(table + 1, shared->turns, sizeof nav_no_turns);
+    table->turns = turns;
+    for (int y = 0; y < CHUNK; y++) {
+        if (!goals[y]) continue;
+        for (int i = 0; i < 4; i++) turns[i][y] |= goals[y];
+        table->straight[EAST / 2][y].left |= goals[y];
+        table->straight[WEST / 2][y].left |= goals[y];
+        for (uint64_t left = goals[y]; left;) {
+            int x = take_bit(&left);
+            table->straight[SOUTH / 2][x].left |= bit(y);
+            table->straight[NORTH / 2][x].left |= bit(y);
+        }
+    }
+    return table;
+}
+
+static plot *prepared_plot(jps *state, nav_cell chunk) {
+    plot *part = view_plot(state->scene, chunk);
+    if (part->prepared) return part;
+    part->prepared = true;
+    part->jumps = nav_view_jumps(state->scene, part);
+    nav_aim_mark(state->run->target, state->scene, part);
+    if (part->goals) part->jumps = with_goals(state->scene, part->jumps, part->goals);
+    return part;
+}
+
+ALWAYS_INLINE plot *plot_beside(jps *state, plot *part, int direction) {
+    plot **next = &part->beside[direction / 2];
+    if (UNLIKELY(!*next)) *next = prepared_plot(state, stepped(part->chunk, direction));
+    return *next;
+}
+
+static inline nav_cell cell_in(const plot *part, int x, int y) {
+    return (nav_cell){part->chunk.col * CHUNK + x, part->chunk.row * CHUNK + y};
+}
+
+static inline uint64_t estimate_at(const jps *state, const plot *part, int x, int y) {
+    return aim_estimate(state->run->target, cell_in(part, x, y), STRAIGHT, DIAGONAL);
+}
+
+// A node beyond the ring waits in its last bucket, and is filed again from there.
+static inline void file_node(jps *state, uint32_t number, uint64_t total) {
+    uint64_t slot = MIN(total >> BUCKET_SHIFT, state->bucket + JPS_BUCKETS - 1) % JPS_BUCKETS;
+    uint64_t *filled = &state->filled[slot / 64];
+    state->nodes.items[number].next =
+        has_bit(*filled, (int)(slot % 64)) ? state->heads[slot] : NO_NODE;
+    state->heads[slot] = number;
+    *filled |= bit((int)(slot % 64));
+}
+
+// Where a scan stands, and how it got there.
+typedef struct {
+    plot *part;
+    int x, y;
+    uint64_t cost;
+    uint32_t parent;
+} scout;
+
+ALWAYS_INLINE uint32_t queue_node(jps *state, scout at, unsigned onward) {
+    uint64_t estimate = estimate_at(state, at.part, at.x, at.y);
+    uint32_t number = (uint32_t)state->nodes.count;
+    jump_node node = {at.cost,       at.part,       at.parent,      NO_NODE, (uint32_t)estimate,
+                      (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward};
+    if (at.cost + estimate >= state->best ||
+        !ARRAY_PUSH(&state->scene->scratch, &state->nodes, node))
+        return NO_NODE;
+    if (UNLIKELY(at.part->goals && has_bit(at.part->goals[at.y], at.x))) {
+        state->best = at.cost;
+        state->arrival = number;
+    } else {
+        file_node(state, number, at.cost + estimate);
+    }
+    return number;
+}
+
+static void reach_jump_point(jps *state, plot *part, int x, int y, uint64_t cost, uint32_t parent,
+                             unsigned onward) {
+    bool known;
+    uint32_t *number = visit_cell(state->scene, part, x, y, &known);
+    if (!number || (known && state->nodes.items[*number].cost <= cost)) return;
+    uint32_t added = queue_node(state, (scout){part, x, y, cost, parent}, onward);
+    if (added == NO_NODE) return;
+    if (known) state->nodes.items[*number].onward = 0;
+    part->visits->seen[y] |= bit(x);
+    *number = added;
+}
+
+static void pause_scan(jps *state, plot *part, int x, int y, uint64_t cost, uint32_t parent,
+                       int direction) {
+    queue_node(state, (scout){part, x, y, cost, parent}, 1u << direction);
+}
+
+ALWAYS_INLINE unsigned side_turns(const jps *state, int ahead, int side) {
+    unsigned back = state->plain ? 0 : 1u << turned(ahead, 3 * side);
+    return 1u << turned(ahead, side) | 1u << turned(ahead, 2 * side) | back;
+}
+
+ALWAYS_INLINE void scan_straight(jps *state, scout at, int ahead) {
+    const bool rising = DX[ahead] + DY[ahead] > 0;
+    const int lane = DX[ahead] ? at.y : at.x;
+    int from = DX[ahead] ? at.x : at.y, steps = 0, stop;
+    const jump_line *line = &at.part->jumps->straight[ahead / 2][lane];
+    uint64_t turns = (line->left | line->right) & ~bit(from);
+    for (;;) {
+        uint64_t stops =
+            (turns | ~line->moves) & (rising ? ALL_BITS << from : ALL_BITS >> (63 - from));
+        if (stops) {
+            stop = rising ? lowest_bit(stops) : highest_bit(stops);
+            break;
+        }
+        steps += rising ? CHUNK - from : from + 1;
+        stop = from = rising ? 0 : CHUNK_MASK;
+        at.part = plot_beside(state, at.part, ahead);
+        line = &at.part->jumps->straight[ahead / 2][lane];
+        turns = line->left | line->right;
+        if (UNLIKELY(steps > state->horizon) && !has_bit(turns, stop)) {
+            pause_scan(state, at.part, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
+                       at.cost + (uint64_t)steps * STRAIGHT, at.parent, ahead);
+            return;
+        }
+    }
+    if (!has_bit(turns, stop)) return;
+    steps += rising ? stop - from : from - stop;
+    unsigned onward = 1u << ahead | (has_bit(line->left, stop) ? side_turns(state, ahead, -1) : 0) |
+                      (has_bit(line->right, stop) ? side_turns(state, ahead, 1) : 0);
+    reach_jump_point(state, at.part, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
+                     at.cost + (uint64_t)steps * STRAIGHT, at.parent, onward);
+}
+
+// Returns the steps that it took.
+ALWAYS_INLINE int scan_diagonal(jps *state, scout at, int ahead) {
+    const int across = DX[ahead] > 0 ? EAST : WEST, down = DY[ahead] > 0 ? SOUTH : NORTH;
+    int steps = 0;
+    while (has_bit(at.part->passage->moves[ahead][at.y], at.x)) {
+        at.x += DX[ahead];
+        at.y += DY[ahead];
+        at.cost += DIAGONAL;
+        steps++;
+        if (UNLIKELY((at.x | at.y) & ~CHUNK_MASK)) {
+            if (at.x & ~CHUNK_MASK) at.part = plot_beside(state, at.part, across);
+            if (at.y & ~CHUNK_MASK) at.part = plot_beside(state, at.part, down);
+            at.x &= CHUNK_MASK;
+            at.y &= CHUNK_MASK;
+        }
+        if (UNLIKELY(has_bit(at.part->jumps->turns[ahead / 2][at.y], at.x))) {
+            reach_jump_point(state, at.part, at.x, at.y, at.cost, at.parent,
+                             ALL_WAYS & ~(1u << opposite(ahead)));
+            break;
+        }
+        scan_straight(state, at, across);
+        scan_straight(state, at, down);
+        if (steps % 8 == 0 &&
+            at.cost + estimate_at(state, at.part, at.x, at.y) >
+                MIN((state->bucket << BUCKET_SHIFT) + state->slack, state->best - 1)) {
+            pause_scan(state, at.part, at.x, at.y, at.cost, at.parent, ahead);
+            break;
+        }
+    }
+    return steps;
+}
+
+// Returns the work that it took.
+static int expand(jps *state, uint32_t number) {
+    jump_node node = state->nodes.items[number];
+    scout at = {node.part, node.x, node.y, node.cost, number};
+    int steps = 0;
+    for (uint64_t ways = node.onward; ways;) {
+        switch (take_bit(&ways)) {
+        case EAST: scan_straight(state, at, EAST); break;
+        case SOUTH: scan_straight(state, at, SOUTH); break;
+        case WEST: scan_straight(state, at, WEST); break;
+        case NORTH: scan_straight(state, at, NORTH); break;
+        case SOUTH_EAST: steps += scan_diagonal(state, at, SOUTH_EAST); break;
+        case SOUTH_WEST: steps += scan_diagonal(state, at, SOUTH_WEST); break;
+        case NORTH_WEST: steps += scan_diagonal(state, at, NORTH_WEST); break;
+        default: steps += scan_diagonal(state, at, NORTH_EAST);
+        }
+    }
+    return 60 + 15 * steps;
+}
+
+// Moves on to the first bucket that holds a node. False if there is none.
+static bool advance_bucket(jps *state) {
+    for (int words = 0; words <= JPS_BUCKETS / 64; words++) {
+        uint64_t slot = state->bucket % JPS_BUCKETS, ahead = state->filled[slot / 64] >> slot % 64;
+        state->bucket += ahead ? (uint64_t)lowest_bit(ahead) : 64 - slot % 64;
+        if (ahead) return true;
+    }
+    return false;
+}
+
+// NO_NODE if none is left that could lead to a better goal.
+static uint32_t next_node(jps *state) {
+    while (advance_bucket(state) && state->bucket << BUCKET_SHIFT < state->best) {
+        uint64_t slot = state->bucket % JPS_BUCKETS;
+        uint32_t number = state->heads[slot];
+        const jump_node *node = &state->nodes.items[number];
+        state->heads[slot] = node->next;
+        state->filled[slot / 64] ^= (uint64_t)(node->next == NO_NODE) << slot % 64;
+        uint64_t total = node->cost + node->estimate;
+        if (!node->onward || total >= state->best) continue;
+        if (total >> BUCKET_SHIFT == state->bucket) return number;
+        file_node(state, number, total);
+    }
+    return NO_NODE;
+}
+
+void nav_jps_begin(nav_search *search, jps *state, trip *run) {
+    view *scene = &search->view;
+    uint64_t estimate = aim_estimate(run->target, run->start, STRAIGHT, DIAGONAL);
+    double budget = with_rounding(run->max_cost) / surface_census(scene->map)->min_cost * STRAIGHT;
+    *state = (jps){
+        .run = run,
+        .scene = scene,
+        .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
+        .arrival = NO_NODE,
+        .bucket = estimate >> BUCKET_SHIFT,
+        .slack = estimate / 8,
+        .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
+        .plain =
+            scene->walker.kind != BODY_DISC && scene->walker.rule == NAV_DIAGONAL_NO_CORNER_CUTTING,
+        .heads = arena_take(&scene->scratch, JPS_BUCKETS * sizeof *state->heads),
+    };
+    if (!state->heads) return;
+    reach_jump_point(state, prepared_plot(state, chunk_of(run->start)), run->start.col & CHUNK_MASK,
+                     run->start.row & CHUNK_MASK, 0, NO_NODE, ALL_WAYS);
+}
+
+static nav_cell cell_of(const jump_node *node) {
+    return cell_in(node->part, node->x, node->y);
+}
+
+static uint32_t nearest_node(const jps *state) {
+    uint32_t best = NO_NODE;
+    double least = INFINITY;
+    for (uint32_t i = 0; i < state->nodes.count; i++) {
+        const jump_node *node = &state->nodes.items[i];
+        double distance = nav_aim_distance(state->run->target, cell_of(node));
+        if (distance > least || (distance == least && node->cost >= state->nodes.items[best].cost))
+            continue;
+        least = distance;
+        best = i;
+    }
+    return best;
+}
+
+// From its parent, a node lies along a diagonal and then straight on.
+static void trace(nav_search *search, const jps *state, uint32_t number) {
+    route *way = &state->run->way;
+    for (const jump_node *node; number != NO_NODE; number = node->parent) {
+        node = &state->nodes.items[number];
+        nav_cell to = cell_of(node);
+        nav_route_extend(&search->scratch, way, to);
+        if (node->parent == NO_NODE) continue;
+        nav_cell from = cell_of(&state->nodes.items[node->parent]);
+        int dx = to.col - from.col, dy = to.row - from.row, slant = MIN(abs(dx), abs(dy));
+        nav_route_extend(&search->scratch, way,
+                         (nav_cell){from.col + sign(dx) * slant, from.row + sign(dy) * slant});
+    }
+    nav_route_reverse(way);
+}
+
+nav_result nav_jps_step(nav_search *search, jps *state) {
+    trip *run = state->run;
+    if (search->starved) return NAV_NO_MEMORY;
+    for (uint32_t number; (number = next_node(state)) != NO_NODE;) {
+        if (run->expanded == run->max_expanded) {
+            run->end = TRIP_STOPPED;
+            trace(search, state, nearest_node(state));
+            return NAV_OK;
+        }
+        run->expanded++;
+        if (trip_spend(search, run, expand(state, number))) return NAV_PENDING;
+    }
+    run->end = state->arrival == NO_NODE ? TRIP_EXHAUSTED : TRIP_ARRIVED;
+    trace(search, state, state->arrival);
+    return NAV_OK;
+}

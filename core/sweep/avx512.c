@@ -1,0 +1,64 @@
+// The tile kernel for AVX-512: a row is one register, and moves are mask registers.
+#include "sweep/sweep.h"
+
+#include <immintrin.h>
+
+typedef uint32_t lane;
+typedef lane part __attribute__((vector_size(64)));
+enum { PART_LANES = 16 };
+#define UNROLL_PASS _Pragma("GCC unroll 15")
+
+ALWAYS_INLINE part part_min(part a, part b) {
+    return (part)_mm512_min_epu32((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE unsigned part_less(part a, part b) {
+    return _mm512_cmplt_epu32_mask((__m512i)a, (__m512i)b);
+}
+
+ALWAYS_INLINE part part_gate(part a, unsigned bits) {
+    return (part)_mm512_mask_mov_epi32(_mm512_set1_epi32(INT32_MIN), (__mmask16)bits, (__m512i)a);
+}
+
+ALWAYS_INLINE part part_later(part a, part b) {
+    return (part)_mm512_alignr_epi32((__m512i)b, (__m512i)a, 1);
+}
+
+ALWAYS_INLINE part part_earlier(part a, part b) {
+    return (part)_mm512_alignr_epi32((__m512i)b, (__m512i)a, 15);
+}
+
+ALWAYS_INLINE lane part_least(part a) {
+    return _mm512_reduce_min_epu32((__m512i)a);
+}
+
+ALWAYS_INLINE part part_of_floats(const float *floats) {
+    return (part)_mm512_loadu_ps(floats);
+}
+
+ALWAYS_INLINE part part_of_bytes(const uint8_t *bytes) {
+    return (part)_mm512_cvtepi32_ps(_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)bytes)));
+}
+
+ALWAYS_INLINE part part_weigh(part costs, float scale) {
+    return (part)_mm512_cvtps_epi32((__m512)costs * scale);
+}
+
+// Interleaving the two halves of the rows four times over is a transposition.
+ALWAYS_INLINE void parts_transpose(part parts[PART_LANES]) {
+    const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    const __m512i high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+#pragma GCC unroll 4
+    for (int round = 0; round < 4; round++) {
+        part mixed[PART_LANES];
+#pragma GCC unroll 16
+        for (int i = 0; i < PART_LANES; i++)
+            mixed[i] = (part)_mm512_permutex2var_epi32((__m512i)parts[i / 2], i % 2 ? high : low,
+                                                       (__m512i)parts[i / 2 + 8]);
+#pragma GCC unroll 16
+        for (int i = 0; i < PART_LANES; i++) parts[i] = mixed[i];
+    }
+}
+
+#define KERNEL nav_avx512_kernel
+#include "sweep/kernel.h"

@@ -1,0 +1,110 @@
+// Checking each cell of a backward sweep against its eight neighbours: to find its direction, and
+// to find what an edit made wrong.
+#pragma once
+
+#include "sweep/window.h"
+
+typedef struct {
+    window offers[2]; // each cell's distance plus the step into it: straight, diagonal
+    const gate *gates[DIRECTIONS];
+} surroundings;
+
+static void gather_surroundings(surroundings *result, sweep *state, const tile *square,
+                                const void *const around[9]) {
+    window distances, costs;
+    gather_distances(&distances, around);
+    bool plain = has_one_cost(state->scene->map);
+    if (!plain) gather_costs(&costs, &state->scene->cursor, square->first);
+    float straight_scale = state->scales[0], diagonal_scale = state->scales[1];
+    for (int i = 0; i < WINDOW_LANES; i += TILE) {
+        row here = row_load(distances.lanes + i);
+        row straight = row_splat(SWEEP_STRAIGHT), diagonal = row_splat(SWEEP_DIAGONAL);
+        if (!plain) {
+            straight = row_weigh(row_load(costs.lanes + i), straight_scale);
+            diagonal = row_weigh(row_load(costs.lanes + i), diagonal_scale);
+        }
+        row_store(result->offers[0].lanes + i, row_add(here, straight));
+        row_store(result->offers[1].lanes + i, row_add(here, diagonal));
+    }
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        result->gates[direction] = gates_of(square->part->passage->moves[direction], square->first);
+}
+
+ALWAYS_INLINE row best_offer(const surroundings *nearby, const lane *floor, int y) {
+    row best = row_load(floor + y * TILE);
+#pragma GCC unroll 8
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        best = row_min(best, row_gate(window_row(&nearby->offers[direction & 1], y, direction),
+                                      nearby->gates[direction][y * GATE_STRIDE]));
+    return best;
+}
+
+ALWAYS_INLINE void note_row(tile_change *change, int y, unsigned bits, row distances) {
+    change->rows |= (uint16_t)(1 << y);
+    change->columns |= (uint16_t)bits;
+    change->least = MIN(change->least, (uint64_t)row_least(row_gate(distances, bits)));
+}
+
+ALWAYS_INLINE void drop_cells(lane *lanes, unsigned bits) {
+    row_store(lanes, row_min(row_gate(row_load(lanes), ~bits), row_splat(UNREACHED)));
+}
+
+// Weights are positive, so cells cannot hold one another up, and the order does not matter.
+static tile_change raise_tile(sweep *state, const tile *square, const void *const around[9],
+                              const void *floor, void *result) {
+    surroundings nearby;
+    gather_surroundings(&nearby, state, square, around);
+    lane *distances = memcpy(result, around[4], TILE_CELLS * sizeof(lane));
+    tile_change change = {.least = UINT64_MAX};
+    for (uint64_t doubted = UINT16_MAX; doubted;) {
+        int y = take_bit(&doubted);
+        row here = row_load(distances + y * TILE);
+        unsigned dropped = row_less(here, best_offer(&nearby, floor, y));
+        if (!dropped) continue;
+        note_row(&change, y, dropped, here);
+        drop_cells(distances + y * TILE, dropped);
+        for (int i = 0; i < 2; i++)
+            drop_cells(nearby.offers[i].lanes + WINDOW_FIRST + y * WINDOW, dropped);
+        doubted |= bit_span(y - 1, MIN(y + 2, (int)TILE));
+    }
+    return change;
+}
+
+static tile_change lower_tile(sweep *state, const tile *square, const void *const around[9],
+                              const void *floor, void *result) {
+    surroundings nearby;
+    gather_surroundings(&nearby, state, square, around);
+    tile_change change = {.least = UINT64_MAX};
+    for (int y = 0; y < TILE; y++) {
+        row here = row_load((const lane *)around[4] + y * TILE),
+            best = best_offer(&nearby, floor, y);
+        unsigned lowered = row_less(best, here);
+        if (lowered) note_row(&change, y, lowered, best);
+        row_store((lane *)result + y * TILE, row_min(here, best));
+    }
+    return change;
+}
+
+// Among equal ways, straight steps come before diagonal ones, each clockwise from east. A goal
+// that no other beats has no direction.
+static void point_tile(sweep *state, const tile *square, const void *const around[9],
+                       const void *floor, uint8_t *directions) {
+    surroundings nearby;
+    gather_surroundings(&nearby, state, square, around);
+    _Alignas(64) lane chosen[TILE_CELLS];
+    for (int y = 0; y < TILE; y++) {
+        row here = row_load((const lane *)around[4] + y * TILE),
+            above = row_add(here, row_splat(1));
+        row none = row_splat(0x100 + NAV_NO_DIRECTION), best = none;
+#pragma GCC unroll 8
+        for (int direction = 0; direction < DIRECTIONS; direction++) {
+            unsigned leads =
+                row_less(window_row(&nearby.offers[direction & 1], y, direction), above);
+            row rank = row_splat((lane)(0x100 * (direction & 1) + direction));
+            best = row_min(best, row_gate(rank, leads & nearby.gates[direction][y * GATE_STRIDE]));
+        }
+        unsigned moving = row_less(here, row_load((const lane *)floor + y * TILE));
+        row_store(chosen + y * TILE, row_min(none, row_gate(best, moving)));
+    }
+    for (int i = 0; i < TILE_CELLS; i++) directions[i] = (uint8_t)chosen[i];
+}

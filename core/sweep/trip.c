@@ -1,0 +1,131 @@
+// A trip to one cell sweeps backward from it, which needs no costs from beyond a tile. Any other
+// trip sweeps forward, so that what it has found when a budget runs out leads from the start.
+#include "sweep/trip.h"
+
+static void start_sweep(nav_search *search, sweep_trip *state, bool wide) {
+    const trip *run = state->run;
+    const aim *target = run->target;
+    sweep *engine = &state->sweep;
+    nav_sweep_init(engine, search, wide);
+    engine->forward = has_budget(run) || target->goal_count > 1 || target->goals[0].range > 0;
+    engine->target = engine->forward ? target : &state->homeward;
+    // Weights are rounded, so this is a little generous. The caller trims the route.
+    double limit = run->max_cost * (1 + 1e-4) * sweep_unit(engine->scene->map) + 1;
+    if (limit < (double)engine->kernel->range) engine->limit = (uint64_t)limit;
+
+    nav_cell seed = engine->forward ? run->start : target->goals[0].cell;
+    tile *square = nav_sweep_tile(engine, seed);
+    if (!square || !nav_sweep_claim(engine, square)) return;
+    set_lane(engine->kernel, square->distances, index_in_tile(seed.col, seed.row), 0);
+    sweep_queue(engine, square, 0);
+}
+
+void nav_sweep_trip_begin(nav_search *search, sweep_trip *state, trip *run) {
+    state->run = run;
+    state->tracing = false;
+    state->heading = EAST;
+    state->start = nav_goal_create(search->view.map, centre_of(run->start), &run->start, 0);
+    nav_aim_init(&state->homeward, &state->start, 1, run->start);
+    start_sweep(search, state, false);
+}
+
+static uint64_t distance_in(const sweep *engine, const plot *part, nav_cell cell) {
+    const tile *square = part->tiles[tile_number(cell.col, cell.row)];
+    if (!square || !square->distances) return engine->kernel->unreached;
+    return lane_at(engine->kernel, square->distances, index_in_tile(cell.col, cell.row));
+}
+
+// The reached cell that is nearest to the goal, and the cheapest of those.
+static nav_cell nearest_reached(const sweep_trip *state) {
+    const sweep *engine = &state->sweep;
+    nav_cell best = state->run->start;
+    double least = nav_aim_distance(engine->target, best);
+    double budget = with_rounding(state->run->max_cost) * sweep_unit(engine->scene->map);
+    uint64_t cheapest = 0;
+    for (size_t i = engine->tiles.count; i-- > 0;) {
+        const tile *square = engine->tiles.items[i];
+        nav_cell middle = {square->first.col + TILE / 2, square->first.row + TILE / 2};
+        if (!square->distances ||
+            sqrt(nav_aim_distance(engine->target, middle)) > sqrt(least) + TILE)
+            continue;
+        for (int k = 0; k < TILE_CELLS; k++) {
+            uint64_t cost = lane_at(engine->kernel, square->distances, k);
+            if (cost >= engine->limit || (double)cost > budget) continue;
+            nav_cell cell = {square->first.col + k % TILE, square->first.row + k / TILE};
+            double distance = nav_aim_distance(engine->target, cell);
+            if (distance > least || (distance == least && cost >= cheapest)) continue;
+            least = distance;
+            cheapest = cost;
+            best = cell;
+        }
+    }
+    return best;
+}
+
+static nav_result run_sweep(nav_search *search, sweep_trip *state) {
+    sweep *engine = &state->sweep;
+    trip *run = state->run;
+    run->end = TRIP_STOPPED;
+    for (tile *square; (square = nav_sweep_peek(engine));) {
+        if (run->expanded == run->max_expanded) return NAV_OK;
+        run->expanded++;
+        sweep_pop(engine, square);
+        engine->kernel->visit(engine, square);
+        if (engine->overflowed && run->expanded < run->max_expanded) {
+            nav_view_rewind(&search->view);
+            start_sweep(search, state, true);
+        }
+        if (trip_spend(search, run, VISIT_EFFORT)) return NAV_PENDING;
+    }
+    run->end = engine->best == UINT64_MAX ? TRIP_EXHAUSTED : TRIP_ARRIVED;
+    return NAV_OK;
+}
+
+// The distance of the neighbour in `direction` if it accounts for that of `cell`, else UINT64_MAX.
+ALWAYS_INLINE uint64_t descend(const sweep *engine, const plot *own, nav_cell cell,
+                               uint64_t distance, int direction) {
+    if (!passage_allows(own->passage, cell, direction)) return UINT64_MAX;
+    nav_cell next = stepped(cell, direction), entered = engine->forward ? cell : next;
+    const plot *part = view_plot(engine->scene, chunk_of(next));
+    const cell_block *block = (engine->forward ? own : part)->site->cells;
+    float cost = cells_open_cost(block, index_in_chunk(entered.col, entered.row));
+    uint64_t there = distance_in(engine, part, next);
+    return there + weigh(cost, engine->scales[direction & 1]) <= distance ? there : UINT64_MAX;
+}
+
+// Walks down the distances to the seed, and turns only when it must.
+static nav_result trace(nav_search *search, sweep_trip *state) {
+    static const int TURNS[DIRECTIONS] = {0, 1, -1, 2, -2, 3, -3, 4};
+    const sweep *engine = &state->sweep;
+    route *way = &state->run->way;
+    uint64_t distance =
+        distance_in(engine, view_plot(engine->scene, chunk_of(state->at)), state->at);
+    while (distance) {
+        const plot *own = view_plot(engine->scene, chunk_of(state->at));
+        uint64_t there = UINT64_MAX;
+        int turn = 0;
+        for (; turn < DIRECTIONS && there == UINT64_MAX; turn++)
+            there = descend(engine, own, state->at, distance, turned(state->heading, TURNS[turn]));
+        if (turn > 1) nav_route_extend(&search->scratch, way, state->at);
+        state->heading = turned(state->heading, TURNS[turn - 1]);
+        state->at = stepped(state->at, state->heading);
+        distance = there;
+        if (spend(search, 12)) return NAV_PENDING;
+    }
+    nav_route_extend(&search->scratch, way, state->at);
+    if (engine->forward) nav_route_reverse(way);
+    return NAV_OK;
+}
+
+nav_result nav_sweep_trip_step(nav_search *search, sweep_trip *state) {
+    trip *run = state->run;
+    if (search->starved) return NAV_NO_MEMORY;
+    if (!state->tracing) {
+        TRY(run_sweep(search, state));
+        if (run->end != TRIP_ARRIVED && !has_budget(run)) return NAV_OK;
+        state->at = run->end == TRIP_ARRIVED ? state->sweep.arrival : nearest_reached(state);
+        nav_route_extend(&search->scratch, &run->way, state->at);
+        state->tracing = true;
+    }
+    return trace(search, state);
+}

@@ -1,0 +1,271 @@
+// Visiting a tile. A pass runs down and up the rows at once, each row taking the least of itself
+// and the row before plus a straight or slanted step. The tile is then transposed, and the same
+// pass runs along its columns, until one changes nothing.
+#pragma once
+
+#include "sweep/window.h"
+
+// For rows and for columns, running on and running back: the move that keeps its lane, and those to
+// the lane below and above.
+static const int COURSES[2][2][3] = {
+    {{SOUTH, SOUTH_WEST, SOUTH_EAST}, {NORTH, NORTH_WEST, NORTH_EAST}},
+    {{EAST, NORTH_EAST, SOUTH_EAST}, {WEST, NORTH_WEST, SOUTH_WEST}},
+};
+enum { ON, BACK };
+
+// What passing a distance on costs, and where it may be, by the cell that it comes from.
+typedef struct {
+    const lane *weights[3];
+    const gate *gates[3];
+} course;
+
+typedef struct {
+    _Alignas(64) lane weights[2][2][3][TILE_CELLS];
+    course courses[2][2];
+} ground;
+
+static const _Alignas(64) lane plain_weights[2][TILE_CELLS] = {
+    {[0 ... TILE_CELLS - 1] = SWEEP_STRAIGHT}, {[0 ... TILE_CELLS - 1] = SWEEP_DIAGONAL}};
+static const _Alignas(64) lane unreached_tile[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = UNREACHED};
+
+ALWAYS_INLINE void use_weights(course both[2], const lane *straight, const lane *diagonal) {
+    for (int way = ON; way <= BACK; way++) {
+        both[way].weights[0] = straight;
+        both[way].weights[1] = both[way].weights[2] = diagonal;
+    }
+}
+
+// Backward, a distance is passed on from the cell that the real step enters.
+static void weigh_backward(const sweep *state, const tile *square, ground *terrain) {
+    const cell_block *block = square->part->site->cells;
+    int first = index_in_chunk(square->first.col, square->first.row);
+    cells_form form = block->form;
+    _Alignas(64) lane costs[2][TILE_CELLS];
+    for (int i = 0; i < TILE_CELLS; i += TILE)
+        row_store(costs[BY_ROWS] + i, row_of_costs(block, form, first + i));
+    transpose_tile(costs[BY_COLUMNS], costs[BY_ROWS]);
+    float straight_scale = state->scales[0], diagonal_scale = state->scales[1];
+    for (int lines = BY_ROWS; lines <= BY_COLUMNS; lines++) {
+        lane *straight = terrain->weights[lines][ON][0], *diagonal = terrain->weights[lines][ON][1];
+        for (int i = 0; i < TILE_CELLS; i += TILE) {
+            row_store(straight + i, row_weigh(row_load(costs[lines] + i), straight_scale));
+            row_store(diagonal + i, row_weigh(row_load(costs[lines] + i), diagonal_scale));
+        }
+        use_weights(terrain->courses[lines], straight, diagonal);
+    }
+}
+
+static void weigh_forward(const sweep *state, const tile *square, ground *terrain) {
+    window costs[2];
+    gather_costs(&costs[BY_ROWS], &state->scene->cursor, square->first);
+    transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
+    for (int i = 0; i < 2 * 2 * 3; i++) {
+        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
+        lane *weights = terrain->weights[lines][way][k];
+        float scale = state->scales[k > 0];
+        for (int y = 0; y < TILE; y++)
+            row_store(weights + y * TILE,
+                      row_weigh(window_row(&costs[lines], y, direction), scale));
+        terrain->courses[lines][way].weights[k] = weights;
+    }
+}
+
+ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrain) {
+    const passage *way = square->part->passage;
+    const column_moves *columns = lazy_get(&way->columns);
+    if (UNLIKELY(!columns)) columns = nav_view_columns(state->scene, square->part);
+#pragma GCC unroll 6
+    for (int i = 0; i < 6; i++) {
+        terrain->courses[BY_ROWS][i / 3].gates[i % 3] =
+            gates_of(way->moves[COURSES[BY_ROWS][i / 3][i % 3]], square->first);
+        terrain->courses[BY_COLUMNS][i / 3].gates[i % 3] =
+            gates_of(columns->moves[COURSES[BY_COLUMNS][i / 3][i % 3]], square->first);
+    }
+    const census *map = surface_census(state->scene->map);
+    if ((state->forward ? map->max_cost : square->part->site->cells->census.max_cost) ==
+        map->min_cost) {
+        use_weights(terrain->courses[BY_ROWS], plain_weights[0], plain_weights[1]);
+        use_weights(terrain->courses[BY_COLUMNS], plain_weights[0], plain_weights[1]);
+    } else if (state->forward) {
+        weigh_forward(state, square, terrain);
+    } else {
+        weigh_backward(state, square, terrain);
+    }
+}
+
+ALWAYS_INLINE row step_from(const course *steps, int k, int line, row distances) {
+    return row_gate(row_add(distances, row_load(steps->weights[k] + line * TILE)),
+                    steps->gates[k][line * GATE_STRIDE]);
+}
+
+// The least of `next` and what the line before offers it.
+ALWAYS_INLINE row relax(const course *steps, int line, row distances, row next) {
+    row straight = row_min(next, step_from(steps, 0, line, distances));
+    return row_min(row_min(straight, row_down(step_from(steps, 1, line, distances))),
+                   row_up(step_from(steps, 2, line, distances)));
+}
+
+// The two directions share a loop because each waits on its own last row.
+static bool run_pass(lane *distances, const course both[2]) {
+    const course on = both[ON], back = both[BACK];
+    row onward = row_load(distances), backward = row_load(distances + TILE_MASK * TILE);
+    part changed = {0};
+    UNROLL_PASS
+    for (int i = 0; i < TILE_MASK; i++) {
+        lane *ahead = distances + (i + 1) * TILE, *behind = distances + (TILE_MASK - 1 - i) * TILE;
+        row before = row_load(ahead);
+        row_store(ahead, onward = relax(&on, i, onward, before));
+        changed = note_change(changed, before, onward);
+        before = row_load(behind);
+        row_store(behind, backward = relax(&back, TILE_MASK - i, backward, before));
+        changed = note_change(changed, before, backward);
+    }
+    return has_any_bit(changed);
+}
+
+// `end` is ON for the first line and BACK for the last: where that course starts.
+ALWAYS_INLINE lane *edge_of(tile *square, int lines, int end) {
+    return (lane *)(void *)square->edges + (2 * lines + end) * TILE;
+}
+
+static void load_edges(tile *square) {
+    const lane *distances = square->distances ? square->distances : unreached_tile;
+    for (int end = ON; end <= BACK; end++) {
+        row_store(edge_of(square, BY_ROWS, end), row_load(distances + end * TILE_MASK * TILE));
+        row_store(edge_of(square, BY_COLUMNS, end), row_splat(UNREACHED));
+        for (int y = 0; square->distances && y < TILE; y++)
+            edge_of(square, BY_COLUMNS, end)[y] = distances[y * TILE + end * TILE_MASK];
+    }
+}
+
+ALWAYS_INLINE void take_offers(tile *square, int lines, lane *distances) {
+    for (int end = ON; end <= BACK; end++) {
+        lane *line = distances + end * TILE_MASK * TILE;
+        row_store(line, row_min(row_load(line), row_load(edge_of(square, lines, end))));
+    }
+}
+
+// A pass leaves its own straight steps settled if a sideways step is open wherever both its ends
+// are, so one pass with no change is then proof of a fixed point. Other moves need two.
+ALWAYS_INLINE void settle(const sweep *state, tile *square, const ground *terrain, lane *forms[2]) {
+    int needed = state->scene->walker.kind == BODY_DISC ? 2 : 1, lines = BY_ROWS;
+    if (square->offered & 1 << BY_ROWS) take_offers(square, BY_ROWS, forms[BY_ROWS]);
+    if (square->offered & 1 << BY_COLUMNS) {
+        lines = BY_COLUMNS;
+        transpose_tile(forms[BY_COLUMNS], forms[BY_ROWS]);
+        take_offers(square, BY_COLUMNS, forms[BY_COLUMNS]);
+    }
+    square->offered = 0;
+    run_pass(forms[lines], terrain->courses[lines]);
+    for (int quiet = 0; quiet < needed;) {
+        transpose_tile(forms[!lines], forms[lines]);
+        lines = !lines;
+        quiet = run_pass(forms[lines], terrain->courses[lines]) ? 0 : quiet + 1;
+    }
+}
+
+// The estimates for the line of cells that starts at `first`.
+ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
+    static const _Alignas(64)
+        lane offsets[TILE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const int32_t bias = 2 * NAV_MAX_SIDE; // keeps the lanes positive
+    row least = row_splat(UNREACHED), along = row_add(row_load(offsets), row_splat((lane)bias));
+    for (int i = 0; i < state->target->box_count; i++) {
+        box area = state->target->boxes[i];
+        int32_t low = lines == BY_ROWS ? area.x0 - first.col : area.y0 - first.row;
+        int32_t high = lines == BY_ROWS ? area.x1 - first.col : area.y1 - first.row;
+        int32_t gap = lines == BY_ROWS ? MAX(first.row, area.y0) - MIN(first.row, area.y1 - 1)
+                                       : MAX(first.col, area.x0) - MIN(first.col, area.x1 - 1);
+        row across = row_splat((lane)gap);
+        row aside = row_subtract(row_max(along, row_splat((lane)(bias + low))),
+                                 row_min(along, row_splat((lane)(bias + high - 1))));
+        row saved =
+            row_times(row_min(aside, across), (lane)(2 * SWEEP_STRAIGHT - state->least_diagonal));
+        least =
+            row_min(least, row_subtract(row_times(row_add(aside, across), SWEEP_STRAIGHT), saved));
+    }
+    return least;
+}
+
+ALWAYS_INLINE tile *tile_beside(sweep *state, tile *square, int direction) {
+    if (!square->around[direction]) {
+        nav_cell cell = {square->first.col + TILE * DX[direction],
+                         square->first.row + TILE * DY[direction]};
+        square->around[direction] = nav_sweep_tile(state, cell);
+    }
+    return square->around[direction];
+}
+
+ALWAYS_INLINE void offer_side(sweep *state, tile *square, const course *steps, const lane *form,
+                              int lines, int way) {
+    int line = way == ON ? TILE_MASK : 0;
+    row limit = row_splat((lane)state->limit);
+    row offers = relax(steps, line, row_load(form + line * TILE), limit);
+    if (!row_less(offers, limit)) return;
+    tile *next = tile_beside(state, square, COURSES[lines][way][0]);
+    if (UNLIKELY(!next)) return;
+    lane *edge = edge_of(next, lines, way);
+    unsigned better = row_less(offers, row_min(row_load(edge), limit));
+    if (!better) return;
+    row_store(edge, row_min(row_load(edge), row_gate(offers, better)));
+    next->offered |= (uint8_t)(1 << lines);
+    if (state->target) {
+        nav_cell first = next->first;
+        *(lines == BY_ROWS ? &first.row : &first.col) += TILE_MASK - line;
+        offers = row_add(offers, estimate_line(state, first, lines));
+    }
+    sweep_queue(state, next, row_least(row_gate(offers, better)));
+}
+
+// `k` is 1 for the first lane and 2 for the last.
+ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const course *steps, int way, int k) {
+    int y = way == ON ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
+    int direction = COURSES[BY_ROWS][way][k];
+    uint64_t offer = (uint64_t)((const lane *)square->distances)[index] + steps->weights[k][index];
+    if (!has_bit(steps->gates[k][y * GATE_STRIDE], x) || offer >= state->limit) return;
+    tile *next = tile_beside(state, square, direction);
+    if (UNLIKELY(!next) || offer >= edge_of(next, BY_ROWS, way)[TILE_MASK - x]) return;
+    edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
+    next->offered |= 1 << BY_ROWS;
+    nav_cell cell = stepped((nav_cell){square->first.col + x, square->first.row + y}, direction);
+    if (state->target)
+        offer += aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal);
+    sweep_queue(state, next, offer);
+}
+
+static void find_arrival(sweep *state, const tile *square) {
+    const lane *distances = square->distances;
+    const gate *goals = gates_of(square->part->goals, square->first);
+    for (int y = 0; y < TILE; y++)
+        for (uint64_t left = goals[y * GATE_STRIDE]; left;) {
+            int x = take_bit(&left);
+            if (distances[y * TILE + x] >= MIN(state->best, state->limit)) continue;
+            state->best = distances[y * TILE + x];
+            state->arrival = (nav_cell){square->first.col + x, square->first.row + y};
+        }
+}
+
+ALWAYS_INLINE bool nears_range(const lane *distances) {
+    part bits = {0};
+    for (int i = 0; i < TILE_CELLS; i += TILE)
+        bits = note_change(bits, row_load(distances + i), row_splat(0));
+    return has_any_bit(bits & (UNREACHED / 2));
+}
+
+static void visit(sweep *state, tile *square) {
+    if (!square->owned && !nav_sweep_claim(state, square)) return;
+    ground terrain;
+    _Alignas(64) lane columns[TILE_CELLS];
+    lane *forms[2] = {square->distances, columns};
+    survey(state, square, &terrain);
+    settle(state, square, &terrain, forms);
+    if (UNLIKELY(nears_range(forms[BY_ROWS]))) state->overflowed = true;
+    if (square->part->goals) find_arrival(state, square);
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        int lines = i / 2, way = i % 2;
+        row_store(edge_of(square, lines, way), row_load(forms[lines] + way * TILE_MASK * TILE));
+        offer_side(state, square, &terrain.courses[lines][way], forms[lines], lines, way);
+        offer_corner(state, square, &terrain.courses[BY_ROWS][way], way, 1 + lines);
+    }
+}

@@ -1,0 +1,99 @@
+// The task that makes a watch.
+#include "body/cast.h"
+#include "search/input.h"
+#include "watch/watch.h"
+
+enum { LOOK_BACK = 24 }; // a square that comes up again later than this is filed twice
+
+typedef struct {
+    nav_watch_def def;
+    size_t done; // points
+    ARRAY(footprint) prints;
+    nav_watch *watch;
+} watch_task;
+
+static void add_cells(nav_search *search, watch_task *task, nav_cell first, uint64_t cells) {
+    size_t count = task->prints.count;
+    for (size_t back = 1; back <= MIN(count, (size_t)LOOK_BACK); back++) {
+        footprint *print = &task->prints.items[count - back];
+        if (!same_cell(print->first, first)) continue;
+        print->cells |= cells;
+        return;
+    }
+    ARRAY_PUSH(&search->scratch, &task->prints, (footprint){.first = first, .cells = cells});
+}
+
+static void add_leg(nav_search *search, watch_task *task, nav_point from, nav_point to) {
+    ray line = ray_create(&search->view.walker, from, to);
+    box bounds = box_overlap(ray_bounds(&line), search->view.map->bounds);
+    for (int32_t i = 0; i < bounds.y1 - bounds.y0; i++) {
+        int32_t row = line.dy < 0 ? bounds.y1 - 1 - i : bounds.y0 + i;
+        box span = box_overlap(ray_row(&line, row), bounds);
+        for (int32_t col = span.x0 & ~(PATCH - 1); col < span.x1; col += PATCH) {
+            uint64_t cells = bit_span(span.x0 - col, MIN(span.x1 - col, (int32_t)PATCH));
+            add_cells(search, task, (nav_cell){col, row & ~(PATCH - 1)},
+                      cells << (row & (PATCH - 1)) * PATCH);
+            spend(search, 20);
+        }
+    }
+}
+
+static nav_watch *assemble(const nav_grid *grid, const watch_task *task) {
+    size_t prints = task->prints.count, points = task->def.point_count;
+    size_t size = sizeof(nav_watch) + prints * sizeof(footprint) + points * sizeof(nav_point);
+    nav_watch *watch = nav_record_create(grid->memory, size, task->def.key);
+    if (!watch) return NULL;
+    watch->body = task->def.body;
+    watch->print_count = prints;
+    watch->point_count = points;
+    watch->points = (nav_point *)(void *)&watch->prints[prints];
+    for (size_t i = 0; i < points; i++) watch->points[i] = from_world(grid, task->def.points[i]);
+    for (size_t i = 0; i < prints; i++) {
+        watch->prints[i] = task->prints.items[i];
+        watch->prints[i].watch = watch;
+    }
+    return watch;
+}
+
+static nav_result step(nav_search *search, void *state) {
+    watch_task *task = state;
+    const nav_grid *grid = search->grid;
+    while (task->done < task->def.point_count) {
+        size_t i = task->done++;
+        nav_point to = from_world(grid, task->def.points[i]);
+        if (!box_holds(box_grown(grid->ground.bounds, 1), cell_holding(to)))
+            return nav_fail(search, NAV_INVALID, "points[%zu] is off the grid", 2 * i);
+        add_leg(search, task, from_world(grid, task->def.points[i ? i - 1 : 0]), to);
+        if (spend(search, 50)) return NAV_PENDING;
+    }
+    task->watch = assemble(grid, task);
+    return task->watch ? NAV_OK : NAV_NO_MEMORY;
+}
+
+static void clean_up(void *state) {
+    release(((watch_task *)state)->watch);
+}
+
+static const task_kind kind = {step, clean_up, sizeof(watch_task)};
+
+static nav_result begin(nav_search *search, const nav_grid *grid, const nav_watch_def *def) {
+    watch_task *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    task->def = *def;
+    TRY(nav_check_id(search, "watch", def->key));
+    TRY(nav_check_count(search, "points", def->point_count, 1, UINT32_MAX));
+    TRY(nav_check_points(search, "points", def->points, def->point_count));
+    return nav_open_view(search, def->body);
+}
+
+nav_result nav_watch_begin(nav_search *search, const nav_grid *grid, const nav_watch_def *def) {
+    return nav_task_begun(search, begin(search, grid, def));
+}
+
+nav_watch *nav_watch_result(nav_search *search) {
+    return retain(((watch_task *)nav_task_finished(search, &kind))->watch);
+}
+
+void nav_watch_destroy(nav_watch *watch) {
+    release(watch);
+}
