@@ -168,7 +168,8 @@ void call_work(call *c, uint64_t effort, task_step *step, call_stage *then);
 // As call_work, for one of core's tasks.
 void call_core(call *c, uint64_t effort, const core_task *core, call_stage *then);
 
-// Runs `count` tasks side by side on the workers. The first, in order, to fail gives the error.
+// Runs `count` tasks side by side on the workers. They must draw on one supply of work, because if
+// the first finishes in its try on the loop, the others never start.
 void call_spread(call *c, size_t count, task_step *step, call_stage *then);
 
 // Waits for the turn in a queue of the handler's own, and keeps it until call_leave or the end.

@@ -101,8 +101,9 @@ static void send_to_workers(task *t) {
     pool_submit(&c->service->pool, c->slot ? &c->slot->jobs : &c->session->jobs, &t->job);
 }
 
-static bool try_on_loop(task *t) {
+static bool try_on_loop(task *t, uint64_t effort) {
     service *s = t->call->service;
+    if (effort + t->call->arena.used > LOOP_EFFORT) return false;
     if (s->turn != uv_now(s->loop)) {
         s->turn = uv_now(s->loop);
         s->turn_work = 0;
@@ -116,7 +117,7 @@ static bool try_on_loop(task *t) {
 
 void call_work(call *c, uint64_t effort, task_step *step, call_stage *then) {
     begin_tasks(c, &c->first_task, 1, step, then);
-    if (effort + c->arena.used <= LOOP_EFFORT && try_on_loop(c->tasks))
+    if (try_on_loop(c->tasks, effort))
         finish_task(c->tasks);
     else
         send_to_workers(c->tasks);
@@ -141,8 +142,13 @@ void call_spread(call *c, size_t count, task_step *step, call_stage *then) {
     for (task *t = tasks; t < tasks + count; t++) {
         arena_init(&t->own_arena, c->service->memory, NULL, 0);
         t->arena = &t->own_arena;
-        send_to_workers(t);
     }
+    if (try_on_loop(tasks, 0)) {
+        c->unfinished = 1;
+        finish_task(tasks);
+        return;
+    }
+    for (task *t = tasks; t < tasks + count; t++) send_to_workers(t);
 }
 
 void call_recall_tasks(call *c) {
