@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "unpinned";
+const PINNED = "161b7be4ad1896c2";
 
 async function hashOfAnswers(call) {
   const random = seeded(7);
