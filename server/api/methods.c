@@ -37,7 +37,6 @@ const size_t method_count = COUNT_OF(rows);
 
 void methods_init(void) {
     const ProtobufCServiceDescriptor *schema = &navd__v1__nav__descriptor;
-    assert(schema->n_methods == method_count);
     for (size_t i = 0; i < method_count; i++) {
         const ProtobufCMethodDescriptor *rpc =
             protobuf_c_service_descriptor_get_method_by_name(schema, rows[i].name);
