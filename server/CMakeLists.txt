@@ -1,7 +1,3 @@
-if(NOT TARGET nav)
-    return()
-endif()
-
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
