@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
@@ -11,7 +12,7 @@ add_library(navd_server STATIC ${sources})
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
-                                         Threads::Threads m)
+                                         Threads::Threads ZLIB::ZLIB m)
 
 add_executable(navd main.c)
 target_link_libraries(navd PRIVATE navd_server)

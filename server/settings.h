@@ -22,12 +22,15 @@ typedef struct settings {
     const char *maps;
     const char *simd;
     uint64_t stop_timeout_ms;
+    uint64_t slice_us;
+    uint64_t field_builds; // 0: as many as there are workers
 
     uint64_t max_memory; // 0: no limit
     uint64_t max_body, max_header, max_values;
     uint64_t max_connections, max_pipeline, max_unsent;
     uint64_t max_grids, max_cells, max_obstacles, max_fields;
-    uint64_t max_ops, max_queries;
+    uint64_t max_targets, max_watches, max_listeners, max_request_ids, max_kept_replies;
+    uint64_t max_ops, max_queries, max_calls, max_flood;
 
     bool help, version;
 } settings;

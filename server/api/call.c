@@ -13,6 +13,7 @@ void session_init(session *s, service *owner, void (*deliver)(session *, call *)
     *s = (session){.service = owner, .deliver = deliver};
     list_init(&s->calls);
     list_init(&s->unadmitted);
+    list_init(&s->lagging);
     job_queue_init(&s->jobs);
 }
 
@@ -99,9 +100,14 @@ void call_schedule(call *c) {
     list_append(&c->service->ready, &c->ready_link);
 }
 
+static void release_slot(call *c, grid_slot *slot) {
+    if (c->method->access != LISTENS) slot->last_used = uv_now(c->service->loop);
+    world_release(&c->service->world, slot);
+}
+
 static void deliver(call *c) {
     c->phase = CALL_DONE;
-    if (c->slot) world_release(&c->service->world, c->slot);
+    if (c->slot) release_slot(c, c->slot);
     c->slot = NULL;
     if (!c->parent)
         c->session->deliver(c->session, c);
@@ -111,11 +117,12 @@ static void deliver(call *c) {
 
 // The last holder of a revision frees what the next one does not share. That is little after an
 // edit that was small enough for the loop, and may be the whole grid otherwise.
-static void unpin_grid(call *c) {
+void call_unpin(call *c) {
     if (c->grid == c->slot->grid || (c->method->access == WRITES && !c->has_used_workers))
         nav_grid_release(c->grid);
     else
         world_discard_grid(&c->service->world, c->grid);
+    c->grid = NULL;
 }
 
 // Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
@@ -124,11 +131,10 @@ static void settle(call *c) {
     list_remove(&c->deadline_link);
     call_withdraw(c);
     if (c->cleanup) c->cleanup(c);
-    if (c->grid) unpin_grid(c);
-    if (c->source) world_release(&c->service->world, c->source);
-    c->grid = NULL;
+    if (c->grid) call_unpin(c);
+    if (c->source) release_slot(c, c->source);
     c->source = NULL;
-    if (!c->error.code && c->output_encoding != ENCODING_NONE) call_encode(c);
+    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_sealed) call_encode(c);
 }
 
 static void run_stage(call *c) {
@@ -179,11 +185,13 @@ void call_submit(call *c, uint64_t timeout_ms) {
 
 void call_stop(call *c, code reason, const char *why) {
     if (c->is_settled || c->phase == CALL_NEW) return;
+    for (call *child = c->children; child; child = child->sibling) call_stop(child, reason, why);
+    if (c->is_committed) return;
     fail(&c->error, reason, "%s", why);
     atomic_store_explicit(&c->is_stopped, true, memory_order_relaxed);
-    for (call *child = c->children; child; child = child->sibling) call_stop(child, reason, why);
     if (c->phase == CALL_WORKING) call_recall_tasks(c);
-    if (c->phase == CALL_DECODED || c->phase == CALL_QUEUED) call_schedule(c);
+    if (c->phase == CALL_DECODED || c->phase == CALL_QUEUED || c->phase == CALL_HELD)
+        call_schedule(c);
 }
 
 void call_cancel(call *c, code reason, const char *why) {
@@ -191,12 +199,40 @@ void call_cancel(call *c, code reason, const char *why) {
     calls_run(c->service);
 }
 
+static void stop_reads(call *c, code reason, const char *why) {
+    if (!c->method || !method_writes(c->method))
+        call_stop(c, reason, why);
+    else if (!c->outlives_client)
+        for (call *child = c->children; child; child = child->sibling)
+            stop_reads(child, reason, why);
+}
+
 void session_cancel(session *s, bool writes_too, code reason, const char *why) {
     LIST_EACH(link, &s->calls) {
         call *c = CONTAINER_OF(link, call, session_link);
-        if (writes_too || !c->method || !method_writes(c->method)) call_stop(c, reason, why);
+        (writes_too ? call_stop : stop_reads)(c, reason, why);
     }
     calls_run(s->service);
+}
+
+void session_cancel_listeners(session *s, code reason, const char *why) {
+    LIST_EACH(link, &s->calls) {
+        call *c = CONTAINER_OF(link, call, session_link);
+        if (c->method && c->method->access == LISTENS) call_stop(c, reason, why);
+    }
+    calls_run(s->service);
+}
+
+void call_hold(call *c) {
+    c->phase = CALL_HELD;
+}
+
+void call_resume(call *c) {
+    if (c->phase == CALL_HELD) call_schedule(c);
+}
+
+void call_commit(call *c) {
+    c->is_committed = true;
 }
 
 void *call_state(call *c, size_t size, call_stage *cleanup) {

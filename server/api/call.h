@@ -8,6 +8,7 @@
 // change in its last one. Stages never run inside each other.
 #pragma once
 
+#include <navd/v1/nav.pb-c.h>
 #include <stdatomic.h>
 
 #include "api/methods.h"
@@ -24,7 +25,7 @@ typedef void call_stage(call *);
 typedef bool task_step(task *, int64_t budget);
 
 // One of core's tasks, as two halves of a step: `begin` turns the request into a nav_X_begin, or
-// sets task->error and returns NAV_INVALID; `read` takes the result.
+// sets task->error and returns NAV_INVALID; `read`, if there is one, takes the result.
 typedef struct core_task {
     nav_result (*begin)(task *, nav_search *);
     void (*read)(task *, nav_search *);
@@ -50,6 +51,11 @@ typedef struct session {
     service *service;
     // Hands over a finished call, which the client then destroys.
     void (*deliver)(struct session *, call *);
+    // For a client that can listen to events: whether it has room for one, and sends one.
+    bool (*can_push)(struct session *, const call *);
+    void (*push)(struct session *, call *, const message *event);
+    size_t listeners; // submitted calls that stay open for events
+    list lagging;     // the listeners that have missed some
     list calls;       // every call not yet destroyed, oldest first
     size_t submitted; // how many of them have been submitted
     list unadmitted;  // submitted, and not yet in a grid's queue
@@ -89,6 +95,7 @@ typedef enum call_phase {
     CALL_RUNNING,
     CALL_WORKING, // waiting for its tasks
     CALL_JOINING, // waiting for its children
+    CALL_HELD,    // waiting for call_resume
     CALL_DONE,
 } call_phase;
 
@@ -108,13 +115,16 @@ struct call {
     grid_slot *slot, *source; // for stages only, while it is the call's turn in their queues
     const nav_grid *grid;     // the revision that was current at its turn; NULL if none
     void *state;
+    const receipt *repeated; // the first request with this one's id, if there was one
+    bool builds_fields;      // so its work counts towards --field-builds
+    bool outlives_client;    // its sub-calls go on if the client hangs up
 
     // The rest is private to call.c, order.c and task.c.
     session *session;
     call_phase phase;
     call_stage *next;
     call_stage *cleanup;
-    bool is_admitted, has_used_workers, is_settled;
+    bool is_admitted, has_used_workers, is_committed, is_sealed, is_settled;
     atomic_bool is_stopped;
     list session_link, order_link, ready_link, deadline_link;
     uint64_t deadline;
@@ -137,6 +147,9 @@ void session_init(session *s, service *owner, void (*deliver)(session *, call *)
 // Cancels the unfinished calls: all, or only those that change nothing.
 void session_cancel(session *s, bool writes_too, code reason, const char *why);
 
+// Cancels those that listen to events, which would never finish by themselves.
+void session_cancel_listeners(session *s, code reason, const char *why);
+
 // Returns NULL when out of memory. call->envelope gets `envelope_size` zeroed bytes, at most 1 KiB.
 call *call_create(session *s, size_t envelope_size);
 
@@ -149,6 +162,9 @@ void call_submit(call *c, uint64_t timeout_ms);
 
 // Fails the call soon, unless it has already made its change or its reply.
 void call_cancel(call *c, code reason, const char *why);
+
+// The message points into the call.
+Navd__V1__Error call_describe_error(call *c);
 
 // Replaces the output of a failed call with its navd.v1.Error, as JSON or protobuf.
 void call_encode_error(call *c, encoding as);
@@ -176,6 +192,23 @@ void call_spread(call *c, size_t count, task_step *step, call_stage *then);
 void call_wait(call *c, list *queue, call_stage *then);
 void call_leave(call *c);
 
+// call_wait in two halves, to take a place in the queue now and work before waiting there.
+void call_enqueue(call *c, list *queue);
+void call_await(call *c, call_stage *then);
+
+// Waits until call_resume, which finishes it, or until it is cancelled.
+void call_hold(call *c);
+void call_resume(call *c);
+
+// From now on a cancel or a deadline stops only its sub-calls, and the call itself goes on.
+void call_commit(call *c);
+
+// Lets later requests on the grid go on, as a read does after its first stage.
+void call_release_grids(call *c);
+
+// Lets go of call->grid, for a call that lasts long and does not read it.
+void call_unpin(call *c);
+
 // Starts a sub-call, or fails the call and returns NULL. On the parent's grid, sub-calls run in
 // order and in the parent's place, so call this while it has its turn. call_join must follow. The
 // sub-call's `reply` and `error` are valid from then until the parent is destroyed.
@@ -188,5 +221,10 @@ void call_join(call *c, call_stage *then);
 // once it has been read or has failed; the next use then begins another.
 bool task_advance(task *t, const core_task *core, int64_t *budget);
 
+// Encodes the finished reply ahead of a change, so that the call cannot fail once that is made.
+// Returns false with task->error set.
+bool task_seal_reply(task *t);
+
 // Memory for `count` items from task->arena, or NULL with task->error set.
 void *task_allocate(task *t, size_t count, size_t size);
+void *task_copy(task *t, const void *items, size_t count, size_t size);

@@ -20,7 +20,6 @@ void call_begin(call *c);
 // Moves the calls that may go on from the session into their grids' queues.
 void session_admit(session *s);
 void call_admit(call *c);
-void call_release_grids(call *c);
 // Takes the call out of its session's order and every queue.
 void call_withdraw(call *c);
 

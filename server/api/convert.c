@@ -20,6 +20,13 @@ bool check_name(const char *field, const char *name, failure *error) {
                         field, name, MAX_NAME_SIZE);
 }
 
+bool check_key(const char *field, const char *key, failure *error) {
+    size_t size = strlen(key);
+    return (size >= 1 && size <= MAX_KEY_SIZE) ||
+           fail_invalid(error, "%s: has %zu bytes, but must have 1 to %d", field, size,
+                        MAX_KEY_SIZE);
+}
+
 bool check_limit(const char *what, uint64_t count, uint64_t most, const char *flag,
                  failure *error) {
     return count <= most || fail(error, CODE_RESOURCE_EXHAUSTED,
@@ -36,6 +43,16 @@ bool read_place(const char *field, const Navd__V1__Place *given, nav_place *plac
     if (of_point + of_cell != 2 || of_point == 1)
         return fail_invalid(error, "%s: give either both x and y, or both col and row", field);
     *place = of_cell ? nav_place_cell(given->col, given->row) : nav_place_point(given->x, given->y);
+    return true;
+}
+
+bool read_places(const char *field, Navd__V1__Place *const *given, size_t count, arena *a,
+                 const nav_place **places, failure *error) {
+    nav_place *items = arena_array(a, count, sizeof *items);
+    if (!(*places = items)) return fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        if (!read_place("", given[i], &items[i], error))
+            return failure_prefix(error, "%s[%zu]", field, i);
     return true;
 }
 
@@ -78,6 +95,17 @@ bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shap
                failure_prefix(error, "%s.", field);
     default: return fail_invalid(error, "%s: give one of cells, rect, circle and polygon", field);
     }
+}
+
+bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
+                failure *error) {
+    if (!count) return true;
+    nav_shape *items = arena_array(a, count, sizeof *items);
+    if (!(*shapes = items)) return fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        if (!read_shape("", given[i], &items[i], error))
+            return failure_prefix(error, "avoid[%zu]", i);
+    return true;
 }
 
 // Checked as a double, because as a float a tiny cost would turn into a wall.
@@ -147,6 +175,20 @@ bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, 
 nav_rect grid_area(const nav_grid *grid) {
     const nav_grid_def *def = nav_grid_definition(grid);
     return (nav_rect){def->first_cell.col, def->first_cell.row, def->cols, def->rows};
+}
+
+Navd__V1__Point *write_point(nav_point point, Navd__V1__Point *out) {
+    navd__v1__point__init(out);
+    out->x = point.x;
+    out->y = point.y;
+    return out;
+}
+
+Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out) {
+    navd__v1__cell__init(out);
+    out->col = cell.col;
+    out->row = cell.row;
+    return out;
 }
 
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]) {

@@ -8,11 +8,15 @@
 
 #include "base/arena.h"
 #include "base/failure.h"
+#include "codec/message.h"
 
-enum { MAX_NAME_SIZE = 128, EPOCH_SIZE = 17 };
+enum { MAX_NAME_SIZE = 128, MAX_KEY_SIZE = 256, EPOCH_SIZE = 17 };
 
 // For the names of grids and of what they hold.
 bool check_name(const char *field, const char *name, failure *error);
+
+// For watch keys and request ids.
+bool check_key(const char *field, const char *key, failure *error);
 
 // Fails with resource_exhausted if `count` is over `most`, the setting named `flag`.
 bool check_limit(const char *what, uint64_t count, uint64_t most, const char *flag, failure *error);
@@ -20,6 +24,22 @@ bool check_limit(const char *what, uint64_t count, uint64_t most, const char *fl
 bool read_place(const char *field, const Navd__V1__Place *given, nav_place *place, failure *error);
 bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shape, failure *error);
 bool read_cost(double given, float *cost, failure *error);
+
+// These allocate the list from `a`.
+bool read_places(const char *field, Navd__V1__Place *const *given, size_t count, arena *a,
+                 const nav_place **places, failure *error);
+bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
+                failure *error);
+
+// For a message with radius and agent_size.
+#define BODY_OF(m)                                                                                 \
+    ((nav_body){(m)->has_radius_case != 0, (m)->has_radius_case ? (m)->radius : 0,                 \
+                (m)->agent_size > INT32_MAX ? INT32_MAX : (int32_t)(m)->agent_size})
+
+// Gives an `optional` field a value. protobuf-c marks presence with the field's number.
+#define SET_OPTIONAL(m, name, value)                                                               \
+    ((m)->name = (value),                                                                          \
+     (m)->has_##name##_case = message_find_field((m)->base.descriptor, text_of(#name))->id)
 
 // Sees flat x,y as points, in place.
 bool read_points(const char *field, const double *flat, size_t size, const nav_point **points,
@@ -39,6 +59,11 @@ typedef struct cell_source {
 // Sets area->cols and area->rows. `costs` is zeroed if there is no source.
 bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, failure *error);
 
+// ops.c
+bool read_ops(Navd__V1__EditOp *const *given, size_t count, arena *a, const nav_op **ops,
+              failure *error);
+bool read_guard(const Navd__V1__Guard *given, arena *a, nav_guard *guard, failure *error);
+
 // All the cells of a grid.
 nav_rect grid_area(const nav_grid *grid);
 
@@ -54,5 +79,9 @@ static inline size_t area_cells(nav_rect area) {
 static inline uint64_t revision_of(const nav_grid *grid) {
     return nav_grid_definition(grid)->revision;
 }
+
+// These fill `out` and return it.
+Navd__V1__Point *write_point(nav_point point, Navd__V1__Point *out);
+Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out);
 
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);

@@ -1,89 +1,143 @@
-// Edit: makes the next revision aside, and swaps it in only if all went well.
+// Edit: makes the next revision, the stale keys and the reply aside, and swaps them in only if all
+// went well.
 #include <inttypes.h>
+#include <stdlib.h>
 
+#include "api/events.h"
 #include "api/handlers.h"
+#include "api/replay.h"
 
 typedef struct edit_state {
-    const nav_grid *next;
+    nav_guard guard;
+    const nav_grid *next; // NULL if it was refused
+    nav_rect changed;
+    watch_set *watches; // NULL if none can go stale
+    receipt *receipt;
 } edit_state;
 
-static bool read_set(const Navd__V1__EditOp__Set *given, nav_op *op, failure *error) {
-    op->kind = NAV_OP_SET;
-    return read_shape("shape", given->shape, &op->set.shape, error) &&
-           read_cost(given->cost, &op->set.cost, error);
+static const Navd__V1__EditResponse__Refusal refusals[] = {
+    [NAV_EDIT_NOT_OPEN] = NAVD__V1__EDIT_RESPONSE__REFUSAL__NOT_OPEN,
+    [NAV_EDIT_COVERS_PLACE] = NAVD__V1__EDIT_RESPONSE__REFUSAL__COVERS_PLACE,
+    [NAV_EDIT_CUTS_OFF] = NAVD__V1__EDIT_RESPONSE__REFUSAL__CUTS_OFF,
+};
+
+static bool is_applied(const call *c) {
+    return ((edit_state *)c->state)->next && !((Navd__V1__EditRequest *)c->request)->dry_run;
 }
 
-static bool read_patch(const Navd__V1__EditOp__Patch *given, arena *a, nav_op *op, failure *error) {
-    *op = (nav_op){NAV_OP_PATCH, .patch.area = {.col = given->col, .row = given->row}};
-    if (!given->n_text && !given->cost_bytes.len && !given->cost_floats.len)
-        return fail_invalid(error, "text, costBytes and costFloats: give one");
-    return read_cells(CELL_SOURCE(given), a, &op->patch.area, &op->patch.costs, error);
+static bool may_make_stale(const edit_state *state) {
+    return state->watches && state->next && area_cells(state->changed);
 }
 
-static bool read_obstacle(const Navd__V1__EditOp__PutObstacle *given, nav_op *op, failure *error) {
-    *op = (nav_op){NAV_OP_PUT_OBSTACLE, .obstacle.id = given->id};
-    return read_shape("shape", given->shape, &op->obstacle.shape, error) &&
-           read_cost(given->cost, &op->obstacle.cost, error);
-}
-
-static bool read_op(const Navd__V1__EditOp *given, arena *a, nav_op *op, failure *error) {
-    switch (given->op_case) {
-    case NAVD__V1__EDIT_OP__OP_SET:
-        return read_set(given->set, op, error) || failure_prefix(error, ".set.");
-    case NAVD__V1__EDIT_OP__OP_PATCH:
-        return read_patch(given->patch, a, op, error) || failure_prefix(error, ".patch.");
-    case NAVD__V1__EDIT_OP__OP_PUT_OBSTACLE:
-        return read_obstacle(given->put_obstacle, op, error) ||
-               failure_prefix(error, ".putObstacle.");
-    case NAVD__V1__EDIT_OP__OP_REMOVE_OBSTACLE:
-        *op = (nav_op){NAV_OP_REMOVE_OBSTACLE, .id = given->remove_obstacle->id};
-        return true;
-    case NAVD__V1__EDIT_OP__OP_CLEAR_OBSTACLES: op->kind = NAV_OP_CLEAR_OBSTACLES; return true;
-    default: return fail_invalid(error, ": is empty; give one op, such as set or putObstacle");
-    }
+static void finish_reply(task *t) {
+    call *c = t->call;
+    const edit_state *state = c->state;
+    Navd__V1__EditResponse *reply = c->reply;
+    reply->accepted = state->next != NULL;
+    reply->revision = revision_of(is_applied(c) ? state->next : c->grid);
+    if (!replay_record(c, state->receipt)) fail_memory(&t->error);
+    if (!t->error.code) task_seal_reply(t);
 }
 
 static nav_result begin_edit(task *t, nav_search *search) {
     const Navd__V1__EditRequest *request = t->call->request;
-    nav_op *ops = task_allocate(t, request->n_ops, sizeof *ops);
-    if (!ops) return NAV_NO_MEMORY;
-    for (size_t i = 0; i < request->n_ops; i++) {
-        if (read_op(request->ops[i], t->arena, &ops[i], &t->error)) continue;
-        failure_prefix(&t->error, "ops[%zu]", i);
+    const settings *limits = t->call->service->settings;
+    nav_guard *guard = request->keep_connected ? &((edit_state *)t->call->state)->guard : NULL;
+    nav_edit edit = {.op_count = request->n_ops,
+                     .keep_connected = guard,
+                     .require_open = request->require_open,
+                     .max_obstacles = limits->max_obstacles,
+                     .max_targets = limits->max_targets};
+    if (!read_ops(request->ops, request->n_ops, t->arena, &edit.ops, &t->error) ||
+        (guard && !read_guard(request->keep_connected, t->arena, guard, &t->error)))
         return NAV_INVALID;
-    }
-    nav_edit edit = {.ops = ops,
-                     .op_count = request->n_ops,
-                     .max_obstacles = t->call->service->settings->max_obstacles};
     return nav_edit_begin(search, t->call->grid, &edit);
 }
 
 static void read_outcome(task *t, nav_search *search) {
     const nav_edit_outcome *outcome = nav_edit_result(search);
-    if (outcome->grid) ((edit_state *)t->call->state)->next = nav_grid_retain(outcome->grid);
+    edit_state *state = t->call->state;
+    Navd__V1__EditResponse *reply = t->call->reply;
+    state->changed = outcome->changed;
+    if (outcome->grid)
+        state->next = nav_grid_retain(outcome->grid);
+    else
+        SET_OPTIONAL(reply, refusal, refusals[outcome->verdict]);
+    reply->n_cut_off = outcome->cut_off_count;
+    reply->cut_off = task_copy(t, outcome->cut_off, reply->n_cut_off, sizeof *reply->cut_off);
+    if (reply->cut_off && !may_make_stale(state)) finish_reply(t);
+}
+
+static nav_result begin_stale(task *t, nav_search *search) {
+    const edit_state *state = t->call->state;
+    return nav_stale_begin(search, state->watches->index, t->call->grid, state->next);
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void read_stale(task *t, nav_search *search) {
+    const nav_stale *stale = nav_stale_result(search);
+    const watch_set *watches = ((edit_state *)t->call->state)->watches;
+    Navd__V1__EditResponse *reply = t->call->reply;
+    reply->n_stale = stale->count;
+    if (!(reply->stale = task_allocate(t, stale->count, sizeof *reply->stale))) return;
+    for (size_t i = 0; i < stale->count; i++) {
+        const char *key = watch_set_key(watches, stale->keys[i]);
+        if (!(reply->stale[i] = task_copy(t, key, strlen(key) + 1, 1))) return;
+    }
+    qsort(reply->stale, reply->n_stale, sizeof *reply->stale, compare_keys);
+    finish_reply(t);
 }
 
 static void commit(call *c) {
     edit_state *state = c->state;
-    Navd__V1__EditResponse *reply = c->reply;
-    reply->accepted = state->next != NULL;
-    if (state->next) world_advance_grid(c->slot, state->next);
+    const Navd__V1__EditResponse *reply = c->reply;
+    if (!((Navd__V1__EditRequest *)c->request)->dry_run) replay_keep(c, &state->receipt);
+    if (!is_applied(c)) return;
+    world_advance_grid(c->slot, state->next);
     state->next = NULL;
-    reply->revision = revision_of(c->slot->grid);
+    for (size_t i = 0; i < reply->n_stale; i++) watch_set_remove(state->watches, reply->stale[i]);
+    events_report_edit(c->slot, state->changed, reply->stale, reply->n_stale);
+}
+
+static void find_stale(call *c) {
+    static const core_task find = {begin_stale, read_stale};
+    call_core(c, 0, &find, commit);
+}
+
+static void await_watched_searches(call *c) {
+    const edit_state *state = c->state;
+    if (may_make_stale(state))
+        call_wait(c, &state->watches->queue, find_stale);
+    else
+        commit(c);
 }
 
 static void drop_uncommitted(call *c) {
-    world_discard_grid(&c->service->world, ((edit_state *)c->state)->next);
+    edit_state *state = c->state;
+    world_discard_grid(&c->service->world, state->next);
+    receipt_destroy(state->receipt);
+}
+
+static bool check_request(call *c) {
+    const Navd__V1__EditRequest *request = c->request;
+    if (request->has_if_revision_case && request->if_revision != revision_of(c->grid))
+        return fail(&c->error, CODE_ABORTED,
+                    "ifRevision: is %" PRIu64 ", but the grid is at %" PRIu64, request->if_revision,
+                    revision_of(c->grid));
+    return check_limit("ops", request->n_ops, c->service->settings->max_ops, "--max-ops",
+                       &c->error);
 }
 
 void edit_grid(call *c) {
     static const core_task apply = {begin_edit, read_outcome};
-    const Navd__V1__EditRequest *request = c->request;
-    if (request->has_if_revision_case && request->if_revision != revision_of(c->grid))
-        fail(&c->error, CODE_ABORTED, "ifRevision: is %" PRIu64 ", but the grid is at %" PRIu64,
-             request->if_revision, revision_of(c->grid));
-    else if (check_limit("ops", request->n_ops, c->service->settings->max_ops, "--max-ops",
-                         &c->error) &&
-             call_state(c, sizeof(edit_state), drop_uncommitted))
-        call_core(c, 0, &apply, commit);
+    const char *id = ((Navd__V1__EditRequest *)c->request)->request_id;
+    edit_state *state = call_state(c, sizeof *state, drop_uncommitted);
+    if (!state || !replay_begin(c, id, &state->receipt) || !check_request(c)) return;
+    watch_set *watches = c->slot->watches;
+    if (watches && (!list_is_empty(&watches->queue) || watches->by_key.count))
+        state->watches = watches;
+    call_core(c, 0, &apply, await_watched_searches);
 }

@@ -5,13 +5,23 @@
 #include "api/convert.h"
 
 // grids.c
-call_stage put_grid, import_grid, get_grid, list_grids, delete_grid, get_cells;
+call_stage put_grid, import_grid, get_grid, list_grids, delete_grid;
+// layers.c
+call_stage get_cells, get_buildable;
+// export.c, restore.c
+call_stage export_grid, restore_grid;
 // picture.c
 call_stage draw_grid;
 // paths.c
-call_stage find_path, find_paths, check_path;
+call_stage find_path, find_paths, delete_watch;
+// queries.c
+call_stage check_path, flood, test_sight, probe, get_random_places;
 // edits.c
 call_stage edit_grid;
+// batch.c
+call_stage run_batch;
+// events.c
+call_stage stream_events;
 // fields.c
 call_stage put_field, get_field, sample_field, list_fields, delete_field;
 // operations.c

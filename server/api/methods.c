@@ -11,8 +11,16 @@
 static method rows[] = {
     {"FindPath", "POST " GRID "/path", READS, .start = find_path},
     {"Edit", "POST " GRID "/edit", WRITES, .start = edit_grid},
+    {"Batch", "POST " GRID "/batch", WRITES, .start = run_batch},
     {"FindPaths", "POST " GRID "/paths", READS, .start = find_paths},
     {"CheckPath", "POST " GRID "/check", READS, .start = check_path},
+    {"DeleteWatch", "DELETE " GRID "/watches/{watch}", WRITES, .start = delete_watch},
+
+    {"Flood", "POST " GRID "/flood", READS, .start = flood},
+    {"TestSight", "POST " GRID "/sight", READS, .start = test_sight},
+    {"Probe", "POST " GRID "/probe", READS, .start = probe},
+    {"GetRandomPlaces", "POST " GRID "/random", READS, .start = get_random_places},
+    {"GetBuildable", "POST " GRID "/buildable", READS, .start = get_buildable},
 
     {"SampleField", "POST " FIELD "/sample", READS, .start = sample_field},
     {"GetField", "GET " FIELD, READS, .start = get_field},
@@ -20,12 +28,16 @@ static method rows[] = {
     {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
     {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
 
-    {"PutGrid", "PUT " GRID, CREATES, .start = put_grid},
+    {"PutGrid", "PUT " GRID, CREATES, .start = put_grid, .source_field = "cloneOf"},
     {"GetGrid", "GET " GRID, READS, .start = get_grid},
     {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
     {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
     {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
     {"GetCells", "GET " GRID "/cells", READS, .start = get_cells},
+    {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .reply_file = "data"},
+    {"RestoreGrid", "PUT " GRID "/snapshot", CREATES, .start = restore_grid,
+     .request_file = "data"},
+    {"StreamEvents", "GET " GRID "/events", LISTENS, .start = stream_events},
     {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .reply_file = "data"},
 
     {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health},
@@ -37,6 +49,7 @@ const size_t method_count = COUNT_OF(rows);
 
 void methods_init(void) {
     const ProtobufCServiceDescriptor *schema = &navd__v1__nav__descriptor;
+    assert(schema->n_methods == method_count);
     for (size_t i = 0; i < method_count; i++) {
         const ProtobufCMethodDescriptor *rpc =
             protobuf_c_service_descriptor_get_method_by_name(schema, rows[i].name);

@@ -81,11 +81,19 @@ void call_withdraw(call *c) {
     session_admit(c->session);
 }
 
-void call_wait(call *c, list *queue, call_stage *then) {
+void call_enqueue(call *c, list *queue) {
+    join_queue(c, STAGE_TICKET, queue, queue);
+}
+
+void call_await(call *c, call_stage *then) {
     c->next = then;
     c->phase = CALL_QUEUED;
-    join_queue(c, STAGE_TICKET, queue, queue);
     proceed_if_its_turn(c);
+}
+
+void call_wait(call *c, list *queue, call_stage *then) {
+    call_enqueue(c, queue);
+    call_await(c, then);
 }
 
 void call_leave(call *c) {

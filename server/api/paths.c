@@ -1,189 +1,230 @@
-// Finding and checking paths.
+// FindPath and FindPaths, the first being a set of one query.
+//
+// A call that watches paths takes a place in the queue of its grid's watches at once, searches
+// beside everything else, and hands in its watches when that turn comes. An edit takes a place in
+// the same queue, so it sees exactly the watches that were asked for before it.
+#include "api/field_use.h"
 #include "api/handlers.h"
+#include "api/path_query.h"
 
-// What a query costs beside its search, in the units of a budget.
-enum { QUERY_OVERHEAD = 500 };
+// Rough costs in the units of a budget: of a query beside its search, and of filing a watch.
+enum { QUERY_OVERHEAD = 500, WATCH_COST = 2000 };
 
-_Static_assert((int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__POINTS == NAV_OUTPUT_POINTS &&
-                   (int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__CELLS == NAV_OUTPUT_CELLS &&
-                   (int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS == NAV_OUTPUT_STEPS &&
-                   (int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__COST == NAV_OUTPUT_COST,
-               "the schema numbers the outputs as core does");
+typedef struct named_loan {
+    table_item item;
+    field_loan loan;
+    struct named_loan *next;
+} named_loan;
 
-static const Navd__V1__Path__Status statuses[] = {
-    [NAV_PATH_FOUND] = NAVD__V1__PATH__STATUS__FOUND,
-    [NAV_PATH_UNREACHABLE] = NAVD__V1__PATH__STATUS__UNREACHABLE,
-    [NAV_PATH_START_BLOCKED] = NAVD__V1__PATH__STATUS__START_BLOCKED,
-    [NAV_PATH_GOAL_BLOCKED] = NAVD__V1__PATH__STATUS__GOAL_BLOCKED,
-};
-
-static nav_result begin_query(task *t, nav_search *search,
-                              const Navd__V1__FindPathRequest *request) {
-    nav_path_query query = nav_path_defaults();
-    nav_place *to = task_allocate(t, 1, sizeof *to);
-    if (!to || !read_place("from", request->from, &query.from, &t->error) ||
-        !read_place("to", request->to, to, &t->error))
-        return NAV_INVALID;
-    query.to = to;
-    query.to_count = 1;
-    query.output = (nav_output)request->output;
-    if (request->has_pruning_case) query.pruning = request->pruning;
-    return nav_path_begin(search, t->call->grid, &query);
-}
-
-static void write_path(task *t, const nav_path *path, Navd__V1__Path *out) {
-    out->status = statuses[path->status];
-    out->revision = revision_of(t->call->grid);
-    out->cost = path->cost;
-    out->length = path->length;
-    out->expanded = path->expanded;
-    out->n_points = 2 * path->point_count;
-    out->points = arena_copy(t->arena, path->points, path->point_count * sizeof *path->points);
-    out->n_cells = 2 * path->cell_count;
-    out->cells = arena_copy(t->arena, path->cells, path->cell_count * sizeof *path->cells);
-    if (!out->points || !out->cells) fail_memory(&t->error);
-}
-
-// FindPath
-
-static nav_result begin_path(task *t, nav_search *search) {
-    return begin_query(t, search, t->call->request);
-}
-
-static void read_path(task *t, nav_search *search) {
-    write_path(t, nav_path_result(search), t->call->reply);
-}
-
-void find_path(call *c) {
-    static const core_task find = {begin_path, read_path};
-    call_core(c, 0, &find, NULL);
-}
-
-// FindPaths: each task takes the next query that no other has taken.
-
-typedef struct path_batch {
-    atomic_size_t next;
-    atomic_bool has_failed;
-    size_t task_count;
-    atomic_size_t tasks_started;
-    struct batch_cursor *cursors; // one for each task
-} path_batch;
-
-typedef struct batch_cursor {
+// Each task takes the next query that no other has taken.
+typedef struct cursor {
     size_t index;
     bool is_busy;
+    path_query query;
     failure error; // of the query at `index`
-} batch_cursor;
+} cursor;
 
-static nav_result begin_batch_query(task *t, nav_search *search) {
-    const Navd__V1__FindPathsRequest *request = t->call->request;
-    const Navd__V1__FindPathRequest *query = request->queries[((batch_cursor *)t->state)->index];
-    if (!*query->grid || strcmp(query->grid, request->grid) == 0)
-        return begin_query(t, search, query);
-    fail_invalid(&t->error, "grid: is \"%.64s\", but every query is for \"%s\"", query->grid,
-                 request->grid);
-    return NAV_INVALID;
+typedef struct path_set {
+    Navd__V1__FindPathRequest *const *queries;
+    Navd__V1__Path **paths;
+    size_t count;
+    bool is_list; // FindPaths
+
+    table loans_by_name;
+    named_loan *loans, **last_loan; // in the order of their first use
+    watch_set *watch_set;
+    watch **watches; // one for each query, or NULL
+
+    atomic_size_t next, tasks_started;
+    atomic_bool has_failed;
+    size_t task_count;
+    cursor *cursors; // one for each task
+} path_set;
+
+static bool check_listed(const call *c, const Navd__V1__FindPathRequest *query, failure *error) {
+    const char *grid = ((Navd__V1__FindPathsRequest *)c->request)->grid;
+    if (*query->grid && strcmp(query->grid, grid) != 0)
+        return fail_invalid(error, "grid: is \"%.64s\", but every query is for \"%s\"", query->grid,
+                            grid);
+    return !query->allow_stale ||
+           fail_invalid(error, "allowStale: is set, but all the queries run on one revision");
 }
 
-static void read_batch_path(task *t, nav_search *search) {
-    Navd__V1__FindPathsResponse *reply = t->call->reply;
-    Navd__V1__Path *path = message_create(t->arena, &navd__v1__path__descriptor);
-    reply->paths[((batch_cursor *)t->state)->index] = path;
-    if (path)
-        write_path(t, nav_path_result(search), path);
-    else
-        fail_memory(&t->error);
-}
-
-static bool take_query(path_batch *batch, batch_cursor *cursor, size_t count) {
-    if (cursor->is_busy) return true;
-    if (batch->has_failed) return false;
-    cursor->index = batch->next++;
-    return cursor->is_busy = cursor->index < count;
-}
-
-static bool step_batch(task *t, int64_t budget) {
-    static const core_task find = {begin_batch_query, read_batch_path};
-    const Navd__V1__FindPathsRequest *request = t->call->request;
-    path_batch *batch = t->call->state;
-    if (!t->state) t->state = &batch->cursors[batch->tasks_started++];
-    batch_cursor *cursor = t->state;
-    for (; take_query(batch, cursor, request->n_queries); budget -= QUERY_OVERHEAD) {
-        if (budget <= 0 || !task_advance(t, &find, &budget)) return false;
-        cursor->is_busy = false;
-        if (!t->error.code) continue;
-        cursor->error = t->error;
-        t->error.code = CODE_OK;
-        batch->has_failed = true;
+static bool open_query(task *t, size_t index, path_query *query) {
+    path_set *set = t->call->state;
+    const Navd__V1__FindPathRequest *request = set->queries[index];
+    *query = (path_query){.request = request};
+    if (set->is_list && !check_listed(t->call, request, &t->error)) return false;
+    if (*request->field) {
+        table_item *item = table_find(&set->loans_by_name, request->field);
+        query->field = CONTAINER_OF(item, named_loan, item)->loan.version;
     }
+    if (*request->watch) {
+        if (!check_key("watch", request->watch, &t->error)) return false;
+        query->watch = set->watches[index] =
+            watch_create(set->watch_set, t->call->service->memory, request->watch);
+        if (!query->watch) return fail_memory(&t->error);
+    }
+    if (set->is_list) set->paths[index] = message_create(t->arena, &navd__v1__path__descriptor);
+    query->reply = set->paths[index];
+    return query->reply || fail_memory(&t->error);
+}
+
+static bool step_queries(task *t, int64_t budget) {
+    path_set *set = t->call->state;
+    if (!t->state) t->state = &set->cursors[set->tasks_started++].query;
+    cursor *at = CONTAINER_OF(t->state, cursor, query);
+    for (; !t->error.code; at->is_busy = false, budget -= QUERY_OVERHEAD) {
+        if (!at->is_busy) {
+            if (set->has_failed || (at->index = set->next++) >= set->count) return true;
+            at->is_busy = open_query(t, at->index, &at->query);
+        }
+        if (at->is_busy && (budget <= 0 || !path_query_advance(t, &budget))) return false;
+    }
+    at->error = t->error;
+    t->error.code = CODE_OK;
+    set->has_failed = true;
     return true;
 }
 
 // Every query before a failed one has been run, so the first failure does not depend on timing.
-static void report_first_failure(call *c) {
-    const path_batch *batch = c->state;
-    const batch_cursor *first = NULL;
-    for (const batch_cursor *each = batch->cursors; each < batch->cursors + batch->task_count;
-         each++)
+static bool report_first_failure(call *c) {
+    const path_set *set = c->state;
+    const cursor *first = NULL;
+    for (const cursor *each = set->cursors; each < set->cursors + set->task_count; each++)
         if (each->error.code && (!first || each->index < first->index)) first = each;
-    if (!first) return;
+    if (!first) return false;
     c->error = first->error;
-    if (c->error.code == CODE_INVALID_ARGUMENT)
+    if (set->is_list && c->error.code == CODE_INVALID_ARGUMENT)
         failure_prefix(&c->error, "queries[%zu].", first->index);
+    return true;
 }
 
-void find_paths(call *c) {
-    size_t count = ((Navd__V1__FindPathsRequest *)c->request)->n_queries;
+static bool file_watches(task *t, int64_t budget) {
+    (void)budget;
+    path_set *set = t->call->state;
+    if (check_limit("watches", watch_set_count_with(set->watch_set, set->watches, set->count),
+                    t->call->service->settings->max_watches, "--max-watches", &t->error) &&
+        task_seal_reply(t) && !watch_set_put(set->watch_set, set->watches, set->count))
+        fail_memory(&t->error);
+    return true;
+}
+
+static void hand_in_watches(call *c) {
+    call_commit(c);
+    call_work(c, ((path_set *)c->state)->count * WATCH_COST, file_watches, NULL);
+}
+
+static void after_searches(call *c) {
+    if (!report_first_failure(c) && ((path_set *)c->state)->watches) call_await(c, hand_in_watches);
+}
+
+static void search(call *c) {
+    path_set *set = c->state;
+    for (const named_loan *each = set->loans; each && !c->error.code; each = each->next)
+        c->error = each->loan.lender->error;
+    if (c->error.code) return;
     size_t workers = c->service->pool.worker_count;
-    if (!check_limit("queries", count, c->service->settings->max_queries, "--max-queries",
-                     &c->error))
+    set->task_count = set->count < workers ? set->count : workers;
+    set->cursors = arena_zeroed(&c->arena, set->task_count, sizeof *set->cursors);
+    if (!set->cursors)
+        fail_memory(&c->error);
+    else if (set->count == 1)
+        call_work(c, 0, step_queries, after_searches);
+    else
+        call_spread(c, set->task_count, step_queries, after_searches);
+}
+
+static void borrow_field(call *c, path_set *set, const Navd__V1__FindPathRequest *query) {
+    if (table_find(&set->loans_by_name, query->field)) return;
+    named_loan *named = arena_zeroed(&c->arena, 1, sizeof *named);
+    if (!named || !table_reserve(&set->loans_by_name)) {
+        fail_memory(&c->error);
         return;
-    Navd__V1__FindPathsResponse *reply = c->reply;
-    reply->revision = revision_of(c->grid);
-    path_batch *batch = count ? call_state(c, sizeof *batch, NULL) : NULL;
-    if (!batch) return;
-    batch->task_count = count < workers ? count : workers;
-    batch->cursors = arena_zeroed(&c->arena, batch->task_count, sizeof *batch->cursors);
-    reply->n_paths = count;
-    reply->paths = arena_array(&c->arena, count, sizeof *reply->paths);
-    if (batch->cursors && reply->paths)
-        call_spread(c, batch->task_count, step_batch, report_first_failure);
+    }
+    named->item.name = query->field;
+    table_add(&set->loans_by_name, &named->item);
+    *set->last_loan = named;
+    set->last_loan = &named->next;
+    field_loan_begin(c, &named->loan, query->field, query->allow_stale);
+}
+
+static void join_watchers(call *c, path_set *set) {
+    set->watch_set = world_acquire_watches(&c->service->world, c->slot);
+    set->watches = arena_zeroed(&c->arena, set->count, sizeof *set->watches);
+    if (set->watch_set && set->watches)
+        call_enqueue(c, &set->watch_set->queue);
     else
         fail_memory(&c->error);
 }
 
-// CheckPath
-
-static nav_result begin_check(task *t, nav_search *search) {
-    const Navd__V1__CheckPathRequest *request = t->call->request;
-    const nav_grid *grid = t->call->grid;
-    nav_check_query query = {.revision = request->revision, .has_epoch = *request->epoch != '\0'};
-    if (!read_points("points", request->points, request->n_points, &query.points,
-                     &query.point_count, &t->error))
-        return NAV_INVALID;
-    // To callers an epoch is any string, so one that is not this grid's is simply another.
-    char epoch[EPOCH_SIZE];
-    write_epoch(grid, epoch);
-    query.epoch = nav_grid_definition(grid)->epoch + (strcmp(epoch, request->epoch) != 0);
-    return nav_check_begin(search, grid, &query);
+// More names than the grid has fields include an unknown one, which will fail the call.
+static bool may_borrow_more(const call *c, const path_set *set) {
+    return set->loans_by_name.count <= c->slot->fields.count;
 }
 
-static void read_check(task *t, nav_search *search) {
-    static const Navd__V1__CheckPathResponse__State states[] = {
-        [NAV_CHECK_FRESH] = NAVD__V1__CHECK_PATH_RESPONSE__STATE__FRESH,
-        [NAV_CHECK_CHANGED] = NAVD__V1__CHECK_PATH_RESPONSE__STATE__CHANGED,
-        [NAV_CHECK_BLOCKED] = NAVD__V1__CHECK_PATH_RESPONSE__STATE__BLOCKED,
-    };
-    const nav_check *check = nav_check_result(search);
-    Navd__V1__CheckPathResponse *reply = t->call->reply;
-    reply->state = states[check->state];
-    reply->revision = revision_of(t->call->grid);
-    if (check->state != NAV_CHECK_BLOCKED) return;
-    reply->has_segment_case = NAVD__V1__CHECK_PATH_RESPONSE__HAS_SEGMENT_SEGMENT;
-    reply->segment = (uint32_t)check->segment;
+static void start_set(call *c, path_set *set) {
+    set->loans_by_name.memory = c->service->memory;
+    set->last_loan = &set->loans;
+    for (size_t i = 0; i < set->count && !c->error.code && may_borrow_more(c, set); i++) {
+        if (*set->queries[i]->field) borrow_field(c, set, set->queries[i]);
+        if (*set->queries[i]->watch && !set->watch_set) join_watchers(c, set);
+    }
+    if (set->loans)
+        call_join(c, search);
+    else
+        search(c);
 }
 
-void check_path(call *c) {
-    static const core_task check = {begin_check, read_check};
-    call_core(c, 0, &check, NULL);
+static void end_set(call *c) {
+    path_set *set = c->state;
+    for (named_loan *each = set->loans; each; each = each->next) field_loan_end(c, &each->loan);
+    table_free(&set->loans_by_name);
+    for (size_t i = 0; set->watches && i < set->count; i++) watch_destroy(set->watches[i]);
+    world_discard_watches(&c->service->world, set->watch_set);
+}
+
+void find_path(call *c) {
+    struct single {
+        path_set set;
+        Navd__V1__FindPathRequest *query;
+        Navd__V1__Path *path;
+    } *one = call_state(c, sizeof *one, end_set);
+    if (!one) return;
+    one->query = c->request;
+    one->path = c->reply;
+    one->set.queries = &one->query;
+    one->set.paths = &one->path;
+    one->set.count = 1;
+    start_set(c, &one->set);
+}
+
+void find_paths(call *c) {
+    const Navd__V1__FindPathsRequest *request = c->request;
+    Navd__V1__FindPathsResponse *reply = c->reply;
+    reply->revision = revision_of(c->grid);
+    if (!check_limit("queries", request->n_queries, c->service->settings->max_queries,
+                     "--max-queries", &c->error))
+        return;
+    path_set *set = request->n_queries ? call_state(c, sizeof *set, end_set) : NULL;
+    if (!set) return;
+    set->is_list = true;
+    set->queries = request->queries;
+    set->count = reply->n_paths = request->n_queries;
+    set->paths = reply->paths = arena_array(&c->arena, set->count, sizeof *set->paths);
+    if (set->paths)
+        start_set(c, set);
+    else
+        fail_memory(&c->error);
+}
+
+static void remove_watch(call *c) {
+    ((Navd__V1__DeleteResponse *)c->reply)->deleted =
+        watch_set_remove(c->slot->watches, ((Navd__V1__DeleteWatchRequest *)c->request)->watch);
+}
+
+void delete_watch(call *c) {
+    const char *key = ((Navd__V1__DeleteWatchRequest *)c->request)->watch;
+    if (check_key("watch", key, &c->error) && c->slot->watches)
+        call_wait(c, &c->slot->watches->queue, remove_watch);
 }

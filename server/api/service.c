@@ -1,4 +1,5 @@
 #include "api/call_private.h"
+#include "api/events.h"
 #include "codec/codec.h"
 #include "pool/cpus.h"
 
@@ -14,28 +15,51 @@ static bool choose_simd(const char *name, nav_simd *level, failure *error) {
                         name);
 }
 
+static void expire_grid(world *w, grid_slot *slot) {
+    events_report_end(slot, NAVD__V1__EVENT__KIND__EXPIRED);
+    world_replace_grid(w, slot, NULL);
+    calls_run(CONTAINER_OF(w, service, world));
+}
+
+static void drop_answer(session *background, call *finished) {
+    (void)background;
+    call_destroy(finished);
+}
+
+static void stop_background(service *s) {
+    if (!s->background) return;
+    session_cancel(s->background, true, CODE_UNAVAILABLE, "the daemon is stopping");
+    while (!list_is_empty(&s->background->calls)) uv_run(s->loop, UV_RUN_ONCE);
+    nav_free(s->background);
+}
+
 bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
                    failure *error) {
     codec_init();
     methods_init();
     *s = (service){.settings = options, .memory = memory, .loop = loop};
-    world_init(&s->world, memory, &s->pool);
+    world_init(&s->world, memory, loop, &s->pool, expire_grid);
     list_init(&s->ready);
     list_init(&s->deadlines);
     list_init(&s->spare_calls);
     uv_timer_init(loop, &s->deadline_timer);
+
+    if (!(s->background = nav_alloc(memory, sizeof *s->background))) return fail_memory(error);
+    session_init(s->background, s, drop_answer);
 
     nav_simd simd;
     if (!choose_simd(options->simd, &simd, error)) return false;
     size_t workers = options->workers ? options->workers : usable_cpus();
     if (workers > POOL_MAX_WORKERS) workers = POOL_MAX_WORKERS;
     search_pool_init(&s->searches, memory, simd, workers, options->max_memory);
-    int status = pool_start(&s->pool, loop, workers);
+    int status = pool_start(&s->pool, loop, workers,
+                            options->field_builds ? options->field_builds : workers);
     return !status ||
            fail(error, CODE_UNAVAILABLE, "cannot start the workers: %s", uv_strerror(status));
 }
 
 void service_stop(service *s) {
+    stop_background(s);
     world_free(&s->world);
     pool_stop(&s->pool);
     search_pool_free(&s->searches);

@@ -22,6 +22,8 @@ typedef struct service {
     uv_timer_t deadline_timer;
     list spare_calls;
     size_t spare_count;
+    size_t listener_count;
+    struct session *background; // for calls that the daemon makes by itself
 
     uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
     uint64_t turn_work; // nanoseconds of tasks run on the loop
@@ -31,5 +33,5 @@ typedef struct service {
 bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
                    failure *error);
 
-// No call may be left. The loop must then run once more.
+// No client's call may be left. The loop must then run once more.
 void service_stop(service *s);

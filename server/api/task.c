@@ -8,7 +8,6 @@ enum {
     LOOP_BUDGET = 40000,
     // Past this much work in one turn of the loop, the rest goes to the workers.
     TURN_NANOSECONDS = 1000000,
-    SLICE_BUDGET = 500000,
 };
 
 static void fail_as_core_did(task *t, nav_result result) {
@@ -34,10 +33,8 @@ bool task_advance(task *t, const core_task *core, int64_t *budget) {
         *budget -= nav_search_spent(t->search) - spent;
     }
     t->is_searching = result == NAV_PENDING;
-    if (result == NAV_OK)
-        core->read(t, t->search);
-    else if (result != NAV_PENDING)
-        fail_as_core_did(t, result);
+    if (result == NAV_OK && core->read) core->read(t, t->search);
+    if (result != NAV_OK && result != NAV_PENDING) fail_as_core_did(t, result);
     return !t->is_searching;
 }
 
@@ -47,15 +44,25 @@ void *task_allocate(task *t, size_t count, size_t size) {
     return items;
 }
 
+void *task_copy(task *t, const void *items, size_t count, size_t size) {
+    void *copy = arena_copy(t->arena, items, count * size);
+    if (!copy) fail_memory(&t->error);
+    return copy;
+}
+
 static void return_search(task *t) {
     if (t->search) search_pool_return(&t->call->service->searches, t->search);
     t->search = NULL;
 }
 
+static int64_t slice_budget(const task *t) {
+    return (int64_t)t->call->service->settings->slice_us * 1000;
+}
+
 static bool step_on_worker(job *j) {
     task *t = CONTAINER_OF(j, task, job);
     bool is_stopped = atomic_load_explicit(&t->call->is_stopped, memory_order_relaxed);
-    if (!is_stopped && !t->step(t, SLICE_BUDGET)) return false;
+    if (!is_stopped && !t->step(t, slice_budget(t))) return false;
     return_search(t);
     return true;
 }
@@ -84,7 +91,8 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->arena = &c->arena;
         t->error.code = CODE_OK;
         t->state = NULL;
-        t->job = (job){.step = step_on_worker, .done = on_job_done};
+        t->job =
+            (job){.step = step_on_worker, .done = on_job_done, .is_rationed = c->builds_fields};
         t->step = step;
         t->search = NULL;
         t->is_searching = false;
@@ -110,7 +118,7 @@ static bool try_on_loop(task *t, uint64_t effort) {
     }
     if (s->turn_work > TURN_NANOSECONDS) return false;
     uint64_t started = uv_hrtime();
-    bool is_finished = t->step(t, LOOP_BUDGET);
+    bool is_finished = t->step(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
     s->turn_work += uv_hrtime() - started;
     return is_finished;
 }

@@ -66,6 +66,13 @@ static bool encode_step(task *t, int64_t budget) {
     return true;
 }
 
+bool task_seal_reply(task *t) {
+    call *c = t->call;
+    if (c->output_encoding != ENCODING_NONE) encode(c, &t->error);
+    c->is_sealed = true;
+    return !t->error.code;
+}
+
 // A reply is built in the arenas of its call and that call's children, so they bound its size.
 static size_t arena_bytes(const call *c) {
     size_t bytes = c->arena.used;
@@ -81,10 +88,15 @@ void call_encode(call *c) {
         encode(c, &c->error);
 }
 
-void call_encode_error(call *c, encoding as) {
+Navd__V1__Error call_describe_error(call *c) {
     Navd__V1__Error error = NAVD__V1__ERROR__INIT;
     error.code = (char *)code_name(c->error.code);
     error.message = c->error.message;
+    return error;
+}
+
+void call_encode_error(call *c, encoding as) {
+    Navd__V1__Error error = call_describe_error(c);
     buffer_clear(&c->output);
     (as == ENCODING_JSON ? encode_json : encode_protobuf)(&c->output, &error.base);
 }

@@ -1,5 +1,7 @@
 #include "net/connection.h"
 
+#include "api/events.h"
+
 enum {
     // A client that has closed looks the same as one that has only finished sending. Its reads get
     // this long before they are cancelled.
@@ -119,6 +121,21 @@ static void deliver(session *s, call *finished) {
     mark_unsettled(c);
 }
 
+static bool can_send(const connection *c, size_t held_back) {
+    size_t unsent = c->output.size + uv_stream_get_write_queue_size(&c->socket.stream);
+    return unsent + held_back < c->server->service->settings->max_unsent;
+}
+
+static bool can_push(session *s, const call *open) {
+    return can_send(CONTAINER_OF(s, connection, session), open->output.size);
+}
+
+static void push(session *s, call *open, const message *event) {
+    connection *c = CONTAINER_OF(s, connection, session);
+    c->protocol->push(c, open, event);
+    mark_unsettled(c);
+}
+
 // Reading
 
 bool connection_begin_request(connection *c, size_t envelope_size) {
@@ -145,8 +162,7 @@ void connection_submit(connection *c, uint64_t timeout_ms) {
 
 static bool has_room(const connection *c) {
     const settings *limits = c->server->service->settings;
-    size_t unsent = c->output.size + uv_stream_get_write_queue_size(&c->socket.stream);
-    return c->session.submitted < limits->max_pipeline && unsent < limits->max_unsent;
+    return c->session.submitted - c->session.listeners < limits->max_pipeline && can_send(c, 0);
 }
 
 // Returns the input that has to wait.
@@ -216,6 +232,14 @@ static void on_shut_down(uv_shutdown_t *request, int status) {
         uv_timer_start(&c->timer, close_on_timer, LINGER_MS, 0);
 }
 
+// Over HTTP a listener is the connection's last request, and lasts until the client hangs up.
+static void end_listeners(connection *c) {
+    if (c->server->is_stopping)
+        session_cancel_listeners(&c->session, CODE_UNAVAILABLE, "the daemon is stopping");
+    else if (c->protocol == &stream_protocol)
+        session_cancel_listeners(&c->session, CODE_CANCELED, "the connection is closing");
+}
+
 static void wind_down(connection *c) {
     if (c->incoming) call_destroy(c->incoming);
     c->incoming = NULL;
@@ -227,7 +251,9 @@ static void wind_down(connection *c) {
 }
 
 void connection_settle(connection *c) {
+    if (c->is_ending && c->session.listeners) end_listeners(c);
     flush(c, &c->output);
+    events_catch_up(&c->session);
     if (c->backlog.size && (c->is_ending || has_room(c))) {
         parse_backlog(c);
         mark_unsettled(c);
@@ -248,6 +274,8 @@ bool connection_accept(server *s, uv_stream_t *from) {
     *c = (connection){.server = s, .open_handles = 2};
     c->scratch = c->output = c->backlog = (buffer){.memory = memory};
     session_init(&c->session, s->service, deliver);
+    c->session.can_push = can_push;
+    c->session.push = push;
     list_init(&c->unsettled_link);
     list_append(&s->connections, &c->link);
     s->connection_count++;

@@ -15,6 +15,8 @@ typedef struct protocol {
     size_t (*receive)(connection *, text input);
     // Sends the answer to a finished call, now or later, and destroys the call.
     void (*answer)(connection *, call *);
+    // Sends an event for a call that stays open.
+    void (*push)(connection *, call *, const message *event);
 } protocol;
 
 extern const protocol http_protocol, stream_protocol;

@@ -142,7 +142,9 @@ static int on_body(llhttp_t *parser, const char *at, size_t size) {
 // Pausing keeps llhttp from running on through the pipelined requests behind this one.
 static int on_request(llhttp_t *parser) {
     connection *c = parser->data;
-    exchange_of(c->incoming)->is_last = !llhttp_should_keep_alive(parser);
+    const method *m = c->incoming->method;
+    exchange_of(c->incoming)->is_last =
+        !llhttp_should_keep_alive(parser) || (m && m->access == LISTENS);
     return HPE_PAUSED;
 }
 
@@ -227,4 +229,4 @@ static void answer(connection *c, call *finished) {
     http_respond(c);
 }
 
-const protocol http_protocol = {open_http, receive, answer};
+const protocol http_protocol = {open_http, receive, answer, http_push};

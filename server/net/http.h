@@ -18,6 +18,7 @@ typedef struct http_exchange {
     bool awaits_continue;
     bool is_last; // the connection closes after it
     bool is_http_1_0;
+    bool has_events, has_sent_head; // the response is a stream of server-sent events
 } http_exchange;
 
 // The parsing of the request being received.
@@ -37,3 +38,4 @@ void http_route(call *request);
 // http_response.c: writes all that can be sent in order.
 struct connection;
 void http_respond(struct connection *c);
+void http_push(struct connection *c, call *open, const message *event);

@@ -1,4 +1,5 @@
 // Writes HTTP responses, in the order of their requests.
+#include "codec/codec.h"
 #include "codec/number.h"
 #include "net/connection.h"
 
@@ -59,6 +60,36 @@ static void write_response(connection *c, call *finished) {
         connection_send(c, &finished->output);
 }
 
+// Events wait in their call's output while an earlier response is not yet sent.
+static void send_events(connection *c, call *open) {
+    http_exchange *exchange = open->envelope;
+    if (!exchange->has_sent_head)
+        buffer_append_string(&c->output, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n"
+                                         "Cache-Control: no-store\r\nConnection: close\r\n\r\n");
+    exchange->has_sent_head = true;
+    if (exchange->verb != HTTP_HEAD) connection_send(c, &open->output);
+    buffer_clear(&open->output);
+}
+
+static void write_event(buffer *out, const message *event) {
+    buffer_append_string(out, "data: ");
+    encode_json(out, event);
+    buffer_append_string(out, "\n\n");
+}
+
+static void send_last_event(connection *c, call *finished) {
+    Navd__V1__Error error = call_describe_error(finished);
+    if (finished->error.code) buffer_append_string(&finished->output, "event: failure\n");
+    write_event(&finished->output, finished->error.code ? &error.base : finished->reply);
+    send_events(c, finished);
+}
+
+void http_push(connection *c, call *open, const message *event) {
+    ((http_exchange *)open->envelope)->has_events = true;
+    write_event(&open->output, event);
+    http_respond(c);
+}
+
 void http_respond(connection *c) {
     LIST_EACH(link, &c->session.calls) {
         call *oldest = CONTAINER_OF(link, call, session_link);
@@ -67,8 +98,9 @@ void http_respond(connection *c) {
             exchange->awaits_continue = false;
             buffer_append_string(&c->output, "HTTP/1.1 100 Continue\r\n\r\n");
         }
+        if (exchange->has_events) send_events(c, oldest);
         if (oldest->phase != CALL_DONE) return;
-        write_response(c, oldest);
+        (exchange->has_events ? send_last_event : write_response)(c, oldest);
         call_destroy(oldest);
     }
 }

@@ -67,6 +67,7 @@ static void route_rest(call *request, text path) {
     exchange->reply_type = is_protobuf(wanted) ? wanted : MEDIA_JSON;
     request->input.encoding = m->request_file ? ENCODING_FILE : encoding_of(sent);
     request->output_encoding = m->reply_file ? ENCODING_FILE : encoding_of(wanted);
+    if (m->access == LISTENS) request->output_encoding = ENCODING_NONE;
 }
 
 static void route_connect(call *request, text path, text name) {
@@ -76,6 +77,9 @@ static void route_connect(call *request, text path, text name) {
     if (!(request->method = method_find(name))) {
         exchange->status = 404;
         method_fail_unknown(name, &request->error);
+    } else if (request->method->access == LISTENS) {
+        fail(&request->error, CODE_UNIMPLEMENTED, "Connect does not serve %s; use %s or the stream",
+             request->method->name, request->method->route);
     } else if (exchange->verb != HTTP_POST) {
         allow(exchange, text_of("POST"));
         fail_verb(request, path);

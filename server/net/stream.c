@@ -1,11 +1,12 @@
 // Frames to calls and back. The envelopes of stream.proto are read and written by hand, so that
 // the messages inside them are not copied, and a large one is not decoded on the loop.
+#include "codec/codec.h"
 #include "codec/wire.h"
 #include "net/connection.h"
 
 enum { LENGTH_SIZE = sizeof(uint32_t), MOST_FRAME_FIELDS = 32 };
 enum { CLIENT_ID = 1, CLIENT_METHOD, CLIENT_REQUEST, CLIENT_TIMEOUT_MS, CLIENT_CANCEL };
-enum { SERVER_ID = 1, SERVER_REPLY, SERVER_ERROR };
+enum { SERVER_ID = 1, SERVER_REPLY, SERVER_ERROR, SERVER_EVENT };
 
 typedef struct client_frame {
     uint32_t id, timeout_ms, unknown_field;
@@ -35,6 +36,12 @@ static void answer(connection *c, call *finished) {
     send_frame(c, *id_of(finished), finished->error.code ? SERVER_ERROR : SERVER_REPLY,
                &finished->output);
     call_destroy(finished);
+}
+
+static void push(connection *c, call *open, const message *event) {
+    encode_protobuf(&open->output, event);
+    send_frame(c, *id_of(open), SERVER_EVENT, &open->output);
+    buffer_clear(&open->output);
 }
 
 // Answers the failure of the incoming call with id 0, and ends the connection.
@@ -147,4 +154,4 @@ static void open_stream(connection *c) {
     buffer_append(&c->output, STREAM_PREAMBLE, STREAM_PREAMBLE_SIZE);
 }
 
-const protocol stream_protocol = {open_stream, receive, answer};
+const protocol stream_protocol = {open_stream, receive, answer, push};

@@ -21,16 +21,28 @@ static void dequeue(job *j) {
     if (list_is_empty(&j->queue->jobs)) list_remove(&j->queue->link);
 }
 
+// A queue that has only rationed jobs to offer keeps its place in the turns.
+static job *find_runnable(const pool *p) {
+    LIST_EACH(turn, &p->turns) {
+        LIST_EACH(link, &CONTAINER_OF(turn, job_queue, link)->jobs) {
+            job *j = CONTAINER_OF(link, job, link);
+            if (!j->is_rationed || p->free_rations) return j;
+        }
+    }
+    return NULL;
+}
+
 // Waits for the job whose turn it is. Returns NULL when it is time to stop.
 static job *take_turn(pool *p) {
-    while (list_is_empty(&p->turns)) {
+    job *j;
+    while (!(j = find_runnable(p))) {
         if (p->stopping) return NULL;
         uv_cond_wait(&p->has_work, &p->lock);
     }
-    job_queue *queue = CONTAINER_OF(list_take(&p->turns), job_queue, link);
-    list_append(&p->turns, &queue->link);
-    job *j = CONTAINER_OF(queue->jobs.next, job, link);
+    list_remove(&j->queue->link);
+    list_append(&p->turns, &j->queue->link);
     dequeue(j);
+    p->free_rations -= j->is_rationed;
     return j;
 }
 
@@ -51,10 +63,11 @@ static void work(void *argument) {
     pool *p = argument;
     uv_mutex_lock(&p->lock);
     for (job *j; (j = take_turn(p));) {
-        bool reports = j->done != NULL;
+        bool reports = j->done != NULL, is_rationed = j->is_rationed;
         uv_mutex_unlock(&p->lock);
         bool is_finished = j->step(j);
         uv_mutex_lock(&p->lock);
+        if (is_rationed && p->free_rations++ == 0) uv_cond_signal(&p->has_work);
         if (!is_finished)
             put_back(p, j);
         else if (reports)
@@ -76,7 +89,8 @@ static void collect(uv_async_t *handle) {
     }
 }
 
-int pool_start(pool *p, uv_loop_t *loop, size_t worker_count) {
+int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t rations) {
+    p->free_rations = rations;
     p->worker_count = 0;
     p->stopping = false;
     list_init(&p->turns);

@@ -19,6 +19,7 @@ typedef struct job {
     bool (*step)(struct job *);
     // On the loop, exactly once, after the last slice. If it is NULL, that slice may free the job.
     void (*done)(struct job *);
+    bool is_rationed; // only so many such jobs have a worker at once
     // The pool's own.
     list link;
     job_queue *queue;
@@ -34,13 +35,15 @@ typedef struct pool {
     uv_cond_t has_work;
     list turns;
     list finished;
+    size_t free_rations;
     bool stopping;
 } pool;
 
 void job_queue_init(job_queue *queue);
 
-// Returns 0 or a libuv error. Either way, pool_stop must follow.
-int pool_start(pool *p, uv_loop_t *loop, size_t worker_count);
+// Returns 0 or a libuv error. Either way, pool_stop must follow. At most `rations` rationed jobs
+// run at once.
+int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t rations);
 
 // Waits for the workers. No job with a `done` may be left. The loop must then run once more.
 void pool_stop(pool *p);

@@ -1,15 +1,18 @@
-// Freeing a grid or a field takes time that grows with it, so a large one is freed on a worker.
+// Freeing a grid, a field or a set of watches takes time that grows with it, so a large one is
+// freed on a worker.
 #include "world/world.h"
 
-enum { MOST_CELLS_FREED_ON_LOOP = 512 * 512 };
+enum { MOST_CELLS_FREED_ON_LOOP = 512 * 512, MOST_WATCHES_FREED_ON_LOOP = 256 };
 
 typedef struct garbage {
     job job;
     const nav_grid *grid;
     const nav_field *field;
+    watch_set *watches;
 } garbage;
 
 static void release(const garbage *g) {
+    if (g->watches) watch_set_destroy(g->watches);
     nav_field_release(g->field);
     nav_grid_release(g->grid);
 }
@@ -21,9 +24,12 @@ static bool release_on_worker(job *j) {
     return true;
 }
 
-static void discard(world *w, const nav_grid *sized_like, garbage g) {
-    const nav_grid_def *def = nav_grid_definition(sized_like);
-    bool is_large = def->cols * def->rows > MOST_CELLS_FREED_ON_LOOP;
+static bool has_many_cells(const nav_grid *grid) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    return def->cols * def->rows > MOST_CELLS_FREED_ON_LOOP;
+}
+
+static void discard(world *w, bool is_large, garbage g) {
     garbage *chore = is_large ? nav_alloc(w->memory, sizeof g) : NULL;
     if (!chore) {
         release(&g);
@@ -35,9 +41,14 @@ static void discard(world *w, const nav_grid *sized_like, garbage g) {
 }
 
 void world_discard_grid(world *w, const nav_grid *grid) {
-    if (grid) discard(w, grid, (garbage){.grid = grid});
+    if (grid) discard(w, has_many_cells(grid), (garbage){.grid = grid});
 }
 
 void world_discard_field(world *w, const nav_field *field) {
-    if (field) discard(w, nav_field_grid(field), (garbage){.field = field});
+    if (field) discard(w, has_many_cells(nav_field_grid(field)), (garbage){.field = field});
+}
+
+void world_discard_watches(world *w, watch_set *watches) {
+    if (!watches || --watches->users) return;
+    discard(w, watches->by_key.count > MOST_WATCHES_FREED_ON_LOOP, (garbage){.watches = watches});
 }

@@ -1,21 +1,34 @@
 // The named grids and what belongs to them. All of it is the loop thread's; workers only ever see
-// the immutable revisions that calls have pinned.
+// the immutable revisions that calls have pinned, and what a call's turn in a queue makes its own.
 #pragma once
 
 #include <nav/field.h>
 
 #include "base/table.h"
 #include "pool/pool.h"
+#include "world/receipts.h"
+#include "world/watches.h"
+
+typedef struct lease lease;
 
 // A name, and the grid that has it if there is one. It lasts while a call uses it, so requests keep
 // their order across the grid's creation and deletion.
 typedef struct grid_slot {
     table_item item;
     size_t users;
-    list queue;           // of calls' tickets
-    job_queue jobs;       // the grid's share of the workers
-    const nav_grid *grid; // the current revision, or NULL
-    table fields;         // of hosted_field
+    list queue;     // of calls' tickets
+    job_queue jobs; // the grid's share of the workers
+    list listeners; // to its events; each is also a user
+    size_t listener_count;
+    uint64_t last_used; // by the loop's clock
+
+    // These go when the grid is replaced or deleted.
+    const nav_grid *grid;      // the current revision, or NULL
+    table fields;              // of hosted_field
+    uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
+    watch_set *watches;        // NULL until a path is watched
+    receipt_book receipts;
+    lease *lease; // NULL without a TTL
     char name[];
 } grid_slot;
 
@@ -25,19 +38,28 @@ typedef struct hosted_field {
     size_t users;           // its grid, and the calls that read it
     list queue;             // of readers' tickets, in order of revision; the first may update it
     const nav_field *built; // the latest version
+    // What a client read under this name before this revision may have been another field.
+    uint64_t first_revision;
+    bool is_inherited;  // `built` is still a version for the grid that this one was cloned from
+    bool is_refreshing; // a background update is on its way
     char name[];
 } hosted_field;
 
 typedef struct world {
     nav_memory *memory;
+    uv_loop_t *loop;
     pool *pool;
-    job_queue chores; // freeing what is too large to free on the loop
+    void (*expire)(struct world *, grid_slot *); // must delete the grid, whose TTL has run out
+    job_queue chores;                            // freeing what is too large to free on the loop
     table slots;
     size_t grid_count;
     uint64_t last_epoch;
 } world;
 
-void world_init(world *w, nav_memory *memory, pool *workers);
+// world.c
+
+void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
+                void (*expire)(world *, grid_slot *));
 
 // No slot may be in use, and the pool must still be running.
 void world_free(world *w);
@@ -56,16 +78,42 @@ void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid);
 // Takes over a reference to the next revision.
 void world_advance_grid(grid_slot *slot, const nav_grid *next);
 
-// These release a reference that may be the last, on a worker if there may be much to free.
-// They take NULL too.
+// Returns the grid's watches and counts a user, or returns NULL when out of memory.
+watch_set *world_acquire_watches(world *w, grid_slot *slot);
+
+// discard.c: these release a reference that may be the last, on a worker if there may be much to
+// free. They take NULL too.
+
 void world_discard_grid(world *w, const nav_grid *grid);
 void world_discard_field(world *w, const nav_field *field);
+void world_discard_watches(world *w, watch_set *watches);
 
-hosted_field *world_find_field(const grid_slot *slot, const char *name);
+// fields.c
 
-// Adds or replaces a field, and retains `built`. When out of memory it changes nothing.
+hosted_field *fields_find(const table *fields, const char *name);
+
+// Adds a field beside any of the same name, and retains `built`. Returns NULL when out of memory.
+// Any thread may fill a table that is not yet a grid's.
+hosted_field *fields_add(table *fields, const char *name, const nav_field *built);
+
+// Adds or replaces a field of the grid's current revision. When out of memory it changes nothing.
 bool world_put_field(world *w, grid_slot *slot, const char *name, const nav_field *built);
 void world_remove_field(world *w, grid_slot *slot, hosted_field *field);
+void world_clear_fields(world *w, table *fields);
 
 // Ends a use that began with `field->users++`.
 void world_release_field(world *w, hosted_field *field);
+
+// Releases a version of the field that has or had this name. It may be NULL.
+void world_release_version(world *w, const grid_slot *slot, const char *name,
+                           const nav_field *version);
+
+// lease.c
+
+// Returns NULL when out of memory.
+lease *lease_create(world *w, double ttl_seconds);
+// Gives the lease to a grid, which expires once no call has used it for that long.
+void lease_start(lease *l, grid_slot *slot);
+// These take NULL too.
+void lease_destroy(lease *l);
+double lease_seconds(const lease *l);

@@ -20,6 +20,16 @@ export const routes = {
   FindPaths: `POST ${grid}/paths`,
   CheckPath: `POST ${grid}/check`,
   Edit: `POST ${grid}/edit`,
+  DeleteWatch: `DELETE ${grid}/watches/{watch}`,
+  Flood: `POST ${grid}/flood`,
+  TestSight: `POST ${grid}/sight`,
+  Probe: `POST ${grid}/probe`,
+  GetRandomPlaces: `POST ${grid}/random`,
+  GetBuildable: `POST ${grid}/buildable`,
+  Batch: `POST ${grid}/batch`,
+  ExportGrid: `GET ${grid}/snapshot`,
+  RestoreGrid: `PUT ${grid}/snapshot`,
+  StreamEvents: `GET ${grid}/events`,
   PutField: `PUT ${field}`,
   GetField: `GET ${field}`,
   SampleField: `POST ${field}/sample`,
@@ -100,7 +110,7 @@ export class Client {
     if (verb !== "GET" && data === undefined) return this.json(verb, path, JSON.stringify(fields));
     const url = `${path}?${new URLSearchParams(flatten(options))}`;
     const response = await this.http(verb, url, Buffer.from(data ?? "", "base64"));
-    if (name !== "DrawGrid") return replyOf(response);
+    if (name !== "DrawGrid" && name !== "ExportGrid") return replyOf(response);
     const contentType = response.headers["content-type"];
     return replyOf(response, (body) => ({ contentType, data: body.toString("base64") }));
   }

@@ -1,6 +1,7 @@
 // Connections on which a test decides every byte.
 import { once } from "node:events";
 import net from "node:net";
+import { PassThrough } from "node:stream";
 import { decode, encode, messageType, methods } from "./schema.mjs";
 
 export const PREAMBLE = Buffer.from("\0navd/1\n");
@@ -42,6 +43,13 @@ export class RawHttp extends Connection {
     while (!isReady()) await once(this.socket, "data", { signal: stop.signal });
   }
 
+  /** The next server-sent event, after `response()` has taken the head. */
+  async event() {
+    await this.#until(() => this.received.includes("\n\n"));
+    const lines = this.take(this.received.indexOf("\n\n") + 2).toString();
+    return JSON.parse(/^data: (.*)$/m.exec(lines)[1]);
+  }
+
   /** The next response, as {status, head, json}. */
   async response({ hasBody = true } = {}) {
     await this.#until(() => this.received.includes("\r\n\r\n"));
@@ -71,6 +79,7 @@ export const clientFrame = (fields) => framed(encode(messageType("ClientFrame"),
 
 export class Stream extends Connection {
   #waiting = new Map();
+  #listeners = new Map();
   lastId = 0;
 
   constructor(address, { preamble = PREAMBLE } = {}) {
@@ -101,6 +110,15 @@ export class Stream extends Connection {
     return decode(output, await this.answer(id));
   }
 
+  /** Opens StreamEvents. `next()` gives each event, and `ended` the reply or the error. */
+  listen(grid, options) {
+    const ended = this.call("StreamEvents", { grid }, options).catch((error) => error);
+    const events = new PassThrough({ objectMode: true });
+    this.#listeners.set(this.lastId, events);
+    const reader = events[Symbol.asyncIterator]();
+    return { id: this.lastId, ended, next: async () => (await reader.next()).value };
+  }
+
   cancel(id) {
     this.write(clientFrame({ id, cancel: true }));
   }
@@ -110,6 +128,11 @@ export class Stream extends Connection {
     this.preamble ??= this.take(PREAMBLE.length);
     while (this.received.length >= 4 && this.received.length >= 4 + this.received.readUInt32LE()) {
       const frame = decode(messageType("ServerFrame"), this.take(this.take(4).readUInt32LE()));
+      if (frame.event !== undefined) {
+        const event = decode(messageType("Event"), Buffer.from(frame.event, "base64"));
+        this.#listeners.get(frame.id).write(event);
+        continue;
+      }
       const waiter = this.#waiting.get(frame.id);
       if (!waiter) throw new Error(`an answer that nothing awaits: ${JSON.stringify(frame)}`);
       this.#waiting.delete(frame.id);

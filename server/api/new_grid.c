@@ -1,0 +1,111 @@
+#include "api/new_grid.h"
+
+#include "api/convert.h"
+#include "api/events.h"
+
+#define LONGEST_TTL 1e9
+
+_Static_assert((int)NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING == NAV_DIAGONAL_NO_CORNER_CUTTING &&
+                   (int)NAVD__V1__GRID__DIAGONAL__ONE_CORNER == NAV_DIAGONAL_ONE_CORNER &&
+                   (int)NAVD__V1__GRID__DIAGONAL__ALWAYS == NAV_DIAGONAL_ALWAYS &&
+                   (int)NAVD__V1__GRID__DIAGONAL__NEVER == NAV_DIAGONAL_NEVER,
+               "the schema numbers the rules as core does");
+
+bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
+                   Navd__V1__Grid *out) {
+    out->name = arena_string(&c->arena, text_of(name));
+    out->epoch = arena_allocate(&c->arena, EPOCH_SIZE);
+    out->first_cell = message_create(&c->arena, &navd__v1__cell__descriptor);
+    out->origin = message_create(&c->arena, &navd__v1__point__descriptor);
+    if (!out->name || !out->epoch || !out->first_cell || !out->origin)
+        return fail_memory(&c->error);
+
+    const nav_grid_def *def = nav_grid_definition(grid);
+    nav_grid_stats stats = nav_grid_statistics(grid);
+    out->cols = (uint32_t)def->cols;
+    out->rows = (uint32_t)def->rows;
+    write_cell(def->first_cell, out->first_cell);
+    out->cell_size = def->cell_size;
+    write_point(def->origin, out->origin);
+    out->diagonal = (Navd__V1__Grid__Diagonal)def->diagonal;
+    out->revision = def->revision;
+    write_epoch(grid, out->epoch);
+    out->walkable = stats.walkable;
+    out->obstacles = (uint32_t)stats.obstacles;
+    out->targets = (uint32_t)stats.targets;
+    out->radius = def->radius;
+    out->ttl_seconds = lease_seconds(ttl);
+    out->bytes = stats.bytes;
+    return true;
+}
+
+static void drop_new_grid(call *c) {
+    new_grid *made = c->state;
+    world_discard_grid(&c->service->world, made->grid);
+    world_clear_fields(&c->service->world, &made->fields);
+    lease_destroy(made->lease);
+}
+
+static bool has_room_for_grid(call *c) {
+    return c->grid || check_limit("grids", c->service->world.grid_count + 1,
+                                  c->service->settings->max_grids, "--max-grids", &c->error);
+}
+
+static bool make_lease(call *c, new_grid *made, double seconds) {
+    if (seconds < 0 || seconds > LONGEST_TTL)
+        return fail_invalid(&c->error, "ttlSeconds: is %.15g, but must be from 0 to %.0f", seconds,
+                            LONGEST_TTL);
+    return seconds == 0 || (made->lease = lease_create(&c->service->world, seconds)) ||
+           fail_memory(&c->error);
+}
+
+// A replacement goes on with the old grid's history.
+void *new_grid_start(call *c, size_t size, double ttl_seconds) {
+    new_grid *made = has_room_for_grid(c) ? call_state(c, size, drop_new_grid) : NULL;
+    if (!made || !make_lease(c, made, ttl_seconds)) return NULL;
+    made->fields.memory = c->service->memory;
+    made->def = nav_grid_defaults();
+    if (c->grid) made->def.revision = revision_of(c->grid) + 1;
+    made->def.epoch =
+        c->grid ? nav_grid_definition(c->grid)->epoch : world_new_epoch(&c->service->world);
+    return made;
+}
+
+nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    if (!check_limit("cells", area_cells(area), t->call->service->settings->max_cells,
+                     "--max-cells", &t->error))
+        return NAV_INVALID;
+    def->first_cell = (nav_cell){area.col, area.row};
+    def->cols = area.cols;
+    def->rows = area.rows;
+    return nav_grid_begin(search, def, costs);
+}
+
+nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    READ_RULES(def, given);
+    if (given->has_cell_size_case) def->cell_size = given->cell_size;
+    nav_rect area = {0};
+    nav_costs costs;
+    if (given->first_cell)
+        area = (nav_rect){.col = given->first_cell->col, .row = given->first_cell->row};
+    if (!read_cells(CELL_SOURCE(given), t->arena, &area, &costs, &t->error)) return NAV_INVALID;
+    return new_grid_begin(t, search, area, costs);
+}
+
+void new_grid_take(task *t, nav_search *search) {
+    ((new_grid *)t->call->state)->grid = nav_grid_result(search);
+}
+
+void new_grid_install(call *c) {
+    new_grid *made = c->state;
+    grid_slot *slot = c->slot;
+    if (!has_room_for_grid(c) || !describe_grid(c, slot->name, made->grid, made->lease, c->reply))
+        return;
+    world_replace_grid(&c->service->world, slot, made->grid);
+    slot->fields = made->fields;
+    if (made->lease) lease_start(made->lease, slot);
+    *made = (new_grid){0};
+    events_report_replacement(slot);
+}
