@@ -14,5 +14,9 @@ target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJEC
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
                                          Threads::Threads ZLIB::ZLIB m)
 
+set_source_files_properties(codec/schema_notes.c PROPERTIES
+    COMPILE_DEFINITIONS NAVD_DESCRIPTOR_SET="${PROJECT_BINARY_DIR}/navd.binpb"
+    OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/navd.binpb)
+
 add_executable(navd main.c)
 target_link_libraries(navd PRIVATE navd_server)

@@ -24,5 +24,7 @@ call_stage run_batch;
 call_stage stream_events;
 // fields.c
 call_stage put_field, get_field, sample_field, list_fields, delete_field;
+// openapi.c
+call_stage get_openapi;
 // operations.c
 call_stage check_health, get_info;

@@ -42,6 +42,7 @@ static method rows[] = {
 
     {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health},
     {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
+    {"GetOpenApi", "GET /openapi.json", NO_GRID, .start = get_openapi, .reply_file = "data"},
 };
 
 const method *const methods = rows;

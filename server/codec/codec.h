@@ -28,8 +28,12 @@ message *decode_protobuf(const decoder *d, const message_type *type, text bytes)
 // Sets fields from "a=1&b.c=2". Place, Point and the like may be written "3.5,4" or "cell:3,4".
 bool decode_query(const decoder *d, message *m, text query);
 
+// Sets one field as decode_query does, but a list may be added to, and "+" is itself.
+bool decode_named(const decoder *d, message *m, text name, text value);
+
 // Sets one field from a piece of a URL's path.
 bool decode_path_variable(const decoder *d, message *m, text name, text value);
 
 void encode_json(buffer *out, const message *m);
+void encode_json_string(buffer *out, const char *string);
 void encode_protobuf(buffer *out, const message *m);

@@ -13,7 +13,7 @@ static void write_escape(buffer *out, char c) {
         buffer_append(out, (char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
 }
 
-static void write_string(buffer *out, const char *string) {
+void encode_json_string(buffer *out, const char *string) {
     buffer_append_char(out, '"');
     for (;;) {
         const char *start = string;
@@ -34,14 +34,14 @@ static void write_bytes(buffer *out, const ProtobufCBinaryData *bytes) {
 static void write_enum(buffer *out, const ProtobufCEnumDescriptor *type, int number) {
     const ProtobufCEnumValue *value = protobuf_c_enum_descriptor_get_value(type, number);
     if (value)
-        write_string(out, value->name);
+        encode_json_string(out, value->name);
     else
         write_signed(out, number);
 }
 
 static void write_real(buffer *out, double value, bool is_float) {
     if (!isfinite(value))
-        write_string(out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+        encode_json_string(out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
     else if (is_float)
         write_float(out, (float)value);
     else
@@ -66,17 +66,10 @@ static void write_value(buffer *out, const message_field *field, const void *slo
         buffer_append_string(out, *(const protobuf_c_boolean *)slot ? "true" : "false");
         break;
     case PROTOBUF_C_TYPE_ENUM: write_enum(out, field->descriptor, *(const int *)slot); break;
-    case PROTOBUF_C_TYPE_STRING: write_string(out, *(char *const *)slot); break;
+    case PROTOBUF_C_TYPE_STRING: encode_json_string(out, *(char *const *)slot); break;
     case PROTOBUF_C_TYPE_BYTES: write_bytes(out, slot); break;
     case PROTOBUF_C_TYPE_MESSAGE: encode_json(out, *(message *const *)slot); break;
     }
-}
-
-// protobuf-c shows a map only as a list of messages of this shape.
-static bool is_map(const message_field *field) {
-    const message_type *type = field->descriptor;
-    return field->type == PROTOBUF_C_TYPE_MESSAGE && type->n_fields == 2 &&
-           strcmp(type->fields[0].name, "key") == 0 && strcmp(type->fields[1].name, "value") == 0;
 }
 
 static void write_map_entry(buffer *out, const message *entry) {
@@ -89,7 +82,7 @@ static void write_map_entry(buffer *out, const message *entry) {
 static void write_list(buffer *out, const message *m, const message_field *field) {
     const char *values = *(void **)field_storage(m, field);
     size_t count = *field_count(m, field), size = field_value_size(field);
-    bool as_map = is_map(field);
+    bool as_map = field_is_map(field);
     buffer_append_char(out, as_map ? '{' : '[');
     for (size_t i = 0; i < count; i++) {
         if (i) buffer_append_char(out, ',');

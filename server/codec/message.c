@@ -61,3 +61,10 @@ bool field_is_present(const message *m, const message_field *field) {
     if (oneof_case) return *oneof_case == field->id;
     return field->type != PROTOBUF_C_TYPE_MESSAGE || *(void **)field_storage(m, field);
 }
+
+// protobuf-c shows a map only as a list of messages of this shape.
+bool field_is_map(const message_field *field) {
+    const message_type *type = field->descriptor;
+    return field->type == PROTOBUF_C_TYPE_MESSAGE && type->n_fields == 2 &&
+           strcmp(type->fields[0].name, "key") == 0 && strcmp(type->fields[1].name, "value") == 0;
+}

@@ -32,6 +32,8 @@ size_t field_value_size(const message_field *field);
 // Whether a field that is not repeated has a value. One without presence always does.
 bool field_is_present(const message *m, const message_field *field);
 
+bool field_is_map(const message_field *field);
+
 static inline bool field_is_repeated(const message_field *field) {
     return field->label == PROTOBUF_C_LABEL_REPEATED;
 }

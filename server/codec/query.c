@@ -143,6 +143,11 @@ bool decode_query(const decoder *d, message *m, text query) {
     return true;
 }
 
+bool decode_named(const decoder *d, message *m, text name, text value) {
+    char *plain = unescape(d, value, '+');
+    return plain && set_named(d, NULL, m, name, plain);
+}
+
 bool decode_path_variable(const decoder *d, message *m, text name, text value) {
     location at = {NULL, find_field(d, NULL, m->descriptor, name), NO_INDEX};
     char *plain = at.field ? unescape(d, value, '+') : NULL;

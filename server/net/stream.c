@@ -5,7 +5,14 @@
 #include "net/connection.h"
 
 enum { LENGTH_SIZE = sizeof(uint32_t), MOST_FRAME_FIELDS = 32 };
-enum { CLIENT_ID = 1, CLIENT_METHOD, CLIENT_REQUEST, CLIENT_TIMEOUT_MS, CLIENT_CANCEL };
+enum {
+    CLIENT_ID = 1,
+    CLIENT_METHOD,
+    CLIENT_REQUEST,
+    CLIENT_TIMEOUT_MS,
+    CLIENT_CANCEL,
+    CLIENT_TOKEN
+};
 enum { SERVER_ID = 1, SERVER_REPLY, SERVER_ERROR, SERVER_EVENT };
 
 typedef struct client_frame {
@@ -55,9 +62,10 @@ static bool read_frame(text bytes, client_frame *frame) {
     wire_field field;
     for (int count = 0; bytes.size; count++) {
         if (count == MOST_FRAME_FIELDS || !wire_read_field(&bytes, &field)) return false;
-        bool is_bytes = field.number == CLIENT_METHOD || field.number == CLIENT_REQUEST;
+        bool is_bytes = field.number == CLIENT_METHOD || field.number == CLIENT_REQUEST ||
+                        field.number == CLIENT_TOKEN;
         bool is_number = field.type == PROTOBUF_C_WIRE_TYPE_VARINT && field.bits <= UINT32_MAX;
-        if (field.number <= CLIENT_CANCEL &&
+        if (field.number <= CLIENT_TOKEN &&
             !(is_bytes ? field.type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED : is_number))
             return false;
         switch (field.number) {
@@ -66,6 +74,7 @@ static bool read_frame(text bytes, client_frame *frame) {
         case CLIENT_REQUEST: frame->request = field.bytes; break;
         case CLIENT_TIMEOUT_MS: frame->timeout_ms = (uint32_t)field.bits; break;
         case CLIENT_CANCEL: frame->cancel = field.bits; break;
+        case CLIENT_TOKEN: break;
         default: frame->unknown_field = field.number;
         }
     }

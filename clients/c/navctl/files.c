@@ -1,0 +1,57 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "navctl.h"
+
+enum { READ_SIZE = 1 << 20 };
+
+static bool fail_file(const invocation *in, const char *verb, const char *path) {
+    return fail_invalid(in->decoder.error, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+static bool read_stream(const invocation *in, FILE *stream, ProtobufCBinaryData *file) {
+    buffer contents = {.memory = in->decoder.arena->memory};
+    for (char *room; !feof(stream) && !ferror(stream) && contents.size <= INT32_MAX;) {
+        if (!(room = buffer_reserve(&contents, READ_SIZE))) break;
+        contents.size += fread(room, 1, READ_SIZE, stream);
+    }
+    if (contents.size > INT32_MAX) errno = EFBIG;
+    file->len = contents.size;
+    file->data = feof(stream) ? arena_copy(in->decoder.arena, contents.data, contents.size) : NULL;
+    buffer_free(&contents);
+    return file->data != NULL;
+}
+
+bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData *file) {
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    bool ok = (stream && read_stream(in, stream, file)) || fail_file(in, "read", path);
+    if (stream && stream != stdin) fclose(stream);
+    return ok;
+}
+
+static bool write_to(const char *path, const char *mode, ProtobufCBinaryData file) {
+    FILE *stream = fopen(path, mode);
+    if (!stream) return false;
+    bool ok = fwrite(file.data, 1, file.len, stream) == file.len && fflush(stream) == 0 &&
+              (fsync(fileno(stream)) == 0 || errno == EINVAL);
+    return fclose(stream) == 0 && ok;
+}
+
+// A regular file is replaced in one step, so that a failure leaves the earlier one whole.
+bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryData file) {
+    if (strcmp(path, "-") == 0)
+        return fwrite(file.data, 1, file.len, stdout) == file.len || fail_file(in, "write", path);
+    struct stat old;
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return write_to(path, "wb", file) || fail_file(in, "write", path);
+    char *draft;
+    if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0) return fail_memory(in->decoder.error);
+    bool ok =
+        (write_to(draft, "wbx", file) && rename(draft, path) == 0) || fail_file(in, "write", path);
+    if (!ok) unlink(draft);
+    free(draft);
+    return ok;
+}

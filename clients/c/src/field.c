@@ -1,0 +1,143 @@
+#include "navd/field.h"
+
+#include <stdlib.h>
+
+#include "client.h"
+
+// Further than this many cells from the world's zero, rounding outgrows NAVD_FIELD_EDGE.
+static const double FARTHEST_FIXED_POINT = 1e9;
+
+ptrdiff_t navd_field_exact_index(const navd_field *field, double x, double y) {
+    return navd_field_cell_index(
+        field, (int64_t)floor(nav_to_cells(x, field->origin.x, field->cell_size)),
+        (int64_t)floor(nav_to_cells(y, field->origin.y, field->cell_size)));
+}
+
+// NAN sends every look-up the exact way.
+static double fixed_point_offset(double origin, double cell_size, int32_t first) {
+    if (!(fabs(origin / cell_size) + fabs((double)first) < FARTHEST_FIXED_POINT)) return NAN;
+    double corner = ldexp(origin / cell_size + first, NAVD_FIELD_FRACTION_BITS);
+    return NAVD_FIELD_ROUNDER + (NAVD_FIELD_EDGE - corner);
+}
+
+static void free_cells(navd_field *field) {
+    free(field->directions);
+    free(field->distances);
+    free(field->epoch);
+}
+
+void navd_field_destroy(navd_field *field) {
+    if (!field) return;
+    free_cells(field);
+    free(field->grid);
+    free(field->name);
+    free(field);
+}
+
+static nav_rect area_of(const Navd__V1__Grid *grid) {
+    return (nav_rect){grid->first_cell->col, grid->first_cell->row, (int32_t)grid->cols,
+                      (int32_t)grid->rows};
+}
+
+static bool describes(const navd_field *field, const Navd__V1__Grid *grid) {
+    nav_rect area = area_of(grid);
+    return strcmp(field->epoch, grid->epoch) == 0 && field->cell_size == grid->cell_size &&
+           field->origin.x == grid->origin->x && field->origin.y == grid->origin->y &&
+           memcmp(&field->area, &area, sizeof area) == 0;
+}
+
+// Gives the field the grid's geometry, and cells that are yet to be filled.
+static bool reshape(navd_field *field, const Navd__V1__Grid *grid) {
+    size_t count = (size_t)grid->cols * grid->rows;
+    navd_field shaped = *field;
+    shaped.directions = malloc(count);
+    shaped.distances = malloc(count * sizeof(float));
+    shaped.epoch = strdup(grid->epoch);
+    if (!shaped.directions || !shaped.distances || !shaped.epoch) {
+        free_cells(&shaped);
+        return false;
+    }
+    shaped.area = area_of(grid);
+    shaped.origin = (nav_point){grid->origin->x, grid->origin->y};
+    shaped.cell_size = grid->cell_size;
+    shaped.scale = ldexp(1 / grid->cell_size, NAVD_FIELD_FRACTION_BITS);
+    shaped.offset.x = fixed_point_offset(shaped.origin.x, shaped.cell_size, shaped.area.col);
+    shaped.offset.y = fixed_point_offset(shaped.origin.y, shaped.cell_size, shaped.area.row);
+    free_cells(field);
+    *field = shaped;
+    return true;
+}
+
+static bool lies_on(const Navd__V1__GetFieldResponse *part, nav_rect area) {
+    size_t count = (size_t)part->cols * part->rows;
+    return part->directions.len == count && part->distances.len == count * sizeof(float) &&
+           (!count || (part->col >= area.col && part->row >= area.row &&
+                       (int64_t)part->col - area.col + part->cols <= area.cols &&
+                       (int64_t)part->row - area.row + part->rows <= area.rows));
+}
+
+static void paste(navd_field *field, const Navd__V1__GetFieldResponse *part) {
+    size_t cols = part->cols;
+    for (uint32_t y = 0; cols && y < part->rows; y++) {
+        ptrdiff_t to = navd_field_cell_index(field, part->col, (int64_t)part->row + y);
+        memcpy(field->directions + to, part->directions.data + y * cols, cols);
+        memcpy(field->distances + to, part->distances.data + y * cols * sizeof(float),
+               cols * sizeof(float));
+    }
+    field->revision = part->revision;
+}
+
+typedef enum { DOWNLOADED, FAILED, MISMATCHED } download_result;
+
+static download_result apply(navd_client *client, navd_field *field, const Navd__V1__Grid *grid,
+                             const Navd__V1__GetFieldResponse *part, bool is_whole) {
+    if (!grid->first_cell || !grid->origin || !lies_on(part, area_of(grid))) return MISMATCHED;
+    if (is_whole ? part->cols != grid->cols || part->rows != grid->rows : !describes(field, grid))
+        return MISMATCHED;
+    if (is_whole && !reshape(field, grid)) {
+        navd_fail_memory(&client->error);
+        return FAILED;
+    }
+    paste(field, part);
+    return DOWNLOADED;
+}
+
+static download_result download(navd_client *client, navd_field *field, bool is_whole) {
+    Navd__V1__GetGridRequest get_grid = NAVD__V1__GET_GRID_REQUEST__INIT;
+    Navd__V1__GetFieldRequest get_field = NAVD__V1__GET_FIELD_REQUEST__INIT;
+    get_grid.grid = get_field.grid = field->grid;
+    get_field.field = field->name;
+    get_field.distances = true;
+    if (!is_whole) {
+        get_field.has_since_case = NAVD__V1__GET_FIELD_REQUEST__HAS_SINCE_SINCE;
+        get_field.since = field->revision;
+        get_field.epoch = field->epoch;
+    }
+    uint32_t first = navd_send(client, "GetGrid", &get_grid.base);
+    Navd__V1__GetFieldResponse *part =
+        first ? navd_call(client, "GetField", &get_field.base) : NULL;
+    Navd__V1__Grid *grid = navd_wait(client, first);
+    download_result result = grid && part ? apply(client, field, grid, part, is_whole) : FAILED;
+    navd_free(grid);
+    navd_free(part);
+    return result;
+}
+
+bool navd_field_update(navd_client *client, navd_field *field) {
+    download_result result = field->epoch ? download(client, field, false) : MISMATCHED;
+    if (result == MISMATCHED) result = download(client, field, true);
+    if (result == MISMATCHED)
+        navd_fail(&client->error, "aborted",
+                  "the grid \"%s\" changed its shape during the download", field->grid);
+    return result == DOWNLOADED;
+}
+
+navd_field *navd_field_fetch(navd_client *client, const char *grid, const char *name) {
+    navd_field *field = calloc(1, sizeof *field);
+    if (!field || !(field->grid = strdup(grid)) || !(field->name = strdup(name)))
+        navd_fail_memory(&client->error);
+    else if (navd_field_update(client, field))
+        return field;
+    navd_field_destroy(field);
+    return NULL;
+}

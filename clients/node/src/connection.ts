@@ -1,0 +1,298 @@
+// One connection of the stream protocol, from its opening to its end.
+import { connect, type Socket } from "node:net";
+import { object } from "./checks.js";
+import { NavError, ignore, isOutage } from "./errors.js";
+import { codecs, readError } from "./generated/schema.js";
+import type { Method, Replies, Requests } from "./generated/schema.js";
+import { Reader, Writer } from "./wire.js";
+
+export interface CallOptions {
+  /** Cancels the call. The promise still says whether a change was applied. */
+  signal?: AbortSignal | undefined;
+  /** Fail with "deadline_exceeded" after this long. 0 for no deadline. */
+  timeoutMs?: number | undefined;
+}
+
+/** Runs as frames are read, so before any promise's continuation. */
+export interface Observer<Reply> {
+  onReply?(reply: Reply): void;
+  onEvent?(event: Reply): void;
+  onError?(error: NavError): void;
+}
+
+export interface ConnectionOptions {
+  address: string;
+  token: string;
+  timeoutMs: number;
+  silenceMs: number;
+}
+
+interface Pending {
+  promise: Promise<unknown>;
+  resolve(reply: unknown): void;
+  reject(error: NavError): void;
+  decode(reader: Reader, end: number): unknown;
+  observer: Observer<unknown> | undefined;
+  unlisten: (() => void) | undefined;
+}
+
+const PREAMBLE = Buffer.from("\0navd/1\n");
+const LENGTH_SIZE = 4;
+// The tags of stream.proto.
+const CLIENT = { id: 8, method: 18, request: 26, timeoutMs: 32, cancel: 40, token: 50 };
+const SERVER = { id: 8, reply: 18, error: 26, event: 34 };
+
+function target(address: string): { path: string } | { host: string; port: number } {
+  if (address.startsWith("unix:")) return { path: address.slice(5) };
+  const [, host, port] = /^(?:http:\/\/)?\[?([^/]+?)\]?:(\d+)\/?$/.exec(address) ?? [];
+  if (host && Number(port) > 0 && Number(port) < 65536) return { host, port: Number(port) };
+  throw new NavError("invalid_argument", `the address "${address}" is not HOST:PORT or unix:PATH`);
+}
+
+export class Connection {
+  /** Gives the reason once the connection has ended. It never rejects. */
+  readonly ended: Promise<NavError>;
+  #announceEnd: (reason: NavError) => void = ignore;
+  #reason: NavError | undefined;
+
+  readonly #options: ConnectionOptions;
+  readonly #socket: Socket;
+  readonly #pending = new Map<number, Pending>();
+  readonly #output = new Writer();
+  readonly #unread = new Writer();
+  readonly #heartbeat: NodeJS.Timeout;
+  #wanted = PREAMBLE.length;
+  #hasPreamble = false;
+  #isFlushDue = false;
+  #silentBeats = 0;
+  #lastId = 0;
+  #token: string;
+
+  constructor(options: ConnectionOptions) {
+    this.#options = options;
+    this.#token = options.token;
+    this.ended = new Promise((resolve) => (this.#announceEnd = resolve));
+    const buffer = Buffer.allocUnsafeSlow(64 << 10);
+    const callback = (size: number): boolean => this.#receive(buffer.subarray(0, size));
+    this.#socket = connect({ ...target(options.address), onread: { buffer, callback } });
+    this.#socket.setNoDelay(true);
+    this.#socket.on("error", (error) => this.#lose(error.message || String(error), error));
+    this.#socket.on("close", () => this.#lose("the connection was closed"));
+    this.#heartbeat = setInterval(() => this.#beat(), options.silenceMs / 4).unref();
+    this.#output.raw(PREAMBLE);
+  }
+
+  get isOpen(): boolean {
+    return this.#reason === undefined;
+  }
+
+  /** `request` may be already encoded. With `onEvent` there is no default deadline. */
+  send<M extends Method>(
+    method: M,
+    request: Requests[M] | Uint8Array,
+    options?: CallOptions,
+    observer?: Observer<Replies[M]>,
+  ): Promise<Replies[M]> {
+    const pending = { decode: codecs[method]?.decode, observer, unlisten: undefined } as Pending;
+    const promise = new Promise<Replies[M]>((resolve, reject) => {
+      pending.resolve = resolve;
+      pending.reject = reject;
+    });
+    pending.promise = promise;
+    const start = this.#output.size;
+    try {
+      if (this.#reason) throw this.#reason;
+      if (!pending.decode) throw new NavError("unimplemented", `unknown method "${method}"`);
+      const signal = options?.signal;
+      if (signal?.aborted) throw new NavError("canceled", "aborted", { cause: signal.reason });
+      const timeoutMs = options?.timeoutMs ?? (observer?.onEvent ? 0 : this.#options.timeoutMs);
+      const id = this.#writeRequest(method, request, timeoutMs);
+      if (signal) pending.unlisten = this.#cancelOn(signal, id);
+      this.#pending.set(id, pending);
+    } catch (error) {
+      this.#output.size = start;
+      const isOurs = error instanceof NavError;
+      fail(pending, isOurs ? error : new NavError("invalid_argument", String(error)));
+    }
+    return promise;
+  }
+
+  /** Resolves when every call made so far, subscriptions apart, has been answered. */
+  async settled(): Promise<void> {
+    const calls = [...this.#pending.values()].filter((each) => !each.observer?.onEvent);
+    await Promise.allSettled(calls.map((each) => each.promise));
+  }
+
+  /** Fails every open call with `reason`, and every later one as unavailable. */
+  end(reason: NavError): void {
+    if (this.#reason) return;
+    this.#reason = new NavError("unavailable", reason.message, { cause: reason.cause });
+    clearInterval(this.#heartbeat);
+    this.#socket.destroy();
+    this.#announceEnd(reason);
+    for (const pending of this.#pending.values()) fail(pending, reason);
+    this.#pending.clear();
+  }
+
+  #lose(why: string, cause?: unknown): void {
+    const message = `navd at ${this.#options.address} is unavailable: ${why}`;
+    this.end(new NavError("unavailable", message, { cause }));
+  }
+
+  // Beats are counted, not timed, so that a stall of this process is not taken for the daemon's.
+  #beat(): void {
+    const beats = this.#silentBeats++;
+    if (beats === 1) this.send("CheckHealth", {}).catch(ignore);
+    if (beats === 4) this.#lose(`it was silent for ${this.#options.silenceMs} ms`);
+  }
+
+  #beginFrame(id: number): number {
+    const start = this.#output.skip(LENGTH_SIZE);
+    this.#output.varint(CLIENT.id);
+    this.#output.varint(id);
+    return start;
+  }
+
+  #finishFrame(start: number): void {
+    this.#output.setFixed32(start, this.#output.size - start - LENGTH_SIZE);
+    if (this.#isFlushDue) return;
+    this.#isFlushDue = true;
+    setImmediate(this.#flush);
+  }
+
+  readonly #flush = (): void => {
+    this.#isFlushDue = false;
+    if (this.isOpen) this.#socket.write(this.#output.take());
+  };
+
+  #writeRequest<M extends Method>(
+    method: M,
+    request: Requests[M] | Uint8Array,
+    timeoutMs: number,
+  ): number {
+    do this.#lastId = (this.#lastId % 0x3fffffff) + 1;
+    while (this.#pending.has(this.#lastId));
+    const out = this.#output;
+    const start = this.#beginFrame(this.#lastId);
+    out.varint(CLIENT.method);
+    out.string(method, "method");
+    out.varint(CLIENT.request);
+    const body = out.begin();
+    if (request instanceof Uint8Array) out.raw(request);
+    else codecs[method].encode(out, object(request, "the request"));
+    out.finish(body);
+    if (timeoutMs) {
+      out.varint(CLIENT.timeoutMs);
+      out.uint32(Math.ceil(timeoutMs), "timeoutMs");
+    }
+    if (this.#token) {
+      out.varint(CLIENT.token);
+      out.string(this.#token, "token");
+      this.#token = "";
+    }
+    this.#finishFrame(start);
+    return this.#lastId;
+  }
+
+  #cancelOn(signal: AbortSignal, id: number): () => void {
+    return onAbort(signal, () => {
+      const start = this.#beginFrame(id);
+      this.#output.varint(CLIENT.cancel);
+      this.#output.varint(1);
+      this.#finishFrame(start);
+    });
+  }
+
+  #receive(chunk: Buffer): boolean {
+    this.#silentBeats = 0;
+    if (this.#unread.size > 0 || chunk.length < this.#wanted) {
+      this.#unread.raw(chunk);
+      if (this.#unread.size < this.#wanted) return true;
+      chunk = this.#unread.take();
+    }
+    try {
+      const used = this.#readFrames(chunk);
+      if (used < chunk.length) this.#unread.raw(chunk.subarray(used));
+    } catch (error) {
+      this.#lose("it does not speak the stream protocol", error);
+    }
+    return true;
+  }
+
+  /** Returns how many bytes it used, and notes how many the next frame needs. */
+  #readFrames(bytes: Buffer): number {
+    const reader = new Reader(bytes);
+    if (!this.#hasPreamble) {
+      reader.at = PREAMBLE.length;
+      if (!PREAMBLE.equals(bytes.subarray(0, reader.at))) throw new Error("wrong preamble");
+      this.#hasPreamble = true;
+    }
+    for (let start = reader.at; ; start = reader.at) {
+      this.#wanted = LENGTH_SIZE + (start + LENGTH_SIZE <= bytes.length ? reader.fixed32() : 0);
+      if (start + this.#wanted > bytes.length) return start;
+      this.#readFrame(reader, start + this.#wanted);
+    }
+  }
+
+  #readFrame(reader: Reader, end: number): void {
+    let id = 0;
+    let kind = 0;
+    let body = 0;
+    while (reader.at < end) {
+      const tag = reader.uint32();
+      if (tag === SERVER.reply || tag === SERVER.error || tag === SERVER.event) {
+        kind = tag;
+        body = reader.at;
+      }
+      if (tag === SERVER.id) id = reader.uint32();
+      else reader.skip(tag);
+    }
+    reader.at = body;
+    if (kind) this.#answer(id, kind, reader);
+    reader.at = end;
+  }
+
+  #answer(id: number, kind: number, reader: Reader): void {
+    const pending = this.#pending.get(id);
+    if (kind === SERVER.error) {
+      const { code, message } = readError(reader, reader.end());
+      this.#pending.delete(id);
+      if (pending) fail(pending, new NavError(code, message));
+      if (id === 0) this.#refusal(new NavError(code, message));
+    } else if (kind === SERVER.event) {
+      pending?.observer?.onEvent?.(pending.decode(reader, reader.end()));
+    } else if (pending) {
+      const reply = pending.decode(reader, reader.end());
+      this.#pending.delete(id);
+      pending.unlisten?.();
+      pending.observer?.onReply?.(reply);
+      pending.resolve(reply);
+    }
+  }
+
+  // The daemon still answers what it has read. Its reason goes to the calls that are left.
+  #refusal(reason: NavError): void {
+    this.#socket.removeAllListeners("close").removeAllListeners("error");
+    this.#socket.on("error", ignore).on("close", () => this.end(reason));
+  }
+}
+
+function fail(pending: Pending, error: NavError): void {
+  pending.unlisten?.();
+  pending.observer?.onError?.(error);
+  if (isOutage(error)) pending.promise.catch(ignore);
+  pending.reject(error);
+}
+
+// A signal gets one listener however many calls share it, since Node warns of more than ten.
+const abortActions = new WeakMap<AbortSignal, Set<() => void>>();
+
+function onAbort(signal: AbortSignal, action: () => void): () => void {
+  const actions = abortActions.get(signal) ?? new Set();
+  if (!abortActions.has(signal)) {
+    abortActions.set(signal, actions);
+    signal.addEventListener("abort", () => actions.forEach((each) => each()), { once: true });
+  }
+  actions.add(action);
+  return () => actions.delete(action);
+}

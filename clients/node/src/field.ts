@@ -1,0 +1,227 @@
+// A local copy of a flow field. The arithmetic follows core/include/nav/steer.h step for step, so
+// that the answers are SampleField's to the last bit.
+import { NavError, ignore, tolerant } from "./errors.js";
+import type { GetFieldResponse, Grid } from "./generated/schema.js";
+import type { Room } from "./room.js";
+
+export interface Vector {
+  x: number;
+  y: number;
+}
+
+const NO_DIRECTION = 255;
+const SLANT = Math.SQRT1_2;
+// By direction byte. One that is no compass direction gives zero.
+const X = new Float64Array(256);
+const Y = new Float64Array(256);
+X.set([1, SLANT, 0, -SLANT, -1, -SLANT, 0, SLANT]);
+Y.set([0, SLANT, 1, SLANT, 0, -SLANT, -1, -SLANT]);
+
+/** Cells from the origin. What only rounding keeps off a cell's edge or centre lands on it. */
+function toCells(value: number, origin: number, cellSize: number): number {
+  const cells = (value - origin) / cellSize;
+  const nearest = Math.floor(2 * cells + 0.5) / 2;
+  const noise = (1e-15 * (Math.abs(value) + Math.abs(origin))) / cellSize;
+  return Math.abs(cells - nearest) <= noise ? nearest : cells;
+}
+
+/** Follows edits by itself, and keeps answering from its last copy during an outage. */
+export class LocalField {
+  readonly name: string;
+  /** Called after the copy has changed. */
+  onChange: ((field: LocalField) => unknown) | undefined;
+
+  readonly #room: Room;
+  readonly #vector: Vector = { x: 0.5, y: 0.5 };
+  #directions: Uint8Array = new Uint8Array(0);
+  #distances: Float32Array = new Float32Array(0);
+  #revision = 0;
+  #epoch = "";
+  #col = 0;
+  #row = 0;
+  #cols = 0;
+  #rows = 0;
+  #originX = 0;
+  #originY = 0;
+  #cellSize = 1;
+
+  #needsAll = true;
+  #wantedRevision = 0;
+  #running: Promise<void> | undefined;
+  #queued: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(room: Room, name: string) {
+    this.#room = room;
+    this.name = name;
+  }
+
+  /** The grid's revision that the copy is of. */
+  get revision(): number {
+    return this.#revision;
+  }
+
+  /**
+   * The way to go from a point: a unit vector, or zero at a goal, on a wall or cut off. The result
+   * is `out`, which by default is one object that the next look-up overwrites.
+   */
+  directionAt(x: number, y: number, out: Vector = this.#vector): Vector {
+    const direction = this.#directionOf(this.#indexAt(x, y));
+    out.x = X[direction]!;
+    out.y = Y[direction]!;
+    return out;
+  }
+
+  /** As `directionAt`, blended with the nearest cells. It never points into a wall. */
+  steer(x: number, y: number, out: Vector = this.#vector): Vector {
+    x = toCells(x, this.#originX, this.#cellSize);
+    y = toCells(y, this.#originY, this.#cellSize);
+    const col = Math.floor(x);
+    const row = Math.floor(y);
+    const own = this.#directionOf(this.#indexOf(col, row));
+    out.x = X[own]!;
+    out.y = Y[own]!;
+    if (own >= 8) return out;
+
+    const across = Math.abs(x - col - 0.5);
+    const down = Math.abs(y - row - 0.5);
+    let sumX = 0;
+    let sumY = 0;
+    for (let i = 0; i < 4; i++) {
+      const dx = i & 1 ? (x - col < 0.5 ? -1 : 1) : 0;
+      const dy = i & 2 ? (y - row < 0.5 ? -1 : 1) : 0;
+      const direction = this.#directionOf(this.#indexOf(col + dx, row + dy));
+      if (((direction - own + 2) & 7) > 4) continue;
+      const weight = (dx ? across : 1 - across) * (dy ? down : 1 - down);
+      sumX += weight * X[direction]!;
+      sumY += weight * Y[direction]!;
+    }
+    if (!this.#isSafe(col, row, Math.sign(sumX) | 0, Math.sign(sumY) | 0)) return out;
+    const length = Math.sqrt(sumX * sumX + sumY * sumY);
+    out.x = sumX / length;
+    out.y = sumY / length;
+    return out;
+  }
+
+  /** The cost from a point's cell to the cheapest goal, or -1 where there is no way. */
+  distanceAt(x: number, y: number): number {
+    const index = this.#indexAt(x, y);
+    return index < 0 ? -1 : this.#distances[index]!;
+  }
+
+  reachable(x: number, y: number): boolean {
+    return this.distanceAt(x, y) >= 0;
+  }
+
+  /** Resolves once the copy shows every edit that was sent before this call. */
+  refresh(): Promise<void> {
+    if (!this.#running) {
+      this.#running = tolerant(this.#download().finally(() => (this.#running = undefined)));
+      return this.#running;
+    }
+    this.#queued ??= tolerant(
+      this.#running.catch(ignore).then(() => {
+        this.#queued = undefined;
+        return this.refresh();
+      }),
+    );
+    return this.#queued;
+  }
+
+  /** Stops following edits. The daemon keeps the field. */
+  release(): void {
+    this.#room.forgetField(this);
+  }
+
+  /** @internal */
+  edited(revision: number): void {
+    if (revision <= Math.max(this.#revision, this.#wantedRevision)) return;
+    this.#wantedRevision = revision;
+    if (!this.#queued) this.refresh().catch(this.#room.report);
+  }
+
+  /** @internal The copy may not be an earlier version of the daemon's field. */
+  invalidate(): void {
+    this.#needsAll = true;
+    this.#wantedRevision = 0;
+  }
+
+  #indexOf(col: number, row: number): number {
+    col -= this.#col;
+    row -= this.#row;
+    const isOnGrid = col >= 0 && col < this.#cols && row >= 0 && row < this.#rows;
+    return isOnGrid ? (row * this.#cols + col) | 0 : -1;
+  }
+
+  #indexAt(x: number, y: number): number {
+    return this.#indexOf(
+      Math.floor(toCells(x, this.#originX, this.#cellSize)),
+      Math.floor(toCells(y, this.#originY, this.#cellSize)),
+    );
+  }
+
+  #directionOf(index: number): number {
+    return index < 0 ? NO_DIRECTION : this.#directions[index]!;
+  }
+
+  #isSafe(col: number, row: number, dx: number, dy: number): boolean {
+    return (
+      this.#directionOf(this.#indexOf(col + dx, row)) !== NO_DIRECTION &&
+      this.#directionOf(this.#indexOf(col, row + dy)) !== NO_DIRECTION &&
+      this.#directionOf(this.#indexOf(col + dx, row + dy)) !== NO_DIRECTION
+    );
+  }
+
+  async #download(): Promise<void> {
+    const request = { field: this.name, distances: true };
+    const delta = { ...request, since: this.#revision, epoch: this.#epoch };
+    let part = this.#needsAll ? undefined : await this.#room.getField(delta);
+    if (!part || !this.#holds(part)) {
+      this.#needsAll = false;
+      try {
+        const [grid, whole] = await Promise.all([
+          this.#room.getGrid(),
+          this.#room.getField(request),
+        ]);
+        this.#reshape(grid, (part = whole));
+      } catch (error) {
+        this.#needsAll = true;
+        throw error;
+      }
+    }
+    this.#paste(part);
+    if (this.onChange && part.directions.length > 0) this.#room.notify(() => this.onChange?.(this));
+  }
+
+  #holds({ col, row, cols, rows }: GetFieldResponse): boolean {
+    const corners = [this.#indexOf(col, row), this.#indexOf(col + cols - 1, row + rows - 1)];
+    return cols * rows === 0 || !corners.includes(-1);
+  }
+
+  #reshape(grid: Grid, whole: GetFieldResponse): void {
+    if (whole.directions.length !== grid.cols * grid.rows) {
+      throw new NavError("aborted", `the grid "${grid.name}" changed its size during the download`);
+    }
+    this.#directions = new Uint8Array(whole.directions.length);
+    this.#distances = new Float32Array(whole.directions.length);
+    this.#col = whole.col;
+    this.#row = whole.row;
+    this.#cols = whole.cols;
+    this.#rows = whole.rows;
+    this.#originX = grid.origin?.x ?? 0;
+    this.#originY = grid.origin?.y ?? 0;
+    this.#cellSize = grid.cellSize;
+    this.#epoch = grid.epoch;
+  }
+
+  #paste(part: GetFieldResponse): void {
+    const { col, row, cols, rows } = part;
+    const distances = new Float32Array(part.distances.buffer);
+    for (let y = 0; y < rows && cols > 0; y++) {
+      const to = this.#indexOf(col, row + y);
+      this.#directions.set(part.directions.subarray(y * cols, (y + 1) * cols), to);
+      this.#distances.set(distances.subarray(y * cols, (y + 1) * cols), to);
+    }
+    this.#revision = part.revision;
+  }
+}

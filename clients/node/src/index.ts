@@ -1,0 +1,10 @@
+export type * from "./generated/schema.js";
+export type { CallOptions } from "./connection.js";
+export { NavError, isOutage, type ErrorCode } from "./errors.js";
+export type { LocalField, Vector } from "./field.js";
+export type { ConnectOptions } from "./link.js";
+export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
+export type { Nav, RoomOptions } from "./nav.js";
+export type { Destination, PathOptions, WatchOptions, WatchedPath } from "./path.js";
+export type { EditOptions, FieldDefinition, Room } from "./room.js";
+export type { List } from "./wire.js";

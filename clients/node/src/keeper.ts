@@ -1,0 +1,182 @@
+// Keeps one grid in being: it touches it before its TTL runs out, records its changes, and makes it
+// again when the daemon has lost it.
+import type { Connection } from "./connection.js";
+import { NavError, ignore, isOutage } from "./errors.js";
+import type { Grid } from "./generated/schema.js";
+import { backOffMs, type Link } from "./link.js";
+import { entryOf, type Entry, type GridRecord } from "./record.js";
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function isMissing(error: unknown): boolean {
+  return error instanceof NavError && error.code === "not_found";
+}
+
+export class Keeper {
+  info: Grid;
+  /** Unset for a grid that is somebody else's to make. */
+  readonly record: GridRecord | undefined;
+  /** Why the last attempt to get the grid back failed. */
+  trouble: unknown;
+  isStopped = false;
+
+  readonly #link: Link;
+  readonly #onRecovered: (wasRebuilt: boolean) => void;
+  // The connection on which the grid is known to be ours.
+  #verified: Connection | undefined;
+  #recovery: Promise<void> | undefined;
+  #keepAlive: NodeJS.Timeout | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #failures = 0;
+  #turn = 0;
+  #isSaving = false;
+  // A change was lost with its connection, so the daemon may have it while the record does not.
+  #isInDoubt = false;
+  // While the record starts with a clone, it depends on the source staying as it was.
+  #source: Keeper | undefined;
+  readonly #clones = new Set<Keeper>();
+
+  constructor(
+    link: Link,
+    info: Grid,
+    record: GridRecord | undefined,
+    onRecovered: (wasRebuilt: boolean) => void,
+  ) {
+    this.#link = link;
+    this.info = info;
+    this.record = record;
+    this.#onRecovered = onRecovered;
+    this.#verified = link.connection;
+    this.#startKeepAlive();
+  }
+
+  get isReady(): boolean {
+    return this.#verified === this.#link.connection && this.#verified.isOpen;
+  }
+
+  /** How many changes have left so far. */
+  get turn(): number {
+    return this.#turn;
+  }
+
+  /** `turn` is the source's when the clone was asked for. */
+  dependOn(source: Keeper, turn: number): void {
+    this.#source = source;
+    source.#clones.add(this);
+    if (source.#turn !== turn || source.isStopped) this.#saveSoon();
+  }
+
+  /** Call before sending a change. Returns its turn. */
+  beginChange(): number {
+    for (const clone of this.#clones) clone.#saveSoon();
+    return ++this.#turn;
+  }
+
+  applied(change: Entry, turn: number, revision?: number): void {
+    this.record?.add(change, turn, revision);
+    if (this.record?.wantsSnapshot) this.#saveSoon();
+  }
+
+  doubt(): void {
+    this.#isInDoubt = true;
+  }
+
+  async save(): Promise<void> {
+    const { name: grid, ttlSeconds } = this.info;
+    // Between the changes before it and those after.
+    const turn = this.#turn + 0.5;
+    const { data, revision } = await this.#link.connection.send("ExportGrid", { grid });
+    this.record?.rebase(entryOf("RestoreGrid", { grid, data, ttlSeconds }), turn, revision);
+    this.#leaveSource();
+  }
+
+  /** Checks that the daemon has the grid and rebuilds it if not, trying until that works. */
+  recover(): Promise<void> {
+    if (this.isStopped) return Promise.resolve();
+    clearTimeout(this.#retry);
+    this.#verified = undefined;
+    this.#recovery ??= this.#tryToRecover(this.#link.connection);
+    return this.#recovery;
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearInterval(this.#keepAlive);
+    clearTimeout(this.#retry);
+    this.#leaveSource();
+    if (!this.#link.isClosed) this.beginChange();
+  }
+
+  #leaveSource(): void {
+    if (this.#source) this.#source.#clones.delete(this);
+    this.#source = undefined;
+  }
+
+  #saveSoon(): void {
+    if (this.#isSaving || this.isStopped || !this.isReady || !this.record) return;
+    this.#isSaving = true;
+    void this.save()
+      .catch(this.#link.report)
+      .finally(() => (this.#isSaving = false));
+  }
+
+  #startKeepAlive(): void {
+    clearInterval(this.#keepAlive);
+    if (!this.info.ttlSeconds) return;
+    const everyMs = Math.min((this.info.ttlSeconds * 1000) / 3, LONGEST_TIMER_MS);
+    this.#keepAlive = setInterval(() => this.#touch(), everyMs).unref();
+  }
+
+  #touch(): void {
+    if (!this.isReady) return;
+    const onError = (error: NavError): void => void (isMissing(error) && this.recover());
+    const request = { grid: this.info.name };
+    this.#link.connection.send("GetGrid", request, undefined, { onError }).catch(ignore);
+  }
+
+  async #tryToRecover(connection: Connection): Promise<void> {
+    try {
+      await (this.#source ? this.#source.#recovery : undefined);
+      const wasRebuilt = await this.#restore(connection);
+      if (this.isStopped) return;
+      this.#verified = connection;
+      this.#failures = 0;
+      this.trouble = undefined;
+      this.#startKeepAlive();
+      if (this.#isInDoubt && !wasRebuilt) this.#saveSoon();
+      this.#isInDoubt = false;
+      this.#onRecovered(wasRebuilt);
+      if (connection !== this.#link.connection) this.#retrySoon();
+    } catch (error) {
+      if (this.isStopped) return;
+      if (!isOutage(error) && !this.trouble) this.#link.report((this.trouble = error));
+      this.#retrySoon();
+    } finally {
+      this.#recovery = undefined;
+    }
+  }
+
+  #retrySoon(): void {
+    this.#retry = setTimeout(() => void this.recover(), backOffMs(this.#failures++)).unref();
+  }
+
+  /** Returns whether the grid's history has started again. */
+  async #restore(connection: Connection): Promise<boolean> {
+    const request = { grid: this.info.name };
+    let found = await connection.send("GetGrid", request).catch((error: unknown) => {
+      if (!this.record || !isMissing(error)) throw error;
+    });
+    const isSame = found?.epoch === this.info.epoch;
+    if (!isSame && this.record && !this.isStopped) {
+      const replay = (each: Entry): Promise<unknown> => connection.send(each.method, each.request);
+      const [base, ...changes] = this.record.entries;
+      // If the base fails, the changes must not reach some other grid of this name.
+      if (base) await replay(base);
+      await Promise.all(changes.map(replay));
+      found = await connection.send("GetGrid", request);
+      this.record.forgetRevisions();
+    }
+    this.info = found ?? this.info;
+    return !isSame;
+  }
+}

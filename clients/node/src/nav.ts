@@ -1,0 +1,138 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CallOptions } from "./connection.js";
+import { NavError, ignore, tolerant } from "./errors.js";
+import { NavMethods } from "./generated/schema.js";
+import type * as api from "./generated/schema.js";
+import { Link, closed, type ConnectOptions } from "./link.js";
+import { readMap } from "./maps.js";
+import { GridRecord, entryOf } from "./record.js";
+import { Room } from "./room.js";
+
+export type GridDefinition = Omit<api.PutGridRequestInput, "grid">;
+export type LoadOptions = Omit<api.ImportGridRequestInput, "grid" | "data">;
+
+export interface RoomOptions {
+  /** How long the grid outlives a client that is gone. 0 for ever. */
+  ttlSeconds?: number | undefined;
+}
+
+const CLONE_TTL_SECONDS = 60;
+const READY_POLL_MS = 10;
+
+/** Connects to a daemon, and stays connected until `close`. */
+export function connect(options: ConnectOptions | string = {}): Promise<Nav> {
+  return Nav.connect(typeof options === "string" ? { address: options } : options);
+}
+
+/** A client. One serves every room of a process. */
+export class Nav extends NavMethods {
+  readonly #link: Link;
+  readonly #rooms = new Map<string, Room>();
+
+  private constructor(options: ConnectOptions) {
+    super();
+    this.#link = new Link(options, () => {
+      for (const room of this.#rooms.values()) void room.keeper.recover();
+    });
+  }
+
+  /** @internal */
+  static async connect(options: ConnectOptions): Promise<Nav> {
+    const nav = new Nav(options);
+    await nav.#link.open();
+    return nav;
+  }
+
+  get isConnected(): boolean {
+    return this.#link.connection.isOpen;
+  }
+
+  /** Calls any method. A call on the grid of one of this client's rooms goes through that room. */
+  call<M extends api.Method>(
+    method: M,
+    request: api.Requests[M],
+    options?: CallOptions,
+  ): Promise<api.Replies[M]> {
+    const room = this.#rooms.get((request as { grid?: string } | undefined)?.grid ?? "");
+    return room?.call(method, request, options) ?? this.#link.connection.send(method, request, options);
+  }
+
+  /** Makes a room from cells of your own, replacing any grid of that name. */
+  create(name: string, definition: GridDefinition, options?: CallOptions): Promise<Room> {
+    return tolerant(this.#make("PutGrid", { ...definition, grid: name }, options));
+  }
+
+  /** Makes a room that starts as a copy of `source`. Its TTL is a minute unless given. */
+  clone(source: string, name: string, options: RoomOptions & CallOptions = {}): Promise<Room> {
+    const ttlSeconds = options.ttlSeconds ?? CLONE_TTL_SECONDS;
+    return this.create(name, { cloneOf: source, ttlSeconds }, options);
+  }
+
+  /** Makes a room from a map file on this machine, and the files that it refers to. */
+  async load(name: string, path: string, options: LoadOptions = {}): Promise<Room> {
+    return this.#make("ImportGrid", { ...(await readMap(path)), ...options, grid: name });
+  }
+
+  /** Makes a room from what `exportGrid` returned. */
+  restore(name: string, data: Uint8Array, options: RoomOptions & CallOptions = {}): Promise<Room> {
+    const request = { grid: name, data, ttlSeconds: options.ttlSeconds };
+    return tolerant(this.#make("RestoreGrid", request, options));
+  }
+
+  /** A room on a grid that exists. It is kept alive, but is somebody else's to rebuild. */
+  open(name: string, options?: CallOptions): Promise<Room> {
+    const found = this.getGrid({ grid: name }, options);
+    return tolerant(found.then((info) => this.#rooms.get(name) ?? this.#adopt(info, undefined)));
+  }
+
+  /** Passes on a grid's events until the grid is gone, which is the result, or `signal` cancels. */
+  streamEvents(
+    request: api.StreamEventsRequestInput,
+    onEvent: (event: api.Event) => unknown,
+    options?: CallOptions,
+  ): Promise<api.Event> {
+    const observer = { onEvent: (event: api.Event) => this.#link.notify(() => onEvent(event)) };
+    return this.#link.connection.send("StreamEvents", request, options, observer);
+  }
+
+  /** Resolves once the client is connected and every room is ready. */
+  async ready(options: { signal?: AbortSignal | undefined } = {}): Promise<void> {
+    while (!this.isConnected || [...this.#rooms.values()].some((room) => !room.isReady)) {
+      if (this.#link.isClosed) throw closed();
+      if (options.signal?.aborted) throw new NavError("canceled", "aborted");
+      await sleep(READY_POLL_MS);
+    }
+  }
+
+  /** Releases every room, waits for the calls already made, and hangs up. Grids are not deleted. */
+  async close(): Promise<void> {
+    const closing = this.#link.close();
+    for (const room of this.#rooms.values()) room.release();
+    await closing.catch(ignore);
+  }
+
+  async #make<M extends "PutGrid" | "ImportGrid" | "RestoreGrid">(
+    method: M,
+    request: api.Requests[M],
+    options?: CallOptions,
+  ): Promise<Room> {
+    const base = entryOf(method, request);
+    const source = this.#rooms.get((request as api.PutGridRequestInput).cloneOf ?? "")?.keeper;
+    if (source?.record && !source.isReady && this.isConnected) {
+      throw new NavError("unavailable", `the room "${source.info.name}" is being rebuilt`);
+    }
+    const sourceTurn = source?.turn ?? 0;
+    const info: api.Grid = await this.#link.connection.send(method, base.request, options);
+    const room = this.#adopt(info, new GridRecord(base));
+    if (source) room.keeper.dependOn(source, sourceTurn);
+    return room;
+  }
+
+  #adopt(info: api.Grid, record: GridRecord | undefined): Room {
+    this.#rooms.get(info.name)?.release();
+    const room = new Room(this.#link, info, record, () => this.#rooms.delete(info.name));
+    this.#rooms.set(info.name, room);
+    if (this.#link.isClosed) room.release();
+    return room;
+  }
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import type { CallOptions } from "./connection.js";
+import { tolerant } from "./errors.js";
+import type { FindPathRequestInput, Path, PlaceInput } from "./generated/schema.js";
+import type { Room } from "./room.js";
+
+export type PathOptions = Omit<FindPathRequestInput, "grid" | "from" | "to"> & CallOptions;
+
+export interface WatchOptions extends Omit<PathOptions, "watch"> {
+  onStale?: ((path: WatchedPath) => unknown) | undefined;
+}
+
+/** One place, several of which the cheapest wins, or a field to follow. */
+export type Destination = PlaceInput | readonly PlaceInput[] | { field: string };
+
+/** A path that knows when an edit, by any client, has blocked it or made it dearer. */
+export class WatchedPath {
+  /** The key that the daemon reports it by. */
+  readonly key: string = randomUUID();
+  /** Called once for each plan that goes stale, and again after an outage. */
+  onStale: WatchOptions["onStale"];
+
+  readonly #room: Room;
+  readonly #options: PathOptions;
+  #from: PlaceInput;
+  #to: Destination;
+  #current: Path | undefined;
+  #isStale = false;
+  #isReleased = false;
+  // A notice can overtake the reply that it is about, so they are matched by revision.
+  #staleRevision = 0;
+  #editedRevision = 0;
+  #lastAsked = 0;
+  #lastAnswered = 0;
+
+  /** @internal */
+  constructor(room: Room, from: PlaceInput, to: Destination, options: WatchOptions) {
+    const { onStale, ...rest } = options;
+    this.#room = room;
+    this.#from = from;
+    this.#to = to;
+    this.onStale = onStale;
+    this.#options = { ...rest, watch: this.key };
+  }
+
+  /** The latest plan, as FindPath returned it. */
+  get current(): Path {
+    return this.#current!;
+  }
+
+  get status(): Path["status"] {
+    return this.current.status;
+  }
+
+  /** Flat x,y. */
+  get points(): number[] {
+    return this.current.points;
+  }
+
+  /** A plan that does not arrive goes stale on any edit, since a way may have opened. */
+  get stale(): boolean {
+    return this.#isStale;
+  }
+
+  /** Plans again. An end that is left out is the last one given, read afresh. */
+  replan(from = this.#from, to = this.#to, options?: CallOptions): Promise<Path> {
+    this.#from = from;
+    this.#to = to;
+    const turn = ++this.#lastAsked;
+    const watch = this.#isReleased ? undefined : this.key;
+    const asked = this.#room.findPath(from, to, { ...this.#options, ...options, watch });
+    return tolerant(asked.then((path) => this.#accept(path, turn)));
+  }
+
+  /** Stops watching. Call it when the walk is over: the daemon limits how many are watched. */
+  release(): void {
+    this.#isReleased = true;
+    this.#room.forgetPath(this);
+  }
+
+  /** @internal */
+  edited(revision: number, isListed: boolean): void {
+    this.#editedRevision = Math.max(this.#editedRevision, revision);
+    if (isListed) this.#staleRevision = Math.max(this.#staleRevision, revision);
+    this.#judge();
+  }
+
+  /** @internal Notices may have been missed, and revisions may count anew. */
+  invalidate(): void {
+    this.#staleRevision = this.#editedRevision = 0;
+    if (this.#current) this.#goStale();
+  }
+
+  #accept(path: Path, turn: number): Path {
+    if (turn < this.#lastAnswered || this.#isReleased) return path;
+    this.#lastAnswered = turn;
+    this.#current = path;
+    this.#isStale = false;
+    this.#room.planned(this);
+    return path;
+  }
+
+  #judge(): void {
+    if (!this.#current || this.#isStale) return;
+    const since = this.status === "FOUND" ? this.#staleRevision : this.#editedRevision;
+    if (since > this.#current.revision) this.#goStale();
+  }
+
+  #goStale(): void {
+    this.#isStale = true;
+    this.#room.notify(() => (this.#isReleased ? undefined : this.onStale?.(this)));
+  }
+}

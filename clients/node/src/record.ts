@@ -1,0 +1,120 @@
+// What it takes to make a room's grid again: the request that made it, then the changes since.
+// When the changes outweigh that first request, a snapshot takes the place of them all. So the
+// record is bounded by the size of the grid's state, and need not know what a change means.
+import { batchMethods, codecs } from "./generated/schema.js";
+import type { BatchCall, BatchResponse, EditResponse } from "./generated/schema.js";
+import type { Method, Replies, Requests } from "./generated/schema.js";
+import { Writer } from "./wire.js";
+
+export interface Entry {
+  method: Method;
+  request: Uint8Array;
+}
+
+/** A change within a call: the call itself, or the one at `index` of a batch. */
+export interface Change extends Entry {
+  field?: string | undefined;
+  batched?: { index: number; key: keyof BatchCall };
+}
+
+const LEAST_LOG_BYTES = 128 << 10;
+// Roughly what an entry takes in memory besides its request.
+const ENTRY_BYTES = 256;
+
+/** The methods that change a grid are known by their verbs. Watches are not part of a grid. */
+export function changesGrid(method: string): boolean {
+  return /^(Put|Delete(?!Watch)|Edit|Import|Restore|Bake|Step|Reset)/.test(method);
+}
+
+export const CHANGING = new Set([...Object.keys(codecs).filter(changesGrid), "Batch"]);
+
+const scratch = new Writer();
+
+export function entryOf<M extends Method>(method: M, request: Requests[M]): Entry {
+  scratch.size = 0;
+  codecs[method].encode(scratch, request);
+  // A copy of its own, since a small Buffer would keep its whole pool alive.
+  return { method, request: new Uint8Array(scratch.take()) };
+}
+
+/** What a call will have changed if it succeeds. It is encoded now, as the caller may reuse it. */
+export function changesOf(grid: string, method: Method, request: object): Change[] {
+  if (method === "Batch") {
+    return [...((request as Requests["Batch"]).calls ?? [])].flatMap((call, index) => {
+      const [key, inner] = Object.entries(call).find(([, value]) => value) ?? [];
+      const batched = { index, key: key as keyof BatchCall };
+      const changes = key ? changesOf(grid, batchMethods[batched.key], inner as object) : [];
+      return changes.map((change) => ({ ...change, batched }));
+    });
+  }
+  if (!CHANGING.has(method)) return [];
+  if (method !== "Edit") {
+    return [{ ...entryOf(method, { ...request, grid }), field: (request as Change).field }];
+  }
+  // The guards have had their say, so only the ops are kept.
+  const { ops, dryRun } = request as Requests["Edit"];
+  return dryRun ? [] : [entryOf(method, { grid, ops })];
+}
+
+/** The reply to one change, or undefined if the change was not applied. */
+export function outcomeOf(change: Change, reply: Replies[Method]): object | undefined {
+  const { batched } = change;
+  const own = batched ? (reply as BatchResponse).results[batched.index]?.[batched.key] : reply;
+  return change.method === "Edit" && !(own as EditResponse | undefined)?.accepted ? undefined : own;
+}
+
+/** Replies come in any order, so each call is known by its `turn`: the order in which it left. */
+export class GridRecord {
+  #base: Entry;
+  #baseTurn = 0;
+  #log: (Entry & { turn: number })[] = [];
+  #logBytes = 0;
+  #baseRevision = 0;
+  readonly #revisions = new Set<number>();
+
+  constructor(base: Entry) {
+    this.#base = base;
+  }
+
+  get entries(): Entry[] {
+    return [this.#base, ...this.#log];
+  }
+
+  get bytes(): number {
+    return this.#base.request.length + this.#logBytes;
+  }
+
+  get wantsSnapshot(): boolean {
+    return this.#logBytes > Math.max(LEAST_LOG_BYTES, this.#base.request.length);
+  }
+
+  /** `revision` is an edit's. One that is already here means a repeat, which applied nothing. */
+  add({ method, request }: Entry, turn: number, revision?: number): void {
+    if (turn < this.#baseTurn) return;
+    if (revision !== undefined) {
+      if (revision <= this.#baseRevision || this.#revisions.has(revision)) return;
+      this.#revisions.add(revision);
+    }
+    let at = this.#log.length;
+    while ((this.#log[at - 1]?.turn ?? 0) > turn) at--;
+    this.#log.splice(at, 0, { method, request, turn });
+    this.#logBytes += ENTRY_BYTES + request.length;
+  }
+
+  /** Replaces all that left before `turn` with a snapshot of that `revision`. */
+  rebase(base: Entry, turn: number, revision: number): void {
+    if (turn < this.#baseTurn) return;
+    this.#base = base;
+    this.#baseTurn = turn;
+    this.#baseRevision = revision;
+    this.#log = this.#log.filter((entry) => entry.turn > turn);
+    this.#logBytes = this.#log.reduce((sum, each) => sum + ENTRY_BYTES + each.request.length, 0);
+    for (const each of this.#revisions) if (each <= revision) this.#revisions.delete(each);
+  }
+
+  /** The grid was made again, and its revisions count anew. */
+  forgetRevisions(): void {
+    this.#baseRevision = 0;
+    this.#revisions.clear();
+  }
+}

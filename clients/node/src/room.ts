@@ -1,0 +1,268 @@
+import type { CallOptions, Observer } from "./connection.js";
+import { NavError, failure, ignore, tolerant } from "./errors.js";
+import { LocalField } from "./field.js";
+import { RoomMethods } from "./generated/schema.js";
+import type * as api from "./generated/schema.js";
+import { Keeper } from "./keeper.js";
+import type { Link } from "./link.js";
+import { WatchedPath, type Destination, type PathOptions, type WatchOptions } from "./path.js";
+import { CHANGING, changesOf, outcomeOf, type Change, type GridRecord } from "./record.js";
+import type { List } from "./wire.js";
+
+export type EditOptions = Omit<api.EditRequestInput, "grid" | "ops"> & CallOptions;
+export type FieldDefinition = Omit<api.PutFieldRequestInput, "grid" | "field">;
+
+function goalOf(to: Destination): api.FindPathRequestInput {
+  if (Array.isArray(to)) return { toAny: to };
+  const isField = typeof to === "object" && to !== null && "field" in to;
+  return isField && !("x" in to || "col" in to) ? { field: to.field } : { to: to as api.PlaceInput };
+}
+
+/** One grid, with the fields and paths that follow it. Calls take effect in the order made. */
+export class Room extends RoomMethods {
+  readonly name: string;
+  /** Called when the daemon had lost the grid and has it again, under a new epoch. */
+  onRebuild: ((room: Room) => unknown) | undefined;
+  /** @internal */
+  readonly keeper: Keeper;
+  /** @internal */
+  readonly report: (error: unknown) => void;
+
+  readonly #link: Link;
+  readonly #onRelease: () => void;
+  readonly #fields = new Map<string, LocalField>();
+  readonly #paths = new Map<string, WatchedPath>();
+  readonly #unarrived = new Set<WatchedPath>();
+  #subscription: AbortController | undefined;
+  #editedRevision = 0;
+
+  /** @internal */
+  constructor(link: Link, info: api.Grid, record: GridRecord | undefined, onRelease: () => void) {
+    super();
+    this.name = info.name;
+    this.report = link.report;
+    this.#link = link;
+    this.#onRelease = onRelease;
+    this.keeper = new Keeper(link, info, record, (wasRebuilt) => this.#recovered(wasRebuilt));
+  }
+
+  /** The grid as it was when the room was made or last recovered. `getGrid` asks afresh. */
+  get info(): api.Grid {
+    return this.keeper.info;
+  }
+
+  /** False during an outage, and until the grid has been found or rebuilt after it. */
+  get isReady(): boolean {
+    return this.keeper.isReady && !this.keeper.isStopped;
+  }
+
+  /** Roughly the memory that is held in order to rebuild the grid. */
+  get recordBytes(): number {
+    return this.keeper.record?.bytes ?? 0;
+  }
+
+  /** Calls any method on this grid. */
+  call<M extends api.Method>(
+    method: M,
+    request: Omit<api.Requests[M], "grid">,
+    options?: CallOptions,
+  ): Promise<api.Replies[M]> {
+    return this.#send(method, { ...request, grid: this.name } as api.Requests[M], options);
+  }
+
+  findPath(from: api.PlaceInput, to: Destination, options?: PathOptions): Promise<api.Path> {
+    const request = goalOf(to);
+    request.grid = this.name;
+    request.from = from;
+    if (!options) return this.#send("FindPath", request, undefined);
+    const { signal, timeoutMs, ...rest } = options;
+    return this.#send("FindPath", Object.assign(request, rest), { signal, timeoutMs });
+  }
+
+  /** Applies all of the ops or none. A guard's refusal is `accepted: false`, not an error. */
+  edit(ops: List<api.EditOpInput>, options: EditOptions = {}): Promise<api.EditResponse> {
+    const { signal, timeoutMs, ...rest } = options;
+    const all = Symbol.iterator in Object(ops) ? [...ops] : ops;
+    return this.#send("Edit", { ...rest, grid: this.name, ops: all }, { signal, timeoutMs });
+  }
+
+  /** Finds a path and watches it until it is released. */
+  watchPath(
+    from: api.PlaceInput,
+    to: Destination,
+    options: WatchOptions = {},
+  ): Promise<WatchedPath> {
+    const path = new WatchedPath(this, from, to, options);
+    this.#paths.set(path.key, path);
+    this.#listen();
+    return undoing(path.replan(), path);
+  }
+
+  /** Keeps a local copy of a field. With a definition it first creates or replaces that field. */
+  field(name: string, definition?: FieldDefinition): Promise<LocalField> {
+    const known = this.#fields.get(name);
+    const field = known ?? new LocalField(this, name);
+    this.#listen();
+    const defined = definition ? this.putField({ ...definition, field: name }) : Promise.resolve();
+    const loaded = defined.then(() => {
+      this.#fields.set(name, field);
+      return field.refresh();
+    });
+    return known ? tolerant(loaded.then(() => known)) : undoing(loaded, field);
+  }
+
+  /**
+   * Puts a snapshot in the rebuild record now. That takes in other clients' edits, and frees a
+   * clone from needing its source.
+   */
+  checkpoint(): Promise<void> {
+    return this.#refusal() ?? tolerant(this.keeper.save());
+  }
+
+  /** Leaves the grid to the daemon: it is no longer kept alive, followed or rebuilt. */
+  release(): void {
+    if (this.keeper.isStopped) return;
+    this.keeper.stop();
+    this.#subscription?.abort();
+    this.#fields.clear();
+    this.#paths.clear();
+    this.#unarrived.clear();
+    this.#onRelease();
+  }
+
+  /** Releases the room and deletes its grid. During an outage, that is left to its TTL. */
+  async dispose(): Promise<void> {
+    if (this.keeper.isStopped) return;
+    this.release();
+    await this.#link.connection.send("DeleteGrid", { grid: this.name }).catch(this.report);
+  }
+
+  /** @internal */
+  notify(callback: () => unknown): void {
+    this.#link.notify(callback);
+  }
+
+  /** @internal */
+  forgetField(field: LocalField): void {
+    if (this.#fields.get(field.name) === field) this.#fields.delete(field.name);
+  }
+
+  /** @internal */
+  forgetPath(path: WatchedPath): void {
+    this.#unarrived.delete(path);
+    if (this.#paths.delete(path.key)) this.deleteWatch({ watch: path.key }).catch(ignore);
+  }
+
+  /** @internal */
+  planned(path: WatchedPath): void {
+    if (path.status === "FOUND") this.#unarrived.delete(path);
+    else this.#unarrived.add(path);
+    path.edited(this.#editedRevision, false);
+  }
+
+  #refusal(): Promise<never> | undefined {
+    const { isStopped, isReady, record, trouble } = this.keeper;
+    if (isStopped && !this.#link.isClosed) {
+      return failure("canceled", `the room "${this.name}" has been released`);
+    }
+    if (isReady || !record || !this.#link.connection.isOpen) return undefined;
+    const why = trouble instanceof Error ? `: ${trouble.message}` : "";
+    return failure("unavailable", `the room "${this.name}" is being rebuilt${why}`);
+  }
+
+  #send<M extends api.Method>(
+    method: M,
+    request: api.Requests[M],
+    options: CallOptions | undefined,
+  ): Promise<api.Replies[M]> {
+    const refusal = this.#refusal();
+    if (refusal) return refusal;
+    if (method === "DeleteGrid") this.release();
+    const observer = CHANGING.has(method) ? this.#observe(method, request) : undefined;
+    return this.#link.connection.send(method, request, options, observer);
+  }
+
+  #observe(method: api.Method, request: object): Observer<api.Replies[api.Method]> | undefined {
+    let changes: Change[];
+    try {
+      changes = changesOf(this.name, method, request);
+    } catch {
+      // A request that cannot be encoded is refused, with the cause, when it is sent.
+      return undefined;
+    }
+    if (changes.length === 0 || !this.#link.connection.isOpen) return undefined;
+    const turn = this.keeper.beginChange();
+    return {
+      onReply: (reply) => {
+        for (const change of changes) {
+          const outcome = outcomeOf(change, reply);
+          if (outcome) this.#applied(change, turn, outcome);
+        }
+      },
+      onError: () => void (this.#link.connection.isOpen || this.keeper.doubt()),
+    };
+  }
+
+  #applied(change: Change, turn: number, outcome: object): void {
+    const edit = change.method === "Edit" ? (outcome as api.EditResponse) : undefined;
+    this.keeper.applied(change, turn, edit?.revision);
+    if (edit) this.#edited(edit.revision, edit.stale);
+    const field = this.#fields.get(change.field ?? "");
+    if (field && change.method === "DeleteField") field.release();
+    if (field && change.method === "PutField") this.#reload(field);
+  }
+
+  #edited(revision: number, stale: Iterable<string>): void {
+    this.#editedRevision = Math.max(this.#editedRevision, revision);
+    for (const field of this.#fields.values()) field.edited(revision);
+    for (const key of stale) this.#paths.get(key)?.edited(revision, true);
+    for (const path of this.#unarrived) path.edited(revision, false);
+  }
+
+  #reload(field: LocalField): void {
+    field.invalidate();
+    field.refresh().catch(this.report);
+  }
+
+  // Other clients' edits come as events. Only a room that has a field or a path needs them.
+  #listen(): void {
+    if (this.#subscription || !this.isReady) return;
+    const subscription = (this.#subscription = new AbortController());
+    const onEvent = (event: api.Event): void => {
+      if (event.kind === "EDITED") this.#edited(event.revision, event.stale);
+      if (event.kind === "REPLACED") for (const field of this.#fields.values()) field.invalidate();
+      if (event.kind === "REPLACED" || event.kind === "LAGGED") {
+        this.#edited(event.revision, this.#paths.keys());
+      }
+    };
+    const onEnd = (end: api.Event | NavError): void => {
+      if (subscription.signal.aborted) return;
+      this.#subscription = undefined;
+      if (end instanceof NavError && end.code !== "not_found") this.report(end);
+      else void this.keeper.recover();
+    };
+    const observer = { onEvent, onReply: onEnd, onError: onEnd };
+    this.#link.connection
+      .send("StreamEvents", { grid: this.name }, { signal: subscription.signal }, observer)
+      .catch(ignore);
+  }
+
+  #recovered(wasRebuilt: boolean): void {
+    this.#subscription?.abort();
+    this.#subscription = undefined;
+    this.#editedRevision = 0;
+    if (this.#fields.size + this.#paths.size > 0) this.#listen();
+    if (wasRebuilt) this.notify(() => this.onRebuild?.(this));
+    for (const field of this.#fields.values()) this.#reload(field);
+    for (const path of this.#paths.values()) path.invalidate();
+  }
+}
+
+/** Gives `made` once `work` has succeeded, and releases it if not. */
+function undoing<T extends { release(): void }>(work: Promise<unknown>, made: T): Promise<T> {
+  const undo = (error: unknown): never => {
+    made.release();
+    throw error;
+  };
+  return tolerant(work.then(() => made, undo));
+}
