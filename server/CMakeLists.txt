@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET expat libzstd libpng)
 include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
 
 # Everything but main, so that tests can link it.
@@ -12,7 +13,7 @@ add_library(navd_server STATIC ${sources})
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
-                                         Threads::Threads ZLIB::ZLIB m)
+                                         PkgConfig::MAP_LIBRARIES Threads::Threads ZLIB::ZLIB m)
 
 set_source_files_properties(codec/schema_notes.c PROPERTIES
     COMPILE_DEFINITIONS NAVD_DESCRIPTOR_SET="${PROJECT_BINARY_DIR}/navd.binpb"

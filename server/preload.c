@@ -3,36 +3,60 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <navd/v1/nav.pb-c.h>
 #include <stdlib.h>
 
 #include "api/call.h"
 #include "base/log.h"
-#include "import/import.h"
+#include "import/disk.h"
 
-enum { READ_SIZE = 64 << 10 };
+typedef struct folder {
+    const char *path;
+    struct dirent **entries;
+    size_t count;
+    bool *is_part;      // for each entry: it belongs to another map, as a tileset or its image does
+    const char **grids; // for each entry: the grid made of it, or NULL
+    arena arena;
+    session loader;
+    failure *error;
+} folder;
 
-static bool read_file(const char *path, uint64_t most, buffer *contents, failure *error) {
-    FILE *file = fopen(path, "rbe");
-    if (!file) return fail_invalid(error, "%s", strerror(errno));
-    for (char *room; contents->size <= most && !feof(file) && !ferror(file) &&
-                     (room = buffer_reserve(contents, READ_SIZE));)
-        contents->size += fread(room, 1, READ_SIZE, file);
-    if (ferror(file)) fail_invalid(error, "%s", strerror(errno));
-    fclose(file);
-    if (contents->size > most) fail_invalid(error, "it is larger than --max-body");
-    if (contents->failed) fail_memory(error);
-    return !error->code;
+static bool read_entry(folder *f, size_t index, arena *a, disk_map *map, failure *error) {
+    char path[PATH_MAX + sizeof f->entries[index]->d_name];
+    snprintf(path, sizeof path, "%s/%s", f->path, f->entries[index]->d_name);
+    return read_map_from_disk(path, f->loader.service->settings->max_body, a, map, error);
 }
 
-static void prepare_import(call *c, const char *path, text name) {
-    c->method = method_find(text_of("ImportGrid"));
-    Navd__V1__ImportGridRequest *request = message_create(&c->arena, c->method->request_type);
-    c->request = request;
-    if (!request || !(request->grid = arena_string(&c->arena, name)))
-        fail_memory(&c->error);
-    else if (read_file(path, c->service->settings->max_body, &c->received, &c->error))
-        request->data = (ProtobufCBinaryData){c->received.size, (uint8_t *)c->received.data};
+// What cannot be read now is reported when its turn comes, if it does.
+static void mark_parts(folder *f, size_t index) {
+    arena scratch;
+    arena_init(&scratch, f->arena.memory, NULL, 0);
+    disk_map map;
+    read_entry(f, index, &scratch, &map, &(failure){0});
+    for (const map_reference *each = map.references; each; each = each->next)
+        for (size_t i = 0; i < f->count; i++)
+            f->is_part[i] |= i != index && strcmp(f->entries[i]->d_name, each->path) == 0;
+    arena_free(&scratch);
+}
+
+static bool name_grid(folder *f, size_t index, call *c, Navd__V1__ImportGridRequest *request) {
+    const char *file = f->entries[index]->d_name;
+    text name = {file, (size_t)(strrchr(file, '.') - file)};
+    request->grid = arena_string(&f->arena, *request->grid ? text_of(request->grid) : name);
+    if (!request->grid) return fail_memory(&c->error);
+    for (size_t i = 0; i < index; i++)
+        if (f->grids[i] && strcmp(f->grids[i], request->grid) == 0)
+            return fail_invalid(
+                &c->error,
+                "%.100s is the grid \"%.64s\" too; rename one, or give it grid=NAME "
+                "in its " OPTIONS_SUFFIX " file",
+                f->entries[i]->d_name, request->grid);
+    f->grids[index] = request->grid;
+    return true;
+}
+
+static bool is_prose(const char *file, ProtobufCBinaryData data) {
+    return strcasecmp(strrchr(file, '.'), ".txt") == 0 &&
+           !is_map_text((text){(const char *)data.data, data.len});
 }
 
 static void on_imported(session *s, call *c) {
@@ -40,17 +64,43 @@ static void on_imported(session *s, call *c) {
     *(bool *)c->envelope = true;
 }
 
-static bool load_map(session *s, const char *path, text name, failure *error) {
-    call *c = call_create(s, sizeof(bool));
-    if (!c) return fail_memory(error);
-    prepare_import(c, path, name);
+static void import_entry(folder *f, size_t index, call *c) {
+    const char *file = f->entries[index]->d_name;
+    disk_map map;
+    if (!read_entry(f, index, &c->arena, &map, &c->error)) return;
+    if (is_prose(file, map.request->data)) {
+        log_info("passed over %s, which has no rows of cells", file);
+        return;
+    }
+    if (!name_grid(f, index, c, map.request)) return;
+    c->method = method_find(text_of("ImportGrid"));
+    c->request = map.request;
     call_submit(c, 0);
-    while (!*(bool *)c->envelope) uv_run(s->service->loop, UV_RUN_ONCE);
-    *error = c->error;
+    while (!*(bool *)c->envelope) uv_run(c->service->loop, UV_RUN_ONCE);
     const Navd__V1__Grid *grid = c->reply;
-    if (!error->code) log_info("loaded the grid %s, %u by %u", grid->name, grid->cols, grid->rows);
+    if (!c->error.code)
+        log_info("loaded the grid %s, %u by %u: %s", grid->name, grid->cols, grid->rows,
+                 grid->rule);
+}
+
+static bool load_entry(folder *f, size_t index) {
+    call *c = call_create(&f->loader, sizeof(bool));
+    if (!c) return fail_memory(f->error);
+    import_entry(f, index, c);
+    *f->error = c->error;
     call_destroy(c);
-    return !error->code || failure_prefix(error, "%s: ", path);
+    return !f->error->code ||
+           failure_prefix(f->error, "%s/%s: ", f->path, f->entries[index]->d_name);
+}
+
+static bool load_entries(folder *f) {
+    f->is_part = arena_zeroed(&f->arena, f->count, sizeof *f->is_part);
+    f->grids = arena_zeroed(&f->arena, f->count, sizeof *f->grids);
+    if (!f->is_part || !f->grids) return fail_memory(f->error);
+    for (size_t i = 0; i < f->count && f->count > 1; i++) mark_parts(f, i);
+    for (size_t i = 0; i < f->count; i++)
+        if (!f->is_part[i] && !load_entry(f, i)) return false;
+    return true;
 }
 
 static int is_map_file(const struct dirent *entry) {
@@ -60,20 +110,16 @@ static int is_map_file(const struct dirent *entry) {
 }
 
 bool preload_maps(service *s, const char *directory, failure *error) {
-    struct dirent **entries;
-    int count = scandir(directory, &entries, is_map_file, alphasort);
+    folder f = {directory, .error = error};
+    int count = scandir(directory, &f.entries, is_map_file, alphasort);
     if (count < 0) return fail_invalid(error, "--maps: %s: %s", directory, strerror(errno));
     if (count == 0) log_info("there are no map files in %s", directory);
-    session loader;
-    session_init(&loader, s, on_imported);
-    for (int i = 0; i < count; i++) {
-        const char *file = entries[i]->d_name;
-        char path[PATH_MAX + sizeof entries[i]->d_name];
-        snprintf(path, sizeof path, "%s/%s", directory, file);
-        if (!error->code)
-            load_map(&loader, path, (text){file, (size_t)(strrchr(file, '.') - file)}, error);
-        free(entries[i]);
-    }
-    free(entries);
-    return !error->code;
+    f.count = (size_t)count;
+    arena_init(&f.arena, s->memory, NULL, 0);
+    session_init(&f.loader, s, on_imported);
+    bool ok = load_entries(&f);
+    arena_free(&f.arena);
+    for (size_t i = 0; i < f.count; i++) free(f.entries[i]);
+    free(f.entries);
+    return ok;
 }

@@ -26,7 +26,7 @@ typedef struct settings {
     uint64_t field_builds; // 0: as many as there are workers
 
     uint64_t max_memory; // 0: no limit
-    uint64_t max_body, max_header, max_values;
+    uint64_t max_body, max_header, max_values, max_import;
     uint64_t max_connections, max_pipeline, max_unsent;
     uint64_t max_grids, max_cells, max_obstacles, max_fields;
     uint64_t max_targets, max_watches, max_listeners, max_request_ids, max_kept_replies;

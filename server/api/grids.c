@@ -4,7 +4,6 @@
 #include "api/events.h"
 #include "api/handlers.h"
 #include "api/new_grid.h"
-#include "import/import.h"
 
 // PutGrid
 
@@ -64,28 +63,6 @@ void put_grid(call *c) {
         clone_grid(c);
     else
         call_core(c, 0, &build, new_grid_install);
-}
-
-// ImportGrid
-
-static nav_result begin_from_file(task *t, nav_search *search) {
-    const Navd__V1__ImportGridRequest *request = t->call->request;
-    imported_map map;
-    if (!import_map((text){(char *)request->data.data, request->data.len}, t->arena, &map,
-                    &t->error))
-        return NAV_INVALID;
-    ((new_grid *)t->call->state)->def.cell_size =
-        request->has_cell_size_case ? request->cell_size : map.cell_size;
-    return new_grid_begin(t, search, map.area, map.costs);
-}
-
-void import_grid(call *c) {
-    static const core_task build = {begin_from_file, new_grid_take};
-    const Navd__V1__ImportGridRequest *request = c->request;
-    new_grid *made = new_grid_start(c, sizeof *made, request->ttl_seconds);
-    if (!made) return;
-    READ_RULES(&made->def, request);
-    call_core(c, EFFORT_HIGH, &build, new_grid_install);
 }
 
 // The others

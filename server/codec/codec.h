@@ -25,6 +25,9 @@ void codec_init(void);
 message *decode_json(const decoder *d, const message_type *type, text json);
 message *decode_protobuf(const decoder *d, const message_type *type, text bytes);
 
+// The tree of any JSON value, in the decoder's arena, or NULL.
+const struct cJSON *parse_json(const decoder *d, text json);
+
 // Sets fields from "a=1&b.c=2". Place, Point and the like may be written "3.5,4" or "cell:3,4".
 bool decode_query(const decoder *d, message *m, text query);
 

@@ -191,9 +191,13 @@ static message *read_object(const decoder *d, const location *at, const message_
     return m && read_members(d, at, m, object) ? m : NULL;
 }
 
+const cJSON *parse_json(const decoder *d, text json) {
+    return check_text(d, json) ? parse(d, json) : NULL;
+}
+
 message *decode_json(const decoder *d, const message_type *type, text json) {
     static const cJSON empty = {.type = cJSON_Object};
-    const cJSON *root = !json.size ? &empty : check_text(d, json) ? parse(d, json) : NULL;
+    const cJSON *root = json.size ? parse_json(d, json) : &empty;
     if (!root) return NULL;
     if (root->type == cJSON_Object) return read_object(d, NULL, type, root);
     fail_invalid(d->error, "the body must be a JSON object, not %s", describe(root));

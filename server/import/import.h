@@ -2,27 +2,38 @@
 #pragma once
 
 #include <nav/grid.h>
+#include <navd/v1/nav.pb-c.h>
+#include <stdatomic.h>
 
 #include "base/arena.h"
 #include "base/failure.h"
 
+enum { MAX_IMPORT_FILES = 4096, MAX_LAYER_PATTERNS = 64 };
+
+typedef struct import_limits {
+    uint64_t cells;
+    uint64_t bytes;                // of working memory, and also of all that is unpacked or painted
+    const atomic_bool *is_stopped; // may be NULL
+} import_limits;
+
 typedef struct imported_map {
     nav_rect area;
     double cell_size; // 1 unless the file says otherwise
-    nav_costs costs;  // in the arena
+    nav_costs costs;
+    const char *format, *rule;
 } imported_map;
 
-typedef struct map_format {
-    const char *name;
-    const char *extensions; // that --maps looks for, separated by spaces
-    bool (*recognises)(text file);
-    bool (*read)(text file, arena *a, imported_map *map, failure *error);
-} map_format;
+// Finds the format from the bytes. What `map` points to is in `a`.
+bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits, arena *a,
+                imported_map *map, failure *error);
 
-extern const map_format moving_ai_format;
-
-// Finds the format from the bytes.
-bool import_map(text file, arena *a, imported_map *map, failure *error);
-
-// Whether files with this extension, such as "map", are maps.
+// Whether files with this extension, such as "map", may be maps.
 bool is_map_extension(text extension);
+
+// Whether some rows of a map can be told in this text.
+bool is_map_text(text file);
+
+// Calls `found` with each path that a map, tileset or template refers to, images included. Paths
+// are relative to the map, as `name` is. A file that cannot be parsed refers to nothing.
+void import_references(const char *name, text file, import_limits limits, nav_memory *memory,
+                       void (*found)(void *context, const char *path), void *context);

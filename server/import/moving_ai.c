@@ -1,18 +1,31 @@
 // The text format of the Moving AI Lab's benchmarks: the lines "type", "height", "width" and "map",
 // then a character per cell. As an extension, a digit is that cost.
-#include "import/import.h"
+#include "import/document.h"
+#include "import/row.h"
 
 enum { UNKNOWN = -1 };
 
 typedef struct reader {
     text rest;
     size_t line; // the number of the last one read
+    bool invert;
     failure *error;
 } reader;
 
 static text read_line(reader *r) {
-    r->line++;
-    return text_trim(text_cut(&r->rest, '\n'));
+    text line;
+    do {
+        r->line++;
+        line = text_trim(next_line(&r->rest));
+    } while (!line.size && r->rest.size);
+    return line;
+}
+
+static bool skip_word(text *line, const char *word) {
+    size_t size = strlen(word);
+    if (line->size < size || strncasecmp(line->data, word, size) != 0) return false;
+    *line = (text){line->data + size, line->size - size};
+    return true;
 }
 
 static bool read_side(reader *r, text value, int32_t *side) {
@@ -26,12 +39,12 @@ static bool read_side(reader *r, text value, int32_t *side) {
 }
 
 static bool read_header(reader *r, nav_rect *area) {
-    for (text line; !text_is(line = read_line(r), "map");) {
-        int32_t *side = text_skip(&line, "height")  ? &area->rows
-                        : text_skip(&line, "width") ? &area->cols
+    for (text line; !text_is_any_case(line = read_line(r), "map");) {
+        int32_t *side = skip_word(&line, "height")  ? &area->rows
+                        : skip_word(&line, "width") ? &area->cols
                                                     : NULL;
         if (side && !read_side(r, line, side)) return false;
-        if (!side && !text_skip(&line, "type"))
+        if (!side && !skip_word(&line, "type"))
             return fail_invalid(r->error,
                                 "line %zu: expected type, height, width or map, got \"%.*s\"",
                                 r->line, TEXT_QUOTE(line));
@@ -41,7 +54,7 @@ static bool read_header(reader *r, nav_rect *area) {
 }
 
 static int cost_of(char c) {
-    switch (c) {
+    switch (ascii_upper(c)) {
     case '.':
     case 'G':
     case 'S': return 1;
@@ -65,19 +78,22 @@ static bool read_row(reader *r, size_t cols, uint8_t *costs) {
             return fail_invalid(r->error,
                                 "line %zu: has '%c' at col %zu; use . G S @ # O T W or a digit",
                                 r->line, line.data[col] ? line.data[col] : '?', col);
-        costs[col] = (uint8_t)cost;
+        costs[col] = (uint8_t)(r->invert ? !cost : cost);
     }
     return true;
 }
 
-static bool read_map(text file, arena *a, imported_map *map, failure *error) {
-    reader r = {.rest = file, .error = error};
-    if (!memchr(file.data, '\n', file.size))
+static bool read_map(importer *im) {
+    text file = im->file, rest = file;
+    imported_map *map = im->map;
+    failure *error = im->error;
+    reader r = {.rest = file, .invert = im->options->invert, .error = error};
+    if (next_line(&rest).size == file.size)
         return fail_invalid(error, "it is all on one line; with curl, use --data-binary, not -d");
     if (!read_header(&r, &map->area)) return false;
     size_t cols = (size_t)map->area.cols, rows = (size_t)map->area.rows;
     // No more cells can be read than the file has bytes, whatever its header claims.
-    uint8_t *costs = arena_allocate(a, cols * rows < file.size ? cols * rows : file.size);
+    uint8_t *costs = arena_allocate(im->result, cols * rows < file.size ? cols * rows : file.size);
     if (!costs) return fail_memory(error);
     for (size_t row = 0; row < rows; row++) {
         if (!r.rest.size)
@@ -88,11 +104,13 @@ static bool read_map(text file, arena *a, imported_map *map, failure *error) {
         if (read_line(&r).size)
             return fail_invalid(error, "line %zu: is past the height of %zu", r.line, rows);
     map->costs.bytes = costs;
+    importer_explain(im, "walls are @, #, O, T and W, and a digit is a cost");
     return true;
 }
 
-static bool recognises(text file) {
-    return text_skip(&file, "type ");
+static bool recognises(const importer *im) {
+    text file = trim_space(im->file);
+    return skip_word(&file, "type ") || skip_word(&file, "type\t");
 }
 
-const map_format moving_ai_format = {"Moving AI", "map", recognises, read_map};
+const map_format moving_ai_format = {"Moving AI", "map", 0, recognises, read_map};

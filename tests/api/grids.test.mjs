@@ -132,7 +132,7 @@ describe("grids", () => {
     const header = "type octile\nheight 2\nwidth 2\nmap\n";
     const bad = [
       ["", /is empty/],
-      ["hello", /not a map; the formats are: Moving AI/],
+      ["hello", /not a map; the formats are: Tiled/],
       [header.replaceAll("\n", ""), /--data-binary/],
       ["type octile\nheight 2\nmap\n..", /both a height and a width/],
       ["type octile\nheight 9000\n", /line 2: a side is from 1 to 8192/],

@@ -1,0 +1,144 @@
+#include "import/disk.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "codec/codec.h"
+#include "import/document.h"
+#include "import/row.h"
+
+enum { READ_SIZE = 64 << 10, MAX_OPTION_VALUES = 1024, MAX_REFERENCES = 4 * MAX_IMPORT_FILES };
+
+typedef struct gatherer {
+    arena *arena;
+    failure *error;
+    uint64_t room; // bytes that may still be read
+    disk_map *map;
+    map_reference **last;
+    size_t reference_count;
+} gatherer;
+
+static bool read_file(gatherer *g, const char *path, text *contents) {
+    FILE *file = fopen(path, "rbe");
+    if (!file) return fail_invalid(g->error, "%s", strerror(errno));
+    buffer read = {.memory = g->arena->memory};
+    for (char *at; read.size <= g->room && !feof(file) && !ferror(file) &&
+                   (at = buffer_reserve(&read, READ_SIZE));)
+        read.size += fread(at, 1, READ_SIZE, file);
+    if (ferror(file)) fail_invalid(g->error, "%s", strerror(errno));
+    fclose(file);
+    if (read.size > g->room) fail_invalid(g->error, "it is larger than --max-body");
+    g->room -= read.size;
+    *contents = (text){arena_copy(g->arena, read.data, read.size), read.size};
+    if (read.failed || !contents->data) fail_memory(g->error);
+    buffer_free(&read);
+    return !g->error->code;
+}
+
+static bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static ProtobufCBinaryData bytes_of(text t) {
+    return (ProtobufCBinaryData){t.size, (uint8_t *)t.data};
+}
+
+// The lines become one query string.
+static message *decode_lines(const decoder *d, const message_type *type, text lines) {
+    buffer query = {.memory = d->arena->memory};
+    while (lines.size) {
+        text value = text_trim(next_line(&lines));
+        if (!value.size || *value.data == '#') continue;
+        text name = text_trim(text_cut(&value, '='));
+        value = text_trim(value);
+        buffer_append(&query, name.data, name.size);
+        buffer_append_char(&query, '=');
+        buffer_append(&query, value.data, value.size);
+        buffer_append_char(&query, '&');
+    }
+    message *request = query.failed ? NULL : decode_json(d, type, (text){0});
+    if (!request || !decode_query(d, request, buffer_text(&query))) fail_memory(d->error);
+    buffer_free(&query);
+    return request;
+}
+
+static bool read_options(gatherer *g, const char *map_path) {
+    char path[PATH_MAX + sizeof OPTIONS_SUFFIX];
+    snprintf(path, sizeof path, "%s" OPTIONS_SUFFIX, map_path);
+    text options = {"", 0};
+    if (!is_file(path) || read_file(g, path, &options)) {
+        text_skip(&options, "\xef\xbb\xbf");
+        decoder d = {g->arena, g->error, MAX_OPTION_VALUES};
+        g->map->request = (void *)(is_document(options) ? decode_json : decode_lines)(
+            &d, &navd__v1__import_grid_request__descriptor, options);
+    }
+    return !g->error->code || failure_prefix(g->error, "its " OPTIONS_SUFFIX " file: ");
+}
+
+static void add_reference(void *context, const char *path) {
+    gatherer *g = context;
+    if (g->reference_count == MAX_REFERENCES) return;
+    for (const map_reference *known = g->map->references; known; known = known->next)
+        if (strcmp(known->path, path) == 0) return;
+    map_reference *added = arena_zeroed(g->arena, 1, sizeof *added);
+    if (!added || !(added->path = arena_string(g->arena, text_of(path)))) {
+        fail_memory(g->error);
+        return;
+    }
+    g->reference_count++;
+    *g->last = added;
+    g->last = &added->next;
+}
+
+static void list_references(gatherer *g, const char *name, text file) {
+    import_references(name, file, (import_limits){.bytes = SIZE_MAX / 2}, g->arena->memory,
+                      add_reference, g);
+}
+
+// Images are of no use to an import, and no map should be able to have just any file sent.
+static bool is_worth_sending(const char *path) {
+    static const char *const extensions[] = {".tsx",  ".tsj", ".tx",   ".tj",
+                                             ".json", ".xml", ".ldtkl"};
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(dot, extensions[i]) == 0) return true;
+    return false;
+}
+
+static bool attach(gatherer *g, const char *map_path, const char *name) {
+    const char *slash = *name == '/' ? NULL : strrchr(map_path, '/');
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - map_path) : 0, map_path, name);
+    if (!is_worth_sending(name) || !is_file(path)) return true;
+    Navd__V1__ImportGridRequest *request = g->map->request;
+    if (request->n_files == MAX_IMPORT_FILES)
+        return fail_invalid(g->error, "it refers to over %d files", MAX_IMPORT_FILES);
+    text contents;
+    if (!read_file(g, path, &contents)) return failure_prefix(g->error, "%.100s: ", name);
+    Navd__V1__ImportGridRequest__File *file =
+        message_create(g->arena, &navd__v1__import_grid_request__file__descriptor);
+    if (!file) return fail_memory(g->error);
+    file->name = (char *)name;
+    file->data = bytes_of(contents);
+    request->files[request->n_files++] = file;
+    list_references(g, name, contents);
+    return !g->error->code;
+}
+
+bool read_map_from_disk(const char *path, uint64_t most, arena *a, disk_map *map, failure *error) {
+    *map = (disk_map){0};
+    gatherer g = {a, error, most, map, &map->references, 0};
+    text contents;
+    if (!read_file(&g, path, &contents) || !read_options(&g, path)) return false;
+    map->request->data = bytes_of(contents);
+    map->request->n_files = 0;
+    map->request->files = arena_array(a, MAX_IMPORT_FILES, sizeof *map->request->files);
+    if (!map->request->files) return fail_memory(error);
+    list_references(&g, "", contents);
+    for (const map_reference *each = map->references; each; each = each->next)
+        if (!attach(&g, path, each->path)) return false;
+    return !error->code;
+}

@@ -1,0 +1,90 @@
+// What the readers of all formats share: one import's memory, its cap and its files.
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "base/list.h"
+#include "import/import.h"
+
+// A file that travels with the map.
+typedef struct sent_file {
+    const char *name;
+    text data;
+    const cJSON *document; // once parsed
+    void *digest;          // what a reader made of it, to use again
+} sent_file;
+
+typedef struct importer {
+    const Navd__V1__ImportGridRequest *options;
+    import_limits limits;
+    failure *error;
+    arena *result;
+    imported_map *map;
+
+    nav_memory *memory; // draws on the daemon's, up to the cap
+    arena scratch;      // in `memory`
+    nav_memory *outer;
+    bool is_outer_full;
+    uint64_t spent;
+
+    text file;             // the map; if it is text, then UTF-8 with no byte order mark
+    const cJSON *document; // the same as a tree, if it is XML or JSON
+    sent_file *files;
+    size_t file_count;
+} importer;
+
+typedef enum import_option {
+    OPTION_LAYER = 1 << 0,
+    OPTION_PROPERTY = 1 << 1,
+    OPTION_VALUES = 1 << 2,
+    OPTION_COST_PROPERTY = 1 << 3,
+    OPTION_LEVEL = 1 << 4,
+    OPTION_IMAGE = 1 << 5,
+    OPTION_COSTS = 1 << 6,
+} import_option;
+
+typedef struct map_format {
+    const char *name;
+    const char *extensions; // that --maps looks for, separated by spaces
+    unsigned options;       // that it takes, besides `invert`
+    bool (*recognises)(const importer *);
+    bool (*read)(importer *);
+} map_format;
+
+extern const map_format png_format, tiled_format, ldtk_format, moving_ai_format, json_rows_format,
+    table_format;
+
+// importer.c
+
+// Takes an importer with its limits and its error set. It must be closed even if this fails.
+bool importer_open(importer *im, nav_memory *memory);
+void importer_close(importer *im);
+
+// Says whether the cap or the daemon's memory ran out. Returns false.
+bool importer_fail_memory(importer *im);
+
+// Zeroed scratch memory, or NULL with the error set.
+void *importer_allocate(importer *im, size_t count, size_t size);
+
+// Counts work that the file's size does not bound. Fails past the cap, or if the call is over.
+bool importer_spend(importer *im, uint64_t bytes);
+
+// Adds to what the reply says about how walls were told from ground.
+void importer_explain(importer *im, const char *format, ...) PRINTF_LIKE(2);
+
+// files.c
+
+// Sets `file` and `files` from the request, whose data may be multipart/form-data.
+bool importer_unpack(importer *im);
+
+// Drops a byte order mark, and turns UTF-16 into UTF-8.
+bool decode_text(importer *im, text *file);
+
+// The path, from the map, of what the file `from` calls `reference`. NULL with the error set.
+const char *resolve_path(importer *im, const char *from, const char *reference);
+
+// Finds and parses a file. `*found` is NULL if it was not sent.
+bool importer_load(importer *im, const char *path, sent_file **found);
+
+// Fails because the rule needs a file that was not sent.
+bool fail_missing_file(importer *im, const char *path);

@@ -1,0 +1,350 @@
+// LDtk projects and single level files.
+#include <math.h>
+
+#include "codec/number.h"
+#include "import/canvas.h"
+#include "import/document.h"
+#include "import/rule.h"
+
+typedef struct level {
+    const cJSON *node;
+    const char *name;
+    bounds box; // in pixels
+} level;
+
+typedef enum ldtk_rule {
+    RULE_OPTIONS,
+    RULE_SOLID_LAYERS, // IntGrid layers that are named like walls
+    RULE_SOLID_VALUES, // IntGrid values that are
+} ldtk_rule;
+
+typedef struct project {
+    importer *im;
+    canvas canvas;
+    level *levels;
+    size_t level_count;
+    ldtk_rule rule;
+    value_set values;
+    double cell_size; // the finest of the layers that are read
+    uint64_t used_patterns;
+    name_list layers, names, read;
+    bool has_property, has_solid_layer, has_solid_value;
+} project;
+
+// Levels
+
+// Linear layouts store no positions.
+static bounds place_level(importer *im, const cJSON *node, const char *layout, bounds before) {
+    nav_point at = {member_number(im, node, "worldX", 0), member_number(im, node, "worldY", 0)};
+    if (strcmp(layout, "LinearHorizontal") == 0) at = (nav_point){before.right, 0};
+    if (strcmp(layout, "LinearVertical") == 0) at = (nav_point){0, before.bottom};
+    if (*im->options->level || node == im->document) at = (nav_point){0, 0};
+    return (bounds){at.x, at.y, at.x + member_number(im, node, "pxWid", 0),
+                    at.y + member_number(im, node, "pxHei", 0)};
+}
+
+static bool add_level(project *p, const cJSON *node, const char *layout) {
+    importer *im = p->im;
+    const char *name = member_string(node, "identifier"), *wanted = im->options->level;
+    if (*wanted && strcasecmp(wanted, name) != 0 && strcmp(wanted, member_string(node, "iid")) != 0)
+        return true;
+    const char *reference = member_string(node, "externalRelPath");
+    if (*reference && !member(node, "layerInstances")) {
+        sent_file *file;
+        if (!importer_load(im, resolve_path(im, "", reference), &file)) return false;
+        if (!file) return fail_missing_file(im, reference);
+        if (!importer_spend(im, file->data.size)) return false;
+        if (!member(node = file->document, "layerInstances"))
+            return fail_invalid(im->error, "\"%.100s\" is not a level", reference);
+    }
+    bounds before = p->level_count ? p->levels[p->level_count - 1].box : (bounds){0};
+    p->levels[p->level_count++] = (level){node, name, place_level(im, node, layout, before)};
+    return !im->error->code;
+}
+
+static bool check_one_plane(project *p, size_t world_count, const name_list *names) {
+    importer *im = p->im;
+    if (*im->options->level && p->level_count != 1)
+        return fail_invalid(im->error, "level: %s named \"%.64s\"; its levels are %s",
+                            p->level_count ? "give an iid, as several are" : "none is",
+                            im->options->level, name_list_text(names));
+    if (!p->level_count) return fail_invalid(im->error, "it has no levels");
+    bool is_stacked = world_count > 1 && !*im->options->level;
+    double depth = member_number(im, p->levels->node, "worldDepth", 0);
+    for (size_t i = 1; i < p->level_count; i++)
+        is_stacked |= member_number(im, p->levels[i].node, "worldDepth", 0) != depth;
+    return !is_stacked ||
+           fail_invalid(im->error, "it has several worlds or depths, so give a level: %s",
+                        names->text);
+}
+
+// A project with one world holds that world's members itself.
+static bool read_levels(project *p) {
+    const cJSON *root = p->im->document, *first = first_item(member(root, "worlds"));
+    size_t most = 1, world_count = 0;
+    if (!first) first = root;
+    for (const cJSON *world = first; world; world = world->next, world_count++)
+        most += (size_t)cJSON_GetArraySize(member(world, "levels"));
+    if (!(p->levels = importer_allocate(p->im, most, sizeof *p->levels))) return false;
+    name_list names = {0};
+    if (member(root, "layerInstances")) {
+        name_list_add(&names, member_string(root, "identifier"));
+        if (!add_level(p, root, "")) return false;
+    }
+    for (const cJSON *world = first; world; world = world->next) {
+        const char *layout = member_string(world, "worldLayout");
+        EACH_ITEM(node, member(world, "levels")) {
+            name_list_add(&names, member_string(node, "identifier"));
+            if (!add_level(p, node, layout)) return false;
+        }
+    }
+    return check_one_plane(p, world_count, &names);
+}
+
+// Rules
+
+static bool is_int_grid(const cJSON *layer) {
+    return strcmp(member_string(layer, "__type"), "IntGrid") == 0;
+}
+
+static const cJSON *value_definitions(project *p, const cJSON *layer) {
+    const char *name = member_string(layer, "__identifier");
+    EACH_ITEM(definition, member(member(p->im->document, "defs"), "layers")) {
+        if (!importer_spend(p->im, 256)) break;
+        if (strcmp(member_string(definition, "identifier"), name) != 0) continue;
+        const cJSON *values = member(definition, "intGridValues");
+        return importer_spend(p->im, (size_t)cJSON_GetArraySize(values) * 256) ? values : NULL;
+    }
+    return NULL;
+}
+
+static bool is_property(project *p, const char *name) {
+    if (*name) name_list_add(&p->names, name);
+    bool is_it = *name && strcasecmp(name, p->im->options->property) == 0;
+    p->has_property |= is_it;
+    return is_it;
+}
+
+static bool entity_has_property(project *p, const cJSON *entity) {
+    bool has = is_property(p, member_string(entity, "__identifier"));
+    EACH_ITEM(tag, member(entity, "__tags")) {
+        has |= cJSON_IsString(tag) && is_property(p, tag->valuestring);
+    }
+    EACH_ITEM(field, member(entity, "fieldInstances")) {
+        const cJSON *value = member(field, "__value");
+        has |= cJSON_IsBool(value) && is_property(p, member_string(field, "__identifier")) &&
+               cJSON_IsTrue(value);
+    }
+    return has;
+}
+
+static bool survey_layer(project *p, const level *l, const cJSON *layer) {
+    const char *name = member_string(layer, "__identifier");
+    (void)l;
+    name_list_add(&p->layers, name);
+    is_layer_named(p->im, name, name, &p->used_patterns);
+    p->has_solid_layer |= is_int_grid(layer) && sounds_solid(name);
+    EACH_ITEM(value, value_definitions(p, layer)) {
+        is_property(p, member_string(value, "identifier"));
+        p->has_solid_value |= sounds_solid(member_string(value, "identifier"));
+    }
+    EACH_ITEM(entity, member(layer, "entityInstances")) entity_has_property(p, entity);
+    return !p->im->error->code;
+}
+
+static bool choose_rule(project *p) {
+    const Navd__V1__ImportGridRequest *given = p->im->options;
+    if (!check_layers_found(p->im, p->used_patterns, &p->layers)) return false;
+    if (*given->property && !p->has_property)
+        return fail_invalid(p->im->error,
+                            "property: nothing has \"%.64s\"; its values and entities are %s",
+                            given->property, name_list_text(&p->names));
+    if (given->n_layer || *given->property || *given->values) return true;
+    p->rule = p->has_solid_layer ? RULE_SOLID_LAYERS : RULE_SOLID_VALUES;
+    return p->has_solid_layer || p->has_solid_value ||
+           fail_invalid(p->im->error,
+                        "give layer, property or values to say what a wall is. Layers: %s. "
+                        "Properties: %s",
+                        name_list_text(&p->layers), name_list_text(&p->names));
+}
+
+static bool is_read(project *p, const cJSON *layer) {
+    const Navd__V1__ImportGridRequest *given = p->im->options;
+    const char *name = member_string(layer, "__identifier");
+    if (given->n_layer && !is_layer_named(p->im, name, name, &p->used_patterns)) return false;
+    if (is_int_grid(layer)) return p->rule != RULE_SOLID_LAYERS || sounds_solid(name);
+    if (*given->values) return false;
+    return *given->property ? first_item(member(layer, "entityInstances")) != NULL : given->n_layer;
+}
+
+static bool measure_layer(project *p, const level *l, const cJSON *layer) {
+    (void)l;
+    if (!is_read(p, layer)) return true;
+    double size = member_number(p->im, layer, "__gridSize", 0);
+    if (size < 1) return fail_invalid(p->im->error, "needs a __gridSize of at least 1");
+    if (!p->cell_size || size < p->cell_size) p->cell_size = size;
+    name_list_add(&p->read, member_string(layer, "__identifier"));
+    return true;
+}
+
+// Painting
+
+// A level of a free layout is moved to the nearest cell, so that its walls keep their thickness.
+static bounds level_cells(const project *p, const level *l) {
+    double left = round(l->box.left / p->cell_size), top = round(l->box.top / p->cell_size);
+    return (bounds){left, top, left + ceil((l->box.right - l->box.left) / p->cell_size),
+                    top + ceil((l->box.bottom - l->box.top) / p->cell_size)};
+}
+
+// A layer of one level, to paint on in that layer's pixels.
+typedef struct sheet {
+    project *project;
+    bounds cells;
+    nav_point offset;
+    double grid_size;
+} sheet;
+
+static bool paint_wall(const sheet *s, nav_point at, nav_point size) {
+    project *p = s->project;
+    double left = s->cells.left + (at.x + s->offset.x) / p->cell_size;
+    double top = s->cells.top + (at.y + s->offset.y) / p->cell_size;
+    bounds box = {fmax(left, s->cells.left), fmax(top, s->cells.top),
+                  fmin(left + size.x / p->cell_size, s->cells.right),
+                  fmin(top + size.y / p->cell_size, s->cells.bottom)};
+    return importer_spend(p->im, canvas_paint_box(&p->canvas, box, WALL_BRUSH));
+}
+
+static bool is_wall_value(project *p, const cJSON *definitions, uint32_t value) {
+    if (p->values.count ? !value_set_has(&p->values, value) : !value) return false;
+    if (p->rule != RULE_SOLID_VALUES && !*p->im->options->property) return true;
+    EACH_ITEM(definition, definitions) {
+        if (!importer_spend(p->im, 16)) break;
+        if (member_number(p->im, definition, "value", 0) != value) continue;
+        const char *name = member_string(definition, "identifier");
+        return p->rule == RULE_SOLID_VALUES ? sounds_solid(name) : is_property(p, name);
+    }
+    return false;
+}
+
+static bool paint_int_grid(const sheet *s, const cJSON *layer) {
+    importer *im = s->project->im;
+    double wide = member_number(im, layer, "__cWid", 0),
+           high = member_number(im, layer, "__cHei", 0);
+    text data = text_of(member_string(layer, "intGridCsv"));
+    if (wide < 1 || high < 1 || wide * high > (double)data.size)
+        return fail_invalid(im->error, "its intGridCsv does not fill %g by %g cells", wide, high);
+    size_t cols = (size_t)wide, rows = (size_t)high;
+    uint32_t *values = importer_allocate(im, cols * rows, sizeof *values);
+    if (!values || !read_number_list(im, data, values, cols * rows)) return false;
+    const cJSON *definitions = value_definitions(s->project, layer);
+    bool is_wall = false;
+    for (size_t row = 0, i = 0; row < rows; row++) {
+        for (size_t col = 0; col < cols; col++, i++) {
+            if (!i || values[i] != values[i - 1])
+                is_wall = is_wall_value(s->project, definitions, values[i]);
+            nav_point at = {(double)col * s->grid_size, (double)row * s->grid_size};
+            if (is_wall && !paint_wall(s, at, (nav_point){s->grid_size, s->grid_size}))
+                return false;
+        }
+    }
+    return true;
+}
+
+static nav_point member_pair(importer *im, const cJSON *node, const char *name) {
+    text y = text_of(member_string(node, name)), x = text_cut(&y, ',');
+    nav_point pair = {0};
+    if (!read_double(trim_space(x), &pair.x) || !read_double(trim_space(y), &pair.y) ||
+        fabs(pair.x) + fabs(pair.y) > 1e10)
+        fail_invalid(im->error, "a \"%s\" is not a pair of numbers", name);
+    return im->error->code ? (nav_point){0} : pair;
+}
+
+static bool paint_tiles(const sheet *s, const cJSON *tiles) {
+    EACH_ITEM(tile, tiles) {
+        nav_point at = member_pair(s->project->im, tile, "px");
+        if (!paint_wall(s, at, (nav_point){s->grid_size, s->grid_size})) return false;
+    }
+    return true;
+}
+
+static bool paint_entities(const sheet *s, const cJSON *entities) {
+    importer *im = s->project->im;
+    EACH_ITEM(entity, entities) {
+        if (*im->options->property && !entity_has_property(s->project, entity)) continue;
+        nav_point at = member_pair(im, entity, "px"), pivot = member_pair(im, entity, "__pivot");
+        nav_point size = {member_number(im, entity, "width", 0),
+                          member_number(im, entity, "height", 0)};
+        if (!paint_wall(s, (nav_point){at.x - pivot.x * size.x, at.y - pivot.y * size.y}, size))
+            return false;
+    }
+    return true;
+}
+
+static bool paint_layer(project *p, const level *l, const cJSON *layer) {
+    if (!is_read(p, layer)) return true;
+    sheet s = {p,
+               level_cells(p, l),
+               {member_number(p->im, layer, "__pxTotalOffsetX", 0),
+                member_number(p->im, layer, "__pxTotalOffsetY", 0)},
+               member_number(p->im, layer, "__gridSize", 0)};
+    if (is_int_grid(layer)) return paint_int_grid(&s, layer);
+    return paint_tiles(&s, member(layer, "gridTiles")) &&
+           paint_tiles(&s, member(layer, "autoLayerTiles")) &&
+           paint_entities(&s, member(layer, "entityInstances"));
+}
+
+static bool visit_layers(project *p, bool (*visit)(project *, const level *, const cJSON *)) {
+    for (const level *l = p->levels; l < p->levels + p->level_count; l++) {
+        EACH_ITEM(layer, member(l->node, "layerInstances")) {
+            if (!visit(p, l, layer) || p->im->error->code)
+                return failure_prefix(p->im->error, "level \"%.48s\", layer \"%.48s\": ", l->name,
+                                      member_string(layer, "__identifier"));
+        }
+    }
+    return true;
+}
+
+static bool lay_out_levels(project *p) {
+    if (!p->cell_size) return fail_invalid(p->im->error, "the options leave no layer to read");
+    bounds extent = {0};
+    for (size_t i = 0; i < p->level_count; i++)
+        extent = bounds_union(extent, level_cells(p, &p->levels[i]));
+    if (!canvas_open(&p->canvas, p->im, extent)) return false;
+    canvas_paint_box(&p->canvas, extent, (brush){.set = CELL_ABSENT});
+    for (size_t i = 0; i < p->level_count; i++) {
+        bounds cells = level_cells(p, &p->levels[i]);
+        if (!importer_spend(p->im,
+                            canvas_paint_box(&p->canvas, cells, (brush){.clear = CELL_ABSENT})))
+            return false;
+    }
+    return true;
+}
+
+static void explain(const project *p) {
+    const char *property = p->im->options->property, *values = p->im->options->values;
+    const char *what = *values                        ? "the values "
+                       : p->rule == RULE_SOLID_VALUES ? "the values named like walls"
+                                                      : "the filled cells";
+    importer_explain(p->im, "walls are %s%.64s%s%.64s%s in %s", what, values,
+                     *property ? " marked \"" : "", property, *property ? "\"" : "", p->read.text);
+}
+
+static bool read_project(importer *im) {
+    project p = {.im = im};
+    if (!read_value_set(im, &p.values) || !read_levels(&p) || !visit_layers(&p, survey_layer) ||
+        !choose_rule(&p) || !visit_layers(&p, measure_layer) || !lay_out_levels(&p) ||
+        !visit_layers(&p, paint_layer))
+        return false;
+    im->map->cell_size = p.cell_size;
+    explain(&p);
+    canvas_finish(&p.canvas);
+    return true;
+}
+
+static bool recognises(const importer *im) {
+    return member(im->document, "layerInstances") || member(im->document, "jsonVersion");
+}
+
+const map_format ldtk_format = {"LDtk", "ldtk",
+                                OPTION_LAYER | OPTION_PROPERTY | OPTION_VALUES | OPTION_LEVEL,
+                                recognises, read_project};

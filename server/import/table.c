@@ -1,0 +1,246 @@
+// Rows of cells: CSV and its kin, drawings in text, and JSON lists of rows. A first pass finds what
+// the table holds and where; a second paints it.
+#include <math.h>
+#include <stdio.h>
+
+#include "base/buffer.h"
+#include "import/canvas.h"
+#include "import/document.h"
+#include "import/row.h"
+#include "import/rule.h"
+
+typedef struct row_shape {
+    size_t cells, filled, other;
+    size_t first, end; // of the filled cells
+    bool counts_up;    // by one, from 0 or 1
+} row_shape;
+
+typedef struct table_map {
+    importer *im;
+    canvas canvas;
+    value_set values;
+    text rows; // from the first that is no title
+    char separator;
+    const char *unit; // what messages call a row
+    size_t titles;    // the lines before `rows`
+
+    row_shape top;
+    size_t widest, row_count, filled_rows;
+    double highest_below_top;
+    bool has_symbols, has_ground, has_numbers, has_zero, has_fractions, has_gaps, has_negatives;
+    bool is_blank_ground; // else blank cells are margins
+} table_map;
+
+static row_shape measure_row(text line, char separator) {
+    row_shape shape = {.counts_up = true};
+    double before = 0;
+    token cell;
+    for (row_reader r = row_open(line, separator); row_next(&r, &cell); shape.cells++) {
+        if (cell.kind == TOKEN_BLANK) continue;
+        shape.counts_up &= cell.kind == TOKEN_NUMBER &&
+                           (cell.number == before + 1 || (!shape.filled && cell.number == 0));
+        before = cell.number;
+        if (!shape.filled++) shape.first = shape.cells;
+        shape.other += cell.kind == TOKEN_OTHER;
+        shape.end = shape.cells + 1;
+    }
+    return shape;
+}
+
+// A title is mostly words. A row with a slip in it is not, and is refused rather than dropped.
+static void skip_titles(table_map *t) {
+    text rest = t->rows;
+    for (size_t line = 1; rest.size; line++) {
+        row_shape shape = measure_row(next_line(&rest), t->separator);
+        if (!shape.filled) continue;
+        if (shape.other * 2 <= shape.filled) return;
+        t->rows = rest;
+        t->titles = line;
+    }
+}
+
+static bool note_cell(table_map *t, token cell) {
+    bool is_number = cell.kind == TOKEN_NUMBER;
+    t->has_symbols |= cell.kind == TOKEN_WALL || cell.kind == TOKEN_GROUND;
+    t->has_ground |= cell.kind == TOKEN_GROUND;
+    t->has_numbers |= is_number;
+    t->has_zero |= is_number && cell.number == 0;
+    t->has_negatives |= is_number && cell.number < 0;
+    t->has_fractions |= is_number && cell.number != floor(cell.number);
+    if (is_number && t->filled_rows) t->highest_below_top = fmax(t->highest_below_top, cell.number);
+    return cell.kind != TOKEN_OTHER ||
+           fail_invalid(t->im->error,
+                        "\"%.*s\" is not a number, \".\" for ground or \"#\" for a wall",
+                        TEXT_QUOTE(cell.spelling));
+}
+
+static bool survey_row(table_map *t, text line) {
+    row_shape shape = measure_row(line, t->separator);
+    token cell;
+    row_reader r = row_open(line, t->separator);
+    for (size_t col = 1; row_next(&r, &cell); col++)
+        if (!note_cell(t, cell)) return failure_prefix(t->im->error, "cell %zu: ", col);
+    if (shape.filled && !t->filled_rows++) t->top = shape;
+    t->has_gaps |= shape.filled && shape.filled + t->top.first != shape.end;
+    t->row_count++;
+    if (shape.cells > t->widest) t->widest = shape.cells;
+    return true;
+}
+
+static bool visit_rows(table_map *t, bool (*visit)(table_map *, text line)) {
+    text rest = t->rows;
+    t->row_count = 0;
+    for (size_t number = t->titles + 1; rest.size; number++) {
+        text line = next_line(&rest);
+        bool is_empty = !line.size || (t->separator != '\t' && !text_trim(line).size);
+        if (!is_empty && !(importer_spend(t->im, 0) && visit(t, line)))
+            return failure_prefix(t->im->error, "%s %zu: ", t->unit, number);
+    }
+    return true;
+}
+
+static bool check_meaning(table_map *t) {
+    const Navd__V1__ImportGridRequest *given = t->im->options;
+    if (t->top.counts_up && t->top.filled > 3 && t->filled_rows > 2 &&
+        t->highest_below_top < (double)t->top.filled - 1)
+        return fail_invalid(t->im->error, "its first row seems to number the columns; remove it");
+    if (!t->has_numbers || t->values.count || given->costs) return true;
+    bool is_plain = t->has_symbols || t->has_fractions || given->invert;
+    if (t->has_negatives || (!is_plain && (t->has_zero || t->is_blank_ground)))
+        return fail_invalid(t->im->error,
+                            "its numbers could mean several things. Name the walls, as in values=1 "
+                            "if 1 is a wall and 0 is ground, or give costs=true if each is a cost "
+                            "and 0 is a wall");
+    return true;
+}
+
+static bool paint_cell(table_map *t, size_t index, token cell) {
+    brush with = cell.kind == TOKEN_WALL ? WALL_BRUSH : (brush){0};
+    if (cell.kind == TOKEN_NUMBER) {
+        bool is_whole = cell.number == floor(cell.number) && fabs(cell.number) <= UINT32_MAX;
+        if (is_whole && value_set_has(&t->values, (int64_t)cell.number))
+            with = WALL_BRUSH;
+        else if (t->canvas.costs && check_cost(t->im, cell.number))
+            with = (brush){.has_cost = true, .cost = (float)cell.number};
+    }
+    canvas_paint_cell(&t->canvas, index, with);
+    return !t->im->error->code;
+}
+
+static bool paint_row(table_map *t, text line) {
+    size_t cols = (size_t)t->canvas.area.cols, margin = t->is_blank_ground ? 0 : t->top.first;
+    row_shape shape = measure_row(line, t->separator);
+    if (!t->is_blank_ground) {
+        if (!shape.filled) return true;
+        if (shape.filled < shape.end - shape.first ||
+            (shape.first != margin && shape.filled == cols))
+            return fail_invalid(t->im->error, "has a blank cell");
+        if (shape.filled != cols)
+            return fail_invalid(t->im->error, "has %zu cells, but the first row has %zu",
+                                shape.filled, cols);
+    }
+    token cell;
+    row_reader r = row_open(line, t->separator);
+    for (size_t col = 0; row_next(&r, &cell); col++)
+        if (cell.kind != TOKEN_BLANK && !paint_cell(t, t->row_count * cols + col - margin, cell))
+            return failure_prefix(t->im->error, "cell %zu: ", col + 1);
+    t->row_count++;
+    return true;
+}
+
+static void explain(const table_map *t) {
+    if (t->has_symbols) importer_explain(t->im, "walls are #, @ and x");
+    if (t->values.count)
+        importer_explain(t->im, "walls are the values %.64s", t->im->options->values);
+    if (t->canvas.costs) importer_explain(t->im, "numbers are costs, and 0 is a wall");
+    if (t->is_blank_ground) importer_explain(t->im, "blank cells are ground");
+    if (t->titles) importer_explain(t->im, "all up to line %zu is a title", t->titles);
+}
+
+static bool read_rows(table_map *t) {
+    importer *im = t->im;
+    if (!read_value_set(im, &t->values) || !visit_rows(t, survey_row)) return false;
+    if (!t->filled_rows) return fail_invalid(im->error, "it has no cells");
+    t->is_blank_ground = !t->has_ground && !t->has_zero && (t->has_gaps || !t->has_numbers);
+    bounds extent = {0, 0, (double)(t->is_blank_ground ? t->widest : t->top.end - t->top.first),
+                     (double)(t->is_blank_ground ? t->row_count : t->filled_rows)};
+    if (!check_meaning(t) || !canvas_open(&t->canvas, im, extent)) return false;
+    bool has_costs = t->has_numbers && (im->options->costs || !t->values.count);
+    if ((has_costs && !canvas_keep_costs(&t->canvas)) || !visit_rows(t, paint_row)) return false;
+    explain(t);
+    canvas_finish(&t->canvas);
+    return true;
+}
+
+static bool read_table(importer *im) {
+    table_map t = {im, .rows = im->file, .unit = "line"};
+    text rest = im->file;
+    if (next_line(&rest).size == im->file.size)
+        return fail_invalid(im->error,
+                            "it is all on one line; with curl, use --data-binary, not -d");
+    find_separator(im->file, &t.separator);
+    if (t.separator && t.separator != ' ') im->map->format = "CSV";
+    skip_titles(&t);
+    return read_rows(&t);
+}
+
+static bool recognises_table(const importer *im) {
+    char separator;
+    return !im->document && !memchr(im->file.data, '\0', im->file.size) &&
+           find_separator(im->file, &separator);
+}
+
+const map_format table_format = {"text", "csv tsv txt", OPTION_VALUES | OPTION_COSTS,
+                                 recognises_table, read_table};
+
+// JSON rows are lists of cells, or strings. The document keeps a list of numbers as its text.
+
+static bool write_cells(buffer *lines, const cJSON *row) {
+    if (cJSON_IsString(row)) {
+        buffer_append_string(lines, row->valuestring);
+        return *row->valuestring && !strpbrk(row->valuestring, "\r\n");
+    }
+    EACH_ITEM(cell, row) {
+        char number[32];
+        if (cJSON_IsNumber(cell)) snprintf(number, sizeof number, "%.17g", cell->valuedouble);
+        const char *spelling = cJSON_IsNumber(cell) ? number : cJSON_GetStringValue(cell);
+        if (!spelling || strpbrk(spelling, ",\r\n")) return false;
+        buffer_append_string(lines, spelling);
+        if (cell->next) buffer_append_char(lines, ',');
+    }
+    return cJSON_IsArray(row) && row->child;
+}
+
+static bool write_lines(importer *im, buffer *lines) {
+    if (cJSON_IsString(im->document))
+        return fail_invalid(im->error, "it is one flat list; make it a list of rows");
+    size_t number = 1;
+    EACH_ITEM(row, im->document) {
+        if (!write_cells(lines, row))
+            return fail_invalid(im->error, "row %zu: is not a list of cells or a line of text",
+                                number);
+        buffer_append_char(lines, '\n');
+        number++;
+    }
+    return !lines->failed || importer_fail_memory(im);
+}
+
+static bool read_json_rows(importer *im) {
+    text inside = trim_space(im->file);
+    inside = trim_space((text){inside.data + 1, inside.size - 1});
+    buffer lines = {.memory = im->memory};
+    table_map t = {im, .separator = ',', .unit = "row"};
+    bool ok = write_lines(im, &lines);
+    t.rows = buffer_text(&lines);
+    if (*inside.data == '"') find_separator(t.rows, &t.separator);
+    ok = ok && read_rows(&t);
+    buffer_free(&lines);
+    return ok;
+}
+
+static bool recognises_json_rows(const importer *im) {
+    return im->document && *trim_space(im->file).data == '[';
+}
+
+const map_format json_rows_format = {"JSON", "json", OPTION_VALUES | OPTION_COSTS,
+                                     recognises_json_rows, read_json_rows};

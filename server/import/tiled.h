@@ -1,0 +1,92 @@
+// Tiled maps, as the parts of their reader see them.
+#pragma once
+
+#include "import/canvas.h"
+#include "import/document.h"
+#include "import/rule.h"
+
+// The four bits above these flip and rotate a tile.
+enum { GID_MASK = 0x0fffffff };
+
+typedef enum verdict { VERDICT_UNSAID, VERDICT_GROUND, VERDICT_WALL } verdict;
+
+// What a layer, a tile or an object says about the properties that the rule asks for.
+typedef struct traits {
+    verdict verdict;
+    bool has_cost;
+    float cost;
+} traits;
+
+typedef struct tiled_layer {
+    const cJSON *node;
+    const char *path;
+    nav_point offset; // in cells, with those of its groups
+    traits traits;
+    bool is_named, sounds_solid;
+    struct tiled_layer *next;
+} tiled_layer;
+
+typedef struct tileset {
+    uint32_t first_gid;
+    const char *path;               // NULL if it is in the map
+    const struct tile_table *tiles; // once loaded, and if it was sent
+    const cJSON *node;
+    bool is_loaded;
+} tileset;
+
+// One walk over some of the layers.
+typedef enum tiled_pass { PASS_EVERYTHING, PASS_PROPERTY, PASS_COSTS } tiled_pass;
+
+typedef struct tiled_map {
+    importer *im;
+    canvas canvas;
+    bool is_isometric;
+    nav_point tile_size; // in pixels
+    tiled_layer *layers;
+    tileset *tilesets; // by first_gid
+    size_t tileset_count;
+
+    const char *property; // that makes a wall
+    value_set values;
+    tiled_pass pass;
+    const char *missing; // the first file that the pass needed and lacked
+} tiled_map;
+
+// A shift on the screen, in pixels, as a shift in cells.
+static inline nav_point screen_to_cells(const tiled_map *m, nav_point shift) {
+    double x = shift.x / m->tile_size.x, y = shift.y / m->tile_size.y;
+    return m->is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
+}
+
+// tiled_traits.c. Whatever fails here sets the importer's error.
+
+// What `node` itself says, and for the rest what `inherited` says.
+traits read_traits(tiled_map *m, const cJSON *node, traits inherited);
+bool read_tilesets(tiled_map *m);
+bool read_tileset_reference(tiled_map *m, const char *from, const cJSON *node, tileset *set);
+// Loads the tileset that holds a tile. NULL if there is none.
+tileset *find_tileset(tiled_map *m, uint32_t gid);
+void load_tileset(tiled_map *m, tileset *set);
+traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited);
+// Notes that the pass needs a file that was not sent.
+void note_missing(tiled_map *m, const char *path);
+// What the pass does to a tile or an object. `gid` is 0 for a plain shape.
+brush choose_brush(const tiled_map *m, uint32_t gid, traits said);
+// Lists the properties and classes in the map and its tilesets. Returns whether `sought` is one.
+bool list_properties(tiled_map *m, const char *sought, name_list *names);
+
+static inline bool brush_paints(brush b) {
+    return b.set || b.has_cost;
+}
+
+// tiled_tiles.c
+
+// The cells that a tile layer has data for.
+bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer);
+// Spends what a layer will unpack to, so that a bomb is refused before any of it is.
+bool spend_tile_layer(tiled_map *m, const tiled_layer *layer);
+bool paint_tile_layer(tiled_map *m, const tiled_layer *layer);
+
+// tiled_objects.c
+
+bool paint_object_layer(tiled_map *m, const tiled_layer *layer);

@@ -1,0 +1,208 @@
+// Tiled's objects. Each becomes an outline around its own position, which is rotated as on the
+// screen and then painted.
+#include <math.h>
+
+#include "codec/number.h"
+#include "import/tiled.h"
+
+enum { QUARTER_STEPS = 64 }; // a curve strays by under a ten-thousandth of its radius
+
+typedef struct object {
+    tiled_map *map;
+    const cJSON *node, *template_node; // the template has whatever the object itself lacks
+    const tileset *set;
+    uint32_t gid;
+    nav_point points[NAV_MAX_POLYGON_POINTS];
+    size_t count;
+} object;
+
+static const cJSON *owner_of(const object *o, const char *name) {
+    return member(o->node, name) ? o->node : o->template_node;
+}
+
+static double number_of(const object *o, const char *name, double absent) {
+    return member_number(o->map->im, owner_of(o, name), name, absent);
+}
+
+static const cJSON *part_of(const object *o, const char *name) {
+    const cJSON *part = member(owner_of(o, name), name);
+    return cJSON_IsFalse(part) ? NULL : part;
+}
+
+// The cosine and sine, by their series: libm's differ between machines. Right angles are exact.
+static nav_point direction_of(double degrees) {
+    double quarters = round(degrees / 90), angle = (degrees - quarters * 90) * (M_PI / 180);
+    nav_point unit = {1, 1};
+    for (int n = 16; n > 0; n -= 2) {
+        unit.x = 1 - unit.x * angle * angle / (n * (n - 1));
+        unit.y = 1 - unit.y * angle * angle / (n * (n + 1));
+    }
+    unit.y *= angle;
+    for (int64_t turns = (int64_t)quarters & 3; turns--;) unit = (nav_point){-unit.y, unit.x};
+    return unit;
+}
+
+// Outlines, in pixels from the object's position
+
+static void trace_box(object *o, bounds box) {
+    nav_point corners[] = {
+        {box.left, box.top}, {box.right, box.top}, {box.right, box.bottom}, {box.left, box.bottom}};
+    memcpy(o->points, corners, sizeof corners);
+    o->count = COUNT_OF(corners);
+}
+
+// A box with rounded corners: an ellipse or a capsule.
+static void trace_rounded(object *o, nav_point size, nav_point radius) {
+    for (int quarter = 0; quarter < 4; quarter++) {
+        nav_point centre = {quarter == 0 || quarter == 3 ? size.x - radius.x : radius.x,
+                            quarter < 2 ? size.y - radius.y : radius.y};
+        for (int step = 0; step <= QUARTER_STEPS; step++) {
+            nav_point unit = direction_of(90 * (quarter + (double)step / QUARTER_STEPS));
+            o->points[o->count++] =
+                (nav_point){centre.x + unit.x * radius.x, centre.y + unit.y * radius.y};
+        }
+    }
+}
+
+// A tile hangs from its position. On an isometric map it stands there, on a diamond of its width.
+static void trace_tile(object *o) {
+    const tiled_map *m = o->map;
+    double width = number_of(o, "width", m->tile_size.x);
+    double height = number_of(o, "height", m->tile_size.y);
+    if (m->is_isometric) {
+        double side = width / m->tile_size.x * m->tile_size.y;
+        trace_box(o, (bounds){-side, -side, 0, 0});
+        return;
+    }
+    const char *anchor = member_string(o->set ? o->set->node : NULL, "objectalignment");
+    if (!*anchor || strcmp(anchor, "unspecified") == 0) anchor = "bottomleft";
+    double left = strstr(anchor, "left") ? 0 : strstr(anchor, "right") ? -width : -width / 2;
+    double top = strstr(anchor, "top") ? 0 : strstr(anchor, "bottom") ? -height : -height / 2;
+    trace_box(o, (bounds){left, top, left + width, top + height});
+}
+
+static bool add_point(object *o, nav_point point) {
+    if (o->count == NAV_MAX_POLYGON_POINTS)
+        return fail_invalid(o->map->im->error, "has over %d points", NAV_MAX_POLYGON_POINTS);
+    o->points[o->count++] = point;
+    return true;
+}
+
+// JSON has a list of points, and XML has "x,y x,y".
+static bool trace_points(object *o, const cJSON *shape) {
+    importer *im = o->map->im;
+    EACH_ITEM(item, cJSON_IsArray(shape) ? shape : NULL) {
+        nav_point point = {member_number(im, item, "x", 0), member_number(im, item, "y", 0)};
+        if (!add_point(o, point)) return false;
+    }
+    for (text rest = text_of(member_string(shape, "points")); (rest = trim_space(rest)).size;) {
+        text pair = text_cut(&rest, ' '), y = pair, x = text_cut(&y, ',');
+        nav_point point;
+        if (!read_double(x, &point.x) || !read_double(y, &point.y) ||
+            fabs(point.x) + fabs(point.y) > 1e10)
+            return fail_invalid(im->error, "has the point \"%.*s\"", TEXT_QUOTE(pair));
+        if (!add_point(o, point)) return false;
+    }
+    return true;
+}
+
+// Points, text and shapes with no size get no outline.
+static bool trace(object *o) {
+    nav_point size = {number_of(o, "width", 0), number_of(o, "height", 0)};
+    const cJSON *points = part_of(o, part_of(o, "polygon") ? "polygon" : "polyline");
+    double cap = fmin(size.x, size.y) / 2;
+    o->count = 0;
+    if (points) return trace_points(o, points);
+    if (o->gid)
+        trace_tile(o);
+    else if (cap <= 0 || part_of(o, "point") || part_of(o, "text"))
+        return true;
+    else if (part_of(o, "ellipse"))
+        trace_rounded(o, size, (nav_point){size.x / 2, size.y / 2});
+    else if (part_of(o, "capsule"))
+        trace_rounded(o, size, (nav_point){cap, cap});
+    else
+        trace_box(o, (bounds){0, 0, size.x, size.y});
+    return true;
+}
+
+// On an isometric map both of an object's axes run along the tiles, and count in tile heights.
+static nav_point object_to_screen(const tiled_map *m, nav_point p) {
+    if (!m->is_isometric) return p;
+    return (nav_point){(p.x - p.y) * m->tile_size.x / m->tile_size.y / 2, (p.x + p.y) / 2};
+}
+
+static void place_outline(object *o, nav_point offset) {
+    const tiled_map *m = o->map;
+    nav_point at = object_to_screen(m, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)});
+    nav_point turn = direction_of(number_of(o, "rotation", 0));
+    for (nav_point *p = o->points; p < o->points + o->count; p++) {
+        nav_point arm = object_to_screen(m, *p);
+        *p = screen_to_cells(m, (nav_point){at.x + arm.x * turn.x - arm.y * turn.y,
+                                            at.y + arm.x * turn.y + arm.y * turn.x});
+        *p = (nav_point){p->x + offset.x, p->y + offset.y};
+    }
+}
+
+// Sets the object's template and its tile. A template's tile is from the template's own tileset.
+static bool resolve(object *o, tileset *template_set) {
+    importer *im = o->map->im;
+    const char *reference = member_string(o->node, "template");
+    const char *path = *reference ? resolve_path(im, "", reference) : NULL;
+    sent_file *file = NULL;
+    if (*reference && !importer_load(im, path, &file)) return false;
+    if (path && !file) note_missing(o->map, path);
+    if (file && !importer_spend(im, file->data.size)) return false;
+    o->template_node = file ? member(file->document, "object") : NULL;
+    if (file && !o->template_node)
+        return fail_invalid(im->error, "\"%.100s\" is not a template", path);
+    o->gid = (uint32_t)(int64_t)number_of(o, "gid", 0) & GID_MASK;
+    o->set = NULL;
+    if (!o->gid) return true;
+    if (member(o->node, "gid") || !file) {
+        o->set = find_tileset(o->map, o->gid);
+    } else if (read_tileset_reference(o->map, path, member(file->document, "tileset"),
+                                      template_set)) {
+        load_tileset(o->map, template_set);
+        o->set = template_set;
+    }
+    return !im->error->code;
+}
+
+// The id that the map's own tile layers have for the object's tile.
+static uint32_t global_id(const object *o) {
+    const tiled_map *m = o->map;
+    if (!m->values.count || !o->set || !o->set->path || member(o->node, "gid")) return o->gid;
+    importer_spend(m->im, m->tileset_count * 16);
+    for (const tileset *set = m->tilesets; set < m->tilesets + m->tileset_count; set++)
+        if (set->path && strcmp(set->path, o->set->path) == 0)
+            return o->gid - o->set->first_gid + set->first_gid;
+    return 0;
+}
+
+static bool paint_object(object *o, const tiled_layer *layer) {
+    tiled_map *m = o->map;
+    tileset template_set;
+    if (!resolve(o, &template_set)) return false;
+    traits said = tile_traits(m, o->set, o->gid, layer->traits);
+    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
+    brush with = choose_brush(m, global_id(o), said);
+    if (!brush_paints(with) || !trace(o)) return !m->im->error->code;
+    place_outline(o, layer->offset);
+    if (m->im->error->code || !o->count) return !m->im->error->code;
+    if (part_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, with);
+    return canvas_paint_polygon(&m->canvas, o->points, o->count, with);
+}
+
+bool paint_object_layer(tiled_map *m, const tiled_layer *layer) {
+    object o;
+    o.map = m;
+    EACH_ITEM(node, member(layer->node, "objects")) {
+        double id;
+        o.node = node;
+        if (paint_object(&o, layer)) continue;
+        return node_number(member(node, "id"), &id) &&
+               failure_prefix(m->im->error, "object %g: ", id);
+    }
+    return true;
+}

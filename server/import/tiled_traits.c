@@ -1,0 +1,210 @@
+// Tiled's properties, classes and tilesets. Before Tiled 1.2, JSON kept properties in objects by
+// name, and tiles in objects by id; later it uses lists.
+#include <stdlib.h>
+
+#include "import/tiled.h"
+
+typedef struct tile_entry {
+    uint32_t id;
+    traits traits;
+} tile_entry;
+
+// The tiles of one tileset that say anything, by id.
+typedef struct tile_table {
+    size_t count;
+    tile_entry entries[];
+} tile_table;
+
+static const char *property_name(const cJSON *item) {
+    return item->string ? item->string : member_string(item, "name");
+}
+
+static const cJSON *find_property(const cJSON *properties, const char *name) {
+    EACH_ITEM(item, *name ? properties : NULL) {
+        if (strcasecmp(property_name(item), name) == 0)
+            return item->string ? item : member(item, "value");
+    }
+    return NULL;
+}
+
+static traits read_properties(tiled_map *m, const cJSON *properties, traits result) {
+    const char *cost_name = m->im->options->cost_property;
+    const cJSON *wall = find_property(properties, m->property);
+    const cJSON *cost = find_property(properties, cost_name);
+    if (wall) result.verdict = node_is_true(wall) ? VERDICT_WALL : VERDICT_GROUND;
+    if (!cost) return result;
+    double value;
+    if (!node_number(cost, &value))
+        fail_invalid(m->im->error, "costProperty: a \"%.64s\" is not a number", cost_name);
+    else if (check_cost(m->im, value))
+        return (traits){result.verdict, true, (float)value};
+    return result;
+}
+
+// A layer's type is not a class.
+static const char *class_of(const cJSON *node) {
+    const char *name = member_string(node, "class"), *type = member_string(node, "type");
+    bool is_layer = !strcmp(type, "tilelayer") || !strcmp(type, "objectgroup") ||
+                    !strcmp(type, "imagelayer") || member(node, "layers");
+    return *name || is_layer ? name : type;
+}
+
+traits read_traits(tiled_map *m, const cJSON *node, traits inherited) {
+    if (strcasecmp(class_of(node), m->property) == 0) inherited.verdict = VERDICT_WALL;
+    return read_properties(m, member(node, "properties"), inherited);
+}
+
+static traits inherit(traits own, traits inherited) {
+    if (own.verdict) inherited.verdict = own.verdict;
+    return own.has_cost ? (traits){inherited.verdict, true, own.cost} : inherited;
+}
+
+brush choose_brush(const tiled_map *m, uint32_t gid, traits said) {
+    if (m->pass == PASS_COSTS) return (brush){.has_cost = said.has_cost, .cost = said.cost};
+    bool is_wall = (m->pass == PASS_EVERYTHING || said.verdict == VERDICT_WALL) &&
+                   (!m->values.count || (gid && value_set_has(&m->values, gid)));
+    return is_wall ? WALL_BRUSH : (brush){0};
+}
+
+// Tilesets
+
+static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, traits said) {
+    uint64_t id = 0;
+    if (node->string)
+        text_to_unsigned(text_of(node->string), &id);
+    else
+        id = (uint64_t)(int64_t)member_number(m->im, node, "id", 0);
+    if (id <= GID_MASK && (said.verdict || said.has_cost))
+        table->entries[table->count++] = (tile_entry){(uint32_t)id, said};
+}
+
+static int compare_tiles(const void *left, const void *right) {
+    const tile_entry *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static tile_table *read_tiles(tiled_map *m, const cJSON *set) {
+    const cJSON *tiles = member(set, "tiles"), *old = member(set, "tileproperties");
+    size_t most = (size_t)cJSON_GetArraySize(tiles) + (size_t)cJSON_GetArraySize(old);
+    tile_table *table = importer_allocate(m->im, 1, sizeof *table + most * sizeof(tile_entry));
+    if (!table) return NULL;
+    EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_traits(m, tile, (traits){0}));
+    EACH_ITEM(tile, old) add_tile(m, table, tile, read_properties(m, tile, (traits){0}));
+    qsort(table->entries, table->count, sizeof(tile_entry), compare_tiles);
+    size_t kept = 0;
+    for (const tile_entry *next = table->entries; next < table->entries + table->count; next++) {
+        if (kept && table->entries[kept - 1].id == next->id)
+            table->entries[kept - 1].traits =
+                inherit(next->traits, table->entries[kept - 1].traits);
+        else
+            table->entries[kept++] = *next;
+    }
+    table->count = kept;
+    return table;
+}
+
+void load_tileset(tiled_map *m, tileset *set) {
+    sent_file *file;
+    if (set->is_loaded) return;
+    set->is_loaded = true;
+    if (!set->path) {
+        set->tiles = read_tiles(m, set->node);
+    } else if (importer_load(m->im, set->path, &file) && file) {
+        if (!member(file->document, "tilewidth"))
+            fail_invalid(m->im->error, "\"%.100s\" is not a tileset", set->path);
+        if (!file->digest) file->digest = read_tiles(m, file->document);
+        set->tiles = file->digest;
+        set->node = file->document;
+    }
+}
+
+bool read_tileset_reference(tiled_map *m, const char *from, const cJSON *node, tileset *set) {
+    const char *source = member_string(node, "source");
+    double first = member_number(m->im, node, "firstgid", 1);
+    if (first < 1 || first > GID_MASK)
+        return fail_invalid(m->im->error, "a tileset's firstgid is %g", first);
+    *set = (tileset){(uint32_t)first, *source ? resolve_path(m->im, from, source) : NULL,
+                     .node = node};
+    return !m->im->error->code;
+}
+
+static int compare_tilesets(const void *left, const void *right) {
+    const tileset *a = left, *b = right;
+    return (a->first_gid > b->first_gid) - (a->first_gid < b->first_gid);
+}
+
+bool read_tilesets(tiled_map *m) {
+    const cJSON *nodes = member(m->im->document, "tilesets");
+    m->tilesets = importer_allocate(m->im, (size_t)cJSON_GetArraySize(nodes), sizeof(tileset));
+    if (!m->tilesets) return false;
+    EACH_ITEM(node, nodes) {
+        if (!read_tileset_reference(m, "", node, &m->tilesets[m->tileset_count++])) return false;
+    }
+    qsort(m->tilesets, m->tileset_count, sizeof(tileset), compare_tilesets);
+    return true;
+}
+
+tileset *find_tileset(tiled_map *m, uint32_t gid) {
+    size_t low = 0, high = m->tileset_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (m->tilesets[middle].first_gid <= gid)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low) return NULL;
+    load_tileset(m, &m->tilesets[low - 1]);
+    return &m->tilesets[low - 1];
+}
+
+void note_missing(tiled_map *m, const char *path) {
+    if (!m->missing) m->missing = path;
+}
+
+traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited) {
+    if (set && !set->tiles && m->pass != PASS_EVERYTHING) note_missing(m, set->path);
+    if (!set || !set->tiles) return inherited;
+    tile_entry key = {.id = gid - set->first_gid};
+    const tile_entry *found =
+        bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
+    return found ? inherit(found->traits, inherited) : inherited;
+}
+
+// Listing
+
+static bool offer(const char *name, const char *sought, name_list *names) {
+    if (*name) name_list_add(names, name);
+    return *name && strcasecmp(name, sought) == 0;
+}
+
+static bool list_names(const cJSON *properties, const char *sought, name_list *names) {
+    bool is_found = false;
+    EACH_ITEM(item, properties) is_found |= offer(property_name(item), sought, names);
+    return is_found;
+}
+
+static bool list_below(const cJSON *parent, const char *sought, name_list *names) {
+    static const char *const lists[] = {"layers", "objects", "tilesets", "tiles"};
+    bool is_found = list_names(member(parent, "properties"), sought, names);
+    EACH_ITEM(tile, member(parent, "tileproperties")) is_found |= list_names(tile, sought, names);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        EACH_ITEM(node, member(parent, lists[i])) {
+            is_found |= offer(class_of(node), sought, names);
+            is_found |= list_below(node, sought, names);
+        }
+    }
+    return is_found;
+}
+
+bool list_properties(tiled_map *m, const char *sought, name_list *names) {
+    bool is_found = list_below(m->im->document, sought, names);
+    for (size_t i = 0; i < m->tileset_count; i++) load_tileset(m, &m->tilesets[i]);
+    for (const sent_file *file = m->im->files; file && file < m->im->files + m->im->file_count;
+         file++) {
+        const cJSON *object = member(file->document, "object");
+        is_found |= offer(class_of(object), sought, names);
+        is_found |= list_below(object ? object : file->document, sought, names);
+    }
+    return is_found;
+}

@@ -1,0 +1,286 @@
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { describe, it } from "node:test";
+import { fails, floats, isInvalid } from "./support/client.mjs";
+import { launch, sharedDaemon, temporaryDirectory, withDaemon } from "./support/daemon.mjs";
+import { KEEP, drawn, fixture, fixtures, form, importing } from "./support/import.mjs";
+import { seeded } from "./support/maps.mjs";
+import { writePng } from "./support/png.mjs";
+import { root } from "./support/schema.mjs";
+
+const TEXT_FIXTURES = { tmj: "", ldtk: "", map: "", txt: "", csv: "values=1", json: "values=1" };
+
+describe("importing maps", () => {
+  const daemon = sharedDaemon(["--max-import", "16M"]);
+  const { load, cells } = importing(daemon);
+
+  it("loads the same map from every format, however it was saved", async () => {
+    const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+    const resaves = [
+      (text) => text,
+      (text) => `\ufeff${text}`,
+      (text) => text.replaceAll("\n", "\r\n"),
+      (text) => text.replaceAll("\n", "\r"),
+      (text) => `\n\n${text.replaceAll("\n", "  \n\n")}`,
+      (text) => text.trimEnd(),
+      utf16,
+      (text) => utf16(text).swap16(),
+    ];
+    const parts = {
+      "stone.tsx": fixture("parts/stone.tsx"),
+      "pillar.tx": fixture("parts/pillar.tx"),
+    };
+    for (const resave of resaves) {
+      for (const [extension, query] of Object.entries(TEXT_FIXTURES))
+        assert.equal(
+          await cells(resave(`${fixture(`keep.${extension}`)}`), query),
+          KEEP,
+          extension,
+        );
+      assert.equal(await cells(form(resave(`${fixture("keep.tmx")}`), parts)), KEEP);
+    }
+    assert.equal(await cells(fixture("keep.png")), KEEP);
+  });
+
+  it("refuses every cut of a structured file, and survives damage to any file", async () => {
+    const random = seeded(3);
+    for (const extension of ["tmx", "png", ...Object.keys(TEXT_FIXTURES)]) {
+      const file = fixture(`keep.${extension}`);
+      const query = extension === "tmx" ? "layer=Ground" : TEXT_FIXTURES[extension];
+      for (let size = 0; size < file.length - 1 && !["txt", "csv"].includes(extension); size += 7)
+        await isInvalid(load(file.subarray(0, size), query), /./);
+      for (let round = 0; round < 40; round++) {
+        const damaged = Buffer.from(file);
+        damaged[random(file.length)] = file[random(file.length)];
+        await load(damaged, query).catch((error) => assert.equal(error.code, "invalid_argument"));
+      }
+    }
+  });
+
+  it("refuses options that the format has no use for", async () => {
+    await isInvalid(load(fixture("keep.png"), "layer=a"), /PNG map: layer: is not an option/);
+    await isInvalid(load(fixture("keep.tmj"), "level=a"), /level: is not an option/);
+    await isInvalid(load(fixture("keep.csv"), "values=3-1"), /values: expected whole numbers/);
+    await isInvalid(load("PK\x03\x04\0"), /a ZIP archive or a workbook/);
+  });
+
+  describe("tables", () => {
+    it("asks what the numbers mean where 0 could be a wall or ground", async () => {
+      for (const file of ["0,1\n5,0\n", "01\n50\n", "[[0,1],[5,0]]"]) {
+        await isInvalid(load(file), /values=1 if 1 is a wall.*costs=true/);
+        assert.equal(await cells(file, "values=1"), ".#/..");
+        assert.equal(await cells(file, "values=1-9"), ".#/#.");
+        assert.equal(await cells(file, "costs"), "#./(5)#");
+      }
+      await isInvalid(load("-1,3\n3,3\n"), /could mean several things/);
+      assert.equal(await cells("-1,3\n3,3\n", "values=-1"), "#./..");
+      assert.equal(await cells("1,2\n3,1\n"), ".(2)/(3).");
+      assert.equal(await cells("0;2,5\n1;1\n"), "#(2.5)/..");
+    });
+
+    it("reads what spreadsheets and libraries write", async () => {
+      const files = [
+        "0;1;0\n1;0;0\n",
+        "0\t1\t0\t\n1\t0\t0\t\n",
+        "0 1 0\n1  0 0\n",
+        '"0","1","0"\n"1", "0", "0"\n',
+        "sep=;\nLevel one;;\n;;\nA;B;C\n0;1;0\n;;\n1;0;0\n",
+        ",0,1,0,\n,1,0,0,\n",
+        "0.0,1.0,0.0\n1e0,0,0\n",
+        "FALSE,TRUE,false\nTrue,FALSE,FALSE\n",
+        ",1,\n1,,\n",
+        ",X,\nx,,\n",
+        "# a comment about it\n.#.\n#..\n",
+        " # \n#\n",
+        "[[false,true,false],[true,false,false]]",
+        '[".#.","#.."]',
+        '[[".","#",0],["#",".","."]]',
+      ];
+      for (const file of files) assert.equal(await cells(file, "values=1"), ".#./#..", file);
+    });
+
+    it("names the line of what it cannot read", async () => {
+      const bad = [
+        ["0,1,0\n1,0\n", /line 2: has 2 cells, but the first row has 3/],
+        ["0,1,0\n1,,0\n", /line 2: has a blank cell/],
+        ["0,o,0\n1,0,0\n", /line 1: cell 2: "o" is not a number/],
+        ["0;1,000\n1;1\n", /"1,000" is not a number/],
+        ["1,20000\n1,1\n", /line 1: cell 2: a cost is 0/],
+        ["0,1,2,3\n0,0,1,0\n1,1,0,0\n", /seems to number the columns/],
+        ["0,1,01,0,0", /--data-binary/],
+        ["[0,1,0]", /one flat list/],
+        ["[[0,1],{}]", /row 2: is not a list of cells/],
+      ];
+      for (const [file, message] of bad) await isInvalid(load(file, "costs"), message);
+    });
+  });
+
+  describe("PNG", () => {
+    const paint = (wall, ground) =>
+      KEEP.split("/").map((row) => [...row].map((glyph) => (glyph === "#" ? wall : ground)));
+
+    it("reads every colour type and depth, interlaced or not", async () => {
+      const PLTE = [255, 255, 0, 0, 0, 200, 0, 0, 0];
+      const kinds = [
+        ...[1, 2, 4, 8, 16].map((depth) => [{ depth }, [2 ** (depth - 1) - 1], [2 ** (depth - 1)]]),
+        [{ type: 2 }, [255, 0, 0], [0, 255, 0]],
+        [{ type: 2, depth: 16 }, [255, 255, 255], [65280, 65280, 65280]],
+        [{ type: 3, depth: 2, chunks: { PLTE } }, [1], [0]],
+        [{ type: 3, chunks: { PLTE, tRNS: [255, 255, 0] } }, [1], [2]],
+        [{ type: 4 }, [0, 255], [0, 0]],
+        [{ type: 6, depth: 16 }, [0, 0, 0, 65535], [0, 0, 0, 100]],
+      ];
+      for (const [kind, wall, ground] of kinds)
+        for (const interlaced of [false, true])
+          assert.equal(await cells(writePng(paint(wall, ground), { ...kind, interlaced })), KEEP);
+    });
+
+    it("reads costs, and swaps walls and ground", async () => {
+      const image = writePng([[[0], [255], [85], [1]]]);
+      assert.equal(await cells(image, "image=cost"), "#.(3)(255)");
+      assert.equal(await cells(image, "invert=true"), ".#..");
+    });
+
+    it("refuses a huge image from its header", async () => {
+      await isInvalid(load(writePng([[[0]]], { size: [1e6, 1e6] })), /a side is from 1 to 8192/);
+      await fails(
+        load(writePng([[[0]]], { size: [8000, 8000] })),
+        "resource_exhausted",
+        /--max-import/,
+      );
+    });
+  });
+
+  describe("LDtk", () => {
+    const layer = (intGridCsv, more) => ({
+      ...{ __identifier: "Collisions", __type: "IntGrid", __cWid: 2, __cHei: 1, __gridSize: 8 },
+      ...{ intGridCsv, ...more },
+    });
+    const level = (identifier, worldX, worldY, ...layerInstances) => ({
+      ...{ identifier, worldX, worldY, pxWid: 16, pxHei: 8, layerInstances },
+    });
+    const levels = [level("West", -16, 0, layer([1, 0])), level("South", 0, 8, layer([0, 2]))];
+    const project = (more) => ({ jsonVersion: "1.5.3", worldLayout: "Free", levels, ...more });
+
+    it("places levels as in the world, with walls between them", async () => {
+      assert.equal(await cells(project()), "#.##/##.#");
+      assert.deepEqual((await load(project())).firstCell, { col: -2, row: 0 });
+      assert.equal(await cells(project(), "values=2&invert"), "####/###.");
+      assert.equal(await cells(project({ worldLayout: "LinearHorizontal" })), "#..#");
+      assert.equal(await cells(project({ worldLayout: "LinearVertical" })), "#./.#");
+    });
+
+    it("reads one level, and asks for one where they are stacked", async () => {
+      const worlds = project({ levels: [], worlds: levels.map((each) => ({ levels: [each] })) });
+      assert.equal(await cells(worlds, "level=south"), ".#");
+      assert.equal(await cells(levels[0]), "#.");
+      await isInvalid(load(worlds), /several worlds or depths.*"West", "South"/);
+      await isInvalid(load(project(), "level=East"), /none is named "East"/);
+    });
+
+    it("needs only the level files that it reads", async () => {
+      const stubs = levels.map(({ identifier }) => ({
+        ...{ identifier, layerInstances: null, externalRelPath: `world/${identifier}.ldtkl` },
+      }));
+      const upload = form(JSON.stringify(project({ levels: stubs })), {
+        "West.ldtkl": JSON.stringify(levels[0]),
+      });
+      assert.equal(await cells(upload, "level=West"), "#.");
+      await isInvalid(load(upload), /needs the file "world\/South.ldtkl"/);
+    });
+
+    it("reads entities, tiles and finer layers", async () => {
+      const door = { __identifier: "Door", px: [12, 8], __pivot: [0.5, 1], width: 8, height: 4 };
+      const map = level(
+        ...["Hall", 0, 0, layer([1, 0])],
+        { __identifier: "Things", __type: "Entities", __gridSize: 4, entityInstances: [door] },
+        { __identifier: "Art", __type: "Tiles", __gridSize: 8, gridTiles: [{ px: [8, 0] }] },
+      );
+      assert.equal(await cells(map, "layer=Collisions&layer=Things"), "##../####");
+      assert.equal(await cells(map, "property=Door"), "..../..##");
+      assert.equal(await cells(map, "layer=Art"), ".#");
+    });
+  });
+
+  const editors = resolve(root, process.env.NAVD_TEST_MAPS ?? "../shared/maps", "editors");
+  it(
+    "matches real maps from the editors",
+    { skip: !existsSync(editors) && "no maps" },
+    async () => {
+      for (const known of JSON.parse(readFileSync(join(editors, "expected.json")))) {
+        const path = join(editors, known.file);
+        const beside = readdirSync(dirname(path), { recursive: true })
+          .filter((name) => /\.(tsx|tx|ldtkl)$/.test(name))
+          .map((name) => [basename(name), readFileSync(join(dirname(path), name))]);
+        const query = Object.entries(known.options).map((pair) => pair.join("="));
+        const reply = await load(
+          form(readFileSync(path), Object.fromEntries(beside)),
+          query.join("&"),
+        );
+        const { costFloats } = await daemon.rest("GetCells", { grid: "imported" });
+        const mask = Buffer.from(floats(costFloats).map((cost) => Number(!cost)));
+        const sha256 = createHash("sha256").update(mask).digest("hex");
+        const { cols, rows, walls } = reply;
+        const firstCell = Object.values(reply.firstCell);
+        assert.deepEqual(
+          { ...known, cols, rows, walls, sha256, firstCell },
+          { firstCell: [0, 0], ...known },
+        );
+      }
+    },
+  );
+});
+
+describe("--maps", () => {
+  function folderOf(files) {
+    const folder = temporaryDirectory();
+    cpSync(join(fixtures, "parts"), join(folder, "parts"), { recursive: true });
+    for (const [name, data] of Object.entries(files)) writeFileSync(join(folder, name), data);
+    return folder;
+  }
+
+  it("finds the files and options of each map, and passes over what is no map", async () => {
+    const folder = folderOf({
+      "castle.tmx": `${fixture("keep.tmx")}`.replace(
+        "<group",
+        '<imagelayer><image source="sky.png"/></imagelayer>$&',
+      ),
+      "sky.png": fixture("keep.png"),
+      "sheet.csv": fixture("keep.csv"),
+      "sheet.csv.options": "# One is a wall.\r\nvalues = 1\r\ncellSize=4\r\n",
+      "sheet.json": fixture("keep.json"),
+      "sheet.json.options": '{"grid": "rows", "values": "1"}',
+      "README.txt": "These are our levels.\n",
+    });
+    await withDaemon(["--maps", folder], async (daemon) => {
+      const { grids } = await daemon.rest("ListGrids");
+      assert.deepEqual(
+        grids.map(({ name, cellSize }) => `${name} ${cellSize}`),
+        ["castle 16", "rows 1", "sheet 4"],
+      );
+      for (const { name } of grids) assert.equal(await drawn(daemon, name), KEEP);
+    });
+  });
+
+  it("stops the start with the file's name and the cause", async () => {
+    const bad = [
+      [{ "a.csv": fixture("keep.csv") }, /a\.csv: CSV map: its numbers could mean/],
+      [
+        { "a.txt": fixture("keep.txt"), "a.txt.options": "invrt" },
+        /a\.txt: its \.options file: .*"invert"/,
+      ],
+      [
+        { "a.png": fixture("keep.png"), "a.tmj": fixture("keep.tmj") },
+        /a\.tmj: a\.png is the grid "a" too/,
+      ],
+    ];
+    for (const [files, message] of bad) {
+      const { code, stderr } = await launch(["--listen", "127.0.0.1:0", "--maps", folderOf(files)])
+        .exited;
+      assert.equal(code, 1);
+      assert.match(stderr, message);
+    }
+  });
+});
