@@ -100,6 +100,8 @@ bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shap
 bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
                 failure *error) {
     if (!count) return true;
+    if (count > NAV_MAX_PLACES)
+        return fail_invalid(error, "avoid: has %zu shapes, but may have %d", count, NAV_MAX_PLACES);
     nav_shape *items = arena_array(a, count, sizeof *items);
     if (!(*shapes = items)) return fail_memory(error);
     for (size_t i = 0; i < count; i++)

@@ -20,6 +20,9 @@ describe("encodings", () => {
 
   it("serves every method alike on every transport", async () => {
     const [grid, field, query] = ["tour", "f", { from: cell(0, 0), to: { x: 2.25, y: 0.5 } }];
+    await daemon.rest("PutGrid", { grid, text: [".#.", "..2"] });
+    const snapshot = await daemon.rest("ExportGrid", { grid });
+    await daemon.rest("DeleteGrid", { grid });
     const tour = {
       ImportGrid: { grid, data: base64("type octile\nheight 1\nwidth 2\nmap\n.@\n"), cellSize: 2 },
       PutGrid: { grid, text: [".#.", "..3"], origin: { x: -0.1, y: 0 } },
@@ -30,6 +33,15 @@ describe("encodings", () => {
       FindPath: { grid, ...query },
       FindPaths: { grid, queries: [query, { ...query, output: "STEPS" }] },
       CheckPath: { grid, points: [0.5, 0.5, 2.5, 0.5], revision: 3 },
+      Flood: { grid, from: cell(0, 0), maxCost: 5 },
+      TestSight: { grid, segments: [0.5, 0.5, 2.5, 0.5], radius: 0.25 },
+      Probe: { grid, places: [cell(0, 0), cell(1, 0)] },
+      GetRandomPlaces: { grid, from: cell(0, 0), count: 3, seed: 5 },
+      GetBuildable: { grid, keepConnected: { from: [cell(0, 0)], to: [cell(1, 1)] } },
+      Batch: { grid, calls: [{ path: { ...query, watch: "a/é" } }, { sample: { field } }] },
+      DeleteWatch: { grid, watch: "a/é" },
+      ExportGrid: { grid },
+      RestoreGrid: { grid, data: snapshot.data },
       PutField: { grid, field, goals: [{ at: cell(2, 0) }] },
       GetField: { grid, field, distances: true },
       SampleField: { grid, field, points: [0.5, 0.5] },
@@ -40,7 +52,7 @@ describe("encodings", () => {
       CheckHealth: {},
       GetInfo: {},
     };
-    assert.deepEqual(Object.keys(tour).sort(), Object.keys(methods).sort());
+    assert.deepEqual([...Object.keys(tour), "StreamEvents"].sort(), Object.keys(methods).sort());
     assert.deepEqual(Object.keys(routes).sort(), Object.keys(methods).sort());
     const replies = [];
     for (const transport of transports) {
@@ -48,6 +60,7 @@ describe("encodings", () => {
       for (const [name, request] of Object.entries(tour))
         seen[name] = await daemon[transport](name, request);
       delete seen.DrawGrid.revision;
+      seen.ExportGrid = { contentType: seen.ExportGrid.contentType };
       replies.push(
         JSON.parse(JSON.stringify(seen, (key, value) => (/^(epoch|bytes)$/.test(key) ? 0 : value))),
       );

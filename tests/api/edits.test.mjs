@@ -16,7 +16,7 @@ describe("edits", () => {
       { patch: { col: 2, row: 2, cols: 1, rows: 1, costBytes: base64(Uint8Array.of(4)) } },
       { patch: { col: 3, row: 2, cols: 1, rows: 1, costFloats: base64(Float32Array.of(5)) } },
     );
-    assert.deepEqual(reply, { accepted: true, revision: 2 });
+    assert.deepEqual(reply, { accepted: true, revision: 2, cutOff: [], stale: [] });
     assert.equal(await grid.picture(), "...#/23../#.45");
   });
 

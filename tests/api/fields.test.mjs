@@ -20,7 +20,7 @@ describe("fields", () => {
   it("gives a direction and a distance for every cell", async () => {
     const grid = await daemon.grid("..3.#.", { firstCell: cell(-2, 7) });
     const made = await grid.call("PutField", { field, goals: [{ at: cell(-1, 7) }] });
-    assert.deepEqual(made, { name: field, revision: 1, goalCount: 1 });
+    assert.deepEqual(made, { name: field, revision: 1, goalCount: 1, group: 0 });
     assert.deepEqual(await read(grid), {
       ...{ revision: 1, col: -2, row: 7, cols: 6, rows: 1 },
       directions: [0, 255, 4, 4, 255, 255],

@@ -26,6 +26,9 @@ describe("grids", () => {
       revision: 1,
       walkable: 3,
       obstacles: 0,
+      targets: 0,
+      radius: 0,
+      ttlSeconds: 0,
     });
     assert.ok(epoch && bytes > 0);
     assert.deepEqual(await call("GetGrid"), info);
