@@ -89,6 +89,7 @@ async function hashOfAnswers(call) {
         record(path, "status", "cost", "length", "expanded", "points", "cells");
       }
       record(await call("GetField", { grid, field, distances: true }), "directions", "distances");
+      if (diagonal !== (costs.length > 1 ? "ONE_CORNER" : "NO_CORNER_CUTTING")) continue;
       await playRoom(call, grid, place, (reply) => hash.update(canonical(reply)));
     }
   }

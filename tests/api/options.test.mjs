@@ -54,6 +54,7 @@ describe("bodies and path options", () => {
     const { points } = await grid.path([0, 1], [4, 1], { radius: 0 });
     assert.equal((await grid.path([0, 1], [4, 1])).status, "UNREACHABLE");
     assert.equal((await grid.path([0, 1], [4, 1], { radius: 9 })).status, "START_BLOCKED");
+    assert.equal((await grid.path([0, 1], [4, 1], { agentSize: 2 ** 32 - 1 })).status, "START_BLOCKED");
     const check = async (body) => (await grid.call("CheckPath", { points, revision: 1, ...body })).state;
     assert.deepEqual([await check({ radius: 0.5 }), await check({})], ["FRESH", "BLOCKED"]);
   });
@@ -90,7 +91,6 @@ describe("bodies and path options", () => {
     for (const [options, message] of [
       [{ to, radius: -1 }, /radius/],
       [{ to, radius: 0, agentSize: 2 }, /radius and agentSize/],
-      [{ to, agentSize: 2 ** 32 - 1 }, /agentSize/],
       [{ to, toAny: [to] }, /to and toAny/],
       [{ to, field }, /field and to /],
       [{ toAny: [to], field }, /field and toAny/],
