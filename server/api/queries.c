@@ -8,7 +8,9 @@
 static nav_result begin_check(task *t, nav_search *search) {
     const Navd__V1__CheckPathRequest *request = t->call->request;
     const nav_grid *grid = t->call->grid;
-    nav_check_query query = {.revision = request->revision, .has_epoch = *request->epoch != '\0'};
+    nav_check_query query = {.body = BODY_OF(request),
+                             .revision = request->revision,
+                             .has_epoch = *request->epoch != '\0'};
     if (!read_points("points", request->points, request->n_points, &query.points,
                      &query.point_count, &t->error))
         return NAV_INVALID;

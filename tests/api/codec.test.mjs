@@ -52,7 +52,10 @@ describe("encodings", () => {
       CheckHealth: {},
       GetInfo: {},
     };
-    assert.deepEqual([...Object.keys(tour), "StreamEvents"].sort(), Object.keys(methods).sort());
+    assert.deepEqual(
+      [...Object.keys(tour), "StreamEvents", "GetOpenApi"].sort(),
+      Object.keys(methods).sort(),
+    );
     assert.deepEqual(Object.keys(routes).sort(), Object.keys(methods).sort());
     const replies = [];
     for (const transport of transports) {

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "161b7be4ad1896c2";
+const PINNED = "d8e4bc285c598712";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>
@@ -25,7 +25,12 @@ async function playRoom(call, level, place, record) {
     { maxCost: 20, output: "STEPS" },
     { maxExpanded: 3 },
   ];
-  const queries = options.map((more, i) => ({ from: place(), to: place(), watch: `w${i}`, ...more }));
+  const queries = options.map((more, i) => ({
+    from: place(),
+    to: place(),
+    watch: `w${i}`,
+    ...more,
+  }));
   const ops = [
     { putObstacle: { id: "b", shape: { circle: { x: 20, y: 9, radius: 4.1 } }, cost: 5 } },
     { putTarget: { id: "t", at: place(), groups: 3 } },
@@ -50,7 +55,10 @@ async function playRoom(call, level, place, record) {
     { cells: { layer: "REGION", agentSize: 2 } },
   ];
   const { results } = await call("Batch", { grid, calls });
-  assert.deepEqual(results.filter((result) => result.error), []);
+  assert.deepEqual(
+    results.filter((result) => result.error),
+    [],
+  );
   record(results);
   await call("RestoreGrid", { grid, data: (await call("ExportGrid", { grid })).data });
   record(await call("GetField", { grid, field: "g", distances: true }));
@@ -103,14 +111,17 @@ describe("answers", () => {
     for (const simd of simdLevels) {
       for (const workers of ["1", "4"]) {
         const slice = workers === "1" ? "500" : "20";
-        await withDaemon(["--simd", simd, "--workers", workers, "--slice-us", slice], async (daemon) => {
-          assert.equal((await daemon.rest("GetInfo")).simd, simd);
-          for (const transport of transports) {
-            hashes[`${simd} ${workers} ${transport}`] = await hashOfAnswers(
-              daemon[transport].bind(daemon),
-            );
-          }
-        });
+        await withDaemon(
+          ["--simd", simd, "--workers", workers, "--slice-us", slice],
+          async (daemon) => {
+            assert.equal((await daemon.rest("GetInfo")).simd, simd);
+            for (const transport of transports) {
+              hashes[`${simd} ${workers} ${transport}`] = await hashOfAnswers(
+                daemon[transport].bind(daemon),
+              );
+            }
+          },
+        );
       }
     }
     assert.equal(new Set(Object.values(hashes)).size, 1, JSON.stringify(hashes, null, 1));

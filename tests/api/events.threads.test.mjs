@@ -14,7 +14,11 @@ describe("watches", () => {
     await grid.path([0, 0], [4, 0], { watch: "top" });
     await grid.path([0, 2], [4, 2], { watch: "low", output: "COST" });
     await grid.path([0, 1], [4, 1], { watch: "disc", radius: 0.6 });
-    await fails(grid.path([0, 0], [1, 0], { watch: "more" }), "resource_exhausted", /--max-watches/);
+    await fails(
+      grid.path([0, 0], [1, 0], { watch: "more" }),
+      "resource_exhausted",
+      /--max-watches/,
+    );
     const stale = async (op, more) => (await grid.call("Edit", { ops: [op], ...more })).stale;
     assert.deepEqual(await stale(paint(0, 2, 0), { dryRun: true }), ["disc", "top"]);
     assert.deepEqual(await stale(paint(0.5, 2, 0)), []);
@@ -66,7 +70,14 @@ describe("two players who close the last two gaps at once", () => {
 });
 
 describe("events", () => {
-  const daemon = sharedDaemon(["--max-unsent", "4K", "--max-pipeline", "2", "--max-listeners", "5"]);
+  const daemon = sharedDaemon([
+    "--max-unsent",
+    "4K",
+    "--max-pipeline",
+    "2",
+    "--max-listeners",
+    "5",
+  ]);
 
   async function listenOverHttp(client, grid, ahead = "") {
     const http = client.openHttp().write(ahead + httpRequest("GET", `/v1/grids/${grid}/events`));
@@ -89,7 +100,12 @@ describe("events", () => {
     events.push(await pushed.next(), await pushed.next(), await pushed.ended);
     assert.deepEqual(
       events.map(({ kind, revision, col, cols, stale }) => [kind, revision, col, cols, stale]),
-      [["OPENED", 1, 0, 0, []], ["EDITED", 2, 1, 1, ["a\n\nb"]], ["REPLACED", 3, 0, 0, []], ["DELETED", 3, 0, 0, []]],
+      [
+        ["OPENED", 1, 0, 0, []],
+        ["EDITED", 2, 1, 1, ["a\n\nb"]],
+        ["REPLACED", 3, 0, 0, []],
+        ["DELETED", 3, 0, 0, []],
+      ],
     );
     for (const event of events) assert.deepEqual(await http.event(), event);
     await http.closed;
@@ -116,7 +132,7 @@ describe("events", () => {
     await grid.call("Batch", { calls });
     http.socket.resume();
     const kinds = new Set();
-    for (let last = 0; last < 1001; ) {
+    for (let last = 0; last < 1001;) {
       const { kind, revision } = await http.event();
       assert.ok(kind === "LAGGED" ? revision > last : revision === last + 1);
       kinds.add(kind);

@@ -36,7 +36,12 @@ class Player {
 
   op() {
     const { col, row } = this.place();
-    const shape = block(col, this.random(9) ? row : 0, 1 + this.random(3), this.pick([1, 2, 4, ROWS]));
+    const shape = block(
+      col,
+      this.random(9) ? row : 0,
+      1 + this.random(3),
+      this.pick([1, 2, 4, ROWS]),
+    );
     const [id, cost] = [`${this.random(6)}`, this.pick([0, 0, 1, 3, 7])];
     return this.pick([
       { set: { shape, cost: this.pick([1, 1, cost]) } },
@@ -76,13 +81,25 @@ class Player {
   edit(grid, room) {
     const [before, ops, dryRun] = [room.model, [this.op(), this.op()], !this.random(8)];
     const after = before.edited(ops);
-    const guard = this.random(3) ? undefined : { from: [this.place(), this.place()], to: [this.place()] };
+    const guard = this.random(3)
+      ? undefined
+      : { from: [this.place(), this.place()], to: [this.place()] };
     const distances = guard && after.distancesTo(guard.to);
-    const cutOff = guard ? [0, 1].filter((i) => distances[after.index(guard.from[i])] === Infinity) : [];
+    const cutOff = guard
+      ? [0, 1].filter((i) => distances[after.index(guard.from[i])] === Infinity)
+      : [];
     const isApplied = !cutOff.length && !dryRun;
     if (isApplied) room.model = after;
-    const request = { grid, ops, dryRun, requestId: `${++this.requests}`, ...(guard && { keepConnected: guard }) };
-    const replies = Array.from({ length: 1 + !this.random(4) }, () => this.stream.call("Edit", request));
+    const request = {
+      grid,
+      ops,
+      dryRun,
+      requestId: `${++this.requests}`,
+      ...(guard && { keepConnected: guard }),
+    };
+    const replies = Array.from({ length: 1 + !this.random(4) }, () =>
+      this.stream.call("Edit", request),
+    );
     return async () => {
       const isStale = (key) => !cutOff.length && before.isStaleIn(after, room.watches.get(key));
       const stale = [...room.watches.keys()].filter(isStale).sort();
@@ -132,7 +149,10 @@ class Player {
     const [from, field] = [this.place(), this.pick([...model.fields.keys()])];
     const reply = this.stream.call("FindPath", { grid, from, field });
     return async () => {
-      const [{ status, cost }, best] = [await reply, model.fieldDistances(field)[model.index(from)]];
+      const [{ status, cost }, best] = [
+        await reply,
+        model.fieldDistances(field)[model.index(from)],
+      ];
       assert.equal(status === "FOUND", best < Infinity);
       if (best < Infinity) assertCost(cost, best);
     };
@@ -148,7 +168,12 @@ class Player {
   readField(grid, { model, copies }) {
     const field = this.pick([...model.fields.keys()]);
     const copy = copies.get(field) ?? { revision: 0, directions: [], distances: [] };
-    const reply = this.stream.call("GetField", { grid, field, distances: true, since: copy.revision });
+    const reply = this.stream.call("GetField", {
+      grid,
+      field,
+      distances: true,
+      since: copy.revision,
+    });
     copies.set(field, Object.assign(copy, { revision: model.revision }));
     return async () => {
       const { col, row, cols, rows, directions, distances } = await reply;
@@ -159,16 +184,34 @@ class Player {
       }
       if (cols * rows < COLS * ROWS) this.count("delta");
       model.fieldDistances(field).forEach((best, i, all) => {
-        assertNear(copy.distances[i], best < Infinity ? best : -1, best < Infinity ? 1e-4 * best : 0);
+        assertNear(
+          copy.distances[i],
+          best < Infinity ? best : -1,
+          best < Infinity ? 1e-4 * best : 0,
+        );
         const way = copy.directions[i];
         if (best === 0 || best === Infinity) return assert.equal(way, 255);
-        assertCost(model.step(i % COLS, Math.floor(i / COLS), way) + all[model.neighbour(i, way)], best);
+        assertCost(
+          model.step(i % COLS, Math.floor(i / COLS), way) + all[model.neighbour(i, way)],
+          best,
+        );
       });
     };
   }
 
   async play(bursts) {
-    const odds = { edit: 14, path: 10, readField: 6, trace: 2, peek: 2, unwatch: 1, putField: 1, save: 1, restore: 1, clone: 1 };
+    const odds = {
+      edit: 14,
+      path: 10,
+      readField: 6,
+      trace: 2,
+      peek: 2,
+      unwatch: 1,
+      putField: 1,
+      save: 1,
+      restore: 1,
+      clone: 1,
+    };
     const moves = Object.entries(odds).flatMap(([move, weight]) => Array(weight).fill(move));
     for (const grid of this.names) await this.clone(grid)();
     for (let burst = 0; burst < bursts; burst++) {
@@ -191,6 +234,8 @@ describe("seeded games over several connections", () => {
     await daemon.rest("PutField", { grid: "level", field: "f", group: 1 });
     level.fields.set("f", { group: 1 });
     const players = [1, 2, 3, 4].map((seed) => new Player(daemon.openStream(), seed, level));
-    await Promise.all(players.map((player) => player.play(Number(process.env.NAVD_TEST_BURSTS ?? 30))));
+    await Promise.all(
+      players.map((player) => player.play(Number(process.env.NAVD_TEST_BURSTS ?? 30))),
+    );
   });
 });

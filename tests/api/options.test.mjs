@@ -25,7 +25,9 @@ describe("bodies and path options", () => {
 
   it("never reports a partial path as an arrival", async () => {
     const partial = async (rows, from, to) => {
-      const { status, cost, points } = await (await daemon.grid(rows)).path(from, to, { partial: true });
+      const { status, cost, points } = await (
+        await daemon.grid(rows)
+      ).path(from, to, { partial: true });
       return [status, cost, points.slice(-2), points.length];
     };
     assert.deepEqual(await partial(".#.", [0, 0], [2, 0]), ["UNREACHABLE", 0, [0.5, 0.5], 2]);
@@ -37,13 +39,18 @@ describe("bodies and path options", () => {
     const grid = await daemon.grid("#..");
     assert.equal((await grid.path([0, 0], [2, 0])).status, "START_BLOCKED");
     const path = await grid.path([0, 0], [2, 0], { snap: 1 });
-    assert.deepEqual([path.points, path.startSnapped, path.goalSnapped], [[1.5, 0.5, 2.5, 0.5], true, false]);
+    assert.deepEqual(
+      [path.points, path.startSnapped, path.goalSnapped],
+      [[1.5, 0.5, 2.5, 0.5], true, false],
+    );
     assert.equal((await grid.path([2, 0], [0, 0], { snap: 1 })).goalSnapped, true);
   });
 
   it("keeps a wide body out of a narrow gap", async () => {
     const grid = await daemon.grid("...../...../.....");
-    await grid.edit(...[0, 2].map((row) => ({ putObstacle: { id: `${row}`, shape: block(2, row) } })));
+    await grid.edit(
+      ...[0, 2].map((row) => ({ putObstacle: { id: `${row}`, shape: block(2, row) } })),
+    );
     assert.equal((await grid.path([0, 0], [3, 0], { agentSize: 2 })).status, "UNREACHABLE");
     await grid.edit({ removeObstacle: { id: "0" } });
     assert.equal((await grid.path([0, 0], [3, 0], { agentSize: 2 })).cost, 3);
@@ -54,8 +61,12 @@ describe("bodies and path options", () => {
     const { points } = await grid.path([0, 1], [4, 1], { radius: 0 });
     assert.equal((await grid.path([0, 1], [4, 1])).status, "UNREACHABLE");
     assert.equal((await grid.path([0, 1], [4, 1], { radius: 9 })).status, "START_BLOCKED");
-    assert.equal((await grid.path([0, 1], [4, 1], { agentSize: 2 ** 32 - 1 })).status, "START_BLOCKED");
-    const check = async (body) => (await grid.call("CheckPath", { points, revision: 1, ...body })).state;
+    assert.equal(
+      (await grid.path([0, 1], [4, 1], { agentSize: 2 ** 32 - 1 })).status,
+      "START_BLOCKED",
+    );
+    const check = async (body) =>
+      (await grid.call("CheckPath", { points, revision: 1, ...body })).state;
     assert.deepEqual([await check({ radius: 0.5 }), await check({})], ["FRESH", "BLOCKED"]);
   });
 
@@ -77,7 +88,10 @@ describe("bodies and path options", () => {
     const queries = cases.map(([options]) => ({ from: cell(0, 0), ...options }));
     const { paths } = await grid.call("FindPaths", { queries });
     for (const [i, [, status, cost, goalIndex]] of cases.entries()) {
-      assert.deepEqual([paths[i].status, paths[i].cost, paths[i].goalIndex], [status, cost, goalIndex]);
+      assert.deepEqual(
+        [paths[i].status, paths[i].cost, paths[i].goalIndex],
+        [status, cost, goalIndex],
+      );
       assert.deepEqual(await grid.call("FindPath", queries[i]), paths[i]);
     }
     const unknown = ["x", "y", "z", "a"].map((field) => ({ from: to, field }));
@@ -103,9 +117,15 @@ describe("bodies and path options", () => {
       [{ to, watch: "w".repeat(257) }, /watch: has 257/],
     ]) {
       await isInvalid(grid.call("FindPath", { from, ...options }), message);
-      await isInvalid(grid.call("FindPaths", { queries: [{ from, ...options }] }), /^queries\[0\]\./);
+      await isInvalid(
+        grid.call("FindPaths", { queries: [{ from, ...options }] }),
+        /^queries\[0\]\./,
+      );
     }
-    await isInvalid(grid.call("PutField", { field, goals: [{ at: to }], group: 1 }), /goals.*group|group.*goals/);
+    await isInvalid(
+      grid.call("PutField", { field, goals: [{ at: to }], group: 1 }),
+      /goals.*group|group.*goals/,
+    );
     await isInvalid(grid.call("PutField", { field, group: 3 }), /group/);
     await isInvalid(grid.call("GetCells", { radius: 1 }), /radius.*layer/);
     await isInvalid(grid.call("TestSight", { segments: [1, 2] }), /segments/);
@@ -120,7 +140,13 @@ describe("other questions", () => {
     const grid = await daemon.grid("#.3....");
     const flood = (options) => grid.call("Flood", { from: cell(1, 0), ...options });
     const { cells, costs } = await flood({ maxCost: 4 });
-    assert.deepEqual([cells, costs], [[1, 0, 2, 0, 3, 0], [0, 3, 4]]);
+    assert.deepEqual(
+      [cells, costs],
+      [
+        [1, 0, 2, 0, 3, 0],
+        [0, 3, 4],
+      ],
+    );
     assert.equal((await flood({ maxCells: 4 })).truncated, true);
     assert.deepEqual((await flood({ avoid: [block(3, 0)] })).costs, [0, 3]);
     assert.equal((await flood({ from: cell(0, 0) })).startBlocked, true);
@@ -130,7 +156,10 @@ describe("other questions", () => {
 
   it("says where sight is stopped, in world units", async () => {
     const grid = await daemon.grid("...#.", { cellSize: 2, origin: { x: 10, y: 0 } });
-    const { clear, stops } = await grid.call("TestSight", { segments: [11, 1, 15, 1, 11, 1, 19, 1], radius: 0.5 });
+    const { clear, stops } = await grid.call("TestSight", {
+      segments: [11, 1, 15, 1, 11, 1, 19, 1],
+      radius: 0.5,
+    });
     assert.deepEqual(clear, [true, false]);
     [15, 1, 15.5, 1].forEach((value, i) => assertNear(stops[i], value));
   });
@@ -142,16 +171,26 @@ describe("other questions", () => {
     const { results } = await grid.call("Probe", { places });
     const layer = async (name) => floats((await grid.call("GetCells", { layer: name })).costFloats);
     for (const name of ["cost", "clearance", "region"]) {
-      assert.deepEqual(await layer(name), results.map((result) => result[name]));
+      assert.deepEqual(
+        await layer(name),
+        results.map((result) => result[name]),
+      );
     }
     assert.deepEqual([new Set(await layer("region")).size, (await layer("terrain"))[9]], [4, 1]);
   });
 
   it("draws only reachable places, the same for the same seed", async () => {
     const grid = await daemon.grid("...#..");
-    const draw = async (options) => (await grid.call("GetRandomPlaces", { from: cell(0, 0), count: 50, ...options })).cells;
+    const draw = async (options) =>
+      (await grid.call("GetRandomPlaces", { from: cell(0, 0), count: 50, ...options })).cells;
     const cols = (cells) => [...new Set(cells.filter((_, i) => i % 2 === 0))].sort();
-    assert.deepEqual([cols(await draw()), cols(await draw({ within: 1 }))], [[0, 1, 2], [0, 1]]);
+    assert.deepEqual(
+      [cols(await draw()), cols(await draw({ within: 1 }))],
+      [
+        [0, 1, 2],
+        [0, 1],
+      ],
+    );
     assert.deepEqual(await draw({ seed: 4 }), await draw({ seed: 4 }));
     assert.notDeepEqual(await draw({ seed: 4 }), await draw({ seed: 5 }));
   });

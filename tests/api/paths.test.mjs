@@ -23,7 +23,14 @@ describe("paths", () => {
       grid.call("FindPath", { from: { x: 11, y: 21 }, to: cell(3, 2), output });
     const { expanded, ...points } = await find("POINTS");
     assert.ok(expanded > 0);
-    const common = { status: "FOUND", revision: 1, cost: 5, length: 10, startSnapped: false, goalSnapped: false };
+    const common = {
+      status: "FOUND",
+      revision: 1,
+      cost: 5,
+      length: 10,
+      startSnapped: false,
+      goalSnapped: false,
+    };
     assert.deepEqual(points, { ...common, points: [11, 21, 15, 21, 15, 25, 17, 25], cells: [] });
     assert.deepEqual((await find("CELLS")).cells, [0, 0, 2, 0, 2, 2, 3, 2]);
     assert.deepEqual((await find("STEPS")).cells, [0, 0, 1, 0, 2, 0, 2, 1, 2, 2, 3, 2]);

@@ -18,7 +18,8 @@ describe("clones", () => {
     const room = await daemon.grid(null, { cloneOf: level.name });
     assert.deepEqual([room.info.revision, room.info.ttlSeconds], [1, 0]);
     assert.notEqual(room.info.epoch, level.info.epoch);
-    const read = async (grid, more) => floats((await grid.call("GetField", { field, distances: true, ...more })).distances);
+    const read = async (grid, more) =>
+      floats((await grid.call("GetField", { field, distances: true, ...more })).distances);
     assert.deepEqual(await read(room, { allowStale: true }), [0, 1, 2, -1]);
     await room.edit({ removeObstacle: { id: "a" } });
     assert.deepEqual(await read(level), [0, 1, 2, -1]);
@@ -69,7 +70,8 @@ describe("a time to live", () => {
     const used = await daemon.grid(".", { ttlSeconds: 1 });
     const replaced = await daemon.grid(".", { ttlSeconds: 0.5 });
     await replaced.call("PutGrid", { text: ["."] });
-    for (const end = Date.now() + 1300; Date.now() < end; await sleep(20)) await used.call("GetGrid");
+    for (const end = Date.now() + 1300; Date.now() < end; await sleep(20))
+      await used.call("GetGrid");
     assert.equal((await replaced.call("GetGrid")).ttlSeconds, 0);
   });
 });
@@ -81,8 +83,19 @@ describe("guards", () => {
   it("say why they refuse, and agree with the buildable mask", async () => {
     const grid = await daemon.grid("..#../...../..#..");
     const build = (col, row) =>
-      grid.call("Edit", { ops: [tower("t", col, row)], keepConnected, requireOpen: true, dryRun: true });
-    assert.deepEqual(await build(2, 1), { accepted: false, revision: 1, cutOff: [1], stale: [], refusal: "CUTS_OFF" });
+      grid.call("Edit", {
+        ops: [tower("t", col, row)],
+        keepConnected,
+        requireOpen: true,
+        dryRun: true,
+      });
+    assert.deepEqual(await build(2, 1), {
+      accepted: false,
+      revision: 1,
+      cutOff: [1],
+      stale: [],
+      refusal: "CUTS_OFF",
+    });
     assert.equal((await build(0, 0)).refusal, "COVERS_PLACE");
     assert.equal((await build(2, 0)).refusal, "NOT_OPEN");
     const mask = Buffer.from((await grid.call("GetBuildable", { keepConnected })).mask, "base64");
@@ -95,19 +108,34 @@ describe("guards", () => {
   it("take a body", async () => {
     const grid = await daemon.grid("...../.....");
     const guard = { from: [cell(0, 0)], to: [cell(3, 0)] };
-    const build = (body) => grid.call("Edit", { ops: [tower("t", 2, 0)], keepConnected: { ...guard, ...body } });
+    const build = (body) =>
+      grid.call("Edit", { ops: [tower("t", 2, 0)], keepConnected: { ...guard, ...body } });
     assert.equal((await build({ agentSize: 2 })).accepted, false);
     assert.equal((await build({ radius: 0.5 })).accepted, true);
   });
 });
 
 describe("batches and request ids", () => {
-  const daemon = sharedDaemon(["--max-calls", "6", "--max-request-ids", "3", "--max-kept-replies", "300"]);
+  const daemon = sharedDaemon([
+    "--max-calls",
+    "6",
+    "--max-request-ids",
+    "3",
+    "--max-kept-replies",
+    "300",
+  ]);
   const path = { from: cell(0, 0), to: cell(2, 0) };
 
   it("runs calls in order, each standing alone", async () => {
     const grid = await daemon.grid("...");
-    const calls = [{ path }, { edit: { ops: [{}] } }, {}, { path: { ...path, grid: "other" } }, { edit: { ops: [tower("t", 1, 0)] } }, { path }];
+    const calls = [
+      { path },
+      { edit: { ops: [{}] } },
+      {},
+      { path: { ...path, grid: "other" } },
+      { edit: { ops: [tower("t", 1, 0)] } },
+      { path },
+    ];
     const { results } = await grid.call("Batch", { calls });
     assert.deepEqual(
       results.map((each) => each.path?.status ?? each.error?.code ?? each.edit.revision),
@@ -119,25 +147,41 @@ describe("batches and request ids", () => {
 
   it("says what a batch applied before its deadline", async () => {
     const { grid, queries } = await endlessWork(daemon);
-    const calls = [{ edit: { ops: [tower("t", 5, 5)] } }, { paths: { queries: queries.slice(0, 200) } }];
-    const { results } = await daemon.openStream().call("Batch", { grid, calls }, { timeoutMs: 500 });
-    assert.deepEqual([results[0].edit.accepted, results[1].error.code], [true, "deadline_exceeded"]);
+    const calls = [
+      { edit: { ops: [tower("t", 5, 5)] } },
+      { paths: { queries: queries.slice(0, 200) } },
+    ];
+    const { results } = await daemon
+      .openStream()
+      .call("Batch", { grid, calls }, { timeoutMs: 500 });
+    assert.deepEqual(
+      [results[0].edit.accepted, results[1].error.code],
+      [true, "deadline_exceeded"],
+    );
   });
 
   it("repeats the first reply on any transport, and applies nothing", async () => {
     const { name: grid, call } = await daemon.grid("...");
     const edit = { grid, ops: [tower("t", 1, 0)], requestId: "1", ifRevision: 1 };
     await daemon.rest("Edit", { ...edit, dryRun: true });
-    const edits = await Promise.all(["stream", "stream", "rest"].map((via) => daemon[via]("Edit", edit)));
+    const edits = await Promise.all(
+      ["stream", "stream", "rest"].map((via) => daemon[via]("Edit", edit)),
+    );
     const batch = { grid, requestId: "1", calls: [{ edit: { ops: edit.ops } }, { path }, {}] };
-    const batches = await Promise.all(["stream", "stream", "rest"].map((via) => daemon[via]("Batch", batch)));
+    const batches = await Promise.all(
+      ["stream", "stream", "rest"].map((via) => daemon[via]("Batch", batch)),
+    );
     for (const replies of [edits, batches]) assert.deepEqual(replies, Array(3).fill(replies[0]));
     assert.equal((await call("GetGrid")).revision, 3);
   });
 
   it("forgets replies, and then ids, oldest first", async () => {
     const grid = await daemon.grid(null, { cols: 10, rows: 10 });
-    const tick = (requestId) => grid.call("Batch", { requestId, calls: [{ edit: { ops: [tower("t", 1, 0)] } }, { cells: {} }] });
+    const tick = (requestId) =>
+      grid.call("Batch", {
+        requestId,
+        calls: [{ edit: { ops: [tower("t", 1, 0)] } }, { cells: {} }],
+      });
     await tick("a");
     assert.deepEqual(await tick("b"), await tick("b"));
     await fails(tick("a"), "aborted", /was carried out/);
@@ -154,7 +198,8 @@ describe("fields in a room", () => {
   it("follow the targets of their group", async () => {
     const grid = await daemon.grid("....");
     await grid.call("PutField", { field, group: 2 });
-    const read = async () => floats((await grid.call("GetField", { field, distances: true })).distances);
+    const read = async () =>
+      floats((await grid.call("GetField", { field, distances: true })).distances);
     await grid.edit(target("a", 0), target("b", 3, { groups: 3 }));
     assert.deepEqual(await read(), [3, 2, 1, 0]);
     await grid.edit(target("a", 0, { groups: 2, influence: 1 }));
@@ -167,7 +212,8 @@ describe("fields in a room", () => {
   it("send what changed, or all if the client may hold another field", async () => {
     const grid = await daemon.grid(null, { cols: 100, rows: 100 });
     const put = (col) => grid.call("PutField", { field, goals: [{ at: cell(col, 0) }] });
-    const size = async (request) => Buffer.from((await grid.call("GetField", { field, ...request })).directions, "base64").length;
+    const size = async (request) =>
+      Buffer.from((await grid.call("GetField", { field, ...request })).directions, "base64").length;
     await put(0);
     assert.equal(await size({ since: 1 }), 0);
     await grid.edit(tower("t", 97, 97));
@@ -193,22 +239,59 @@ describe("fields in a room", () => {
 describe("snapshots", () => {
   const daemon = sharedDaemon();
   const bytesOf = async (grid) => Buffer.from((await grid.call("ExportGrid")).data, "base64");
-  const restore = (grid, bytes) => daemon.rest("RestoreGrid", { grid, data: bytes.toString("base64") });
+  const restore = (grid, bytes) =>
+    daemon.rest("RestoreGrid", { grid, data: bytes.toString("base64") });
 
   it("carry all that defines a grid", async () => {
-    const costs = Float32Array.from({ length: 150 * 70 }, (_, i) => (i % 150 < 64 ? 300 : i % 150 < 128 ? i % 7 : (i % 3) * 0.01));
-    const geometry = { cellSize: 0.3, origin: { x: 0.1, y: -2 }, firstCell: cell(-70, 5), diagonal: "ALWAYS", radius: 0.1 };
-    const grid = await daemon.grid(null, { cols: 150, rows: 70, costFloats: base64(costs), ...geometry });
-    const shapes = [block(0, 9, 2, 3), { rect: { x: 1, y: 1, width: 2, height: 3 } }, { circle: { x: -5, y: 5, radius: 1 } }, { polygon: { points: [5, 5, 9, 5, 7, 9] } }];
-    await grid.edit(...shapes.map((shape, i) => ({ putObstacle: { id: `${i}`, shape, cost: i } })), { putTarget: { id: "t", at: { x: -9, y: 3 }, groups: 6, influence: 2 } });
+    const costs = Float32Array.from({ length: 150 * 70 }, (_, i) =>
+      i % 150 < 64 ? 300 : i % 150 < 128 ? i % 7 : (i % 3) * 0.01,
+    );
+    const geometry = {
+      cellSize: 0.3,
+      origin: { x: 0.1, y: -2 },
+      firstCell: cell(-70, 5),
+      diagonal: "ALWAYS",
+      radius: 0.1,
+    };
+    const grid = await daemon.grid(null, {
+      cols: 150,
+      rows: 70,
+      costFloats: base64(costs),
+      ...geometry,
+    });
+    const shapes = [
+      block(0, 9, 2, 3),
+      { rect: { x: 1, y: 1, width: 2, height: 3 } },
+      { circle: { x: -5, y: 5, radius: 1 } },
+      { polygon: { points: [5, 5, 9, 5, 7, 9] } },
+    ];
+    await grid.edit(
+      ...shapes.map((shape, i) => ({ putObstacle: { id: `${i}`, shape, cost: i } })),
+      { putTarget: { id: "t", at: { x: -9, y: 3 }, groups: 6, influence: 2 } },
+    );
     await grid.call("PutField", { field: "a", group: 4, agentSize: 2, snap: 1 });
-    await grid.call("PutField", { field: "b", goals: [{ at: cell(-60, 9), influence: 1 }, { at: cell(-9, 9) }], radius: 0, within: 1 });
+    await grid.call("PutField", {
+      field: "b",
+      goals: [{ at: cell(-60, 9), influence: 1 }, { at: cell(-9, 9) }],
+      radius: 0,
+      within: 1,
+    });
     const copy = await restore("copy", await bytesOf(grid));
     const steady = { name: "", revision: 0, epoch: "", bytes: 0 };
     assert.deepEqual({ ...copy, ...steady }, { ...(await grid.call("GetGrid")), ...steady });
     assert.equal(copy.revision, 1);
-    const calls = [{ cells: {} }, { cells: { layer: "TERRAIN" } }, ...["a", "b"].map((name) => ({ getField: { field: name, distances: true } })), { edit: { ops: [{ removeObstacle: { id: "3" } }] } }, { cells: {} }];
-    const look = async (name) => JSON.stringify(await daemon.rest("Batch", { grid: name, calls })).replace(/"revision":\d/g, "");
+    const calls = [
+      { cells: {} },
+      { cells: { layer: "TERRAIN" } },
+      ...["a", "b"].map((name) => ({ getField: { field: name, distances: true } })),
+      { edit: { ops: [{ removeObstacle: { id: "3" } }] } },
+      { cells: {} },
+    ];
+    const look = async (name) =>
+      JSON.stringify(await daemon.rest("Batch", { grid: name, calls })).replace(
+        /"revision":\d/g,
+        "",
+      );
     const seen = await look("copy");
     assert.ok(seen === (await look(grid.name)) && !seen.includes("error"));
   });

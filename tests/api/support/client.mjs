@@ -37,6 +37,7 @@ export const routes = {
   DeleteField: `DELETE ${field}`,
   CheckHealth: "GET /healthz",
   GetInfo: "GET /v1/info",
+  GetOpenApi: "GET /openapi.json",
 };
 
 const flatten = (object, prefix = "") =>

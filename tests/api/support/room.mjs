@@ -1,7 +1,16 @@
 // A plain model of a room: flat arrays, and distances relaxed from scratch for every question.
 import { CostMap } from "./maps.mjs";
 
-const STEPS = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+const STEPS = [
+  [1, 0],
+  [1, 1],
+  [0, 1],
+  [-1, 1],
+  [-1, 0],
+  [-1, -1],
+  [0, -1],
+  [1, -1],
+];
 
 function* cellsOf({ cells: { col, row, cols, rows } }) {
   for (let y = row; y < row + rows; y++) for (let x = col; x < col + cols; x++) yield [x, y];
@@ -31,7 +40,9 @@ export class Room extends CostMap {
   }
 
   #indexes(shape) {
-    return [...cellsOf(shape)].filter(([x, y]) => x < this.cols && y < this.rows).map(([x, y]) => y * this.cols + x);
+    return [...cellsOf(shape)]
+      .filter(([x, y]) => x < this.cols && y < this.rows)
+      .map(([x, y]) => y * this.cols + x);
   }
 
   edited(ops) {
@@ -45,7 +56,9 @@ export class Room extends CostMap {
       if (removeTarget) next.targets.delete(removeTarget.id);
     }
     next.costs = next.terrain.slice();
-    const weakestFirst = [...next.obstacles.values()].sort((a, b) => (a.cost || 999) - (b.cost || 999));
+    const weakestFirst = [...next.obstacles.values()].sort(
+      (a, b) => (a.cost || 999) - (b.cost || 999),
+    );
     for (const { shape, cost } of weakestFirst) {
       for (const i of this.#indexes(shape)) if (next.terrain[i]) next.costs[i] = cost;
     }
