@@ -1,0 +1,5 @@
+add_executable(navd-load load.c)
+target_compile_definitions(navd-load PRIVATE _GNU_SOURCE)
+
+add_executable(navd-lookups lookups.c)
+target_link_libraries(navd-lookups PRIVATE navd_client)
