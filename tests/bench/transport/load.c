@@ -86,7 +86,8 @@ static size_t receive_replies(connection *c) {
     require(got > 0, "an open connection");
     c->size += (size_t)got;
     size_t used = 0, count = 0, size;
-    for (; (size = (is_redis ? redis_reply : stream_reply)(c->input + used, c->size - used)); count++)
+    for (; (size = (is_redis ? redis_reply : stream_reply)(c->input + used, c->size - used));
+         count++)
         used += size;
     memmove(c->input, c->input + used, c->size -= used);
     if (!(c->awaited -= count)) send_requests(c);

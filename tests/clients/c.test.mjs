@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { temporaryDirectory } from "../api/support/daemon.mjs";
+import { build, root } from "../api/support/schema.mjs";
+import { run, withNav } from "./support.mjs";
+
+const navctlAt = (address) => (line, input) =>
+  run(join(build, "navctl"), ["--address", address, ...line.split(" ")], { input });
+
+test(
+  "the C library",
+  withNav(async (nav, { daemon }) => {
+    const { code, stderr } = await run(join(build, "navd-client-test"), [daemon.address]);
+    assert.equal(code, 0, stderr);
+  }),
+);
+
+test(
+  "navctl loads, edits, draws, saves, restores and puts on load",
+  withNav(async (nav, { daemon }) => {
+    const navctl = navctlAt(daemon.address);
+    const json = async (line, expected = 0, input = undefined) => {
+      const { code, stdout, stderr } = await navctl(`--json ${line}`, input);
+      assert.equal(code, expected, stderr);
+      return JSON.parse(stdout);
+    };
+    assert.equal((await json(`load demo ${join(root, "maps/demo.map")}`)).cols, 48);
+    await json("create hall --text ... --text=#.# --text ... --cell-size 2");
+    assert.match((await navctl("list")).stdout, /^demo +48 +20 .*\nhall +3 +3 /m);
+    assert.equal((await json("path hall 1,1 cell:2,2 --output cells")).cost, 4);
+    assert.match((await navctl("path hall cell:0,0 cell:0,2 cell:2,0")).stdout, /^goalIndex +1$/m);
+
+    const close = "edit hall putObstacle id=a+b&%20 shape.cells=1,1";
+    const guard = "--keep-connected.from cell:0,0 --keep-connected.to cell:2,2";
+    assert.deepEqual((await json(`${close} ${guard}`, 3)).cutOff, [0]);
+    await json(close);
+    assert.equal((await json("path hall 1,1 cell:2,2", 3)).status, "UNREACHABLE");
+    await json('edit hall {"removeObstacle":{"id":"a+b&%20"}}');
+    await json("field hall exit cell:2,2");
+    const picture = (await navctl("draw hall --field exit")).stdout;
+    assert.match(picture, /#↓#/);
+
+    const file = join(temporaryDirectory(), "hall.snapshot");
+    await json(`save hall ${file}`);
+    await json(`restore copy ${file}`);
+    assert.equal((await navctl("draw copy --field exit")).stdout, picture);
+    assert.equal((await json("call getgrid -", 0, '{"grid":"copy"}')).cellSize, 2);
+    assert.equal((await json("show nothing", 1)).code, "not_found");
+    assert.equal((await json(`load x ${file}.missing`, 1)).code, "invalid_argument");
+    writeFileSync(file, "secret\n");
+    await json(`health --token-file ${file}`);
+
+    const load = await json("bench --seconds 1 --connections 2 --depth 3 --range 5");
+    assert(load.paths >= 6 && load.found === load.paths);
+    assert(load.latencyUs.p50 <= load.latencyUs.p99 && load.latencyUs.p99 <= load.latencyUs.max);
+    assert.equal((await nav.listGrids()).grids.length, 3);
+  }),
+);
+
+test("navctl explains its usage without a daemon", async () => {
+  const navctl = navctlAt(`unix:${join(temporaryDirectory(), "none")}`);
+  for (const [line, code, words] of [
+    ["--help", 0, /restore +GRID FILE/],
+    ["path -h", 0, /--output points\|cells/],
+    ["pth", 2, /did you mean "path"/],
+    ["path g", 2, /usage: navctl path GRID FROM/],
+    ["path g 1,1 2,2 --radus 1", 2, /did you mean "radius"/],
+    ["path g 1,1 2,2 --radius", 2, /needs a value/],
+    ["edit g id=3", 2, /must follow an op/],
+    ["health", 1, /cannot connect to navd at unix:/],
+    ["health --address nowhere", 1, /not HOST:PORT/],
+  ]) {
+    const result = await navctl(line);
+    assert.equal(result.code, code, line);
+    assert.match(code ? result.stderr : result.stdout, words);
+  }
+});
+
+test("navctl health fails on a server that is not navd, or is silent", async () => {
+  for (const [greeting, words] of [
+    ["HTTP/1.1 400 Bad Request\r\n", /does not speak/],
+    ["", /silent/],
+  ]) {
+    const server = createServer((socket) => socket.on("error", () => {}).resume().write(greeting));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const result = await navctlAt(`127.0.0.1:${server.address().port}`)("health --timeout 0.01");
+    server.close();
+    assert.equal(result.code, 1);
+    assert.match(result.stderr, words);
+  }
+});

@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { Socket } from "node:net";
+import { join } from "node:path";
+import { mock, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "navd";
+import { startDaemon } from "navd/testing";
+import { temporaryDirectory } from "../api/support/daemon.mjs";
+import { seeded } from "../api/support/maps.mjs";
+import { cell, tower, until, withNav } from "./support.mjs";
+
+const check = (name, body, options) => test(name, { timeout: 60_000 }, withNav(body, options));
+
+check("replies are what REST gives", async (nav, { daemon }) => {
+  const room = await nav.create("a", { text: ["..#..", ".3...", "....."], firstCell: cell(-2, -300) });
+  const rest = async (route, body) => {
+    const options = body && { method: "POST", body: JSON.stringify(body) };
+    return (await fetch(`http://${daemon.address}/v1/${route}`, options)).json();
+  };
+  const query = { from: cell(-2, -300), to: { x: 2.25, y: -299.5 }, output: "steps" };
+  const player = { ...query.from, health: 9 };
+  const path = await room.findPath(player, query.to, { output: "steps" });
+  assert.deepEqual(path, await rest("grids/a/path", query));
+  const batch = { calls: [{ probe: { places: Array(3000).fill(query.to) } }, { getField: {} }] };
+  assert.deepEqual(await room.batch(batch), await rest("grids/a/batch", batch));
+  assert.deepEqual((await nav.getInfo()).limits, (await rest("info")).limits);
+  await room.findPath(query.from, query.to, { watch: "ключ 🗝" });
+  assert.deepEqual((await room.edit([tower("t", 2, -300)])).stale, ["ключ 🗝"]);
+});
+
+check("the calls of one turn leave in one write, in order", async (nav) => {
+  const room = await nav.create("a", { cols: 3, rows: 1 });
+  const write = mock.method(Socket.prototype, "write");
+  const ask = () => room.findPath(cell(0, 0), cell(2, 0));
+  const calls = [ask(), room.edit([tower("t", 1, 0)])];
+  await Promise.resolve();
+  const [before, , after] = await Promise.all([...calls, ask()]);
+  write.mock.restore();
+  assert.deepEqual([before.status, after.status, write.mock.callCount()], ["FOUND", "UNREACHABLE", 1]);
+});
+
+check("a bad call fails alone, and names the cause", async (nav) => {
+  const room = await nav.create("a", { cols: 3, rows: 1 });
+  for (const [call, message] of [
+    [() => room.findPath(cell(0, 0), cell(1, 0), { radus: 1 }), /"radus"/],
+    [() => room.findPath(cell(0.5, 0), cell(1, 0)), /Place.col: expected an integer/],
+    [() => room.findPath({ x: NaN, y: 0 }, cell(1, 0)), /from.x/],
+    [() => room.findPath(cell(0, 0), [1, 0]), /toAny: expected an object/],
+    [() => room.edit(tower("t", 1, 0)), /ops: expected a list/],
+    [() => room.edit([{ ...tower("t", 1, 0), clearObstacles: {} }]), /only one of/],
+    [() => room.getCells({ layer: "mud" }), /one of COST/],
+  ]) {
+    const [, grid] = await Promise.all([
+      assert.rejects(call, { name: "NavError", code: "invalid_argument", message }),
+      room.getGrid(),
+    ]);
+    assert.equal(grid.revision, 1);
+  }
+  await assert.rejects(nav.clone("nothing", "b"), { code: "not_found" });
+  await assert.rejects(connect("nowhere"), { code: "invalid_argument" });
+  await assert.rejects(startDaemon({ binary: join(temporaryDirectory(), "navd") }), /NAVD_BIN/);
+});
+
+check("signals and deadlines stop searches", async (nav) => {
+  const room = await nav.create("a", { cols: 1024, rows: 1024 });
+  await room.edit([{ set: { shape: { cells: { col: 1000, row: 1, rows: 1023 } } } }]);
+  const queries = Array(3000).fill({ from: cell(0, 1023), to: cell(1023, 1023), pruning: false });
+  const controller = new AbortController();
+  const endless = room.findPaths({ queries }, { signal: controller.signal });
+  await assert.rejects(room.findPaths({ queries }, { timeoutMs: 20 }), { code: "deadline_exceeded" });
+  controller.abort();
+  await assert.rejects(endless, { code: "canceled" });
+  await assert.rejects(room.getGrid({}, { signal: controller.signal }), { code: "canceled" });
+});
+
+check("a local field equals SampleField while another client edits", async (nav, world) => {
+  const below = seeded(3);
+  const costBytes = Uint8Array.from({ length: 70 * 45 }, () => below(7));
+  const geometry = { cellSize: 0.1, origin: { x: -3.3, y: 70.7 }, firstCell: cell(-9, 4) };
+  const room = await nav.create("a", { cols: 70, rows: 45, costBytes, ...geometry });
+  const other = await (await world.join()).open("a");
+  const field = await room.field("f", { group: 1, snap: 1 });
+  const place = () => cell(below(70) - 9, below(45) + 4);
+  const along = (origin) => origin + 0.1 * (below(2) ? below(160) / 2 - 12 : below(8e6) / 1e5 - 12);
+  for (let round = 0; round < 20; round++) {
+    const { col, row } = place();
+    const op = round % 5 ? tower(`${below(3)}`, col, row) : { putTarget: { id: "g", at: place() } };
+    const { revision } = await other.edit([op]);
+    await until(() => field.revision === revision);
+    const points = Array.from({ length: 2000 }, (_, i) => along(i % 2 ? 70.7 : -3.3));
+    const smooth = round % 2 === 1;
+    const { directions, distances } = await room.sampleField({ field: "f", points, smooth });
+    assert(distances.filter((each) => each > 0).length > 200);
+    distances.forEach((distance, i) => {
+      const [x, y] = points.slice(2 * i);
+      const way = smooth ? field.steer(x, y) : field.directionAt(x, y);
+      assert.deepEqual([way.x, way.y], directions.slice(2 * i, 2 * i + 2));
+      assert.deepEqual([field.distanceAt(x, y), field.reachable(x, y)], [distance, distance >= 0]);
+    });
+  }
+  assert.equal(field.reachable(NaN, 1e300), false);
+  await room.putField({ field: "f", group: 2 });
+  await field.refresh();
+  assert.equal(Array.from({ length: 60 }, (_, i) => field.reachable(i / 10 - 4, 73)).includes(true), false);
+});
+
+check("a watched path says when it is stale, and plans again", async (nav, world) => {
+  const room = await nav.create("a", { cols: 5, rows: 2 });
+  const other = await (await world.join()).open("a");
+  let notices = 0;
+  const path = await room.watchPath(cell(0, 0), cell(4, 0), { onStale: () => notices++ });
+  await room.edit([tower("aside", 4, 1)]);
+  assert.equal(path.stale, false);
+  await room.edit([tower("first", 2, 0)]);
+  assert.equal(path.stale, true);
+  assert.equal((await path.replan()).status, "FOUND");
+  assert.deepEqual([path.stale, notices], [false, 1]);
+  await other.edit([tower("second", 2, 1)]);
+  await until(() => notices === 2);
+  assert.equal((await path.replan()).status, "UNREACHABLE");
+  await other.edit([{ clearObstacles: {} }]);
+  await until(() => notices === 3);
+  assert.equal((await path.replan(cell(1, 0))).cost, 3);
+  path.release();
+  assert.deepEqual((await room.edit([tower("third", 2, 0)])).stale, []);
+});
+
+check("a room outlives its TTL until it is released", async (nav) => {
+  await nav.create("level", { cols: 2, rows: 2 });
+  const room = await nav.clone("level", "a", { ttlSeconds: 0.9 });
+  await sleep(1200);
+  assert.equal((await room.getGrid()).epoch, room.info.epoch);
+  room.release();
+  assert.equal((await nav.streamEvents({ grid: "a" }, () => {})).kind, "EXPIRED");
+  await (await nav.clone("level", "b")).dispose();
+  assert.equal((await nav.listGrids()).grids.length, 1);
+});
+
+check(
+  "a map is loaded with its tileset, over a Unix socket",
+  async (nav) => {
+    const folder = temporaryDirectory();
+    mkdirSync(join(folder, "levels"));
+    writeFileSync(
+      join(folder, "rock & roll.tsx"),
+      `<tileset name="t" tilewidth="8" tileheight="8" tilecount="2"><tile id="1"><properties>
+       <property name="collides" type="bool" value="true"/></properties></tile></tileset>`,
+    );
+    writeFileSync(
+      join(folder, "levels/one.tmx"),
+      `<map orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
+       <tileset firstgid="1" source="../rock &amp; roll.tsx"/>
+       <layer name="ground" width="3" height="1"><data encoding="csv">1,2,1</data></layer></map>`,
+    );
+    const room = await nav.load("a", join(folder, "levels/one.tmx"), { property: "collides" });
+    assert.equal(room.info.walkable, 2);
+  },
+  { address: `unix:${join(temporaryDirectory(), "navd.sock")}` },
+);

@@ -1,0 +1,137 @@
+// The Node client when the daemon or the connection goes away.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { isOutage } from "navd";
+import { changesGrid } from "../../clients/node/dist/record.js";
+import { seeded } from "../api/support/maps.mjs";
+import { root } from "../api/support/schema.mjs";
+import { cell, tower, until, withNav } from "./support.mjs";
+
+const check = (name, body, options) => test(name, { timeout: 60_000 }, withNav(body, options));
+
+async function stateOf(room) {
+  const { costFloats } = await room.getCells();
+  const { directions, distances } = await room.getField({ field: "exit", distances: true });
+  const { status, cost, points } = await room.findPath(cell(2, 2), cell(44, 17));
+  const { obstacles, targets, ttlSeconds } = await room.getGrid();
+  return { costFloats, directions, distances, status, cost, points, obstacles, targets, ttlSeconds };
+}
+
+async function restart(nav, world) {
+  await world.daemon.kill();
+  await until(() => !nav.isConnected);
+  await world.restart();
+  await nav.ready();
+}
+
+check(
+  "a game goes on after the daemon is killed, from a record that stays small",
+  async (nav, world) => {
+    const below = seeded(11);
+    const room = await nav.clone("demo", "match");
+    await room.edit([{ putTarget: { id: "base", at: cell(44, 17) } }]);
+    const field = await room.field("exit", { group: 1 });
+    const hero = await room.watchPath(cell(2, 2), cell(44, 17), { onStale: (p) => p.replan() });
+    const keepConnected = { from: [cell(2, 2)], to: [cell(44, 17)] };
+    let rebuilds = 0;
+    room.onRebuild = () => rebuilds++;
+    const move = () => {
+      const ops = [tower(`t${below(120)}`, below(48), below(20))];
+      const mud = { set: { shape: { cells: cell(4 + below(36), below(20)) }, cost: 1 + below(4) } };
+      if (below(4)) return room.edit(ops, { keepConnected, dryRun: !below(9) });
+      return room.batch({ calls: [{ edit: { ops, keepConnected } }, { edit: { ops: [mud] } }, {}] });
+    };
+
+    // The first game is replayed from its clone, and the second from a snapshot.
+    for (const ticks of [3, 150]) {
+      for (let tick = 0; tick < ticks; tick++) {
+        await Promise.all(Array.from({ length: 20 }, move));
+        assert(room.recordBytes < 200_000);
+      }
+      await field.refresh();
+      const before = await stateOf(room);
+      const distance = field.distanceAt(2.5, 2.5);
+      assert.equal(before.status, "FOUND");
+
+      await world.daemon.kill();
+      move(); // Nobody awaits this one.
+      await assert.rejects(room.findPath(cell(2, 2), cell(3, 3)), isOutage);
+      await assert.rejects(field.refresh(), isOutage);
+      assert.equal(field.distanceAt(2.5, 2.5), distance);
+      await restart(nav, world);
+
+      assert.deepEqual(await stateOf(room), before);
+      const { revision } = await room.getGrid();
+      await until(() => !hero.stale && field.revision === revision);
+      assert.deepEqual([hero.points, field.distanceAt(2.5, 2.5)], [before.points, distance]);
+    }
+    assert.equal(rebuilds, 2);
+  },
+  { maps: join(root, "maps") },
+);
+
+check("clones come back as they were, whatever became of their source", async (nav, world) => {
+  const level = await nav.create("level", { cols: 4, rows: 1 });
+  const early = await nav.clone("level", "early");
+  await level.edit([tower("wall", 0, 0)]);
+  const late = await nav.clone("level", "late");
+  const add = () => late.edit([tower("t", 1, 0)], { requestId: "once" });
+  await add();
+  await late.edit([{ removeObstacle: { id: "t" } }]);
+  await add();
+  await until(() => early.recordBytes > 40);
+  await restart(nav, world);
+  const grids = await Promise.all([level, early, late].map((room) => room.getGrid()));
+  assert.deepEqual(grids.map((grid) => grid.walkable), [3, 4, 3]);
+});
+
+check("a room waits for a source that another client makes", async (nav, world) => {
+  const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
+  await makeLevel();
+  const room = await nav.clone("level", "a");
+  await world.restart();
+  await until(() => world.errors.length);
+  assert.equal(world.errors.pop().code, "not_found");
+  await assert.rejects(room.getGrid(), { code: "unavailable", message: /no grid named "level"/ });
+  await makeLevel();
+  await nav.ready();
+  assert.equal((await room.getGrid()).cols, 4);
+});
+
+check("an edit whose reply was lost with a silent connection is not lost later", async (_, world) => {
+  const [host, port] = world.daemon.address.split(":");
+  let swallowReplies;
+  const relay = createServer((near) => {
+    const far = connect(Number(port), host);
+    near.pipe(far).pipe(near);
+    for (const side of [near, far]) side.on("error", () => {});
+    far.on("close", () => near.destroy());
+    swallowReplies = () => far.unpipe(near).resume();
+  });
+  await once(relay.listen(0, "127.0.0.1").unref(), "listening");
+  const nav = await world.join({ address: `127.0.0.1:${relay.address().port}`, silenceMs: 800 });
+  const room = await nav.create("a", { cols: 4, rows: 1 });
+  const { recordBytes, info } = room;
+  swallowReplies();
+  await assert.rejects(room.edit([tower("t", 1, 0)]), { code: "unavailable", message: /silent/ });
+  await until(() => room.recordBytes !== recordBytes);
+  assert.equal((await room.getGrid()).epoch, info.epoch);
+  await restart(nav, world);
+  assert.equal((await room.getGrid()).obstacles, 1);
+});
+
+check("the record knows every method that changes a grid by its verb", async (nav) => {
+  const { paths } = JSON.parse(Buffer.from((await nav.getOpenApi()).data));
+  const routes = Object.entries(paths).filter(([path]) => path.includes("{grid}"));
+  assert(routes.length > 10);
+  for (const [, operations] of routes) {
+    for (const [verb, { operationId: name }] of Object.entries(operations)) {
+      if (name === "Batch" || name === "DeleteWatch") continue;
+      const reads = verb === "get" || operations.get?.operationId === `${name}ByQuery`;
+      assert.equal(changesGrid(name), !reads, `see changesGrid in clients/node for ${name}`);
+    }
+  }
+});

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+find_package(navd 0.1 REQUIRED COMPONENTS nav client)
+add_executable(use_core use_core.c)
+target_link_libraries(use_core navd::nav)
+add_executable(use_client use_client.c)
+target_link_libraries(use_client navd::client)
