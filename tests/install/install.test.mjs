@@ -2,14 +2,17 @@
 // installed, and builds programs against that.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, renameSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
+import { fileURLToPath } from "node:url";
 import { startDaemon } from "navd/testing";
-import { temporaryDirectory } from "../api/support/daemon.mjs";
-import { root } from "../api/support/schema.mjs";
 
-const top = temporaryDirectory();
+const root = fileURLToPath(new URL("../..", import.meta.url));
+
+const top = mkdtempSync(join(tmpdir(), "navd-"));
+process.on("exit", () => rmSync(top, { recursive: true, force: true }));
 const [origin, clone, prefix, user] = ["origin", "clone", "moved", "user"].map((n) => join(top, n));
 const inherited = Object.entries(process.env).filter(([name]) => !/^(GIT|NAVD|npm)_/.test(name));
 const env = {
