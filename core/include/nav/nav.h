@@ -1,6 +1,8 @@
 // The navigation library: grids, paths, flow fields and edits, with no I/O and no threads.
 #pragma once
 
+#include "nav/behaviour.h"
+#include "nav/crowd.h"
 #include "nav/edit.h"
 #include "nav/field.h"
 #include "nav/geometry.h"

@@ -1,0 +1,48 @@
+// The inside of a compiled behaviour tree, and what an agent remembers of it.
+#pragma once
+
+#include "base/counted.h"
+#include "nav/behaviour.h"
+
+enum { NO_OP = NAV_MAX_NODES };
+
+// A node in depth-first order: its children follow it, and each ends where the next begins.
+typedef struct {
+    uint8_t kind;
+    uint8_t slot;  // of its key's value, or for an emit, its bit in `mind.emitted`
+    uint8_t x_slot, y_slot; // of the values that its target reads
+    uint16_t end;
+    const nav_node *node;
+} tree_op;
+
+struct nav_behaviour {
+    counted head;
+    size_t node_count, op_count, key_count, emit_count;
+    bool has_callbacks;
+    bool asks_reach; // some node needs the regions of the grid
+    const char *keys[NAV_MAX_KEYS];
+    const char *events[NAV_MAX_EMITS];
+    tree_op ops[NAV_MAX_NODES];
+    nav_node nodes[]; // followed by their children and texts
+};
+
+// No node runs its children side by side, so at most one leaf is running, and the state of every
+// branch follows from which.
+typedef struct {
+    uint16_t running; // or NO_OP
+    uint16_t walker;  // the op that gave the agent its order, or NO_OP
+    uint8_t outcome;  // a `nav_status`: what was reported to the running emit
+    float rest;       // seconds until `lost` is forgotten
+    double waited;    // in the running wait
+    uint64_t lost;    // ops whose walk found no path, by index modulo 64
+    uint64_t emitted; // in the last tick
+    double values[];
+} mind;
+
+static inline size_t mind_size(const nav_behaviour *behaviour) {
+    return behaviour ? sizeof(mind) + behaviour->key_count * sizeof(double) : 0;
+}
+
+// Checks that exactly one of the two is given.
+nav_result nav_check_followed(nav_search *search, const char *field, uint32_t group);
+nav_result nav_check_name(nav_search *search, const char *field, const char *name);

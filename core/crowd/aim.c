@@ -1,0 +1,144 @@
+// On a path, an agent aims at the next turn, and moves on once it can see the one after. On a field,
+// it traces a few cells ahead and aims at the furthest that it can see. It looks again when it
+// enters another cell, so most substeps read no map.
+#include "crowd/aim.h"
+
+#include "crowd/walls.h"
+#include "field/field.h"
+
+enum {
+    TRACE_CELLS = 8,
+    SIGHT_CELLS = 6,   // how far along its leg an agent checks that it was not pushed behind a wall
+    DIRECT_CELLS = 24, // from this near, an agent on a field heads straight for a goal that it sees
+};
+
+static bool is_near(const agent *self, nav_point point, double distance) {
+    return squared_distance(self->position, point) <= distance * distance;
+}
+
+// Near enough to a point on its way to go on to the next, seen or not.
+static bool has_reached(const worker *hand, const agent *self, nav_point point) {
+    return is_near(self, point, MAX(0.15, self->max_speed * hand->step->substep * 0.75));
+}
+
+static bool sees(worker *hand, const agent *self, nav_point point) {
+    spend(hand->search, 100);
+    return nav_is_shortcut(&hand->cursor, wall_radius(self), self->position, point);
+}
+
+// Whether sliding will get it there. It looks only a short way.
+static bool can_head_for(worker *hand, const agent *self, nav_point point) {
+    double distance = sqrt(squared_distance(self->position, point));
+    if (distance > SIGHT_CELLS) point = point_along(self->position, point, SIGHT_CELLS / distance);
+    double radius = wall_radius(self);
+    return disc_passes(&hand->cursor, MAX(radius / 2, radius - 0.25), self->position, point);
+}
+
+// Paths
+
+static void aim_along_route(worker *hand, agent *self, bool has_moved) {
+    const itinerary *route = self->route;
+    for (; route && self->leg + 1 < route->count; self->leg++, has_moved = true) {
+        nav_point turn = route->stops[self->leg].point;
+        if (has_reached(hand, self, turn)) continue;
+        bool may_look = is_near(self, turn, self->radius + (has_moved ? 4 : 1));
+        if (!may_look || !sees(hand, self, route->stops[self->leg + 1].point)) break;
+    }
+    if (!has_moved) return;
+    self->aim = route ? route->stops[self->leg].point : self->goal;
+    self->beyond = route ? route->stops[self->leg].left : 0;
+    set_flag(self, AGENT_LAST_LEG, !route || self->leg + 1 == route->count);
+    if (!can_head_for(hand, self, self->aim)) set_flag(self, AGENT_REPLANS, true);
+}
+
+// Fields
+
+static nav_point stand_in(worker *hand, const agent *self, nav_cell cell) {
+    return self->radius <= 0.5 ? centre_of(cell) : view_point(nav_worker_view(hand, self), cell);
+}
+
+// A large disc may stand where its field does not reach, beside a cell where it does.
+static bool find_start(worker *hand, const agent *self, const nav_field *field, nav_cell *start) {
+    if (nav_field_distance(field, *start) >= 0) return true;
+    float best = INFINITY;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        nav_cell cell = stepped(self->cell, direction);
+        float distance = nav_field_distance(field, cell);
+        if (distance < 0 || distance >= best || !can_head_for(hand, self, stand_in(hand, self, cell)))
+            continue;
+        best = distance;
+        *start = cell;
+    }
+    return best < INFINITY;
+}
+
+static void aim_at_cell(worker *hand, agent *self, const nav_field *field, nav_cell cell) {
+    self->aim = stand_in(hand, self, cell);
+    self->beyond = nav_field_distance(field, cell);
+    bool is_last = nav_field_direction(field, cell) == NAV_NO_DIRECTION;
+    set_flag(self, AGENT_LAST_LEG, is_last);
+    if (is_last && self->order == ORDER_MOVE &&
+        disc_passes(&hand->cursor, wall_radius(self), self->aim, self->goal) &&
+        can_head_for(hand, self, self->goal))
+        self->aim = self->goal;
+}
+
+static bool aim_straight_at_goal(worker *hand, agent *self) {
+    if (self->order != ORDER_MOVE || !is_near(self, self->goal, DIRECT_CELLS) ||
+        !has_one_cost(hand->cursor.map) || !sees(hand, self, self->goal))
+        return false;
+    self->aim = self->goal;
+    self->beyond = 0;
+    set_flag(self, AGENT_LAST_LEG, true);
+    return true;
+}
+
+static void aim_down_field(worker *hand, agent *self, const nav_field *field, nav_cell start) {
+    nav_cell trace[TRACE_CELLS + 1] = {start};
+    int count = 0;
+    for (uint8_t direction; count < TRACE_CELLS; count++) {
+        if ((direction = nav_field_direction(field, trace[count])) >= DIRECTIONS) break;
+        trace[count + 1] = stepped(trace[count], direction);
+    }
+    while (count > 1 && !sees(hand, self, stand_in(hand, self, trace[count]))) count /= 2;
+    if (count == 1 && !can_head_for(hand, self, stand_in(hand, self, trace[1])) &&
+        !has_reached(hand, self, stand_in(hand, self, start)))
+        count = 0;
+    aim_at_cell(hand, self, field, trace[count]);
+}
+
+static void aim_on_field(worker *hand, agent *self, bool has_moved) {
+    const nav_field *field = field_of(hand->step->crowd, self);
+    nav_cell start = self->cell;
+    if (!has_moved && (self->state != WALK_GOING || has_flag(self, AGENT_LAST_LEG) ||
+                       !has_reached(hand, self, self->aim)))
+        return;
+    if (!field || !find_start(hand, self, field, &start)) {
+        nav_agent_lose_way(self);
+        return;
+    }
+    if (self->state != WALK_GOING) nav_agent_set_out(self, NULL);
+    if (!aim_straight_at_goal(hand, self)) aim_down_field(hand, self, field, start);
+}
+
+// An agent that has arrived sets out again when its field's goals have moved.
+static bool is_roused(const worker *hand, agent *self) {
+    const nav_field *field = field_of(hand->step->crowd, self);
+    if (self->order != ORDER_FOLLOW || has_flag(self, AGENT_AIMED) || !field) return false;
+    set_flag(self, AGENT_AIMED, true);
+    float distance = nav_field_distance(field, self->cell);
+    return distance >= 0 && distance != self->best;
+}
+
+void nav_take_aim(worker *hand, agent *self) {
+    if (self->state == WALK_ARRIVED && !is_roused(hand, self)) return;
+    if (!self->flow && self->state != WALK_GOING) return;
+    bool has_moved = !has_flag(self, AGENT_AIMED) || !same_cell(cell_of(self), self->cell) ||
+                     self->state == WALK_ARRIVED;
+    self->cell = cell_of(self);
+    if (self->flow)
+        aim_on_field(hand, self, has_moved);
+    else
+        aim_along_route(hand, self, has_moved);
+    set_flag(self, AGENT_AIMED, true);
+}

@@ -1,0 +1,17 @@
+// Picks the point that an agent walks straight towards.
+#pragma once
+
+#include "crowd/step.h"
+
+// Brings the aim of an agent with an order up to date. It may find that the agent has lost its way
+// or found it again, or needs a new path.
+void nav_take_aim(worker *hand, agent *self);
+
+// The field that an agent follows, or NULL.
+static inline const nav_field *field_of(const nav_crowd *crowd, const agent *self) {
+    return self->flow ? crowd->flows[self->flow - 1].field : NULL;
+}
+
+static inline nav_cell cell_of(const agent *self) {
+    return (nav_cell){floor_cell(self->position.x), floor_cell(self->position.y)};
+}

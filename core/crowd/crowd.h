@@ -1,0 +1,160 @@
+// The inside of a crowd. Lengths are in cells and times in seconds. Saved crowds hold the numbers of
+// the enums here, so new values go at the end.
+#pragma once
+
+#include "behaviour/behaviour.h"
+#include "body/body.h"
+#include "crowd/vec.h"
+#include "nav/crowd.h"
+
+// One agent's own path.
+typedef struct {
+    counted head;
+    size_t count;
+    struct {
+        nav_point point;
+        float left; // the length of the legs after it
+    } stops[];
+} itinerary;
+
+typedef enum { FLOW_PLACE, FLOW_GROUP, FLOW_NAMED } flow_kind;
+
+// What a field that agents share is made from. Members that its kind does not use are zero.
+typedef struct {
+    flow_kind kind;
+    uint32_t group;
+    double radius;
+    nav_point goal;
+    char name[NAV_MAX_NAME_BYTES + 1];
+} flow_def;
+
+typedef struct {
+    flow_def def;
+    const nav_field *field; // a cache; NULL if not built, or if the name has no field
+    uint64_t print;         // of the field's definition at the last step, or 0
+    size_t users;           // 0 for a free entry
+} flow;
+
+typedef enum { ORDER_NONE, ORDER_MOVE, ORDER_CHASE, ORDER_FOLLOW } order_kind;
+
+typedef enum { WALK_IDLE, WALK_WAITING, WALK_GOING, WALK_ARRIVED, WALK_LOST } walk_state;
+
+enum {
+    AGENT_INACTIVE = 1 << 0,
+    AGENT_TRAPPED = 1 << 1,   // it fits nowhere on the grid
+    AGENT_REPLANS = 1 << 2,   // it is in line for a path
+    AGENT_AIMED = 1 << 3,     // `aim` holds while it stays in `cell`
+    AGENT_LAST_LEG = 1 << 4,  // `aim` is the end of its way
+    AGENT_HOLDS = 1 << 5,     // it has arrived, and goes back to `aim` if it is pushed away
+    AGENT_ANNOUNCED = 1 << 6, // this order has had its ARRIVED
+    AGENT_STUCK = 1 << 7,
+    AGENT_CHANGED = 1 << 8,
+    // These do not outlast a step.
+    AGENT_PLACED = 1 << 9,
+    AGENT_REMOVED = 1 << 10,
+    AGENT_GATHERS = 1 << 11, // its tree has given it a field to follow
+};
+
+enum { AGENT_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH };
+
+typedef struct {
+    nav_point position, goal, aim;
+    const itinerary *route; // NULL if it follows a flow or walks straight
+    double radius;
+    vec velocity, facing;
+    vec wish; // the velocity that it would take if it were alone
+    float max_speed, max_accel;
+    float within;  // a chase ends this near to `goal`
+    float beyond;  // the length or cost of its way after `aim`
+    float best;    // the least that was left of its way, when it last made headway
+    float stalled; // for how long it has made none
+    nav_cell cell;
+    uint32_t id, leg;
+    uint16_t flags;
+    uint8_t order, state;
+    uint8_t flow, tree; // counted from 1; 0 for none
+    uint8_t events;     // a bit for each `nav_event_kind`
+} agent;
+
+struct nav_crowd {
+    counted head;
+    nav_crowd_def def;
+    const nav_grid *grid;
+    bool is_behind; // it has yet to see `grid`, as if that had been edited
+    uint64_t tick;
+    uint32_t next_to_plan; // the id at which the line for paths starts
+    size_t count, changed, events;
+    agent *agents; // in order of id
+    char *minds;   // one for each agent
+    size_t mind_size;
+    size_t flow_count, tree_count;
+    flow *flows;
+    const nav_behaviour *trees[NAV_MAX_CROWD_TREES]; // NULL for a free entry
+};
+
+static inline mind *mind_at(const nav_crowd *crowd, size_t index) {
+    return (mind *)(void *)(crowd->minds + index * crowd->mind_size);
+}
+
+static inline const nav_behaviour *tree_of(const nav_crowd *crowd, const agent *self) {
+    return self->tree ? crowd->trees[self->tree - 1] : NULL;
+}
+
+static inline bool has_flag(const agent *self, unsigned flags) {
+    return self->flags & flags;
+}
+
+static inline void set_flag(agent *self, unsigned flags, bool on) {
+    self->flags = (uint16_t)(on ? self->flags | flags : self->flags & ~flags);
+}
+
+static inline void raise_event(agent *self, nav_event_kind kind) {
+    self->events |= (uint8_t)(1 << kind);
+}
+
+// Against walls even a point has a little width, so that it never stands on an edge.
+static inline double wall_radius(const agent *self) {
+    return MAX(self->radius, 1.0 / 1024);
+}
+
+// Agents with the same value have the same moves.
+static inline double moves_radius(const agent *self) {
+    return self->radius <= 0.5 + BODY_SLACK ? 0.25 : self->radius;
+}
+
+static inline nav_body disc_in_world(const nav_grid *grid, double radius) {
+    return (nav_body){.has_radius = true, .radius = radius * grid->def.cell_size};
+}
+
+// Brings a point that is far off the grid nearer, so that lengths to it stay small.
+static inline nav_point kept_near(const nav_grid *grid, nav_point point) {
+    box limit = box_grown(grid->ground.bounds, NAV_MAX_SIDE);
+    return (nav_point){MIN(MAX(point.x, (double)limit.x0), (double)limit.x1),
+                       MIN(MAX(point.y, (double)limit.y0), (double)limit.y1)};
+}
+
+// Makes room for agents in a crowd that has none. False if memory runs out.
+bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t mind_bytes);
+
+// The index of the agent with an id among the first `count`, or `count`.
+size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id);
+
+// Counts an agent's events and change into the crowd's totals.
+void nav_crowd_tally(nav_crowd *crowd, size_t index);
+
+// The number of the entry with this definition, which is added if need be; or 0 if there is no room
+// among the first `limit`. The caller counts itself as a user.
+uint8_t nav_crowd_flow(nav_search *search, nav_crowd *crowd, const flow_def *def, size_t limit);
+
+// Replaces an agent's order. It then waits for its way.
+void nav_agent_order(agent *self, order_kind order, nav_point goal);
+
+// Takes over a route, which may be NULL, and sets out on it.
+void nav_agent_set_out(agent *self, const itinerary *route);
+
+void nav_agent_lose_way(agent *self);
+
+// NULL if memory runs out.
+itinerary *nav_itinerary_create(nav_memory *memory, size_t count);
+// Works out `left` from the points.
+void nav_itinerary_measure(itinerary *route);

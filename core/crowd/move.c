@@ -1,0 +1,176 @@
+// One substep of one agent: aim, choose a velocity, move, and judge how the walk is going.
+#include "crowd/aim.h"
+#include "crowd/avoid.h"
+#include "crowd/walls.h"
+#include "field/field.h"
+
+static const float SIGHT_RADII = 6;     // how far an agent looks for others
+static const float SETTLE_SECONDS = 0.4f; // without headway, beside those who have arrived
+static const float STUCK_SECONDS = 3;
+static const float TOUCH = 0.15f; // a gap this small, in their two radii, is contact
+static const float CREEP = 0.01f; // a speed below this share of the most is no speed
+
+static float arrival_distance(const agent *self) {
+    return (float)MAX(self->radius / 8, 0.01);
+}
+
+static void look_around(worker *hand, size_t index, surroundings *around) {
+    const nav_step *step = hand->step;
+    const agent *self = around->self;
+    if (!step->crowd->def.avoidance || has_flag(self, AGENT_INACTIVE)) return;
+    float radius = (float)self->radius, speed = MAX(around->speed, vec_length(self->velocity));
+    float range = 2 * stopping_distance(self, speed, step->substep);
+    range = MIN(range, 4 * SIGHT_RADII * radius + 1);
+    if (self->state == WALK_GOING) range = MAX(range, SIGHT_RADII * radius);
+    around->own = &step->peers.peers[step->peers.places[index]];
+    around->count = nav_peers_near(&step->peers, index, MAX(range, radius), around->near);
+}
+
+// Returns whether the agent can meet no wall in this substep.
+static bool look_at_walls(worker *hand, surroundings *around) {
+    const agent *self = around->self;
+    float speed = MAX(around->speed, vec_length(self->velocity));
+    double reach = wall_radius(self) + 1.25f * stopping_distance(self, speed, around->substep);
+    bool is_open = nav_is_open_around(&hand->cursor, self->position, reach);
+    reach = MIN(reach, self->radius + CHUNK);
+    for (int i = 0; i < 4; i++)
+        around->walls[i] =
+            is_open ? INFINITY
+                    : (float)(nav_wall_distance(&hand->cursor, self->position, 2 * i, reach) -
+                              wall_radius(self));
+    return is_open;
+}
+
+// Whether an agent that was pushed from its goal can go back without disturbing anyone.
+static bool may_return(worker *hand, const surroundings *around, vec home) {
+    for (size_t i = 0; i < around->count; i++) {
+        const neighbour *next = &around->near[i];
+        vec apart = vec_sub(next->offset, home);
+        if (vec_dot(apart, apart) < next->radii * next->radii) return false;
+        if (next->gap < TOUCH * next->radii && vec_dot(next->normal, home) > 0) return false;
+    }
+    return disc_passes(&hand->cursor, wall_radius(around->self) / 2, around->self->position,
+                       around->self->aim);
+}
+
+static vec choose_wish(worker *hand, agent *self, surroundings *around) {
+    if (has_flag(self, AGENT_INACTIVE)) return (vec){0};
+    if (self->state != WALK_GOING && !has_flag(self, AGENT_HOLDS)) return (vec){0};
+    vec ahead = vec_between(self->position, self->aim);
+    float distance = vec_length(ahead), speed = MIN(around->speed, distance / around->substep);
+    if (distance < 1e-4f) return (vec){0};
+    if (self->state != WALK_GOING) {
+        // Once at rest, it does not stir for a nudge.
+        if (vec_is_zero(self->wish) && distance < arrival_distance(self)) return (vec){0};
+        if (!may_return(hand, around, ahead)) return (vec){0};
+    }
+    if (has_flag(self, AGENT_LAST_LEG)) {
+        around->left = distance;
+        speed = MIN(speed, stopping_speed(self, distance, around->substep));
+    }
+    return vec_scale(ahead, speed / distance);
+}
+
+static void advance(worker *hand, agent *self, vec velocity, bool is_open) {
+    float substep = hand->step->substep, most = self->max_accel * substep;
+    velocity = vec_approach(self->velocity, velocity, most);
+    nav_point from = self->position;
+    nav_point to = {from.x + (double)velocity.x * substep, from.y + (double)velocity.y * substep};
+    if (!is_open && !vec_is_zero(velocity)) {
+        nav_point stop = nav_slide(&hand->cursor, wall_radius(self), from, to);
+        // A wall stops the body at once, but its velocity still changes within the limit.
+        if (!same_point(stop, to))
+            velocity = vec_approach(self->velocity, vec_scale(vec_between(from, stop), 1 / substep),
+                                    most);
+        to = stop;
+        spend(hand->search, 200);
+    }
+    if (!vec_is_zero(velocity) || !vec_is_zero(self->velocity)) set_flag(self, AGENT_CHANGED, true);
+    if (!hand->step->crowd->def.external_positions) self->position = to;
+    self->velocity = velocity;
+    float speed = vec_length(velocity);
+    if (speed > 1e-6f) self->facing = vec_scale(velocity, 1 / speed);
+}
+
+// Judging the walk
+
+static void arrive(worker *hand, agent *self, bool holds) {
+    const nav_field *field = field_of(hand->step->crowd, self);
+    if (!has_flag(self, AGENT_ANNOUNCED) && self->order != ORDER_CHASE)
+        raise_event(self, NAV_EVENT_ARRIVED);
+    nav_agent_set_out(self, NULL);
+    self->state = WALK_ARRIVED;
+    self->stalled = 0;
+    self->best = field ? nav_field_distance(field, self->cell) : 0;
+    set_flag(self, AGENT_ANNOUNCED | AGENT_AIMED | AGENT_LAST_LEG, true);
+    set_flag(self, AGENT_HOLDS, holds && self->order == ORDER_MOVE);
+    set_flag(self, AGENT_STUCK, false);
+}
+
+// Whether others keep it from its goal for good: they stand on it, or have settled around it.
+static bool is_crowded_out(const surroundings *around) {
+    for (size_t i = 0; i < around->count; i++) {
+        const neighbour *next = &around->near[i];
+        if (next->gap > TOUCH * next->radii || vec_dot(next->normal, around->self->wish) <= 0)
+            continue;
+        bool shares_goal = nav_share_goal(around->own, next);
+        if (around->left < 1.25f * next->radii && (shares_goal || next->other->flags & PEER_RESTING))
+            return true;
+        if (next->other->flags & PEER_ARRIVED && shares_goal) return true;
+    }
+    return false;
+}
+
+// Headway is getting nearer than ever, by what a tenth of a second at full speed would bring.
+static void note_headway(agent *self, const surroundings *around, float left) {
+    float enough = 0.1f * MIN(around->speed, self->max_accel), before = self->stalled;
+    self->stalled += around->substep;
+    if (left < self->best - enough && self->best < INFINITY) {
+        self->stalled = 0;
+        set_flag(self, AGENT_STUCK, false);
+    }
+    bool was_set_back = left > self->best + 2 + 4 * (float)self->radius;
+    if (left < self->best - enough || was_set_back) self->best = left;
+    if ((int)self->stalled > (int)before) set_flag(self, AGENT_AIMED, false);
+    if (self->stalled > STUCK_SECONDS + 1) self->stalled = STUCK_SECONDS;
+}
+
+static void judge(worker *hand, agent *self, const surroundings *around, float cost) {
+    float distance = vec_length(vec_between(self->position, self->aim));
+    if (has_flag(self, AGENT_LAST_LEG) && distance <= arrival_distance(self)) {
+        arrive(hand, self, true);
+        return;
+    }
+    if (self->max_speed == 0) return;
+    note_headway(self, around, self->beyond + distance * (self->flow ? cost : 1));
+    if (self->stalled >= SETTLE_SECONDS && is_crowded_out(around)) {
+        arrive(hand, self, around->left < 3 * (float)self->radius);
+    } else if (self->stalled >= STUCK_SECONDS && !has_flag(self, AGENT_STUCK)) {
+        set_flag(self, AGENT_STUCK, true);
+        raise_event(self, NAV_EVENT_STUCK);
+    }
+}
+
+nav_result nav_move(worker *hand, size_t index) {
+    agent *self = &hand->step->crowd->agents[index];
+    if (has_flag(self, AGENT_TRAPPED)) return NAV_OK;
+    bool is_active = !has_flag(self, AGENT_INACTIVE);
+    if (is_active && self->order != ORDER_NONE) nav_take_aim(hand, self);
+    float cost = read_cost(&hand->cursor, cell_of(self));
+    surroundings around;
+    around.self = self;
+    around.own = NULL;
+    around.substep = hand->step->substep;
+    around.speed = self->max_speed / MAX(cost, 1.0f);
+    around.left = INFINITY;
+    around.count = 0;
+    look_around(hand, index, &around);
+    bool is_open = look_at_walls(hand, &around);
+    self->wish = choose_wish(hand, self, &around);
+    vec velocity = nav_avoid(&around);
+    if (vec_is_zero(self->wish) && vec_length(velocity) < CREEP * around.speed) velocity = (vec){0};
+    advance(hand, self, velocity, is_open);
+    if (is_active && self->state == WALK_GOING) judge(hand, self, &around, cost);
+    spend(hand->search, 100 + 40 * (int64_t)around.count);
+    return NAV_OK;
+}

@@ -1,0 +1,191 @@
+// Decides which paths and fields a step makes, and makes them. Agents take turns in order of id.
+// The budget is charged from distances, before any search runs, so it is the same on every machine
+// and the searches can run side by side.
+#include "crowd/step.h"
+#include "field/field.h"
+#include "nav/path.h"
+
+enum { PLAN_CHARGE = 32 }; // in cells, on top of the distance
+
+nav_result nav_line_start(worker *hand) {
+    nav_step *step = hand->step;
+    nav_crowd *crowd = step->crowd;
+    step->plan_budget = MAX(crowd->def.plan_budget, 1u);
+    if (crowd->next_to_plan)
+        while (step->first_in_line < crowd->count &&
+               crowd->agents[step->first_in_line].id < crowd->next_to_plan)
+            step->first_in_line++;
+    crowd->next_to_plan = 0;
+    return NAV_OK;
+}
+
+static void gather(worker *hand, size_t index) {
+    nav_crowd *crowd = hand->step->crowd;
+    agent *self = &crowd->agents[index];
+    const nav_node *node = tree_of(crowd, self)->ops[mind_at(crowd, index)->walker].node;
+    flow_def def = nav_followed_flow(self, node->field, node->group);
+    set_flag(self, AGENT_GATHERS, false);
+    self->flow = nav_crowd_flow(hand->search, crowd, &def, NAV_MAX_CROWD_FIELDS);
+    if (self->flow)
+        crowd->flows[self->flow - 1].users++;
+    else
+        nav_agent_lose_way(self);
+}
+
+static void queue_path(nav_step *step, agent *self) {
+    if (step->plan_budget <= 0) return;
+    double distance = sqrt(squared_distance(self->position, self->goal));
+    step->plan_budget -= PLAN_CHARGE + (int64_t)distance;
+    if (step->plan_budget <= 0) step->crowd->next_to_plan = self->id + 1;
+    ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.self = self});
+}
+
+nav_result nav_line_up(worker *hand, size_t turn) {
+    nav_step *step = hand->step;
+    size_t index = step->first_in_line + turn;
+    if (index >= step->crowd->count) index -= step->crowd->count;
+    agent *self = &step->crowd->agents[index];
+    if (has_flag(self, AGENT_GATHERS)) gather(hand, index);
+    if (has_flag(self, AGENT_TRAPPED) && self->order != ORDER_NONE) nav_agent_lose_way(self);
+    if (has_flag(self, AGENT_REPLANS)) queue_path(step, self);
+    step->flow_users[self->flow]++;
+    step->tree_users[self->tree]++;
+    return NAV_OK;
+}
+
+// Fields
+
+// A goal on open ground may be too near a wall for the body. One on a wall has no path.
+static double snap_for(const nav_grid *grid, nav_point goal, double radius) {
+    return nav_grid_cost(grid, cell_holding(goal)) > 0 ? (radius + 1) * grid->def.cell_size : 0;
+}
+
+static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
+    const flow_def *def = &job->shared->def;
+    if (def->kind == FLOW_NAMED) return *job->named->def;
+    nav_field_def made = {.group = def->group, .body = disc_in_world(grid, def->radius)};
+    made.snap = (def->radius + 0.5) * grid->def.cell_size;
+    if (def->kind == FLOW_GROUP) return made;
+    job->goal = (nav_goal){.at = {.point = to_world(grid, def->goal)}};
+    made.goals = &job->goal;
+    made.goal_count = 1;
+    made.snap = snap_for(grid, def->goal, def->radius);
+    return made;
+}
+
+static uint64_t stir(uint64_t hash, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return mix_bits(hash + bits + 1);
+}
+
+// Tells one definition from another. It is never 0.
+static uint64_t print_of(const nav_field_def *def) {
+    uint64_t hash = stir(stir(stir(0, def->group), def->snap), def->within);
+    hash = stir(stir(hash, def->body.has_radius ? def->body.radius : -1), def->body.size);
+    for (const nav_goal *each = def->goals; each && each < def->goals + def->goal_count; each++) {
+        nav_point at = each->at.is_cell ? centre_of(each->at.cell) : each->at.point;
+        hash = stir(stir(stir(hash + each->at.is_cell, at.x), at.y), each->influence);
+    }
+    return hash | 1;
+}
+
+nav_result nav_survey_fields(worker *hand) {
+    nav_step *step = hand->step;
+    for (size_t i = 0; i < step->crowd->flow_count; i++) {
+        const flow *shared = &step->crowd->flows[i];
+        if (!shared->users || shared->def.kind != FLOW_NAMED) continue;
+        const nav_named_field *named = nav_step_field(step, shared->def.name);
+        step->redefined[i] = shared->print != (named ? print_of(named->def) : 0);
+    }
+    return NAV_OK;
+}
+
+static void keep_field(flow *shared, const nav_field *field) {
+    retain(field);
+    release(shared->field);
+    shared->field = field;
+}
+
+// Leaves the flow with the version that is least work to bring up to date, if any.
+static void queue_field(nav_step *step, flow *shared) {
+    plan_job job = {.shared = shared};
+    if (shared->def.kind == FLOW_NAMED && !(job.named = nav_step_field(step, shared->def.name))) {
+        keep_field(shared, NULL);
+        shared->print = 0;
+        return;
+    }
+    nav_field_def def = field_def_of(step->grid, &job);
+    const nav_field *given = job.named ? job.named->built : NULL;
+    uint64_t print = print_of(&def);
+    if (shared->print != print || !shared->field || (given && given->grid == step->grid))
+        keep_field(shared, given);
+    shared->print = print;
+    if (!shared->field || shared->field->grid != step->grid)
+        ARRAY_PUSH(&step->scratch, &step->jobs, job);
+}
+
+nav_result nav_line_finish(worker *hand) {
+    nav_step *step = hand->step;
+    nav_crowd *crowd = step->crowd;
+    for (size_t i = 0; i < crowd->flow_count; i++) {
+        flow *shared = &crowd->flows[i];
+        if ((shared->users = step->flow_users[i + 1]))
+            queue_field(step, shared);
+        else
+            keep_field(shared, NULL);
+    }
+    for (size_t i = 0; i < crowd->tree_count; i++) {
+        if (step->tree_users[i + 1]) continue;
+        release(crowd->trees[i]);
+        crowd->trees[i] = NULL;
+    }
+    return NAV_OK;
+}
+
+// Jobs
+
+static nav_result begin_path(nav_search *search, const nav_grid *grid, plan_job *job) {
+    const agent *self = job->self;
+    nav_path_query query = nav_path_defaults();
+    job->goal.at = (nav_place){.point = to_world(grid, self->goal)};
+    query.from = (nav_place){.point = to_world(grid, self->position)};
+    query.to = &job->goal.at;
+    query.to_count = 1;
+    query.body = disc_in_world(grid, wall_radius(self));
+    query.smooth = true;
+    query.snap = snap_for(grid, self->goal, self->radius);
+    if (query.snap == 0) query.within = self->within * grid->def.cell_size;
+    return nav_path_begin(search, grid, &query);
+}
+
+nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job) {
+    if (job->self) return begin_path(search, step->grid, job);
+    if (job->shared->field) return nav_field_update_begin(search, step->grid, job->shared->field);
+    nav_field_def def = field_def_of(step->grid, job);
+    return nav_field_begin(search, step->grid, &def);
+}
+
+static nav_result take_path(nav_search *search, const nav_grid *grid, agent *self) {
+    const nav_path *path = nav_path_result(search);
+    if (path->status != NAV_PATH_FOUND) {
+        nav_agent_lose_way(self);
+        return NAV_OK;
+    }
+    size_t skipped = path->point_count > 1 && !path->start_snapped;
+    itinerary *route = nav_itinerary_create(grid->memory, path->point_count - skipped);
+    if (!route) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
+    for (size_t i = 0; i < route->count; i++)
+        route->stops[i].point = from_world(grid, path->points[i + skipped]);
+    nav_itinerary_measure(route);
+    nav_agent_set_out(self, route);
+    return NAV_OK;
+}
+
+nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job) {
+    if (job->self) return take_path(search, step->grid, job->self);
+    const nav_field *built = nav_field_result(search);
+    release(job->shared->field);
+    job->shared->field = built;
+    return NAV_OK;
+}

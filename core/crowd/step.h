@@ -1,0 +1,87 @@
+// The inside of a step. It copies the crowd, and passes over the copy in stages:
+//
+//     commands -> think -> line up -> plan -> (bin -> move) for each substep -> tally
+//
+// While a stage is spread over parts, each agent writes only to itself and reads nothing that
+// another writes, so no split can change the result.
+#pragma once
+
+#include "crowd/peers.h"
+#include "search/nearest.h"
+
+// Where a node's target may be in this step, if that is the same for every agent.
+typedef struct {
+    ARRAY(nav_point) points;
+    double distance; // the node's, in cells
+} sighting;
+
+// A field to build or repair, or else an agent's path to find.
+typedef struct {
+    flow *shared;
+    const nav_named_field *named;
+    agent *self;
+    nav_goal goal;
+} plan_job;
+
+struct nav_step {
+    const nav_crowd *before;
+    nav_crowd *crowd;
+    const nav_grid *grid;
+    nav_step_input input;
+    bool edited; // since the tick before
+    bool starved;
+    arena scratch; // for stages that run as one part
+    int stage;
+    int substeps_left;
+    float substep; // seconds
+
+    size_t removed;
+    uint32_t *added; // a hash table of the indexes of new agents, plus 1
+    size_t added_mask;
+    sighting *sightings[NAV_MAX_CROWD_TREES]; // by op
+    uint32_t flow_users[NAV_MAX_CROWD_FIELDS + 1], tree_users[NAV_MAX_CROWD_TREES + 1];
+    bool redefined[NAV_MAX_CROWD_FIELDS]; // a named field was replaced, deleted or put again
+    size_t first_in_line;
+    int64_t plan_budget;
+    ARRAY(plan_job) jobs;
+    peer_index peers;
+};
+
+// The task of one part.
+typedef struct {
+    nav_search *search;
+    nav_step *step;
+    reader cursor;
+    int stage;
+    size_t next, end; // items of that stage
+    bool started;
+    double view_radius; // the `moves_radius` that the search's view is open for, or 0
+    nearest finder;
+    bool finding;
+} worker;
+
+// The search's view, for an agent's moves.
+view *nav_worker_view(worker *hand, const agent *self);
+
+const nav_named_field *nav_step_field(const nav_step *step, const char *name);
+
+// The stages, in order. A visit that returns NAV_PENDING is made again.
+nav_result nav_commands_start(worker *hand);
+nav_result nav_copy_agent(worker *hand, size_t index);
+nav_result nav_apply_command(worker *hand, size_t index);
+nav_result nav_commands_finish(worker *hand);
+nav_result nav_survey_fields(worker *hand);
+nav_result nav_survey_tree(worker *hand, size_t index);
+nav_result nav_think(worker *hand, size_t index);
+nav_result nav_line_start(worker *hand);
+nav_result nav_line_up(worker *hand, size_t index);
+nav_result nav_line_finish(worker *hand);
+nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
+nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);
+nav_result nav_move(worker *hand, size_t index);
+
+// Ticks an agent's tree.
+void nav_tick_tree(worker *hand, size_t index);
+
+// What an agent follows when it is told to follow a field or a group.
+flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group);

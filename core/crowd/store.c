@@ -1,0 +1,285 @@
+// A crowd as bytes. One set of functions both writes and reads, so the two cannot differ. Numbers
+// are little-endian, and a text is its length plus 1, or 0 for none, then its bytes and a zero.
+// Fields are not stored: the next step builds them again, and they come out the same.
+#include "crowd/crowd.h"
+#include "search/task.h"
+
+#include <float.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
+
+enum { FORMAT = 1, SMALLEST_AGENT = 64 };
+
+typedef struct {
+    nav_search *search; // NULL when writing
+    const nav_grid *grid;
+    uint8_t *bytes; // NULL when only measuring
+    size_t at, size;
+    const char *fault; // the first thing read that cannot be
+    bool starved;
+} archive;
+
+static bool is_reading(const archive *file) {
+    return file->search;
+}
+
+static bool is_sound(const archive *file) {
+    return !file->fault && !file->starved;
+}
+
+static bool require(archive *file, bool holds, const char *what) {
+    if (!holds && is_reading(file) && !file->fault) file->fault = what;
+    return is_sound(file);
+}
+
+static void pass(archive *file, void *value, size_t size) {
+    if (!is_reading(file) && file->bytes) memcpy(file->bytes + file->at, value, size);
+    if (is_reading(file) && !require(file, size <= file->size - file->at, "length")) return;
+    if (is_reading(file)) memcpy(value, file->bytes + file->at, size);
+    file->at += size;
+}
+
+// For members whose size is the same everywhere.
+#define PASS(file, member) pass(file, &(member), sizeof(member))
+
+// For counts, enums and flags, from 0 to `most`. Writing leaves the member untouched.
+#define PASS_UP_TO(file, member, most)                                                             \
+    do {                                                                                           \
+        uint32_t whole = (uint32_t)(member);                                                       \
+        PASS(file, whole);                                                                         \
+        if (require(file, whole <= (most), "count or kind") && is_reading(file))                           \
+            (member) = (__typeof__(member))whole;                                                  \
+    } while (0)
+
+static void pass_float(archive *file, float *value, float low, float high) {
+    PASS(file, *value);
+    require(file, *value >= low && *value <= high, "number");
+}
+
+static void pass_vec(archive *file, vec *value) {
+    pass_float(file, &value->x, -2 * NAV_MAX_SPEED, 2 * NAV_MAX_SPEED);
+    pass_float(file, &value->y, -2 * NAV_MAX_SPEED, 2 * NAV_MAX_SPEED);
+}
+
+static void pass_point(archive *file, nav_point *point) {
+    PASS(file, *point);
+    require(file, fabs(point->x) <= 3.0 * NAV_MAX_OFFSET && fabs(point->y) <= 3.0 * NAV_MAX_OFFSET,
+            "point");
+}
+
+static void pass_radius(archive *file, double *radius) {
+    PASS(file, *radius);
+    require(file, *radius >= 0 && *radius <= NAV_MAX_BODY_CELLS + 1e-6, "radius");
+}
+
+// A text that is read points into the bytes.
+static void pass_text(archive *file, const char **text) {
+    size_t size = *text ? strlen(*text) + 1 : 0;
+    PASS_UP_TO(file, size, UINT16_MAX);
+    if (!size) return;
+    if (!is_reading(file)) {
+        pass(file, (char *)*text, size);
+    } else if (require(file, size <= file->size - file->at && !file->bytes[file->at + size - 1],
+                       "text")) {
+        *text = (const char *)file->bytes + file->at;
+        file->at += size;
+    }
+}
+
+// Trees
+
+static void pass_mark(archive *file, nav_mark *mark) {
+    PASS_UP_TO(file, mark->kind, NAV_MARK_POINT_KEYS);
+    PASS_UP_TO(file, mark->place.is_cell, 1);
+    PASS(file, mark->place.cell);
+    PASS(file, mark->place.point);
+    PASS(file, mark->number);
+    pass_text(file, &mark->name);
+    pass_text(file, &mark->y_key);
+}
+
+// Children that are read go in `spare`, which has room for NAV_MAX_NODES.
+static void pass_node(archive *file, nav_node *node, uint32_t *spare, size_t *spare_used) {
+    PASS_UP_TO(file, node->kind, NAV_NODE_EMIT);
+    pass_text(file, &node->name);
+    PASS_UP_TO(file, node->child_count, NAV_MAX_NODES - *spare_used);
+    if (is_reading(file)) node->children = spare + *spare_used;
+    *spare_used += node->child_count;
+    if (node->child_count) pass(file, (void *)node->children, node->child_count * sizeof(uint32_t));
+    pass_text(file, &node->key);
+    PASS_UP_TO(file, node->comparison, NAV_GREATER_OR_EQUAL);
+    PASS(file, node->value);
+    pass_mark(file, &node->target);
+    PASS(file, node->distance);
+    PASS(file, node->seconds);
+    pass_text(file, &node->field);
+    PASS(file, node->group);
+    pass_text(file, &node->event);
+    PASS_UP_TO(file, node->wait, 1);
+}
+
+static void pass_tree(archive *file, const nav_behaviour **behaviour) {
+    size_t count = *behaviour ? (*behaviour)->node_count : 0, used = 0;
+    PASS_UP_TO(file, count, NAV_MAX_NODES);
+    if (!count) return;
+    uint32_t children[NAV_MAX_NODES] = {0};
+    nav_node *nodes = is_reading(file) ? nav_alloc_zeroed(file->grid->memory, count, sizeof *nodes)
+                                       : (nav_node *)(*behaviour)->nodes;
+    file->starved |= !nodes;
+    for (size_t i = 0; i < count && is_sound(file); i++) pass_node(file, &nodes[i], children, &used);
+    if (!is_reading(file)) return;
+    nav_behaviour *compiled = NULL;
+    if (is_sound(file))
+        file->starved = nav_behaviour_compile(file->search, nodes, count, &compiled) == NAV_NO_MEMORY;
+    if (!file->starved) require(file, compiled, "tree");
+    *behaviour = compiled;
+    nav_free(nodes);
+}
+
+static void pass_mind(archive *file, mind *state, const nav_behaviour *behaviour) {
+    PASS(file, state->running);
+    PASS(file, state->walker);
+    PASS_UP_TO(file, state->outcome, NAV_RUNNING);
+    pass_float(file, &state->rest, -FLT_MAX, FLT_MAX);
+    PASS(file, state->waited);
+    PASS(file, state->lost);
+    PASS(file, state->emitted);
+    pass(file, state->values, behaviour->key_count * sizeof(double));
+    require(file, state->running == NO_OP || state->running < behaviour->op_count, "running node");
+    require(file, state->walker == NO_OP || state->walker < behaviour->op_count, "walking node");
+    require(file, !(state->emitted & ~bit_span(0, (int)behaviour->emit_count)), "event");
+}
+
+// Flows and agents
+
+static void pass_flow(archive *file, flow *shared) {
+    flow_def *def = &shared->def;
+    const char *name = def->name;
+    PASS_UP_TO(file, shared->users, NAV_MAX_AGENTS);
+    PASS(file, shared->print);
+    PASS_UP_TO(file, def->kind, FLOW_NAMED);
+    PASS(file, def->group);
+    pass_radius(file, &def->radius);
+    pass_point(file, &def->goal);
+    pass_text(file, &name);
+    require(file, count_bits(def->group) == (def->kind == FLOW_GROUP), "group");
+    if (require(file, strlen(name) < sizeof def->name, "name") && is_reading(file))
+        memmove(def->name, name, strlen(name) + 1);
+}
+
+static void pass_route(archive *file, agent *self) {
+    size_t count = self->route ? self->route->count : 0;
+    PASS_UP_TO(file, count, is_reading(file) ? (file->size - file->at) / sizeof(nav_point) : count);
+    PASS_UP_TO(file, self->leg, MAX(count, (size_t)1) - 1);
+    if (!count || !is_sound(file)) return;
+    if (is_reading(file)) self->route = nav_itinerary_create(file->grid->memory, count);
+    itinerary *route = (itinerary *)self->route;
+    file->starved |= !route;
+    for (size_t i = 0; i < count && is_sound(file); i++) pass_point(file, &route->stops[i].point);
+    if (is_reading(file) && is_sound(file)) nav_itinerary_measure(route);
+}
+
+static void pass_motion(archive *file, agent *self) {
+    pass_point(file, &self->position);
+    pass_radius(file, &self->radius);
+    pass_vec(file, &self->velocity);
+    pass_vec(file, &self->facing);
+    pass_vec(file, &self->wish);
+    pass_float(file, &self->max_speed, 0, NAV_MAX_SPEED);
+    pass_float(file, &self->max_accel, FLT_MIN, NAV_MAX_SPEED);
+}
+
+static void pass_walk(archive *file, agent *self) {
+    PASS_UP_TO(file, self->order, ORDER_FOLLOW);
+    PASS_UP_TO(file, self->state, WALK_LOST);
+    pass_point(file, &self->goal);
+    pass_point(file, &self->aim);
+    pass_float(file, &self->within, 0, NAV_MAX_SIDE);
+    pass_float(file, &self->beyond, -1, FLT_MAX);
+    pass_float(file, &self->best, -1, INFINITY);
+    pass_float(file, &self->stalled, 0, 2 * NAV_MAX_DT);
+    PASS(file, self->cell);
+    pass_route(file, self);
+}
+
+static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
+    agent *self = &crowd->agents[index];
+    if (is_reading(file)) crowd->agents[crowd->count++] = (agent){0};
+    PASS(file, self->id);
+    require(file, !index || self[-1].id < self->id, "order of ids");
+    PASS_UP_TO(file, self->flags, AGENT_PLACED - 1);
+    PASS(file, self->events);
+    require(file, !(self->events & ~AGENT_EVENTS), "event");
+    pass_motion(file, self);
+    pass_walk(file, self);
+    PASS_UP_TO(file, self->flow, crowd->flow_count);
+    PASS_UP_TO(file, self->tree, crowd->tree_count);
+    require(file, !self->flow || crowd->flows[self->flow - 1].users, "field");
+    if (self->tree && require(file, tree_of(crowd, self), "tree"))
+        pass_mind(file, mind_at(crowd, index), tree_of(crowd, self));
+    if (is_reading(file) && is_sound(file)) nav_crowd_tally(crowd, index);
+}
+
+static void pass_tables(archive *file, nav_crowd *crowd) {
+    PASS_UP_TO(file, crowd->tree_count, NAV_MAX_CROWD_TREES);
+    for (size_t i = 0; i < crowd->tree_count; i++) pass_tree(file, &crowd->trees[i]);
+    size_t count = crowd->flow_count;
+    PASS_UP_TO(file, count, NAV_MAX_CROWD_FIELDS);
+    if (is_reading(file)) {
+        crowd->flows = nav_alloc_zeroed(file->grid->memory, count + 1, sizeof *crowd->flows);
+        crowd->flow_count = crowd->flows ? count : 0;
+        file->starved |= !crowd->flows;
+    }
+    for (size_t i = 0; i < crowd->flow_count; i++) pass_flow(file, &crowd->flows[i]);
+}
+
+static void pass_agents(archive *file, nav_crowd *crowd) {
+    size_t count = crowd->count, mind_bytes = 0;
+    PASS_UP_TO(file, count, is_reading(file) ? file->size / SMALLEST_AGENT : count);
+    for (size_t i = 0; i < crowd->tree_count; i++)
+        mind_bytes = MAX(mind_bytes, mind_size(crowd->trees[i]));
+    if (is_reading(file) && require(file, count <= NAV_MAX_AGENTS, "count")) {
+        file->starved = !nav_crowd_reserve(crowd, count, mind_bytes);
+        if (!file->starved) memset(crowd->minds, 0, count * mind_bytes);
+    }
+    for (size_t i = 0; i < count && is_sound(file); i++) pass_agent(file, crowd, i);
+}
+
+static void pass_crowd(archive *file, nav_crowd *crowd) {
+    uint32_t format = FORMAT;
+    bool is_behind = crowd->is_behind || crowd->grid != file->grid;
+    PASS(file, format);
+    require(file, format == FORMAT, "format, which may be that of a later release,");
+    PASS_UP_TO(file, is_behind, 1);
+    if (is_reading(file)) crowd->is_behind = is_behind;
+    PASS_UP_TO(file, crowd->def.avoidance, 1);
+    PASS_UP_TO(file, crowd->def.external_positions, 1);
+    PASS(file, crowd->def.plan_budget);
+    PASS(file, crowd->tick);
+    PASS(file, crowd->next_to_plan);
+    pass_tables(file, crowd);
+    pass_agents(file, crowd);
+}
+
+size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *bytes) {
+    for (size_t i = 0; i < crowd->tree_count; i++)
+        if (crowd->trees[i] && crowd->trees[i]->has_callbacks) return 0;
+    archive file = {.grid = grid, .bytes = bytes};
+    pass_crowd(&file, (nav_crowd *)crowd);
+    return file.at;
+}
+
+nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_t *bytes,
+                          size_t size, nav_crowd **crowd) {
+    nav_crowd *made = nav_crowd_create(grid, &(nav_crowd_def){0});
+    archive file = {search, grid, (uint8_t *)bytes, 0, size, NULL, !made};
+    if (made) pass_crowd(&file, made);
+    if (!file.starved && require(&file, file.at == size, "length")) {
+        *crowd = made;
+        return NAV_OK;
+    }
+    release(made);
+    if (file.starved) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
+    return nav_fail(search, NAV_INVALID, "the saved crowd has a bad %s at byte %zu", file.fault,
+                    file.at);
+}

@@ -1,0 +1,113 @@
+// A move is made in short pieces. Each ends pushed out of the walls, which is what makes a disc
+// slide and round corners, and is then checked with core's exact casts, which is what keeps it out.
+#include "crowd/walls.h"
+
+enum { PUSHES = 4, MAX_PIECES = 16 };
+
+bool nav_is_shortcut(reader *cursor, double radius, nav_point from, nav_point to) {
+    if (!disc_passes(cursor, radius, from, to)) return false;
+    if (has_one_cost(cursor->map)) return true;
+    float limit = MIN(read_cost(cursor, cell_holding(from)), read_cost(cursor, cell_holding(to)));
+    for (cell_walk walk = nav_walk_begin(from, to); nav_walk_next(&walk);)
+        if (walk.entered > 0 && walk.left < 1 && read_cost(cursor, walk.cell) > limit) return false;
+    return true;
+}
+
+static box cells_around(nav_point point, double reach) {
+    return (box){floor_cell(point.x - reach), floor_cell(point.y - reach),
+                 floor_cell(point.x + reach) + 1, floor_cell(point.y + reach) + 1};
+}
+
+bool nav_is_open_around(reader *cursor, nav_point point, double reach) {
+    if (reach > CHUNK) return false;
+    box area = cells_around(point, reach);
+    for (int32_t col = area.x0 & ~CHUNK_MASK; col < area.x1; col += CHUNK) {
+        uint64_t walls = 0;
+        for (int32_t row = area.y0; row < area.y1; row++)
+            walls |= read_walls(cursor, col >> CHUNK_SHIFT, row);
+        if (walls & bit_span(area.x0 - col, area.x1 - col)) return false;
+    }
+    return true;
+}
+
+static bool is_wall(reader *cursor, nav_cell cell) {
+    return has_bit(read_walls(cursor, cell.col >> CHUNK_SHIFT, cell.row), cell.col & CHUNK_MASK);
+}
+
+// Whether the edge of a cell that lies in a straight direction stops a disc.
+static bool is_barred(reader *cursor, nav_cell cell, int direction) {
+    return is_wall(cursor, stepped(cell, direction));
+}
+
+double nav_wall_distance(reader *cursor, nav_point point, int direction, double reach) {
+    nav_cell cell = {floor_cell(point.x), floor_cell(point.y)};
+    double distance =
+        0.5 + (cell.col + 0.5 - point.x) * DX[direction] + (cell.row + 0.5 - point.y) * DY[direction];
+    for (; distance <= reach; distance++, cell = stepped(cell, direction))
+        if (is_barred(cursor, cell, direction)) return distance;
+    return INFINITY;
+}
+
+static nav_point nearest_in(box area, nav_point point) {
+    return (nav_point){MIN(MAX(point.x, (double)area.x0), (double)area.x1),
+                       MIN(MAX(point.y, (double)area.y0), (double)area.y1)};
+}
+
+// The nearest point of any wall, if one is nearer than `reach`.
+static bool find_contact(reader *cursor, nav_point point, double reach, nav_point *contact) {
+    box area = cells_around(point, reach);
+    double best = reach * reach;
+    for (int32_t row = area.y0; row < area.y1; row++)
+        for (int32_t col = area.x0 & ~CHUNK_MASK; col < area.x1; col += CHUNK) {
+            uint64_t walls = read_walls(cursor, col >> CHUNK_SHIFT, row) &
+                             bit_span(area.x0 - col, area.x1 - col);
+            while (walls) {
+                nav_point at = nearest_in(box_of_cell((nav_cell){col + take_bit(&walls), row}), point);
+                if (squared_distance(at, point) >= best) continue;
+                best = squared_distance(at, point);
+                *contact = at;
+            }
+        }
+    return best < reach * reach;
+}
+
+bool nav_push_out(reader *cursor, double radius, nav_point *point) {
+    nav_point at = *point, contact = at;
+    for (int i = 0; i < PUSHES && find_contact(cursor, at, radius - BODY_SLACK / 2, &contact); i++) {
+        double distance = sqrt(squared_distance(at, contact));
+        if (distance < radius * 1e-6) return false;
+        at = point_along(contact, at, radius / distance);
+    }
+    if (!disc_passes(cursor, radius, at, at)) return false;
+    *point = at;
+    return true;
+}
+
+// As far as the disc gets in a straight line.
+static nav_point run_into(reader *cursor, double radius, nav_point from, nav_point to) {
+    body walker = disc_of(radius);
+    double share = nav_cast(cursor, &walker, from, to);
+    nav_point stop = share > 1 ? to : point_along(from, to, share);
+    return nav_is_clear(cursor, &walker, stop, stop) ? stop : from;
+}
+
+static nav_point slide_piece(reader *cursor, double radius, nav_point from, nav_point to) {
+    nav_point at = to;
+    // The way round a corner is an arc, so its chord is checked with a thinner disc.
+    if (nav_push_out(cursor, radius, &at) && disc_passes(cursor, radius * 0.75, from, at)) {
+        if (squared_distance(from, at) <= squared_distance(from, to) * (1 + 1e-9)) return at;
+    }
+    at = run_into(cursor, radius, from, to);
+    at = run_into(cursor, radius, at, (nav_point){to.x, at.y});
+    return run_into(cursor, radius, at, (nav_point){at.x, to.y});
+}
+
+nav_point nav_slide(reader *cursor, double radius, nav_point from, nav_point to) {
+    if (disc_passes(cursor, radius, from, to)) return to;
+    double length = sqrt(squared_distance(from, to));
+    int pieces = (int)MIN(length / MAX(radius / 2, 0.1) + 1, (double)MAX_PIECES);
+    nav_point piece = {(to.x - from.x) / pieces, (to.y - from.y) / pieces};
+    while (pieces--)
+        from = slide_piece(cursor, radius, from, (nav_point){from.x + piece.x, from.y + piece.y});
+    return from;
+}

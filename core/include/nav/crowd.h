@@ -1,0 +1,206 @@
+// Crowds: agents that walk, avoid each other and run behaviour trees. A `nav_crowd` is the
+// immutable, counted state after one tick. A step makes the next, so a failed step changes nothing.
+#pragma once
+
+#include "nav/behaviour.h"
+#include "nav/field.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    NAV_MAX_AGENTS = 1 << 24,
+    NAV_MAX_CROWD_FIELDS = 255, // that the agents of one crowd follow at once
+    NAV_MAX_CROWD_TREES = 255,  // that they run at once
+    NAV_GROUP_ORDER = 4,        // this many agents sent to one place by one command share a field
+};
+
+#define NAV_MAX_DT 60.0   // seconds
+#define NAV_MAX_SPEED 1e6 // cells a second; also the most acceleration, in cells a second squared
+
+typedef struct nav_crowd nav_crowd;
+
+typedef struct {
+    bool avoidance;          // if false, agents pass through each other
+    bool external_positions; // steps work out velocities, and leave moving to the caller
+    // Paths are planned until they add up to about this many cells in one step, and at least one.
+    uint32_t plan_budget;
+} nav_crowd_def;
+
+// Avoidance on, and a budget of 25,000.
+nav_crowd_def nav_crowd_defaults(void);
+
+// An empty crowd at tick 0, for later revisions of `grid`. NULL if memory runs out.
+nav_crowd *nav_crowd_create(const nav_grid *grid, const nav_crowd_def *def);
+nav_crowd *nav_crowd_retain(const nav_crowd *crowd);
+// `crowd` may be NULL.
+void nav_crowd_release(const nav_crowd *crowd);
+
+const nav_crowd_def *nav_crowd_definition(const nav_crowd *crowd);
+
+typedef struct {
+    uint64_t tick;
+    uint64_t revision; // of the grid at that tick
+    size_t agents;
+    size_t changed, events; // in that tick
+    size_t fields;          // that agents follow
+    size_t bytes;           // held by the agents
+} nav_crowd_stats;
+
+nav_crowd_stats nav_crowd_statistics(const nav_crowd *crowd);
+
+// Reading
+
+typedef struct {
+    uint32_t id;
+    nav_point position, velocity;
+    nav_point facing; // a unit vector: the way that it last moved, and at first east
+    double radius;
+    bool changed; // the last tick added it, or changed any of the above
+} nav_agent;
+
+// Agents are numbered from 0 in order of id.
+nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index);
+
+typedef enum {
+    NAV_EVENT_ARRIVED = 1, // once per order
+    NAV_EVENT_STUCK,       // it has a way, but has made no headway for three seconds
+    NAV_EVENT_NO_PATH,     // it has lost its way, and will set out again if one opens
+    NAV_EVENT_EMIT,        // from its tree
+} nav_event_kind;
+
+typedef struct {
+    uint32_t id;
+    nav_event_kind kind;
+    const char *name; // of an emitted event; it points into the crowd
+} nav_event;
+
+enum { NAV_MAX_AGENT_EVENTS = NAV_MAX_EMITS + 4 };
+
+// Writes what happened to one agent in the last tick, and returns how many events that is.
+size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events);
+
+// Commands
+
+typedef enum {
+    NAV_COMMAND_ADD,
+    NAV_COMMAND_MOVE_TO,
+    NAV_COMMAND_FOLLOW,
+    NAV_COMMAND_CONFIGURE,
+    NAV_COMMAND_STOP,
+    NAV_COMMAND_REMOVE,
+    NAV_COMMAND_SET_POSITIONS,
+    NAV_COMMAND_SET_VALUE,
+    NAV_COMMAND_REPORT,
+    NAV_COMMAND_RESET, // the tree starts afresh, with a blackboard of zeros and no order
+} nav_command_kind;
+
+typedef struct {
+    uint32_t id;
+    nav_place at;  // if the body does not fit there, it is pushed out
+    nav_body body; // a disc or a point
+    double max_speed, max_accel;
+    const nav_behaviour *tree; // may be NULL
+} nav_agent_def;
+
+// A speed of 3.5, an acceleration of 20, and everything else 0.
+nav_agent_def nav_agent_defaults(void);
+
+typedef struct {
+    bool has_active, has_max_speed, has_max_accel, has_tree;
+    bool active; // an inactive agent slows down, pauses its order and tree, and is not pushed
+    double max_speed, max_accel;
+    const nav_behaviour *tree; // resets the agent; NULL for none
+} nav_agent_changes;
+
+typedef struct {
+    nav_command_kind kind;
+    const uint32_t *ids; // for every kind but NAV_COMMAND_ADD
+    size_t id_count;
+    union {
+        nav_agent_def add;
+        nav_place to;
+        struct {
+            const char *field; // or NULL
+            uint32_t group;    // instead: a mask of one bit, to follow the grid's targets
+        } follow;
+        nav_agent_changes configure;
+        const nav_point *points; // one for each id
+        struct {
+            const char *key;
+            double value;
+        } set;
+        // Ends the emit node that each agent waits in. It is ignored by one that waits in none.
+        struct {
+            const char *event; // if set, only a node with this event
+            bool success;
+        } report;
+    };
+} nav_command;
+
+typedef struct {
+    const char *name;
+    const nav_field_def *def;
+    const nav_field *built; // any version of it, to save work; may be NULL
+} nav_named_field;
+
+typedef struct {
+    uint64_t tick; // the next one; or the last, whose result is then the crowd itself
+    double dt;     // in seconds: above 0, up to NAV_MAX_DT
+    const nav_command *commands;
+    size_t command_count;
+    const nav_named_field *fields; // all that agents may follow by name
+    size_t field_count;
+    size_t max_agents; // if not 0, fail with NAV_LIMIT to grow past this
+} nav_step_input;
+
+// Stepping
+
+// Applies the commands in order and moves the crowd on by `dt`, on one revision of its grid. The
+// caller owns one reference to `next`.
+nav_result nav_crowd_step(nav_search *search, const nav_crowd *crowd, const nav_grid *grid,
+                          const nav_step_input *input, nav_crowd **next);
+
+// The same, for callers with threads or a budget. A step is a series of phases, and a phase is a
+// number of parts. Each part is a task. The parts of one phase may run in any order or at once, on
+// different searches, and the result is the same.
+//
+//     for (size_t parts; (parts = nav_step_next_phase(step));)
+//         for (size_t part = 0; part < parts; part++) {
+//             nav_search_run(search, nav_part_begin(search, step, part));
+//             nav_part_end(search, step, part);
+//         }
+//
+// After any failure, the step can only be destroyed.
+typedef struct nav_step nav_step;
+
+// What `input` points to must outlive the step. NULL if memory runs out.
+nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
+                          const nav_step_input *input);
+// `step` may be NULL.
+void nav_step_destroy(nav_step *step);
+
+// Call it when every part so far has ended. It returns 0 when the step is complete.
+size_t nav_step_next_phase(nav_step *step);
+nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part);
+// Hands a finished task's result to the step.
+nav_result nav_part_end(nav_search *search, nav_step *step, size_t part);
+
+// The caller owns one reference to the result of a complete step.
+nav_crowd *nav_step_result(const nav_step *step);
+
+// Saving
+
+// Writes a crowd so that, once loaded on the equal of `grid`, it goes on bit for bit as it would on
+// `grid`. Returns the size, and writes nothing if `bytes` is NULL. Returns 0 if a tree has callbacks.
+size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *bytes);
+
+// Checks every byte, so they need not be trusted. The caller owns one reference to `crowd`.
+// `search` takes the error.
+nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_t *bytes,
+                          size_t size, nav_crowd **crowd);
+
+#ifdef __cplusplus
+}
+#endif
