@@ -37,17 +37,17 @@ static bool can_head_for(worker *hand, const agent *self, nav_point point) {
 // Paths
 
 static void aim_along_route(worker *hand, agent *self, bool has_moved) {
-    const itinerary *route = self->route;
-    for (; route && self->leg + 1 < route->count; self->leg++, has_moved = true) {
-        nav_point turn = route->stops[self->leg].point;
+    const itinerary *way = self->route;
+    for (; way && self->leg + 1 < way->count; self->leg++, has_moved = true) {
+        nav_point turn = way->stops[self->leg].point;
         if (has_reached(hand, self, turn)) continue;
         bool may_look = is_near(self, turn, self->radius + (has_moved ? 4 : 1));
-        if (!may_look || !sees(hand, self, route->stops[self->leg + 1].point)) break;
+        if (!may_look || !sees(hand, self, way->stops[self->leg + 1].point)) break;
     }
     if (!has_moved) return;
-    self->aim = route ? route->stops[self->leg].point : self->goal;
-    self->beyond = route ? route->stops[self->leg].left : 0;
-    set_flag(self, AGENT_LAST_LEG, !route || self->leg + 1 == route->count);
+    self->aim = way ? way->stops[self->leg].point : self->goal;
+    self->beyond = way ? way->stops[self->leg].left : 0;
+    set_flag(self, AGENT_LAST_LEG, !way || self->leg + 1 == way->count);
     if (!can_head_for(hand, self, self->aim)) set_flag(self, AGENT_REPLANS, true);
 }
 

@@ -56,8 +56,8 @@ nav_result nav_line_up(worker *hand, size_t turn) {
 // Fields
 
 // A goal on open ground may be too near a wall for the body. One on a wall has no path.
-static double snap_for(const nav_grid *grid, nav_point goal, double radius) {
-    return nav_grid_cost(grid, cell_holding(goal)) > 0 ? (radius + 1) * grid->def.cell_size : 0;
+static double snap_for(const nav_grid *grid, nav_point point, double radius) {
+    return nav_grid_cost(grid, cell_holding(point)) > 0 ? (radius + 1) * grid->def.cell_size : 0;
 }
 
 static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
@@ -173,12 +173,12 @@ static nav_result take_path(nav_search *search, const nav_grid *grid, agent *sel
         return NAV_OK;
     }
     size_t skipped = path->point_count > 1 && !path->start_snapped;
-    itinerary *route = nav_itinerary_create(grid->memory, path->point_count - skipped);
-    if (!route) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
-    for (size_t i = 0; i < route->count; i++)
-        route->stops[i].point = from_world(grid, path->points[i + skipped]);
-    nav_itinerary_measure(route);
-    nav_agent_set_out(self, route);
+    itinerary *way = nav_itinerary_create(grid->memory, path->point_count - skipped);
+    if (!way) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
+    for (size_t i = 0; i < way->count; i++)
+        way->stops[i].point = from_world(grid, path->points[i + skipped]);
+    nav_itinerary_measure(way);
+    nav_agent_set_out(self, way);
     return NAV_OK;
 }
 
