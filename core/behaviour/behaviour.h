@@ -9,7 +9,7 @@ enum { NO_OP = NAV_MAX_NODES };
 // A node in depth-first order: its children follow it, and each ends where the next begins.
 typedef struct {
     uint8_t kind;
-    uint8_t slot;  // of its key's value, or for an emit, its bit in `mind.emitted`
+    uint8_t slot;           // of its key's value, or for an emit, its bit in `mind.emitted`
     uint8_t x_slot, y_slot; // of the values that its target reads
     uint16_t end;
     const nav_node *node;

@@ -155,11 +155,13 @@ static nav_result give_slots(compiler *state, tree_op *op) {
     nav_behaviour *made = state->made;
     const nav_mark *mark = &op->node->target;
     if (op->node->key) TRY(add_key(state, op->node->key, &op->slot));
-    if (mark->kind >= NAV_MARK_AGENT_KEY && mark->name) TRY(add_key(state, mark->name, &op->x_slot));
+    if (mark->kind >= NAV_MARK_AGENT_KEY && mark->name)
+        TRY(add_key(state, mark->name, &op->x_slot));
     if (mark->kind == NAV_MARK_POINT_KEYS && mark->y_key)
         TRY(add_key(state, mark->y_key, &op->y_slot));
     made->has_callbacks |= op->kind == NAV_NODE_CALLBACK;
-    made->asks_reach |= op->kind == NAV_NODE_REACHABLE || op->kind == NAV_NODE_MOVE_TO || op->kind == NAV_NODE_CHASE;
+    made->asks_reach |= op->kind == NAV_NODE_REACHABLE || op->kind == NAV_NODE_MOVE_TO ||
+                        op->kind == NAV_NODE_CHASE;
     if (op->kind != NAV_NODE_EMIT) return NAV_OK;
     if (made->emit_count == NAV_MAX_EMITS) return too_many(state->search, NAV_MAX_EMITS, "emits");
     op->slot = (uint8_t)made->emit_count;

@@ -208,7 +208,8 @@ static nav_status chase(ticker *tick, unsigned at) {
     agent *self = tick->self;
     quarry target;
     if (!find_target(tick, at, &target)) return NAV_FAILURE;
-    double distance = MAX(tick->sightings[at].distance, 1.2 * (self->radius + target.radius) + 0.05);
+    double distance =
+        MAX(tick->sightings[at].distance, 1.2 * (self->radius + target.radius) + 0.05);
     if (is_within(tick, target.point, distance)) return NAV_SUCCESS;
     if (tick->state->walker != at) {
         if (was_lost(tick, at) || !is_reachable(tick, target.point, distance)) return NAV_FAILURE;
@@ -261,7 +262,8 @@ ALWAYS_INLINE nav_status tick_op(ticker *tick, unsigned at) {
     case NAV_NODE_WITHIN:
         return status_of(find_target(tick, at, &target) && is_within(tick, target.point, distance));
     case NAV_NODE_IN_SIGHT:
-        return status_of(find_target(tick, at, &target) && is_in_sight(tick, target.point, distance));
+        return status_of(find_target(tick, at, &target) &&
+                         is_in_sight(tick, target.point, distance));
     case NAV_NODE_REACHABLE:
         return status_of(find_target(tick, at, &target) && is_reachable(tick, target.point, 0));
     case NAV_NODE_ARRIVED: return status_of(tick->self->state == WALK_ARRIVED);

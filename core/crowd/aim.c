@@ -1,6 +1,6 @@
-// On a path, an agent aims at the next turn, and moves on once it can see the one after. On a field,
-// it traces a few cells ahead and aims at the furthest that it can see. It looks again when it
-// enters another cell, so most substeps read no map.
+// On a path, an agent aims at the next turn, and moves on once it can see the one after. On a
+// field, it traces a few cells ahead and aims at the furthest that it can see. It looks again when
+// it enters another cell, so most substeps read no map.
 #include "crowd/aim.h"
 
 #include "crowd/walls.h"
@@ -64,7 +64,8 @@ static bool find_start(worker *hand, const agent *self, const nav_field *field, 
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         nav_cell cell = stepped(self->cell, direction);
         float distance = nav_field_distance(field, cell);
-        if (distance < 0 || distance >= best || !can_head_for(hand, self, stand_in(hand, self, cell)))
+        if (distance < 0 || distance >= best ||
+            !can_head_for(hand, self, stand_in(hand, self, cell)))
             continue;
         best = distance;
         *start = cell;

@@ -1,26 +1,53 @@
-// Avoidance has two layers, and both work on velocities, so limits on speed and acceleration hold.
+// Avoidance has three layers. All work on velocities, so limits on speed and acceleration hold.
 //
-// At a distance, an agent works out its time to collision with each neighbour, and steps aside by
-// what is needed to miss it, the more firmly the sooner that is (after Karamouzas, Skinner and Guy,
-// 2014). Close up, each neighbour bounds the speed at which the two may close, each taking half
-// (after van den Berg, Guy, Lin and Manocha, 2011), and the velocity is projected onto those bounds.
-// Bounds pass on no pressure, so a dense crowd does not compress. They would also let it lock, so
-// an agent with the right of way may lean a little on the other, which then has to give.
+// 1. At a distance, an agent works out its time to collision with each neighbour, and steps aside
+//    by what is needed to miss it, the more firmly the sooner that is (after Karamouzas, Skinner
+//    and Guy, 2014).
+// 2. In a crush, it gives way to a neighbour of higher rank and passes that rank on to those behind
+//    it, so a jam opens instead of locking (after Okumura, Machida, Défago and Tamura, 2019).
+// 3. Each neighbour and wall bounds the speed at which it may close on them, and it takes the
+// nearest
+//    velocity within the bounds (after van den Berg, Guy, Lin and Manocha, 2011). Bounds pass on no
+//    force, so a dense crowd does not compress.
 #include "crowd/avoid.h"
 
-enum { PASSES = 4 };
+// In seconds.
+static const float HORIZON = 1.5f;  // later collisions are ignored
+static const float SOFTNESS = 0.1f; // in which a gap may close or an overlap open
+static const float PATIENCE = 0.5f; // without headway, before it stops going round idle agents
+static const float WEDGED = 0.2f;   // without headway, before it gives way to an equal
 
-static const float HORIZON = 1.5f;    // seconds: later collisions are ignored
-static const float BERTH = 1.1f;      // how widely agents mean to pass, in their two radii
+// As shares of two agents' radii together.
+static const float BERTH = 1.1f;      // how widely they mean to pass
 static const float KEEP_RIGHT = 0.2f; // oncoming agents this near to head-on both go right
-static const float SOFTNESS = 0.1f;   // seconds in which a gap may close or an overlap open
-static const float LEAN = 0.06f;      // the overlap at which leaning stops, in their two radii
+static const float REACH = 0.35f;     // the gap across which pressure is felt
+static const float SQUEEZE = 0.06f;   // the overlap past which no shove takes an agent
+static const float HEAPED = 0.6f;     // a neighbour that overlaps more does not hem an agent in
+
+// As shares of a speed.
+static const float DODGE = 1.4f;  // of the least sidestep that misses
+static const float SHARE = 0.6f;  // of a gap's closing speed that each of two agents may use
+static const float TRUST = 0.55f; // of a neighbour's speed away that an agent counts on
+static const float FAINT = 0.1f;  // of a pressure, below which it is ignored
+static const float RELAY = 0.95f; // of a pressure that is passed on
+static const float KEEP = 0.4f;   // of its own speed across a pressure that an agent keeps
 
 // The velocity along `normal` must be at most `most`.
 typedef struct {
     vec normal;
     float most;
 } bound;
+
+typedef struct {
+    size_t count;
+    bound items[MAX_NEIGHBOURS + 5];
+} bounds;
+
+typedef struct {
+    bounds willing; // on where the agent means to go
+    vec shove;      // away from overlaps
+    bounds forced;  // on the two together
+} limits;
 
 bool nav_share_goal(const peer *own, const neighbour *next) {
     if (own->flow || next->other->flow) return own->flow == next->other->flow;
@@ -30,7 +57,8 @@ bool nav_share_goal(const peer *own, const neighbour *next) {
 
 static vec sidestep(const surroundings *around, const neighbour *next) {
     const agent *self = around->self;
-    vec closing = vec_sub(vec_scale(vec_add(self->wish, self->velocity), 0.5f), next->other->velocity);
+    vec closing =
+        vec_sub(vec_scale(vec_add(self->wish, self->velocity), 0.5f), next->other->velocity);
     float squared = vec_dot(closing, closing), berth = next->radii * BERTH;
     float ahead = vec_dot(next->offset, closing), aside = vec_dot(next->offset, vec_right(closing));
     if ((ahead <= 0) | (aside * aside >= berth * berth * squared) | (squared < 1e-12f))
@@ -42,80 +70,150 @@ static vec sidestep(const surroundings *around, const neighbour *next) {
     if (time > HORIZON || time * around->speed > around->left) return (vec){0};
     bool is_oncoming = vec_dot(self->wish, next->other->wish) < 0;
     float side = aside < (is_oncoming ? KEEP_RIGHT * berth : 0) ? 1 : -1;
+    if (self->stalled > PATIENCE &&
+        (next->other->flags & (PEER_RESTING | PEER_FIXED)) == PEER_RESTING &&
+        !nav_share_goal(around->own, next))
+        return (vec){0};
     float share = next->other->flags & PEER_RESTING ? 1.5f : 1;
-    float speed = share * (berth + side * aside) / (time + 0.25f) * (1 - time / HORIZON);
+    float speed = DODGE * share * (berth + side * aside) / (time + 0.25f) * (1 - time / HORIZON);
     return vec_scale(vec_right(closing), side * MIN(speed * per_speed, 1.0f));
 }
 
-// 1 if the agent has the right of way, -1 if its neighbour has, or 0. Those that go the same way
-// tend to rank alike, so one side of a jam prevails as a whole.
-static int right_of_way(const peer *own, const neighbour *next) {
-    const peer *other = next->other;
-    if ((own->flags | other->flags) & PEER_FIXED) return 0;
-    bool shares_goal = nav_share_goal(own, next);
-    if ((own->flags | other->flags) & PEER_ARRIVED && shares_goal) return 0;
-    if ((own->flags ^ other->flags) & PEER_RESTING) return own->flags & PEER_RESTING ? -1 : 1;
-    if (own->flags & PEER_RESTING) return 0;
-    if (shares_goal) return own->id < other->id ? 1 : -1;
-    if (own->flow != other->flow) return own->flow < other->flow ? 1 : -1;
-    return vec_dot(vec_sub(own->goal, other->goal), (vec){1, 0.618f}) > 0 ? 1 : -1;
+static bool outranks(const surroundings *around, const neighbour *next) {
+    const peer *own = around->own, *other = next->other;
+    // Latecomers push those who have arrived on past the goal, until the crowd is round it.
+    if (own->flags & PEER_ARRIVED && nav_share_goal(own, next))
+        return other->press.rank > own->rank && other->press.left > own->left + next->radii;
+    if (other->press.rank != own->rank) return other->press.rank > own->rank;
+    // Among equals, who could wedge in a doorway, the one that is further on goes first.
+    return around->self->stalled > WEDGED && !(own->flags & PEER_RESTING) &&
+           (other->press.left < own->left ||
+            (other->press.left == own->left && other->id < own->id));
 }
 
-// How much of the gap's closing speed is shifted from the neighbour to the agent.
-static float lean(const surroundings *around, const neighbour *next) {
-    float give = 1 + MIN(next->gap, -next->gap / 4) / (LEAN * next->radii + 1e-9f);
-    if (give <= 0) return 0;
-    int rank = right_of_way(around->own, next);
-    if (rank > 0) return give * MAX(vec_dot(around->own->wish, next->normal), 0.0f) / 4;
-    return rank < 0 ? give * MIN(vec_dot(next->other->wish, next->normal), 0.0f) / 4 : 0;
-}
-
-static bound bound_by(const surroundings *around, const neighbour *next) {
-    const agent *self = around->self;
-    float own = vec_dot(self->velocity, next->normal);
-    float other = vec_dot(next->other->velocity, next->normal);
-    float time = MAX(SOFTNESS, 2 * around->substep), room = next->gap / time;
-    if (next->gap > 0) room = MIN(room, sqrtf(self->max_accel * next->gap));
-    if (next->other->flags & PEER_FIXED) return (bound){next->normal, other + room};
-    // The pair's common speed is damped, or two that touch would coast along together.
-    float common = 0.9f * (own + other) / 2;
-    return (bound){next->normal, common + room / 2 + lean(around, next)};
-}
-
-static bool project(vec *velocity, const bound *bounds, size_t count) {
-    bool moved = false;
-    for (size_t i = 0; i < count; i++) {
-        float excess = vec_dot(*velocity, bounds[i].normal) - bounds[i].most;
-        if (excess <= 1e-5f) continue;
-        *velocity = vec_sub(*velocity, vec_scale(bounds[i].normal, excess));
-        moved = true;
+// How the agent must move to give way to those that press on it.
+static pressure pressure_on(const surroundings *around) {
+    pressure sum = {.rank = -INFINITY};
+    if (!around->count || around->own->flags & PEER_FIXED) return sum;
+    for (const neighbour *next = around->near; next < around->near + around->count; next++) {
+        if (next->gap > REACH * next->radii) continue;
+        const pressure *press = &next->other->press;
+        float speed = -vec_dot(press->velocity, next->normal);
+        if (speed <=
+                FAINT * vec_length(press->velocity) + FAINT * MIN(around->speed, next->radii) ||
+            !outranks(around, next))
+            continue;
+        vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
+        if (press->rank >= sum.rank) sum = *press;
+        sum.velocity = velocity;
     }
-    return moved;
+    sum.velocity = vec_limit(sum.velocity, around->speed);
+    return sum;
 }
 
-static size_t gather_bounds(const surroundings *around, bound *bounds) {
-    size_t count = 0;
-    float near = 2 * stopping_distance(around->self, around->self->max_speed, around->substep) +
-                 2 * SOFTNESS * around->self->max_speed;
+// An agent counts on a neighbour to go on moving away, but never to get out of its way.
+static float closing_limit(const surroundings *around, const neighbour *next, float gap) {
+    float receding = MAX(vec_dot(next->other->velocity, next->normal), 0.0f);
+    float room = gap / MAX(SOFTNESS, 2 * around->substep);
+    if (gap > 0) room = MIN(room, sqrtf(around->self->max_accel * gap));
+    return TRUST * receding + (next->other->flags & PEER_FIXED ? room : room * SHARE);
+}
+
+// Standing still meets every bound, so there is always a velocity that does.
+static void add_bound(bounds *all, vec normal, float most) {
+    all->items[all->count++] = (bound){normal, MAX(most, 0.0f)};
+}
+
+static void heed_neighbour(const surroundings *around, const neighbour *next, limits *all) {
+    float most = closing_limit(around, next, next->gap);
+    all->shove = vec_add(all->shove, vec_scale(next->normal, MIN(most, 0.0f)));
+    if (next->gap < -HEAPED * next->radii) return;
+    add_bound(&all->willing, next->normal, most);
+    add_bound(&all->forced, next->normal,
+              closing_limit(around, next, next->gap + SQUEEZE * next->radii));
+}
+
+static void heed_wall(limits *all, vec normal, float most) {
+    add_bound(&all->willing, normal, most);
+    add_bound(&all->forced, normal, most);
+}
+
+// Sliding round a corner could take the agent into a neighbour. The bound is slack, or it would
+// never let a disc into a gap of its own width.
+static void heed_corner(const surroundings *around, limits *all) {
+    vec offset = vec_between(around->self->position, around->corner);
+    float distance = vec_length(offset), gap = MAX(distance - (float)around->self->radius, 0.0f);
+    if (distance > 0)
+        heed_wall(all, vec_scale(offset, 1 / distance), gap / around->substep + around->speed / 10);
+}
+
+static void gather_limits(const surroundings *around, limits *all) {
+    const agent *self = around->self;
+    float speed = MAX(around->speed, vec_length(self->velocity)) / SHARE;
+    float near = speed * MAX(MAX(SOFTNESS, 2 * around->substep), speed / self->max_accel);
+    all->willing.count = all->forced.count = 0;
+    all->shove = (vec){0};
     for (size_t i = 0; i < around->count; i++)
-        if (around->near[i].gap < near) bounds[count++] = bound_by(around, &around->near[i]);
+        if (around->near[i].gap < near) heed_neighbour(around, &around->near[i], all);
     for (int i = 0; i < 4; i++)
         if (around->walls[i] < INFINITY)
-            bounds[count++] =
-                (bound){{(float)DX[2 * i], (float)DY[2 * i]},
-                        stopping_speed(around->self, MAX(around->walls[i], 0.0f), around->substep)};
-    return count;
+            heed_wall(all, (vec){(float)DX[2 * i], (float)DY[2 * i]},
+                      stopping_speed(self, MAX(around->walls[i], 0.0f), around->substep));
+    if (around->has_corner) heed_corner(around, all);
 }
 
-vec nav_avoid(const surroundings *around) {
-    vec wish = around->self->wish, velocity = wish;
-    if (around->count && !(around->own->flags & PEER_RESTING)) {
-        for (size_t i = 0; i < around->count; i++)
-            velocity = vec_add(velocity, sidestep(around, &around->near[i]));
-        velocity = vec_limit(velocity, vec_length(wish));
+// The nearest point to `wanted` on the line of one bound that meets all the bounds before it.
+static vec along_bound(const bounds *all, size_t index, vec wanted) {
+    const bound *own = &all->items[index];
+    vec foot = vec_scale(own->normal, own->most), along = vec_right(own->normal);
+    float low = -INFINITY, high = INFINITY;
+    for (const bound *other = all->items; other < own; other++) {
+        float slope = vec_dot(along, other->normal),
+              room = other->most - vec_dot(foot, other->normal);
+        if (slope > 1e-4f) high = MIN(high, room / slope);
+        if (slope < -1e-4f) low = MAX(low, room / slope);
     }
-    bound bounds[MAX_NEIGHBOURS + 4];
-    size_t count = gather_bounds(around, bounds);
-    for (int pass = 0; pass < PASSES && project(&velocity, bounds, count);) pass++;
-    return vec_limit(velocity, around->speed);
+    if (low > high) return (vec){0}; // by rounding alone
+    return vec_add(foot, vec_scale(along, MIN(MAX(vec_dot(wanted, along), low), high)));
+}
+
+// The nearest velocity that meets every bound, found by adding them one at a time (Seidel, 1991).
+static vec nearest_allowed(const bounds *all, vec wanted) {
+    vec velocity = wanted;
+    for (size_t i = 0; i < all->count; i++)
+        if (vec_dot(velocity, all->items[i].normal) > all->items[i].most + 1e-6f)
+            velocity = along_bound(all, i, wanted);
+    return velocity;
+}
+
+static vec within_reach(const surroundings *around, vec velocity) {
+    return vec_approach(around->self->velocity, vec_limit(velocity, around->speed),
+                        around->self->max_accel * around->substep);
+}
+
+static vec anticipate(const surroundings *around) {
+    vec wish = around->self->wish, velocity = wish;
+    if (!around->count || around->own->flags & PEER_RESTING) return wish;
+    for (size_t i = 0; i < around->count; i++)
+        velocity = vec_add(velocity, sidestep(around, &around->near[i]));
+    return vec_limit(velocity, vec_length(wish));
+}
+
+static vec give_way(vec velocity, vec retreat) {
+    if (vec_is_zero(retreat)) return velocity;
+    vec aside = vec_right(retreat);
+    return vec_add(retreat, vec_scale(aside, KEEP * vec_dot(velocity, aside) /
+                                                 (vec_dot(aside, aside) + 1e-12f)));
+}
+
+vec nav_avoid(const surroundings *around, pressure *press) {
+    *press = pressure_on(around);
+    vec velocity = give_way(anticipate(around), press->velocity);
+    press->velocity = vec_scale(press->velocity, RELAY);
+    limits all;
+    gather_limits(around, &all);
+    velocity = vec_add(nearest_allowed(&all.willing, velocity), all.shove);
+    // What acceleration there is goes first to meeting the bounds.
+    velocity = within_reach(around, nearest_allowed(&all.forced, velocity));
+    return nearest_allowed(&all.forced, velocity);
 }

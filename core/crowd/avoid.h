@@ -12,6 +12,8 @@ typedef struct {
     size_t count;
     neighbour near[MAX_NEIGHBOURS];
     float walls[4]; // the gaps to them, by direction / 2
+    bool has_corner;
+    nav_point corner; // the nearest point of any wall, if that is close
 } surroundings;
 
 // How far ahead an agent must see to stop in time.
@@ -28,5 +30,6 @@ static inline float stopping_speed(const agent *self, float distance, float subs
 // Whether two agents are bound for the same goal.
 bool nav_share_goal(const peer *own, const neighbour *next);
 
-// The velocity to head for, before the limit on acceleration.
-vec nav_avoid(const surroundings *around);
+// The velocity to head for, before the limit on acceleration. `press` gets what the agent
+// gives way to.
+vec nav_avoid(const surroundings *around, pressure *press);

@@ -91,7 +91,8 @@ static agent *find_agent(const nav_step *step, uint32_t id) {
     size_t old = step->before->count, added = step->added ? *added_entry(step, id) : 0;
     size_t index = added ? added - 1 : nav_crowd_find(step->crowd, old, id);
     if (!added && index == old) return NULL;
-    return has_flag(&step->crowd->agents[index], AGENT_REMOVED) ? NULL : &step->crowd->agents[index];
+    return has_flag(&step->crowd->agents[index], AGENT_REMOVED) ? NULL
+                                                                : &step->crowd->agents[index];
 }
 
 static mind *mind_of(const nav_crowd *crowd, const agent *self) {
@@ -341,7 +342,8 @@ static nav_result put_in_order(nav_step *step) {
     size_t old = step->before->count, added = crowd->count - old;
     uint64_t *keys = arena_take(&step->scratch, (added + 1) * sizeof *keys);
     if (!keys) return NAV_NO_MEMORY;
-    for (size_t i = 0; i < added; i++) keys[i] = (uint64_t)crowd->agents[old + i].id << 32 | (old + i);
+    for (size_t i = 0; i < added; i++)
+        keys[i] = (uint64_t)crowd->agents[old + i].id << 32 | (old + i);
     nav_crowd mixed = {.count = crowd->count,
                        .agents = crowd->agents,
                        .minds = crowd->minds,
@@ -360,7 +362,7 @@ nav_result nav_commands_finish(worker *hand) {
     size_t count = step->crowd->count - step->removed, limit = step->input.max_agents;
     if (!limit || limit > NAV_MAX_AGENTS) limit = NAV_MAX_AGENTS;
     if (count > limit && count > step->before->count)
-        return nav_fail(hand->search, NAV_LIMIT, "the crowd would have %zu agents; the limit is %zu",
-                        count, limit);
+        return nav_fail(hand->search, NAV_LIMIT,
+                        "the crowd would have %zu agents; the limit is %zu", count, limit);
     return is_in_order(step) ? NAV_OK : put_in_order(step);
 }

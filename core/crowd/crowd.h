@@ -1,5 +1,5 @@
-// The inside of a crowd. Lengths are in cells and times in seconds. Saved crowds hold the numbers of
-// the enums here, so new values go at the end.
+// The inside of a crowd. Lengths are in cells and times in seconds. Saved crowds hold the numbers
+// of the enums here, so new values go at the end.
 #pragma once
 
 #include "behaviour/behaviour.h"
@@ -55,6 +55,13 @@ enum {
     AGENT_GATHERS = 1 << 11, // its tree has given it a field to follow
 };
 
+// A claim to the right of way.
+typedef struct {
+    vec velocity; // zero for none
+    float rank;   // the higher goes first
+    float left;   // of the way of the agent that it comes from
+} pressure;
+
 enum { AGENT_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH };
 
 typedef struct {
@@ -62,7 +69,8 @@ typedef struct {
     const itinerary *route; // NULL if it follows a flow or walks straight
     double radius;
     vec velocity, facing;
-    vec wish; // the velocity that it would take if it were alone
+    vec wish;       // the velocity that it would take if it were alone
+    pressure press; // that it is giving way to, and passes on
     float max_speed, max_accel;
     float within;  // a chase ends this near to `goal`
     float beyond;  // the length or cost of its way after `aim`

@@ -4,7 +4,7 @@
 #include "crowd/walls.h"
 #include "field/field.h"
 
-static const float SIGHT_RADII = 6;     // how far an agent looks for others
+static const float SIGHT_RADII = 6;       // how far an agent looks for others
 static const float SETTLE_SECONDS = 0.4f; // without headway, beside those who have arrived
 static const float STUCK_SECONDS = 3;
 static const float TOUCH = 0.15f; // a gap this small, in their two radii, is contact
@@ -38,6 +38,9 @@ static bool look_at_walls(worker *hand, surroundings *around) {
             is_open ? INFINITY
                     : (float)(nav_wall_distance(&hand->cursor, self->position, 2 * i, reach) -
                               wall_radius(self));
+    around->has_corner = !is_open && around->count &&
+                         nav_nearest_wall(&hand->cursor, self->position,
+                                          MIN(reach, 2 * wall_radius(self)), &around->corner);
     return is_open;
 }
 
@@ -80,8 +83,8 @@ static void advance(worker *hand, agent *self, vec velocity, bool is_open) {
         nav_point stop = nav_slide(&hand->cursor, wall_radius(self), from, to);
         // A wall stops the body at once, but its velocity still changes within the limit.
         if (!same_point(stop, to))
-            velocity = vec_approach(self->velocity, vec_scale(vec_between(from, stop), 1 / substep),
-                                    most);
+            velocity =
+                vec_approach(self->velocity, vec_scale(vec_between(from, stop), 1 / substep), most);
         to = stop;
         spend(hand->search, 200);
     }
@@ -114,7 +117,8 @@ static bool is_crowded_out(const surroundings *around) {
         if (next->gap > TOUCH * next->radii || vec_dot(next->normal, around->self->wish) <= 0)
             continue;
         bool shares_goal = nav_share_goal(around->own, next);
-        if (around->left < 1.25f * next->radii && (shares_goal || next->other->flags & PEER_RESTING))
+        if (around->left < 1.25f * next->radii &&
+            (shares_goal || next->other->flags & PEER_RESTING))
             return true;
         if (next->other->flags & PEER_ARRIVED && shares_goal) return true;
     }
@@ -143,7 +147,9 @@ static void judge(worker *hand, agent *self, const surroundings *around, float c
     }
     if (self->max_speed == 0) return;
     note_headway(self, around, self->beyond + distance * (self->flow ? cost : 1));
-    if (self->stalled >= SETTLE_SECONDS && is_crowded_out(around)) {
+    // One that is still working its way round the others gets longer to find a nearer spot.
+    bool is_slow = vec_length(self->velocity) < around->speed / 5;
+    if (self->stalled >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(around)) {
         arrive(hand, self, around->left < 3 * (float)self->radius);
     } else if (self->stalled >= STUCK_SECONDS && !has_flag(self, AGENT_STUCK)) {
         set_flag(self, AGENT_STUCK, true);
@@ -167,7 +173,7 @@ nav_result nav_move(worker *hand, size_t index) {
     look_around(hand, index, &around);
     bool is_open = look_at_walls(hand, &around);
     self->wish = choose_wish(hand, self, &around);
-    vec velocity = nav_avoid(&around);
+    vec velocity = nav_avoid(&around, &self->press);
     if (vec_is_zero(self->wish) && vec_length(velocity) < CREEP * around.speed) velocity = (vec){0};
     advance(hand, self, velocity, is_open);
     if (is_active && self->state == WALK_GOING) judge(hand, self, &around, cost);

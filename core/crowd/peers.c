@@ -73,8 +73,16 @@ void nav_peers_sum(peer_index *index) {
 
 static uint8_t peer_flags(const agent *self) {
     bool is_fixed = has_flag(self, AGENT_INACTIVE | AGENT_TRAPPED) || self->max_speed == 0;
-    return (uint8_t)(is_fixed * PEER_FIXED | (is_fixed || self->state != WALK_GOING) * PEER_RESTING |
+    return (uint8_t)(is_fixed * PEER_FIXED |
+                     (is_fixed || self->state != WALK_GOING) * PEER_RESTING |
                      (self->state == WALK_ARRIVED) * PEER_ARRIVED);
+}
+
+// Those that go the same way tend to rank alike, so one side of a jam prevails as a whole.
+static float rank_of(const peer *own) {
+    if (own->flags & PEER_RESTING) return -INFINITY;
+    return own->flow ? -(float)(NAV_MAX_SIDE * (own->flow + 2))
+                     : vec_dot(own->goal, (vec){1, 0.618f});
 }
 
 void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
@@ -84,9 +92,16 @@ void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
     index->peers[place] = (peer){.velocity = self->velocity,
                                  .wish = self->wish,
                                  .goal = vec_between(index->corner, self->goal),
+                                 .left = self->best,
                                  .id = self->id,
                                  .flags = peer_flags(self),
                                  .flow = self->order == ORDER_FOLLOW ? self->flow : 0};
+    peer *own = &index->peers[place];
+    own->rank = rank_of(own);
+    if (self->state == WALK_ARRIVED)
+        own->left = own->flow ? INFINITY : vec_length(vec_between(self->position, self->goal));
+    bool gives_way = !vec_is_zero(self->press.velocity);
+    own->press = gives_way ? self->press : (pressure){self->wish, own->rank, own->left};
 }
 
 typedef struct {
@@ -132,7 +147,8 @@ static void scan_run(const peer_index *index, candidates *found, uint32_t first,
     float range = found->range;
     for (uint32_t own = found->own; from < to; from += stride) {
         const spot *other = &index->spots[from];
-        float gap = vec_length(vec_sub(other->position, self.position)) - other->radius - self.radius;
+        float gap =
+            vec_length(vec_sub(other->position, self.position)) - other->radius - self.radius;
         found->places[count] = from;
         found->gaps[count] = gap;
         count += (gap < range) & (from != own);

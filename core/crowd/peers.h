@@ -14,6 +14,8 @@ enum {
 typedef struct {
     vec velocity, wish;
     vec goal;
+    float rank, left; // its own, as in a `pressure`
+    pressure press;   // on those that it touches
     uint32_t id;
     uint8_t flags, flow;
 } peer;

@@ -47,7 +47,7 @@ static void pass(archive *file, void *value, size_t size) {
     do {                                                                                           \
         uint32_t whole = (uint32_t)(member);                                                       \
         PASS(file, whole);                                                                         \
-        if (require(file, whole <= (most), "count or kind") && is_reading(file))                           \
+        if (require(file, whole <= (most), "count or kind") && is_reading(file))                   \
             (member) = (__typeof__(member))whole;                                                  \
     } while (0)
 
@@ -126,11 +126,13 @@ static void pass_tree(archive *file, const nav_behaviour **behaviour) {
     nav_node *nodes = is_reading(file) ? nav_alloc_zeroed(file->grid->memory, count, sizeof *nodes)
                                        : (nav_node *)(*behaviour)->nodes;
     file->starved |= !nodes;
-    for (size_t i = 0; i < count && is_sound(file); i++) pass_node(file, &nodes[i], children, &used);
+    for (size_t i = 0; i < count && is_sound(file); i++)
+        pass_node(file, &nodes[i], children, &used);
     if (!is_reading(file)) return;
     nav_behaviour *compiled = NULL;
     if (is_sound(file))
-        file->starved = nav_behaviour_compile(file->search, nodes, count, &compiled) == NAV_NO_MEMORY;
+        file->starved =
+            nav_behaviour_compile(file->search, nodes, count, &compiled) == NAV_NO_MEMORY;
     if (!file->starved) require(file, compiled, "tree");
     *behaviour = compiled;
     nav_free(nodes);
@@ -185,6 +187,9 @@ static void pass_motion(archive *file, agent *self) {
     pass_vec(file, &self->velocity);
     pass_vec(file, &self->facing);
     pass_vec(file, &self->wish);
+    pass_vec(file, &self->press.velocity);
+    pass_float(file, &self->press.rank, -INFINITY, INFINITY);
+    pass_float(file, &self->press.left, -1, INFINITY);
     pass_float(file, &self->max_speed, 0, NAV_MAX_SPEED);
     pass_float(file, &self->max_accel, FLT_MIN, NAV_MAX_SPEED);
 }

@@ -22,7 +22,8 @@ static nav_result move_to_nearest(worker *hand, agent *self) {
     hand->finding = false;
     set_flag(self, AGENT_TRAPPED, !hand->finder.cells.count);
     if (hand->finder.cells.count)
-        self->position = edge_towards(hand, self, view_point(scene, nav_nearest_first(&hand->finder)));
+        self->position =
+            edge_towards(hand, self, view_point(scene, nav_nearest_first(&hand->finder)));
     else
         self->velocity = self->wish = (vec){0};
     return NAV_OK;
@@ -84,7 +85,8 @@ nav_result nav_think(worker *hand, size_t index) {
     if (step->edited || has_flag(self, AGENT_PLACED)) TRY(get_out_of_walls(hand, self));
     set_flag(self, AGENT_PLACED, false);
     if (step->edited) notice_edit(hand, self);
-    if (self->flow && (step->edited || step->redefined[self->flow - 1])) set_flag(self, AGENT_AIMED, false);
+    if (self->flow && (step->edited || step->redefined[self->flow - 1]))
+        set_flag(self, AGENT_AIMED, false);
     if (self->tree && !has_flag(self, AGENT_INACTIVE)) nav_tick_tree(hand, index);
     if (self->flow || self->order == ORDER_FOLLOW) return NAV_OK;
     if (self->state == WALK_WAITING || has_flag(self, AGENT_REPLANS)) seek_way(hand, self);

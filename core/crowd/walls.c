@@ -41,8 +41,8 @@ static bool is_barred(reader *cursor, nav_cell cell, int direction) {
 
 double nav_wall_distance(reader *cursor, nav_point point, int direction, double reach) {
     nav_cell cell = {floor_cell(point.x), floor_cell(point.y)};
-    double distance =
-        0.5 + (cell.col + 0.5 - point.x) * DX[direction] + (cell.row + 0.5 - point.y) * DY[direction];
+    double distance = 0.5 + (cell.col + 0.5 - point.x) * DX[direction] +
+                      (cell.row + 0.5 - point.y) * DY[direction];
     for (; distance <= reach; distance++, cell = stepped(cell, direction))
         if (is_barred(cursor, cell, direction)) return distance;
     return INFINITY;
@@ -53,8 +53,7 @@ static nav_point nearest_in(box area, nav_point point) {
                        MIN(MAX(point.y, (double)area.y0), (double)area.y1)};
 }
 
-// The nearest point of any wall, if one is nearer than `reach`.
-static bool find_contact(reader *cursor, nav_point point, double reach, nav_point *contact) {
+bool nav_nearest_wall(reader *cursor, nav_point point, double reach, nav_point *contact) {
     box area = cells_around(point, reach);
     double best = reach * reach;
     for (int32_t row = area.y0; row < area.y1; row++)
@@ -62,7 +61,8 @@ static bool find_contact(reader *cursor, nav_point point, double reach, nav_poin
             uint64_t walls = read_walls(cursor, col >> CHUNK_SHIFT, row) &
                              bit_span(area.x0 - col, area.x1 - col);
             while (walls) {
-                nav_point at = nearest_in(box_of_cell((nav_cell){col + take_bit(&walls), row}), point);
+                nav_point at =
+                    nearest_in(box_of_cell((nav_cell){col + take_bit(&walls), row}), point);
                 if (squared_distance(at, point) >= best) continue;
                 best = squared_distance(at, point);
                 *contact = at;
@@ -73,7 +73,8 @@ static bool find_contact(reader *cursor, nav_point point, double reach, nav_poin
 
 bool nav_push_out(reader *cursor, double radius, nav_point *point) {
     nav_point at = *point, contact = at;
-    for (int i = 0; i < PUSHES && find_contact(cursor, at, radius - BODY_SLACK / 2, &contact); i++) {
+    for (int i = 0; i < PUSHES && nav_nearest_wall(cursor, at, radius - BODY_SLACK / 2, &contact);
+         i++) {
         double distance = sqrt(squared_distance(at, contact));
         if (distance < radius * 1e-6) return false;
         at = point_along(contact, at, radius / distance);
@@ -92,12 +93,15 @@ static nav_point run_into(reader *cursor, double radius, nav_point from, nav_poi
 }
 
 static nav_point slide_piece(reader *cursor, double radius, nav_point from, nav_point to) {
-    nav_point at = to;
-    // The way round a corner is an arc, so its chord is checked with a thinner disc.
-    if (nav_push_out(cursor, radius, &at) && disc_passes(cursor, radius * 0.75, from, at)) {
-        if (squared_distance(from, at) <= squared_distance(from, to) * (1 + 1e-9)) return at;
+    // A push can lengthen a move, and then half of it is tried.
+    for (int parts = 1; parts <= 2; parts++) {
+        nav_point at = point_along(from, to, 1.0 / parts);
+        // The way round a corner is an arc, so its chord is checked with a thinner disc.
+        if (nav_push_out(cursor, radius, &at) && disc_passes(cursor, radius * 0.75, from, at) &&
+            squared_distance(from, at) <= squared_distance(from, to) * (1 + 1e-9))
+            return at;
     }
-    at = run_into(cursor, radius, from, to);
+    nav_point at = run_into(cursor, radius, from, to);
     at = run_into(cursor, radius, at, (nav_point){to.x, at.y});
     return run_into(cursor, radius, at, (nav_point){at.x, to.y});
 }

@@ -27,6 +27,9 @@ bool nav_is_open_around(reader *cursor, nav_point point, double reach);
 // How far a point is from the first wall in a straight direction, or INFINITY if beyond `reach`.
 double nav_wall_distance(reader *cursor, nav_point point, int direction, double reach);
 
+// The nearest point of any wall, if one is nearer than `reach`.
+bool nav_nearest_wall(reader *cursor, nav_point point, double reach, nav_point *contact);
+
 // Moves a disc that overlaps walls a little to where it touches them. False if that fails.
 bool nav_push_out(reader *cursor, double radius, nav_point *point);
 

@@ -12,10 +12,10 @@ extern "C" {
 #endif
 
 enum {
-    NAV_MAX_NODES = 256,   // in one tree; a node with several parents counts once for each
-    NAV_MAX_DEPTH = 32,    // nodes from the root to a leaf
-    NAV_MAX_KEYS = 64,     // blackboard values that one tree names
-    NAV_MAX_EMITS = 64,    // NAV_NODE_EMIT nodes in one tree
+    NAV_MAX_NODES = 256,      // in one tree; a node with several parents counts once for each
+    NAV_MAX_DEPTH = 32,       // nodes from the root to a leaf
+    NAV_MAX_KEYS = 64,        // blackboard values that one tree names
+    NAV_MAX_EMITS = 64,       // NAV_NODE_EMIT nodes in one tree
     NAV_MAX_NAME_BYTES = 128, // of any name in a tree or a crowd
 };
 
@@ -40,8 +40,8 @@ typedef enum {
     NAV_NODE_CHASE,                // walks after `target` until within `distance`, or touching it
     NAV_NODE_STOP,                 // drops the agent's order
     NAV_NODE_SET,                  // gives `key` the `value`
-    NAV_NODE_EMIT,                 // raises `event`; with `wait`, runs until its outcome is reported
-    NAV_NODE_CALLBACK,             // whatever `callback` does
+    NAV_NODE_EMIT,     // raises `event`; with `wait`, runs until its outcome is reported
+    NAV_NODE_CALLBACK, // whatever `callback` does
 } nav_node_kind;
 
 typedef enum {
@@ -55,11 +55,11 @@ typedef enum {
 
 typedef enum {
     NAV_MARK_NONE,
-    NAV_MARK_PLACE,     // `place`
-    NAV_MARK_TARGET,    // the grid's target whose id is `name`
-    NAV_MARK_GROUP,     // the nearest of the grid's targets in any group of the mask `number`
-    NAV_MARK_AGENT,     // the agent whose id is `number`
-    NAV_MARK_AGENT_KEY, // the agent whose id is the value of the key `name`
+    NAV_MARK_PLACE,      // `place`
+    NAV_MARK_TARGET,     // the grid's target whose id is `name`
+    NAV_MARK_GROUP,      // the nearest of the grid's targets in any group of the mask `number`
+    NAV_MARK_AGENT,      // the agent whose id is `number`
+    NAV_MARK_AGENT_KEY,  // the agent whose id is the value of the key `name`
     NAV_MARK_POINT_KEYS, // the point whose x and y are the values of the keys `name` and `y_key`
 } nav_mark_kind;
 

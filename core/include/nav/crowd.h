@@ -193,7 +193,8 @@ nav_crowd *nav_step_result(const nav_step *step);
 // Saving
 
 // Writes a crowd so that, once loaded on the equal of `grid`, it goes on bit for bit as it would on
-// `grid`. Returns the size, and writes nothing if `bytes` is NULL. Returns 0 if a tree has callbacks.
+// `grid`. Returns the size, and writes nothing if `bytes` is NULL. Returns 0 if a tree has
+// callbacks.
 size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *bytes);
 
 // Checks every byte, so they need not be trusted. The caller owns one reference to `crowd`.

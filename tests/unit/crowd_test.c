@@ -1,0 +1,224 @@
+#include "support/scene.h"
+
+static void check_refused(scene *s, nav_step_input input, nav_result result, const char *text) {
+    nav_crowd *next = NULL;
+    CHECK_EQUAL(nav_crowd_step(search, s->crowd, s->grid, &input, &next), result);
+    if (!strstr(nav_search_error(search), text))
+        fail_at(__FILE__, __LINE__, "%s", nav_search_error(search));
+    CHECK(!next);
+    s->command_count = 0;
+}
+
+static void check_invalid(scene *s, const char *text) {
+    check_refused(s, next_input(s), NAV_INVALID, text);
+}
+
+TEST(a_bad_step_is_refused_by_name) {
+    scene *s = new_scene(open_map(9, 9), NULL);
+    add_agent(s, 7, 1, 1, 0.4);
+    tick(s);
+    check_refused(s, (nav_step_input){3, 0.1}, NAV_INVALID, "tick is 3; the next tick is 2");
+    check_refused(s, (nav_step_input){2, 0}, NAV_INVALID, "dt is 0");
+    check_refused(s, (nav_step_input){2, NAN}, NAV_INVALID, "dt is nan");
+    add_agent(s, 7, 1, 1, 0.4);
+    check_invalid(s, "commands[0].add.id is 7");
+    add_agent(s, 8, 1, 1, 0.4);
+    add_agent(s, 8, 1, 1, 0.4);
+    check_invalid(s, "commands[1].add.id is 8");
+    command_for(s, NAV_COMMAND_REMOVE, 7, 1);
+    send_to(s, 7, 1, 2, 2);
+    check_invalid(s, "commands[1].moveTo.ids[0] is 7");
+    add_agent(s, 8, 1, 1, 0.4)->max_accel = 0;
+    check_invalid(s, "add.maxAccel is 0");
+    teleport(s, 7, 1, INFINITY);
+    check_invalid(s, "setPositions.points[1] is inf");
+    command_for(s, NAV_COMMAND_FOLLOW, 7, 1)->follow.field = "home";
+    check_invalid(s, "follow.field is \"home\"");
+    command_for(s, NAV_COMMAND_SET_VALUE, 7, 1)->set.key = "ammo";
+    check_invalid(s, "key is \"ammo\", but agent 7 has no tree");
+    add_agent(s, 8, 1, 1, 0.4);
+    check_refused(s, (nav_step_input){2, 0.1, s->commands, 1, .max_agents = 1}, NAV_LIMIT,
+                  "2 agents");
+}
+
+TEST(a_repeated_tick_does_not_step_again) {
+    scene *s = new_scene(open_map(9, 9), NULL);
+    add_agent(s, 7, 1, 1, 0.4);
+    nav_step_input input = next_input(s);
+    tick(s);
+    nav_crowd *again;
+    CHECK_EQUAL(nav_crowd_step(search, s->crowd, s->grid, &input, &again), NAV_OK);
+    CHECK(again == s->crowd);
+    nav_crowd_release(again);
+}
+
+TEST(planning_is_spread_over_ticks_and_everyone_gets_a_turn) {
+    nav_crowd_def def = {.plan_budget = 100};
+    scene *s = new_scene(open_map(40, 20), &def);
+    paint(s, (nav_rect){20, 0, 1, 19}, 0);
+    for (int id = 0; id < 10; id++) {
+        add_agent(s, id, 1, 1 + id, 0.4);
+        send_to(s, id, 1, 38, 1 + id);
+    }
+    tick(s);
+    CHECK(speed_of(s, 1) > 0 && speed_of(s, 2) == 0);
+    for (int i = 0; i < 4; i++) {
+        send_to(s, 0, 2, 38, 1);
+        tick(s);
+    }
+    CHECK(speed_of(s, 9) > 0);
+}
+
+TEST(followers_keep_up_with_their_field_and_their_targets) {
+    scene *s = new_scene(open_map(20, 10), NULL);
+    nav_goal goal = {nav_place_cell(18, 1)};
+    nav_field_def def = {&goal, 1};
+    s->field = (nav_named_field){"home", &def};
+    add_agent(s, 0, 1, 1, 0.4);
+    add_agent(s, 1, 1, 8, 0.4);
+    command_for(s, NAV_COMMAND_FOLLOW, 0, 1)->follow.field = "home";
+    command_for(s, NAV_COMMAND_FOLLOW, 1, 1)->follow.group = 1;
+    run_for(s, 1);
+    CHECK_EQUAL(s->agents[1].events[NAV_EVENT_NO_PATH], 1);
+    s->field.name = NULL;
+    put_target(s, "flag", 18.5, 8.5);
+    run_for(s, 1);
+    CHECK_EQUAL(s->agents[0].events[NAV_EVENT_NO_PATH], 1);
+    s->field.name = "home";
+    CHECK(run_until_arrived(s, 6));
+    goal.at = nav_place_cell(2, 1);
+    put_target(s, "flag", 2.5, 8.5);
+    run_for(s, 7);
+    CHECK(distance_to(s, 0, 2.5, 1.5) < 0.1 && distance_to(s, 1, 2.5, 8.5) < 0.1);
+    CHECK_EQUAL(s->agents[1].events[NAV_EVENT_ARRIVED], 1);
+}
+
+// Its numbers come from a generator of its own, since slicing draws from the shared one.
+static double draw(uint64_t *state, double limit) {
+    *state = *state * 6364136223846793005 + 1442695040888963407;
+    return (double)(*state >> 11) / 0x1p53 * limit;
+}
+
+static const nav_behaviour *wanderer(void) {
+    static const uint32_t steps[] = {1, 2, 3, 4, 5};
+    const nav_node nodes[] = {
+        {NAV_NODE_SEQUENCE_WITH_MEMORY, "root", steps, 5},
+        {NAV_NODE_CHASE, .target = {NAV_MARK_TARGET, .name = "flag"}, .distance = 12},
+        {NAV_NODE_WAIT, .seconds = 0.3},
+        {NAV_NODE_EMIT, .event = "rested"},
+        {NAV_NODE_SET, .key = "laps", .value = 1},
+        {NAV_NODE_FOLLOW, .group = 1},
+    };
+    nav_behaviour *made;
+    CHECK_EQUAL(nav_behaviour_compile(search, nodes, COUNT(nodes), &made), NAV_OK);
+    return at_end((void (*)(void *))nav_behaviour_release, made);
+}
+
+// Queues a tick's worth of everything that a room does.
+static void meddle(scene *s, uint64_t *state, int agents, const nav_behaviour *tree) {
+    for (int id = agents; id--;) {
+        double x = draw(state, 40), y = draw(state, 40), what = draw(state, 100);
+        if (!s->agents[id].is_present)
+            add_agent(s, id, x, y, id % 20 ? 0.3 : 0.9)->tree = id % 3 ? NULL : tree;
+        if (!s->agents[id].is_present || what < 2) send_to(s, id, 1, y, x);
+        if (what > 99.5) command_for(s, NAV_COMMAND_REMOVE, id, 1);
+        if (what > 99 && what <= 99.5) teleport(s, id, y, x);
+        if (what > 98 && what <= 99) command_for(s, NAV_COMMAND_FOLLOW, id, 1)->follow.group = 1;
+    }
+    int col = draw(state, 40), row = draw(state, 40), what = draw(state, 8);
+    if (what < 3) paint(s, (nav_rect){col, row, 4, 2}, what == 2 ? 4 : 0);
+    if (what == 3) put_target(s, "flag", col, row);
+}
+
+static void reload(scene *s) {
+    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
+    uint8_t *bytes = scratch(size, 1);
+    CHECK_EQUAL(nav_crowd_save(s->crowd, s->grid, bytes), size);
+    nav_crowd_release(s->crowd);
+    s->crowd = NULL;
+    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
+}
+
+static scene *play(uint64_t seed, int agents, int ticks, bool reloads) {
+    scene *s = new_scene(open_map(40, 40), NULL);
+    const nav_behaviour *tree = wanderer();
+    for (int i = 0; i < ticks; i++) {
+        meddle(s, &seed, agents, tree);
+        if (reloads) reload(s);
+        tick(s);
+    }
+    return s;
+}
+
+SEEDED_TEST(steps_are_the_same_for_any_split_simd_level_or_reload, 2) {
+    uint64_t seed = random_bits(), first = crowd_hash(play(seed, 600, 40, false)->crowd);
+    use_simd(NAV_SIMD_SCALAR);
+    CHECK(crowd_hash(play(seed, 600, 40, true)->crowd) == first);
+}
+
+TEST(a_step_or_a_load_survives_each_failed_allocation) {
+    uint64_t seed = 5;
+    scene *s = play(seed, 24, 6, false);
+    meddle(s, &seed, 30, wanderer());
+    send_to(s, 25, 5, 20, 20);
+    paint(s, (nav_rect){10, 10, 20, 1}, 0);
+    nav_step_input input = next_input(s);
+    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
+    uint8_t *bytes = scratch(size, 1);
+    nav_crowd_save(s->crowd, s->grid, bytes);
+    uint64_t hash = 0;
+    for (long nth = 1, failed = true; failed; nth++) {
+        nav_crowd *loaded = NULL, *next = NULL;
+        nav_search_reset(search, 0);
+        fail_allocation(nth);
+        nav_result result = nav_crowd_load(search, s->grid, bytes, size, &loaded);
+        if (result == NAV_OK) result = nav_crowd_step(search, loaded, s->grid, &input, &next);
+        failed = fail_allocation(0);
+        CHECK(result == NAV_OK || (failed && result == NAV_NO_MEMORY));
+        CHECK(!next || !hash || hash == crowd_hash(next));
+        if (next) hash = crowd_hash(next);
+        nav_crowd_release(loaded);
+        nav_crowd_release(next);
+    }
+    tick(s);
+    CHECK(crowd_hash(s->crowd) == hash);
+}
+
+SEEDED_TEST(a_damaged_save_is_refused_or_harmless, 4) {
+    scene *s = play(random_bits(), 12, 20, false);
+    size_t size = nav_crowd_save(s->crowd, s->grid, NULL), refused = 0;
+    uint8_t *bytes = scratch(size, 1);
+    for (int i = 0; i < 500; i++) {
+        nav_crowd *loaded = NULL, *next = NULL;
+        nav_crowd_save(s->crowd, s->grid, bytes);
+        bytes[random_bits() % size] = random_bits();
+        refused += nav_crowd_load(search, s->grid, bytes, one_in(9) ? random_bits() % size : size,
+                                  &loaded) == NAV_INVALID;
+        nav_step_input input = next_input(s);
+        if (loaded) nav_crowd_step(search, loaded, s->grid, &input, &next);
+        nav_crowd_release(loaded);
+        nav_crowd_release(next);
+    }
+    CHECK(refused > 50);
+}
+
+SEEDED_TEST(no_speed_or_dt_takes_an_agent_through_a_wall, 30) {
+    static const double speeds[] = {0.1, 5, 100, 1e5}, dts[] = {1e-6, 0.05, 1, 60},
+                        radii[] = {0, 0.05, 0.5, 1};
+    scene *s = new_scene(open_map(16, 16), NULL);
+    for (int i = 0; i < 16; i++) paint(s, (nav_rect){i, 15 - i, 1, 1}, 0);
+    for (int id = 0; id < 12; id++) {
+        nav_agent_def *def =
+            add_agent(s, id, random_real(1, 6), random_real(1, 6), RANDOM_OF(radii));
+        def->max_speed = RANDOM_OF(speeds);
+        def->max_accel = RANDOM_OF(speeds);
+    }
+    for (int i = 0; i < 20; i++) {
+        send_to(s, random_between(0, 7), random_between(1, 4), random_real(0, 12),
+                random_real(0, 12));
+        s->dt = RANDOM_OF(dts);
+        tick(s);
+        for (int id = 0; id < 12; id++)
+            CHECK(s->agents[id].now.position.x + s->agents[id].now.position.y < 16);
+    }
+}
