@@ -1,0 +1,14 @@
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+file(GLOB suites CONFIGURE_DEPENDS *_test.c)
+find_package(Threads REQUIRED)
+add_executable(nav-unit ${support} ${suites})
+target_link_libraries(nav-unit PRIVATE nav Threads::Threads)
+target_compile_options(nav-unit PRIVATE -Wno-conversion -Wno-missing-field-initializers)
+if(NAVD_SANITIZE)
+    target_compile_options(nav-unit PRIVATE -O2) # the oracles are slow enough as it is
+endif()
+
+foreach(suite IN LISTS suites)
+    get_filename_component(name ${suite} NAME_WE)
+    add_test(NAME ${name} COMMAND nav-unit ${name})
+endforeach()
