@@ -38,18 +38,31 @@ static nav_cell stencil_cell(nav_cell chunk, int x, int y) {
     return (nav_cell){chunk.col * CHUNK + x - 1, chunk.row * CHUNK + y - 1};
 }
 
+// At the mouth of a gap two cells wide, the step between an edge midpoint and the centre outside
+// can clip the wall. The corner clockwise from the midpoint is then as roomy and does not, and the
+// cell across the gap does the same for the other mouth.
+static bool needs_corner(reader *cursor, const body *walker, nav_cell cell, int edge, double room) {
+    nav_point outside = centre_of(stepped(cell, turned(edge, 2)));
+    nav_point corner = stance_point(cell, (stance)(1 + turned(edge, 1)));
+    return room == 1 && nav_squared_clearance(cursor, corner, 2) == room &&
+           nav_is_clear(cursor, walker, outside, outside) &&
+           !nav_is_clear(cursor, walker, stance_point(cell, (stance)(1 + edge)), outside);
+}
+
 // Among equals, edge midpoints come before corners, each clockwise from east. 0 if none fits.
-static stance roomiest_stance(reader *cursor, double radius, nav_cell cell) {
-    stance best = 0;
-    double most = 0;
+static stance roomiest_stance(reader *cursor, const body *walker, nav_cell cell) {
+    int best = -1;
+    double most = 0, radius = walker->core;
     for (int i = 0; i < DIRECTIONS; i++) {
-        stance where = (stance)(1 + i % 4 * 2 + i / 4);
-        double room = nav_squared_clearance(cursor, stance_point(cell, where), radius + 1);
+        int direction = i % 4 * 2 + i / 4;
+        double room =
+            nav_squared_clearance(cursor, stance_point(cell, (stance)(1 + direction)), radius + 1);
         if (room < radius * radius || room <= most) continue;
         most = room;
-        best = where;
+        best = direction;
     }
-    return best;
+    if (best >= 0 && !is_diagonal(best) && needs_corner(cursor, walker, cell, best, most)) best++;
+    return (stance)(1 + best);
 }
 
 int64_t nav_place_disc(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
@@ -60,8 +73,7 @@ int64_t nav_place_disc(stencil *result, reader *cursor, const body *walker, nav_
     for (int y = 0; y < STENCIL; y++) {
         for (wide_row fringe = result->open[y] & nearly[y] & ~centred[y]; fringe; work += 100) {
             int x = take_wide_bit(&fringe);
-            result->stances[y][x] =
-                roomiest_stance(cursor, walker->core, stencil_cell(chunk, x, y));
+            result->stances[y][x] = roomiest_stance(cursor, walker, stencil_cell(chunk, x, y));
             if (result->stances[y][x]) result->off_centre[y] |= (wide_row)1 << x;
         }
         result->stands[y] = (result->open[y] & centred[y]) | result->off_centre[y];

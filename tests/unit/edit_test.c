@@ -78,7 +78,7 @@ TEST(obstacles_that_come_and_go_leave_nothing_behind) {
     size_t used = 0;
     for (int i = 0; i < 2000; i++) {
         char id[16];
-        snprintf(id, sizeof id, "%d", i / 2);
+        snprintf(id, sizeof id, "%04d", i / 2);
         nav_op op = i % 2 ? remove_op(id)
                           : obstacle_op(id, block_shape(i % 4 ? -10 : 1, i % 4 ? -10 : 0, 1, 1), 0);
         FINISH(nav_edit_begin(search, grid, &(nav_edit){&op, 1, .max_obstacles = 1}));

@@ -119,8 +119,9 @@ TEST(a_wide_square_does_not_pass_a_narrow_gap) {
     CHECK_EQUAL(path_of(edited(grid, remove_op("top")), query).cost, 3);
 }
 
-SEEDED_TEST(a_disc_passes_every_gap_of_its_width_and_no_narrower_one, 60) {
-    int gap = one_in(6) ? random_between(20, 2 * NAV_MAX_BODY_CELLS - 1) : random_between(1, 9);
+SEEDED_TEST(a_disc_passes_every_gap_of_its_width_and_no_narrower_one, 300) {
+    int gap = one_in(6) ? random_between(20, 2 * NAV_MAX_BODY_CELLS - 1)
+                        : random_between(1, one_in(2) ? 3 : 9);
     int thickness = random_between(1, 4), side = 3 * gap + 12, middle = side / 2 - 2;
     bool across = one_in(2);
     nav_grid_def def = nav_grid_defaults();

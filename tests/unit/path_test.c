@@ -82,14 +82,17 @@ typedef struct {
     int from, goals[12];
     double within, cheapest;
     const double *costs;
+    const bool *stands;
     bool any_goal;
 } errand;
 
+// A blocked goal draws a partial path, but not a search that runs out of budget.
 static double distance_to_goals(const model *map, const errand *job, int index) {
     double least = INFINITY;
     for (size_t k = 0; k < job->query.to_count; k++)
-        least = fmin(
-            least, distance_between(centre_at(map, index), in_model(map, job->query.to[k].point)));
+        if (job->query.partial || job->within || job->stands[job->goals[k]])
+            least = fmin(least, distance_between(centre_at(map, index),
+                                                 in_model(map, job->query.to[k].point)));
     return least;
 }
 
@@ -102,7 +105,8 @@ static bool arrives(const oracle *truth, const errand *job, size_t goal, int ind
 
 static errand random_errand(const oracle *truth, size_t goal_count) {
     const model *map = truth->map;
-    errand job = {nav_path_defaults(), random_spot(truth), .cheapest = INFINITY};
+    errand job = {nav_path_defaults(), random_spot(truth), .cheapest = INFINITY,
+                  .stands = truth->stands};
     nav_place *places = scratch(goal_count, sizeof *places);
     for (size_t k = 0; k < goal_count; k++) {
         job.goals[k] = one_in(3) ? random_between(0, map->count - 1) : random_spot(truth);

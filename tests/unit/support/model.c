@@ -263,7 +263,7 @@ void edit_randomly(model *map) {
 }
 
 nav_body random_body(const model *map) {
-    static const double radii[] = {0.2, 0.5, 0.6, 0.75, 1, 1, 1.2, 1.5, 2, 2.3};
+    static const double radii[] = {0.2, 0.5, 0.6, 0.69, 0.75, 1, 1, 1.2, 1.5, 2, 2.3};
     if (one_in(3)) return (nav_body){0};
     if (one_in(4)) return SQUARE(random_between(1, 4));
     return DISC((one_in(4) ? random_real(0.1, one_in(4) ? 8 : 2.5) : RANDOM_OF(radii)) *

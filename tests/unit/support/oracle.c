@@ -111,6 +111,12 @@ static bool place_disc(const oracle *truth, nav_point *point) {
         if (room > most) *point = at;
         most = fmax(most, room);
     }
+    nav_point aside = {centre.y - point->y, point->x - centre.x}; // a quarter turn on
+    nav_point corner = {point->x + aside.x, point->y + aside.y},
+              outside = {centre.x + 2 * aside.x, centre.y + 2 * aside.y};
+    if (most == 1 && !aside.x != !aside.y && wall_distance(truth->map, corner, corner, 2) == 1 &&
+        can_sweep(truth, outside, outside) && !can_sweep(truth, *point, outside))
+        *point = corner;
     if (most < truth->radius - SLACK) *point = centre;
     return most >= truth->radius - SLACK;
 }
