@@ -1,0 +1,123 @@
+#include "bench.h"
+
+#include <dirent.h>
+#include <getopt.h>
+#include <malloc.h>
+#include <time.h>
+
+nav_memory *memory;
+nav_search *search;
+
+static const char USAGE[] =
+    "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
+    "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
+    "The default is ../shared/maps, and with no maps there, generated ones.\n"
+    "  --only PARTS  some of: paths,fields,bodies,repairs,scale,rooms\n"
+    "  --map TEXT    only the maps with TEXT in their names\n";
+
+static const struct {
+    const char *name;
+    void (*on_set)(map_set *set);
+    void (*alone)(void);
+} parts[] = {
+    {"paths", bench_paths},     {"fields", bench_fields},        {"bodies", bench_bodies},
+    {"repairs", bench_repairs}, {"scale", .alone = bench_scale}, {"rooms", .alone = bench_rooms},
+};
+enum { PARTS = sizeof parts / sizeof *parts };
+
+static const char *only_parts, *only_maps = "";
+
+void die(const char *cause) {
+    fprintf(stderr, "navd-bench: %s\n", cause);
+    exit(1);
+}
+
+double cpu_micros(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+}
+
+static void report(const char *what, double value, const char *relation, double target, bool met) {
+    printf("%-72s %8.2f", what, value);
+    if (target) printf("   %s %-5g %s", relation, target, met ? "met" : "MISSED");
+    printf("\n");
+}
+
+void report_at_least(const char *what, double value, double target) {
+    report(what, value, ">=", target, value >= target);
+}
+
+void report_at_most(const char *what, double value, double target) {
+    report(what, value, "<=", target, value <= target);
+}
+
+static bool is_wanted(int part) {
+    return !only_parts || strstr(only_parts, parts[part].name);
+}
+
+static int run_set(map_set set) {
+    for (int part = 0; set.count && part < PARTS; part++)
+        if (parts[part].on_set && is_wanted(part)) parts[part].on_set(&set);
+    for (int i = 0; i < set.count; i++) free(set.maps[i].costs);
+    free(set.maps);
+    return set.count;
+}
+
+// Returns how many maps it found.
+static int run_folder(const char *folder, int depth) {
+    struct dirent **entries;
+    int found = run_set(load_set(folder, only_maps));
+    int count = depth ? scandir(folder, &entries, NULL, alphasort) : -1;
+    for (int i = 0; i < count; i++) {
+        char path[1024];
+        snprintf(path, sizeof path, "%s/%s", folder, entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.') found += run_folder(path, depth - 1);
+        free(entries[i]);
+    }
+    if (count >= 0) free(entries);
+    return found;
+}
+
+static void run_generated(void) {
+    for (int muddy = 0; muddy < 2; muddy++) {
+        map_set set = {"generated", malloc(sizeof(map)), 1};
+        REQUIRE(set.maps);
+        *set.maps = generate_map(512, 512, muddy);
+        save_map(set.maps);
+        run_set(set);
+    }
+}
+
+static nav_simd read_options(int argc, char **argv) {
+    static const struct option options[] = {
+        {"only", 1, NULL, 'o'}, {"map", 1, NULL, 'm'}, {"simd", 1, NULL, 's'}, {0}};
+    nav_simd simd = NAV_SIMD_AUTO;
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        if (option == 'o') only_parts = optarg;
+        if (option == 'm') only_maps = optarg;
+        while (option == 's' && strcmp(nav_simd_name(simd), optarg) != 0)
+            if (++simd > NAV_SIMD_NEON) die("--simd names no level");
+        if (option == '?') die(USAGE);
+    }
+    return simd == NAV_SIMD_AUTO ? nav_simd_best() : simd;
+}
+
+int main(int argc, char **argv) {
+    nav_simd simd = read_options(argc, argv);
+    // The yardstick allocates once. So that no pass pays for page faults here either, keep the
+    // heap.
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    setlinebuf(stdout);
+    memory = nav_memory_create(NULL);
+    search = nav_search_create(memory, simd);
+    if (!search) die("this CPU lacks that SIMD level");
+    printf("One thread, %s, CPU time, best of %d.\n", nav_simd_name(simd), PASSES);
+    if (optind == argc && !run_folder("../shared/maps", 1)) run_generated();
+    for (int i = optind; i < argc; i++)
+        if (!run_folder(argv[i], 1)) die("a folder holds no map with a scenario file");
+    for (int part = 0; part < PARTS; part++)
+        if (parts[part].alone && is_wanted(part)) parts[part].alone();
+    return 0;
+}
