@@ -1,15 +1,15 @@
-// Protobuf to messages and back. The bytes are checked before protobuf-c sees them: it has no
-// limits, says nothing of why it failed, and a NUL in a string cannot be noticed afterwards.
+// Protobuf to messages and back. It is read here, and checked in the same pass, since protobuf-c's
+// reader has no limits, says nothing of why it failed, and hides a NUL in a string.
 #include <math.h>
 
 #include "codec/value.h"
 #include "codec/wire.h"
 
-typedef struct checker {
+typedef struct reader {
     const decoder *decoder;
     size_t values;
     int depth;
-} checker;
+} reader;
 
 static ProtobufCWireType wire_type_of(const message_field *field) {
     switch (field->type) {
@@ -35,80 +35,142 @@ static double real_of(const wire_field *value) {
     return value->type == PROTOBUF_C_WIRE_TYPE_64BIT ? real.as_double : real.as_float;
 }
 
-static bool check_message(checker *c, const location *at, const message_type *type, text bytes);
+static bool read_message(reader *r, const location *at, const message_type *type, text bytes,
+                         message **result);
 
-static bool check_value(checker *c, const location *at, const wire_field *value) {
-    const decoder *d = c->decoder;
-    if (++c->values > d->max_values) return fail_too_many_values(d);
+static bool read_string(const decoder *d, const location *at, text bytes, char **slot) {
+    if (text_valid_utf8(bytes) != bytes.size || memchr(bytes.data, 0, bytes.size))
+        return fail_at(d, at, "must be UTF-8 without NULs");
+    return (*slot = arena_string(d->arena, bytes)) || fail_memory(d->error);
+}
+
+static bool read_bytes(const decoder *d, text bytes, ProtobufCBinaryData *slot) {
+    *slot = (ProtobufCBinaryData){bytes.size, arena_copy(d->arena, bytes.data, bytes.size)};
+    return slot->data || fail_memory(d->error);
+}
+
+static uint64_t unzigzag(uint64_t bits) {
+    return bits >> 1 ^ -(bits & 1);
+}
+
+static void store_bits(const message_field *field, uint64_t bits, void *slot) {
+    if (field->type == PROTOBUF_C_TYPE_SINT32) bits = unzigzag((uint32_t)bits);
+    if (field->type == PROTOBUF_C_TYPE_SINT64) bits = unzigzag(bits);
+    if (field->type == PROTOBUF_C_TYPE_BOOL) bits = bits != 0;
+    if (field_value_size(field) == sizeof bits)
+        memcpy(slot, &bits, sizeof bits);
+    else
+        memcpy(slot, &bits, sizeof(uint32_t));
+}
+
+static bool read_value(reader *r, const location *at, const wire_field *value, void *slot) {
+    const decoder *d = r->decoder;
+    if (++r->values > d->max_values) return fail_too_many_values(d);
     switch (at->field->type) {
-    case PROTOBUF_C_TYPE_MESSAGE: return check_message(c, at, at->field->descriptor, value->bytes);
+    case PROTOBUF_C_TYPE_MESSAGE:
+        return read_message(r, at, at->field->descriptor, value->bytes, slot);
+    case PROTOBUF_C_TYPE_ENUM: return store_number(d, at, (double)(int64_t)value->bits, slot);
+    case PROTOBUF_C_TYPE_STRING: return read_string(d, at, value->bytes, slot);
+    case PROTOBUF_C_TYPE_BYTES: return read_bytes(d, value->bytes, slot);
     case PROTOBUF_C_TYPE_FLOAT:
     case PROTOBUF_C_TYPE_DOUBLE:
-        return isfinite(real_of(value)) || fail_expected(d, at, "%g", real_of(value));
-    case PROTOBUF_C_TYPE_ENUM: return store_number(d, at, (double)(int64_t)value->bits, &(int){0});
-    case PROTOBUF_C_TYPE_STRING:
-        return (text_valid_utf8(value->bytes) == value->bytes.size &&
-                !memchr(value->bytes.data, 0, value->bytes.size)) ||
-               fail_at(d, at, "must be UTF-8 without NULs");
-    default: return true;
+        if (!isfinite(real_of(value))) return fail_expected(d, at, "%g", real_of(value));
+        break;
+    default: break;
     }
+    store_bits(at->field, value->bits, slot);
+    return true;
 }
 
-static bool check_packed(checker *c, location at, text bytes) {
-    wire_field value = {.type = wire_type_of(at.field)};
-    for (; bytes.size; at.index++) {
-        if (!wire_read_value(&bytes, &value)) return fail_at(c->decoder, &at, "is cut short");
-        if (!check_value(c, &at, &value)) return false;
+// How many values of a list are in the rest of a message, as far as that is well formed.
+static size_t count_values(const message_field *field, text rest) {
+    size_t count = 0;
+    wire_field item = {.type = wire_type_of(field)};
+    for (wire_field value; wire_read_field(&rest, &value);) {
+        if (value.number != field->id) continue;
+        if (value.type == item.type)
+            count++;
+        else if (value.type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)
+            while (wire_read_value(&value.bytes, &item)) count++;
+    }
+    return count;
+}
+
+// Makes a list at its full size when its first value is met, which `rest` starts with.
+static bool open_list(const reader *r, message *m, const message_field *field, text rest) {
+    void **values = field_storage(m, field);
+    if (*values) return true;
+    size_t count = count_values(field, rest);
+    if (count > r->decoder->max_values - r->values) return fail_too_many_values(r->decoder);
+    *values = arena_array(r->decoder->arena, count, field_value_size(field));
+    return *values || fail_memory(r->decoder->error);
+}
+
+static bool read_item(reader *r, location at, message *m, const wire_field *value) {
+    at.index = (*field_count(m, at.field))++;
+    char *values = *(void **)field_storage(m, at.field);
+    return read_value(r, &at, value, values + at.index * field_value_size(at.field));
+}
+
+static bool read_packed(reader *r, location at, message *m, text bytes) {
+    for (wire_field value = {.type = wire_type_of(at.field)}; bytes.size;) {
+        at.index = *field_count(m, at.field);
+        if (!wire_read_value(&bytes, &value)) return fail_at(r->decoder, &at, "is cut short");
+        if (!read_item(r, at, m, &value)) return false;
     }
     return true;
 }
 
-static bool check_field(checker *c, const location *at, const wire_field *value) {
-    if (value->type == wire_type_of(at->field)) return check_value(c, at, value);
-    if (value->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED && field_is_repeated(at->field))
-        return check_packed(c, *at, value->bytes);
-    return fail_at(c->decoder, at, "has wire type %d instead of %d", value->type,
-                   wire_type_of(at->field));
+static bool read_single(reader *r, const location *at, message *m, const wire_field *value) {
+    // Stock parsers would merge the two, which no stock writer asks for.
+    if (at->field->type == PROTOBUF_C_TYPE_MESSAGE && field_is_present(m, at->field))
+        return fail_at(r->decoder, at, "is given twice");
+    uint32_t *oneof_case = field_oneof_case(m, at->field);
+    if (oneof_case) *oneof_case = at->field->id;
+    return read_value(r, at, value, field_storage(m, at->field));
 }
 
-static bool check_message(checker *c, const location *at, const message_type *type, text bytes) {
-    if (++c->depth > MAX_NESTING)
-        return fail_at(c->decoder, at, "nests more than %d deep", MAX_NESTING);
-    size_t counts[type->n_fields + 1];
-    memset(counts, 0, sizeof counts);
+static bool read_field(reader *r, location at, message *m, const wire_field *value) {
+    bool is_list = field_is_repeated(at.field);
+    if (value->type == wire_type_of(at.field))
+        return is_list ? read_item(r, at, m, value) : read_single(r, &at, m, value);
+    if (value->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED && is_list)
+        return read_packed(r, at, m, value->bytes);
+    if (is_list) at.index = *field_count(m, at.field);
+    return fail_at(r->decoder, &at, "has wire type %d instead of %d", value->type,
+                   wire_type_of(at.field));
+}
+
+// Fields are sorted by number, and most messages count them from 1 with no gaps.
+static const message_field *field_numbered(const message_type *type, uint32_t number) {
+    if (number <= type->n_fields && type->fields[number - 1].id == number)
+        return &type->fields[number - 1];
+    return protobuf_c_message_descriptor_get_field(type, number);
+}
+
+static bool read_message(reader *r, const location *at, const message_type *type, text bytes,
+                         message **result) {
+    const decoder *d = r->decoder;
+    if (++r->depth > MAX_NESTING) return fail_at(d, at, "nests more than %d deep", MAX_NESTING);
+    message *m = *result = message_create(d->arena, type);
+    if (!m) return fail_memory(d->error);
     for (wire_field value; bytes.size;) {
+        text rest = bytes;
         if (!wire_read_field(&bytes, &value))
-            return fail_at(c->decoder, at, "malformed protobuf for %s", type->name);
-        const message_field *field = protobuf_c_message_descriptor_get_field(type, value.number);
+            return fail_at(d, at, "malformed protobuf for %s", type->name);
+        const message_field *field = field_numbered(type, value.number);
         if (!field)
-            return fail_at(c->decoder, at, "unknown field number %u in %s", value.number,
-                           type->name);
-        size_t earlier = counts[field - type->fields]++;
-        location here = {at, field, field_is_repeated(field) ? earlier : NO_INDEX};
-        // protobuf-c would merge the two, copying all their lists again for each repeat.
-        if (earlier && !field_is_repeated(field) && field->type == PROTOBUF_C_TYPE_MESSAGE)
-            return fail_at(c->decoder, &here, "is given twice");
-        if (!check_field(c, &here, &value)) return false;
+            return fail_at(d, at, "unknown field number %u in %s", value.number, type->name);
+        if (field_is_repeated(field) && !open_list(r, m, field, rest)) return false;
+        if (!read_field(r, (location){at, field, NO_INDEX}, m, &value)) return false;
     }
-    c->depth--;
+    r->depth--;
     return true;
-}
-
-static void *allocate_piece(void *owner, size_t size) {
-    return arena_allocate(owner, size);
-}
-
-static void keep_piece(void *owner, void *piece) {
-    (void)owner, (void)piece;
 }
 
 message *decode_protobuf(const decoder *d, const message_type *type, text bytes) {
-    if (!check_message(&(checker){.decoder = d}, NULL, type, bytes)) return NULL;
-    ProtobufCAllocator allocator = {allocate_piece, keep_piece, d->arena};
-    message *m =
-        protobuf_c_message_unpack(type, &allocator, bytes.size, (const uint8_t *)bytes.data);
-    if (!m) fail_memory(d->error);
-    return m;
+    message *m = NULL;
+    return read_message(&(reader){.decoder = d}, NULL, type, bytes, &m) ? m : NULL;
 }
 
 void encode_protobuf(buffer *out, const message *m) {
