@@ -15,12 +15,6 @@ typedef struct batch {
     receipt *receipt;
 } batch;
 
-static const method *method_taking(const message_type *request_type) {
-    const method *m = methods;
-    while (m->request_type != request_type) m++;
-    return m;
-}
-
 static void set_error(batch_entry *entry, Navd__V1__Error error) {
     entry->error = error;
     entry->result.result_case = NAVD__V1__BATCH_RESULT__RESULT_ERROR;

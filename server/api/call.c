@@ -142,6 +142,8 @@ static void run_stage(call *c) {
     c->next = NULL;
     c->phase = CALL_RUNNING;
     if (stage && !c->error.code) stage(c);
+    journal *j = c->service->journal;
+    if (j && c->phase == CALL_RUNNING && !c->is_settled) j->finish(j, c);
     if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
     if (c->phase == CALL_RUNNING) deliver(c);
 }
@@ -154,13 +156,18 @@ void calls_run(service *s) {
     s->is_running_calls = false;
 }
 
+static bool is_allowed(call *c) {
+    journal *j = c->service->journal;
+    return !j || j->allow(j, c);
+}
+
 void call_begin(call *c) {
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
     if (c->slot && !c->grid && c->method->access != CREATES)
         fail(&c->error, CODE_NOT_FOUND, "there is no grid named \"%s\"", c->slot->name);
     else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
         fail_memory(&c->error);
-    else
+    else if (is_allowed(c))
         c->method->start(c);
     if (!method_writes(c->method)) call_release_grids(c);
 }
@@ -181,6 +188,11 @@ void call_submit(call *c, uint64_t timeout_ms) {
     c->next = decode;
     call_schedule(c);
     calls_run(c->service);
+}
+
+void call_submit_at_once(call *c) {
+    c->session->submitted++;
+    call_admit(c);
 }
 
 void call_stop(call *c, code reason, const char *why) {
@@ -233,6 +245,10 @@ void call_resume(call *c) {
 
 void call_commit(call *c) {
     c->is_committed = true;
+}
+
+uint64_t call_new_epoch(call *c) {
+    return c->change.epoch ? c->change.epoch : world_new_epoch(&c->service->world);
 }
 
 void *call_state(call *c, size_t size, call_stage *cleanup) {

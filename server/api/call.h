@@ -132,6 +132,7 @@ struct call {
     task *tasks;
     size_t task_count, unfinished; // tasks or children
     call *parent, *children, *sibling;
+    change change;
 
     // What follows is not cleared when the call is used again.
     buffer received; // for the transport to gather the input in
@@ -174,6 +175,9 @@ void call_encode_error(call *c, encoding as);
 // Gives call->state `size` zeroed bytes, or fails the call and returns NULL. `cleanup`, if any,
 // runs when the call finishes, however it does.
 void *call_state(call *c, size_t size, call_stage *cleanup);
+
+// The epoch for a history that the call starts.
+uint64_t call_new_epoch(call *c);
 
 // Runs `step` until it is finished. `effort` is roughly how many cells or bytes its first step
 // touches whatever the budget, apart from the request. If that is little and the request is small,

@@ -12,6 +12,9 @@ void calls_run(service *s);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
 
+// For a call of the daemon's own, which has its request: joins the queues before this returns.
+void call_submit_at_once(call *c);
+
 // The stage that checks the grid, pins it and starts the handler.
 void call_begin(call *c);
 
@@ -20,6 +23,8 @@ void call_begin(call *c);
 // Moves the calls that may go on from the session into their grids' queues.
 void session_admit(session *s);
 void call_admit(call *c);
+// Ends the wait that the journal began.
+void call_unblock(call *c);
 // Takes the call out of its session's order and every queue.
 void call_withdraw(call *c);
 

@@ -14,7 +14,8 @@ static method rows[] = {
     {"Batch", "POST " GRID "/batch", WRITES, .start = run_batch},
     {"FindPaths", "POST " GRID "/paths", READS, .start = find_paths},
     {"CheckPath", "POST " GRID "/check", READS, .start = check_path},
-    {"DeleteWatch", "DELETE " GRID "/watches/{watch}", WRITES, .start = delete_watch},
+    {"DeleteWatch", "DELETE " GRID "/watches/{watch}", WRITES, .start = delete_watch,
+     .is_volatile = true},
 
     {"Flood", "POST " GRID "/flood", READS, .start = flood},
     {"TestSight", "POST " GRID "/sight", READS, .start = test_sight},
@@ -64,6 +65,12 @@ const method *method_find(text name) {
     for (size_t i = 0; i < method_count; i++)
         if (text_is(name, rows[i].name)) return &rows[i];
     return NULL;
+}
+
+const method *method_taking(const message_type *request_type) {
+    const method *m = methods;
+    while (m->request_type != request_type) m++;
+    return m;
 }
 
 bool method_fail_unknown(text name, failure *error) {

@@ -29,6 +29,9 @@ typedef struct method {
     const char *request_file, *reply_file;
     // The string field that may name a second grid, whose queue the call waits in too.
     const char *source_field;
+    // What it writes is not journaled, and may be lost in a restart. No method that is journaled
+    // may depend on it.
+    bool is_volatile;
 
     // From the schema, by methods_init.
     const message_type *request_type, *reply_type;
@@ -41,6 +44,8 @@ extern const size_t method_count;
 void methods_init(void);
 
 const method *method_find(text name);
+// For a type that some method takes.
+const method *method_taking(const message_type *request_type);
 
 // Fails for an unknown method, and suggests the nearest.
 bool method_fail_unknown(text name, failure *error);

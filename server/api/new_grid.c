@@ -66,8 +66,7 @@ void *new_grid_start(call *c, size_t size, double ttl_seconds) {
     made->fields.memory = c->service->memory;
     made->def = nav_grid_defaults();
     if (c->grid) made->def.revision = revision_of(c->grid) + 1;
-    made->def.epoch =
-        c->grid ? nav_grid_definition(c->grid)->epoch : world_new_epoch(&c->service->world);
+    made->def.epoch = c->grid ? nav_grid_definition(c->grid)->epoch : call_new_epoch(c);
     return made;
 }
 

@@ -5,7 +5,7 @@
 #include "api/convert.h"
 
 static void proceed_if_its_turn(call *c) {
-    if (c->phase != CALL_QUEUED) return;
+    if (c->phase != CALL_QUEUED || c->change.is_blocking) return;
     for (size_t i = 0; i < TICKET_COUNT; i++)
         if (c->tickets[i].queue && !c->tickets[i].has_turn) return;
     call_schedule(c);
@@ -46,17 +46,25 @@ static grid_slot *join_grid(call *c, size_t which, const char *field) {
 
 void call_admit(call *c) {
     const method *m = c->method;
+    journal *j = c->service->journal;
+    if (j && m->source_field) j->before_copy(j, message_string(c->request, m->source_field));
     c->is_admitted = true;
     c->session->writes += method_writes(m);
     if (m->access != NO_GRID && m->access != SURVEYS) c->slot = join_grid(c, GRID_TICKET, "grid");
     if (c->slot && m->source_field && *message_string(c->request, m->source_field))
         c->source = join_grid(c, SOURCE_TICKET, m->source_field);
+    if (j && !c->error.code) j->admit(j, c);
     c->next = call_begin;
     c->phase = CALL_QUEUED;
     if (c->error.code)
         call_schedule(c);
     else
         proceed_if_its_turn(c);
+}
+
+void call_unblock(call *c) {
+    c->change.is_blocking = false;
+    proceed_if_its_turn(c);
 }
 
 void session_admit(session *s) {

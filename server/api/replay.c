@@ -30,12 +30,23 @@ static void repeat(call *c, const char *id, const receipt *first) {
              id);
 }
 
+static receipt *find_first(const call *c, const char *qualified) {
+    return c->change.is_known_new ? NULL : receipts_find(&c->slot->receipts, qualified);
+}
+
+receipt *replay_find(const call *c) {
+    if (!message_find_field(c->method->request_type, text_of("requestId"))) return NULL;
+    char qualified[QUALIFIED_ID_SIZE];
+    qualify(c, message_string(c->request, "requestId"), qualified);
+    return receipts_find(&c->slot->receipts, qualified);
+}
+
 bool replay_begin(call *c, const char *id, receipt **made) {
     if (!*id) return true;
     if (!check_key("requestId", id, &c->error)) return false;
     char qualified[QUALIFIED_ID_SIZE];
     qualify(c, id, qualified);
-    const receipt *first = receipts_find(&c->slot->receipts, qualified);
+    const receipt *first = find_first(c, qualified);
     if (first)
         repeat(c, id, first);
     else if (!(*made = receipt_create(&c->slot->receipts, qualified)))

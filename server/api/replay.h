@@ -9,6 +9,9 @@
 // cleanup.
 bool replay_begin(call *c, const char *id, receipt **made);
 
+// What the grid remembers under the call's id, if it has one.
+receipt *replay_find(const call *c);
+
 // Copies the finished reply, on any thread. Returns false when out of memory. `r` may be NULL.
 bool replay_record(const call *c, receipt *r);
 

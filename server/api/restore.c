@@ -65,7 +65,8 @@ static bool read_contents(task *t, restoring *r) {
 
 static nav_result begin_ground(task *t, nav_search *search) {
     restoring *r = t->call->state;
-    return read_contents(t, r) ? new_grid_begin_from(t, search, r->contents->grid) : NAV_INVALID;
+    return r->contents || read_contents(t, r) ? new_grid_begin_from(t, search, r->contents->grid)
+                                              : NAV_INVALID;
 }
 
 static nav_result begin_ops(task *t, nav_search *search) {
@@ -124,8 +125,18 @@ static bool restore_some(task *t, int64_t budget) {
     return true;
 }
 
+new_grid *restore_start(call *c, const Navd__V1__SnapshotContents *contents, double ttl_seconds) {
+    restoring *r = new_grid_start(c, sizeof *r, ttl_seconds);
+    if (!r) return NULL;
+    r->contents = contents;
+    return &r->made;
+}
+
+void restore_run(call *c) {
+    call_work(c, EFFORT_HIGH, restore_some, new_grid_install);
+}
+
 void restore_grid(call *c) {
     const Navd__V1__RestoreGridRequest *request = c->request;
-    if (new_grid_start(c, sizeof(restoring), request->ttl_seconds))
-        call_work(c, EFFORT_HIGH, restore_some, new_grid_install);
+    if (restore_start(c, NULL, request->ttl_seconds)) restore_run(c);
 }

@@ -16,6 +16,8 @@ static bool choose_simd(const char *name, nav_simd *level, failure *error) {
 }
 
 static void expire_grid(world *w, grid_slot *slot) {
+    journal *j = CONTAINER_OF(w, service, world)->journal;
+    if (j) j->expire(j, slot);
     events_report_end(slot, NAVD__V1__EVENT__KIND__EXPIRED);
     world_replace_grid(w, slot, NULL);
     calls_run(CONTAINER_OF(w, service, world));

@@ -1,6 +1,7 @@
 // All that requests are served from. It belongs to the loop thread, except where noted.
 #pragma once
 
+#include "api/journal.h"
 #include "pool/pool.h"
 #include "pool/searches.h"
 #include "settings.h"
@@ -15,6 +16,7 @@ typedef struct service {
     uv_loop_t *loop;
     world world;
     pool pool;
+    journal *journal; // NULL without --data-dir
 
     list ready; // calls with a stage to run
     bool is_running_calls;

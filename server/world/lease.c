@@ -19,7 +19,8 @@ static void on_due(uv_timer_t *timer) {
     lease *l = CONTAINER_OF(timer, lease, timer);
     grid_slot *slot = l->slot;
     world *w = l->world;
-    uint64_t idle = slot->users > slot->listener_count ? 0 : uv_now(w->loop) - slot->last_used;
+    bool is_in_use = w->keeps_idle_grids || slot->users > slot->listener_count;
+    uint64_t idle = is_in_use ? 0 : uv_now(w->loop) - slot->last_used;
     if (idle < milliseconds(l)) {
         uv_timer_start(timer, on_due, milliseconds(l) - idle, 0);
         return;

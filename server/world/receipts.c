@@ -26,7 +26,7 @@ void receipts_clear(receipt_book *book) {
     table_free(&book->by_id);
 }
 
-const receipt *receipts_find(const receipt_book *book, const char *id) {
+receipt *receipts_find(const receipt_book *book, const char *id) {
     table_item *item = table_find(&book->by_id, id);
     return item ? CONTAINER_OF(item, receipt, item) : NULL;
 }

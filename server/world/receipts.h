@@ -23,7 +23,7 @@ typedef struct receipt_book {
 void receipts_init(receipt_book *book, nav_memory *memory);
 void receipts_clear(receipt_book *book);
 
-const receipt *receipts_find(const receipt_book *book, const char *id);
+receipt *receipts_find(const receipt_book *book, const char *id);
 
 // Makes a receipt that receipts_add cannot fail to add, or returns NULL when out of memory.
 receipt *receipt_create(receipt_book *book, const char *id);

@@ -54,6 +54,7 @@ typedef struct world {
     table slots;
     size_t grid_count;
     uint64_t last_epoch;
+    bool keeps_idle_grids; // no TTL runs out, as while a store is read
 } world;
 
 // world.c
