@@ -85,7 +85,12 @@ test("navctl health fails on a server that is not navd, or is silent", async () 
     ["HTTP/1.1 400 Bad Request\r\n", /does not speak/],
     ["", /silent/],
   ]) {
-    const server = createServer((socket) => socket.on("error", () => {}).resume().write(greeting));
+    const server = createServer((socket) =>
+      socket
+        .on("error", () => {})
+        .resume()
+        .write(greeting),
+    );
     await once(server.listen(0, "127.0.0.1"), "listening");
     const result = await navctlAt(`127.0.0.1:${server.address().port}`)("health --timeout 0.01");
     server.close();

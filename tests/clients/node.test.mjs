@@ -13,7 +13,10 @@ import { cell, tower, until, withNav } from "./support.mjs";
 const check = (name, body, options) => test(name, { timeout: 60_000 }, withNav(body, options));
 
 check("replies are what REST gives", async (nav, { daemon }) => {
-  const room = await nav.create("a", { text: ["..#..", ".3...", "....."], firstCell: cell(-2, -300) });
+  const room = await nav.create("a", {
+    text: ["..#..", ".3...", "....."],
+    firstCell: cell(-2, -300),
+  });
   const rest = async (route, body) => {
     const options = body && { method: "POST", body: JSON.stringify(body) };
     return (await fetch(`http://${daemon.address}/v1/${route}`, options)).json();
@@ -37,7 +40,10 @@ check("the calls of one turn leave in one write, in order", async (nav) => {
   await Promise.resolve();
   const [before, , after] = await Promise.all([...calls, ask()]);
   write.mock.restore();
-  assert.deepEqual([before.status, after.status, write.mock.callCount()], ["FOUND", "UNREACHABLE", 1]);
+  assert.deepEqual(
+    [before.status, after.status, write.mock.callCount()],
+    ["FOUND", "UNREACHABLE", 1],
+  );
 });
 
 check("a bad call fails alone, and names the cause", async (nav) => {
@@ -68,7 +74,9 @@ check("signals and deadlines stop searches", async (nav) => {
   const queries = Array(3000).fill({ from: cell(0, 1023), to: cell(1023, 1023), pruning: false });
   const controller = new AbortController();
   const endless = room.findPaths({ queries }, { signal: controller.signal });
-  await assert.rejects(room.findPaths({ queries }, { timeoutMs: 20 }), { code: "deadline_exceeded" });
+  await assert.rejects(room.findPaths({ queries }, { timeoutMs: 20 }), {
+    code: "deadline_exceeded",
+  });
   controller.abort();
   await assert.rejects(endless, { code: "canceled" });
   await assert.rejects(room.getGrid({}, { signal: controller.signal }), { code: "canceled" });
@@ -102,7 +110,10 @@ check("a local field equals SampleField while another client edits", async (nav,
   assert.equal(field.reachable(NaN, 1e300), false);
   await room.putField({ field: "f", group: 2 });
   await field.refresh();
-  assert.equal(Array.from({ length: 60 }, (_, i) => field.reachable(i / 10 - 4, 73)).includes(true), false);
+  assert.equal(
+    Array.from({ length: 60 }, (_, i) => field.reachable(i / 10 - 4, 73)).includes(true),
+    false,
+  );
 });
 
 check("a watched path says when it is stale, and plans again", async (nav, world) => {
@@ -124,6 +135,16 @@ check("a watched path says when it is stale, and plans again", async (nav, world
   assert.equal((await path.replan(cell(1, 0))).cost, 3);
   path.release();
   assert.deepEqual((await room.edit([tower("third", 2, 0)])).stale, []);
+});
+
+check("a room that is disposed of in mid-work goes quietly", async (nav) => {
+  const room = await nav.create("a", { cols: 9, rows: 9 });
+  const field = await room.field("f", { goals: [{ at: cell(0, 0) }] });
+  await room.watchPath(cell(0, 4), cell(8, 4), { onStale: (path) => path.replan() });
+  await Promise.all([1, 2, 3].map((col) => room.edit([tower(`${col}`, col, 4)])));
+  await room.dispose();
+  await assert.rejects(field.refresh(), { code: "canceled" });
+  assert.equal(field.reachable(8.5, 8.5), true);
 });
 
 check("a room outlives its TTL until it is released", async (nav) => {

@@ -17,7 +17,17 @@ async function stateOf(room) {
   const { directions, distances } = await room.getField({ field: "exit", distances: true });
   const { status, cost, points } = await room.findPath(cell(2, 2), cell(44, 17));
   const { obstacles, targets, ttlSeconds } = await room.getGrid();
-  return { costFloats, directions, distances, status, cost, points, obstacles, targets, ttlSeconds };
+  return {
+    costFloats,
+    directions,
+    distances,
+    status,
+    cost,
+    points,
+    obstacles,
+    targets,
+    ttlSeconds,
+  };
 }
 
 async function restart(nav, world) {
@@ -42,7 +52,9 @@ check(
       const ops = [tower(`t${below(120)}`, below(48), below(20))];
       const mud = { set: { shape: { cells: cell(4 + below(36), below(20)) }, cost: 1 + below(4) } };
       if (below(4)) return room.edit(ops, { keepConnected, dryRun: !below(9) });
-      return room.batch({ calls: [{ edit: { ops, keepConnected } }, { edit: { ops: [mud] } }, {}] });
+      return room.batch({
+        calls: [{ edit: { ops, keepConnected } }, { edit: { ops: [mud] } }, {}],
+      });
     };
 
     // The first game is replayed from its clone, and the second from a snapshot.
@@ -85,7 +97,10 @@ check("clones come back as they were, whatever became of their source", async (n
   await until(() => early.recordBytes > 40);
   await restart(nav, world);
   const grids = await Promise.all([level, early, late].map((room) => room.getGrid()));
-  assert.deepEqual(grids.map((grid) => grid.walkable), [3, 4, 3]);
+  assert.deepEqual(
+    grids.map((grid) => grid.walkable),
+    [3, 4, 3],
+  );
 });
 
 check("a room waits for a source that another client makes", async (nav, world) => {
@@ -101,27 +116,30 @@ check("a room waits for a source that another client makes", async (nav, world) 
   assert.equal((await room.getGrid()).cols, 4);
 });
 
-check("an edit whose reply was lost with a silent connection is not lost later", async (_, world) => {
-  const [host, port] = world.daemon.address.split(":");
-  let swallowReplies;
-  const relay = createServer((near) => {
-    const far = connect(Number(port), host);
-    near.pipe(far).pipe(near);
-    for (const side of [near, far]) side.on("error", () => {});
-    far.on("close", () => near.destroy());
-    swallowReplies = () => far.unpipe(near).resume();
-  });
-  await once(relay.listen(0, "127.0.0.1").unref(), "listening");
-  const nav = await world.join({ address: `127.0.0.1:${relay.address().port}`, silenceMs: 800 });
-  const room = await nav.create("a", { cols: 4, rows: 1 });
-  const { recordBytes, info } = room;
-  swallowReplies();
-  await assert.rejects(room.edit([tower("t", 1, 0)]), { code: "unavailable", message: /silent/ });
-  await until(() => room.recordBytes !== recordBytes);
-  assert.equal((await room.getGrid()).epoch, info.epoch);
-  await restart(nav, world);
-  assert.equal((await room.getGrid()).obstacles, 1);
-});
+check(
+  "an edit whose reply was lost with a silent connection is not lost later",
+  async (_, world) => {
+    const [host, port] = world.daemon.address.split(":");
+    let swallowReplies;
+    const relay = createServer((near) => {
+      const far = connect(Number(port), host);
+      near.pipe(far).pipe(near);
+      for (const side of [near, far]) side.on("error", () => {});
+      far.on("close", () => near.destroy());
+      swallowReplies = () => far.unpipe(near).resume();
+    });
+    await once(relay.listen(0, "127.0.0.1").unref(), "listening");
+    const nav = await world.join({ address: `127.0.0.1:${relay.address().port}`, silenceMs: 800 });
+    const room = await nav.create("a", { cols: 4, rows: 1 });
+    const { recordBytes, info } = room;
+    swallowReplies();
+    await assert.rejects(room.edit([tower("t", 1, 0)]), { code: "unavailable", message: /silent/ });
+    await until(() => room.recordBytes !== recordBytes);
+    assert.equal((await room.getGrid()).epoch, info.epoch);
+    await restart(nav, world);
+    assert.equal((await room.getGrid()).obstacles, 1);
+  },
+);
 
 check("the record knows every method that changes a grid by its verb", async (nav) => {
   const { paths } = JSON.parse(Buffer.from((await nav.getOpenApi()).data));

@@ -15,7 +15,11 @@ describe("stock tools", () => {
 
   for (const useBinaryFormat of [false, true]) {
     it(`connect-node calls in ${useBinaryFormat ? "protobuf" : "JSON"}`, async () => {
-      const transport = createConnectTransport({ baseUrl: baseUrl(), httpVersion: "1.1", useBinaryFormat });
+      const transport = createConnectTransport({
+        baseUrl: baseUrl(),
+        httpVersion: "1.1",
+        useBinaryFormat,
+      });
       const nav = createClient(methods.FindPath.parent, transport);
       const costBytes = Uint8Array.of(1, 0, 1, 1, 1, 1);
       assert.equal((await nav.putGrid({ grid: "a", cols: 3, rows: 2, costBytes })).walkable, 5n);
@@ -25,7 +29,10 @@ describe("stock tools", () => {
 
       await nav.putGrid({ grid: "big", cols: 1024, rows: 1024 });
       const query = { from: cell(0, 0), to: cell(1023, 500), pruning: false };
-      const endless = nav.findPaths({ grid: "big", queries: Array(9000).fill(query) }, { timeoutMs: 50 });
+      const endless = nav.findPaths(
+        { grid: "big", queries: Array(9000).fill(query) },
+        { timeoutMs: 50 },
+      );
       await assert.rejects(endless, { code: Code.DeadlineExceeded });
     });
   }
@@ -35,7 +42,10 @@ describe("stock tools", () => {
     const { paths } = await SwaggerParser.validate(await get("/openapi.json"));
     const operations = Object.values(paths).flatMap(Object.values);
     const described = operations.map((each) => each.operationId);
-    assert.deepEqual(Object.keys(methods).filter((name) => !described.includes(name)), []);
+    assert.deepEqual(
+      Object.keys(methods).filter((name) => !described.includes(name)),
+      [],
+    );
     assert.equal(new Set(described).size, described.length);
     assert.match(paths["/v1/grids/{grid}/path"].post.description, /cheapest path/);
     assert(paths["/v1/grids/{grid}/events"].get.responses[200].content["text/event-stream"]);
@@ -51,7 +61,10 @@ describe("stock tools", () => {
     ]) {
       const { parameters, responses } = paths[route].get;
       for (const key of new URLSearchParams(query).keys()) {
-        assert(parameters.some(({ name }) => name === key), key);
+        assert(
+          parameters.some(({ name }) => name === key),
+          key,
+        );
       }
       const { schema } = responses[200].content["application/json"];
       const reply = await get(`${route.replace("{grid}", "c")}?${query}`);

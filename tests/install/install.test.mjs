@@ -51,7 +51,10 @@ describe("a user outside the checkout", () => {
       const build = (file, name) =>
         `${compiler} -Wall -Wextra -Werror ${file} $(pkg-config --cflags --libs ${name})`;
       assert.equal(sh(user, `${build("use_core.c", "nav")}; ./a.out`), "4\n");
-      assert.equal(sh(user, `${build("use_client.c", "navd-client")}; ./a.out ${daemon.address}`), "4\n");
+      assert.equal(
+        sh(user, `${build("use_client.c", "navd-client")}; ./a.out ${daemon.address}`),
+        "4\n",
+      );
     }
   });
 

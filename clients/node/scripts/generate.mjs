@@ -103,7 +103,9 @@ function decodeField(field) {
   }
   if (!field.repeated) return on(wire, `${value} = ${read};`);
   const packed = `for (const stop = r.end(); r.at < stop; ) ${value}.push(${read});`;
-  return on(wire, `${value}.push(${read});`) + (isPacked(field) ? `\n${on(DELIMITED, packed)}` : "");
+  return (
+    on(wire, `${value}.push(${read});`) + (isPacked(field) ? `\n${on(DELIMITED, packed)}` : "")
+  );
 }
 
 function emptyValue(field) {

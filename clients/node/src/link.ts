@@ -66,8 +66,8 @@ export class Link {
   }
 
   /** Runs a user's callback outside our own stack, and catches whatever it throws or rejects. */
-  notify(callback: () => unknown): void {
-    Promise.resolve().then(callback).catch(this.report);
+  notify(callback: () => unknown, report = this.report): void {
+    Promise.resolve().then(callback).catch(report);
   }
 
   readonly report = (error: unknown): void => {

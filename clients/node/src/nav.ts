@@ -54,7 +54,9 @@ export class Nav extends NavMethods {
     options?: CallOptions,
   ): Promise<api.Replies[M]> {
     const room = this.#rooms.get((request as { grid?: string } | undefined)?.grid ?? "");
-    return room?.call(method, request, options) ?? this.#link.connection.send(method, request, options);
+    return (
+      room?.call(method, request, options) ?? this.#link.connection.send(method, request, options)
+    );
   }
 
   /** Makes a room from cells of your own, replacing any grid of that name. */
@@ -69,8 +71,9 @@ export class Nav extends NavMethods {
   }
 
   /** Makes a room from a map file on this machine, and the files that it refers to. */
-  async load(name: string, path: string, options: LoadOptions = {}): Promise<Room> {
-    return this.#make("ImportGrid", { ...(await readMap(path)), ...options, grid: name });
+  load(name: string, path: string, options: LoadOptions = {}): Promise<Room> {
+    const send = (map: object) => this.#make("ImportGrid", { ...map, ...options, grid: name });
+    return tolerant(readMap(path).then(send));
   }
 
   /** Makes a room from what `exportGrid` returned. */

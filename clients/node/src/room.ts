@@ -15,7 +15,9 @@ export type FieldDefinition = Omit<api.PutFieldRequestInput, "grid" | "field">;
 function goalOf(to: Destination): api.FindPathRequestInput {
   if (Array.isArray(to)) return { toAny: to };
   const isField = typeof to === "object" && to !== null && "field" in to;
-  return isField && !("x" in to || "col" in to) ? { field: to.field } : { to: to as api.PlaceInput };
+  return isField && !("x" in to || "col" in to)
+    ? { field: to.field }
+    : { to: to as api.PlaceInput };
 }
 
 /** One grid, with the fields and paths that follow it. Calls take effect in the order made. */
@@ -25,8 +27,10 @@ export class Room extends RoomMethods {
   onRebuild: ((room: Room) => unknown) | undefined;
   /** @internal */
   readonly keeper: Keeper;
-  /** @internal */
-  readonly report: (error: unknown) => void;
+  /** @internal Background work that a release cuts short has not failed. */
+  readonly report = (error: unknown): void => {
+    if (!this.keeper.isStopped) this.#link.report(error);
+  };
 
   readonly #link: Link;
   readonly #onRelease: () => void;
@@ -40,7 +44,6 @@ export class Room extends RoomMethods {
   constructor(link: Link, info: api.Grid, record: GridRecord | undefined, onRelease: () => void) {
     super();
     this.name = info.name;
-    this.report = link.report;
     this.#link = link;
     this.#onRelease = onRelease;
     this.keeper = new Keeper(link, info, record, (wasRebuilt) => this.#recovered(wasRebuilt));
@@ -134,12 +137,12 @@ export class Room extends RoomMethods {
   async dispose(): Promise<void> {
     if (this.keeper.isStopped) return;
     this.release();
-    await this.#link.connection.send("DeleteGrid", { grid: this.name }).catch(this.report);
+    await this.#link.connection.send("DeleteGrid", { grid: this.name }).catch(this.#link.report);
   }
 
   /** @internal */
   notify(callback: () => unknown): void {
-    this.#link.notify(callback);
+    this.#link.notify(() => (this.keeper.isStopped ? undefined : callback()), this.report);
   }
 
   /** @internal */

@@ -255,7 +255,7 @@ export class Reader {
   entry<T>(map: Record<string, T>, zero: T | undefined, readValue: () => T): void {
     let key = "";
     let value = zero;
-    for (const end = this.end(); this.at < end; ) {
+    for (const end = this.end(); this.at < end;) {
       if (this.uint32() >>> 3 === 1) key = this.string();
       else value = readValue();
     }

@@ -34,7 +34,12 @@ function bestOf(...rivals) {
 async function makeArena(nav) {
   const below = seeded(5);
   const arena = await nav.create("arena", { cols: SIDE, rows: SIDE });
-  const block = () => ({ col: below(SIDE), row: below(SIDE), cols: 1 + below(4), rows: 1 + below(4) });
+  const block = () => ({
+    col: below(SIDE),
+    row: below(SIDE),
+    cols: 1 + below(4),
+    rows: 1 + below(4),
+  });
   await arena.edit(Array.from({ length: 80 }, () => ({ set: { shape: { cells: block() } } })));
   const queries = [];
   while (queries.length < QUERY_COUNT) {
@@ -54,7 +59,11 @@ function withLength(bytes) {
 
 function frameOf(query, index) {
   const bytes = encode(messageType("FindPathRequest"), { grid: "arena", ...query });
-  const frame = { id: index + 1, method: "FindPath", request: Buffer.from(bytes).toString("base64") };
+  const frame = {
+    id: index + 1,
+    method: "FindPath",
+    request: Buffer.from(bytes).toString("base64"),
+  };
   return withLength(encode(messageType("ClientFrame"), frame));
 }
 
@@ -67,14 +76,24 @@ async function measureStream(port, queries) {
     return Number(output(join(build, "navd-load"), [protocol, at, ...shape, 1], input));
   };
   const compare = (...shape) =>
-    bestOf(load("stream", port, queries.map(frameOf), shape), load("redis", redisPort, gets, shape));
+    bestOf(
+      load("stream", port, queries.map(frameOf), shape),
+      load("redis", redisPort, gets, shape),
+    );
 
   const [single, redisSingle] = compare(1, 1);
   const us = (rate) => `${(1e6 / rate).toFixed(1)} us`;
   const ratio = redisSingle / single;
   report("stream round trip", us(single), `Redis GET ${us(redisSingle)}`, ratio, "at most", 1.5);
   const [ours, redis] = compare(50, 16).map(Math.round);
-  report("stream, 50 x 16 deep", `${ours}/s`, `Redis GET ${redis}/s`, ours / redis, "at least", 0.3);
+  report(
+    "stream, 50 x 16 deep",
+    `${ours}/s`,
+    `Redis GET ${redis}/s`,
+    ours / redis,
+    "at least",
+    0.3,
+  );
 }
 
 async function measureRest(port, queries) {
@@ -88,12 +107,14 @@ async function measureRest(port, queries) {
      end
      function request() at = at % #requests + 1; return requests[at] end`,
   );
-  const load = (at, ...more) => () => {
-    const url = `http://127.0.0.1:${at}/v1/grids/arena/path`;
-    const text = output("wrk", ["-t1", "-c50", "-d1s", ...more, url]);
-    assert.doesNotMatch(text, /Non-2xx|Socket errors/);
-    return Math.round(/Requests\/sec:\s*([\d.]+)/.exec(text)[1]);
-  };
+  const load =
+    (at, ...more) =>
+    () => {
+      const url = `http://127.0.0.1:${at}/v1/grids/arena/path`;
+      const text = output("wrk", ["-t1", "-c50", "-d1s", ...more, url]);
+      assert.doesNotMatch(text, /Non-2xx|Socket errors/);
+      return Math.round(/Requests\/sec:\s*([\d.]+)/.exec(text)[1]);
+    };
   const [ours, nginx] = bestOf(load(port, "-s", script), load(await startNginx()));
   report("REST, 50 connections", `${ours}/s`, `nginx ${nginx}/s`, ours / nginx, "at least", 0.5);
 }
