@@ -8,6 +8,7 @@ import { connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
 import { seeded } from "../api/support/maps.mjs";
+import { decode, messageType } from "../api/support/schema.mjs";
 import { cell, tower, until, withNav } from "./support.mjs";
 
 const check = (name, body, options) => test(name, { timeout: 60_000 }, withNav(body, options));
@@ -44,6 +45,15 @@ check("the calls of one turn leave in one write, in order", async (nav) => {
     [before.status, after.status, write.mock.callCount()],
     ["FOUND", "UNREACHABLE", 1],
   );
+});
+
+check("a token leaves first, in a frame of its own", async (nav, world) => {
+  const write = mock.method(Socket.prototype, "write");
+  await world.join({ token: "secret" });
+  write.mock.restore();
+  const sent = write.mock.calls.map((call) => call.arguments[0]).find((bytes) => bytes[0] === 0);
+  const frame = decode(messageType("ClientFrame"), sent.subarray(12, 12 + sent.readUInt32LE(8)));
+  assert.deepEqual([frame.cancel, frame.token], [true, "secret"]);
 });
 
 check("a bad call fails alone, and names the cause", async (nav) => {

@@ -184,6 +184,15 @@ static bool queue_request(navd_client *client, Navd__V1__ClientFrame *frame,
     return ok;
 }
 
+// It rides on a cancel of nothing, which is small and has no answer.
+static bool queue_token(navd_client *client) {
+    Navd__V1__ClientFrame frame = NAVD__V1__CLIENT_FRAME__INIT;
+    frame.id = 1;
+    frame.cancel = true;
+    frame.token = client->token;
+    return queue_frame(client, &frame);
+}
+
 static bool open_stream(navd_client *client) {
     channel *c = &client->channel;
     uint8_t *room = navd_queue_reserve(&c->output, PREAMBLE_SIZE);
@@ -191,7 +200,9 @@ static bool open_stream(navd_client *client) {
     if (!navd_channel_open(c, client->address, client->timeout_ms, &client->error)) return false;
     memcpy(room, PREAMBLE, PREAMBLE_SIZE);
     c->output.end += PREAMBLE_SIZE;
-    return true;
+    if (!*client->token || queue_token(client)) return true;
+    navd_channel_close(c);
+    return false;
 }
 
 static bool have_unused_id(navd_client *client) {
@@ -232,21 +243,18 @@ static uint32_t open_request(navd_client *client, exchange *open, bool has_deadl
 static uint32_t send_request(navd_client *client, const char *name, const ProtobufCMessage *request,
                              int timeout_ms) {
     const ProtobufCMethodDescriptor *method = find_method(client, name, request);
-    bool is_first = client->channel.socket < 0;
-    if (!method || (is_first && !open_stream(client))) return 0;
+    if (!method || (client->channel.socket < 0 && !open_stream(client))) return 0;
     exchange *open = have_unused_id(client) ? malloc(sizeof *open) : NULL;
     Navd__V1__ClientFrame frame = NAVD__V1__CLIENT_FRAME__INIT;
     frame.id = client->unused_id;
     frame.method = (char *)name;
     frame.timeout_ms = (uint32_t)timeout_ms;
-    if (is_first) frame.token = client->token;
     if (open && queue_request(client, &frame, request)) {
         open->reply_type = method->output;
         return open_request(client, open, timeout_ms > 0);
     }
     free(open);
     navd_fail_memory(&client->error);
-    if (is_first) disconnect(client);
     return 0;
 }
 

@@ -66,11 +66,9 @@ export class Connection {
   #isFlushDue = false;
   #silentBeats = 0;
   #lastId = 0;
-  #token: string;
 
   constructor(options: ConnectionOptions) {
     this.#options = options;
-    this.#token = options.token;
     this.ended = new Promise((resolve) => (this.#announceEnd = resolve));
     const buffer = Buffer.allocUnsafeSlow(64 << 10);
     const callback = (size: number): boolean => this.#receive(buffer.subarray(0, size));
@@ -80,6 +78,8 @@ export class Connection {
     this.#socket.on("close", () => this.#lose("the connection was closed"));
     this.#heartbeat = setInterval(() => this.#beat(), options.silenceMs / 4).unref();
     this.#output.raw(PREAMBLE);
+    // The token rides on a cancel of nothing, which is small and has no answer.
+    if (options.token) this.#writeCancel(1, options.token);
   }
 
   get isOpen(): boolean {
@@ -107,7 +107,7 @@ export class Connection {
       if (signal?.aborted) throw new NavError("canceled", "aborted", { cause: signal.reason });
       const timeoutMs = options?.timeoutMs ?? (observer?.onEvent ? 0 : this.#options.timeoutMs);
       const id = this.#writeRequest(method, request, timeoutMs);
-      if (signal) pending.unlisten = this.#cancelOn(signal, id);
+      if (signal) pending.unlisten = onAbort(signal, () => this.#writeCancel(id));
       this.#pending.set(id, pending);
     } catch (error) {
       this.#output.size = start;
@@ -185,22 +185,19 @@ export class Connection {
       out.varint(CLIENT.timeoutMs);
       out.uint32(Math.ceil(timeoutMs), "timeoutMs");
     }
-    if (this.#token) {
-      out.varint(CLIENT.token);
-      out.string(this.#token, "token");
-      this.#token = "";
-    }
     this.#finishFrame(start);
     return this.#lastId;
   }
 
-  #cancelOn(signal: AbortSignal, id: number): () => void {
-    return onAbort(signal, () => {
-      const start = this.#beginFrame(id);
-      this.#output.varint(CLIENT.cancel);
-      this.#output.varint(1);
-      this.#finishFrame(start);
-    });
+  #writeCancel(id: number, token?: string): void {
+    const start = this.#beginFrame(id);
+    this.#output.varint(CLIENT.cancel);
+    this.#output.varint(1);
+    if (token) {
+      this.#output.varint(CLIENT.token);
+      this.#output.string(token, "token");
+    }
+    this.#finishFrame(start);
   }
 
   #receive(chunk: Buffer): boolean {
