@@ -11,6 +11,7 @@ export interface Vector {
 
 const NO_DIRECTION = 255;
 const SLANT = Math.SQRT1_2;
+const POINT = new Float64Array(2);
 // By direction byte. One that is no compass direction gives zero.
 const X = new Float64Array(256);
 const Y = new Float64Array(256);
@@ -74,8 +75,15 @@ export class LocalField {
 
   /** As `directionAt`, blended with the nearest cells. It never points into a wall. */
   steer(x: number, y: number, out: Vector = this.#vector): Vector {
-    x = toCells(x, this.#originX, this.#cellSize);
-    y = toCells(y, this.#originY, this.#cellSize);
+    // V8 boxes numbers passed to a function too large to inline, so they go in an array instead.
+    POINT[0] = x;
+    POINT[1] = y;
+    return this.#blend(out);
+  }
+
+  #blend(out: Vector): Vector {
+    const x = toCells(POINT[0]!, this.#originX, this.#cellSize);
+    const y = toCells(POINT[1]!, this.#originY, this.#cellSize);
     const col = Math.floor(x);
     const row = Math.floor(y);
     const own = this.#directionOf(this.#indexOf(col, row));
