@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -12,6 +13,12 @@
 const setting setting_table[] = {
     {"listen", "ADDR", SETTING_LIST, AT(listen), "127.0.0.1:7420", 0, 0,
      "HOST:PORT or unix:PATH; repeatable; port 0 picks a free one"},
+    {"token-file", "FILE", SETTING_STRING, AT(token_file), "", 0, 0,
+     "require the bearer token in FILE; or set NAVD_TOKEN to the token"},
+    {"allow-anonymous", "", SETTING_BOOLEAN, AT(allow_anonymous), "false", 0, 0,
+     "listen beyond loopback without a token"},
+    {"allow-host", "NAME", SETTING_LIST, AT(allow_host), "", 0, 0,
+     "a public DNS name that clients without a token may use; repeatable"},
     {"workers", "N", SETTING_COUNT, AT(workers), "0", 0, POOL_MAX_WORKERS,
      "search threads; 0 is one for each usable CPU"},
     {"maps", "DIR", SETTING_STRING, AT(maps), "", 0, 0,
@@ -91,8 +98,13 @@ static bool assign_number(const setting *row, const char *value, uint64_t *numbe
                         value);
 }
 
+static bool assign_boolean(text value, bool *truth, failure *error) {
+    *truth = text_is_any_case(value, "true") || text_is(value, "1");
+    return *truth || text_is_any_case(value, "false") || text_is(value, "0") ||
+           fail_invalid(error, "expected true or false, got \"%.*s\"", TEXT_QUOTE(value));
+}
+
 static bool append_items(text_list *items, const char *value, failure *error) {
-    if (!*value) return fail_invalid(error, "needs a value");
     for (text rest = text_of(value); rest.size;) {
         if (items->count == COUNT_OF(items->items))
             return fail_invalid(error, "takes at most %zu values", items->count);
@@ -104,6 +116,7 @@ static bool append_items(text_list *items, const char *value, failure *error) {
 static bool assign(settings *s, const setting *row, const char *value, failure *error) {
     switch (row->kind) {
     case SETTING_SWITCH: *(bool *)storage(s, row) = true; return true;
+    case SETTING_BOOLEAN: return assign_boolean(text_of(value), storage(s, row), error);
     case SETTING_STRING: *(const char **)storage(s, row) = value; return true;
     case SETTING_LIST: return append_items(storage(s, row), value, error);
     default: return assign_number(row, value, storage(s, row), error);
@@ -127,7 +140,8 @@ static bool read_flags(settings *s, char **words, bool *given, failure *error) {
         const char *value = strchr(*words, '=') ? strchr(*words, '=') + 1 : NULL;
         const setting *row = find_flag(text_cut(&word, '='), error);
         if (!row) return false;
-        if (!value && row->kind != SETTING_SWITCH && !(value = *++words))
+        if (!value) value = *row->value_name ? *++words : "true";
+        if (!value || (!*value && row->kind == SETTING_LIST))
             return fail_invalid(error, "--%s needs a value", row->name);
         if (!assign(s, row, value, error)) return failure_prefix(error, "--%s: ", row->name);
         given[row - setting_table] = true;
@@ -144,6 +158,40 @@ static bool read_variable(settings *s, const setting *row, failure *error) {
            failure_prefix(error, "%s: ", name);
 }
 
+// No message quotes the token.
+static bool assign_token(secret *token, text value, failure *error) {
+    while (value.size && value.data[value.size - 1] == '\n') value.size--;
+    value = text_trim(value);
+    bool is_valid = value.size && value.size <= sizeof token->bytes;
+    for (size_t i = 0; i < value.size; i++) is_valid &= value.data[i] > ' ' && value.data[i] <= '~';
+    if (!is_valid)
+        return fail_invalid(error,
+                            "a token is 1 to %d ASCII characters, on one line, without spaces",
+                            MAX_TOKEN_SIZE);
+    memcpy(token->bytes, value.data, value.size);
+    token->size = value.size;
+    return true;
+}
+
+static bool read_token_file(secret *token, const char *path, failure *error) {
+    FILE *file = fopen(path, "re");
+    char contents[2 * MAX_TOKEN_SIZE];
+    size_t size = file ? fread(contents, 1, sizeof contents, file) : 0;
+    if (!file || ferror(file)) fail_invalid(error, "%s", strerror(errno));
+    if (file) fclose(file);
+    return !error->code && assign_token(token, (text){contents, size}, error);
+}
+
+// The token has no flag of its own, since any user can read a command line.
+static bool read_token(settings *s, failure *error) {
+    if (*s->token_file)
+        return read_token_file(&s->token, s->token_file, error) ||
+               failure_prefix(error, "--token-file: %s: ", s->token_file);
+    const char *value = getenv("NAVD_TOKEN");
+    return !value || !*value || assign_token(&s->token, text_of(value), error) ||
+           failure_prefix(error, "NAVD_TOKEN: ");
+}
+
 bool settings_read(settings *s, int argc, char **argv, failure *error) {
     *s = (settings){0};
     bool given[COUNT_OF(setting_table)] = {0};
@@ -152,7 +200,7 @@ bool settings_read(settings *s, int argc, char **argv, failure *error) {
         const setting *row = &setting_table[i];
         if (!given[i] && row->kind != SETTING_SWITCH && !read_variable(s, row, error)) return false;
     }
-    return true;
+    return s->help || s->version || read_token(s, error);
 }
 
 void settings_print_help(FILE *out) {
@@ -164,7 +212,7 @@ void settings_print_help(FILE *out) {
         if (*row->fallback) fprintf(out, " [%s]", row->fallback);
         fputc('\n', out);
     }
-    fputs("\nDefaults are in brackets. A flag with a value also has a variable, such as\n"
+    fputs("\nDefaults are in brackets. Every setting also has a variable, such as\n"
           "NAVD_MAX_BODY for --max-body. The flag wins.\n",
           out);
 }

@@ -8,16 +8,25 @@
 #include "base/failure.h"
 #include "base/text.h"
 
-enum { MAX_LISTENERS = 16 };
+enum { MAX_LISTENERS = 16, MAX_TOKEN_SIZE = 1024 };
 
 typedef struct text_list {
     text items[MAX_LISTENERS];
     size_t count;
 } text_list;
 
+typedef struct secret {
+    char bytes[MAX_TOKEN_SIZE];
+    size_t size; // 0: there is none
+} secret;
+
 // Strings point into the command line and the environment.
 typedef struct settings {
     text_list listen;
+    const char *token_file;
+    secret token; // from that file, or else NAVD_TOKEN
+    bool allow_anonymous;
+    text_list allow_host;
     uint64_t workers; // 0: one for each CPU
     const char *maps;
     const char *simd;
@@ -36,7 +45,8 @@ typedef struct settings {
 } settings;
 
 typedef enum setting_kind {
-    SETTING_SWITCH, // has no value and no variable
+    SETTING_SWITCH,  // has no value and no variable
+    SETTING_BOOLEAN, // true if the flag has no value
     SETTING_STRING,
     SETTING_LIST, // the flag repeats, and the variable has commas
     SETTING_COUNT,

@@ -41,7 +41,7 @@ static method rows[] = {
     {"StreamEvents", "GET " GRID "/events", LISTENS, .start = stream_events},
     {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .reply_file = "data"},
 
-    {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health},
+    {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health, .is_public = true},
     {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
     {"GetOpenApi", "GET /openapi.json", NO_GRID, .start = get_openapi, .reply_file = "data"},
 };

@@ -18,6 +18,8 @@ static const struct {
     [CODE_UNIMPLEMENTED] = {"unimplemented", 501},
     [CODE_INTERNAL] = {"internal", 500},
     [CODE_UNAVAILABLE] = {"unavailable", 503},
+    [CODE_UNAUTHENTICATED] = {"unauthenticated", 401},
+    [CODE_PERMISSION_DENIED] = {"permission_denied", 403},
 };
 
 const char *code_name(code reason) {

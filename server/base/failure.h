@@ -16,6 +16,9 @@ typedef enum code {
     CODE_UNIMPLEMENTED,
     CODE_INTERNAL,
     CODE_UNAVAILABLE,
+    CODE_UNAUTHENTICATED,
+    CODE_PERMISSION_DENIED,
+    CODE_COUNT,
 } code;
 
 typedef struct failure {

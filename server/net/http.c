@@ -50,12 +50,46 @@ static void read_timeout(call *request, text value) {
         fail(&request->error, CODE_DEADLINE_EXCEEDED, "the request's deadline passed");
 }
 
+static void read_authorization(call *request, text value) {
+    if (text_is_any_case(text_cut(&value, ' '), "bearer"))
+        exchange_of(request)->shown =
+            access_compare_token(request->service->settings, text_trim(value));
+}
+
+static text keep(call *request, text value) {
+    char *copy = arena_string(&request->arena, value);
+    if (!copy) fail_memory(&request->error);
+    return (text){copy, copy ? value.size : 0};
+}
+
+static void read_host(call *request, text value) {
+    exchange_of(request)->page.host = keep(request, value);
+}
+
+static void read_origin(call *request, text value) {
+    exchange_of(request)->page.origin = keep(request, value);
+}
+
+static void read_fetch_site(call *request, text value) {
+    exchange_of(request)->page.is_from_another_site =
+        !text_is(value, "same-origin") && !text_is(value, "none");
+}
+
+static void read_fetch_destination(call *request, text value) {
+    exchange_of(request)->page.opens_a_tab = text_is(value, "document");
+}
+
 static const http_header headers[] = {
+    {"host", read_host},
     {"content-type", read_content_type},
     {"accept", read_accept},
     {"expect", read_expect},
     {"content-encoding", read_content_encoding},
     {"connect-timeout-ms", read_timeout},
+    {"authorization", read_authorization},
+    {"origin", read_origin},
+    {"sec-fetch-site", read_fetch_site},
+    {"sec-fetch-dest", read_fetch_destination},
 };
 
 // Fails the request in a way that ends the connection, over any lesser failure.
@@ -89,9 +123,7 @@ static int gather(llhttp_t *parser, const char *at, size_t size) {
 
 static int on_target(llhttp_t *parser) {
     connection *c = parser->data;
-    char *copy = arena_string(&c->incoming->arena, buffer_text(&c->scratch));
-    if (!copy) fail_memory(&c->incoming->error);
-    exchange_of(c->incoming)->target = (text){copy, copy ? c->scratch.size : 0};
+    exchange_of(c->incoming)->target = keep(c->incoming, buffer_text(&c->scratch));
     buffer_clear(&c->scratch);
     return 0;
 }
@@ -100,7 +132,7 @@ static int on_target(llhttp_t *parser) {
 static int on_header_name(llhttp_t *parser) {
     connection *c = parser->data;
     c->http.header = NULL;
-    for (size_t i = 0; i < COUNT_OF(headers) && !c->http.has_head; i++)
+    for (size_t i = 0; i < COUNT_OF(headers) && !c->http.has_head && !c->http.header; i++)
         if (text_is_any_case(buffer_text(&c->scratch), headers[i].name))
             c->http.header = &headers[i];
     buffer_clear(&c->scratch);
@@ -114,6 +146,15 @@ static int on_header_value(llhttp_t *parser) {
     return 0;
 }
 
+static void check_access(call *request) {
+    http_exchange *exchange = exchange_of(request);
+    const settings *rules = request->service->settings;
+    exchange->page.opens_a_tab &= exchange->verb == HTTP_GET;
+    if (!access_check_token(rules, exchange->shown, request->method, &request->error) ||
+        !access_check_page(rules, &exchange->page, &request->error))
+        exchange->status = 0;
+}
+
 static int on_head(llhttp_t *parser) {
     connection *c = parser->data;
     http_exchange *exchange = exchange_of(c->incoming);
@@ -125,6 +166,7 @@ static int on_head(llhttp_t *parser) {
     if (parser->http_major != 1)
         return refuse(c, 400, CODE_INVALID_ARGUMENT, "only HTTP/1.0 and HTTP/1.1 are supported");
     if (!c->incoming->error.code) http_route(c->incoming);
+    check_access(c->incoming);
     c->http.declared_size = (size_t)parser->content_length;
     return check_body_size(c, parser->content_length);
 }

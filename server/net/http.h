@@ -4,6 +4,7 @@
 #include <llhttp.h>
 
 #include "api/call.h"
+#include "net/access.h"
 
 typedef enum media_type { MEDIA_OTHER, MEDIA_JSON, MEDIA_PROTO, MEDIA_X_PROTOBUF } media_type;
 
@@ -13,6 +14,8 @@ typedef struct http_exchange {
     text target;
     media_type content_type, accept, reply_type;
     uint64_t timeout_ms;
+    credential shown;
+    page_headers page;
     int status;     // of a failure, where its code's own does not fit
     char allow[40]; // the verbs that a 405 lists
     bool awaits_continue;

@@ -7,6 +7,8 @@ static const char *reason_phrase(int status) {
     switch (status) {
     case 200: return "OK";
     case 400: return "Bad Request";
+    case 401: return "Unauthorized";
+    case 403: return "Forbidden";
     case 404: return "Not Found";
     case 405: return "Method Not Allowed";
     case 409: return "Conflict";
@@ -42,6 +44,10 @@ static void write_head(buffer *out, const call *finished) {
     buffer_append_string(out, content_type(finished));
     buffer_append_string(out, "\r\nContent-Length: ");
     write_unsigned(out, finished->output.size);
+    // Or another site could show a picture, and learn its size.
+    if (finished->output_encoding == ENCODING_FILE)
+        buffer_append_string(out, "\r\nCross-Origin-Resource-Policy: same-origin");
+    if (status == 401) buffer_append_string(out, "\r\nWWW-Authenticate: Bearer");
     if (status == 405) {
         buffer_append_string(out, "\r\nAllow: ");
         buffer_append_string(out, exchange->allow);

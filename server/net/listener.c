@@ -6,6 +6,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "net/access.h"
+
 enum { BACKLOG = 4096 };
 
 static bool check_status(int status, failure *error) {
@@ -58,10 +60,12 @@ static bool bind_tcp(listener *l, uv_loop_t *loop, text address, failure *error)
     struct addrinfo *found = resolve(address, error), *chosen = found;
     if (!found) return false;
     while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    int status = uv_tcp_init(loop, &l->socket.tcp);
-    if (!status) status = uv_tcp_bind(&l->socket.tcp, (chosen ? chosen : found)->ai_addr, 0);
+    const struct sockaddr *place = (chosen ? chosen : found)->ai_addr;
+    bool ok = access_check_address(l->server->service->settings, place, error) &&
+              check_status(uv_tcp_init(loop, &l->socket.tcp), error) &&
+              check_status(uv_tcp_bind(&l->socket.tcp, place, 0), error);
     freeaddrinfo(found);
-    return check_status(status, error);
+    return ok;
 }
 
 static bool name_tcp(listener *l, failure *error) {

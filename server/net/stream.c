@@ -17,7 +17,7 @@ enum { SERVER_ID = 1, SERVER_REPLY, SERVER_ERROR, SERVER_EVENT };
 
 typedef struct client_frame {
     uint32_t id, timeout_ms, unknown_field;
-    text method, request;
+    text method, request, token;
     bool cancel;
 } client_frame;
 
@@ -74,7 +74,7 @@ static bool read_frame(text bytes, client_frame *frame) {
         case CLIENT_REQUEST: frame->request = field.bytes; break;
         case CLIENT_TIMEOUT_MS: frame->timeout_ms = (uint32_t)field.bits; break;
         case CLIENT_CANCEL: frame->cancel = field.bits; break;
-        case CLIENT_TOKEN: break;
+        case CLIENT_TOKEN: frame->token = field.bytes; break;
         default: frame->unknown_field = field.number;
         }
     }
@@ -102,6 +102,8 @@ static void submit(connection *c, const client_frame *frame) {
         fail_invalid(&request->error, "unknown field number %u in navd.v1.ClientFrame",
                      frame->unknown_field);
     if (!request->method) method_fail_unknown(frame->method, &request->error);
+    access_check_token(request->service->settings, c->stream.shown, request->method,
+                       &request->error);
     connection_submit(c, frame->timeout_ms);
 }
 
@@ -110,11 +112,14 @@ static void handle_frame(connection *c) {
     if (!read_frame(buffer_text(&c->incoming->received), &frame)) {
         fail_invalid(&c->incoming->error, "the frame is not a navd.v1.ClientFrame with an id");
         refuse(c);
-    } else if (frame.cancel) {
-        cancel(c, frame.id);
-    } else {
-        submit(c, &frame);
+        return;
     }
+    if (c->stream.shown == TOKEN_NONE && frame.token.size)
+        c->stream.shown = access_compare_token(c->server->service->settings, frame.token);
+    if (frame.cancel)
+        cancel(c, frame.id);
+    else
+        submit(c, &frame);
 }
 
 static size_t receive_preamble(connection *c, char byte) {

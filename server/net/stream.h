@@ -1,8 +1,7 @@
 // The stream protocol: see docs/stream.md.
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "net/access.h"
 
 #define STREAM_PREAMBLE "\0navd/1\n"
 
@@ -12,4 +11,5 @@ typedef struct stream_state {
     size_t preamble_seen;
     size_t length_seen; // bytes of the frame's length
     uint32_t length;
+    credential shown;
 } stream_state;

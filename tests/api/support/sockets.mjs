@@ -82,9 +82,10 @@ export class Stream extends Connection {
   #listeners = new Map();
   lastId = 0;
 
-  constructor(address, { preamble = PREAMBLE } = {}) {
+  constructor(address, { preamble = PREAMBLE, token } = {}) {
     super(address);
     this.write(preamble);
+    if (token) this.write(clientFrame({ id: 1, cancel: true, token }));
     this.socket.on("data", () => this.#readFrames());
     this.closed.then(() => {
       const error = Object.assign(new Error("the connection closed"), { code: "closed" });
