@@ -6,8 +6,9 @@ export default [
   { ignores: ["build/", "build-*/", "**/dist/", "**/generated/"] },
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
+  { ignores: ["server/web/**"], languageOptions: { globals: globals.node } },
+  { files: ["server/web/**", "tests/web/**"], languageOptions: { globals: globals.browser } },
   {
-    languageOptions: { globals: globals.node },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
 ];

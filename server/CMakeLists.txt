@@ -6,10 +6,15 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET expat libzstd libpng)
 include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
 
+file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedWeb.cmake)
+add_custom_command(OUTPUT web_files.c DEPENDS ${web_files} ${embed} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=web_files.c "-DFILES=${web_files}" -P ${embed})
+
 # Everything but main, so that tests can link it.
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(navd_server STATIC ${sources})
+add_library(navd_server STATIC ${sources} web_files.c)
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON

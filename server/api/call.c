@@ -101,7 +101,7 @@ void call_schedule(call *c) {
 }
 
 static void release_slot(call *c, grid_slot *slot) {
-    if (c->method->access != LISTENS) slot->last_used = uv_now(c->service->loop);
+    if (c->method->access != LISTENS && !c->is_observer) slot->last_used = uv_now(c->service->loop);
     world_release(&c->service->world, slot);
 }
 
@@ -269,6 +269,7 @@ call *call_spawn(call *parent, const method *m, void *request) {
     child->method = m;
     child->request = request;
     child->parent = parent;
+    child->is_observer = parent->is_observer;
     child->sibling = parent->children;
     parent->children = child;
     parent->unfinished++;

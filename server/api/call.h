@@ -104,7 +104,8 @@ struct call {
     const method *method;
     call_input input;
     encoding output_encoding;
-    void *envelope; // the transport's own
+    bool is_observer; // it does not count as a use of its grid, whose TTL runs on
+    void *envelope;   // the transport's own
 
     // For the handler.
     service *service;

@@ -198,3 +198,22 @@ void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]) {
     for (int i = EPOCH_SIZE - 1; i-- > 0; bits >>= 4) epoch[i] = "0123456789abcdef"[bits & 15];
     epoch[EPOCH_SIZE - 1] = '\0';
 }
+
+static bool cut_span(const int32_t *given, uint32_t count, int32_t *first, int32_t *size) {
+    int64_t from = given ? *given : *first, to = (int64_t)*first + *size;
+    if (count && from + count < to) to = from + count;
+    if (from < *first) from = *first;
+    if (from >= to) return false;
+    *first = (int32_t)from;
+    *size = (int32_t)(to - from);
+    return true;
+}
+
+bool read_window(const nav_grid *grid, window given, nav_rect *area, failure *error) {
+    nav_rect all = *area = grid_area(grid);
+    return (cut_span(given.col, given.cols, &area->col, &area->cols) &&
+            cut_span(given.row, given.rows, &area->row, &area->rows)) ||
+           fail_invalid(error,
+                        "col, row, cols and rows miss the grid, which is %d by %d cells from %d,%d",
+                        all.cols, all.rows, all.col, all.row);
+}

@@ -67,6 +67,19 @@ bool read_guard(const Navd__V1__Guard *given, arena *a, nav_guard *guard, failur
 // All the cells of a grid.
 nav_rect grid_area(const nav_grid *grid);
 
+// The part of a grid that a request asks for.
+typedef struct window {
+    const int32_t *col, *row; // NULL for the grid's first
+    uint32_t cols, rows;      // 0 for all the rest
+} window;
+
+#define WINDOW_OF(m)                                                                               \
+    ((window){(m)->has_col_case ? &(m)->col : NULL, (m)->has_row_case ? &(m)->row : NULL,          \
+              (m)->cols, (m)->rows})
+
+// Cuts it to the grid, and fails if nothing is left.
+bool read_window(const nav_grid *grid, window given, nav_rect *area, failure *error);
+
 // For a message with col, row, cols and rows.
 #define WRITE_AREA(m, area)                                                                        \
     ((m)->col = (area).col, (m)->row = (area).row, (m)->cols = (uint32_t)(area).cols,              \

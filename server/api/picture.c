@@ -1,113 +1,8 @@
 // DrawGrid: asks for the cells, the path and the field as sub-calls, and draws their replies.
-#include <math.h>
+#include "api/picture.h"
 
-#include "api/handlers.h"
-
-// A glyph is one ASCII character, or an arrow of three bytes. The cost is in a budget's units.
-enum { ARROW_SIZE = 3, CELL_COST = 4, CAPTION_SIZE = 64 };
-
-typedef struct drawing {
-    Navd__V1__GetCellsRequest cells_request;
-    Navd__V1__FindPathRequest path_request;
-    Navd__V1__GetFieldRequest field_request;
-    call *cells, *path, *field;
-    const nav_grid *walled; // the grid with the shapes to avoid as walls, if there are any
-    char *marks;            // for each cell, what the query puts there or 0
-    size_t rows_done;
-} drawing;
-
-static char terrain_glyph(float cost) {
-    if (cost == 0) return '#';
-    if (cost <= 1) return cost == 1 ? '.' : ',';
-    if (cost > 9 || cost != (float)(int)cost) return '+';
-    return (char)('0' + (int)cost);
-}
-
-static uint8_t *draw_cell(const drawing *d, size_t index, uint8_t *at) {
-    static const char arrows[] = "→↘↓↙←↖↑↗";
-    const Navd__V1__GetCellsResponse *cells = d->cells->reply;
-    const Navd__V1__GetFieldResponse *field = d->field ? d->field->reply : NULL;
-    char mark = d->marks ? d->marks[index] : 0;
-    if (!mark && field && field->directions.data[index] < NAV_DIRECTION_COUNT) {
-        memcpy(at, arrows + ARROW_SIZE * field->directions.data[index], ARROW_SIZE);
-        return at + ARROW_SIZE;
-    }
-    *at = (uint8_t)(mark ? mark : terrain_glyph(((float *)cells->cost_floats.data)[index]));
-    return at + 1;
-}
-
-static void mark(drawing *d, nav_rect area, nav_cell cell, char glyph) {
-    int64_t col = (int64_t)cell.col - area.col, row = (int64_t)cell.row - area.row;
-    if (col >= 0 && row >= 0 && col < area.cols && row < area.rows)
-        d->marks[row * area.cols + col] = glyph;
-}
-
-// A smoothed path has points, and any other has every cell.
-static nav_point corner_of(const nav_grid *grid, const Navd__V1__Path *path, size_t i) {
-    if (path->n_points) return (nav_point){path->points[2 * i], path->points[2 * i + 1]};
-    return nav_grid_centre(grid, (nav_cell){path->cells[2 * i], path->cells[2 * i + 1]});
-}
-
-static void mark_leg(drawing *d, const nav_grid *grid, nav_point from, nav_point to) {
-    nav_point span = {to.x - from.x, to.y - from.y};
-    int steps =
-        (int)(fmax(fabs(span.x), fabs(span.y)) / nav_grid_definition(grid)->cell_size + 0.5);
-    for (int i = 0; i <= steps; i++) {
-        double part = steps ? (double)i / steps : 0;
-        nav_point at = {from.x + span.x * part, from.y + span.y * part};
-        mark(d, grid_area(grid), nav_grid_cell_at(grid, at), '*');
-    }
-}
-
-static void mark_path(drawing *d, const nav_grid *grid) {
-    const Navd__V1__Path *path = d->path->reply;
-    size_t count = (path->n_points + path->n_cells) / 2;
-    if (!count) return;
-    for (size_t i = 1; i < count; i++)
-        mark_leg(d, grid, corner_of(grid, path, i - 1), corner_of(grid, path, i));
-    mark(d, grid_area(grid), nav_grid_cell_at(grid, corner_of(grid, path, 0)), 'S');
-    mark(d, grid_area(grid), nav_grid_cell_at(grid, corner_of(grid, path, count - 1)),
-         path->status == NAVD__V1__PATH__STATUS__FOUND ? 'G' : 'E');
-}
-
-static bool mark_query(task *t, drawing *d, nav_rect area) {
-    d->marks = arena_zeroed(t->arena, area_cells(area), 1);
-    if (!d->marks) return fail_memory(&t->error);
-    mark_path(d, t->call->grid);
-    return true;
-}
-
-static void mark_avoided(drawing *d, const nav_grid *grid, int32_t row) {
-    nav_rect area = grid_area(grid);
-    for (nav_cell cell = {area.col, area.row + row}; cell.col < area.col + area.cols; cell.col++)
-        if (nav_grid_cost(d->walled, cell) != nav_grid_cost(grid, cell)) mark(d, area, cell, 'x');
-}
-
-static void caption_failed_path(const Navd__V1__Path *path, ProtobufCBinaryData *out) {
-    if (path->status == NAVD__V1__PATH__STATUS__FOUND) return;
-    const ProtobufCEnumValue *status = protobuf_c_enum_descriptor_get_value(
-        &navd__v1__path__status__descriptor, (int)path->status);
-    out->len += (size_t)snprintf((char *)out->data + out->len, CAPTION_SIZE, "%s path: %s\n",
-                                 path->n_points || path->n_cells ? "partial" : "no", status->name);
-}
-
-static bool draw_rows(task *t, int64_t budget) {
-    drawing *d = t->call->state;
-    ProtobufCBinaryData *out = &((Navd__V1__Picture *)t->call->reply)->data;
-    nav_rect area = grid_area(t->call->grid);
-    size_t cols = (size_t)area.cols;
-    if (d->path && !d->marks && !mark_query(t, d, area)) return true;
-    for (; d->rows_done < (size_t)area.rows; d->rows_done++, budget -= area.cols * CELL_COST) {
-        if (budget <= 0) return false;
-        if (d->walled) mark_avoided(d, t->call->grid, (int32_t)d->rows_done);
-        uint8_t *at = out->data + out->len;
-        for (size_t col = 0; col < cols; col++) at = draw_cell(d, d->rows_done * cols + col, at);
-        *at++ = '\n';
-        out->len = (size_t)(at - out->data);
-    }
-    if (d->path) caption_failed_path(d->path->reply, out);
-    return true;
-}
+#define LAYER(name) NAVD__V1__DRAW_GRID_REQUEST__LAYER__##name
+#define CELLS_LAYER(name) NAVD__V1__GET_CELLS_REQUEST__LAYER__##name
 
 static nav_result begin_walling(task *t, nav_search *search) {
     const Navd__V1__DrawGridRequest *request = t->call->request;
@@ -126,39 +21,35 @@ static void take_walled(task *t, nav_search *search) {
     ((drawing *)t->call->state)->walled = nav_grid_retain(nav_edit_result(search)->grid);
 }
 
-static void drop_walled(call *c) {
-    world_discard_grid(&c->service->world, ((drawing *)c->state)->walled);
+static void drop_drawing(call *c) {
+    drawing *d = c->state;
+    world_discard_grid(&c->service->world, d->walled);
+    png_writer_free(&d->png);
 }
 
-static void draw_all_rows(call *c) {
-    call_work(c, 0, draw_rows, NULL);
+static void render(call *c) {
+    const drawing *d = c->state;
+    ((Navd__V1__Picture *)c->reply)->revision = revision_of(c->grid);
+    call_work(c, d->scale ? EFFORT_HIGH : area_cells(d->area), d->scale ? draw_png : draw_text,
+              NULL);
 }
 
 static void draw(call *c) {
     static const core_task wall_in = {begin_walling, take_walled};
     const drawing *d = c->state;
-    const call *parts[] = {d->cells, d->path, d->field};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (!parts[i] || !parts[i]->error.code) continue;
-        c->error = parts[i]->error;
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        if (!d->parts[i] || !d->parts[i]->error.code) continue;
+        c->error = d->parts[i]->error;
         return;
     }
-    Navd__V1__Picture *reply = c->reply;
-    nav_rect area = grid_area(c->grid);
-    size_t size = area_cells(area) * (d->field ? ARROW_SIZE : 1) + (size_t)area.rows + CAPTION_SIZE;
-    reply->revision = revision_of(c->grid);
-    reply->content_type = "text/plain; charset=utf-8";
-    reply->data.data = arena_allocate(&c->arena, size);
-    if (!reply->data.data)
-        fail_memory(&c->error);
-    else if (d->path_request.n_avoid)
-        call_core(c, 0, &wall_in, draw_all_rows);
+    if (((const Navd__V1__DrawGridRequest *)c->request)->n_avoid)
+        call_core(c, 0, &wall_in, render);
     else
-        draw_all_rows(c);
+        render(c);
 }
 
 // Copies the fields that the two requests share by name, and returns whether any was set.
-static bool copy_path_options(const message *from, message *to) {
+static bool copy_options(const message *from, message *to) {
     bool is_any_set = false;
     for (unsigned i = 0; i < from->descriptor->n_fields; i++) {
         const message_field *given = &from->descriptor->fields[i];
@@ -176,22 +67,70 @@ static bool copy_path_options(const message *from, message *to) {
     return is_any_set;
 }
 
+static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest__Layer layer) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    Navd__V1__GetCellsRequest *cells =
+        message_create(&c->arena, &navd__v1__get_cells_request__descriptor);
+    if (!cells) {
+        fail_memory(&c->error);
+        return;
+    }
+    copy_options(&request->base, &cells->base);
+    cells->grid = request->grid;
+    cells->layer = layer;
+    if (layer != CELLS_LAYER(REGION)) cells->has_radius_case = cells->agent_size = 0;
+    ((drawing *)c->state)->parts[part] = call_spawn(c, method_find(text_of("GetCells")), cells);
+}
+
+// A body alone asks for no path when it is there for the regions.
+static void ask_for_path(call *c, drawing *d) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    Navd__V1__FindPathRequest *path = &d->path_request;
+    *path = (Navd__V1__FindPathRequest)NAVD__V1__FIND_PATH_REQUEST__INIT;
+    if (!copy_options(&request->base, &path->base)) return;
+    if (request->layer == LAYER(REGION) && !request->from && !request->to) return;
+    path->grid = request->grid;
+    if (!request->to && !request->n_to_any) path->field = request->field;
+    if (!request->smooth && !d->scale) path->output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;
+    d->parts[PART_PATH] = call_spawn(c, method_find(text_of("FindPath")), path);
+}
+
+// Where arrows would be too small to see, distances stand in for them.
+static void ask_for_field(call *c, drawing *d) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    Navd__V1__GetFieldRequest *field = &d->field_request;
+    *field = (Navd__V1__GetFieldRequest)NAVD__V1__GET_FIELD_REQUEST__INIT;
+    field->grid = request->grid;
+    field->field = request->field;
+    field->distances =
+        request->layer == LAYER(DISTANCE) ||
+        (request->layer == LAYER(COST) && d->scale && d->scale < SMALLEST_DETAILED_SCALE);
+    d->parts[PART_FIELD] = call_spawn(c, method_find(text_of("GetField")), field);
+}
+
+static bool read_frame(call *c, drawing *d) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    if (!read_window(c->grid, WINDOW_OF(request), &d->area, &c->error)) return false;
+    if (request->layer == LAYER(DISTANCE) && !*request->field)
+        return fail_invalid(&c->error, "layer: DISTANCE needs a field");
+    if (request->format == NAVD__V1__DRAW_GRID_REQUEST__FORMAT__PNG)
+        return (d->scale = picture_scale(c, d->area)) != 0;
+    return (!request->scale && request->layer == LAYER(COST)) ||
+           fail_invalid(&c->error, "%s: is for PNG pictures only",
+                        request->scale ? "scale" : "layer");
+}
+
 void draw_grid(call *c) {
     const Navd__V1__DrawGridRequest *request = c->request;
-    drawing *d = call_state(c, sizeof *d, drop_walled);
-    if (!d) return;
-    *d = (drawing){.cells_request = NAVD__V1__GET_CELLS_REQUEST__INIT,
-                   .path_request = NAVD__V1__FIND_PATH_REQUEST__INIT,
-                   .field_request = NAVD__V1__GET_FIELD_REQUEST__INIT};
-    d->cells_request.grid = d->path_request.grid = d->field_request.grid = request->grid;
-    bool has_path = copy_path_options(&request->base, &d->path_request.base);
-    if (!request->to && !request->n_to_any) d->path_request.field = request->field;
-    if (!request->smooth) d->path_request.output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;
-    d->field_request.field = request->field;
-
-    d->cells = call_spawn(c, method_find(text_of("GetCells")), &d->cells_request);
-    if (has_path) d->path = call_spawn(c, method_find(text_of("FindPath")), &d->path_request);
-    if (*request->field)
-        d->field = call_spawn(c, method_find(text_of("GetField")), &d->field_request);
+    drawing *d = call_state(c, sizeof *d, drop_drawing);
+    if (!d || !read_frame(c, d)) return;
+    d->png.file.memory = c->service->memory;
+    ask_for_cells(c, PART_CELLS, CELLS_LAYER(COST));
+    if (d->scale && nav_grid_statistics(c->grid).obstacles)
+        ask_for_cells(c, PART_TERRAIN, CELLS_LAYER(TERRAIN));
+    if (request->layer == LAYER(CLEARANCE)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(CLEARANCE));
+    if (request->layer == LAYER(REGION)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(REGION));
+    ask_for_path(c, d);
+    if (*request->field) ask_for_field(c, d);
     call_join(c, draw);
 }

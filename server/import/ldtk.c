@@ -2,15 +2,9 @@
 #include <math.h>
 
 #include "codec/number.h"
-#include "import/canvas.h"
 #include "import/document.h"
+#include "import/ldtk_levels.h"
 #include "import/rule.h"
-
-typedef struct level {
-    const cJSON *node;
-    const char *name;
-    bounds box; // in pixels
-} level;
 
 typedef enum ldtk_rule {
     RULE_OPTIONS,
@@ -21,8 +15,7 @@ typedef enum ldtk_rule {
 typedef struct project {
     importer *im;
     canvas canvas;
-    level *levels;
-    size_t level_count;
+    level_list found;
     ldtk_rule rule;
     value_set values;
     double cell_size; // the finest of the layers that are read
@@ -30,76 +23,6 @@ typedef struct project {
     name_list layers, names, read;
     bool has_property, has_solid_layer, has_solid_value;
 } project;
-
-// Levels
-
-// Linear layouts store no positions.
-static bounds place_level(importer *im, const cJSON *node, const char *layout, bounds before) {
-    nav_point at = {member_number(im, node, "worldX", 0), member_number(im, node, "worldY", 0)};
-    if (strcmp(layout, "LinearHorizontal") == 0) at = (nav_point){before.right, 0};
-    if (strcmp(layout, "LinearVertical") == 0) at = (nav_point){0, before.bottom};
-    if (*im->options->level || node == im->document) at = (nav_point){0, 0};
-    return (bounds){at.x, at.y, at.x + member_number(im, node, "pxWid", 0),
-                    at.y + member_number(im, node, "pxHei", 0)};
-}
-
-static bool add_level(project *p, const cJSON *node, const char *layout) {
-    importer *im = p->im;
-    const char *name = member_string(node, "identifier"), *wanted = im->options->level;
-    if (*wanted && strcasecmp(wanted, name) != 0 && strcmp(wanted, member_string(node, "iid")) != 0)
-        return true;
-    const char *reference = member_string(node, "externalRelPath");
-    if (*reference && !member(node, "layerInstances")) {
-        sent_file *file;
-        if (!importer_load(im, resolve_path(im, "", reference), &file)) return false;
-        if (!file) return fail_missing_file(im, reference);
-        if (!importer_spend(im, file->data.size)) return false;
-        if (!member(node = file->document, "layerInstances"))
-            return fail_invalid(im->error, "\"%.100s\" is not a level", reference);
-    }
-    bounds before = p->level_count ? p->levels[p->level_count - 1].box : (bounds){0};
-    p->levels[p->level_count++] = (level){node, name, place_level(im, node, layout, before)};
-    return !im->error->code;
-}
-
-static bool check_one_plane(project *p, size_t world_count, const name_list *names) {
-    importer *im = p->im;
-    if (*im->options->level && p->level_count != 1)
-        return fail_invalid(im->error, "level: %s named \"%.64s\"; its levels are %s",
-                            p->level_count ? "give an iid, as several are" : "none is",
-                            im->options->level, name_list_text(names));
-    if (!p->level_count) return fail_invalid(im->error, "it has no levels");
-    bool is_stacked = world_count > 1 && !*im->options->level;
-    double depth = member_number(im, p->levels->node, "worldDepth", 0);
-    for (size_t i = 1; i < p->level_count; i++)
-        is_stacked |= member_number(im, p->levels[i].node, "worldDepth", 0) != depth;
-    return !is_stacked ||
-           fail_invalid(im->error, "it has several worlds or depths, so give a level: %s",
-                        names->text);
-}
-
-// A project with one world holds that world's members itself.
-static bool read_levels(project *p) {
-    const cJSON *root = p->im->document, *first = first_item(member(root, "worlds"));
-    size_t most = 1, world_count = 0;
-    if (!first) first = root;
-    for (const cJSON *world = first; world; world = world->next, world_count++)
-        most += (size_t)cJSON_GetArraySize(member(world, "levels"));
-    if (!(p->levels = importer_allocate(p->im, most, sizeof *p->levels))) return false;
-    name_list names = {0};
-    if (member(root, "layerInstances")) {
-        name_list_add(&names, member_string(root, "identifier"));
-        if (!add_level(p, root, "")) return false;
-    }
-    for (const cJSON *world = first; world; world = world->next) {
-        const char *layout = member_string(world, "worldLayout");
-        EACH_ITEM(node, member(world, "levels")) {
-            name_list_add(&names, member_string(node, "identifier"));
-            if (!add_level(p, node, layout)) return false;
-        }
-    }
-    return check_one_plane(p, world_count, &names);
-}
 
 // Rules
 
@@ -182,7 +105,7 @@ static bool measure_layer(project *p, const level *l, const cJSON *layer) {
     if (!is_read(p, layer)) return true;
     double size = member_number(p->im, layer, "__gridSize", 0);
     if (size < 1) return fail_invalid(p->im->error, "needs a __gridSize of at least 1");
-    if (!p->cell_size || size < p->cell_size) p->cell_size = size;
+    if (p->cell_size == 0 || size < p->cell_size) p->cell_size = size;
     name_list_add(&p->read, member_string(layer, "__identifier"));
     return true;
 }
@@ -294,7 +217,7 @@ static bool paint_layer(project *p, const level *l, const cJSON *layer) {
 }
 
 static bool visit_layers(project *p, bool (*visit)(project *, const level *, const cJSON *)) {
-    for (const level *l = p->levels; l < p->levels + p->level_count; l++) {
+    for (const level *l = p->found.levels; l < p->found.levels + p->found.level_count; l++) {
         EACH_ITEM(layer, member(l->node, "layerInstances")) {
             if (!visit(p, l, layer) || p->im->error->code)
                 return failure_prefix(p->im->error, "level \"%.48s\", layer \"%.48s\": ", l->name,
@@ -305,14 +228,14 @@ static bool visit_layers(project *p, bool (*visit)(project *, const level *, con
 }
 
 static bool lay_out_levels(project *p) {
-    if (!p->cell_size) return fail_invalid(p->im->error, "the options leave no layer to read");
+    if (p->cell_size == 0) return fail_invalid(p->im->error, "the options leave no layer to read");
     bounds extent = {0};
-    for (size_t i = 0; i < p->level_count; i++)
-        extent = bounds_union(extent, level_cells(p, &p->levels[i]));
+    for (size_t i = 0; i < p->found.level_count; i++)
+        extent = bounds_union(extent, level_cells(p, &p->found.levels[i]));
     if (!canvas_open(&p->canvas, p->im, extent)) return false;
     canvas_paint_box(&p->canvas, extent, (brush){.set = CELL_ABSENT});
-    for (size_t i = 0; i < p->level_count; i++) {
-        bounds cells = level_cells(p, &p->levels[i]);
+    for (size_t i = 0; i < p->found.level_count; i++) {
+        bounds cells = level_cells(p, &p->found.levels[i]);
         if (!importer_spend(p->im,
                             canvas_paint_box(&p->canvas, cells, (brush){.clear = CELL_ABSENT})))
             return false;
@@ -330,10 +253,10 @@ static void explain(const project *p) {
 }
 
 static bool read_project(importer *im) {
-    project p = {.im = im};
-    if (!read_value_set(im, &p.values) || !read_levels(&p) || !visit_layers(&p, survey_layer) ||
-        !choose_rule(&p) || !visit_layers(&p, measure_layer) || !lay_out_levels(&p) ||
-        !visit_layers(&p, paint_layer))
+    project p = {.im = im, .found.im = im};
+    if (!read_value_set(im, &p.values) || !read_levels(&p.found) ||
+        !visit_layers(&p, survey_layer) || !choose_rule(&p) || !visit_layers(&p, measure_layer) ||
+        !lay_out_levels(&p) || !visit_layers(&p, paint_layer))
         return false;
     im->map->cell_size = p.cell_size;
     explain(&p);

@@ -79,6 +79,10 @@ static void read_fetch_destination(call *request, text value) {
     exchange_of(request)->page.opens_a_tab = text_is(value, "document");
 }
 
+static void read_observer(call *request, text value) {
+    request->is_observer = text_is_any_case(value, "true");
+}
+
 static const http_header headers[] = {
     {"host", read_host},
     {"content-type", read_content_type},
@@ -90,6 +94,7 @@ static const http_header headers[] = {
     {"origin", read_origin},
     {"sec-fetch-site", read_fetch_site},
     {"sec-fetch-dest", read_fetch_destination},
+    {"navd-observer", read_observer},
 };
 
 // Fails the request in a way that ends the connection, over any lesser failure.

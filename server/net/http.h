@@ -38,6 +38,11 @@ typedef struct http_state {
 // http_route.c: finds the call's method and its encodings from the exchange, or fails the call.
 void http_route(call *request);
 
+// http_page.c: routes a request for one of the inspector's files, and returns false for any other.
+bool http_route_page(call *request);
+extern const method http_page_method;
+extern const char http_page_headers[];
+
 // http_response.c: writes all that can be sent in order.
 struct connection;
 void http_respond(struct connection *c);

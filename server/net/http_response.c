@@ -48,6 +48,7 @@ static void write_head(buffer *out, const call *finished) {
     if (finished->output_encoding == ENCODING_FILE)
         buffer_append_string(out, "\r\nCross-Origin-Resource-Policy: same-origin");
     if (status == 401) buffer_append_string(out, "\r\nWWW-Authenticate: Bearer");
+    if (finished->method == &http_page_method) buffer_append_string(out, http_page_headers);
     if (status == 405) {
         buffer_append_string(out, "\r\nAllow: ");
         buffer_append_string(out, exchange->allow);

@@ -90,6 +90,7 @@ static void route_connect(call *request, text path, text name) {
 }
 
 void http_route(call *request) {
+    if (http_route_page(request)) return;
     text query = ((http_exchange *)request->envelope)->target, path = text_cut(&query, '?');
     // A proxy sends the whole URL.
     if (text_skip(&path, "http://"))

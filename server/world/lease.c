@@ -11,6 +11,8 @@ struct lease {
     double seconds;
 };
 
+enum { BUSY_MS = 7 };
+
 static uint64_t milliseconds(const lease *l) {
     return (uint64_t)ceil(l->seconds * 1000);
 }
@@ -19,10 +21,10 @@ static void on_due(uv_timer_t *timer) {
     lease *l = CONTAINER_OF(timer, lease, timer);
     grid_slot *slot = l->slot;
     world *w = l->world;
-    bool is_in_use = w->keeps_idle_grids || slot->users > slot->listener_count;
-    uint64_t idle = is_in_use ? 0 : uv_now(w->loop) - slot->last_used;
-    if (idle < milliseconds(l)) {
-        uv_timer_start(timer, on_due, milliseconds(l) - idle, 0);
+    uint64_t idle = w->keeps_idle_grids ? 0 : uv_now(w->loop) - slot->last_used;
+    if (idle < milliseconds(l) || slot->users > slot->listener_count) {
+        // A request in progress counts as a use when it ends, unless it is an observer's.
+        uv_timer_start(timer, on_due, idle < milliseconds(l) ? milliseconds(l) - idle : BUSY_MS, 0);
         return;
     }
     slot->users++;

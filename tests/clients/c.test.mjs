@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { cpSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -98,3 +98,19 @@ test("navctl health fails on a server that is not navd, or is silent", async () 
     assert.match(result.stderr, words);
   }
 });
+
+test(
+  "navctl load sends the files that a map refers to, and flags win over the options beside it",
+  withNav(async (nav, { daemon }) => {
+    const folder = temporaryDirectory();
+    cpSync(join(root, "tests/maps"), folder, { recursive: true });
+    writeFileSync(join(folder, "keep.tmx.options"), "layer=Ground\nproperty=collides\ncellSize=2");
+    const load = async (flags) => {
+      const line = `load keep ${join(folder, "keep.tmx")} --json${flags}`;
+      const { walls, cellSize } = JSON.parse((await navctlAt(daemon.address)(line)).stdout);
+      return [walls, cellSize];
+    };
+    assert.deepEqual(await load(""), [15, 2]);
+    assert.deepEqual(await load(" --layer Props --cell-size 4"), [1, 4]);
+  }),
+);

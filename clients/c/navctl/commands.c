@@ -54,9 +54,7 @@ static int run_list(invocation *in) {
 }
 
 static int run_load(invocation *in) {
-    Navd__V1__ImportGridRequest *request = (void *)in->request;
-    if (!read_whole_file(in, in->arguments[0], &request->data)) return complain_of_file(in);
-    return run_plain(in);
+    return read_map_files(in, in->arguments[0]) ? run_plain(in) : complain_of_file(in);
 }
 
 static int run_restore(invocation *in) {
@@ -162,7 +160,10 @@ const command commands[] = {
      "  navctl create arena --cols 40 --rows 30\n"
      "  navctl create room7 --clone-of arena --ttl-seconds 600\n"},
     {"load", "GRID FILE", "create or replace a grid from a map file", "ImportGrid", "grid", 1, 1,
-     run_load, "FILE may be - for standard input.\n"},
+     run_load,
+     "The files that FILE refers to are sent with it, and FILE.options gives default options.\n"
+     "FILE may be - for standard input.\n\n"
+     "  navctl load keep keep.tmx --layer Walls --layer Trees\n"},
     {"delete", "GRID", "delete a grid", "DeleteGrid", "grid", 0, 0, run_plain, NULL},
     {"path", "GRID FROM TO...", "find a path, to the cheapest TO", "FindPath", "grid from", 0, MANY,
      run_path,

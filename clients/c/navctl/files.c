@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "import/disk.h"
 #include "navctl.h"
 
 enum { READ_SIZE = 1 << 20 };
@@ -30,6 +31,35 @@ bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData
     bool ok = (stream && read_stream(in, stream, file)) || fail_file(in, "read", path);
     if (stream && stream != stdin) fclose(stream);
     return ok;
+}
+
+static bool is_set(const message *m, const message_field *field) {
+    static const char zeros[sizeof(ProtobufCBinaryData)];
+    if (field_is_repeated(field)) return *field_count(m, field);
+    if (field_oneof_case(m, field)) return field_is_present(m, field);
+    if (field->type == PROTOBUF_C_TYPE_STRING) return **(char **)field_storage(m, field);
+    return memcmp(field_storage(m, field), zeros, field_value_size(field)) != 0;
+}
+
+static void fill_unset(message *m, const message *defaults) {
+    const message_field *fields = m->descriptor->fields;
+    for (const message_field *field = fields; field < fields + m->descriptor->n_fields; field++) {
+        if (is_set(m, field) || !is_set(defaults, field)) continue;
+        size_t size = field_is_repeated(field) ? sizeof(void *) : field_value_size(field);
+        memcpy(field_storage(m, field), field_storage(defaults, field), size);
+        if (field_is_repeated(field)) *field_count(m, field) = *field_count(defaults, field);
+        if (field_oneof_case(m, field)) *field_oneof_case(m, field) = field->id;
+    }
+}
+
+bool read_map_files(invocation *in, const char *path) {
+    if (strcmp(path, "-") == 0)
+        return read_whole_file(in, path, &((Navd__V1__ImportGridRequest *)in->request)->data);
+    disk_map map;
+    if (!read_map_from_disk(path, INT32_MAX, in->decoder.arena, &map, in->decoder.error))
+        return failure_prefix(in->decoder.error, "cannot read %s: ", path);
+    fill_unset(in->request, &map.request->base);
+    return true;
 }
 
 static bool write_to(const char *path, const char *mode, ProtobufCBinaryData file) {

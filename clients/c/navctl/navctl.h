@@ -62,6 +62,8 @@ int print_message(const invocation *in, const message *m);
 
 // files.c. "-" is standard input or output. They fail into the decoder's error.
 bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData *file);
+// Fills an ImportGrid request with a map, the files that it refers to, and the options beside it.
+bool read_map_files(invocation *in, const char *path);
 bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryData file);
 
 // bench.c

@@ -1,0 +1,73 @@
+// The page. Text only ever goes in as text.
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function find(id, type) {
+  const element = document.getElementById(id);
+  if (!(element instanceof type)) throw new Error(`The page has no #${id}.`);
+  return element;
+}
+
+/** @param {string} id */
+export const element = (id) => find(id, HTMLElement);
+
+/** @param {string} id */
+export const input = (id) => find(id, HTMLInputElement);
+
+/** The value of a group of radio buttons. @param {string} name */
+export const chosen = (name) =>
+  /** @type {HTMLInputElement} */ (document.querySelector(`[name=${name}]:checked`)).value;
+
+/** @param {Record<string, string>} texts by the ids of their elements */
+export function write(texts) {
+  for (const [id, text] of Object.entries(texts))
+    if (element(id).textContent !== text) element(id).textContent = text;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const formatter = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+
+/** @param {number} value */
+export const number = (value) => formatter.format(value);
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} bytes */
+export function size(bytes) {
+  const power = Math.min(3, Math.floor(Math.log2(bytes + 1) / 10));
+  return `${Math.round(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+const MESSAGE_MS = 7000;
+let messageTimer = 0;
+
+/** @param {string} text */
+export function say(text, isBad = false) {
+  const box = element("message");
+  Object.assign(box, { textContent: text, className: isBad ? "bad" : "", hidden: false });
+  clearTimeout(messageTimer);
+  messageTimer = setTimeout(() => (box.hidden = true), MESSAGE_MS);
+}
+
+/** @param {unknown} error */
+export const wordsOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** Work that was given up, as on leaving a grid, is no error. @param {unknown} error */
+export function complain(error) {
+  if (!(error instanceof DOMException && error.name === "AbortError")) say(wordsOf(error), true);
+}

@@ -1,0 +1,96 @@
+// One open grid, and all that is drawn on it.
+import { Brush, isEditing, stopEditing } from "./brush.js";
+import { element, number, write } from "./dom.js";
+import { Ground } from "./ground.js";
+import { Room } from "./room.js";
+import { Route } from "./route.js";
+import { camera, setScene } from "./stage.js";
+
+/** @typedef {import("./api.js").Point} Point */
+
+/** What the stage shows and acts on. */
+class Scene {
+  /** @type {Point | undefined} */
+  #pointer;
+
+  /** @param {Room} room */
+  constructor(room) {
+    this.room = room;
+    this.route = new Route(room, () => this.ground.followRoute());
+    /** @type {Ground} */
+    this.ground = new Ground(this.route);
+    this.brush = new Brush(room);
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    const isDone = this.ground.draw(context);
+    this.route.draw(context);
+    if (this.#pointer && isEditing() && !this.route.endAt(this.#pointer))
+      this.brush.draw(context, this.#pointer);
+    return isDone;
+  }
+
+  /** @param {Point} at */
+  grab(at) {
+    const end = this.route.endAt(at);
+    if (end) return (/** @type {Point} */ to) => this.route.move(end, to);
+    return isEditing() ? this.brush.press(at) : undefined;
+  }
+
+  /** @param {Point} at @param {boolean} withShift */
+  click(at, withShift) {
+    const centre = { x: Math.floor(at.x) + 0.5, y: Math.floor(at.y) + 0.5 };
+    if (this.room.indexAt(at) >= 0) this.route.move(withShift ? "from" : "to", centre);
+  }
+
+  /** @param {Point} [at] */
+  hover(at) {
+    const index = at ? this.room.indexAt(at) : -1;
+    this.#pointer = index < 0 ? undefined : at;
+    element("readout").hidden = index < 0;
+    if (!at || index < 0) return "grab";
+    const { firstCell } = this.room.grid;
+    const cell = `cell ${firstCell.col + Math.floor(at.x)},${firstCell.row + Math.floor(at.y)}`;
+    const { x, y } = this.room.toWorld(at);
+    const facts = [cell, `x ${number(x)} y ${number(y)}`, ...this.ground.describe(index)];
+    write({ readout: facts.filter(Boolean).join(" · ") });
+    return this.route.endAt(at) ? "move" : "crosshair";
+  }
+}
+
+/** @param {import("./api.js").Grid} grid */
+function showFacts({ cols, rows, cellSize, revision, ttlSeconds }) {
+  const facts = [`${cols} × ${rows}`, `cell size ${cellSize}`, `revision ${number(revision)}`];
+  if (ttlSeconds) facts.push(`TTL ${number(ttlSeconds)} s`);
+  write({ facts: facts.join(" · ") });
+}
+
+/**
+ * Shows a grid until the returned room is left.
+ * @param {import("./api.js").Grid} grid
+ * @param {(why: string) => void} ended
+ */
+export function inspect(grid, ended) {
+  const room = new Room(grid);
+  /** @type {Scene | undefined} */
+  let scene;
+  /** @param {import("./api.js").Rect} [changed] */
+  const edited = (changed) => {
+    showFacts(room.grid);
+    scene?.route.refresh();
+    scene?.ground.refresh(changed);
+  };
+  const replaced = () => {
+    const { cols, rows } = room.grid;
+    if (!scene || cols !== camera.cols || rows !== camera.rows) {
+      Object.assign(camera, { cols, rows }).fit();
+      setScene((scene = new Scene(room)));
+    }
+    edited({ col: 0, row: 0, cols, rows });
+  };
+  stopEditing();
+  write({ name: grid.name, facts: "Loading…" });
+  room.follow({ replaced, edited, ended });
+  return room;
+}

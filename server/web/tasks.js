@@ -1,0 +1,39 @@
+// Pacing the page's requests, so that it never has more than one of a kind in flight.
+import { complain } from "./dom.js";
+
+/** @param {number} milliseconds */
+export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
+
+/**
+ * Returns a trigger for `work`. However often it is pulled during a run, one more run follows.
+ * @param {() => Promise<void>} work
+ * @param {number} rest milliseconds between runs
+ */
+export function coalesce(work, rest = 0) {
+  let isRunning = false;
+  let isWanted = false;
+  return async () => {
+    isWanted = true;
+    if (isRunning) return;
+    isRunning = true;
+    while (isWanted) {
+      isWanted = false;
+      await work().catch(complain);
+      if (rest) await sleep(rest);
+    }
+    isRunning = false;
+  };
+}
+
+/**
+ * Runs `work` until the signal, and not while the tab is hidden.
+ * @param {AbortSignal} signal
+ * @param {() => Promise<number>} work gives the milliseconds from its start to its next
+ */
+export async function repeat(signal, work) {
+  while (!signal.aborted) {
+    const started = performance.now();
+    const period = document.hidden ? 250 : await work().catch((error) => (complain(error), 1000));
+    await sleep(period - (performance.now() - started));
+  }
+}
