@@ -4,6 +4,8 @@ import { cpSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { connect } from "navd";
+import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
 import { build, root } from "../api/support/schema.mjs";
 import { run, withNav } from "./support.mjs";
@@ -60,6 +62,22 @@ test(
     assert.equal((await nav.listGrids()).grids.length, 3);
   }),
 );
+
+test("both clients get in with the token, and say so without it", async () => {
+  const file = join(temporaryDirectory(), "token");
+  const token = "a-token-of-the-test-0123456789";
+  writeFileSync(file, `${token}\n`);
+  const daemon = await startDaemon({ binary: join(build, "navd"), args: ["--token-file", file] });
+  const { address } = daemon;
+  try {
+    assert.equal((await navctlAt(address)(`list --token-file ${file}`)).code, 0);
+    assert.match((await navctlAt(address)("list --json")).stdout, /unauthenticated/);
+    await assert.rejects(connect({ address, token: "wrong" }), { code: "unauthenticated" });
+    await (await connect({ address, token })).close();
+  } finally {
+    await daemon.stop();
+  }
+});
 
 test("navctl explains its usage without a daemon", async () => {
   const navctl = navctlAt(`unix:${join(temporaryDirectory(), "none")}`);
