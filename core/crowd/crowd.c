@@ -51,9 +51,12 @@ const nav_crowd_def *nav_crowd_definition(const nav_crowd *crowd) {
     return &crowd->def;
 }
 
+const nav_grid *nav_crowd_grid(const nav_crowd *crowd) {
+    return crowd->grid;
+}
+
 nav_crowd_stats nav_crowd_statistics(const nav_crowd *crowd) {
     nav_crowd_stats stats = {.tick = crowd->tick,
-                             .revision = crowd->grid->def.revision,
                              .agents = crowd->count,
                              .changed = crowd->changed,
                              .events = crowd->events,

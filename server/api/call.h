@@ -226,6 +226,11 @@ void call_join(call *c, call_stage *then);
 // once it has been read or has failed; the next use then begins another.
 bool task_advance(task *t, const core_task *core, int64_t *budget);
 
+// For a call into core that is no task: the search to give it, or NULL with task->error set; and
+// whether its result is NAV_OK, which sets task->error if not.
+nav_search *task_search(task *t);
+bool task_accept(task *t, nav_result result);
+
 // Encodes the finished reply ahead of a change, so that the call cannot fail once that is made.
 // Returns false with task->error set.
 bool task_seal_reply(task *t);

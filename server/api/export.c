@@ -1,6 +1,7 @@
 // ExportGrid: describes a grid as the requests that would make it, and packs those into a file.
 #include <stdlib.h>
 
+#include "api/crowds.h"
 #include "api/describe.h"
 #include "api/handlers.h"
 #include "api/snapshot.h"
@@ -18,6 +19,7 @@ typedef struct exporting {
     char epoch[EPOCH_SIZE];
     kept_field *fields;
     size_t field_count;
+    roll crowds, trees;
     float *terrain;
     nav_cell next_block; // from the grid's first cell
 } exporting;
@@ -111,6 +113,8 @@ static bool describe_some(task *t, int64_t budget) {
     }
     if (!(e->contents.grid = describe_ground(t->arena, grid)) ||
         !add_obstacles_and_targets(t->arena, e, grid) || !add_fields(t->arena, e) ||
+        !save_trees(t->arena, &e->trees, &e->contents) ||
+        !save_crowds(t->arena, &e->crowds, grid, &e->contents) ||
         !write_file(t->arena, e, &((Navd__V1__ExportGridResponse *)t->call->reply)->data))
         fail_memory(&t->error);
     return true;
@@ -132,8 +136,10 @@ static bool keep_fields(call *c, exporting *e) {
     return true;
 }
 
-static void release_fields(call *c) {
+static void release_kept(call *c) {
     const exporting *e = c->state;
+    roll_release(&c->service->world, &e->crowds);
+    roll_release(&c->service->world, &e->trees);
     for (size_t i = 0; i < e->field_count; i++)
         world_release_version(&c->service->world, c->slot, e->fields[i].name, e->fields[i].version);
 }
@@ -141,14 +147,15 @@ static void release_fields(call *c) {
 void export_grid(call *c) {
     static const core_task read_terrain = {begin_terrain, NULL};
     Navd__V1__ExportGridResponse *reply = c->reply;
-    exporting *e = call_state(c, sizeof *e, release_fields);
+    exporting *e = call_state(c, sizeof *e, release_kept);
     if (!e) return;
     navd__v1__snapshot_contents__init(&e->contents);
     write_epoch(c->grid, e->epoch);
     e->contents.epoch = e->epoch;
     e->contents.revision = reply->revision = revision_of(c->grid);
     reply->content_type = "application/octet-stream";
-    if (keep_fields(c, e))
+    if (keep_fields(c, e) && roll_take(&e->crowds, &c->slot->crowds, &c->arena) &&
+        roll_take(&e->trees, &c->slot->trees, &c->arena))
         call_core(c, EFFORT_HIGH, &read_terrain, describe);
     else
         fail_memory(&c->error);

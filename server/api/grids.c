@@ -35,7 +35,7 @@ static bool inherit(new_grid *made, const grid_slot *source) {
         if (!copy) return false;
         copy->is_inherited = true;
     }
-    return made->grid != NULL;
+    return made->grid && roster_copy(&made->trees, &source->trees);
 }
 
 static void clone_grid(call *c) {

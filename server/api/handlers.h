@@ -26,5 +26,9 @@ call_stage stream_events;
 call_stage put_field, get_field, sample_field, list_fields, delete_field;
 // openapi.c
 call_stage get_openapi;
+// crowds.c, crowd_step.c
+call_stage put_crowd, get_crowd, list_crowds, delete_crowd, step_crowd;
+// trees.c
+call_stage put_tree, get_tree, list_trees, delete_tree;
 // operations.c
 call_stage check_health, get_info;

@@ -6,6 +6,8 @@
 
 #define GRID "/v1/grids/{grid}"
 #define FIELD GRID "/fields/{field}"
+#define CROWD GRID "/crowds/{crowd}"
+#define TREE GRID "/trees/{tree}"
 
 // Routes are tried in order, so the busiest come first.
 static method rows[] = {
@@ -28,6 +30,16 @@ static method rows[] = {
     {"PutField", "PUT " FIELD, WRITES, .start = put_field},
     {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
     {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
+
+    {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd},
+    {"GetCrowd", "GET " CROWD, READS, .start = get_crowd},
+    {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd},
+    {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd},
+    {"ListCrowds", "GET " GRID "/crowds", READS, .start = list_crowds},
+    {"PutTree", "PUT " TREE, WRITES, .start = put_tree},
+    {"GetTree", "GET " TREE, READS, .start = get_tree},
+    {"DeleteTree", "DELETE " TREE, WRITES, .start = delete_tree},
+    {"ListTrees", "GET " GRID "/trees", READS, .start = list_trees},
 
     {"PutGrid", "PUT " GRID, CREATES, .start = put_grid, .source_field = "cloneOf"},
     {"GetGrid", "GET " GRID, READS, .start = get_grid},

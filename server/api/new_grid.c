@@ -43,6 +43,8 @@ static void drop_new_grid(call *c) {
     new_grid *made = c->state;
     world_discard_grid(&c->service->world, made->grid);
     world_clear_fields(&c->service->world, &made->fields);
+    roster_clear(&c->service->world, &made->crowds);
+    roster_clear(&c->service->world, &made->trees);
     lease_destroy(made->lease);
 }
 
@@ -64,6 +66,8 @@ void *new_grid_start(call *c, size_t size, double ttl_seconds) {
     new_grid *made = has_room_for_grid(c) ? call_state(c, size, drop_new_grid) : NULL;
     if (!made || !make_lease(c, made, ttl_seconds)) return NULL;
     made->fields.memory = c->service->memory;
+    made->crowds = roster_of(&crowd_kind, c->service->memory);
+    made->trees = roster_of(&tree_kind, c->service->memory);
     made->def = nav_grid_defaults();
     if (c->grid) made->def.revision = revision_of(c->grid) + 1;
     made->def.epoch = c->grid ? nav_grid_definition(c->grid)->epoch : call_new_epoch(c);
@@ -104,6 +108,8 @@ void new_grid_install(call *c) {
         return;
     world_replace_grid(&c->service->world, slot, made->grid);
     slot->fields = made->fields;
+    slot->crowds = made->crowds;
+    slot->trees = made->trees;
     if (made->lease) lease_start(made->lease, slot);
     *made = (new_grid){0};
     events_report_replacement(slot);

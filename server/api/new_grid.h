@@ -8,6 +8,7 @@ typedef struct new_grid {
     nav_grid_def def; // starts with the defaults and the right revision and epoch
     nav_grid *grid;
     table fields; // of hosted_field
+    roster crowds, trees;
     lease *lease;
 } new_grid;
 

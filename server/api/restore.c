@@ -1,4 +1,5 @@
 // RestoreGrid: carries out a snapshot's requests on a grid that is not yet in place.
+#include "api/crowds.h"
 #include "api/field_use.h"
 #include "api/handlers.h"
 #include "api/new_grid.h"
@@ -121,6 +122,9 @@ static const core_task *next_part(const restoring *r) {
 static bool restore_some(task *t, int64_t budget) {
     for (const core_task *part; !t->error.code && (part = next_part(t->call->state));)
         if (budget <= 0 || !task_advance(t, part, &budget)) return false;
+    restoring *r = t->call->state;
+    if (!t->error.code && load_trees(t, r->contents, &r->made.trees))
+        load_crowds(t, r->contents, r->made.grid, &r->made.crowds);
     if (t->error.code == CODE_INVALID_ARGUMENT) failure_prefix(&t->error, "data: ");
     return true;
 }

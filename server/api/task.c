@@ -20,9 +20,19 @@ static void fail_as_core_did(task *t, nav_result result) {
         fail(&t->error, codes[result], "%s", nav_search_error(t->search));
 }
 
-static nav_result begin_core(task *t, const core_task *core) {
+nav_search *task_search(task *t) {
     if (!t->search) t->search = search_pool_borrow(&t->call->service->searches);
-    return t->search ? core->begin(t, t->search) : NAV_NO_MEMORY;
+    if (!t->search) fail_memory(&t->error);
+    return t->search;
+}
+
+bool task_accept(task *t, nav_result result) {
+    if (result != NAV_OK) fail_as_core_did(t, result);
+    return result == NAV_OK;
+}
+
+static nav_result begin_core(task *t, const core_task *core) {
+    return task_search(t) ? core->begin(t, t->search) : NAV_NO_MEMORY;
 }
 
 bool task_advance(task *t, const core_task *core, int64_t *budget) {

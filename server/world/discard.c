@@ -1,18 +1,20 @@
-// Freeing a grid, a field or a set of watches takes time that grows with it, so a large one is
+// Freeing a grid, a field, a crowd or a set of watches takes time that grows with it, so a large one is
 // freed on a worker.
 #include "world/world.h"
 
-enum { MOST_CELLS_FREED_ON_LOOP = 512 * 512, MOST_WATCHES_FREED_ON_LOOP = 256 };
+enum { MOST_CELLS_FREED_ON_LOOP = 512 * 512, MOST_WATCHES_FREED_ON_LOOP = 256, MOST_AGENTS_FREED_ON_LOOP = 4096 };
 
 typedef struct garbage {
     job job;
     const nav_grid *grid;
     const nav_field *field;
+    const nav_crowd *crowd;
     watch_set *watches;
 } garbage;
 
 static void release(const garbage *g) {
     if (g->watches) watch_set_destroy(g->watches);
+    nav_crowd_release(g->crowd);
     nav_field_release(g->field);
     nav_grid_release(g->grid);
 }
@@ -46,6 +48,12 @@ void world_discard_grid(world *w, const nav_grid *grid) {
 
 void world_discard_field(world *w, const nav_field *field) {
     if (field) discard(w, has_many_cells(nav_field_grid(field)), (garbage){.field = field});
+}
+
+void world_discard_crowd(world *w, const nav_crowd *crowd) {
+    if (!crowd) return;
+    bool has_many_agents = nav_crowd_statistics(crowd).agents > MOST_AGENTS_FREED_ON_LOOP;
+    discard(w, has_many_agents || has_many_cells(nav_crowd_grid(crowd)), (garbage){.crowd = crowd});
 }
 
 void world_discard_watches(world *w, watch_set *watches) {

@@ -27,6 +27,8 @@ static grid_slot *add_slot(world *w, const char *name) {
     if (!slot) return NULL;
     *slot = (grid_slot){.item.name = slot->name, .fields.memory = w->memory};
     memcpy(slot->name, name, size);
+    slot->crowds = roster_of(&crowd_kind, w->memory);
+    slot->trees = roster_of(&tree_kind, w->memory);
     list_init(&slot->queue);
     list_init(&slot->listeners);
     receipts_init(&slot->receipts, w->memory);
@@ -54,6 +56,8 @@ uint64_t world_new_epoch(world *w) {
 
 void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid) {
     world_clear_fields(w, &slot->fields);
+    roster_clear(w, &slot->crowds);
+    roster_clear(w, &slot->trees);
     world_discard_watches(w, slot->watches);
     receipts_clear(&slot->receipts);
     lease_destroy(slot->lease);

@@ -2,11 +2,12 @@
 // the immutable revisions that calls have pinned, and what a call's turn in a queue makes its own.
 #pragma once
 
-#include <nav/field.h>
+#include <nav/crowd.h>
 
 #include "base/table.h"
 #include "pool/pool.h"
 #include "world/receipts.h"
+#include "world/roster.h"
 #include "world/watches.h"
 
 typedef struct lease lease;
@@ -25,6 +26,7 @@ typedef struct grid_slot {
     // These go when the grid is replaced or deleted.
     const nav_grid *grid;      // the current revision, or NULL
     table fields;              // of hosted_field
+    roster crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched
     receipt_book receipts;
@@ -87,6 +89,7 @@ watch_set *world_acquire_watches(world *w, grid_slot *slot);
 
 void world_discard_grid(world *w, const nav_grid *grid);
 void world_discard_field(world *w, const nav_field *field);
+void world_discard_crowd(world *w, const nav_crowd *crowd);
 void world_discard_watches(world *w, watch_set *watches);
 
 // fields.c

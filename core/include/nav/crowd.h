@@ -38,10 +38,11 @@ nav_crowd *nav_crowd_retain(const nav_crowd *crowd);
 void nav_crowd_release(const nav_crowd *crowd);
 
 const nav_crowd_def *nav_crowd_definition(const nav_crowd *crowd);
+// The revision that its last tick ran on.
+const nav_grid *nav_crowd_grid(const nav_crowd *crowd);
 
 typedef struct {
     uint64_t tick;
-    uint64_t revision; // of the grid at that tick
     size_t agents;
     size_t changed, events; // in that tick
     size_t fields;          // that agents follow

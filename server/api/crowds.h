@@ -1,0 +1,52 @@
+// What the handlers of crowds and trees share with each other and with snapshots.
+#pragma once
+
+#include "api/call.h"
+#include "api/convert.h"
+#include "api/snapshot.h"
+
+// named.c
+
+// Checks the name and returns its object, or fails and returns NULL.
+const void *find_named(const roster *r, const char *name, failure *error);
+// Checks that the name is a good one, and that with it there would be no more than `most`.
+bool check_room(const roster *r, const char *name, uint64_t most, failure *error);
+// As check_room, for a name from a snapshot, which must be free.
+bool check_restored(const roster *r, const char *name, uint64_t most, failure *error);
+// The whole of a method that deletes one.
+void delete_named(call *c, roster *r, const char *name);
+// Makes call->state a roll of the roster, until the call ends. Returns NULL if the call has failed.
+const roll *list_named(call *c, const roster *r);
+
+// crowds.c
+
+// Writes a crowd into the call's reply, some agents at a time.
+typedef struct crowd_writer {
+    const nav_crowd *crowd;
+    char *name;
+    bool changed_only, with_radii;
+    bool has_begun;
+    size_t done;
+} crowd_writer;
+
+// Returns true when it has finished or task->error is set.
+bool write_crowd(task *t, crowd_writer *writer, int64_t budget);
+
+bool save_crowds(arena *a, const roll *crowds, const nav_grid *grid, Navd__V1__SnapshotContents *out);
+bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid, roster *crowds);
+
+// crowd_commands.c
+
+bool read_commands(task *t, const roster *trees, const nav_command **commands);
+
+// trees.c
+
+bool save_trees(arena *a, const roll *trees, Navd__V1__SnapshotContents *out);
+bool load_trees(task *t, const Navd__V1__SnapshotContents *in, roster *trees);
+
+// tree_nodes.c
+
+bool read_nodes(const Navd__V1__PutTreeRequest *given, arena *a, const nav_node **nodes,
+                failure *error);
+// Returns NULL when out of memory.
+Navd__V1__TreeNode **describe_nodes(arena *a, const nav_behaviour *tree, size_t *count);
