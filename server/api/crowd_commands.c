@@ -16,11 +16,12 @@ static bool read_tree(const roster *trees, const char *name, const nav_behaviour
            fail_invalid(error, "tree is \"%s\", but the grid has no such tree", name);
 }
 
-static bool read_add(const Navd__V1__CrowdCommand__Add *given, const roster *trees, nav_command *out,
-                     failure *error) {
+static bool read_add(const Navd__V1__CrowdCommand__Add *given, const roster *trees,
+                     nav_command *out, failure *error) {
     *out = (nav_command){.kind = NAV_COMMAND_ADD, .add = nav_agent_defaults()};
     out->add.id = given->id;
-    if (given->has_radius_case) out->add.body = (nav_body){.has_radius = true, .radius = given->radius};
+    if (given->has_radius_case)
+        out->add.body = (nav_body){.has_radius = true, .radius = given->radius};
     if (given->has_max_speed_case) out->add.max_speed = given->max_speed;
     if (given->has_max_accel_case) out->add.max_accel = given->max_accel;
     return read_place("at", given->at, &out->add.at, error) &&
@@ -76,7 +77,9 @@ static bool read_command(const command_message *given, const roster *trees, nav_
         out->report.event = unless_empty(given->report->event);
         out->report.success = !given->report->has_success_case || given->report->success;
         return true;
-    case NAVD__V1__CROWD_COMMAND__COMMAND_STOP: *out = FOR_IDS(NAV_COMMAND_STOP, given->stop); break;
+    case NAVD__V1__CROWD_COMMAND__COMMAND_STOP:
+        *out = FOR_IDS(NAV_COMMAND_STOP, given->stop);
+        break;
     case NAVD__V1__CROWD_COMMAND__COMMAND_REMOVE:
         *out = FOR_IDS(NAV_COMMAND_REMOVE, given->remove);
         break;
@@ -87,20 +90,21 @@ static bool read_command(const command_message *given, const roster *trees, nav_
 
 static bool blame(const command_message *given, size_t index, failure *error) {
     char name[FIELD_NAME_SIZE];
-    field_json_name(protobuf_c_message_descriptor_get_field(given->base.descriptor, given->command_case),
-                    name);
+    field_json_name(
+        protobuf_c_message_descriptor_get_field(given->base.descriptor, given->command_case), name);
     failure_prefix(error, "commands[%zu].%s.", index, name);
     return false;
 }
 
 bool read_commands(task *t, const roster *trees, const nav_command **commands) {
     const Navd__V1__StepCrowdRequest *request = t->call->request;
-    nav_command *list = task_allocate(t, request->n_commands, sizeof *list);
-    for (size_t i = 0; list && i < request->n_commands; i++) {
+    nav_command *items = task_allocate(t, request->n_commands, sizeof *items);
+    for (size_t i = 0; items && i < request->n_commands; i++) {
         const command_message *given = request->commands[i];
         if (!given->command_case)
-            return fail_invalid(&t->error, "commands[%zu]: is empty; give one, such as add or moveTo", i);
-        if (!read_command(given, trees, &list[i], &t->error)) return blame(given, i, &t->error);
+            return fail_invalid(&t->error,
+                                "commands[%zu]: is empty; give one, such as add or moveTo", i);
+        if (!read_command(given, trees, &items[i], &t->error)) return blame(given, i, &t->error);
     }
-    return (*commands = list) != NULL;
+    return (*commands = items) != NULL;
 }

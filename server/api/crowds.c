@@ -34,9 +34,9 @@ static bool make_lists(task *t, const crowd_writer *writer, Navd__V1__Crowd *out
     return (out->events || fail_memory(&t->error)) && !t->error.code;
 }
 
-static void append_point(float *list, size_t *count, nav_point point) {
-    list[(*count)++] = (float)point.x;
-    list[(*count)++] = (float)point.y;
+static void append_point(float *items, size_t *count, nav_point point) {
+    items[(*count)++] = (float)point.x;
+    items[(*count)++] = (float)point.y;
 }
 
 static void write_agent(const crowd_writer *writer, Navd__V1__Crowd *out) {
@@ -133,7 +133,8 @@ void delete_crowd(call *c) {
 
 // Snapshots
 
-bool save_crowds(arena *a, const roll *crowds, const nav_grid *grid, Navd__V1__SnapshotContents *out) {
+bool save_crowds(arena *a, const roll *crowds, const nav_grid *grid,
+                 Navd__V1__SnapshotContents *out) {
     out->crowds = message_create_list(a, &navd__v1__saved_crowd__descriptor, crowds->count);
     for (size_t i = 0; out->crowds && i < crowds->count; i++) {
         Navd__V1__SavedCrowd *saved = out->crowds[out->n_crowds++];
@@ -151,7 +152,8 @@ static bool load_crowd(task *t, const Navd__V1__SavedCrowd *saved, const nav_gri
     const settings *limits = t->call->service->settings;
     nav_crowd *crowd;
     if (!check_restored(crowds, saved->name, limits->max_crowds, &t->error) || !task_search(t) ||
-        !task_accept(t, nav_crowd_load(t->search, grid, saved->state.data, saved->state.len, &crowd)))
+        !task_accept(t,
+                     nav_crowd_load(t->search, grid, saved->state.data, saved->state.len, &crowd)))
         return false;
     bool is_added = check_limit("agents", nav_crowd_statistics(crowd).agents, limits->max_agents,
                                 "--max-agents", &t->error) &&
@@ -160,7 +162,8 @@ static bool load_crowd(task *t, const Navd__V1__SavedCrowd *saved, const nav_gri
     return is_added;
 }
 
-bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid, roster *crowds) {
+bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid,
+                 roster *crowds) {
     for (size_t i = 0; i < in->n_crowds; i++)
         if (!load_crowd(t, in->crowds[i], grid, crowds)) return false;
     return true;

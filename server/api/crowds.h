@@ -32,8 +32,10 @@ typedef struct crowd_writer {
 // Returns true when it has finished or task->error is set.
 bool write_crowd(task *t, crowd_writer *writer, int64_t budget);
 
-bool save_crowds(arena *a, const roll *crowds, const nav_grid *grid, Navd__V1__SnapshotContents *out);
-bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid, roster *crowds);
+bool save_crowds(arena *a, const roll *crowds, const nav_grid *grid,
+                 Navd__V1__SnapshotContents *out);
+bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid,
+                 roster *crowds);
 
 // crowd_commands.c
 

@@ -2,7 +2,7 @@
 
 #define CREATE(a, name) message_create((a), &navd__v1__##name##__descriptor)
 
-static Navd__V1__Place *describe_place(arena *a, nav_place place) {
+Navd__V1__Place *describe_place(arena *a, nav_place place) {
     Navd__V1__Place *out = CREATE(a, place);
     if (out && place.is_cell) {
         SET_OPTIONAL(out, col, place.cell.col);

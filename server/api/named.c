@@ -4,7 +4,8 @@
 const void *find_named(const roster *r, const char *name, failure *error) {
     if (!check_name(r->kind->noun, name, error)) return NULL;
     const void *object = roster_find(r, name);
-    if (!object) fail(error, CODE_NOT_FOUND, "the grid has no %s named \"%s\"", r->kind->noun, name);
+    if (!object)
+        fail(error, CODE_NOT_FOUND, "the grid has no %s named \"%s\"", r->kind->noun, name);
     return object;
 }
 
@@ -21,7 +22,8 @@ bool check_restored(const roster *r, const char *name, uint64_t most, failure *e
 
 void delete_named(call *c, roster *r, const char *name) {
     if (check_name(r->kind->noun, name, &c->error))
-        ((Navd__V1__DeleteResponse *)c->reply)->deleted = roster_remove(&c->service->world, r, name);
+        ((Navd__V1__DeleteResponse *)c->reply)->deleted =
+            roster_remove(&c->service->world, r, name);
 }
 
 static void release_roll(call *c) {

@@ -46,13 +46,17 @@ static bool check_fields(const node_message *given, failure *error) {
     if (!given->kind) return fail_invalid(error, "kind: is missing");
     const message_type *type = given->base.descriptor;
     const char *kind =
-        protobuf_c_enum_descriptor_get_value(&navd__v1__tree_node__kind__descriptor, given->kind)->name;
-    for (const message_field *field = type->fields; field < type->fields + type->n_fields; field++) {
+        protobuf_c_enum_descriptor_get_value(&navd__v1__tree_node__kind__descriptor, given->kind)
+            ->name;
+    for (const message_field *field = type->fields; field < type->fields + type->n_fields;
+         field++) {
         unsigned own = 1u << field->id;
         if (own & (ALWAYS | takes[given->kind].may_have)) continue;
         bool is_needed = own & takes[given->kind].needs;
         if (field_is_present(&given->base, field) != is_needed)
-            return fail_invalid(error, is_needed ? "%s: is missing, and %s needs it" : "%s: is set, but %s does not use it",
+            return fail_invalid(error,
+                                is_needed ? "%s: is missing, and %s needs it"
+                                          : "%s: is set, but %s does not use it",
                                 field->name, kind);
     }
     return true;
@@ -61,8 +65,10 @@ static bool check_fields(const node_message *given, failure *error) {
 static bool read_target(const target_message *given, nav_mark *mark, failure *error) {
     bool has_keys = given->has_x_key_case || given->has_y_key_case;
     if (!!given->at + !!given->has_id_case + !!given->has_group_case + !!given->has_agent_case +
-            !!given->has_agent_key_case + has_keys != 1)
-        return fail_invalid(error, "target: give one of at, id, group, agent, agentKey, or xKey with yKey");
+            !!given->has_agent_key_case + has_keys !=
+        1)
+        return fail_invalid(
+            error, "target: give one of at, id, group, agent, agentKey, or xKey with yKey");
     if (given->has_id_case) *mark = (nav_mark){NAV_MARK_TARGET, .name = given->id};
     if (given->has_group_case) *mark = (nav_mark){NAV_MARK_GROUP, .number = given->group};
     if (given->has_agent_case) *mark = (nav_mark){NAV_MARK_AGENT, .number = given->agent};
@@ -94,12 +100,12 @@ static bool read_node(const node_message *given, nav_node *node, failure *error)
 
 bool read_nodes(const Navd__V1__PutTreeRequest *given, arena *a, const nav_node **nodes,
                 failure *error) {
-    nav_node *list = arena_array(a, given->n_nodes, sizeof *list);
-    if (!(*nodes = list)) return fail_memory(error);
+    nav_node *items = arena_array(a, given->n_nodes, sizeof *items);
+    if (!(*nodes = items)) return fail_memory(error);
     for (size_t i = 0; i < given->n_nodes; i++) {
-        if (read_node(given->nodes[i], &list[i], error)) continue;
-        if (list[i].name)
-            failure_prefix(error, "nodes[%zu] (\"%.*s\").", i, TEXT_QUOTE(text_of(list[i].name)));
+        if (read_node(given->nodes[i], &items[i], error)) continue;
+        if (items[i].name)
+            failure_prefix(error, "nodes[%zu] (\"%.*s\").", i, TEXT_QUOTE(text_of(items[i].name)));
         else
             failure_prefix(error, "nodes[%zu].", i);
         return false;
@@ -150,8 +156,8 @@ static bool describe_node(arena *a, const nav_node *node, node_message *out) {
 
 node_message **describe_nodes(arena *a, const nav_behaviour *tree, size_t *count) {
     const nav_node *nodes = nav_behaviour_nodes(tree, count);
-    node_message **list = message_create_list(a, &navd__v1__tree_node__descriptor, *count);
-    for (size_t i = 0; list && i < *count; i++)
-        if (!describe_node(a, &nodes[i], list[i])) return NULL;
-    return list;
+    node_message **items = message_create_list(a, &navd__v1__tree_node__descriptor, *count);
+    for (size_t i = 0; items && i < *count; i++)
+        if (!describe_node(a, &nodes[i], items[i])) return NULL;
+    return items;
 }

@@ -1,8 +1,12 @@
-// Freeing a grid, a field, a crowd or a set of watches takes time that grows with it, so a large one is
-// freed on a worker.
+// Freeing a grid, a field, a crowd or a set of watches takes time that grows with it, so a large
+// one is freed on a worker.
 #include "world/world.h"
 
-enum { MOST_CELLS_FREED_ON_LOOP = 512 * 512, MOST_WATCHES_FREED_ON_LOOP = 256, MOST_AGENTS_FREED_ON_LOOP = 4096 };
+enum {
+    MOST_CELLS_FREED_ON_LOOP = 512 * 512,
+    MOST_WATCHES_FREED_ON_LOOP = 256,
+    MOST_AGENTS_FREED_ON_LOOP = 4096
+};
 
 typedef struct garbage {
     job job;

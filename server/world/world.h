@@ -24,8 +24,8 @@ typedef struct grid_slot {
     uint64_t last_used; // by the loop's clock
 
     // These go when the grid is replaced or deleted.
-    const nav_grid *grid;      // the current revision, or NULL
-    table fields;              // of hosted_field
+    const nav_grid *grid; // the current revision, or NULL
+    table fields;         // of hosted_field
     roster crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched

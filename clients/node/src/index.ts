@@ -1,5 +1,6 @@
 export type * from "./generated/schema.js";
 export type { CallOptions } from "./connection.js";
+export type { Agent, AgentChanges, AgentOptions, CrowdOptions, Ids, RoomCrowd } from "./crowd.js";
 export { NavError, isOutage, type ErrorCode } from "./errors.js";
 export type { LocalField, Vector } from "./field.js";
 export type { ConnectOptions } from "./link.js";
@@ -7,4 +8,5 @@ export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
 export type { Nav, RoomOptions } from "./nav.js";
 export type { Destination, PathOptions, WatchOptions, WatchedPath } from "./path.js";
 export type { EditOptions, FieldDefinition, Room } from "./room.js";
+export { bt, type Behaviour, type Target } from "./tree.js";
 export type { List } from "./wire.js";

@@ -1,4 +1,5 @@
 import type { CallOptions, Observer } from "./connection.js";
+import { RoomCrowd, type CrowdOptions } from "./crowd.js";
 import { NavError, failure, ignore, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
 import { RoomMethods } from "./generated/schema.js";
@@ -7,6 +8,7 @@ import { Keeper } from "./keeper.js";
 import type { Link } from "./link.js";
 import { WatchedPath, type Destination, type PathOptions, type WatchOptions } from "./path.js";
 import { CHANGING, changesOf, outcomeOf, type Change, type GridRecord } from "./record.js";
+import { bt, type Behaviour } from "./tree.js";
 import type { List } from "./wire.js";
 
 export type EditOptions = Omit<api.EditRequestInput, "grid" | "ops"> & CallOptions;
@@ -112,6 +114,22 @@ export class Room extends RoomMethods {
       return field.refresh();
     });
     return known ? tolerant(loaded.then(() => known)) : undoing(loaded, field);
+  }
+
+  /** Creates an empty crowd, or replaces one. */
+  crowd(name: string, options: CrowdOptions = {}): Promise<RoomCrowd> {
+    const made = this.putCrowd({ ...options, crowd: name });
+    return tolerant(made.then((state) => new RoomCrowd(this, state)));
+  }
+
+  /** Takes over a crowd that the grid already has, such as one from a snapshot. */
+  resumeCrowd(name: string): Promise<RoomCrowd> {
+    return tolerant(this.getCrowd({ crowd: name }).then((state) => new RoomCrowd(this, state)));
+  }
+
+  /** Creates or replaces a behaviour tree, built with `bt`. */
+  tree(name: string, root: Behaviour): Promise<api.Tree> {
+    return this.putTree({ tree: name, nodes: bt.flatten(root) });
   }
 
   /**
