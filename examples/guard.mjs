@@ -17,7 +17,7 @@ const guard = bt.selector(
 );
 
 const nav = await connect(process.argv[2]);
-const room = await nav.room("guard-example", {
+const room = await nav.create("guard-example", {
   text: [
     "..............",
     "..............",

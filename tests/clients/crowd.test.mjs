@@ -20,7 +20,7 @@ check("the guard example patrols, attacks and goes back", async (nav, { daemon }
 });
 
 check("a crowd gathers commands and keeps its agents up to date", async (nav) => {
-  const room = await nav.room("room", open);
+  const room = await nav.create("room", open);
   const crowd = await room.crowd("units");
   const hero = { x: 9.5, y: 2.5, health: 3 };
   crowd.add(1, cell(0, 0)).add(2, cell(0, 4)).add(3, cell(19, 4)).moveTo(1, hero);
@@ -34,7 +34,7 @@ check("a crowd gathers commands and keeps its agents up to date", async (nav) =>
 });
 
 check("only the refused command is dropped", async (nav) => {
-  const crowd = await (await nav.room("room", open)).crowd("units");
+  const crowd = await (await nav.create("room", open)).crowd("units");
   crowd.add(1, cell(0, 0)).stop(99).moveTo(1, cell(2, 0));
   await assert.rejects(crowd.step(-1), /dt is -1/);
   await assert.rejects(crowd.step(1), /ids\[0\] is 99/);
@@ -45,7 +45,7 @@ check("a crowd and its tree go on after the daemon is killed", async (nav, world
   const post = (col) => bt.sequence(bt.moveTo({ at: cell(col, 2) }), bt.set("post", col));
   const patrol = bt.selector(bt.sequence(bt.compare("post", "==", 3), post(9)), post(3));
   async function play(name, interrupt) {
-    const room = await nav.room(name, open);
+    const room = await nav.create(name, open);
     await room.tree("patrol", patrol);
     const crowd = await room.crowd("units");
     crowd.add(1, cell(0, 0), { tree: "patrol" });

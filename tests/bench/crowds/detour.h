@@ -1,0 +1,19 @@
+// DetourCrowd on a flat square, with its default obstacle avoidance.
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct detour detour;
+
+// Points are flat x,y.
+detour *detour_create(int agents, float side, float radius, const float *starts);
+void detour_destroy(detour *world);
+void detour_send(detour *world, int agent, const float goal[2]);
+void detour_step(detour *world, float dt);
+void detour_read(const detour *world, float *positions);
+
+#ifdef __cplusplus
+}
+#endif
