@@ -21,6 +21,7 @@ static const float WEDGED = 0.2f;   // without headway, before it gives way to a
 static const float BERTH = 1.1f;      // how widely they mean to pass
 static const float KEEP_RIGHT = 0.2f; // oncoming agents this near to head-on both go right
 static const float REACH = 0.35f;     // the gap across which pressure is felt
+static const float MARGIN = 0.04f;    // the gap that they mean to leave
 static const float SQUEEZE = 0.06f;   // the overlap past which no shove takes an agent
 static const float HEAPED = 0.6f;     // a neighbour that overlaps more does not hem an agent in
 
@@ -125,12 +126,14 @@ static void add_bound(bounds *all, vec normal, float most) {
 }
 
 static void heed_neighbour(const surroundings *around, const neighbour *next, limits *all) {
-    float most = closing_limit(around, next, next->gap);
-    all->shove = vec_add(all->shove, vec_scale(next->normal, MIN(most, 0.0f)));
-    if (next->gap < -HEAPED * next->radii) return;
-    add_bound(&all->willing, next->normal, most);
-    add_bound(&all->forced, next->normal,
-              closing_limit(around, next, next->gap + SQUEEZE * next->radii));
+    float gap = next->gap;
+    if (gap < 0) {
+        float most = closing_limit(around, next, gap);
+        all->shove = vec_add(all->shove, vec_scale(next->normal, MIN(most, 0.0f)));
+    }
+    if (gap < -HEAPED * next->radii) return;
+    add_bound(&all->willing, next->normal, closing_limit(around, next, gap - MARGIN * next->radii));
+    add_bound(&all->forced, next->normal, closing_limit(around, next, gap + SQUEEZE * next->radii));
 }
 
 static void heed_wall(limits *all, vec normal, float most) {
@@ -212,8 +215,9 @@ vec nav_avoid(const surroundings *around, pressure *press) {
     press->velocity = vec_scale(press->velocity, RELAY);
     limits all;
     gather_limits(around, &all);
-    velocity = vec_add(nearest_allowed(&all.willing, velocity), all.shove);
+    const bounds *last = vec_is_zero(all.shove) ? &all.willing : &all.forced;
+    velocity = nearest_allowed(&all.willing, velocity);
+    if (last == &all.forced) velocity = nearest_allowed(last, vec_add(velocity, all.shove));
     // What acceleration there is goes first to meeting the bounds.
-    velocity = within_reach(around, nearest_allowed(&all.forced, velocity));
-    return nearest_allowed(&all.forced, velocity);
+    return nearest_allowed(last, within_reach(around, velocity));
 }

@@ -23,6 +23,7 @@ describe("encodings", () => {
     await daemon.rest("PutGrid", { grid, text: [".#.", "..2"] });
     const snapshot = await daemon.rest("ExportGrid", { grid });
     await daemon.rest("DeleteGrid", { grid });
+    const agent = { id: 7, at: cell(0, 0), tree: "t" };
     const tour = {
       ImportGrid: { grid, data: base64("type octile\nheight 1\nwidth 2\nmap\n.@\n"), cellSize: 2 },
       PutGrid: { grid, text: [".#.", "..3"], origin: { x: -0.1, y: 0 } },
@@ -48,6 +49,15 @@ describe("encodings", () => {
       DrawGrid: { grid, field, ...query },
       ListFields: { grid },
       DeleteField: { grid, field },
+      PutTree: { grid, tree: "t", nodes: [{ kind: "EMIT", event: "é" }] },
+      GetTree: { grid, tree: "t" },
+      ListTrees: { grid },
+      PutCrowd: { grid, crowd: "c" },
+      StepCrowd: { grid, crowd: "c", tick: 1, dt: 0.1, commands: [{ add: agent }] },
+      GetCrowd: { grid, crowd: "c" },
+      ListCrowds: { grid },
+      DeleteCrowd: { grid, crowd: "c" },
+      DeleteTree: { grid, tree: "t" },
       DeleteGrid: { grid },
       CheckHealth: {},
       GetInfo: {},

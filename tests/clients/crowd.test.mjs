@@ -16,7 +16,7 @@ check("the guard example patrols, attacks and goes back", async (nav, { daemon }
   assert.match(acts[0], /^ {2}east post at [89],[12]\n {2}west post at [12],[12]\n$/);
   assert.match(acts[1], /^( {2}east post.*\n)?( {2}attack at 1[12],3\n)+$/);
   assert.match(acts[2], /^ {2}east post.*\n {2}west post.*\n$/);
-  assert.deepEqual((await nav.listGrids()).grids.map(({ name }) => name), ["demo"]);
+  assert.deepEqual((await nav.listGrids()).grids, []);
 });
 
 check("a crowd gathers commands and keeps its agents up to date", async (nav) => {
