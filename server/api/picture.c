@@ -30,7 +30,8 @@ static void drop_drawing(call *c) {
 static void render(call *c) {
     const drawing *d = c->state;
     ((Navd__V1__Picture *)c->reply)->revision = revision_of(c->grid);
-    call_work(c, d->scale ? EFFORT_HIGH : area_cells(d->area), d->scale ? draw_png : draw_text,
+    bool is_heavy = d->scale || d->parts[PART_CROWD];
+    call_work(c, is_heavy ? EFFORT_HIGH : area_cells(d->area), d->scale ? draw_png : draw_text,
               NULL);
 }
 
@@ -108,6 +109,14 @@ static void ask_for_field(call *c, drawing *d) {
     d->parts[PART_FIELD] = call_spawn(c, method_find(text_of("GetField")), field);
 }
 
+static void ask_for_crowd(call *c, drawing *d) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    d->crowd_request = (Navd__V1__GetCrowdRequest)NAVD__V1__GET_CROWD_REQUEST__INIT;
+    d->crowd_request.grid = request->grid;
+    d->crowd_request.crowd = request->crowd;
+    d->parts[PART_CROWD] = call_spawn(c, method_find(text_of("GetCrowd")), &d->crowd_request);
+}
+
 static bool read_frame(call *c, drawing *d) {
     const Navd__V1__DrawGridRequest *request = c->request;
     if (!read_window(c->grid, WINDOW_OF(request), &d->area, &c->error)) return false;
@@ -132,5 +141,6 @@ void draw_grid(call *c) {
     if (request->layer == LAYER(REGION)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(REGION));
     ask_for_path(c, d);
     if (*request->field) ask_for_field(c, d);
+    if (*request->crowd) ask_for_crowd(c, d);
     call_join(c, draw);
 }

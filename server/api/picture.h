@@ -13,6 +13,7 @@ typedef enum picture_part {
     PART_LAYER,
     PART_PATH,
     PART_FIELD,
+    PART_CROWD,
     PART_COUNT
 } picture_part;
 
@@ -21,6 +22,7 @@ typedef struct drawing {
     int32_t scale; // 0 for text
     Navd__V1__FindPathRequest path_request;
     Navd__V1__GetFieldRequest field_request;
+    Navd__V1__GetCrowdRequest crowd_request;
     call *parts[PART_COUNT];
     const nav_grid *walled; // the grid with the shapes to avoid as walls, if there are any
     png_writer png;

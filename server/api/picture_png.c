@@ -26,6 +26,7 @@ enum {
     FAILED_PATH = 0xff8a5c,
     START = 0x4ade80,
     GOAL = 0xff5c93,
+    AGENT = 0x6ee7ff,
 };
 
 static const colour ramp[] = {0x3fc1a5, 0x2a7fb8, 0x3b4a9c, 0x38245c};
@@ -159,6 +160,24 @@ static int64_t paint_leg(easel *e, size_t index) {
     return raster_stroke(&e->image, from, to, fmax(1, e->scale / 10.0), ink);
 }
 
+static size_t count_agents(const easel *e) {
+    const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
+    return crowd ? crowd->n_ids : 0;
+}
+
+// An agent that is large enough gets a notch where it faces.
+static int64_t paint_agent(easel *e, size_t index) {
+    const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
+    const float *position = crowd->positions + 2 * index, *facing = crowd->facings + 2 * index;
+    nav_point at = to_pixels(e, (nav_point){position[0], position[1]});
+    double radius = fmax(1, crowd->radii[index] / nav_grid_definition(e->grid)->cell_size * e->scale);
+    int64_t work = raster_stroke(&e->image, at, at, radius, AGENT);
+    if (radius < 4) return work;
+    nav_point inner = {at.x + facing[0] * radius / 2, at.y + facing[1] * radius / 2};
+    nav_point rim = {at.x + facing[0] * radius * 0.8, at.y + facing[1] * radius * 0.8};
+    return work + raster_stroke(&e->image, inner, rim, radius / 7, GROUND);
+}
+
 static size_t count_ends(const easel *e) {
     return e->path ? 2 : 0;
 }
@@ -183,7 +202,7 @@ static const struct {
     int64_t (*paint)(easel *, size_t piece); // returns about how many pixels that took
 } coats[] = {
     {count_layer_values, measure_cell}, {count_cells, paint_cell}, {count_arrows, paint_arrow},
-    {count_corners, paint_leg},         {count_ends, paint_end},
+    {count_corners, paint_leg},         {count_agents, paint_agent}, {count_ends, paint_end},
 };
 
 static bool begin_easel(task *t) {

@@ -65,6 +65,11 @@ static void mark_path(const page *p, const Navd__V1__Path *path) {
          path->status == NAVD__V1__PATH__STATUS__FOUND ? 'G' : 'E');
 }
 
+static void mark_agents(const page *p, const Navd__V1__Crowd *crowd) {
+    for (size_t i = 0; crowd && i < crowd->n_positions; i += 2)
+        mark(p, (nav_point){crowd->positions[i], crowd->positions[i + 1]}, 'o');
+}
+
 static void caption_failed_path(const Navd__V1__Path *path, ProtobufCBinaryData *out) {
     if (!path || path->status == NAVD__V1__PATH__STATUS__FOUND) return;
     const ProtobufCEnumValue *status = protobuf_c_enum_descriptor_get_value(
@@ -85,6 +90,7 @@ static bool begin_page(task *t) {
     if (!p || !marks || !reply->data.data) return fail_memory(&t->error);
     *p = (page){d, t->call->grid, marks, 0};
     mark_path(p, part_reply(d, PART_PATH));
+    mark_agents(p, part_reply(d, PART_CROWD));
     return true;
 }
 

@@ -145,10 +145,17 @@ static text header_parameter(text headers, const char *key) {
     return text_cut(&line, ';');
 }
 
-static bool add_part(importer *im, text headers, text data) {
+static bool add_part(importer *im, text headers, text data, bool is_map) {
     text name = header_parameter(headers, "filename=");
     if (!name.size) name = header_parameter(headers, "name=");
-    if (!memchr(name.data, '.', name.size) && !memmem(headers.data, headers.size, "filename=", 9))
+    bool is_file = memmem(headers.data, headers.size, "filename=", strlen("filename=")) ||
+                   memchr(name.data, '.', name.size) ||
+                   (is_map && (is_document(data) || memchr(data.data, '\n', data.size)));
+    if (is_file && is_map) {
+        im->file = data;
+        return true;
+    }
+    if (!is_file)
         return fail_invalid(im->error,
                             "the form's field \"%.*s\" is not a file; options go in the URL",
                             TEXT_QUOTE(name));
@@ -165,8 +172,7 @@ static bool read_parts(importer *im, text rest) {
         text part, headers;
         if (!cut_at(&rest, boundary, &part) || !cut_at(&part, text_of("\r\n\r\n"), &headers))
             return fail_invalid(im->error, "the multipart body is cut short");
-        if (is_map) im->file = part;
-        if (!is_map && !add_part(im, headers, part)) return false;
+        if (!add_part(im, headers, part, is_map)) return false;
         is_map = false;
     } while (!text_skip(&rest, "--"));
     return true;

@@ -1,9 +1,12 @@
 // One open grid, and all that is drawn on it.
 import { Brush, isEditing, stopEditing } from "./brush.js";
+import { Crowds } from "./crowd.js";
+import { DEMO_NAME, runDemo } from "./demo.js";
 import { element, number, write } from "./dom.js";
 import { Ground } from "./ground.js";
+import { GOAL } from "./palette.js";
 import { Room } from "./room.js";
-import { Route } from "./route.js";
+import { Route, drawPin } from "./route.js";
 import { camera, setScene } from "./stage.js";
 
 /** @typedef {import("./api.js").Point} Point */
@@ -13,9 +16,11 @@ class Scene {
   /** @type {Point | undefined} */
   #pointer;
 
-  /** @param {Room} room */
-  constructor(room) {
+  /** @param {Room} room @param {Crowds} crowds */
+  constructor(room, crowds) {
     this.room = room;
+    this.crowds = crowds;
+    this.isDemo = room.grid.name === DEMO_NAME;
     this.route = new Route(room, () => this.ground.followRoute());
     /** @type {Ground} */
     this.ground = new Ground(this.route);
@@ -24,11 +29,12 @@ class Scene {
 
   /** @param {CanvasRenderingContext2D} context */
   draw(context) {
-    const isDone = this.ground.draw(context);
-    this.route.draw(context);
+    const areDone = [this.ground.draw(context), this.crowds.draw(context)];
+    if (this.isDemo) drawPin(context, this.route.to, GOAL);
+    else this.route.draw(context);
     if (this.#pointer && isEditing() && !this.route.endAt(this.#pointer))
       this.brush.draw(context, this.#pointer);
-    return isDone;
+    return areDone.every(Boolean);
   }
 
   /** @param {Point} at */
@@ -73,6 +79,7 @@ function showFacts({ cols, rows, cellSize, revision, ttlSeconds }) {
  */
 export function inspect(grid, ended) {
   const room = new Room(grid);
+  const crowds = new Crowds(room);
   /** @type {Scene | undefined} */
   let scene;
   /** @param {import("./api.js").Rect} [changed] */
@@ -84,12 +91,16 @@ export function inspect(grid, ended) {
   const replaced = () => {
     const { cols, rows } = room.grid;
     if (!scene || cols !== camera.cols || rows !== camera.rows) {
+      const isFirst = !scene;
       Object.assign(camera, { cols, rows }).fit();
-      setScene((scene = new Scene(room)));
+      setScene((scene = new Scene(room, crowds)));
+      if (isFirst && scene.isDemo) runDemo(scene.route, crowds);
+      else if (isFirst) crowds.watch();
     }
     edited({ col: 0, row: 0, cols, rows });
   };
   stopEditing();
+  element("route").hidden = grid.name === DEMO_NAME;
   write({ name: grid.name, facts: "Loading…" });
   room.follow({ replaced, edited, ended });
   return room;

@@ -1,5 +1,6 @@
 // The list of grids, and which of them is open. Its name is the address's fragment.
 import { call, gridPath } from "./api.js";
+import { DEMO_NAME, createDemo } from "./demo.js";
 import { complain, element, input, make, number, say, size, counted, write } from "./dom.js";
 import { inspect } from "./inspection.js";
 import { SCRATCH_PREFIX } from "./layers.js";
@@ -91,6 +92,10 @@ function open(name) {
 
 window.onhashchange = openWanted;
 input("filter").oninput = showGrids;
+element("demo").onclick = () => {
+  room?.leave();
+  createDemo().then(() => open(DEMO_NAME), complain);
+};
 acceptMaps(open);
 openWanted();
 repeat(new AbortController().signal, listGrids);

@@ -156,6 +156,8 @@ describe("importing Tiled maps", () => {
     const twins = form(map, { "a/stone.tsx": "", "b/stone.tsx": "" });
     await isInvalid(load(twins), /several of the files/);
     await isInvalid(load(form(map, { "stone.tsx": "<tileset" })), /stone.tsx: invalid XML/);
+    const field = '--xyz\r\nContent-Disposition: form-data; name="layer"\r\n\r\nGround\r\n';
+    await isInvalid(load(field + keep), /"layer" is not a file; options go in the URL/);
     await isInvalid(load(keep.subarray(0, -20)), /multipart body is cut short/);
   });
 

@@ -69,6 +69,16 @@ describe("pictures", () => {
     assert.equal(small(2, 0), distances(2, 0));
   });
 
+  it("draws a crowd's agents", async () => {
+    const grid = await daemon.grid(".../...", { cellSize: 2 });
+    await grid.call("PutCrowd", { crowd: "c" });
+    const commands = [{ add: { id: 7, at: cell(1, 1), radius: 0.8 } }];
+    await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 0.1, commands });
+    assert.equal(await grid.picture({ crowd: "c" }), ".../.o.");
+    const { at } = await draw(grid, { crowd: "c" });
+    assert.deepEqual([at(48, 38), at(48, 33)], ["6ee7ff", GROUND]);
+  });
+
   it("takes a rectangle, cut to the grid, in pictures and in every layer of cells", async () => {
     const grid = await daemon.grid("1234/5#78/9.#.", { firstCell: cell(-1, -1) });
     const area = { col: 0, row: 0, cols: 2, rows: 50 };

@@ -8,7 +8,7 @@ import { KEEP, drawn, fixture } from "../api/support/import.mjs";
 import { root } from "../api/support/schema.mjs";
 import { sharedBrowser } from "./browser.mjs";
 
-const [GROUND, WALL, OBSTACLE] = ["182030", "7585a3", "e0605a"];
+const [GROUND, WALL, OBSTACLE, AGENT] = ["182030", "7585a3", "e0605a", "6ee7ff"];
 const TOKEN = "open-sesame-open-sesame";
 const HTML = "<img src=x onerror=alert(1)>";
 
@@ -93,6 +93,31 @@ describe("the inspector", () => {
     await view.shows("facts", /^3 × 1/);
     await daemon.rest("DeleteGrid", { grid: grid.name });
     await view.shows("message", /was deleted/);
+  });
+
+  it("shows a room's agents without stepping them", async (t) => {
+    const grid = await daemon.grid("......./......./.......", { cellSize: 4 });
+    const step = (tick, command) => grid.call("StepCrowd", { crowd: "c", tick, dt: 0.1, commands: [command] });
+    await grid.call("PutCrowd", { crowd: "c" });
+    await step(1, { add: { id: 0, at: cell(0, 2), radius: 1 } });
+    const view = await open(t, grid.name);
+    await view.draws(0, 2, AGENT);
+    await step(2, { setPositions: { ids: [0], points: [22, 2] } });
+    await view.draws(5, 0, AGENT);
+    await view.shows("tick", "2");
+  });
+
+  it("runs 20,000 agents to where one clicks", async (t) => {
+    const view = await open(t, "demo");
+    await view.page.click("#demo");
+    await view.shows("agents", "20,000");
+    const grid = await view.page.textContent("#name");
+    await view.page.mouse.click(...(await view.pixelOf(150, 144)));
+    await view.shows("request", /fields\/rally.*"x":150.5/);
+    const tick = Number(await view.page.textContent("#tick"));
+    await view.page.waitForFunction((was) => document.getElementById("tick").textContent > was + 1, tick);
+    const { velocities } = await daemon.rest("GetCrowd", { grid, crowd: "runners" });
+    assert.ok(velocities.filter(Boolean).length > 20000);
   });
 
   it("lets a watched grid expire", async (t) => {

@@ -1,0 +1,112 @@
+// A grid's agents. They are read and never stepped, except in the demo.
+import { call } from "./api.js";
+import { element, number, write } from "./dom.js";
+import { AGENTS, css } from "./palette.js";
+import { camera, redraw } from "./stage.js";
+import { repeat } from "./tasks.js";
+
+/**
+ * @typedef {{tick: number, ids: number[], positions: number[], radii?: number[]}} CrowdState
+ * @typedef {object} Sighting A crowd's last two states, in cells, to glide between.
+ * @property {CrowdState} state
+ * @property {Float32Array} from
+ * @property {Float32Array} to
+ * @property {number} time
+ * @property {number} duration
+ */
+
+const MOST_CROWDS = 16;
+const WATCH_MS = 50;
+const IDLE_MS = 1000;
+const LONGEST_GLIDE_MS = 500;
+const USUAL_RADIUS = 0.35;
+
+export class Crowds {
+  /** @type {Map<string, Sighting>} */
+  #sightings = new Map();
+
+  /** @param {import("./room.js").Room} room */
+  constructor(room) {
+    this.room = room;
+    element("crowd").hidden = true;
+  }
+
+  watch() {
+    const { path, signal } = this.room;
+    write({ "crowd-note": "Shown as the room steps them." });
+    repeat(signal, async () => {
+      /** @type {{crowds: {name: string, tick: number}[]}} */
+      const { crowds } = await call("GET", `${path}/crowds`, { signal });
+      for (const name of this.#sightings.keys())
+        if (!crowds.some((crowd) => crowd.name === name)) this.show(name, undefined);
+      for (const { name, tick } of crowds.slice(0, MOST_CROWDS)) {
+        if (this.#sightings.get(name)?.state.tick === tick) continue;
+        this.show(
+          name,
+          await call("GET", `${path}/crowds/${encodeURIComponent(name)}`, { signal }),
+        );
+      }
+      return crowds.length ? WATCH_MS : IDLE_MS;
+    });
+  }
+
+  /** @param {string} name @param {CrowdState | undefined} state */
+  show(name, state) {
+    const before = this.#sightings.get(name);
+    if (state) {
+      const [to, time] = [this.room.fromWorld(state.positions), performance.now()];
+      const isSame =
+        before?.to.length === to.length && state.ids.every((id, i) => id === before.state.ids[i]);
+      const duration = Math.min(time - (before?.time ?? 0), LONGEST_GLIDE_MS);
+      this.#sightings.set(name, { state, from: isSame ? before.to : to, to, time, duration });
+    } else {
+      this.#sightings.delete(name);
+    }
+    const states = [...this.#sightings.values()].map((each) => each.state);
+    element("crowd").hidden = !states.length;
+    write({
+      agents: number(states.reduce((sum, { ids }) => sum + ids.length, 0)),
+      tick: number(Math.max(0, ...states.map(({ tick }) => tick))),
+    });
+    redraw();
+  }
+
+  /** Returns false while they are moving. @param {CanvasRenderingContext2D} context */
+  draw(context) {
+    let isSettled = true;
+    for (const sighting of this.#sightings.values()) {
+      const part = Math.min(1, (performance.now() - sighting.time) / (sighting.duration || 1));
+      isSettled &&= part === 1;
+      AGENTS.forEach((colour, shade) => {
+        context.fillStyle = css(colour);
+        this.#drawShade(context, sighting, part, shade);
+      });
+    }
+    return isSettled;
+  }
+
+  /**
+   * Specks are squares, which draw many times faster than discs.
+   * @param {CanvasRenderingContext2D} context @param {Sighting} sighting @param {number} part @param {number} shade
+   */
+  #drawShade(context, { state: { ids, radii }, from, to }, part, shade) {
+    const { scale, width, height } = camera;
+    for (let i = 0; i < ids.length; i++) {
+      if (ids[i] % AGENTS.length !== shade) continue;
+      const size = Math.max(
+        0.8,
+        (radii?.[i] ? radii[i] / this.room.grid.cellSize : USUAL_RADIUS) * scale,
+      );
+      const x = camera.x + (from[2 * i] + (to[2 * i] - from[2 * i]) * part) * scale;
+      const y = camera.y + (from[2 * i + 1] + (to[2 * i + 1] - from[2 * i + 1]) * part) * scale;
+      if (x < -size || y < -size || x > width + size || y > height + size) continue;
+      if (size < 2.5) {
+        context.fillRect(x - size, y - size, 2 * size, 2 * size);
+      } else {
+        context.beginPath();
+        context.arc(x, y, size, 0, 2 * Math.PI);
+        context.fill();
+      }
+    }
+  }
+}
