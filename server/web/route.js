@@ -66,6 +66,7 @@ export class Route {
     this.changed = changed;
     this.from = openCellNear(room, 0.06, 0.12);
     this.to = openCellNear(room, 0.92, 0.86);
+    write({ status: "", cost: "", length: "", time: "", revision: "" });
     input("radius").value = String(room.grid.radius / room.grid.cellSize);
     /** In world units. */
     this.radius = room.grid.radius;

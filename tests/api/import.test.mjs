@@ -76,6 +76,7 @@ describe("importing maps", () => {
       }
       await isInvalid(load("-1,3\n3,3\n"), /could mean several things/);
       assert.equal(await cells("-1,3\n3,3\n", "values=-1"), "#./..");
+      assert.equal(await cells(",x,\nx,,2\n,,\n", "costs"), ".#./#.(2)/...");
       assert.equal(await cells("1,2\n3,1\n"), ".(2)/(3).");
       assert.equal(await cells("0;2,5\n1;1\n"), "#(2.5)/..");
     });
