@@ -170,7 +170,8 @@ static int64_t paint_agent(easel *e, size_t index) {
     const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
     const float *position = crowd->positions + 2 * index, *facing = crowd->facings + 2 * index;
     nav_point at = to_pixels(e, (nav_point){position[0], position[1]});
-    double radius = fmax(1, crowd->radii[index] / nav_grid_definition(e->grid)->cell_size * e->scale);
+    double radius =
+        fmax(1, crowd->radii[index] / nav_grid_definition(e->grid)->cell_size * e->scale);
     int64_t work = raster_stroke(&e->image, at, at, radius, AGENT);
     if (radius < 4) return work;
     nav_point inner = {at.x + facing[0] * radius / 2, at.y + facing[1] * radius / 2};
@@ -201,7 +202,7 @@ static const struct {
     size_t (*count)(const easel *);
     int64_t (*paint)(easel *, size_t piece); // returns about how many pixels that took
 } coats[] = {
-    {count_layer_values, measure_cell}, {count_cells, paint_cell}, {count_arrows, paint_arrow},
+    {count_layer_values, measure_cell}, {count_cells, paint_cell},   {count_arrows, paint_arrow},
     {count_corners, paint_leg},         {count_agents, paint_agent}, {count_ends, paint_end},
 };
 

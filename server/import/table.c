@@ -81,7 +81,8 @@ static bool survey_row(table_map *t, text line) {
     for (size_t col = 1; row_next(&r, &cell); col++)
         if (!note_cell(t, cell)) return failure_prefix(t->im->error, "cell %zu: ", col);
     if (shape.filled && !t->filled_rows++) t->top = shape;
-    t->has_gaps |= shape.filled && (shape.first != t->top.first || shape.filled < shape.end - shape.first);
+    t->has_gaps |=
+        shape.filled && (shape.first != t->top.first || shape.filled < shape.end - shape.first);
     t->row_count++;
     if (shape.cells > t->widest) t->widest = shape.cells;
     return true;

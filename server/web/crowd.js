@@ -2,11 +2,13 @@
 import { call } from "./api.js";
 import { element, number, write } from "./dom.js";
 import { AGENTS, css } from "./palette.js";
+import { addSpeck, flushSpecks } from "./specks.js";
 import { camera, redraw } from "./stage.js";
 import { repeat } from "./tasks.js";
+import { callForFields, floats, varints } from "./wire.js";
 
 /**
- * @typedef {{tick: number, ids: number[], positions: number[], radii?: number[]}} CrowdState
+ * @typedef {{tick: number, ids: number[], positions: Float32Array, radii: Float32Array}} CrowdState
  * @typedef {object} Sighting A crowd's last two states, in cells, to glide between.
  * @property {CrowdState} state
  * @property {Float32Array} from
@@ -20,6 +22,22 @@ const WATCH_MS = 50;
 const IDLE_MS = 1000;
 const LONGEST_GLIDE_MS = 500;
 const USUAL_RADIUS = 0.35;
+const LARGEST_SPECK = 2.5;
+const FILLS = AGENTS.map((colour) => css(colour));
+
+/**
+ * For the methods that reply with a Crowd.
+ * @param {Parameters<typeof callForFields>} request @returns {Promise<CrowdState>}
+ */
+export async function callForCrowd(...request) {
+  const { numbers, runs } = await callForFields(...request);
+  return {
+    tick: numbers[2] ?? 0,
+    ids: varints(runs[5]),
+    positions: floats(runs[6]),
+    radii: floats(runs[10]),
+  };
+}
 
 export class Crowds {
   /** @type {Map<string, Sighting>} */
@@ -43,7 +61,7 @@ export class Crowds {
         if (this.#sightings.get(name)?.state.tick === tick) continue;
         this.show(
           name,
-          await call("GET", `${path}/crowds/${encodeURIComponent(name)}`, { signal }),
+          await callForCrowd("GET", `${path}/crowds/${encodeURIComponent(name)}`, { signal }),
         );
       }
       return crowds.length ? WATCH_MS : IDLE_MS;
@@ -77,32 +95,24 @@ export class Crowds {
     for (const sighting of this.#sightings.values()) {
       const part = Math.min(1, (performance.now() - sighting.time) / (sighting.duration || 1));
       isSettled &&= part === 1;
-      AGENTS.forEach((colour, shade) => {
-        context.fillStyle = css(colour);
-        this.#drawShade(context, sighting, part, shade);
-      });
+      this.#drawAgents(context, sighting, part);
     }
+    flushSpecks(context);
     return isSettled;
   }
 
-  /**
-   * Specks are squares, which draw many times faster than discs.
-   * @param {CanvasRenderingContext2D} context @param {Sighting} sighting @param {number} part @param {number} shade
-   */
-  #drawShade(context, { state: { ids, radii }, from, to }, part, shade) {
+  /** @param {CanvasRenderingContext2D} context @param {Sighting} sighting @param {number} part */
+  #drawAgents(context, { state: { ids, radii }, from, to }, part) {
     const { scale, width, height } = camera;
     for (let i = 0; i < ids.length; i++) {
-      if (ids[i] % AGENTS.length !== shade) continue;
-      const size = Math.max(
-        0.8,
-        (radii?.[i] ? radii[i] / this.room.grid.cellSize : USUAL_RADIUS) * scale,
-      );
+      const size = Math.max(0.8, (radii[i] / this.room.grid.cellSize || USUAL_RADIUS) * scale);
       const x = camera.x + (from[2 * i] + (to[2 * i] - from[2 * i]) * part) * scale;
       const y = camera.y + (from[2 * i + 1] + (to[2 * i + 1] - from[2 * i + 1]) * part) * scale;
       if (x < -size || y < -size || x > width + size || y > height + size) continue;
-      if (size < 2.5) {
-        context.fillRect(x - size, y - size, 2 * size, 2 * size);
+      if (size < LARGEST_SPECK) {
+        addSpeck(x, y, size * 0.9, AGENTS[ids[i] % AGENTS.length]);
       } else {
+        context.fillStyle = FILLS[ids[i] % FILLS.length];
         context.beginPath();
         context.arc(x, y, size, 0, 2 * Math.PI);
         context.fill();

@@ -1,5 +1,6 @@
 // The demo: a grid of the page's own, with a crowd that the page steps.
 import { call, gridPath } from "./api.js";
+import { callForCrowd } from "./crowd.js";
 import { write } from "./dom.js";
 import { repeat } from "./tasks.js";
 
@@ -93,11 +94,11 @@ export function runDemo(route, crowds) {
     }
     const started = performance.now();
     const json = { tick: tick + 1, dt: TICK_MS / 1000, commands };
-    crowds.show("runners", await call("POST", `${crowd}/step`, { ...options, json }));
+    crowds.show("runners", await callForCrowd("POST", `${crowd}/step`, { ...options, json }));
     if (tick++ % 10 === 0) {
       const time = Math.round(performance.now() - started);
       write({
-        "crowd-note": `Click to send them there. Each tick is one request, of ${time} ms with its JSON.`,
+        "crowd-note": `Click to send them there. A tick is one request, which took ${time} ms.`,
       });
     }
     return TICK_MS;

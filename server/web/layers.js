@@ -1,6 +1,6 @@
 // What the colours of open cells can show.
 import { call, gridPath } from "./api.js";
-import { floats, readBlock } from "./block.js";
+import { floats, readBlock } from "./wire.js";
 import { find, number } from "./dom.js";
 import * as palette from "./palette.js";
 

@@ -1,7 +1,7 @@
 // A copy of one grid that follows its edits. On this page, positions count cells from the grid's
 // first, and become world units only in requests.
 import { call, gridPath, hasCode, listen } from "./api.js";
-import { floats, readBlock } from "./block.js";
+import { floats, readBlock } from "./wire.js";
 import { coalesce, sleep } from "./tasks.js";
 
 /** @typedef {import("./api.js").Point} Point @typedef {import("./api.js").Rect} Rect */
@@ -103,7 +103,7 @@ export class Room {
     listener.replaced();
   }
 
-  /** @param {Float32Array} cells @param {import("./block.js").Block} block */
+  /** @param {Float32Array} cells @param {import("./wire.js").Block} block */
   #paste(cells, { col, row, cols, rows, packed }) {
     const { firstCell, cols: width } = this.grid;
     const values = floats(packed[0]);
@@ -132,7 +132,7 @@ export class Room {
     };
   }
 
-  /** @param {number[]} flat x,y in world units */
+  /** @param {ArrayLike<number>} flat x,y in world units */
   fromWorld(flat) {
     const { origin, firstCell, cellSize } = this.grid;
     const cells = new Float32Array(flat.length);

@@ -97,10 +97,12 @@ describe("the inspector", () => {
 
   it("shows a room's agents without stepping them", async (t) => {
     const grid = await daemon.grid("......./......./.......", { cellSize: 4 });
-    const step = (tick, command) => grid.call("StepCrowd", { crowd: "c", tick, dt: 0.1, commands: [command] });
+    const step = (tick, command) =>
+      grid.call("StepCrowd", { crowd: "c", tick, dt: 0.1, commands: [command] });
     await grid.call("PutCrowd", { crowd: "c" });
     await step(1, { add: { id: 0, at: cell(0, 2), radius: 1 } });
     const view = await open(t, grid.name);
+    await view.shows("agents", "1");
     await view.draws(0, 2, AGENT);
     await step(2, { setPositions: { ids: [0], points: [22, 2] } });
     await view.draws(5, 0, AGENT);
@@ -115,7 +117,10 @@ describe("the inspector", () => {
     await view.page.mouse.click(...(await view.pixelOf(150, 144)));
     await view.shows("request", /fields\/rally.*"x":150.5/);
     const tick = Number(await view.page.textContent("#tick"));
-    await view.page.waitForFunction((was) => document.getElementById("tick").textContent > was + 1, tick);
+    await view.page.waitForFunction(
+      (was) => document.getElementById("tick").textContent > was + 1,
+      tick,
+    );
     const { velocities } = await daemon.rest("GetCrowd", { grid, crowd: "runners" });
     assert.ok(velocities.filter(Boolean).length > 20000);
   });
