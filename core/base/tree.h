@@ -13,6 +13,8 @@ typedef struct {
     uint32_t walkable;
     uint32_t corners;         // convex wall corners, which measure clutter
     float min_cost, max_cost; // INFINITY and 0 if nothing is open
+    float max_climb;          // between neighbours that no cliff parts
+    bool fenced, one_way;     // some side of a cell is shut; and is not from its other cell
     size_t bytes;
 } census;
 

@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
     body_kind kind;
+    int profile;
     nav_diagonal rule;
     int32_t size;  // a square's side; 1 for the others
     double radius; // a disc's; 0 for the others

@@ -68,13 +68,16 @@ static double corner_contact(const ray *path, int32_t col, int32_t row, double r
     return moment <= 1 ? MAX(moment, 0.0) : INFINITY;
 }
 
-// The cell grown by a radius is two rectangles and four discs.
-static double disc_contact(const ray *path, nav_cell wall, double radius) {
-    nav_point wide = {radius, 0}, tall = {0, radius};
-    double moment = MIN(first_moment(cross_cell(path, wall, wide, wide)),
-                        first_moment(cross_cell(path, wall, tall, tall)));
+// The barrier grown by a radius is two rectangles and four discs.
+static double disc_contact(const ray *path, nav_cell wall, barrier kind, double radius) {
+    nav_point start = barrier_start(kind);
+    double moment = MIN(first_moment(cross_cell(path, wall, (nav_point){radius - start.x, -start.y},
+                                                (nav_point){radius, 0})),
+                        first_moment(cross_cell(path, wall, (nav_point){-start.x, radius - start.y},
+                                                (nav_point){0, radius})));
     for (int i = 0; i < 4; i++)
-        moment = MIN(moment, corner_contact(path, wall.col + (i & 1), wall.row + i / 2, radius));
+        moment = MIN(moment, corner_contact(path, wall.col + (i & 1 || kind == BARRIER_EAST),
+                                            wall.row + (i & 2 || kind == BARRIER_SOUTH), radius));
     return moment;
 }
 
@@ -85,50 +88,70 @@ static bool is_beside_line(const ray *path, nav_cell wall, double radius) {
     return gap > 0 && gap * gap > radius * radius * (path->dx * path->dx + path->dy * path->dy);
 }
 
-static double square_contact(const ray *path, nav_cell wall, double slack) {
+static double square_contact(const ray *path, nav_cell wall, barrier kind, double slack) {
     double low = path->after + slack, high = path->before + slack;
-    return first_moment(cross_cell(path, wall, (nav_point){low, low}, (nav_point){high, high}));
+    nav_point start = barrier_start(kind);
+    return first_moment(
+        cross_cell(path, wall, (nav_point){low - start.x, low - start.y}, (nav_point){high, high}));
 }
 
 // The slack decides whether a body is stopped. Where it stops is worked out without it, so that
 // the body fits there.
-static double contact(reader *cursor, const body *walker, const ray *path, nav_cell wall) {
+static double contact(reader *cursor, const body *walker, const ray *path, nav_cell wall,
+                      barrier kind) {
     if (walker->kind == BODY_POINT) return point_contact(cursor, walker->rule, path, wall);
     if (walker->kind == BODY_SQUARE)
-        return square_contact(path, wall, 0) > 1 ? INFINITY
-                                                 : square_contact(path, wall, BODY_SLACK);
-    if (is_beside_line(path, wall, walker->core) || disc_contact(path, wall, walker->core) > 1)
+        return square_contact(path, wall, kind, 0) > 1
+                   ? INFINITY
+                   : square_contact(path, wall, kind, BODY_SLACK);
+    if (is_beside_line(path, wall, walker->core) ||
+        disc_contact(path, wall, kind, walker->core) > 1)
         return INFINITY;
-    return disc_contact(path, wall, walker->radius - GRAZE);
+    return disc_contact(path, wall, kind, walker->radius - GRAZE);
 }
 
 ALWAYS_INLINE double cast_row(reader *cursor, const body *walker, const ray *path, int32_t row,
-                              bool any) {
+                              barrier kind, bool any) {
     box span = ray_row(path, row);
     double first = INFINITY;
     for (int32_t col = span.x0 & ~CHUNK_MASK; col < span.x1; col += CHUNK) {
-        uint64_t walls = read_walls(cursor, col >> CHUNK_SHIFT, row);
+        uint64_t walls = read_barriers(cursor, kind, col >> CHUNK_SHIFT, row);
         walls &= ALL_BITS << MAX(span.x0 - col, 0) & ALL_BITS >> MAX(col + CHUNK - span.x1, 0);
         while (UNLIKELY(walls)) {
-            first =
-                MIN(first, contact(cursor, walker, path, (nav_cell){col + take_bit(&walls), row}));
+            first = MIN(first, contact(cursor, walker, path,
+                                       (nav_cell){col + take_bit(&walls), row}, kind));
             if (any && first <= 1) return first;
         }
     }
     return first;
 }
 
-ALWAYS_INLINE double cast_rows(reader *cursor, const body *walker, const ray *path, bool any) {
+ALWAYS_INLINE double cast_rows(reader *cursor, const body *walker, const ray *path, barrier kind,
+                               bool any) {
     box bounds = ray_bounds(path);
     int32_t step = path->dy < 0 ? -1 : 1, row = path->dy < 0 ? bounds.y1 - 1 : bounds.y0;
     double first = INFINITY;
     for (int32_t left = bounds.y1 - bounds.y0; left > 0; left--, row += step) {
-        first = MIN(first, cast_row(cursor, walker, path, row, any));
+        first = MIN(first, cast_row(cursor, walker, path, row, kind, any));
         if (first > 1) continue;
         double beyond = (row - (path->from.y + first * path->dy)) * step;
         if (any || beyond > walker->reach + 1) break;
     }
     return first;
+}
+
+// A point has no room to keep, so thin walls stop it only as shut sides.
+static double cast_thin_walls(reader *cursor, const body *walker, const ray *path) {
+    double first = INFINITY;
+    for (barrier kind = BARRIER_EAST;
+         walker->kind != BODY_POINT && kind < barrier_kinds(cursor->map); kind++)
+        first = MIN(first, cast_rows(cursor, walker, path, kind, false));
+    return first;
+}
+
+static double cast_exits(reader *cursor, const body *walker, nav_point from, nav_point to) {
+    const census *totals = surface_census(cursor->map);
+    return totals->fenced ? nav_exit_share(cursor, walker->rule, from, to) : INFINITY;
 }
 
 static bool is_within(box bounds, nav_point point) {
@@ -151,42 +174,62 @@ double nav_cast(reader *cursor, const body *walker, nav_point from, nav_point to
     if (share < 1)
         to = (nav_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
     ray path = ray_create(walker, from, to);
-    return share * cast_rows(cursor, walker, &path, false);
+    double first = MIN(cast_rows(cursor, walker, &path, BARRIER_WALL, false),
+                       cast_thin_walls(cursor, walker, &path));
+    return share * MIN(first, cast_exits(cursor, walker, from, to));
+}
+
+bool nav_has_room(reader *cursor, const body *walker, nav_point from, nav_point to) {
+    if (is_stuck(cursor, walker, from, to) || !is_within(cursor->map->bounds, to)) return false;
+    ray path = ray_create(walker, from, to);
+    return cast_rows(cursor, walker, &path, BARRIER_WALL, true) > 1 &&
+           cast_thin_walls(cursor, walker, &path) > 1;
 }
 
 bool nav_is_clear(reader *cursor, const body *walker, nav_point from, nav_point to) {
-    if (is_stuck(cursor, walker, from, to) || !is_within(cursor->map->bounds, to)) return false;
-    ray path = ray_create(walker, from, to);
-    return cast_rows(cursor, walker, &path, true) > 1;
+    return nav_has_room(cursor, walker, from, to) && cast_exits(cursor, walker, from, to) > 1;
 }
 
-// The distance along a row from `x` to the nearest wall; any greater value if that is past `limit`.
-static double gap_in_row(reader *cursor, double x, int32_t row, double limit) {
+// The distance along a row from `x` to the nearest barrier; any greater value if that is past
+// `limit`.
+static double gap_in_row(reader *cursor, barrier kind, double x, int32_t row, double limit) {
     int32_t col = floor_cell(x), chunk = col >> CHUNK_SHIFT;
-    uint64_t own = read_walls(cursor, chunk, row), eastward = ALL_BITS << (col & CHUNK_MASK);
+    uint64_t own = read_barriers(cursor, kind, chunk, row),
+             eastward = ALL_BITS << (col & CHUNK_MASK);
     uint64_t walls = own & eastward;
     int32_t at = chunk;
-    while (!walls && (at + 1) * CHUNK - x < limit) walls = read_walls(cursor, ++at, row);
-    double gap = walls ? MAX(at * CHUNK + lowest_bit(walls) - x, 0.0) : INFINITY;
+    while (!walls && (at + 1) * CHUNK - x < limit) walls = read_barriers(cursor, kind, ++at, row);
+    double gap =
+        walls ? MAX(at * CHUNK + lowest_bit(walls) + barrier_start(kind).x - x, 0.0) : INFINITY;
     walls = own & ~eastward;
     at = chunk;
-    while (!walls && x - at * CHUNK < MIN(limit, gap)) walls = read_walls(cursor, --at, row);
+    while (!walls && x - at * CHUNK < MIN(limit, gap))
+        walls = read_barriers(cursor, kind, --at, row);
     return walls ? MIN(gap, x - (at * CHUNK + highest_bit(walls) + 1)) : gap;
 }
 
-double nav_squared_clearance(reader *cursor, nav_point point, double limit) {
-    double best = limit * limit;
+// Improves on `best`, a squared distance.
+static double nearest_barrier(reader *cursor, barrier kind, nav_point point, double best) {
+    double limit = sqrt(best) + 1;
     int32_t own = floor_cell(point.y);
     for (int32_t away = 0, sides = 3; sides; away++)
         for (int side = 0; side < 2; side++) {
             int32_t row = side ? own - 1 - away : own + away;
-            double down = side ? point.y - (row + 1) : MAX(row - point.y, 0.0);
+            double down =
+                side ? point.y - (row + 1) : MAX(row + barrier_start(kind).y - point.y, 0.0);
             if (down * down >= best) sides &= ~(1 << side);
             if (!(sides >> side & 1)) continue;
-            double across = gap_in_row(cursor, point.x, row, limit);
+            double across = gap_in_row(cursor, kind, point.x, row, limit);
             best = MIN(best, across * across + down * down);
             limit = MIN(limit, across + down);
         }
+    return best;
+}
+
+double nav_squared_clearance(reader *cursor, nav_point point, double limit) {
+    double best = limit * limit;
+    for (barrier kind = BARRIER_WALL; kind < barrier_kinds(cursor->map); kind++)
+        best = nearest_barrier(cursor, kind, point, best);
     return best;
 }
 

@@ -50,13 +50,20 @@ double nav_cast(reader *cursor, const body *walker, nav_point from, nav_point to
 // Whether no wall stops it. This is quicker.
 bool nav_is_clear(reader *cursor, const body *walker, nav_point from, nav_point to);
 
+// Whether it touches no barrier, whichever way the sides that it crosses may be crossed.
+bool nav_has_room(reader *cursor, const body *walker, nav_point from, nav_point to);
+
+// The share of a segment near the grid that a point covers before a shut side stops it, or
+// INFINITY.
+double nav_exit_share(reader *cursor, nav_diagonal rule, nav_point from, nav_point to);
+
 // In work units, at most.
 static inline int64_t cast_effort(const body *walker, nav_point from, nav_point to) {
     return 50 + 5 * (int64_t)MIN(fabs(to.y - from.y) + 2 * walker->reach, (double)NAV_MAX_SIDE);
 }
 
-// The squared distance from a point on the grid to the nearest wall, or `limit` squared if none is
-// nearer than that.
+// The squared distance from a point on the grid to the nearest barrier, or `limit` squared if none
+// is nearer than that.
 double nav_squared_clearance(reader *cursor, nav_point point, double limit);
 
 // Visits the cells that a segment runs through, in order (Amanatides and Woo, 1987).

@@ -6,25 +6,33 @@
 
 static const double CENTRE_TO_CORNER = 0.7072; // rounded up
 
-// From the point `offset` of the way across a cell to the cell `away` cells on.
-static double gap_to(int away, double offset) {
-    return MAX(0.0, MAX(away - offset, offset - (away + 1)));
+// From the point `offset` of the way across a cell to a barrier that begins at `start` in the cell
+// `away` cells on.
+static double squared_gap(int away, double start, double offset) {
+    double gap = MAX(0.0, MAX(away + start - offset, offset - (away + 1)));
+    return gap * gap;
+}
+
+static void shun_barriers(reader *cursor, barrier kind, nav_cell chunk, double radius,
+                          double offset, wide_row fits[STENCIL]) {
+    int reach = (int)radius + 2;
+    nav_point start = barrier_start(kind);
+    for (int dy = -reach; dy <= reach; dy++) {
+        double across = radius * radius - squared_gap(dy, start.y, offset);
+        int low = -reach, high = reach;
+        while (low <= high && squared_gap(low, start.x, offset) >= across) low++;
+        while (low <= high && squared_gap(high, start.x, offset) >= across) high--;
+        for (int y = 0; low <= high && y < STENCIL; y++)
+            fits[y] &= ~nav_near_walls(read_wall_row(cursor, kind, chunk, y - 1 + dy), low, high);
+    }
 }
 
 // Finds the cells in which a disc fits about the point `offset` of the way along each axis.
 static void find_room(reader *cursor, nav_cell chunk, double radius, double offset,
                       wide_row fits[STENCIL]) {
-    int reach = (int)radius + 1;
     for (int y = 0; y < STENCIL; y++) fits[y] = ~(wide_row)0;
-    for (int dy = -reach; dy <= reach && radius > 0; dy++) {
-        double across = radius * radius - gap_to(dy, offset) * gap_to(dy, offset);
-        if (across <= 0) continue;
-        int low = 0, high = 0;
-        while (gap_to(low - 1, offset) * gap_to(low - 1, offset) < across) low--;
-        while (gap_to(high + 1, offset) * gap_to(high + 1, offset) < across) high++;
-        for (int y = 0; y < STENCIL; y++)
-            fits[y] &= ~nav_near_walls(read_wall_row(cursor, chunk, y - 1 + dy), low, high);
-    }
+    for (barrier kind = BARRIER_WALL; radius > 0 && kind < barrier_kinds(cursor->map); kind++)
+        shun_barriers(cursor, kind, chunk, radius, offset, fits);
 }
 
 static int take_wide_bit(wide_row *row) {
@@ -45,8 +53,8 @@ static bool needs_corner(reader *cursor, const body *walker, nav_cell cell, int 
     nav_point outside = centre_of(stepped(cell, turned(edge, 2)));
     nav_point corner = stance_point(cell, (stance)(1 + turned(edge, 1)));
     return room == 1 && nav_squared_clearance(cursor, corner, 2) == room &&
-           nav_is_clear(cursor, walker, outside, outside) &&
-           !nav_is_clear(cursor, walker, stance_point(cell, (stance)(1 + edge)), outside);
+           nav_has_room(cursor, walker, outside, outside) &&
+           !nav_has_room(cursor, walker, stance_point(cell, (stance)(1 + edge)), outside);
 }
 
 // Among equals, edge midpoints come before corners, each clockwise from east. 0 if none fits.
@@ -100,11 +108,30 @@ int64_t nav_narrow_disc_moves(stencil *result, reader *cursor, const body *walke
             if (is_diagonal(direction)) *moves &= odd | beside(corners[y + 1], dx > 0);
             for (odd &= *moves; odd; work += 25) {
                 int x = take_wide_bit(&odd);
-                if (!nav_is_clear(cursor, walker, route_point(result, chunk, x, y),
+                if (!nav_has_room(cursor, walker, route_point(result, chunk, x, y),
                                   route_point(result, chunk, x + dx, y + dy)))
                     *moves &= ~((wide_row)1 << x);
             }
         }
     }
     return work * walker->reach;
+}
+
+int64_t nav_fence_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
+    int64_t work = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        int dx = DX[direction], dy = DY[direction];
+        for (int y = dy < 0; y + MAX(dy, 0) < STENCIL; y++) {
+            wide_row *moves = &result->moves[direction][y];
+            wide_row odd =
+                *moves & (result->off_centre[y] | beside(result->off_centre[y + dy], dx));
+            for (; odd; work += 50) {
+                int x = take_wide_bit(&odd);
+                if (nav_exit_share(cursor, walker->rule, route_point(result, chunk, x, y),
+                                   route_point(result, chunk, x + dx, y + dy)) <= 1)
+                    *moves &= ~((wide_row)1 << x);
+            }
+        }
+    }
+    return work;
 }

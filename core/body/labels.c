@@ -105,7 +105,7 @@ static void find_crossings(labelling *work) {
     }
 }
 
-const label_table *nav_labels_create(nav_memory *memory, const passage *way) {
+static const label_table *label_pieces(nav_memory *memory, const passage *way) {
     labelling work;
     work.way = way;
     work.count = work.crossing_count = 0;
@@ -130,4 +130,14 @@ const label_table *nav_labels_create(nav_memory *memory, const passage *way) {
     table->crossings =
         memcpy((char *)table->run_labels + label_bytes, work.crossings, crossing_bytes);
     return table;
+}
+
+const label_table *nav_labels_create(nav_memory *memory, const passage *way) {
+    if (!way->entries) return label_pieces(memory, way);
+    passage either_way;
+    memcpy(either_way.stands, way->stands, sizeof way->stands);
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        for (int y = 0; y < CHUNK; y++)
+            either_way.moves[direction][y] = way->moves[direction][y] | way->entries[direction][y];
+    return label_pieces(memory, &either_way);
 }

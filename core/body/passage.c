@@ -9,7 +9,7 @@ static const column_moves closed_columns;
 static const label_table closed_labels;
 
 const passage nav_closed_passage = {
-    .jumps = &closed_jumps, .columns = &closed_columns, .labels = &closed_labels};
+    .jumps = &closed_jumps, .columns = {&closed_columns}, .labels = &closed_labels};
 
 // Open ground is the same everywhere, so it takes no memory.
 #define FULL                                                                                       \
@@ -29,17 +29,17 @@ static const label_table open_labels = {
     .count = 1, .border_count = 1, .crossing_count = 2, .crossings = open_crossings};
 
 static const passage four_way_passage = {
-    .stands = FULL, .moves = FOUR_WAYS, .columns = &four_way_columns, .labels = &open_labels};
+    .stands = FULL, .moves = FOUR_WAYS, .columns = {&four_way_columns}, .labels = &open_labels};
 static const passage eight_way_passage = {.stands = FULL,
                                           .moves = EIGHT_WAYS,
                                           .jumps = &open_jumps,
-                                          .columns = &eight_way_columns,
+                                          .columns = {&eight_way_columns},
                                           .labels = &open_labels};
 
 static void destroy_passage(void *object) {
     passage *way = object;
     release(lazy_get(&way->jumps));
-    release(lazy_get(&way->columns));
+    for (int i = 0; i < 2; i++) release(lazy_get(&way->columns[i]));
     release(lazy_get(&way->labels));
     nav_free(way);
 }
@@ -63,30 +63,45 @@ static bool is_open_ground(const stencil *source, nav_diagonal rule) {
     return true;
 }
 
+// Returns whether they differ from the moves.
+static bool find_entries(const stencil *source, uint64_t entries[DIRECTIONS][CHUNK]) {
+    uint64_t differing = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        for (int y = 0; y < CHUNK; y++) {
+            wide_row inward = source->moves[opposite(direction)][y + 1 + DY[direction]];
+            entries[direction][y] = (uint64_t)(inward >> (1 + DX[direction]));
+            differing |= entries[direction][y] ^ (uint64_t)(source->moves[direction][y + 1] >> 1);
+        }
+    return differing;
+}
+
 const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav_diagonal rule) {
-    if (is_open_ground(source, rule))
+    if (!source->fenced && is_open_ground(source, rule))
         return rule == NAV_DIAGONAL_NEVER ? &four_way_passage : &eight_way_passage;
     bool off_centre = false;
     for (int y = 1; y <= CHUNK; y++) off_centre |= source->off_centre[y] != 0;
-    size_t size = sizeof(passage) + (off_centre ? CHUNK_CELLS * sizeof(stance) : 0);
+    uint64_t entries[DIRECTIONS][CHUNK];
+    size_t entry_bytes = source->fenced && find_entries(source, entries) ? sizeof entries : 0;
+    size_t size = sizeof(passage) + entry_bytes + (off_centre ? CHUNK_CELLS * sizeof(stance) : 0);
     passage *way = counted_create(memory, size, destroy_passage);
     if (!way) return NULL;
     for (int y = 0; y < CHUNK; y++) way->stands[y] = (uint64_t)(source->stands[y + 1] >> 1);
     for (int direction = 0; direction < DIRECTIONS; direction++)
         for (int y = 0; y < CHUNK; y++)
             way->moves[direction][y] = (uint64_t)(source->moves[direction][y + 1] >> 1);
-    way->stances = off_centre ? (stance *)(way + 1) : NULL;
-    if (off_centre) copy_stances((stance *)(way + 1), source);
+    way->entries = entry_bytes ? memcpy(way + 1, entries, entry_bytes) : NULL;
+    way->stances = off_centre ? (stance *)(way + 1) + entry_bytes : NULL;
+    if (off_centre) copy_stances((stance *)way->stances, source);
     atomic_init(&way->jumps, NULL);
-    atomic_init(&way->columns, NULL);
+    for (int i = 0; i < 2; i++) atomic_init(&way->columns[i], NULL);
     atomic_init(&way->labels, NULL);
     return way;
 }
 
-const column_moves *nav_columns_create(nav_memory *memory, const passage *way) {
+const column_moves *nav_columns_create(nav_memory *memory, move_planes moves) {
     column_moves *columns = counted_create(memory, sizeof *columns, nav_free);
     if (!columns) return NULL;
-    memcpy(columns->moves, way->moves, sizeof columns->moves);
+    memcpy(columns->moves, moves, sizeof columns->moves);
     for (int direction = 0; direction < DIRECTIONS; direction++)
         if (DX[direction]) nav_transpose_blocks(columns->moves[direction]);
     return columns;

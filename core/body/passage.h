@@ -4,12 +4,16 @@
 
 #include "body/stencil.h"
 
+typedef const uint64_t (*move_planes)[CHUNK]; // by direction, then by row
+
 typedef struct {
     counted head;
     uint64_t stands[CHUNK];
     uint64_t moves[DIRECTIONS][CHUNK];
+    move_planes entries;   // the directions that each cell may be entered from; NULL if as `moves`
     const stance *stances; // row by row; NULL if the body stands at every centre
-    lazy jumps, columns, labels;
+    lazy jumps, labels;
+    lazy columns[2]; // of `moves` and of `entries`
 } passage;
 
 extern const passage nav_closed_passage;
@@ -46,7 +50,7 @@ typedef struct {
     uint16_t count;
     uint16_t border_count; // the labels below this touch the chunk's border
     uint16_t crossing_count;
-    const border_crossing *crossings; // eastward and southward; moves are undirected here
+    const border_crossing *crossings; // eastward and southward; a move counts both ways here
     uint64_t run_starts[CHUNK];
     uint16_t first_run[CHUNK];
     uint16_t run_labels[]; // absent if `count` is 1
@@ -63,6 +67,10 @@ static inline bool passage_stands(const passage *way, nav_cell cell) {
     return has_bit(way->stands[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
 }
 
+static inline move_planes passage_planes(const passage *way, bool backward) {
+    return backward && way->entries ? way->entries : way->moves;
+}
+
 static inline bool passage_allows(const passage *way, nav_cell cell, int direction) {
     return has_bit(way->moves[direction][cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
 }
@@ -75,7 +83,7 @@ static inline nav_point passage_point(const passage *way, nav_cell cell) {
 // These return a new reference, which may be to a constant, or NULL if memory runs out.
 const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav_diagonal rule);
 const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source);
-const column_moves *nav_columns_create(nav_memory *memory, const passage *way);
+const column_moves *nav_columns_create(nav_memory *memory, move_planes moves);
 const label_table *nav_labels_create(nav_memory *memory, const passage *way);
 
 // No cell, on any diagonal.

@@ -2,11 +2,12 @@
 
 #include "base/shelf.h"
 
-// Only the pieces that touch a border need an entry. Any other piece is a region of its own.
+// Only the pieces that touch a border need an entry. Any other is a region of its own, unless there
+// are links, which can join any two.
 typedef struct region_map {
     counted head;
-    uint32_t border_count;
-    uint32_t *roots; // for each border piece, the first one of its region
+    uint32_t border_count, root_count;
+    uint32_t *roots; // for each piece that has an entry, the first one of its region
     struct {
         uint32_t border, inner; // the pieces of each kind in the chunks before
     } firsts[];
@@ -26,6 +27,12 @@ static uint32_t root_of(uint32_t *roots, uint32_t piece) {
     return piece;
 }
 
+static void join(uint32_t *roots, uint32_t a, uint32_t b) {
+    a = root_of(roots, a);
+    b = root_of(roots, b);
+    roots[MAX(a, b)] = MIN(a, b);
+}
+
 static void join_crossing(view *scene, region_map *regions, nav_cell chunk, uint32_t piece,
                           border_crossing crossing) {
     nav_cell cell = {chunk.col * CHUNK + crossing.x, chunk.row * CHUNK + crossing.y};
@@ -37,19 +44,20 @@ static void join_crossing(view *scene, region_map *regions, nav_cell chunk, uint
         uint16_t label = label_at(beyond, cell.col, cell.row);
         if (label == last) continue;
         last = label;
-        uint32_t a = root_of(regions->roots, piece), b = root_of(regions->roots, first + label);
-        regions->roots[MAX(a, b)] = MIN(a, b);
+        join(regions->roots, piece, first + label);
     }
 }
 
 static region_map *create_unjoined(view *scene, size_t chunks) {
     size_t pieces = 0;
-    for (size_t i = 0; i < chunks; i++) pieces += labels_of(scene, i)->border_count;
+    for (size_t i = 0; i < chunks; i++)
+        pieces += scene->map->hops ? labels_of(scene, i)->count : labels_of(scene, i)->border_count;
     size_t size = sizeof(region_map) + chunks * sizeof *((region_map *)0)->firsts;
     region_map *regions =
         counted_create(scene->grid->memory, size + pieces * sizeof(uint32_t), nav_free);
     if (!regions) return NULL;
     regions->border_count = 0;
+    regions->root_count = (uint32_t)pieces;
     regions->roots = (uint32_t *)(void *)&regions->firsts[chunks];
     for (uint32_t i = 0, inner = 0; i < chunks; i++) {
         const label_table *labels = labels_of(scene, i);
@@ -62,6 +70,26 @@ static region_map *create_unjoined(view *scene, size_t chunks) {
     return regions;
 }
 
+static uint32_t piece_of(const view *scene, const region_map *regions, const plot *part,
+                         const label_table *labels, uint16_t label) {
+    size_t chunk = box_index(scene->map->chunks, part->chunk);
+    if (label < labels->border_count) return regions->firsts[chunk].border + label;
+    return regions->border_count + regions->firsts[chunk].inner + label - labels->border_count;
+}
+
+static uint32_t piece_at(view *scene, const region_map *regions, nav_cell cell) {
+    const plot *part = view_plot(scene, chunk_of(cell));
+    const label_table *labels = nav_view_labels(scene, part);
+    return piece_of(scene, regions, part, labels, label_at(labels, cell.col, cell.row));
+}
+
+static void join_hops(view *scene, region_map *regions, const hop_list *hops) {
+    for (const hop *jump = hops->items; jump < hops->items + hops->count; jump++)
+        if (view_takes(scene, jump))
+            join(regions->roots, piece_at(scene, regions, jump->ends[HOP_FROM]),
+                 piece_at(scene, regions, jump->ends[HOP_TO]));
+}
+
 static region_map *join_chunks(view *scene, size_t chunks) {
     region_map *regions = create_unjoined(scene, chunks);
     if (!regions) return NULL;
@@ -72,7 +100,8 @@ static region_map *join_chunks(view *scene, size_t chunks) {
                           regions->firsts[i].border + labels->crossings[k].label,
                           labels->crossings[k]);
     }
-    for (uint32_t piece = 0; piece < regions->border_count; piece++)
+    if (scene->map->hops) join_hops(scene, regions, scene->map->hops);
+    for (uint32_t piece = 0; piece < regions->root_count; piece++)
         regions->roots[piece] = regions->roots[regions->roots[piece]];
     return regions;
 }
@@ -97,28 +126,25 @@ nav_result nav_regions_step(nav_search *search) {
     return scene->regions ? NAV_OK : NAV_NO_MEMORY;
 }
 
-static uint32_t region_of(const view *scene, const plot *part, const label_table *labels,
-                          uint16_t label) {
-    const region_map *regions = scene->regions;
-    size_t chunk = box_index(scene->map->chunks, part->chunk);
-    if (label < labels->border_count)
-        return 1 + regions->roots[regions->firsts[chunk].border + label];
-    return 1 + regions->border_count + regions->firsts[chunk].inner + label - labels->border_count;
+static uint32_t region_of(const region_map *regions, uint32_t piece) {
+    return 1 + (piece < regions->root_count ? regions->roots[piece] : piece);
 }
 
 uint32_t nav_region_at(view *scene, nav_cell cell) {
-    const plot *part = view_plot(scene, chunk_of(cell));
-    if (!passage_stands(part->passage, cell)) return 0;
-    const label_table *labels = nav_view_labels(scene, part);
-    return region_of(scene, part, labels, label_at(labels, cell.col, cell.row));
+    return view_stands(scene, cell)
+               ? region_of(scene->regions, piece_at(scene, scene->regions, cell))
+               : 0;
 }
 
 bool nav_region_cells(view *scene, const plot *part, uint32_t region, uint64_t rows[CHUNK]) {
+    if (region == REGION_REACHED)
+        return part->reached && memcpy(rows, part->reached, CHUNK * sizeof *rows);
     const label_table *labels = nav_view_labels(scene, part);
     bool members[CHUNK_CELLS];
     int count = 0;
     for (uint16_t label = 0; label < labels->count; label++)
-        count += members[label] = region_of(scene, part, labels, label) == region;
+        count += members[label] = region_of(scene->regions, piece_of(scene, scene->regions, part,
+                                                                     labels, label)) == region;
     if (!count) return false;
     memcpy(rows, part->passage->stands, CHUNK * sizeof *rows);
     for (int y = 0; y < CHUNK && count < labels->count; y++) {

@@ -12,5 +12,7 @@ nav_result nav_regions_step(nav_search *search);
 
 // These need the view's regions. A cell where the body does not stand is in region 0.
 uint32_t nav_region_at(view *scene, nav_cell cell);
+// Stands for the cells that a flood has reached. See reach.h.
+static const uint32_t REGION_REACHED = UINT32_MAX;
 // The cells of a plot that are in `region`. False if there are none; `rows` may then be unset.
 bool nav_region_cells(view *scene, const plot *part, uint32_t region, uint64_t rows[CHUNK]);

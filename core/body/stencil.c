@@ -20,15 +20,25 @@ wide_row nav_near_walls(wall_row walls, int low, int high) {
     return stencil_part(walls, low);
 }
 
+// Closes the cells where a square would hold a barrier. Its own east and south sides may lie on
+// one.
+ALWAYS_INLINE void close_under(stencil *result, reader *cursor, barrier kind, int size,
+                               nav_cell chunk) {
+    int cols = size - (kind == BARRIER_EAST), rows = size - (kind == BARRIER_SOUTH);
+    wide_row blocked[STENCIL + NAV_MAX_BODY_CELLS];
+    for (int y = 0; y < STENCIL + rows - 1; y++)
+        blocked[y] = nav_near_walls(read_wall_row(cursor, kind, chunk, y - 1), 0, cols - 1);
+    for (int y = 0; y < STENCIL; y++)
+        for (int below = 0; below < rows; below++) result->open[y] &= ~blocked[y + below];
+}
+
 // A square moves like a point among the cells where it fits.
 static void find_open(stencil *result, reader *cursor, int size, nav_cell chunk) {
-    wide_row blocked[STENCIL + NAV_MAX_BODY_CELLS];
-    for (int y = 0; y < STENCIL + size - 1; y++)
-        blocked[y] = nav_near_walls(read_wall_row(cursor, chunk, y - 1), 0, size - 1);
-    for (int y = 0; y < STENCIL; y++) {
-        for (int below = 1; below < size; below++) blocked[y] |= blocked[y + below];
-        result->stands[y] = result->open[y] = ~blocked[y] & WHOLE_ROW;
-    }
+    for (int y = 0; y < STENCIL; y++) result->open[y] = WHOLE_ROW;
+    close_under(result, cursor, BARRIER_WALL, size, chunk);
+    for (barrier kind = BARRIER_EAST; size > 1 && kind < barrier_kinds(cursor->map); kind++)
+        close_under(result, cursor, kind, size, chunk);
+    memcpy(result->stands, result->open, sizeof result->stands);
 }
 
 static wide_row corner_allows(nav_diagonal rule, wide_row one_side, wide_row other_side) {
@@ -69,5 +79,9 @@ int64_t nav_stencil_fill(stencil *result, reader *cursor, const body *walker, na
     find_forward_moves(result, walker->rule);
     if (walker->kind == BODY_DISC) work += nav_narrow_disc_moves(result, cursor, walker, chunk);
     mirror_moves(result);
-    return work;
+    result->fenced = false;
+    if (!surface_census(cursor->map)->fenced) return work;
+    nav_fence_moves(result, cursor, walker->rule, chunk);
+    if (walker->kind == BODY_DISC) work += nav_fence_disc_moves(result, cursor, walker, chunk);
+    return work + 5000;
 }

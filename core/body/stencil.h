@@ -18,6 +18,7 @@ typedef struct {
     wide_row moves[DIRECTIONS][STENCIL]; // the steps that may leave each cell
     wide_row off_centre[STENCIL];
     stance stances[STENCIL][STENCIL]; // only where `off_centre` is set
+    bool fenced;                      // some side of these cells is shut
 } stencil;
 
 static inline nav_point stance_point(nav_cell cell, stance where) {
@@ -34,15 +35,16 @@ static inline wide_row beside(wide_row row, int dx) {
 // Returns the work that it took.
 int64_t nav_stencil_fill(stencil *result, reader *cursor, const body *walker, nav_cell chunk);
 
-// The walls of a chunk's row and of those on either side.
+// The barriers of a chunk's row and of those on either side.
 typedef struct {
     uint64_t words[3];
 } wall_row;
 
-static inline wall_row read_wall_row(reader *cursor, nav_cell chunk, int y) {
+ALWAYS_INLINE wall_row read_wall_row(reader *cursor, barrier kind, nav_cell chunk, int y) {
     int32_t row = chunk.row * CHUNK + y;
-    return (wall_row){{read_walls(cursor, chunk.col - 1, row), read_walls(cursor, chunk.col, row),
-                       read_walls(cursor, chunk.col + 1, row)}};
+    return (wall_row){{read_barriers(cursor, kind, chunk.col - 1, row),
+                       read_barriers(cursor, kind, chunk.col, row),
+                       read_barriers(cursor, kind, chunk.col + 1, row)}};
 }
 
 // The cells that have a wall from `low` to `high` cells east of them. Both are within 62 of zero.
@@ -53,3 +55,9 @@ int64_t nav_place_disc(stencil *result, reader *cursor, const body *walker, nav_
 
 // Takes the moves east, south-east, south and south-west along which it does not fit.
 int64_t nav_narrow_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk);
+
+// Takes the moves that a shut side forbids, and sets `fenced`.
+void nav_fence_moves(stencil *result, reader *cursor, nav_diagonal rule, nav_cell chunk);
+
+// Does so for a disc's steps that are off the centres, and so may cross other sides.
+int64_t nav_fence_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk);

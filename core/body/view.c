@@ -13,7 +13,7 @@ typedef struct kept_object {
 void nav_view_open(view *scene, const nav_grid *grid, const body *walker) {
     nav_view_close(scene);
     scene->grid = grid;
-    scene->map = &grid->ground;
+    scene->map = grid_surface(grid, walker->profile);
     scene->walker = *walker;
     reader_open(&scene->cursor, scene->map);
     const census *totals = surface_census(scene->map);
@@ -114,12 +114,14 @@ const jump_table *nav_view_jumps(view *scene, const plot *part) {
     return or_starve(scene, add_jumps(scene, part->passage, &source), &nav_closed_passage.jumps);
 }
 
-const column_moves *nav_view_columns(view *scene, const plot *part) {
-    const lazy *slot = &part->passage->columns;
+const column_moves *nav_view_columns(view *scene, const plot *part, bool backward) {
+    const passage *way = part->passage;
+    const lazy *slot = &way->columns[backward && way->entries];
     if (lazy_get(slot)) return lazy_get(slot);
     *scene->spent += 1200;
-    return or_starve(scene, lazy_set(slot, nav_columns_create(scene->grid->memory, part->passage)),
-                     &nav_closed_passage.columns);
+    const column_moves *made =
+        nav_columns_create(scene->grid->memory, passage_planes(way, backward));
+    return or_starve(scene, lazy_set(slot, made), &nav_closed_passage.columns[0]);
 }
 
 const label_table *nav_view_labels(view *scene, const plot *part) {

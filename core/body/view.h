@@ -14,12 +14,15 @@ struct plot {
     const site *site;
     const passage *passage;
     bool prepared;         // by the kernel that runs on the view
+    bool pending;          // in a flood, with
+    uint64_t *reached;     // the rows of cells that it has reached, or NULL
     const uint64_t *goals; // the rows of cells where its search may end, or NULL
     union {
         struct {
             const jump_table *jumps;
             plot *beside[4]; // by direction / 2
             struct visits *visits;
+            const uint64_t *linked; // the rows of cells where a hop begins, or NULL
         };
         struct tile *tiles[CHUNK_TILES];
     };
@@ -80,6 +83,10 @@ static inline bool view_stands(view *scene, nav_cell cell) {
     return passage_stands(view_passage(scene, cell), cell);
 }
 
+static inline bool view_takes(view *scene, const hop *jump) {
+    return view_stands(scene, jump->ends[HOP_FROM]) && view_stands(scene, jump->ends[HOP_TO]);
+}
+
 // The point of a cell that the body's routes use.
 static inline nav_point view_point(view *scene, nav_cell cell) {
     if (scene->walker.kind != BODY_DISC) return centre_of(cell);
@@ -87,5 +94,5 @@ static inline nav_point view_point(view *scene, nav_cell cell) {
 }
 
 const jump_table *nav_view_jumps(view *scene, const plot *part);
-const column_moves *nav_view_columns(view *scene, const plot *part);
+const column_moves *nav_view_columns(view *scene, const plot *part, bool backward);
 const label_table *nav_view_labels(view *scene, const plot *part);

@@ -1,6 +1,7 @@
 // Where a one-cell obstacle would leave a guard holding. For a body of one cell, those are the
-// cells that are no articulation points. A larger body loses many cells to one obstacle, so one
-// route is found for each `from`, and only the cells along those routes are tried, one by one.
+// cells that are no articulation points. A larger body loses many cells to one obstacle, and thin
+// walls and links need more than neighbours, so there one route is found for each `from`, and only
+// the cells along those routes are tried, one by one.
 #include "edit/cuts.h"
 #include "edit/draft.h"
 #include "edit/guard.h"
@@ -51,8 +52,9 @@ static box sway_of(const body *walker, nav_cell cell) {
 static nav_result try_cell(nav_search *search, buildable_task *task, nav_cell cell) {
     if (!task->busy) {
         nav_view_close(&search->view);
-        task->block =
-            (nav_op){.kind = NAV_OP_SET, .set = {{.cells = {cell.col, cell.row, 1, 1}}, 0}};
+        task->block = (nav_op){.kind = NAV_OP_SET,
+                               .set = {{.cells = {cell.col, cell.row, 1, 1}}, 0},
+                               .profiles = {&task->guard.body.profile, 1}};
         TRY(nav_draft_begin(search, &task->trial, search->grid, &task->block, 1));
         task->busy = true;
     }
@@ -92,14 +94,13 @@ static nav_result suspect_places(nav_search *search, buildable_task *task) {
 }
 
 static void suspect_route(nav_search *search, buildable_task *task, const route *way) {
-    nav_cell at = way->items[0];
-    suspect(search->view.map, task->mask, sway_of(&task->walker, at));
-    for (size_t i = 1; i < way->count; i++)
-        while (!same_cell(at, way->items[i])) {
-            at = stepped(at, direction_between(at, way->items[i]));
-            suspect(search->view.map, task->mask, sway_of(&task->walker, at));
-            spend(search, (int64_t)box_area(sway_of(&task->walker, at)));
-        }
+    nav_cell at = way->items[0].cell;
+    for (size_t i = 0; i < way->count;) {
+        suspect(search->view.map, task->mask, sway_of(&task->walker, at));
+        spend(search, (int64_t)box_area(sway_of(&task->walker, at)));
+        if (same_cell(at, way->items[i].cell) && ++i == way->count) break;
+        at = step_towards(at, &way->items[i]);
+    }
 }
 
 static nav_result find_routes(nav_search *search, buildable_task *task) {
@@ -130,8 +131,7 @@ static nav_result aim_routes(nav_search *search, buildable_task *task) {
     for (size_t i = 0; task->goals && i < task->guard.to_count; i++) {
         anchor end = nav_anchor_at(scene, task->guard.to[i]);
         task->goals[i] = nav_goal_create(scene->map, end.point, &end.cell, 0);
-        if (!is_disc(&task->walker))
-            suspect(scene->map, task->mask, sway_of(&task->walker, end.cell));
+        suspect(scene->map, task->mask, sway_of(&task->walker, end.cell));
     }
     return go_on(task, find_routes);
 }
@@ -177,7 +177,8 @@ static nav_result fill_mask(nav_search *search, buildable_task *task) {
 
 static nav_result check_guard(nav_search *search, buildable_task *task) {
     TRY(nav_guard_step(search, &task->check, &task->guard));
-    if (task->walker.reach == 1)
+    const surface *map = search->view.map;
+    if (task->walker.reach == 1 && !map->totals.fenced && !map->hops)
         task->cuts.order =
             arena_take(&search->scratch, box_area(search->view.map->bounds) * sizeof(uint32_t));
     return go_on(task, fill_mask);
@@ -202,8 +203,9 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_guar
     task->guard = *guard;
     task->mask = mask;
     task->next = check_guard;
-    TRY(nav_guard_begin(search, &task->check, guard, &task->walker));
-    nav_view_open(&search->view, grid, &task->walker);
+    TRY(nav_guard_begin(search, &task->check, guard));
+    TRY(nav_guard_open(search, grid, guard));
+    task->walker = search->view.walker;
     return NAV_OK;
 }
 

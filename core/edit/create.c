@@ -4,7 +4,7 @@
 
 typedef struct {
     draft draft;
-    nav_op fill;
+    nav_op fills[2]; // costs, heights
 } creation;
 
 static nav_result step(nav_search *search, void *state) {
@@ -21,6 +21,13 @@ static void clean_up(void *state) {
 
 static const task_kind kind = {step, clean_up, sizeof(creation)};
 
+static nav_result check_relief(nav_search *search, const nav_relief *relief) {
+    TRY(check_not_negative(search, "maxStep", relief->max_step));
+    TRY(nav_check_range(search, "maxSlope", relief->max_slope, 0, NAV_MAX_SLOPE));
+    TRY(nav_check_range(search, "slopePenalty", relief->slope_penalty, 0, NAV_MAX_SLOPE_PENALTY));
+    return nav_check_range(search, "minHeight", relief->min_height, -INFINITY, NAV_MAX_HEIGHT);
+}
+
 static nav_result check_def(nav_search *search, const nav_grid_def *def) {
     const double far = NAV_MAX_OFFSET;
     TRY(nav_check_range(search, "cols", def->cols, 1, NAV_MAX_SIDE));
@@ -36,23 +43,33 @@ static nav_result check_def(nav_search *search, const nav_grid_def *def) {
     return nav_check_range(search, "radius", def->radius, 0, NAV_MAX_BODY_CELLS * size);
 }
 
-static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs costs) {
+static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
+                        const void *heights) {
     creation *task = nav_task_start(search, &kind, NULL);
     if (!task) return NAV_NO_MEMORY;
     TRY(check_def(search, def));
+    if (def->relief.enabled != (heights != NULL))
+        return nav_fail(search, NAV_INVALID, "heights and a relief go together");
+    if (heights) TRY(check_relief(search, &def->relief));
     if (costs.bytes && costs.floats)
         return nav_fail(search, NAV_INVALID, "costBytes and costFloats are both set; give one");
     search->grid = nav_grid_create_empty(search->memory, def);
     if (!search->grid) return NAV_NO_MEMORY;
     nav_rect all = rect_of_box(search->grid->ground.bounds);
-    task->fill = costs.bytes || costs.floats
-                     ? (nav_op){.kind = NAV_OP_PATCH, .patch = {all, costs}}
-                     : (nav_op){.kind = NAV_OP_SET, .set = {{.cells = all}, 1}};
-    return nav_draft_begin(search, &task->draft, search->grid, &task->fill, 1);
+    task->fills[1] = (nav_op){.kind = NAV_OP_PATCH_HEIGHTS, .patch = {all, {.floats = heights}}};
+    task->fills[0] = costs.bytes || costs.floats
+                         ? (nav_op){.kind = NAV_OP_PATCH, .patch = {all, costs}}
+                         : (nav_op){.kind = NAV_OP_SET, .set = {{.cells = all}, 1}};
+    return nav_draft_begin(search, &task->draft, search->grid, task->fills, heights ? 2 : 1);
 }
 
 nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs costs) {
-    return nav_task_begun(search, begin(search, def, costs));
+    return nav_task_begun(search, begin(search, def, costs, NULL));
+}
+
+nav_result nav_heightfield_begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
+                                 const void *heights) {
+    return nav_task_begun(search, begin(search, def, costs, heights));
 }
 
 nav_grid *nav_grid_result(nav_search *search) {

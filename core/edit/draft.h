@@ -4,9 +4,27 @@
 
 #include "search/task.h"
 
-// What an op does to each chunk of an area.
+typedef enum {
+    STROKE_SHAPE,  // paints the op's cost or exits
+    STROKE_PATCH,  // copies the op's values
+    STROKE_OPEN,   // lays the ground of a new profile
+    STROKE_WIPE,   // leaves walls with no floor
+    STROKE_ADD,    // lists an obstacle
+    STROKE_REMOVE, // and unlists it
+    STROKE_SHIFT,  // drops the chunks that have left the window; it has no area
+} stroke_kind;
+
+// A cell or chunk of one profile.
 typedef struct {
-    enum { STROKE_SET, STROKE_PATCH, STROKE_ADD, STROKE_REMOVE } kind;
+    int profile;
+    nav_cell at;
+} spot;
+
+// What an op does to each chunk of an area, on one profile.
+typedef struct {
+    stroke_kind kind;
+    int profile;
+    bool rough; // it may change what lies between cells
     box area, chunks;
     size_t next_chunk;
     const nav_op *op;
@@ -22,8 +40,10 @@ typedef struct {
     bool require_open;
     ARRAY(stroke) strokes; // of the current op
     size_t next_stroke;
-    ARRAY(site *) touched;
+    ARRAY(spot) touched; // chunks
     size_t next_touched;
+    uint32_t relinked;    // the profiles whose links changed
+    ARRAY(spot) unlinked; // the cells where a link that is gone began
     box changed;
     bool crowded; // `require_open` does not hold
 } draft;
@@ -32,7 +52,7 @@ typedef struct {
 nav_result nav_draft_begin(nav_search *search, draft *next, const nav_grid *base, const nav_op *ops,
                            size_t op_count);
 
-// With NAV_OK, `grid` is complete. Only a bad cost in a patch is NAV_INVALID.
+// With NAV_OK, `grid` is complete. Only a bad value in a patch is NAV_INVALID.
 nav_result nav_draft_step(nav_search *search, draft *next);
 
 // Releases the grid. A zeroed draft is fine, and so is beginning this one again.
@@ -40,8 +60,10 @@ void nav_draft_close(draft *next);
 
 // Begins a draft of `base` in which `shapes` are walls, if there are any.
 nav_result nav_draft_avoiding(nav_search *search, draft *next, const nav_grid *base,
-                              const nav_shape *shapes, size_t count);
+                              const char *profile, const nav_shape *shapes, size_t count);
 
+// As the daemon's API has it, or NULL if there is no such kind.
+const char *nav_op_name(nav_op_kind kind);
 nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op);
 
 // Updates the registries for the next op, and lists its strokes.

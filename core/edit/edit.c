@@ -8,7 +8,7 @@
 typedef struct {
     draft draft;
     nav_edit edit;
-    body walker; // of the guard
+
     guard_check guard;
     nav_edit_outcome outcome;
 } edit_task;
@@ -27,6 +27,7 @@ static nav_result make_draft(nav_search *search, edit_task *task) {
     const nav_grid *before = search->grid, *after = task->draft.grid;
     TRY(check_growth(search, "obstacles", before->obstacles.count, after->obstacles.count,
                      task->edit.max_obstacles));
+    TRY(check_growth(search, "links", before->links.count, after->links.count, NAV_MAX_LINKS));
     return check_growth(search, "targets", before->targets.count, after->targets.count,
                         task->edit.max_targets);
 }
@@ -36,7 +37,7 @@ static nav_result step(nav_search *search, void *state) {
     const nav_guard *guard = task->edit.keep_connected;
     if (!search->view.grid) {
         TRY(make_draft(search, task));
-        if (guard) nav_view_open(&search->view, task->draft.grid, &task->walker);
+        if (guard) TRY(nav_guard_open(search, task->draft.grid, guard));
     }
     if (guard) TRY(nav_guard_step(search, &task->guard, guard));
     nav_edit_verdict verdict = task->draft.crowded ? NAV_EDIT_NOT_OPEN : task->guard.verdict;
@@ -63,8 +64,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_edit
     task->edit = *edit;
     for (size_t i = 0; i < edit->op_count; i++)
         if (nav_check_op(search, grid, &edit->ops[i])) return nav_blame(search, "ops[%zu]", i);
-    if (edit->keep_connected)
-        TRY(nav_guard_begin(search, &task->guard, edit->keep_connected, &task->walker));
+    if (edit->keep_connected) TRY(nav_guard_begin(search, &task->guard, edit->keep_connected));
     if (edit->if_revision && edit->if_revision != grid->def.revision)
         return nav_fail(search, NAV_CONFLICT,
                         "ifRevision is %" PRIu64 ", but the grid is at revision %" PRIu64,

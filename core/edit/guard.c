@@ -1,25 +1,45 @@
 #include "edit/guard.h"
 
-#include "body/regions.h"
 #include "search/anchor.h"
 #include "search/input.h"
 
 #include <stdlib.h>
 
-nav_result nav_guard_begin(nav_search *search, guard_check *state, const nav_guard *guard,
-                           body *walker) {
+nav_result nav_guard_begin(nav_search *search, guard_check *state, const nav_guard *guard) {
     if (nav_check_places(search, "from", guard->from, guard->from_count) ||
-        nav_check_places(search, "to", guard->to, guard->to_count) ||
-        nav_resolve_body(search, search->grid, guard->body, walker))
+        nav_check_places(search, "to", guard->to, guard->to_count))
         return nav_blame(search, "keepConnected");
     state->cut_off = arena_take(&search->scratch, guard->from_count * sizeof *state->cut_off);
     state->regions = arena_take(&search->scratch, guard->to_count * sizeof *state->regions);
     return search->starved ? NAV_NO_MEMORY : NAV_OK;
 }
 
+nav_result nav_guard_open(nav_search *search, const nav_grid *grid, const nav_guard *guard) {
+    body walker;
+    nav_result result = nav_resolve_body(search, grid, guard->body, &walker);
+    if (result == NAV_OK) nav_view_open(&search->view, grid, &walker);
+    return result == NAV_INVALID ? nav_blame(search, "keepConnected") : result;
+}
+
+static nav_result flood_homeward(nav_search *search, guard_check *state, const nav_guard *guard) {
+    if (!state->homeward.backward) {
+        state->homeward.backward = true;
+        for (size_t i = 0; i < guard->to_count; i++) {
+            anchor end = nav_anchor_at(&search->view, guard->to[i]);
+            if (end.fits) nav_reach_seed(&search->view, &state->homeward, end.cell);
+        }
+    }
+    TRY(nav_reach_step(search, &state->homeward));
+    state->homeward = (reach){0};
+    return NAV_OK;
+}
+
+// Where moves are directed, all that leads to a `to` counts as one region, and the rest as another.
 static uint32_t region_of(view *scene, nav_place place) {
     anchor end = nav_anchor_at(scene, place);
-    return end.fits ? nav_region_at(scene, end.cell) : 0;
+    if (!end.fits) return 0;
+    return is_directed(scene->map) ? 1u + is_reached(scene, end.cell)
+                                   : nav_region_at(scene, end.cell);
 }
 
 static int compare_regions(const void *left, const void *right) {
@@ -29,7 +49,7 @@ static int compare_regions(const void *left, const void *right) {
 
 nav_result nav_guard_step(nav_search *search, guard_check *state, const nav_guard *guard) {
     view *scene = &search->view;
-    TRY(nav_regions_step(search));
+    TRY(is_directed(scene->map) ? flood_homeward(search, state, guard) : nav_regions_step(search));
     for (size_t i = 0; i < guard->to_count; i++) state->regions[i] = region_of(scene, guard->to[i]);
     qsort(state->regions, guard->to_count, sizeof *state->regions, compare_regions);
     bool covered = state->regions[0] == 0;

@@ -1,71 +1,77 @@
-// What each kind of op means.
+// What each kind of op means: its changes to the registries, and the strokes that it takes.
 #include "edit/draft.h"
-#include "search/input.h"
 
-#include <stdio.h>
-
-static nav_result check_painting(nav_search *search, const nav_grid *grid, const nav_shape *shape,
-                                 float cost) {
-    if (nav_check_shape(search, grid, shape)) return nav_blame(search, "shape");
-    return nav_check_cost(search, "cost", cost);
-}
-
-static nav_result check_patch(nav_search *search, const nav_op *op) {
-    TRY(nav_check_range(search, "cols", op->patch.area.cols, 1, NAV_MAX_SIDE));
-    TRY(nav_check_range(search, "rows", op->patch.area.rows, 1, NAV_MAX_SIDE));
-    if (!op->patch.costs.bytes != !op->patch.costs.floats) return NAV_OK;
-    return nav_fail(search, NAV_INVALID, "costBytes or costFloats must be set, and not both");
-}
-
-static nav_result check_target(nav_search *search, const nav_target *target) {
-    TRY(nav_check_id(search, "id", target->id));
-    TRY(nav_check_place(search, "at", target->at));
-    return nav_check_range(search, "influence", target->influence, -NAV_MAX_INFLUENCE,
-                           NAV_MAX_INFLUENCE);
-}
-
-static nav_result check_fields(nav_search *search, const nav_grid *grid, const nav_op *op) {
-    switch (op->kind) {
-    case NAV_OP_SET: return check_painting(search, grid, &op->set.shape, op->set.cost);
-    case NAV_OP_PATCH: return check_patch(search, op);
-    case NAV_OP_PUT_OBSTACLE:
-        TRY(nav_check_id(search, "id", op->obstacle.id));
-        return check_painting(search, grid, &op->obstacle.shape, op->obstacle.cost);
-    case NAV_OP_PUT_TARGET: return check_target(search, &op->target);
-    case NAV_OP_REMOVE_OBSTACLE:
-    case NAV_OP_REMOVE_TARGET: return nav_check_id(search, "id", op->id);
-    case NAV_OP_CLEAR_OBSTACLES: break;
+// Adds the stroke for each profile in a mask.
+static nav_result add_strokes(nav_search *search, draft *next, stroke mark, uint64_t profiles) {
+    box limit = next->grid->ground.bounds, chunks = chunks_of(limit);
+    if (mark.kind == STROKE_WIPE)
+        limit = (box){chunks.x0 * CHUNK, chunks.y0 * CHUNK, chunks.x1 * CHUNK, chunks.y1 * CHUNK};
+    box area = mark.obstacle ? mark.obstacle->outline.bounds : mark.outline.bounds;
+    // A cell's edges also depend on the cells around it.
+    mark.area = box_overlap(box_grown(area, mark.rough), limit);
+    mark.chunks = chunks_of(mark.area);
+    while (profiles) {
+        mark.profile = take_bit(&profiles);
+        if (!ARRAY_PUSH(&search->scratch, &next->strokes, mark)) return NAV_NO_MEMORY;
+        retain(mark.obstacle);
     }
     return NAV_OK;
 }
 
-nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op) {
-    static const char *const names[] = {
-        "set",       "patch",       "putObstacle", "removeObstacle", "clearObstacles",
-        "putTarget", "removeTarget"};
-    if ((size_t)op->kind >= sizeof names / sizeof *names)
-        return nav_fail(search, NAV_INVALID, "kind is %d, which is no op", (int)op->kind);
-    return check_fields(search, grid, op) ? nav_blame(search, "%s", names[op->kind]) : NAV_OK;
+static outline outline_of(box area) {
+    return (outline){.kind = NAV_SHAPE_CELLS, .bounds = area};
 }
 
-static nav_result add_stroke(nav_search *search, draft *next, stroke mark, box area) {
-    mark.area = box_overlap(area, next->grid->ground.bounds);
-    mark.chunks = chunks_of(mark.area);
-    if (!ARRAY_PUSH(&search->scratch, &next->strokes, mark)) return NAV_NO_MEMORY;
-    retain(mark.obstacle);
+static uint64_t all_profiles(const nav_grid *grid) {
+    return bit_span(0, grid->profile_count);
+}
+
+static nav_result make_profile(nav_search *search, draft *next, const char *name) {
+    nav_grid *grid = next->grid;
+    if (grid->profile_count == NAV_MAX_PROFILES)
+        return nav_fail(search, NAV_LIMIT, "the edit would make more than %d profiles",
+                        NAV_MAX_PROFILES);
+    if (!nav_add_profile(grid, name)) return starve(search);
+    return add_strokes(search, next,
+                       (stroke){.kind = STROKE_OPEN, .outline = outline_of(grid->ground.bounds)},
+                       bit(grid->profile_count - 1));
+}
+
+static nav_result find_profiles(nav_search *search, draft *next, const nav_op *op, uint32_t *mask) {
+    bool is_clearing = op->kind == NAV_OP_CLEAR_OBSTACLES;
+    *mask = op->profiles.count ? 0 : is_clearing ? UINT32_MAX : 1;
+    for (size_t i = 0; i < op->profiles.count; i++) {
+        const char *name = op->profiles.names[i];
+        if (nav_find_profile(next->grid, name) < 0 && !is_clearing)
+            TRY(make_profile(search, next, name));
+        int index = nav_find_profile(next->grid, name);
+        if (index >= 0) *mask |= 1u << index;
+    }
     return NAV_OK;
 }
 
-static nav_result plan_set(nav_search *search, draft *next, const nav_op *op) {
-    size_t corners = shape_point_count(&op->set.shape);
+static nav_result plan_shape(nav_search *search, draft *next, const nav_op *op,
+                             const nav_shape *shape, uint32_t profiles) {
+    size_t corners = shape_point_count(shape);
     nav_point *points = corners ? arena_take(&search->scratch, corners * sizeof *points) : NULL;
     if (corners && !points) return NAV_NO_MEMORY;
-    outline shape = nav_outline_create(&next->grid->def, &op->set.shape, points);
-    return add_stroke(search, next, (stroke){.kind = STROKE_SET, .op = op, .outline = shape},
-                      shape.bounds);
+    stroke mark = {.kind = STROKE_SHAPE,
+                   .op = op,
+                   .rough = op->kind == NAV_OP_SET_EXITS,
+                   .outline = nav_outline_create(&next->grid->def, shape, points)};
+    return add_strokes(search, next, mark, profiles);
 }
 
-static obstacle *create_obstacle(const nav_grid *grid, const nav_obstacle *given) {
+static nav_result plan_patch(nav_search *search, draft *next, const nav_op *op, uint32_t profiles) {
+    stroke mark = {.kind = STROKE_PATCH,
+                   .op = op,
+                   .rough = op->kind != NAV_OP_PATCH,
+                   .outline = outline_of(nav_box_of_rect(op->patch.area))};
+    return add_strokes(search, next, mark, profiles);
+}
+
+static obstacle *create_obstacle(const nav_grid *grid, const nav_obstacle *given,
+                                 uint32_t profiles) {
     size_t corners = shape_point_count(&given->shape);
     obstacle *item =
         nav_record_create(grid->memory, sizeof *item + 2 * corners * sizeof(nav_point), given->id);
@@ -76,13 +82,14 @@ static obstacle *create_obstacle(const nav_grid *grid, const nav_obstacle *given
             memcpy(item->points, given->shape.polygon.points, corners * sizeof(nav_point));
     item->outline = nav_outline_create(&grid->def, &item->shape, item->points + corners);
     item->cost = given->cost;
+    item->profiles = profiles;
     item->tick = grid->tick;
     return item;
 }
 
-static nav_result lift_obstacle(nav_search *search, draft *next, const obstacle *item) {
-    return add_stroke(search, next, (stroke){.kind = STROKE_REMOVE, .obstacle = item},
-                      item->outline.bounds);
+static nav_result stroke_obstacle(nav_search *search, draft *next, const obstacle *item,
+                                  stroke_kind kind) {
+    return add_strokes(search, next, (stroke){.kind = kind, .obstacle = item}, item->profiles);
 }
 
 // Puts `item` in the place of the obstacle `id`. Either may be missing.
@@ -90,18 +97,17 @@ static nav_result replace_obstacle(nav_search *search, draft *next, const char *
                                    const obstacle *item) {
     nav_grid *grid = next->grid;
     const obstacle *old = nav_registry_find(&grid->obstacles, id);
-    if (!old && !item) return NAV_OK;
-    if (old) TRY(lift_obstacle(search, next, old));
+    if (old) TRY(stroke_obstacle(search, next, old, STROKE_REMOVE));
     if (!nav_registry_put(grid->memory, &grid->obstacles, id, item)) return starve(search);
     if (!item) return NAV_OK;
     if (next->require_open && nav_outline_leaves(&item->outline, grid->ground.bounds))
         next->crowded = true;
-    return add_stroke(search, next, (stroke){.kind = STROKE_ADD, .obstacle = item},
-                      item->outline.bounds);
+    return stroke_obstacle(search, next, item, STROKE_ADD);
 }
 
-static nav_result put_obstacle(nav_search *search, draft *next, const nav_obstacle *given) {
-    obstacle *item = create_obstacle(next->grid, given);
+static nav_result put_obstacle(nav_search *search, draft *next, const nav_obstacle *given,
+                               uint32_t profiles) {
+    obstacle *item = create_obstacle(next->grid, given, profiles);
     nav_result result = item ? replace_obstacle(search, next, given->id, item) : starve(search);
     release(item);
     return result;
@@ -110,18 +116,40 @@ static nav_result put_obstacle(nav_search *search, draft *next, const nav_obstac
 typedef struct {
     nav_search *search;
     draft *next;
-} clearing;
+    stroke_kind kind;
+    uint32_t profiles;
+} rounds;
 
-static void lift_listed(void *context, const void *entry) {
-    clearing *all = context;
-    (void)lift_obstacle(all->search, all->next, entry); // a failure starves the search
+static void stroke_listed(void *context, const void *entry) {
+    rounds *all = context;
+    const obstacle *item = entry;
+    if (item->profiles & all->profiles)
+        (void)stroke_obstacle(all->search, all->next, item, all->kind);
 }
 
-static nav_result clear_obstacles(nav_search *search, draft *next) {
-    nav_registry_each(&next->grid->obstacles, lift_listed, &(clearing){search, next});
-    if (search->starved) return NAV_NO_MEMORY;
-    registry_clear(&next->grid->obstacles);
+static nav_result stroke_obstacles(nav_search *search, draft *next, stroke_kind kind,
+                                   uint32_t profiles) {
+    nav_registry_each(&next->grid->obstacles, stroke_listed,
+                      &(rounds){search, next, kind, profiles});
+    return search->starved ? NAV_NO_MEMORY : NAV_OK;
+}
+
+static nav_result clear_obstacles(nav_search *search, draft *next, uint32_t profiles) {
+    nav_grid *grid = next->grid;
+    TRY(stroke_obstacles(search, next, STROKE_REMOVE, profiles));
+    if (profiles == UINT32_MAX) registry_clear(&grid->obstacles);
+    for (size_t i = 0; i < next->strokes.count; i++)
+        if (!nav_registry_put(grid->memory, &grid->obstacles,
+                              next->strokes.items[i].obstacle->record.id, NULL))
+            return starve(search);
     return NAV_OK;
+}
+
+// Takes over `item`, which may be NULL to remove the id.
+static nav_result put_record(nav_search *search, registry *set, const char *id, const void *item) {
+    bool put = nav_registry_put(search->grid->memory, set, id, item);
+    release(item);
+    return put ? NAV_OK : starve(search);
 }
 
 static nav_result put_target(nav_search *search, nav_grid *grid, const nav_target *given) {
@@ -129,76 +157,107 @@ static nav_result put_target(nav_search *search, nav_grid *grid, const nav_targe
     if (!item) return starve(search);
     item->target = *given;
     item->target.id = item->record.id;
-    bool put = nav_registry_put(grid->memory, &grid->targets, given->id, item);
-    release(item);
-    return put ? NAV_OK : starve(search);
+    return put_record(search, &grid->targets, given->id, item);
 }
 
-static nav_result remove_target(nav_search *search, nav_grid *grid, const char *id) {
-    return nav_registry_put(grid->memory, &grid->targets, id, NULL) ? NAV_OK : starve(search);
+// A path that took a link which is gone has got dearer where the link began.
+static nav_result lift_link(nav_search *search, draft *next, const char *id) {
+    const link_record *old = nav_registry_find(&next->grid->links, id);
+    if (!old) return NAV_OK;
+    next->relinked |= old->profiles;
+    for (uint64_t profiles = old->profiles; profiles;) {
+        int profile = take_bit(&profiles);
+        for (int end = 0; end <= old->link.two_way; end++)
+            ARRAY_PUSH(&search->scratch, &next->unlinked, (spot){profile, old->ends[end]});
+    }
+    return put_record(search, &next->grid->links, id, NULL);
+}
+
+static nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
+    return cell_holding(place.is_cell ? centre_of(place.cell) : from_world(grid, place.point));
+}
+
+static nav_result put_link(nav_search *search, draft *next, const nav_link *given,
+                           uint32_t profiles) {
+    nav_grid *grid = next->grid;
+    TRY(lift_link(search, next, given->id));
+    const char *kind = given->kind ? given->kind : "", *data = given->data ? given->data : "";
+    size_t kind_size = strlen(kind) + 1, data_size = strlen(data) + 1;
+    link_record *item =
+        nav_record_create(grid->memory, sizeof *item + kind_size + data_size, given->id);
+    if (!item) return starve(search);
+    item->link = *given;
+    item->link.id = item->record.id;
+    item->link.kind = memcpy(item->text, kind, kind_size);
+    item->link.data = memcpy(item->text + kind_size, data, data_size);
+    item->ends[HOP_FROM] = cell_of_place(grid, given->from);
+    item->ends[HOP_TO] = cell_of_place(grid, given->to);
+    item->profiles = profiles;
+    next->relinked |= profiles;
+    for (uint64_t left = profiles; left;)
+        grid_surface(grid, take_bit(&left))->cheapened = grid->tick;
+    return put_record(search, &grid->links, given->id, item);
+}
+
+// Wipes what lies in `area` and not in `kept`.
+static nav_result wipe_outside(nav_search *search, draft *next, box area, box kept) {
+    kept = box_overlap(area, kept);
+    if (box_is_empty(kept)) kept = (box){area.x0, area.y0, area.x0, area.y0};
+    box strips[] = {{area.x0, area.y0, area.x1, kept.y0},
+                    {area.x0, kept.y1, area.x1, area.y1},
+                    {area.x0, kept.y0, kept.x0, kept.y1},
+                    {kept.x1, kept.y0, area.x1, kept.y1}};
+    for (int i = 0; i < 4; i++)
+        TRY(add_strokes(
+            search, next,
+            (stroke){.kind = STROKE_WIPE, .rough = true, .outline = outline_of(strips[i])},
+            all_profiles(next->grid)));
+    return NAV_OK;
+}
+
+// Obstacles keep their places in the world, so they are lifted and laid again.
+static nav_result move_window(nav_search *search, draft *next, nav_cell first) {
+    nav_grid *grid = next->grid;
+    box old = grid->ground.bounds;
+    TRY(stroke_obstacles(search, next, STROKE_REMOVE, UINT32_MAX));
+    grid->def.first_cell = first;
+    box new = nav_surface_create(&grid->def).bounds;
+    for (int i = 0; i < grid->profile_count; i++) grid_surface(grid, i)->bounds = new;
+    TRY(add_strokes(search, next, (stroke){.kind = STROKE_SHIFT}, all_profiles(grid)));
+    TRY(wipe_outside(search, next, old, new));
+    TRY(wipe_outside(search, next, new, old));
+    return stroke_obstacles(search, next, STROKE_ADD, UINT32_MAX);
+}
+
+static nav_result set_rules(draft *next, const nav_op *op) {
+    nav_grid *grid = next->grid;
+    nav_grid_def old = grid->def;
+    if (op->rules.has_diagonal) grid->def.diagonal = op->rules.diagonal;
+    if (op->rules.has_radius) grid->def.radius = op->rules.radius;
+    if (old.diagonal == grid->def.diagonal && old.radius == grid->def.radius) return NAV_OK;
+    for (int i = 0; i < grid->profile_count; i++) grid_surface(grid, i)->cheapened = grid->tick;
+    next->changed = grid->ground.bounds;
+    return NAV_OK;
 }
 
 nav_result nav_plan_op(nav_search *search, draft *next, const nav_op *op) {
+    uint32_t profiles;
+    TRY(find_profiles(search, next, op, &profiles));
     switch (op->kind) {
-    case NAV_OP_SET: return plan_set(search, next, op);
+    case NAV_OP_SET: return plan_shape(search, next, op, &op->set.shape, profiles);
+    case NAV_OP_SET_EXITS: return plan_shape(search, next, op, &op->exits.shape, profiles);
     case NAV_OP_PATCH:
-        return add_stroke(search, next, (stroke){.kind = STROKE_PATCH, .op = op},
-                          nav_box_of_rect(op->patch.area));
-    case NAV_OP_PUT_OBSTACLE: return put_obstacle(search, next, &op->obstacle);
+    case NAV_OP_PATCH_EXITS:
+    case NAV_OP_PATCH_HEIGHTS: return plan_patch(search, next, op, profiles);
+    case NAV_OP_PUT_OBSTACLE: return put_obstacle(search, next, &op->obstacle, profiles);
     case NAV_OP_REMOVE_OBSTACLE: return replace_obstacle(search, next, op->id, NULL);
-    case NAV_OP_CLEAR_OBSTACLES: return clear_obstacles(search, next);
+    case NAV_OP_CLEAR_OBSTACLES: return clear_obstacles(search, next, profiles);
     case NAV_OP_PUT_TARGET: return put_target(search, next->grid, &op->target);
-    case NAV_OP_REMOVE_TARGET: return remove_target(search, next->grid, op->id);
+    case NAV_OP_REMOVE_TARGET: return put_record(search, &next->grid->targets, op->id, NULL);
+    case NAV_OP_PUT_LINK: return put_link(search, next, &op->link, profiles);
+    case NAV_OP_REMOVE_LINK: return lift_link(search, next, op->id);
+    case NAV_OP_MOVE_WINDOW: return move_window(search, next, op->first_cell);
+    case NAV_OP_SET_RULES: return set_rules(next, op);
     }
     return NAV_OK;
-}
-
-static nav_result paint_shape(nav_search *search, const stroke *mark, site *own, box area) {
-    uint64_t covered[CHUNK];
-    nav_outline_cover(&mark->outline, area, covered);
-    spend(search, (area.y1 - area.y0) * outline_effort(&mark->outline));
-    for (int32_t row = area.y0; row < area.y1; row++)
-        if (!nav_cells_paint(search->grid->memory, &own->terrain, row & CHUNK_MASK,
-                             covered[row & CHUNK_MASK], mark->op->set.cost))
-            return starve(search);
-    return NAV_OK;
-}
-
-static nav_result read_costs(nav_search *search, nav_costs source, size_t first, int count,
-                             float *costs) {
-    for (int i = 0; source.bytes && i < count; i++) costs[i] = source.bytes[first + (size_t)i];
-    if (source.bytes) return NAV_OK;
-    memcpy(costs, (const char *)source.floats + first * sizeof *costs,
-           (size_t)count * sizeof *costs);
-    for (int i = 0; i < count; i++) {
-        if (costs[i] == 0 || (costs[i] >= NAV_MIN_COST && costs[i] <= NAV_MAX_COST)) continue;
-        char name[48];
-        (void)snprintf(name, sizeof name, "costFloats[%zu]", first + (size_t)i);
-        return nav_check_cost(search, name, costs[i]);
-    }
-    return NAV_OK;
-}
-
-static nav_result paint_patch(nav_search *search, const nav_op *op, site *own, box area) {
-    box source = nav_box_of_rect(op->patch.area);
-    int from = area.x0 & CHUNK_MASK, count = area.x1 - area.x0;
-    float costs[CHUNK];
-    spend(search, 3 * (int64_t)box_area(area));
-    for (int32_t row = area.y0; row < area.y1; row++) {
-        size_t first = box_index(source, (nav_cell){area.x0, row});
-        TRY(read_costs(search, op->patch.costs, first, count, costs + from));
-        if (!nav_cells_write(search->grid->memory, &own->terrain, row & CHUNK_MASK,
-                             bit_span(from, from + count), costs))
-            return starve(search);
-    }
-    return NAV_OK;
-}
-
-nav_result nav_apply_stroke(nav_search *search, const stroke *mark, site *own, box area) {
-    nav_memory *memory = search->grid->memory;
-    if (mark->kind == STROKE_SET) return paint_shape(search, mark, own, area);
-    if (mark->kind == STROKE_PATCH) return paint_patch(search, mark->op, own, area);
-    bool done = mark->kind == STROKE_ADD ? nav_site_add_obstacle(memory, own, mark->obstacle)
-                                         : nav_site_remove_obstacle(memory, own, mark->obstacle);
-    return done ? NAV_OK : starve(search);
 }

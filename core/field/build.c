@@ -40,10 +40,11 @@ static void clean_up(void *state) {
 static const task_kind kind = {step, clean_up, sizeof(field_task)};
 
 static nav_result begin_version(nav_search *search, field_task *task, const field_plan *plan) {
-    task->field = nav_field_create(search->grid, plan);
+    TRY(nav_open_view(search, plan->def.body));
+    task->field = nav_field_create(search->grid, search->view.map, plan);
     if (!task->field) return NAV_NO_MEMORY;
     nav_sower_begin(search, &task->sower, &plan->def);
-    return nav_open_view(search, plan->def.body);
+    return NAV_OK;
 }
 
 static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
@@ -64,7 +65,7 @@ static nav_result begin_update(nav_search *search, const nav_grid *grid, const n
         return NAV_NO_MEMORY;
     }
     task->old = old;
-    if (old->grid != grid) return begin_version(search, task, old->plan);
+    if (old->grid != grid || !old->seeds) return begin_version(search, task, old->plan);
     task->field = retain(old);
     return NAV_OK;
 }

@@ -9,15 +9,21 @@ static void destroy_field(void *object) {
     nav_free(field);
 }
 
-nav_field *nav_field_create(const nav_grid *grid, const field_plan *plan) {
+nav_field *nav_field_create(const nav_grid *grid, const surface *map, const field_plan *plan) {
     nav_field *field = counted_create(grid->memory, sizeof *field, destroy_field);
     if (!field) return NULL;
     field->grid = retain(grid);
     field->plan = retain(plan);
+    field->map = map;
+    field->lanes = nav_sweep_kernel(NAV_SIMD_SCALAR, false);
     field->seeds = NULL;
     field->chunks = (tree){NULL, grid->ground.sites.depth};
     field->chunk_count = field->change_count = 0;
     return field;
+}
+
+nav_field *nav_field_without_data(const nav_field *field, const nav_grid *grid) {
+    return nav_field_create(grid, &grid->ground, field->plan);
 }
 
 nav_field *nav_field_retain(const nav_field *field) {
@@ -106,10 +112,32 @@ uint8_t nav_field_direction(const nav_field *field, nav_cell cell) {
     return chunk ? chunk->directions[index_in_chunk(cell.col, cell.row)] : NAV_NO_DIRECTION;
 }
 
+uint64_t nav_field_lane(const nav_field *field, nav_cell cell) {
+    const field_chunk *chunk = chunk_holding(field, cell);
+    return chunk ? lane_at(field->lanes, chunk->distances, index_in_chunk(cell.col, cell.row))
+                 : field->lanes->unreached;
+}
+
+const hop *nav_field_hop(const nav_field *field, nav_cell cell) {
+    EACH_HOP(jump, field->map->hops, HOP_FROM, cell, 1) {
+        uint64_t offer =
+            nav_field_lane(field, jump->ends[HOP_TO]) + hop_weight(jump, sweep_unit(field->map));
+        if (offer == nav_field_lane(field, cell)) return jump;
+    }
+    return NULL;
+}
+
+const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end) {
+    if (nav_field_direction(field, cell) != NAV_TAKE_LINK) return NULL;
+    const hop *jump = nav_field_hop(field, cell);
+    *end = jump->ends[HOP_TO];
+    return jump->link;
+}
+
 // Reads cells of one row of one tile.
 static void read_distances(const nav_field *field, const field_chunk *chunk, nav_cell first,
                            int count, float *distances) {
-    double scale = (double)surface_census(&field->grid->ground)->min_cost / SWEEP_STRAIGHT;
+    double scale = (double)surface_census(field->map)->min_cost / SWEEP_STRAIGHT;
     int index = index_in_chunk(first.col, first.row);
     uint64_t unreached = field->lanes->unreached;
     for (int i = 0; i < count; i++) {
@@ -152,7 +180,8 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
     if (revision == field->grid->def.revision) return rect_of_box(area);
     for (size_t i = 0; i < field->change_count; i++) {
         area = box_union(area, field->changes[i].area);
-        if (field->changes[i].revision == revision) return rect_of_box(area);
+        if (field->changes[i].revision == revision)
+            return rect_of_box(box_overlap(area, field->map->bounds));
     }
     return rect_of_box(field->grid->ground.bounds);
 }

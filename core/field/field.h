@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     counted head;
     nav_field_def def;
+    char profile[NAV_MAX_ID_BYTES + 1];
     nav_goal goals[];
 } field_plan;
 
@@ -40,6 +41,7 @@ typedef struct {
 struct nav_field {
     counted head;
     const nav_grid *grid;
+    const surface *map;
     const field_plan *plan;
     const seed_list *seeds;
     const sweep_kernel *lanes; // for its lane size and unreached value only
@@ -50,7 +52,7 @@ struct nav_field {
 };
 
 // A field with no cells yet. NULL if memory runs out.
-nav_field *nav_field_create(const nav_grid *grid, const field_plan *plan);
+nav_field *nav_field_create(const nav_grid *grid, const surface *map, const field_plan *plan);
 
 // These serve as a `sweep_store`, with the field as context.
 const void *nav_field_find_tile(void *field, nav_cell first);
@@ -61,3 +63,9 @@ uint8_t *nav_field_tile_directions(const nav_field *field, nav_cell first);
 
 uint8_t nav_field_direction(const nav_field *field, nav_cell cell);
 float nav_field_distance(const nav_field *field, nav_cell cell);
+
+// In the sweep's own units.
+uint64_t nav_field_lane(const nav_field *field, nav_cell cell);
+
+// The first hop from a cell that accounts for its distance, or NULL.
+const hop *nav_field_hop(const nav_field *field, nav_cell cell);

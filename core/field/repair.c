@@ -10,6 +10,8 @@
 // would. A build is the same steps from a field with no cells.
 #include "field/repair.h"
 
+#include "grid/edges.h"
+
 enum { NEW_SEEDS, OLD_SEEDS };
 
 typedef struct seed_link {
@@ -33,6 +35,34 @@ static const void *floor_of(const sweep *engine, const tile *square, int which,
                      MIN(lane_at(kernel, buffer, index), link->item->distance));
         }
     return buffer;
+}
+
+// The floor of the new seeds, lowered to what the tile's hops offer.
+static const void *floor_with_hops(repair *state, const tile *square, tile_buffer *buffer) {
+    const sweep_kernel *kernel = state->sweep.kernel;
+    view *scene = state->sweep.scene;
+    const void *floor = floor_of(&state->sweep, square, NEW_SEEDS, buffer);
+    EACH_HOP(jump, scene->map->hops, HOP_FROM, square->first, TILE_CELLS) {
+        if (!view_takes(scene, jump)) continue;
+        if (floor != buffer) floor = memcpy(buffer, floor, TILE_CELLS * kernel->lane_size);
+        int index = index_in_tile(jump->ends[HOP_FROM].col, jump->ends[HOP_FROM].row);
+        uint64_t offer = nav_field_lane(state->field, jump->ends[HOP_TO]) +
+                         hop_weight(jump, sweep_unit(scene->map));
+        set_lane(kernel, buffer, index, MIN(lane_at(kernel, buffer, index), offer));
+    }
+    return floor;
+}
+
+// A cell that is no goal, and that no step accounts for, takes a hop.
+static void point_hops(const sweep *engine, const tile *square, const void *floor,
+                       uint8_t *directions) {
+    EACH_HOP(jump, engine->scene->map->hops, HOP_FROM, square->first, TILE_CELLS) {
+        int index = index_in_tile(jump->ends[HOP_FROM].col, jump->ends[HOP_FROM].row);
+        if (directions[index] == NAV_NO_DIRECTION &&
+            lane_at(engine->kernel, square->distances, index) <
+                lane_at(engine->kernel, floor, index))
+            directions[index] = NAV_TAKE_LINK;
+    }
 }
 
 static void find_around(repair *state, const tile *square, const void *around[9]) {
@@ -105,8 +135,9 @@ static void point_tile(repair *state, tile *square) {
     tile_buffer floor;
     _Alignas(64) uint8_t directions[TILE_CELLS];
     find_around(state, square, around);
-    engine->kernel->point(engine, square, around, floor_of(engine, square, NEW_SEEDS, &floor),
-                          directions);
+    const void *goals = floor_of(engine, square, NEW_SEEDS, &floor);
+    engine->kernel->point(engine, square, around, goals, directions);
+    point_hops(engine, square, goals, directions);
     const uint8_t *present = nav_field_tile_directions(state->field, square->first);
     if (!square->owned && memcmp(present, directions, sizeof directions) == 0) return;
     if (!nav_sweep_claim(engine, square)) return;
@@ -152,7 +183,7 @@ static nav_result sweep_on(nav_search *search, repair *state) {
     sweep *engine = &state->sweep;
     for (tile *square; !engine->overflowed && (square = nav_sweep_peek(engine));) {
         sweep_pop(engine, square);
-        engine->kernel->visit(engine, square);
+        nav_sweep_visit(engine, square);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
     state->done = 0;
@@ -168,8 +199,8 @@ static nav_result lower_doubted(nav_search *search, repair *state) {
         const void *around[9];
         tile_buffer floor, result;
         find_around(state, square, around);
-        tile_change change = engine->kernel->lower(
-            engine, square, around, floor_of(engine, square, NEW_SEEDS, &floor), &result);
+        tile_change change = engine->kernel->lower(engine, square, around,
+                                                   floor_with_hops(state, square, &floor), &result);
         if (change.rows && keep_result(engine, square, &result))
             sweep_queue(engine, square, change.least);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
@@ -185,11 +216,15 @@ static nav_result raise_doubted(nav_search *search, repair *state) {
         const void *around[9];
         tile_buffer floor, result;
         find_around(state, square, around);
-        tile_change change = engine->kernel->raise(
-            engine, square, around, floor_of(engine, square, NEW_SEEDS, &floor), &result);
-        if (change.rows && keep_result(engine, square, &result))
+        tile_change change = engine->kernel->raise(engine, square, around,
+                                                   floor_with_hops(state, square, &floor), &result);
+        if (change.rows && keep_result(engine, square, &result)) {
             doubt_area(state, box_grown(changed_cells(square, change.rows, change.columns), 1),
                        change.least, square);
+            EACH_HOP(jump, engine->scene->map->hops, HOP_TO, square->first, TILE_CELLS) {
+                doubt_area(state, box_of_cell(jump->ends[HOP_FROM]), change.least, NULL);
+            }
+        }
         if (spend(search, 2 * VISIT_EFFORT)) return NAV_PENDING;
     }
     state->done = 0;
@@ -197,10 +232,12 @@ static nav_result raise_doubted(nav_search *search, repair *state) {
     return NAV_OK;
 }
 
-static void doubt_edited_chunk(repair *state, const cell_block *before, const site *after) {
+static void doubt_edited_chunk(repair *state, const site *before, const site *after) {
     box changes[CHUNK_TILES] = {0}, chunk = box_of_chunk(after->chunk);
     for (int y = 0; y < CHUNK; y++) {
-        uint64_t differing = nav_cells_differing(before, after->cells, y);
+        uint64_t opened, differing = nav_cells_differing(before->cells, after->cells, y) |
+                                     nav_edges_differing(before, after, y, &opened) |
+                                     nav_heights_differing(before, after, y);
         for (int x = 0; differing && x < CHUNK; x += TILE) {
             box part =
                 box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, differing & bit_span(x, x + TILE));
@@ -213,15 +250,30 @@ static void doubt_edited_chunk(repair *state, const cell_block *before, const si
 
 static void note_edited(void *context, const void *before, const void *after) {
     repair *state = context;
-    if (((const site *)before)->cells == ((const site *)after)->cells) return;
+    const site *old = before, *new = after;
+    if (old->cells == new->cells && old->edges == new->edges && old->heights == new->heights)
+        return;
     ARRAY_PUSH(&state->sweep.scene->scratch, &state->edited, before);
     ARRAY_PUSH(&state->sweep.scene->scratch, &state->edited, after);
+}
+
+static void doubt_hops(repair *state, const hop_list *hops) {
+    for (size_t i = 0; hops && i < hops->count; i++)
+        doubt_area(state, box_of_cell(hops->items[i].ends[HOP_FROM]), 0, NULL);
+}
+
+static void find_edits(repair *state) {
+    const surface *before = state->old->map, *after = state->field->map;
+    nav_tree_compare(&before->sites, &after->sites, note_edited, state);
+    if (before->hops == after->hops) return;
+    doubt_hops(state, before->hops);
+    doubt_hops(state, after->hops);
 }
 
 static nav_result doubt_edited(nav_search *search, repair *state) {
     while (state->done + 1 < state->edited.count) {
         const site **pair = &state->edited.items[state->done];
-        doubt_edited_chunk(state, pair[0]->cells, pair[1]);
+        doubt_edited_chunk(state, pair[0], pair[1]);
         state->done += 2;
         if (spend(search, 2000)) return NAV_PENDING;
     }
@@ -256,8 +308,7 @@ static nav_result doubt_reseeded(nav_search *search, repair *state) {
     if (!state->has_kept_seed && state->old->seeds->count)
         start_over(search, state, false);
     else
-        nav_tree_compare(&state->old->grid->ground.sites, &state->field->grid->ground.sites,
-                         note_edited, state);
+        find_edits(state);
     return NAV_OK;
 }
 
@@ -301,16 +352,17 @@ static void start_over(nav_search *search, repair *state, bool wide) {
 }
 
 // Distances are counted in the cost of the cheapest cell, so they all change when that does.
-static bool is_repairable(const nav_grid *before, const nav_grid *after) {
-    return memcmp(&before->ground.bounds, &after->ground.bounds, sizeof(box)) == 0 &&
-           before->def.diagonal == after->def.diagonal && before->def.radius == after->def.radius &&
-           before->def.cell_size == after->def.cell_size &&
-           surface_census(&before->ground)->min_cost == surface_census(&after->ground)->min_cost;
+static bool is_repairable(const nav_field *old, const nav_field *new) {
+    const nav_grid_def *before = &old->grid->def, *after = &new->grid->def;
+    return memcmp(&old->map->bounds, &new->map->bounds, sizeof(box)) == 0 &&
+           before->diagonal == after->diagonal && before->radius == after->radius &&
+           before->cell_size == after->cell_size && old->map->climb_cost == new->map->climb_cost &&
+           old->map->totals.min_cost == new->map->totals.min_cost;
 }
 
 void nav_repair_begin(nav_search *search, repair *state, nav_field *field, const nav_field *old,
                       uint64_t greatest_seed) {
-    if (old && !is_repairable(old->grid, field->grid)) old = NULL;
+    if (old && (!old->seeds || !is_repairable(old, field))) old = NULL;
     state->field = field;
     state->greatest_seed = greatest_seed;
     start_from(search, state, old, old && old->lanes->lane_size > sizeof(uint32_t));

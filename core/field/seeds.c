@@ -30,6 +30,9 @@ nav_result nav_plan_create(nav_search *search, const nav_field_def *def, const f
     if (!copy) return NAV_NO_MEMORY;
     copy->def = *def;
     copy->def.goals = size ? memcpy(copy->goals, def->goals, size) : NULL;
+    copy->profile[0] = 0;
+    copy->def.body.profile =
+        strncat(copy->profile, def->body.profile ? def->body.profile : "", NAV_MAX_ID_BYTES);
     *plan = copy;
     return NAV_OK;
 }

@@ -1,15 +1,17 @@
 #include "grid/grid.h"
 
-#include "base/shelf.h"
-
 nav_grid_def nav_grid_defaults(void) {
-    return (nav_grid_def){.cell_size = 1, .revision = 1};
+    return (nav_grid_def){
+        .cell_size = 1,
+        .revision = 1,
+        .relief = {.max_step = INFINITY, .max_slope = NAV_MAX_SLOPE, .min_height = -INFINITY}};
 }
 
 static void destroy_grid(void *object) {
     nav_grid *grid = object;
-    release(grid->ground.sites.root);
-    release(lazy_get(&grid->ground.regions));
+    for (int i = 0; i < grid->profile_count; i++) nav_surface_destroy(grid_surface(grid, i));
+    nav_free(grid->others);
+    registry_clear(&grid->links);
     registry_clear(&grid->obstacles);
     registry_clear(&grid->targets);
     nav_free(grid);
@@ -21,23 +23,35 @@ nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def) {
     counted_init(&grid->head, destroy_grid);
     grid->memory = memory;
     grid->def = *def;
-    nav_cell first = def->first_cell;
-    grid->ground.bounds = (box){first.col, first.row, first.col + def->cols, first.row + def->rows};
-    grid->ground.chunks = chunks_of(grid->ground.bounds);
-    grid->ground.sites = nav_tree_create((MAX(def->cols, def->rows) + 2 * CHUNK - 2) / CHUNK);
+    grid->profile_count = 1;
+    grid->ground = nav_surface_create(def);
+    grid->ground.has_relief = def->relief.enabled;
+    if (def->relief.enabled) grid->ground.climb_cost = def->relief.slope_penalty / def->cell_size;
     return grid;
 }
 
+static bool copy_surfaces(nav_grid *grid, const nav_grid *source) {
+    size_t others = (size_t)source->profile_count - 1;
+    if (others && !(grid->others = nav_alloc(grid->memory, others * sizeof(surface)))) return false;
+    for (int i = 0; i < source->profile_count; i++) {
+        if (!nav_surface_copy(grid->memory, grid_surface(grid, i), grid_surface(source, i)))
+            return false;
+
+        grid->profile_count = i + 1;
+    }
+    return true;
+}
+
 nav_grid *nav_grid_copy(const nav_grid *source) {
-    const void *regions = nav_shelf_ensure(source->memory, &source->ground.regions);
-    nav_grid *grid = regions ? nav_grid_create_empty(source->memory, &source->def) : NULL;
-    if (!grid) return NULL;
+    nav_grid *grid = nav_grid_create_empty(source->memory, &source->def);
+    if (!grid || !copy_surfaces(grid, source)) {
+        release(grid);
+        return NULL;
+    }
     grid->tick = source->tick;
-    grid->ground.sites = tree_copy(&source->ground.sites);
-    grid->ground.cheapened = source->ground.cheapened;
-    atomic_init(&grid->ground.regions, retain(regions));
     grid->obstacles = registry_copy(&source->obstacles);
     grid->targets = registry_copy(&source->targets);
+    grid->links = registry_copy(&source->links);
     return grid;
 }
 
@@ -46,7 +60,8 @@ nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch
     if (!clone) return NULL;
     clone->def.revision = revision;
     clone->def.epoch = epoch;
-    clone->ground.cheapened = clone->tick; // earlier revisions of this history are unknown
+    // Earlier revisions of this history are unknown.
+    for (int i = 0; i < clone->profile_count; i++) grid_surface(clone, i)->cheapened = clone->tick;
     return clone;
 }
 
@@ -62,39 +77,15 @@ const nav_grid_def *nav_grid_definition(const nav_grid *grid) {
     return &grid->def;
 }
 
-static census census_of_site(const site *chunk) {
-    census totals = chunk->cells->census;
-    totals.bytes += sizeof *chunk;
-    if (chunk->terrain != chunk->cells) totals.bytes += chunk->terrain->census.bytes;
-    return totals;
-}
-
-static census census_of_node(tree_node *node, int depth) {
-    if (!node->written) return node->census;
-    census totals = {.min_cost = INFINITY, .bytes = sizeof *node};
-    for (int i = 0; i < TREE_FANOUT; i++) {
-        void *child = node->children[i];
-        if (!child) continue;
-        census part = depth > 1 ? census_of_node(child, depth - 1) : census_of_site(child);
-        totals.walkable += part.walkable;
-        totals.corners += part.corners;
-        totals.min_cost = MIN(totals.min_cost, part.min_cost);
-        totals.max_cost = MAX(totals.max_cost, part.max_cost);
-        totals.bytes += part.bytes;
-    }
-    node->written = false;
-    return node->census = totals;
-}
-
-void nav_surface_take_census(surface *map) {
-    census_of_node(map->sites.root, map->sites.depth);
-}
-
 nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
     const census *totals = surface_census(&grid->ground);
+    size_t bytes = sizeof *grid;
+    for (int i = 0; i < grid->profile_count; i++) bytes += grid_surface(grid, i)->totals.bytes;
     return (nav_grid_stats){
         .walkable = totals->walkable,
-        .bytes = sizeof *grid + totals->bytes,
+        .bytes = bytes,
+        .links = grid->links.count,
+        .profiles = (size_t)grid->profile_count,
         .obstacles = grid->obstacles.count,
         .targets = grid->targets.count,
         .min_cost = totals->walkable ? totals->min_cost : 0,
@@ -114,14 +105,37 @@ nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell) {
     return to_world(grid, centre_of(cell));
 }
 
-static void list_obstacle(void *context, const void *entry) {
-    nav_obstacle **next = context;
-    const obstacle *item = entry;
-    *(*next)++ = (nav_obstacle){item->record.id, item->shape, item->cost};
+float nav_grid_height(const nav_grid *grid, nav_point point) {
+    return grid_height(grid, nav_grid_cell_at(grid, point));
 }
 
-void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles) {
-    nav_registry_each(&grid->obstacles, list_obstacle, &obstacles);
+typedef struct {
+    void *items;
+    uint32_t *profiles;
+    size_t count;
+} listing;
+
+static void list_obstacle(void *context, const void *entry) {
+    listing *all = context;
+    const obstacle *item = entry;
+    if (all->profiles) all->profiles[all->count] = item->profiles;
+    ((nav_obstacle *)all->items)[all->count++] =
+        (nav_obstacle){item->record.id, item->shape, item->cost};
+}
+
+void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles, uint32_t *profiles) {
+    nav_registry_each(&grid->obstacles, list_obstacle, &(listing){obstacles, profiles, 0});
+}
+
+static void list_link(void *context, const void *entry) {
+    listing *all = context;
+    const link_record *item = entry;
+    if (all->profiles) all->profiles[all->count] = item->profiles;
+    ((nav_link *)all->items)[all->count++] = item->link;
+}
+
+void nav_grid_links(const nav_grid *grid, nav_link *links, uint32_t *profiles) {
+    nav_registry_each(&grid->links, list_link, &(listing){links, profiles, 0});
 }
 
 static void list_target(void *context, const void *entry) {

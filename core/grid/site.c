@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-const site nav_wall_site = {.terrain = &nav_wall_cells, .cells = &nav_wall_cells};
+const site nav_wall_site = {.terrain = &nav_wall_cells,
+                            .cells = &nav_wall_cells,
+                            .heights = &nav_no_floor,
+                            .edges = &nav_no_edges};
 
 static void destroy_site(void *object) {
     site *old = object;
@@ -12,23 +15,35 @@ static void destroy_site(void *object) {
     release(old->cells);
     release(old->obstacles);
     release(old->rises);
+    release(old->heights);
+    release(old->exits);
+    release(old->edges);
     for (int i = 0; i < SHELVES; i++) release(lazy_get(&old->shelves[i]));
     nav_free(old);
+}
+
+site *nav_site_copy_bare(nav_memory *memory, const site *source, nav_cell chunk) {
+    site *new = nav_alloc(memory, sizeof *new);
+    if (!new) return NULL;
+    *new = (site){.head = {1, destroy_site},
+                  .chunk = chunk,
+                  .terrain = retain(source->terrain),
+                  .cells = retain(source->cells),
+                  .obstacles = retain(source->obstacles),
+                  .heights = retain(source->heights),
+                  .exits = retain(source->exits),
+                  .edges = retain(source->edges),
+                  .max_climb = source->max_climb,
+                  .rises = retain(source->rises)};
+    return new;
 }
 
 site *nav_site_copy(nav_memory *memory, const site *source, nav_cell chunk) {
     // Shelves are shared even while they are empty, so that what either site derives serves both.
     for (int i = 0; i < SHELVES && source->cells->census.walkable; i++)
         if (!nav_shelf_ensure(memory, &source->shelves[i])) return NULL;
-    site *new = counted_create(memory, sizeof *new, destroy_site);
-    if (!new) return NULL;
-    new->chunk = chunk;
-    new->terrain = retain(source->terrain);
-    new->cells = retain(source->cells);
-    new->obstacles = retain(source->obstacles);
-    new->rises = retain(source->rises);
-    new->dirty = (box){0};
-    for (int i = 0; i < SHELVES; i++)
+    site *new = nav_site_copy_bare(memory, source, chunk);
+    for (int i = 0; new &&i < SHELVES; i++)
         atomic_init(&new->shelves[i], retain(lazy_get(&source->shelves[i])));
     return new;
 }
@@ -88,7 +103,7 @@ static bool lay_cost(nav_memory *memory, site *own, int y, uint64_t mask, uint64
 // Paints the obstacles that carry a cost, and collects the cells under the others.
 static bool lay_obstacles(nav_memory *memory, site *own, uint64_t blocked[CHUNK]) {
     uint64_t laid[CHUNK] = {0}, covered[CHUNK];
-    for (size_t i = 0; i < own->obstacles->count; i++) {
+    for (size_t i = 0; own->obstacles && i < own->obstacles->count; i++) {
         const obstacle *item = own->obstacles->items[i];
         box area = box_overlap(item->outline.bounds, own->dirty);
         if (box_is_empty(area)) continue;
@@ -103,9 +118,12 @@ static bool lay_obstacles(nav_memory *memory, site *own, uint64_t blocked[CHUNK]
     return true;
 }
 
-bool nav_site_compose(nav_memory *memory, site *own) {
+bool nav_site_compose(nav_memory *memory, site *own, bool has_relief) {
     nav_cells_seal(memory, &own->terrain);
-    if (!own->obstacles) {
+    uint64_t blocked[CHUNK] = {0}, any_water = 0;
+    for (int y = 0; has_relief && y < CHUNK; y++)
+        any_water |= blocked[y] = own->terrain->open[y] & ~own->heights->open[y];
+    if (!own->obstacles && !any_water) {
         release(own->cells);
         own->cells = retain(own->terrain);
         return true;
@@ -113,7 +131,6 @@ bool nav_site_compose(nav_memory *memory, site *own) {
     box chunk = box_of_chunk(own->chunk);
     int from = own->dirty.y0 - chunk.y0, to = own->dirty.y1 - chunk.y0;
     uint64_t span = bit_span(own->dirty.x0 - chunk.x0, own->dirty.x1 - chunk.x0);
-    uint64_t blocked[CHUNK] = {0};
     for (int y = from; y < to; y++)
         if (!nav_cells_copy(memory, &own->cells, y, span, own->terrain)) return false;
     if (!lay_obstacles(memory, own, blocked)) return false;
@@ -164,11 +181,12 @@ static bool claim_cells(const obstacle *item, box limit, uint64_t taken[CHUNK]) 
     return clash;
 }
 
-bool nav_site_is_crowded(const site *chunk, uint64_t tick) {
+bool nav_site_is_crowded(const site *chunk, uint64_t tick, bool has_relief) {
     const obstacle_list *list = chunk->obstacles;
     if (!list) return false;
     uint64_t taken[CHUNK];
-    for (int y = 0; y < CHUNK; y++) taken[y] = ~chunk->terrain->open[y];
+    for (int y = 0; y < CHUNK; y++)
+        taken[y] = ~chunk->terrain->open[y] | (has_relief ? ~chunk->heights->open[y] : 0);
     for (size_t i = 0; i < list->count; i++)
         if (list->items[i]->tick != tick) claim_cells(list->items[i], chunk->dirty, taken);
     for (size_t i = 0; i < list->count; i++)

@@ -11,6 +11,7 @@ typedef struct {
     nav_shape shape; // as it was given
     outline outline;
     float cost;
+    uint32_t profiles;
     uint64_t tick;      // of the edit that put it
     nav_point points[]; // a polygon's corners in the world, then in cells
 } obstacle;
@@ -35,6 +36,21 @@ typedef struct {
     rise items[];
 } rise_log;
 
+typedef struct {
+    counted head;
+    uint64_t shut[4][CHUNK]; // by direction / 2
+} exit_block;
+
+typedef struct {
+    counted head;
+    uint64_t shut[DIRECTIONS][CHUNK]; // by exits or cliffs; a diagonal only by a cliff of its own
+    uint64_t solid[2][CHUNK]; // the east and south sides that are shut from both their cells
+    bool one_way;             // some such side is shut from one only
+} edge_block;
+
+extern const edge_block nav_no_edges;
+extern const cell_block nav_no_floor;
+
 // Derived data also depends on the walls around its chunk. It lies on the first shelf whose reach,
 // in cells, covers that, and an edit discards only the shelves that reach it.
 enum { SHELVES = 3 };
@@ -46,6 +62,11 @@ typedef struct {
     const cell_block *terrain;
     const cell_block *cells; // the terrain with the obstacles on it
     const obstacle_list *obstacles;
+    const cell_block *heights; // in the place of costs; a cell is open if it has a dry floor
+    const exit_block *exits;   // may be NULL
+    const edge_block *edges;
+    float max_climb;
+    bool rough; // during an edit: `edges` is out of date
     const rise_log *rises;
     lazy shelves[SHELVES];
     box dirty; // during an edit: where `cells` is out of date
@@ -56,11 +77,18 @@ extern const site nav_wall_site;
 // A site that shares everything with `source`. NULL if memory runs out.
 site *nav_site_copy(nav_memory *memory, const site *source, nav_cell chunk);
 
+// The same with empty shelves.
+site *nav_site_copy_bare(nav_memory *memory, const site *source, nav_cell chunk);
+
+static inline float site_height(const site *chunk, nav_cell cell) {
+    return cells_open_cost(chunk->heights, index_in_chunk(cell.col, cell.row));
+}
+
 // These change a site that is not shared. They return false if memory runs out.
 bool nav_site_add_obstacle(nav_memory *memory, site *own, const obstacle *added);
 bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *removed);
 // Brings `cells` up to date within `dirty`.
-bool nav_site_compose(nav_memory *memory, site *own);
+bool nav_site_compose(nav_memory *memory, site *own, bool has_relief);
 // Notes that the cells `rows` rose at `tick`, and forgets what happened up to `horizon`.
 bool nav_site_log_rises(nav_memory *memory, site *own, const uint64_t rows[CHUNK], uint64_t tick,
                         uint64_t horizon);
@@ -72,4 +100,4 @@ void nav_site_forget(site *own, box changed);
 void nav_site_risen(const site *chunk, uint64_t tick, uint64_t rows[CHUNK]);
 
 // Whether an obstacle put at `tick` covers a wall or another obstacle here.
-bool nav_site_is_crowded(const site *chunk, uint64_t tick);
+bool nav_site_is_crowded(const site *chunk, uint64_t tick, bool has_relief);

@@ -23,8 +23,22 @@ static bool square_may_step(view *scene, nav_point from, nav_point to) {
     return true;
 }
 
+// Whether a hop that the body can take leads from the one route point to the other.
+static bool is_hop(view *scene, nav_point from, nav_point to) {
+    for (int i = 0; scene->map->hops && i < 4;
+         i++) { // a disc's route point may be on its cell's far edge
+        nav_cell cell = cell_holding((nav_point){from.x - 0.5 * (i & 1), from.y - 0.25 * (i & 2)});
+        EACH_HOP(jump, scene->map->hops, HOP_FROM, cell, 1) {
+            if (view_takes(scene, jump) && same_point(view_point(scene, cell), from) &&
+                same_point(view_point(scene, jump->ends[HOP_TO]), to))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
-    return nav_is_clear(&scene->cursor, &scene->walker, from, to) ||
+    return is_hop(scene, from, to) || nav_is_clear(&scene->cursor, &scene->walker, from, to) ||
            (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
 }
 
@@ -45,6 +59,8 @@ static bool has_risen_in(const view *scene, const ray *line, box area, uint64_t 
 }
 
 bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick) {
+    // A hop costs the same whatever lies under it, so only a change at its start counts.
+    if (is_hop(scene, from, to)) to = (nav_point){from.x + 1e-3, from.y + 1e-3};
     ray line = ray_create(&(body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);
     for (int32_t top = bounds.y0, bottom; top < bounds.y1; top = bottom) {
@@ -87,10 +103,10 @@ static nav_result step(nav_search *search, void *state) {
 static const task_kind kind = {step, NULL, sizeof(check_task)};
 
 // Whether the query's revision is of this history, with nothing made cheaper since.
-static bool may_be_fresh(const nav_grid *grid, const nav_check_query *query) {
+static bool may_be_fresh(const nav_grid *grid, const surface *map, const nav_check_query *query) {
     if (query->has_epoch && query->epoch != grid->def.epoch) return false;
     return query->revision <= grid->def.revision &&
-           grid->def.revision - query->revision <= grid->tick - grid->ground.cheapened;
+           grid->def.revision - query->revision <= grid->tick - map->cheapened;
 }
 
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_check_query *query) {
@@ -99,10 +115,12 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_chec
     if (!query->point_count)
         return nav_fail(search, NAV_INVALID, "points is empty; it must have at least one point");
     TRY(nav_check_points(search, "points", query->points, query->point_count));
+    TRY(nav_open_view(search, query->body));
     task->query = *query;
-    task->check.state = may_be_fresh(grid, query) ? NAV_CHECK_FRESH : NAV_CHECK_CHANGED;
+    task->check.state =
+        may_be_fresh(grid, search->view.map, query) ? NAV_CHECK_FRESH : NAV_CHECK_CHANGED;
     task->tick = grid->tick - (grid->def.revision - query->revision);
-    return nav_open_view(search, query->body);
+    return NAV_OK;
 }
 
 nav_result nav_check_begin(nav_search *search, const nav_grid *grid, const nav_check_query *query) {

@@ -5,6 +5,8 @@
 
 #include "body/regions.h"
 
+#include <stdlib.h>
+
 void nav_journey_begin(journey *state, trip run, bool pruning) {
     state->run = run;
     state->pruning = pruning;
@@ -12,6 +14,37 @@ void nav_journey_begin(journey *state, trip run, bool pruning) {
     state->regions = REGIONS_UNASKED;
     state->unreachable = state->finished = state->finding = false;
     state->next_goal = 0;
+}
+
+enum { SHORT_TRIP = 32 }; // cells
+
+static bool can_go(view *scene, nav_cell from, nav_cell to) {
+    for (int direction = direction_between(from, to); !same_cell(from, to);
+         from = stepped(from, direction))
+        if (!passage_allows(view_passage(scene, from), from, direction)) return false;
+    return true;
+}
+
+// On ground of one cost nothing beats one diagonal and one straight leg, and most short trips can
+// take them in one order or the other.
+static bool goes_directly(nav_search *search, trip *run) {
+    view *scene = &search->view;
+    const goal *wanted = run->target->goals;
+    if (!has_one_cost(scene->map) || scene->map->hops || has_budget(run)) return false;
+    if (run->target->goal_count > 1 || wanted->range > 0) return false;
+    nav_cell from = run->start, to = wanted->cell;
+    int dx = to.col - from.col, dy = to.row - from.row, slant = MIN(abs(dx), abs(dy));
+    nav_cell turns[] = {{from.col + sign(dx) * slant, from.row + sign(dy) * slant},
+                        {to.col - sign(dx) * slant, to.row - sign(dy) * slant}};
+    for (int i = 0; i < 2 && MAX(abs(dx), abs(dy)) <= SHORT_TRIP; i++) {
+        if (!can_go(scene, from, turns[i]) || !can_go(scene, turns[i], to)) continue;
+        nav_route_extend(&search->scratch, &run->way, from, NULL);
+        nav_route_extend(&search->scratch, &run->way, turns[i], NULL);
+        nav_route_extend(&search->scratch, &run->way, to, NULL);
+        run->end = TRIP_ARRIVED;
+        return true;
+    }
+    return false;
 }
 
 static void start_kernel(nav_search *search, journey *state) {
@@ -26,6 +59,8 @@ static void start_kernel(nav_search *search, journey *state) {
 }
 
 static nav_result step_kernel(nav_search *search, journey *state) {
+    if (state->kernel == KERNEL_NONE && state->pruning && goes_directly(search, &state->run))
+        return NAV_OK;
     if (state->kernel == KERNEL_NONE) start_kernel(search, state);
     if (state->kernel == KERNEL_ASTAR) return nav_astar_step(search, &state->astar);
     if (state->kernel == KERNEL_JUMPS) {
@@ -96,7 +131,7 @@ nav_result nav_journey_step(nav_search *search, journey *state) {
         nav_result result = step_patiently(search, state);
         if (result != NAV_OK && (result != NAV_PENDING || spend(search, 0))) return result;
     }
-    if (state->finished && state->run.end == TRIP_EXHAUSTED && !has_budget(&state->run))
+    if (state->finished && state->run.end == TRIP_EXHAUSTED && state->run.max_cost == INFINITY)
         state->unreachable = true;
     if (state->unreachable) state->run.expanded = state->run.way.count = 0;
     return NAV_OK;

@@ -1,5 +1,5 @@
 // A path query from end to end: place the ends, search, fall back on a partial path, and report.
-#include "body/regions.h"
+#include "body/reach.h"
 #include "field/field.h"
 #include "path/journey.h"
 #include "path/report.h"
@@ -19,6 +19,7 @@ struct path_task {
     goal *goals;
     size_t done; // goals that the current stage has dealt with
     bool any_goal;
+    reach reachable;
     nearest finder;
     bool finding;
     aim target;
@@ -40,7 +41,7 @@ static nav_result write_report(nav_search *search, path_task *task) {
 
 // Notes which goal the route ends in, and returns the point that it leads on to, if any.
 static const anchor *name_winner(nav_search *search, path_task *task, const route *way) {
-    nav_cell last = way->items[way->count - 1];
+    nav_cell last = way->items[way->count - 1].cell;
     size_t index = 0;
     while (!nav_goal_holds(&task->goals[index], last)) index++;
     const goal *winner = &task->goals[index];
@@ -66,8 +67,8 @@ static nav_result conclude(nav_search *search, path_task *task, nav_path_status 
         (report){.query = &task->query, .way = way, .start = &task->start, .path = &task->path};
     if (search->starved) return NAV_NO_MEMORY;
     if (task->path.status == NAV_PATH_FOUND && task->field) {
-        task->ends[0] =
-            nav_anchor_at(&search->view, (nav_place){true, way->items[way->count - 1], {0, 0}});
+        task->ends[0] = nav_anchor_at(&search->view,
+                                      (nav_place){true, way->items[way->count - 1].cell, {0, 0}});
         task->report.end = &task->ends[0];
     } else if (task->path.status == NAV_PATH_FOUND) {
         task->report.end = name_winner(search, task, way);
@@ -110,11 +111,11 @@ static nav_result aim_nearby(nav_search *search, path_task *task) {
 
 // Finds the reachable cells that are nearest to any goal.
 static nav_result look_nearby(nav_search *search, path_task *task) {
-    TRY(nav_regions_step(search));
+    uint32_t region;
+    TRY(nav_reach_from(search, &task->reachable, task->start.cell, &region));
     for (; task->done < task->query.to_count; task->done++) {
         nav_point point = task->ends[task->done].point;
-        nearest_rules rules = {INFINITY, nav_region_at(&search->view, task->start.cell), false,
-                               false};
+        nearest_rules rules = {INFINITY, region, false, false};
         if (!task->finding && task->done) nav_nearest_also(&task->finder, point);
         if (!task->finding && !task->done) nav_nearest_begin(&task->finder, rules, point);
         task->finding = true;
@@ -169,16 +170,18 @@ static nav_result place_goals(nav_search *search, path_task *task) {
 
 static nav_result follow_field(nav_search *search, path_task *task) {
     trip *run = &task->journey.run;
-    nav_cell at = run->way.count ? run->way.items[run->way.count - 1] : task->start.cell;
+    nav_cell at = run->way.count ? run->way.items[run->way.count - 1].cell : task->start.cell;
     if (nav_field_distance(task->field, at) < 0)
         return conclude(search, task, NAV_PATH_UNREACHABLE);
-    nav_route_extend(&search->scratch, &run->way, at);
+    nav_route_extend(&search->scratch, &run->way, at, NULL);
     for (uint8_t direction;
          (direction = nav_field_direction(task->field, at)) != NAV_NO_DIRECTION;) {
         if (run->expanded == MIN(task->query.max_steps, task->query.max_expanded))
             return conclude(search, task, NAV_PATH_BUDGET_EXCEEDED);
         run->expanded++;
-        nav_route_extend(&search->scratch, &run->way, at = stepped(at, direction));
+        const hop *via = direction == NAV_TAKE_LINK ? nav_field_hop(task->field, at) : NULL;
+        at = via ? via->ends[HOP_TO] : stepped(at, direction);
+        nav_route_extend(&search->scratch, &run->way, at, via);
         if (spend(search, 20)) return NAV_PENDING;
     }
     return conclude(search, task, NAV_PATH_FOUND);
@@ -207,13 +210,14 @@ static void clean_up(void *state) {
 static const task_kind kind = {step, clean_up, sizeof(path_task)};
 
 static nav_result check_field_query(nav_search *search, const nav_path_query *query) {
-    const char *other = query->to_count          ? "to"
-                        : query->body.has_radius ? "radius"
-                        : query->body.size       ? "agentSize"
-                        : query->avoid_count     ? "avoid"
-                        : query->within > 0      ? "within"
-                        : query->partial         ? "partial"
-                                                 : NULL;
+    const char *other = query->to_count                               ? "to"
+                        : query->body.has_radius                      ? "radius"
+                        : query->body.size                            ? "agentSize"
+                        : query->body.profile && *query->body.profile ? "profile"
+                        : query->avoid_count                          ? "avoid"
+                        : query->within > 0                           ? "within"
+                        : query->partial                              ? "partial"
+                                                                      : NULL;
     if (!other) return NAV_OK;
     return nav_fail(search, NAV_INVALID,
                     "field and %s are both set; a field has its own goals, body and walls", other);

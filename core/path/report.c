@@ -11,52 +11,64 @@ static double total_of(const double sums[2]) {
     return sums[0] + sums[1] * M_SQRT2;
 }
 
+// In cells. A hop counts as the crow flies.
 static double route_length(const route *way) {
     double steps[2] = {0, 0};
     for (size_t i = 1; i < way->count; i++) {
-        nav_cell from = way->items[i - 1], to = way->items[i];
-        steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
+        nav_cell from = way->items[i - 1].cell, to = way->items[i].cell;
+        if (way->items[i].via)
+            steps[0] += sqrt(squared_distance(centre_of(from), centre_of(to)));
+        else
+            steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
     }
     return total_of(steps);
 }
 
 double nav_route_cost(view *scene, route *way, double max_cost, bool *trimmed) {
     double limit = with_rounding(max_cost), sums[2] = {0, 0};
-    if (has_one_cost(scene->map)) {
+    if (has_one_cost(scene->map) && !scene->map->hops) {
         double cost = route_length(way) * surface_census(scene->map)->max_cost;
         if (cost <= limit) return cost;
     }
     for (size_t i = 1; i < way->count; i++) {
-        nav_cell at = way->items[i - 1];
-        int direction = direction_between(at, way->items[i]);
-        while (!same_cell(at, way->items[i])) {
+        waypoint *end = &way->items[i];
+        bool slanted = is_diagonal(direction_between(end[-1].cell, end->cell));
+        for (nav_cell at = end[-1].cell, next; !same_cell(at, end->cell); at = next) {
             double before = total_of(sums);
-            sums[is_diagonal(direction)] += read_cost(&scene->cursor, stepped(at, direction));
-            if (total_of(sums) > limit) {
-                way->items[i] = at;
-                way->count = i + !same_cell(at, way->items[i - 1]);
-                *trimmed = true;
-                return before;
-            }
-            at = stepped(at, direction);
+            next = step_towards(at, end);
+            if (!end->via) sums[slanted] += read_cost(&scene->cursor, next);
+            sums[0] += end->via ? end->via->cost : read_climb_cost(&scene->cursor, at, next);
+            if (total_of(sums) <= limit) continue;
+            end->cell = at;
+            way->count = i + !same_cell(at, end[-1].cell);
+            *trimmed = true;
+            return before;
         }
     }
     return total_of(sums);
 }
 
-static void list_steps(nav_search *search, const route *way, nav_path *path) {
-    size_t count = 1;
-    for (size_t i = 1; i < way->count; i++)
-        count += (size_t)steps_between(way->items[i - 1], way->items[i]);
-    nav_cell *steps = arena_take(&search->scratch, count * sizeof *steps), *last = steps;
-    if (!steps) return;
-    *last = way->items[0];
-    for (size_t i = 1; i < way->count; i++)
-        for (int direction = direction_between(*last, way->items[i]);
-             !same_cell(*last, way->items[i]); last++)
-            last[1] = stepped(*last, direction);
-    path->cells = steps;
-    path->cell_count = count;
+static void note_link(nav_search *search, report *state, size_t leg, const hop *via) {
+    if (via)
+        ARRAY_PUSH(&search->scratch, &state->links, (nav_path_link){leg, via->link, via->reversed});
+}
+
+static void list_cells(nav_search *search, report *state, bool every_step) {
+    const route *way = state->way;
+    size_t most = way->count, count = 1;
+    for (size_t i = 1; every_step && i < way->count; i++)
+        if (!way->items[i].via)
+            most += (size_t)steps_between(way->items[i - 1].cell, way->items[i].cell);
+    nav_cell *cells = arena_take(&search->scratch, most * sizeof *cells);
+    if (!cells) return;
+    cells[0] = way->items[0].cell;
+    for (const waypoint *end = way->items + 1; end < way->items + way->count; end++) {
+        note_link(search, state, count - 1, end->via);
+        for (; !same_cell(cells[count - 1], end->cell); count++)
+            cells[count] = every_step ? step_towards(cells[count - 1], end) : end->cell;
+    }
+    state->path->cells = cells;
+    state->path->cell_count = count;
 }
 
 // Adds a point, in place of the last one if that is no turn.
@@ -94,12 +106,14 @@ static void add_leg(nav_search *search, report *state, nav_cell from, nav_cell t
 
 static void trace_corners(nav_search *search, report *state) {
     const route *way = state->way;
-    ARRAY_PUSH(&search->scratch, &state->corners, state->start->point);
+    state->corners.count = 0;
+    if (!state->first) ARRAY_PUSH(&search->scratch, &state->corners, state->start->point);
     if (way->count == 1 && !state->end) return; // it stays where it is
-    add_corner(search, state, view_point(&search->view, way->items[0]));
-    for (size_t i = 1; i < way->count; i++)
-        add_leg(search, state, way->items[i - 1], way->items[i]);
-    if (state->end) add_corner(search, state, state->end->point);
+    add_corner(search, state, view_point(&search->view, way->items[state->first].cell));
+    for (state->last = state->first;
+         state->last + 1 < way->count && !way->items[state->last + 1].via; state->last++)
+        add_leg(search, state, way->items[state->last].cell, way->items[state->last + 1].cell);
+    if (state->end && state->last + 1 == way->count) add_corner(search, state, state->end->point);
 }
 
 // An end that is not on its cell's route point goes past it if it can.
@@ -107,25 +121,61 @@ static void drop_detours(nav_search *search, report *state) {
     view *scene = &search->view;
     const route *way = state->way;
     nav_point *corners = state->corners.items;
-    if (state->corners.count > 2 && same_point(corners[1], view_point(scene, way->items[0])) &&
+    if (state->corners.count > 2 &&
+        same_point(corners[1], view_point(scene, way->items[state->first].cell)) &&
         nav_may_cut_corner(search, &state->puller, corners)) {
         corners[1] = corners[0];
         corners = ++state->corners.items;
+        state->corners.capacity--;
         state->corners.count--;
     }
     if (state->corners.count < 3) return;
     nav_point *last = corners + state->corners.count - 3;
-    if (same_point(last[1], view_point(scene, way->items[way->count - 1])) &&
+    if (same_point(last[1], view_point(scene, way->items[state->last].cell)) &&
         nav_may_cut_corner(search, &state->puller, last)) {
         last[1] = last[2];
         state->corners.count--;
     }
 }
 
+static nav_result report_stretch(nav_search *search, report *state) {
+    if (!state->traced) {
+        state->traced = true;
+        state->puller.kept = state->puller.next = 0;
+        trace_corners(search, state);
+        if (search->starved) return NAV_NO_MEMORY;
+        if (state->corners.count == 3 &&
+            same_point(state->corners.items[0], state->corners.items[2]))
+            state->corners.count = 1;
+        drop_detours(search, state);
+    }
+    if (state->query->smooth)
+        TRY(nav_smooth_step(search, &state->puller, state->corners.items, &state->corners.count));
+    if (state->corners.count == 2 && same_point(state->corners.items[0], state->corners.items[1]))
+        state->corners.count = 1;
+    note_link(search, state, state->points.count - 1, state->way->items[state->first].via);
+    for (size_t i = 0; i < state->corners.count; i++)
+        ARRAY_PUSH(&search->scratch, &state->points, state->corners.items[i]);
+    state->traced = false;
+    state->first = state->last + 1;
+    return search->starved ? NAV_NO_MEMORY : NAV_OK;
+}
+
+// Call it while the points are still in cell units.
+static void list_heights(nav_search *search, report *state) {
+    size_t count = state->points.count + state->path->cell_count;
+    if (!search->grid->ground.has_relief || !count) return;
+    float *heights = arena_take(&search->scratch, count * sizeof *heights);
+    for (size_t i = 0; heights && i < count; i++)
+        heights[i] =
+            grid_height(search->grid, state->points.count ? cell_holding(state->points.items[i])
+                                                          : state->path->cells[i]);
+    state->path->heights = heights;
+}
+
 static void publish_points(const nav_grid *grid, report *state) {
-    nav_point *points = state->corners.items;
-    size_t count = state->corners.count;
-    if (count == 2 && same_point(points[0], points[1])) count = 1;
+    nav_point *points = state->points.items;
+    size_t count = state->points.count;
     double length = 0;
     for (size_t i = 1; i < count; i++) length += sqrt(squared_distance(points[i - 1], points[i]));
     for (size_t i = 1; i < count; i++) points[i] = to_world(grid, points[i]);
@@ -136,30 +186,18 @@ static void publish_points(const nav_grid *grid, report *state) {
     state->path->length = length * grid->def.cell_size;
 }
 
-static nav_result report_points(nav_search *search, report *state) {
-    if (!state->traced) {
-        state->traced = true;
-        trace_corners(search, state);
-        if (search->starved) return NAV_NO_MEMORY;
-        if (state->corners.count == 3 &&
-            same_point(state->corners.items[0], state->corners.items[2]))
-            state->corners.count = 1;
-        drop_detours(search, state);
-    }
-    if (state->query->smooth)
-        TRY(nav_smooth_step(search, &state->puller, state->corners.items, &state->corners.count));
-    publish_points(search->view.grid, state);
-    return NAV_OK;
-}
-
 nav_result nav_report_step(nav_search *search, report *state) {
-    nav_path *path = state->path;
-    if (state->query->output == NAV_OUTPUT_POINTS) return report_points(search, state);
-    path->length = route_length(state->way) * search->grid->def.cell_size;
-    if (state->query->output == NAV_OUTPUT_STEPS) list_steps(search, state->way, path);
-    if (state->query->output == NAV_OUTPUT_CELLS) {
-        path->cells = state->way->items;
-        path->cell_count = state->way->count;
-    }
+    nav_output output = state->query->output;
+    while (output == NAV_OUTPUT_POINTS && state->first < state->way->count)
+        TRY(report_stretch(search, state));
+    if (output == NAV_OUTPUT_CELLS || output == NAV_OUTPUT_STEPS)
+        list_cells(search, state, output == NAV_OUTPUT_STEPS);
+    list_heights(search, state);
+    if (output == NAV_OUTPUT_POINTS)
+        publish_points(search->grid, state);
+    else
+        state->path->length = route_length(state->way) * search->grid->def.cell_size;
+    state->path->links = state->links.items;
+    state->path->link_count = state->links.count;
     return NAV_OK;
 }

@@ -13,8 +13,12 @@ typedef struct {
     const anchor *end; // where the last cell's route point leads on to, if anywhere
     nav_path *path;
     smoother puller;
+    size_t first,
+        last;    // the waypoints of the stretch between hops that is being turned into points
+    bool traced; // `corners` holds that stretch
     ARRAY(nav_point) corners;
-    bool traced;
+    ARRAY(nav_point) points;
+    ARRAY(nav_path_link) links;
 } report;
 
 // The cost of a route. It first cuts off the steps that would take it over `max_cost`, and says so.

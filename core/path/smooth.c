@@ -18,6 +18,15 @@ static double list_ground(nav_search *search, smoother *state, nav_point from, n
     return sum * sqrt(squared_distance(from, to));
 }
 
+static double climb_cost(reader *cursor, nav_point from, nav_point to) {
+    if (!is_sloped(cursor->map)) return 0;
+    double sum = 0;
+    cell_walk walk = nav_walk_begin(from, to);
+    nav_cell last = walk.cell;
+    for (; nav_walk_next(&walk); last = walk.cell) sum += read_climb_cost(cursor, last, walk.cell);
+    return sum + read_climb_cost(cursor, last, cell_holding(to));
+}
+
 static bool keeps_to_ground(nav_search *search, smoother *state, const nav_point points[3]) {
     state->crossed.count = 0;
     double before = list_ground(search, state, points[0], points[1]);
@@ -33,14 +42,17 @@ static bool keeps_to_ground(nav_search *search, smoother *state, const nav_point
     }
     double length = sqrt(squared_distance(points[0], points[2]));
     spend(search, 20 * (int64_t)length);
-    return sum * length <= before * (1 + 1e-9);
+    reader *cursor = &search->view.cursor;
+    before += climb_cost(cursor, points[0], points[1]) + climb_cost(cursor, points[1], points[2]);
+    return sum * length + climb_cost(cursor, points[0], points[2]) <= before * (1 + 1e-9);
 }
 
 bool nav_may_cut_corner(nav_search *search, smoother *state, const nav_point points[3]) {
     view *scene = &search->view;
     spend(search, cast_effort(&scene->walker, points[0], points[2]));
-    // The new end comes first: what stops a shortcut is usually near it.
-    return nav_is_clear(&scene->cursor, &scene->walker, points[2], points[0]) &&
+    // If it can, it looks from the new end: what stops a shortcut is usually near that.
+    int first = surface_census(scene->map)->one_way ? 0 : 2;
+    return nav_is_clear(&scene->cursor, &scene->walker, points[first], points[2 - first]) &&
            (has_one_cost(scene->map) || keeps_to_ground(search, state, points));
 }
 

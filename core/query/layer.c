@@ -3,6 +3,7 @@
 // Clearance is the exact Euclidean distance transform of Felzenszwalb and Huttenlocher (2012),
 // measured to the walls' edges: first down each column, then by the lower envelope of parabolas
 // along each row.
+#include "body/cast.h"
 #include "body/regions.h"
 #include "search/input.h"
 
@@ -14,9 +15,18 @@ typedef struct {
     int32_t *apexes;
 } layer_task;
 
+static uint8_t exits_of(const site *source, nav_cell cell) {
+    unsigned sides = NAV_EXIT_ALL;
+    for (int side = 0; source->exits && side < 4; side++)
+        sides ^= (unsigned)has_bit(source->exits->shut[side][cell.row & CHUNK_MASK],
+                                   cell.col & CHUNK_MASK)
+                 << side;
+    return (uint8_t)sides;
+}
+
 static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk) {
     const surface *map = search->view.map;
-    const site *source = site_at(map, chunk);
+    const site *source = site_at(map, chunk), *floor = site_at(&search->grid->ground, chunk);
     const cell_block *block = task->layer == NAV_LAYER_TERRAIN ? source->terrain : source->cells;
     box area = box_overlap(box_of_chunk(chunk), map->bounds);
     for (nav_cell cell = {0, area.y0}; cell.row < area.y1; cell.row++) {
@@ -24,8 +34,13 @@ static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk) {
         for (cell.col = area.x0; cell.col < area.x1; cell.col++, index++)
             if (task->layer == NAV_LAYER_REGION)
                 ((uint32_t *)task->values)[index] = nav_region_at(&search->view, cell);
-            else
+            else if (task->layer == NAV_LAYER_EXITS)
+                ((uint8_t *)task->values)[index] = exits_of(source, cell);
+            else if (task->layer != NAV_LAYER_HEIGHT)
                 ((float *)task->values)[index] = cells_cost(block, cell.col, cell.row);
+            else
+                ((float *)task->values)[index] =
+                    search->grid->ground.has_relief ? site_height(floor, cell) : 0;
     }
 }
 
@@ -82,6 +97,21 @@ static void measure_across(layer_task *task, float *row, int32_t cols, double ce
     }
 }
 
+// Thin walls lie between the transform's cells, so each cell looks for a nearer one by itself.
+static void measure_thin_walls(nav_search *search, float *row, int32_t y) {
+    view *scene = &search->view;
+    double cell_size = search->grid->def.cell_size;
+    for (nav_cell cell = {scene->map->bounds.x0, scene->map->bounds.y0 + y};
+         cell.col < scene->map->bounds.x1; cell.col++, row++) {
+        double room =
+            *row > 0
+                ? sqrt(nav_squared_clearance(&scene->cursor, centre_of(cell), *row / cell_size + 1))
+                : 0;
+        *row = (float)(room * cell_size);
+        spend(search, 50 + 40 * (int64_t)room);
+    }
+}
+
 static nav_result write_clearance(nav_search *search, layer_task *task) {
     const nav_grid_def *def = &search->grid->def;
     while (task->done < 3 * (size_t)def->rows) {
@@ -94,6 +124,8 @@ static nav_result write_clearance(nav_search *search, layer_task *task) {
             measure_down(row, y == def->rows - 1, def->cols);
         else
             measure_across(task, row, def->cols, def->cell_size);
+        if (pass == 2 && surface_census(search->view.map)->fenced)
+            measure_thin_walls(search, row, y);
         task->done++;
         if (spend(search, 8 * def->cols)) return NAV_PENDING;
     }
@@ -112,7 +144,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, nav_layer laye
                         void *values) {
     layer_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
-    TRY(nav_check_range(search, "layer", layer, 0, NAV_LAYER_REGION));
+    TRY(nav_check_range(search, "layer", layer, 0, NAV_LAYER_EXITS));
     TRY(nav_open_view(search, given));
     *task = (layer_task){.layer = layer, .values = values};
     size_t edges = layer == NAV_LAYER_CLEARANCE ? (size_t)grid->def.cols + 1 : 0;

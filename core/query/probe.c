@@ -19,6 +19,7 @@ static nav_probe describe(nav_search *search, nav_place place, const anchor *end
         .cell = cell,
         .centre = nav_grid_centre(scene->grid, cell),
         .cost = read_cost(&scene->cursor, cell),
+        .height = grid_height(scene->grid, cell),
         .fits = end->fits,
         .has_stand = view_stands(scene, cell),
         .has_nearest = end->fits,

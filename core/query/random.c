@@ -1,5 +1,5 @@
 // Random places: count the reachable cells chunk by chunk, then draw by rank.
-#include "body/regions.h"
+#include "body/reach.h"
 #include "nav/query.h"
 #include "search/anchor.h"
 #include "search/input.h"
@@ -17,6 +17,8 @@ typedef struct {
     snapper snapper;
     anchor start;
     bool placed;
+    reach reachable;
+    uint32_t region;
     size_t counted; // chunks
     ARRAY(holding) holdings;
     uint32_t total;
@@ -28,9 +30,7 @@ typedef struct {
 static void count_chunk(nav_search *search, random_task *task, nav_cell chunk, double within) {
     view *scene = &search->view;
     uint64_t rows[CHUNK];
-    if (!nav_region_cells(scene, view_plot(scene, chunk), nav_region_at(scene, task->start.cell),
-                          rows))
-        return;
+    if (!nav_region_cells(scene, view_plot(scene, chunk), task->region, rows)) return;
     int count = 0;
     for (int y = 0; y < CHUNK; y++) {
         rows[y] &= nav_cells_within(task->start.point, within, chunk.col, chunk.row * CHUNK + y);
@@ -73,7 +73,7 @@ static nav_result step(nav_search *search, void *state) {
     task->placed = true;
     task->places.start_blocked = !task->start.fits;
     if (!task->start.fits) return NAV_OK;
-    TRY(nav_regions_step(search));
+    TRY(nav_reach_from(search, &task->reachable, task->start.cell, &task->region));
     double within = length_in_cells(search->grid, task->query.within);
     box chunks =
         chunks_of(box_overlap(nav_box_within(task->start.point, within), search->view.map->bounds));

@@ -41,7 +41,7 @@ static void gather_all(aim *target, nav_cell start) {
 void nav_aim_init(aim *target, const goal *goals, size_t count, nav_cell start) {
     target->goals = goals;
     target->goal_count = count;
-    target->box_count = target->mark_count = 0;
+    target->box_count = target->mark_count = target->beacon_count = 0;
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(goals[i].area)) continue;
         if (target->box_count == AIM_BOXES) {
@@ -77,18 +77,21 @@ double nav_aim_distance(const aim *target, nav_cell cell) {
     return least;
 }
 
-void nav_route_extend(arena *scratch, route *way, nav_cell cell) {
-    nav_cell *last = way->count ? &way->items[way->count - 1] : NULL;
-    if (last && same_cell(*last, cell)) return;
-    if (way->count > 1 && direction_between(last[-1], *last) == direction_between(*last, cell))
-        *last = cell;
+void nav_route_extend(arena *scratch, route *way, nav_cell cell, const hop *via) {
+    waypoint *last = way->count ? &way->items[way->count - 1] : NULL;
+    if (last && same_cell(last->cell, cell)) return;
+    if (way->count > 1 && !via && !last->via &&
+        direction_between(last[-1].cell, last->cell) == direction_between(last->cell, cell))
+        last->cell = cell;
     else
-        ARRAY_PUSH(scratch, way, cell);
+        ARRAY_PUSH(scratch, way, (waypoint){cell, via});
 }
 
 void nav_route_reverse(route *way) {
+    for (size_t i = 0; i < way->count; i++)
+        way->items[i].via = i + 1 < way->count ? way->items[i + 1].via : NULL;
     for (size_t i = 0; i < way->count / 2; i++) {
-        nav_cell swapped = way->items[i];
+        waypoint swapped = way->items[i];
         way->items[i] = way->items[way->count - 1 - i];
         way->items[way->count - 1 - i] = swapped;
     }

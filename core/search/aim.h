@@ -13,6 +13,12 @@ typedef struct {
 
 enum { AIM_BOXES = 8 };
 
+// Where a hop begins that may be a short cut, and at least what remains from there.
+typedef struct {
+    box area;
+    int64_t remainder;
+} beacon;
+
 typedef struct {
     const goal *goals;
     size_t goal_count;
@@ -20,6 +26,8 @@ typedef struct {
     int box_count;
     nav_point marks[AIM_BOXES]; // a search that is cut short returns its way to the nearest mark
     int mark_count;
+    const beacon *beacons;
+    int beacon_count;
 } aim;
 
 goal nav_goal_create(const surface *map, nav_point point, const nav_cell *cell, double range);
@@ -30,6 +38,11 @@ bool nav_goal_holds(const goal *wanted, nav_cell cell);
 
 // Goals with an empty area are left out. If that is all of them, `box_count` is 0.
 void nav_aim_init(aim *target, const goal *goals, size_t count, nav_cell start);
+
+// Returns the aim with beacons that keep its estimate a lower bound on a map with links, for a
+// search that takes hops at their end `entry` and weighs the cheapest steps so.
+const aim *nav_aim_over_hops(view *scene, const aim *target, int entry, int64_t straight,
+                             int64_t diagonal);
 
 // Sets the plot's `goals`.
 void nav_aim_mark(const aim *target, view *scene, plot *part);
@@ -53,14 +66,27 @@ ALWAYS_INLINE uint64_t aim_estimate(const aim *target, nav_cell cell, int64_t st
     int64_t least = octile_to_box(target->boxes[0], cell, straight, diagonal);
     for (int i = 1; i < target->box_count; i++)
         least = MIN(least, octile_to_box(target->boxes[i], cell, straight, diagonal));
+    for (int i = 0; i < target->beacon_count; i++)
+        least = MIN(least, octile_to_box(target->beacons[i].area, cell, straight, diagonal) +
+                               target->beacons[i].remainder);
     return (uint64_t)least;
 }
 
-// The first, turning and last cells of a way. Each leg is straight or diagonal.
-typedef ARRAY(nav_cell) route;
+typedef struct {
+    nav_cell cell;
+    const hop *via; // if the leg that ends here is one
+} waypoint;
 
-// Adds a cell on a row, column or diagonal of the last one.
-void nav_route_extend(arena *scratch, route *way, nav_cell cell);
+// The first, turning and last cells of a way. Each leg is straight, diagonal or a hop.
+typedef ARRAY(waypoint) route;
+
+// The next cell on the leg that ends at `end`.
+static inline nav_cell step_towards(nav_cell at, const waypoint *end) {
+    return end->via ? end->cell : stepped(at, direction_between(at, end->cell));
+}
+
+// Adds a cell on a row, column or diagonal of the last one, or at the end of `via`.
+void nav_route_extend(arena *scratch, route *way, nav_cell cell, const hop *via);
 void nav_route_reverse(route *way);
 
 typedef enum {

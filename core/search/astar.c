@@ -1,13 +1,16 @@
 #include "search/astar.h"
 
-// The estimate is counted in 2^-40 of a cell, and raised by a hair so that ties go to the node
-// nearer to the goal.
+// The estimate is counted in 2^-40 of the cheapest step.
+static const int64_t STRAIGHT = (int64_t)1 << 40;
+
+static int64_t least_diagonal(const view *scene) {
+    return scene->walker.rule == NAV_DIAGONAL_NEVER ? 2 * STRAIGHT : (int64_t)(M_SQRT2 * 0x1p40);
+}
+
+// It is raised by a hair, so that ties go to the node nearer to the goal.
 static double estimate(const view *scene, const aim *target, nav_cell cell) {
-    const int64_t straight = (int64_t)1 << 40;
     if (!target) return 0;
-    int64_t diagonal =
-        scene->walker.rule == NAV_DIAGONAL_NEVER ? 2 * straight : (int64_t)(M_SQRT2 * 0x1p40);
-    double steps = (double)aim_estimate(target, cell, straight, diagonal) * 0x1p-40;
+    double steps = (double)aim_estimate(target, cell, STRAIGHT, least_diagonal(scene)) * 0x1p-40;
     return steps * surface_census(scene->map)->min_cost * (1 + 1e-9);
 }
 
@@ -34,7 +37,7 @@ static void reach(view *scene, astar *state, plot *part, astar_node found) {
     }
     // Doubles that are not negative are ordered like their bits.
     heap_entry entry = {.value = *number};
-    double total = found.cost + estimate(scene, state->run->target, found.cell);
+    double total = found.cost + estimate(scene, state->target, found.cell);
     memcpy(&entry.key, &total, sizeof total);
     heap_push(&scene->scratch, &state->queue, entry);
 }
@@ -49,12 +52,22 @@ static void expand(view *scene, astar *state, const plot *own, uint32_t number) 
         double cost =
             node.cost + (is_diagonal(direction) ? M_SQRT2 : 1) *
                             cells_open_cost(part->site->cells, index_in_chunk(cell.col, cell.row));
-        if (cost <= limit) reach(scene, state, part, (astar_node){cost, cell, number, false});
+        cost += read_climb_cost(&scene->cursor, node.cell, cell);
+        if (cost <= limit)
+            reach(scene, state, part, (astar_node){cost, cell, number, false, false});
+    }
+    EACH_HOP(jump, scene->map->hops, HOP_FROM, node.cell, 1) {
+        astar_node found = {node.cost + jump->cost, jump->ends[HOP_TO], number, false, true};
+        if (found.cost <= limit && view_stands(scene, found.cell))
+            reach(scene, state, view_plot(scene, chunk_of(found.cell)), found);
     }
 }
 
 void nav_astar_begin(nav_search *search, astar *state, trip *run) {
-    *state = (astar){.run = run};
+    view *scene = &search->view;
+    *state = (astar){
+        .run = run,
+        .target = nav_aim_over_hops(scene, run->target, HOP_FROM, STRAIGHT, least_diagonal(scene))};
     reach(&search->view, state, view_plot(&search->view, chunk_of(run->start)),
           (astar_node){.cell = run->start});
 }
@@ -78,9 +91,13 @@ static nav_result finish(nav_search *search, astar *state, trip_end end, uint32_
     run->end = end;
     if (!run->target || (end != TRIP_ARRIVED && !has_budget(run))) return NAV_OK;
     if (end != TRIP_ARRIVED) number = nearest_node(state);
-    for (;; number = state->nodes.items[number].parent) {
-        nav_route_extend(&search->scratch, &run->way, state->nodes.items[number].cell);
+    for (const hop *via = NULL;; number = state->nodes.items[number].parent) {
+        const astar_node *node = &state->nodes.items[number];
+        nav_route_extend(&search->scratch, &run->way, node->cell, via);
         if (!number) break;
+        via = node->hopped ? nav_hop_between(search->view.map->hops,
+                                             state->nodes.items[node->parent].cell, node->cell)
+                           : NULL;
     }
     nav_route_reverse(&run->way);
     return NAV_OK;

@@ -8,11 +8,12 @@ typedef struct {
     double cost;
     nav_cell cell;
     uint32_t parent;
-    bool closed;
+    bool closed, hopped;
 } astar_node;
 
 typedef struct {
     trip *run;
+    const aim *target;
     ARRAY(astar_node) nodes;
     heap queue;
     ARRAY(uint32_t) closed; // with no target: the nodes in the order of their costs

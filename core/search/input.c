@@ -109,6 +109,11 @@ nav_result nav_resolve_body(nav_search *search, const nav_grid *grid, nav_body g
     TRY(check_not_negative(search, "radius", radius));
     TRY(check_not_negative(search, "agentSize", given.size));
     *walker = nav_body_create(grid, radius / grid->def.cell_size, given.size);
+    walker->profile = nav_find_profile(grid, given.profile);
+    if (walker->profile < 0)
+        return nav_fail(search, NAV_NOT_FOUND,
+                        "profile is \"%.128s\", which no edit of this grid has made",
+                        given.profile);
     if (walker->kind == BODY_TOO_LARGE ||
         MAX(walker->radius, (double)given.size) <= NAV_MAX_BODY_CELLS)
         return NAV_OK;

@@ -2,7 +2,8 @@
 // columns are scanned a word at a time, and the cells along a diagonal are not queued. It differs
 // in three ways.
 //
-// - Goals are marked as turns in a private copy of their chunk's table, so no scan tests for them.
+// - Goals and links are marked as turns in a private copy of their chunk's table, so no scan tests
+// for them.
 // - A scan that leads away from the goal, or runs very far, is queued to go on later. A short path
 //   on a huge open map then touches only its own surroundings.
 // - The queue is a ring of buckets about one cell wide. The order within a bucket is not exact, so
@@ -12,11 +13,11 @@
 
 #include <stdlib.h>
 
-// 1393/985 is the square root of 2 to three parts in ten million.
-enum { STRAIGHT = 985, DIAGONAL = 1393, BUCKET_SHIFT = 10, ALL_WAYS = 0xff };
+// 1393/985 is the square root of 2 to three parts in ten million. The factor is for links' costs.
+enum { STRAIGHT = 16 * 985, DIAGONAL = 16 * 1393, BUCKET_SHIFT = 14, ALL_WAYS = 0xff };
 static const uint32_t NO_NODE = UINT32_MAX;
 
-static const jump_table *with_goals(view *scene, const jump_table *shared, const uint64_t *goals) {
+static const jump_table *with_stops(view *scene, const jump_table *shared, const uint64_t *goals) {
     jump_table *table = arena_take(&scene->scratch, sizeof *table + sizeof nav_no_turns);
     if (!table) return shared;
     memcpy(table->straight, shared->straight, sizeof table->straight);
@@ -36,13 +37,27 @@ static const jump_table *with_goals(view *scene, const jump_table *shared, const
     return table;
 }
 
+static const uint64_t *find_linked(view *scene, const plot *part) {
+    uint64_t *rows = NULL;
+    nav_cell first = {part->chunk.col * CHUNK, part->chunk.row * CHUNK};
+    EACH_HOP(jump, scene->map->hops, HOP_FROM, first, CHUNK_CELLS) {
+        nav_cell from = jump->ends[HOP_FROM];
+        if (!rows && !(rows = arena_take_zeroed(&scene->scratch, CHUNK * sizeof *rows)))
+            return NULL;
+        rows[from.row & CHUNK_MASK] |= bit(from.col & CHUNK_MASK);
+    }
+    return rows;
+}
+
 static plot *prepared_plot(jps *state, nav_cell chunk) {
     plot *part = view_plot(state->scene, chunk);
     if (part->prepared) return part;
     part->prepared = true;
     part->jumps = nav_view_jumps(state->scene, part);
     nav_aim_mark(state->run->target, state->scene, part);
-    if (part->goals) part->jumps = with_goals(state->scene, part->jumps, part->goals);
+    if (part->goals) part->jumps = with_stops(state->scene, part->jumps, part->goals);
+    part->linked = find_linked(state->scene, part);
+    if (part->linked) part->jumps = with_stops(state->scene, part->jumps, part->linked);
     return part;
 }
 
@@ -57,7 +72,7 @@ static inline nav_cell cell_in(const plot *part, int x, int y) {
 }
 
 static inline uint64_t estimate_at(const jps *state, const plot *part, int x, int y) {
-    return aim_estimate(state->run->target, cell_in(part, x, y), STRAIGHT, DIAGONAL);
+    return aim_estimate(state->target, cell_in(part, x, y), STRAIGHT, DIAGONAL);
 }
 
 // A node beyond the ring waits in its last bucket, and is filed again from there.
@@ -81,8 +96,8 @@ typedef struct {
 ALWAYS_INLINE uint32_t queue_node(jps *state, scout at, unsigned onward) {
     uint64_t estimate = estimate_at(state, at.part, at.x, at.y);
     uint32_t number = (uint32_t)state->nodes.count;
-    jump_node node = {at.cost,       at.part,       at.parent,      NO_NODE, (uint32_t)estimate,
-                      (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward};
+    jump_node node = {at.cost,       at.part,       at.parent,       NO_NODE, (uint32_t)estimate,
+                      (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward, false};
     if (at.cost + estimate >= state->best ||
         !ARRAY_PUSH(&state->scene->scratch, &state->nodes, node))
         return NO_NODE;
@@ -181,6 +196,20 @@ ALWAYS_INLINE int scan_diagonal(jps *state, scout at, int ahead) {
     return steps;
 }
 
+static void take_hops(jps *state, scout at) {
+    view *scene = state->scene;
+    double unit = STRAIGHT / (double)surface_census(scene->map)->min_cost;
+    EACH_HOP(jump, scene->map->hops, HOP_FROM, cell_in(at.part, at.x, at.y), 1) {
+        nav_cell to = jump->ends[HOP_TO];
+        size_t count = state->nodes.count;
+        if (!view_stands(scene, to)) continue;
+        reach_jump_point(state, prepared_plot(state, chunk_of(to)), to.col & CHUNK_MASK,
+                         to.row & CHUNK_MASK, at.cost + hop_weight(jump, unit), at.parent,
+                         ALL_WAYS);
+        if (state->nodes.count > count) state->nodes.items[count].hopped = true;
+    }
+}
+
 // Returns the work that it took.
 static int expand(jps *state, uint32_t number) {
     jump_node node = state->nodes.items[number];
@@ -198,6 +227,7 @@ static int expand(jps *state, uint32_t number) {
         default: steps += scan_diagonal(state, at, NORTH_EAST);
         }
     }
+    if (UNLIKELY(at.part->linked && has_bit(at.part->linked[at.y], at.x))) take_hops(state, at);
     return 60 + 15 * steps;
 }
 
@@ -229,18 +259,20 @@ static uint32_t next_node(jps *state) {
 
 void nav_jps_begin(nav_search *search, jps *state, trip *run) {
     view *scene = &search->view;
-    uint64_t estimate = aim_estimate(run->target, run->start, STRAIGHT, DIAGONAL);
+    const aim *target = nav_aim_over_hops(scene, run->target, HOP_FROM, STRAIGHT, DIAGONAL);
+    uint64_t estimate = aim_estimate(target, run->start, STRAIGHT, DIAGONAL);
     double budget = with_rounding(run->max_cost) / surface_census(scene->map)->min_cost * STRAIGHT;
     *state = (jps){
         .run = run,
         .scene = scene,
+        .target = target,
         .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
         .arrival = NO_NODE,
         .bucket = estimate >> BUCKET_SHIFT,
         .slack = estimate / 8,
         .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
-        .plain =
-            scene->walker.kind != BODY_DISC && scene->walker.rule == NAV_DIAGONAL_NO_CORNER_CUTTING,
+        .plain = scene->walker.kind != BODY_DISC && !surface_census(scene->map)->fenced &&
+                 scene->walker.rule == NAV_DIAGONAL_NO_CORNER_CUTTING,
         .heads = arena_take(&scene->scratch, JPS_BUCKETS * sizeof *state->heads),
     };
     if (!state->heads) return;
@@ -269,15 +301,19 @@ static uint32_t nearest_node(const jps *state) {
 // From its parent, a node lies along a diagonal and then straight on.
 static void trace(nav_search *search, const jps *state, uint32_t number) {
     route *way = &state->run->way;
+    const hop *via = NULL;
     for (const jump_node *node; number != NO_NODE; number = node->parent) {
         node = &state->nodes.items[number];
         nav_cell to = cell_of(node);
-        nav_route_extend(&search->scratch, way, to);
+        nav_route_extend(&search->scratch, way, to, via);
         if (node->parent == NO_NODE) continue;
         nav_cell from = cell_of(&state->nodes.items[node->parent]);
+        via = node->hopped ? nav_hop_between(state->scene->map->hops, from, to) : NULL;
         int dx = to.col - from.col, dy = to.row - from.row, slant = MIN(abs(dx), abs(dy));
-        nav_route_extend(&search->scratch, way,
-                         (nav_cell){from.col + sign(dx) * slant, from.row + sign(dy) * slant});
+        if (!via)
+            nav_route_extend(&search->scratch, way,
+                             (nav_cell){from.col + sign(dx) * slant, from.row + sign(dy) * slant},
+                             NULL);
     }
     nav_route_reverse(way);
 }

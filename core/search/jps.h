@@ -13,11 +13,13 @@ typedef struct jump_node {
     uint32_t estimate; // of the cost from here
     uint8_t x, y;      // in `part`
     uint8_t onward;    // a bit for each direction to look in; 0 once a better node replaced it
+    bool hopped;       // from its parent
 } jump_node;
 
 typedef struct {
     trip *run;
     view *scene;
+    const aim *target;
     ARRAY(jump_node) nodes;
     uint64_t best; // the cost of the best goal so far, or just over the budget
     uint32_t arrival;

@@ -5,7 +5,8 @@
 nav_result nav_setting_begin(nav_search *search, setting *state, nav_body given,
                              const nav_shape *avoid, size_t avoid_count) {
     TRY(nav_resolve_body(search, search->grid, given, &state->walker));
-    return nav_draft_avoiding(search, &state->avoiding, search->grid, avoid, avoid_count);
+    return nav_draft_avoiding(search, &state->avoiding, search->grid, given.profile, avoid,
+                              avoid_count);
 }
 
 nav_result nav_setting_step(nav_search *search, setting *state) {

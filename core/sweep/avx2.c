@@ -60,6 +60,10 @@ ALWAYS_INLINE part part_weigh(part costs, float scale) {
     return (part)_mm256_cvtps_epi32((__m256)costs * scale);
 }
 
+ALWAYS_INLINE part part_climb(part from, part to) {
+    return (part)_mm256_max_ps((__m256)to - (__m256)from, _mm256_setzero_ps());
+}
+
 ALWAYS_INLINE void parts_transpose(part parts[PART_LANES]) {
     __m256i pairs[PART_LANES], quads[PART_LANES];
 #pragma GCC unroll 4

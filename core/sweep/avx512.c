@@ -44,6 +44,10 @@ ALWAYS_INLINE part part_weigh(part costs, float scale) {
     return (part)_mm512_cvtps_epi32((__m512)costs * scale);
 }
 
+ALWAYS_INLINE part part_climb(part from, part to) {
+    return (part)_mm512_max_ps((__m512)to - (__m512)from, _mm512_setzero_ps());
+}
+
 // Interleaving the two halves of the rows four times over is a transposition.
 ALWAYS_INLINE void parts_transpose(part parts[PART_LANES]) {
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);

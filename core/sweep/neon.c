@@ -48,6 +48,11 @@ ALWAYS_INLINE part part_weigh(part costs, float scale) {
     return vcvtnq_u32_f32(vmulq_n_f32(vreinterpretq_f32_u32(costs), scale));
 }
 
+ALWAYS_INLINE part part_climb(part from, part to) {
+    float32x4_t climb = vreinterpretq_f32_u32(to) - vreinterpretq_f32_u32(from);
+    return vreinterpretq_u32_f32(climb) & vcgtzq_f32(climb);
+}
+
 ALWAYS_INLINE void parts_transpose(part parts[PART_LANES]) {
     uint32x4x2_t even = vzipq_u32(parts[0], parts[2]), odd = vzipq_u32(parts[1], parts[3]);
     parts[0] = vzip1q_u32(even.val[0], odd.val[0]);

@@ -6,6 +6,8 @@
 
 typedef struct {
     window offers[2]; // each cell's distance plus the step into it: straight, diagonal
+    window heights;   // if the map is sloped
+    float climb_scale;
     const gate *gates[DIRECTIONS];
 } surroundings;
 
@@ -13,8 +15,12 @@ static void gather_surroundings(surroundings *result, sweep *state, const tile *
                                 const void *const around[9]) {
     window distances, costs;
     gather_distances(&distances, around);
-    bool plain = has_one_cost(state->scene->map);
-    if (!plain) gather_costs(&costs, &state->scene->cursor, square->first);
+    const census *totals = surface_census(state->scene->map);
+    bool plain = totals->min_cost == totals->max_cost;
+    result->climb_scale = state->climb_scale;
+    if (state->climb_scale > 0)
+        gather_values(&result->heights, &state->scene->cursor, HEIGHTS, square->first);
+    if (!plain) gather_values(&costs, &state->scene->cursor, COSTS, square->first);
     float straight_scale = state->scales[0], diagonal_scale = state->scales[1];
     for (int i = 0; i < WINDOW_LANES; i += TILE) {
         row here = row_load(distances.lanes + i);
@@ -30,11 +36,20 @@ static void gather_surroundings(surroundings *result, sweep *state, const tile *
         result->gates[direction] = gates_of(square->part->passage->moves[direction], square->first);
 }
 
-ALWAYS_INLINE row best_offer(const surroundings *nearby, const lane *floor, int y) {
+// What the neighbours in one direction offer a row, whether it may step there or not.
+ALWAYS_INLINE row offer_from(const surroundings *nearby, int y, int direction, bool sloped) {
+    row offer = window_row(&nearby->offers[direction & 1], y, direction);
+    if (!sloped) return offer;
+    return row_add(offer,
+                   row_climb(own_row(&nearby->heights, y),
+                             window_row(&nearby->heights, y, direction), nearby->climb_scale));
+}
+
+static row best_offer(const surroundings *nearby, const lane *floor, int y) {
     row best = row_load(floor + y * TILE);
 #pragma GCC unroll 8
     for (int direction = 0; direction < DIRECTIONS; direction++)
-        best = row_min(best, row_gate(window_row(&nearby->offers[direction & 1], y, direction),
+        best = row_min(best, row_gate(offer_from(nearby, y, direction, nearby->climb_scale > 0),
                                       nearby->gates[direction][y * GATE_STRIDE]));
     return best;
 }
@@ -92,14 +107,14 @@ static void point_tile(sweep *state, const tile *square, const void *const aroun
     surroundings nearby;
     gather_surroundings(&nearby, state, square, around);
     _Alignas(64) lane chosen[TILE_CELLS];
+    bool sloped = nearby.climb_scale > 0;
     for (int y = 0; y < TILE; y++) {
         row here = row_load((const lane *)around[4] + y * TILE),
             above = row_add(here, row_splat(1));
         row none = row_splat(0x100 + NAV_NO_DIRECTION), best = none;
 #pragma GCC unroll 8
         for (int direction = 0; direction < DIRECTIONS; direction++) {
-            unsigned leads =
-                row_less(window_row(&nearby.offers[direction & 1], y, direction), above);
+            unsigned leads = row_less(offer_from(&nearby, y, direction, sloped), above);
             row rank = row_splat((lane)(0x100 * (direction & 1) + direction));
             best = row_min(best, row_gate(rank, leads & nearby.gates[direction][y * GATE_STRIDE]));
         }

@@ -10,6 +10,7 @@
 //   part_least(a)
 //   part_of_bytes(bytes), part_of_floats(floats)    costs, as the bits of a float in each lane
 //   part_weigh(costs, scale)  as `weigh` does
+//   part_climb(from, to)      of heights as such bits: the rise, or 0 for a fall or a NaN
 //   parts_transpose(parts)    of PART_LANES parts, in place
 #pragma once
 
@@ -109,6 +110,12 @@ ALWAYS_INLINE lane row_least(row a) {
 ALWAYS_INLINE row row_weigh(row costs, float scale) {
     EACH_PART(i) costs.parts[i] = part_weigh(costs.parts[i], scale);
     return costs;
+}
+
+// A cliff's weight may be out of range, but its lane is shut.
+ALWAYS_INLINE row row_climb(row from, row to, float scale) {
+    EACH_PART(i) from.parts[i] = part_climb(from.parts[i], to.parts[i]);
+    return row_weigh(from, scale);
 }
 
 static inline lane lane_of_cost(float cost) {

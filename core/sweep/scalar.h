@@ -43,10 +43,19 @@ ALWAYS_INLINE part part_of_bytes(const uint8_t *bytes) {
     return part_of_floats(&(float){*bytes});
 }
 
+ALWAYS_INLINE float float_of(part bits) {
+    float value;
+    memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
+    return value;
+}
+
 ALWAYS_INLINE part part_weigh(part costs, float scale) {
-    float cost;
-    memcpy(&cost, &(uint32_t){(uint32_t)costs}, sizeof cost);
-    return (lane)weigh(cost, scale);
+    return (lane)weigh(float_of(costs), scale);
+}
+
+ALWAYS_INLINE part part_climb(part from, part to) {
+    float climb = float_of(to) - float_of(from);
+    return part_of_floats(&(float){climb > 0 ? climb : 0});
 }
 
 ALWAYS_INLINE void parts_transpose(const part parts[PART_LANES]) {

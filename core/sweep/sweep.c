@@ -2,16 +2,21 @@
 
 void nav_sweep_init(sweep *state, nav_search *search, bool wide) {
     view *scene = &search->view;
-    const census *totals = surface_census(scene->map);
+    const surface *map = scene->map;
+    const census *totals = surface_census(map);
     *state = (sweep){
         .scene = scene,
         .kernel = nav_sweep_kernel(search->simd, wide),
         .scales = {SWEEP_STRAIGHT / totals->min_cost, SWEEP_DIAGONAL / totals->min_cost},
         .least_diagonal =
             scene->walker.rule == NAV_DIAGONAL_NEVER ? 2 * SWEEP_STRAIGHT : SWEEP_DIAGONAL,
+        .climb_scale = is_sloped(map) ? (float)(map->climb_cost * sweep_unit(map)) : 0,
+        .irregular = scene->walker.kind == BODY_DISC || totals->fenced || is_sloped(map),
         .best = UINT64_MAX,
     };
-    if (weigh(totals->max_cost, state->scales[1]) >= state->kernel->range)
+    double dearest = MAX(totals->max_cost * M_SQRT2 + totals->max_climb * map->climb_cost,
+                         map->hops ? map->hops->max_cost : 0);
+    if (1.001 * dearest * sweep_unit(map) >= (double)state->kernel->range)
         state->kernel = nav_sweep_kernel(search->simd, true);
     state->limit = state->kernel->unreached;
 }
@@ -56,4 +61,33 @@ tile *nav_sweep_peek(sweep *state) {
         if (top.key == square->key) return top.key < state->best ? square : NULL;
     }
     return NULL;
+}
+
+uint64_t nav_sweep_climb(const sweep *state, nav_cell from, nav_cell to) {
+    return weigh(read_climb(&state->scene->cursor, from, to), state->climb_scale);
+}
+
+static void offer_hop(sweep *state, const tile *square, const hop *jump, int entry) {
+    const sweep_kernel *kernel = state->kernel;
+    nav_cell from = jump->ends[entry], to = jump->ends[!entry];
+    uint64_t offer = lane_at(kernel, square->distances, index_in_tile(from.col, from.row)) +
+                     hop_weight(jump, sweep_unit(state->scene->map));
+    tile *next =
+        offer < state->limit && view_stands(state->scene, to) ? nav_sweep_tile(state, to) : NULL;
+    int index = index_in_tile(to.col, to.row);
+    if (!next || (next->distances && lane_at(kernel, next->distances, index) <= offer)) return;
+    if (!nav_sweep_claim(state, next)) return;
+    set_lane(kernel, next->distances, index, offer);
+    if (state->target)
+        offer += aim_estimate(state->target, to, SWEEP_STRAIGHT, state->least_diagonal);
+    sweep_queue(state, next, offer);
+}
+
+void nav_sweep_visit(sweep *state, tile *square) {
+    if (!square->owned && !nav_sweep_claim(state, square)) return;
+    state->kernel->visit(state, square);
+    int entry = state->forward ? HOP_FROM : HOP_TO;
+    EACH_HOP(jump, state->scene->map->hops, entry, square->first, TILE_CELLS) {
+        offer_hop(state, square, jump, entry);
+    }
 }

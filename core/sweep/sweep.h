@@ -77,6 +77,8 @@ struct sweep {
     const aim *target; // if set, tiles are visited best first, until none can improve on `best`
     uint64_t limit;    // distances from here up are not passed on
     float scales[2];   // from costs to weights: straight, diagonal
+    float climb_scale; // from rises to weights; 0 unless the map is sloped
+    bool irregular;    // a step between two cells where the body stands may be barred, or dearer
     int64_t least_diagonal;
     bool overflowed;
     uint64_t best;
@@ -92,6 +94,9 @@ void nav_sweep_init(sweep *state, nav_search *search, bool wide);
 static inline double sweep_unit(const surface *map) {
     return SWEEP_STRAIGHT / (double)surface_census(map)->min_cost;
 }
+
+// The weight of a step on a sloped map rises by this.
+uint64_t nav_sweep_climb(const sweep *state, nav_cell from, nav_cell to);
 
 // The tile that holds a cell, or NULL if memory runs out.
 tile *nav_sweep_tile(sweep *state, nav_cell cell);
@@ -113,6 +118,9 @@ static inline void sweep_pop(sweep *state, tile *square) {
     square->key = UINT64_MAX;
 }
 
+// Visits a tile, and passes its distances on along its hops.
+void nav_sweep_visit(sweep *state, tile *square);
+
 enum { VISIT_EFFORT = 500 };
 
 static inline uint64_t lane_at(const sweep_kernel *kernel, const void *lanes, int index) {
@@ -129,6 +137,6 @@ static inline void set_lane(const sweep_kernel *kernel, void *lanes, int index, 
 
 // Rounds to the nearest, ties to even, as the vector conversions do.
 static inline uint64_t weigh(float cost, float scale) {
-    float weight = cost * scale;
+    float weight = cost * scale < 0x1p62f ? cost * scale : 0x1p62f;
     return (uint64_t)(int64_t)(weight < 0x1p23f ? weight + 0x1p23f - 0x1p23f : weight);
 }

@@ -8,7 +8,9 @@ static void start_sweep(nav_search *search, sweep_trip *state, bool wide) {
     sweep *engine = &state->sweep;
     nav_sweep_init(engine, search, wide);
     engine->forward = has_budget(run) || target->goal_count > 1 || target->goals[0].range > 0;
-    engine->target = engine->forward ? target : &state->homeward;
+    engine->target = nav_aim_over_hops(engine->scene, engine->forward ? target : &state->homeward,
+                                       engine->forward ? HOP_FROM : HOP_TO, SWEEP_STRAIGHT,
+                                       engine->least_diagonal);
     // Weights are rounded, so this is a little generous. The caller trims the route.
     double limit = run->max_cost * (1 + 1e-4) * sweep_unit(engine->scene->map) + 1;
     if (limit < (double)engine->kernel->range) engine->limit = (uint64_t)limit;
@@ -70,7 +72,7 @@ static nav_result run_sweep(nav_search *search, sweep_trip *state) {
         if (run->expanded == run->max_expanded) return NAV_OK;
         run->expanded++;
         sweep_pop(engine, square);
-        engine->kernel->visit(engine, square);
+        nav_sweep_visit(engine, square);
         if (engine->overflowed && run->expanded < run->max_expanded) {
             nav_view_rewind(&search->view);
             start_sweep(search, state, true);
@@ -84,13 +86,32 @@ static nav_result run_sweep(nav_search *search, sweep_trip *state) {
 // The distance of the neighbour in `direction` if it accounts for that of `cell`, else UINT64_MAX.
 ALWAYS_INLINE uint64_t descend(const sweep *engine, const plot *own, nav_cell cell,
                                uint64_t distance, int direction) {
-    if (!passage_allows(own->passage, cell, direction)) return UINT64_MAX;
+    uint64_t moves =
+        passage_planes(own->passage, engine->forward)[direction][cell.row & CHUNK_MASK];
+    if (!has_bit(moves, cell.col & CHUNK_MASK)) return UINT64_MAX;
     nav_cell next = stepped(cell, direction), entered = engine->forward ? cell : next;
     const plot *part = view_plot(engine->scene, chunk_of(next));
     const cell_block *block = (engine->forward ? own : part)->site->cells;
     float cost = cells_open_cost(block, index_in_chunk(entered.col, entered.row));
     uint64_t there = distance_in(engine, part, next);
-    return there + weigh(cost, engine->scales[direction & 1]) <= distance ? there : UINT64_MAX;
+    uint64_t weight = weigh(cost, engine->scales[direction & 1]);
+    if (engine->climb_scale > 0)
+        weight += nav_sweep_climb(engine, engine->forward ? next : cell, entered);
+    return there + weight <= distance ? there : UINT64_MAX;
+}
+
+// Takes the hop that accounts for the distance where no step does, and returns that at its end.
+static uint64_t descend_hop(nav_search *search, sweep_trip *state, uint64_t distance) {
+    const sweep *engine = &state->sweep;
+    int end = engine->forward ? HOP_TO : HOP_FROM;
+    EACH_HOP(jump, engine->scene->map->hops, end, state->at, 1) {
+        nav_cell next = jump->ends[!end];
+        uint64_t there = distance_in(engine, view_plot(engine->scene, chunk_of(next)), next);
+        if (there + hop_weight(jump, sweep_unit(engine->scene->map)) > distance) continue;
+        nav_route_extend(&search->scratch, &state->run->way, state->at = next, jump);
+        return there;
+    }
+    return 0; // only when memory has run out
 }
 
 // Walks down the distances to the seed, and turns only when it must.
@@ -106,13 +127,15 @@ static nav_result trace(nav_search *search, sweep_trip *state) {
         int turn = 0;
         for (; turn < DIRECTIONS && there == UINT64_MAX; turn++)
             there = descend(engine, own, state->at, distance, turned(state->heading, TURNS[turn]));
-        if (turn > 1) nav_route_extend(&search->scratch, way, state->at);
-        state->heading = turned(state->heading, TURNS[turn - 1]);
-        state->at = stepped(state->at, state->heading);
-        distance = there;
+        if (turn > 1) nav_route_extend(&search->scratch, way, state->at, NULL);
+        if (there != UINT64_MAX) {
+            state->heading = turned(state->heading, TURNS[turn - 1]);
+            state->at = stepped(state->at, state->heading);
+        }
+        distance = there != UINT64_MAX ? there : descend_hop(search, state, distance);
         if (spend(search, 12)) return NAV_PENDING;
     }
-    nav_route_extend(&search->scratch, way, state->at);
+    nav_route_extend(&search->scratch, way, state->at, NULL);
     if (engine->forward) nav_route_reverse(way);
     return NAV_OK;
 }
@@ -124,7 +147,7 @@ nav_result nav_sweep_trip_step(nav_search *search, sweep_trip *state) {
         TRY(run_sweep(search, state));
         if (run->end != TRIP_ARRIVED && !has_budget(run)) return NAV_OK;
         state->at = run->end == TRIP_ARRIVED ? state->sweep.arrival : nearest_reached(state);
-        nav_route_extend(&search->scratch, &run->way, state->at);
+        nav_route_extend(&search->scratch, &run->way, state->at, NULL);
         state->tracing = true;
     }
     return trace(search, state);

@@ -57,7 +57,7 @@ static void weigh_backward(const sweep *state, const tile *square, ground *terra
 
 static void weigh_forward(const sweep *state, const tile *square, ground *terrain) {
     window costs[2];
-    gather_costs(&costs[BY_ROWS], &state->scene->cursor, square->first);
+    gather_values(&costs[BY_ROWS], &state->scene->cursor, COSTS, square->first);
     transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
     for (int i = 0; i < 2 * 2 * 3; i++) {
         int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
@@ -70,14 +70,37 @@ static void weigh_forward(const sweep *state, const tile *square, ground *terrai
     }
 }
 
+// Gives each course weights of its own, with what its steps climb.
+static void weigh_climbs(const sweep *state, const tile *square, ground *terrain) {
+    window heights[2];
+    gather_values(&heights[BY_ROWS], &state->scene->cursor, HEIGHTS, square->first);
+    transpose_window(&heights[BY_COLUMNS], &heights[BY_ROWS]);
+    // Last to first, since courses may share the weights of the first.
+    for (int i = 2 * 2 * 3; i-- > 0;) {
+        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
+        const lane *level = terrain->courses[lines][way].weights[k];
+        lane *weights = terrain->weights[lines][way][k];
+        const lane *own = heights[lines].lanes + WINDOW_FIRST,
+                   *next = own + DY[direction] * WINDOW + DX[direction];
+        const lane *from = state->forward ? own : next, *to = state->forward ? next : own;
+        float scale = state->climb_scale;
+        for (int y = 0; y < TILE; y++)
+            row_store(weights + y * TILE, row_add(row_load(level + y * TILE),
+                                                  row_climb(row_load(from + y * WINDOW),
+                                                            row_load(to + y * WINDOW), scale)));
+        terrain->courses[lines][way].weights[k] = weights;
+    }
+}
+
 ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrain) {
     const passage *way = square->part->passage;
-    const column_moves *columns = lazy_get(&way->columns);
-    if (UNLIKELY(!columns)) columns = nav_view_columns(state->scene, square->part);
+    move_planes moves = passage_planes(way, !state->forward);
+    const column_moves *columns = lazy_get(&way->columns[moves != way->moves]);
+    if (UNLIKELY(!columns)) columns = nav_view_columns(state->scene, square->part, !state->forward);
 #pragma GCC unroll 6
     for (int i = 0; i < 6; i++) {
         terrain->courses[BY_ROWS][i / 3].gates[i % 3] =
-            gates_of(way->moves[COURSES[BY_ROWS][i / 3][i % 3]], square->first);
+            gates_of(moves[COURSES[BY_ROWS][i / 3][i % 3]], square->first);
         terrain->courses[BY_COLUMNS][i / 3].gates[i % 3] =
             gates_of(columns->moves[COURSES[BY_COLUMNS][i / 3][i % 3]], square->first);
     }
@@ -91,6 +114,7 @@ ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrai
     } else {
         weigh_backward(state, square, terrain);
     }
+    if (state->climb_scale > 0) weigh_climbs(state, square, terrain);
 }
 
 ALWAYS_INLINE row step_from(const course *steps, int k, int line, row distances) {
@@ -148,7 +172,7 @@ ALWAYS_INLINE void take_offers(tile *square, int lines, lane *distances) {
 // A pass leaves its own straight steps settled if a sideways step is open wherever both its ends
 // are, so one pass with no change is then proof of a fixed point. Other moves need two.
 ALWAYS_INLINE void settle(const sweep *state, tile *square, const ground *terrain, lane *forms[2]) {
-    int needed = state->scene->walker.kind == BODY_DISC ? 2 : 1, lines = BY_ROWS;
+    int needed = state->irregular ? 2 : 1, lines = BY_ROWS;
     if (square->offered & 1 << BY_ROWS) take_offers(square, BY_ROWS, forms[BY_ROWS]);
     if (square->offered & 1 << BY_COLUMNS) {
         lines = BY_COLUMNS;
@@ -170,8 +194,10 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
         lane offsets[TILE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const int32_t bias = 2 * NAV_MAX_SIDE; // keeps the lanes positive
     row least = row_splat(UNREACHED), along = row_add(row_load(offsets), row_splat((lane)bias));
-    for (int i = 0; i < state->target->box_count; i++) {
-        box area = state->target->boxes[i];
+    const aim *target = state->target;
+    for (int i = -target->box_count; i < target->beacon_count; i++) {
+        box area = i < 0 ? target->boxes[-1 - i] : target->beacons[i].area;
+        row remainder = row_splat(i < 0 ? 0 : (lane)target->beacons[i].remainder);
         int32_t low = lines == BY_ROWS ? area.x0 - first.col : area.y0 - first.row;
         int32_t high = lines == BY_ROWS ? area.x1 - first.col : area.y1 - first.row;
         int32_t gap = lines == BY_ROWS ? MAX(first.row, area.y0) - MIN(first.row, area.y1 - 1)
@@ -181,8 +207,8 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
                                  row_min(along, row_splat((lane)(bias + high - 1))));
         row saved =
             row_times(row_min(aside, across), (lane)(2 * SWEEP_STRAIGHT - state->least_diagonal));
-        least =
-            row_min(least, row_subtract(row_times(row_add(aside, across), SWEEP_STRAIGHT), saved));
+        row walk = row_subtract(row_times(row_add(aside, across), SWEEP_STRAIGHT), saved);
+        least = row_min(least, row_add(walk, remainder));
     }
     return least;
 }
@@ -253,7 +279,7 @@ ALWAYS_INLINE bool nears_range(const lane *distances) {
 }
 
 static void visit(sweep *state, tile *square) {
-    if (!square->owned && !nav_sweep_claim(state, square)) return;
+
     ground terrain;
     _Alignas(64) lane columns[TILE_CELLS];
     lane *forms[2] = {square->distances, columns};

@@ -21,6 +21,10 @@ ALWAYS_INLINE row window_row(const window *source, int y, int direction) {
 static const int BAND_FROM[3] = {TILE_MASK, 0, 0}, BAND_ROWS[3] = {1, TILE, 1};
 static const int BAND_AT[3] = {0, WINDOW, WINDOW *(TILE + 1)};
 
+ALWAYS_INLINE row own_row(const window *source, int y) {
+    return row_load(source->lanes + WINDOW_FIRST + y * WINDOW);
+}
+
 static void gather_distances(window *result, const void *const around[9]) {
     row_store(result->lanes + WINDOW_LANES - TILE, row_splat(0));
 #pragma GCC unroll 3
@@ -37,18 +41,25 @@ static void gather_distances(window *result, const void *const around[9]) {
     }
 }
 
-static void gather_costs(window *result, reader *cursor, nav_cell first) {
+typedef enum { COSTS, HEIGHTS } cell_values;
+
+ALWAYS_INLINE const cell_block *block_at(reader *cursor, cell_values which, nav_cell cell) {
+    return which == HEIGHTS ? read_site(cursor, chunk_of(cell))->heights
+                            : read_chunk(cursor, chunk_of(cell));
+}
+
+static void gather_values(window *result, reader *cursor, cell_values which, nav_cell first) {
     row_store(result->lanes + WINDOW_LANES - TILE, row_splat(0));
 #pragma GCC unroll 3
     for (int band = 0; band < 3; band++) {
         nav_cell own = {first.col, first.row + (band - 1) * TILE + BAND_FROM[band]};
         lane *to = result->lanes + BAND_AT[band];
-        const cell_block *block = read_chunk(cursor, chunk_of(own));
+        const cell_block *block = block_at(cursor, which, own);
         int index = index_in_chunk(own.col, own.row);
         for (int i = 0; i < BAND_ROWS[band]; i++)
             row_store(to + i * WINDOW + 1, row_of_costs(block, block->form, index + i * TILE));
         for (int x = -1; x <= TILE; x += TILE + 1) {
-            block = read_chunk(cursor, chunk_of((nav_cell){own.col + x, own.row}));
+            block = block_at(cursor, which, (nav_cell){own.col + x, own.row});
             index = index_in_chunk(own.col + x, own.row);
             for (int i = 0; i < BAND_ROWS[band]; i++)
                 to[i * WINDOW + 1 + x] = lane_of_cost(cells_open_cost(block, index + i * TILE));

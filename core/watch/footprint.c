@@ -38,12 +38,15 @@ static void add_leg(nav_search *search, watch_task *task, nav_point from, nav_po
     }
 }
 
-static nav_watch *assemble(const nav_grid *grid, const watch_task *task) {
+static nav_watch *assemble(const view *scene, const watch_task *task) {
+    const nav_grid *grid = scene->grid;
     size_t prints = task->prints.count, points = task->def.point_count;
     size_t size = sizeof(nav_watch) + prints * sizeof(footprint) + points * sizeof(nav_point);
     nav_watch *watch = nav_record_create(grid->memory, size, task->def.key);
     if (!watch) return NULL;
     watch->body = task->def.body;
+    watch->body.profile = NULL;
+    watch->profile = scene->walker.profile;
     watch->print_count = prints;
     watch->point_count = points;
     watch->points = (nav_point *)(void *)&watch->prints[prints];
@@ -66,7 +69,7 @@ static nav_result step(nav_search *search, void *state) {
         add_leg(search, task, from_world(grid, task->def.points[i ? i - 1 : 0]), to);
         if (spend(search, 50)) return NAV_PENDING;
     }
-    task->watch = assemble(grid, task);
+    task->watch = assemble(&search->view, task);
     return task->watch ? NAV_OK : NAV_NO_MEMORY;
 }
 

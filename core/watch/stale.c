@@ -1,6 +1,7 @@
 // Finds the watches under the cells that an edit closed or made dearer, and checks each of those
 // exactly.
 #include "body/cast.h"
+#include "grid/edges.h"
 #include "path/check.h"
 #include "search/input.h"
 #include "watch/watch.h"
@@ -8,10 +9,16 @@
 #include <stdlib.h>
 
 typedef struct {
+    const site *before, *after;
+} edited_chunk;
+
+typedef struct {
     nav_search *search;
     const nav_watches *watches;
     const nav_grid *before; // retained
-    ARRAY(const site *) edited;
+    int profile;            // that is being compared
+    ARRAY(edited_chunk) edited;
+    bool sorted;
     size_t next_edited;
     ARRAY(const nav_watch *) suspects;
     size_t next_suspect;
@@ -20,11 +27,18 @@ typedef struct {
 } stale_task;
 
 static void note_edited(void *context, const void *before, const void *after) {
+    (void)after; // if the window has moved, it may be another chunk
     stale_task *task = context;
-    const site *old = before, *new = after;
-    if (old && new && old->cells != new->cells &&
-        tree_get(&task->watches->chunks, new->chunk.col, new->chunk.row))
-        ARRAY_PUSH(&task->search->scratch, &task->edited, new);
+    const site *old = before;
+    if (!old || !tree_get(&task->watches->chunks, old->chunk.col, old->chunk.row)) return;
+    const site *new = site_at(grid_surface(task->search->grid, task->profile), old->chunk);
+    if (old->cells != new->cells || old->edges != new->edges || old->rises != new->rises)
+        ARRAY_PUSH(&task->search->scratch, &task->edited, (edited_chunk){old, new});
+}
+
+static void suspect_any(void *context, const void *entry) {
+    stale_task *task = context;
+    ARRAY_PUSH(&task->search->scratch, &task->suspects, entry);
 }
 
 static void suspect_square(stale_task *task, watched_chunk *chunk, int number, uint64_t worse) {
@@ -37,15 +51,16 @@ static void suspect_square(stale_task *task, watched_chunk *chunk, int number, u
     }
 }
 
-static void suspect_chunk(stale_task *task, const site *after) {
-    watched_chunk *chunk = tree_get(&task->watches->chunks, after->chunk.col, after->chunk.row);
-    const cell_block *before = site_at(&task->before->ground, after->chunk)->cells;
-    uint64_t worse[CHUNK];
+static void suspect_chunk(stale_task *task, const site *before, const site *after) {
+    watched_chunk *chunk = tree_get(&task->watches->chunks, before->chunk.col, before->chunk.row);
+    uint64_t worse[CHUNK], opened;
     nav_site_risen(after, task->before->tick, worse);
+    for (int y = 0; y < CHUNK; y++) worse[y] |= before->cells->open[y] & ~after->cells->open[y];
+    for (int y = 0; y < CHUNK && before->edges != after->edges; y++)
+        worse[y] |= nav_edges_differing(before, after, y, &opened);
     for (int top = 0; top < CHUNK; top += PATCH) {
         uint64_t any = 0;
-        for (int y = top; y < top + PATCH; y++)
-            any |= worse[y] |= before->open[y] & ~after->cells->open[y];
+        for (int y = top; y < top + PATCH; y++) any |= worse[y];
         for (int x = 0; any; x += PATCH, any >>= PATCH) {
             uint64_t cells = 0;
             for (int y = 0; (uint8_t)any && y < PATCH; y++)
@@ -60,13 +75,18 @@ static int compare_keys(const void *left, const void *right) {
                   (*(const nav_watch *const *)right)->record.id);
 }
 
-static bool is_stale(nav_search *search, const nav_watch *watch, uint64_t tick) {
+static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid *before) {
     view *scene = &search->view;
-    if (nav_open_view(search, watch->body) != NAV_OK) return true;
+    nav_body walker = watch->body;
+    if (!walker.has_radius && !walker.size && before->def.radius != search->grid->def.radius)
+        return true;
+    if (watch->profile >= search->grid->profile_count) return true;
+    walker.profile = nav_grid_profile(search->grid, (size_t)watch->profile);
+    if (nav_open_view(search, walker) != NAV_OK) return true;
     for (size_t i = watch->point_count > 1; i < watch->point_count; i++) {
         nav_point from = watch->points[i ? i - 1 : 0], to = watch->points[i];
         spend(search, 3 * cast_effort(&scene->walker, from, to));
-        if (!nav_leg_is_open(scene, from, to) || nav_leg_has_risen(scene, from, to, tick))
+        if (!nav_leg_is_open(scene, from, to) || nav_leg_has_risen(scene, from, to, before->tick))
             return true;
     }
     return false;
@@ -81,15 +101,17 @@ static void list_key(stale_task *task, const char *key) {
 static nav_result step(nav_search *search, void *state) {
     stale_task *task = state;
     while (task->next_edited < task->edited.count) {
-        suspect_chunk(task, task->edited.items[task->next_edited++]);
-        if (task->next_edited == task->edited.count && task->suspects.count)
-            qsort(task->suspects.items, task->suspects.count, sizeof(nav_watch *), compare_keys);
+        edited_chunk pair = task->edited.items[task->next_edited++];
+        suspect_chunk(task, pair.before, pair.after);
         if (spend(search, 200)) return NAV_PENDING;
     }
+    if (!task->sorted && task->suspects.count)
+        qsort(task->suspects.items, task->suspects.count, sizeof(nav_watch *), compare_keys);
+    task->sorted = true;
     while (task->next_suspect < task->suspects.count) {
         const nav_watch **watch = &task->suspects.items[task->next_suspect++];
         if (watch > task->suspects.items && watch[-1] == *watch) continue;
-        if (is_stale(search, *watch, task->before->tick)) list_key(task, (*watch)->record.id);
+        if (is_stale(search, *watch, task->before)) list_key(task, (*watch)->record.id);
         if (spend(search, 100)) return NAV_PENDING;
     }
     task->stale = (nav_stale){task->keys.items, task->keys.count};
@@ -111,8 +133,12 @@ nav_result nav_stale_begin(nav_search *search, const nav_watches *watches, const
         return nav_task_begun(search, NAV_NO_MEMORY);
     }
     *task = (stale_task){.search = search, .watches = watches, .before = before};
-    if (nav_watches_count(watches))
-        nav_tree_compare(&before->ground.sites, &after->ground.sites, note_edited, task);
+    if (before->def.diagonal != after->def.diagonal || before->def.radius != after->def.radius)
+        nav_registry_each(&watches->by_key, suspect_any, task);
+    for (int count = MIN(before->profile_count, after->profile_count);
+         nav_watches_count(watches) && task->profile < count; task->profile++)
+        nav_tree_compare(&grid_surface(before, task->profile)->sites,
+                         &grid_surface(after, task->profile)->sites, note_edited, task);
     return nav_task_begun(search, NAV_OK);
 }
 

@@ -17,7 +17,8 @@ typedef struct footprint {
 
 struct nav_watch {
     record record;
-    nav_body body;
+    nav_body body; // without its profile
+    int profile;
     size_t point_count, print_count;
     nav_point *points; // in cell units
     footprint prints[];

@@ -34,7 +34,7 @@ bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav
 // For a message with radius and agent_size.
 #define BODY_OF(m)                                                                                 \
     ((nav_body){(m)->has_radius_case != 0, (m)->has_radius_case ? (m)->radius : 0,                 \
-                (m)->agent_size > INT32_MAX ? INT32_MAX : (int32_t)(m)->agent_size})
+                (m)->agent_size > INT32_MAX ? INT32_MAX : (int32_t)(m)->agent_size, NULL})
 
 // Gives an `optional` field a value. protobuf-c marks presence with the field's number.
 #define SET_OPTIONAL(m, name, value)                                                               \

@@ -62,7 +62,7 @@ static bool add_obstacles_and_targets(arena *a, exporting *e, const nav_grid *gr
     nav_obstacle *obstacles = arena_array(a, stats.obstacles, sizeof *obstacles);
     nav_target *targets = arena_array(a, stats.targets, sizeof *targets);
     if (!obstacles || !targets) return false;
-    nav_grid_obstacles(grid, obstacles);
+    nav_grid_obstacles(grid, obstacles, NULL);
     nav_grid_targets(grid, targets);
     for (size_t i = 0; i < stats.obstacles; i++)
         if (!add_op(e, describe_obstacle(a, &obstacles[i]))) return false;

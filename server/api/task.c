@@ -13,7 +13,8 @@ enum {
 static void fail_as_core_did(task *t, nav_result result) {
     static const code codes[] = {[NAV_INVALID] = CODE_INVALID_ARGUMENT,
                                  [NAV_CONFLICT] = CODE_ABORTED,
-                                 [NAV_LIMIT] = CODE_RESOURCE_EXHAUSTED};
+                                 [NAV_LIMIT] = CODE_RESOURCE_EXHAUSTED,
+                                 [NAV_NOT_FOUND] = CODE_NOT_FOUND};
     if (result == NAV_NO_MEMORY)
         fail_memory(&t->error);
     else if (!t->error.code)

@@ -37,7 +37,7 @@ SEEDED_TEST(terrain_and_listed_obstacles_rebuild_the_grid, 20) {
     nav_obstacle listed[MODEL_OBSTACLES];
     nav_op ops[MODEL_OBSTACLES];
     size_t count = nav_grid_statistics(map.grid).obstacles;
-    nav_grid_obstacles(map.grid, listed);
+    nav_grid_obstacles(map.grid, listed, NULL);
     for (size_t i = 0; i < count; i++)
         ops[i] = (nav_op){.kind = NAV_OP_PUT_OBSTACLE, .obstacle = listed[i]};
     FINISH(nav_grid_begin(search, &map.def, (nav_costs){.floats = map.terrain}));

@@ -7,7 +7,8 @@
 extern "C" {
 #endif
 
-enum { NAV_MAX_ID_BYTES = 256 };
+enum { NAV_MAX_ID_BYTES = 256, NAV_MAX_LINKS = 65536, NAV_MAX_LINK_DATA_BYTES = 4096 };
+#define NAV_MAX_LINK_COST 1e6
 #define NAV_MAX_INFLUENCE 1e6
 
 typedef struct {
@@ -26,6 +27,22 @@ typedef struct {
     double influence; // a head start in cost units, within NAV_MAX_INFLUENCE of zero
 } nav_target;
 
+// A ladder, jump or teleport between the cells of two places. A body takes it if it fits in both.
+typedef struct {
+    const char *id;
+    nav_place from, to;
+    double cost; // from 0 to NAV_MAX_LINK_COST, whatever the distance
+    bool two_way;
+    const char *kind; // up to NAV_MAX_ID_BYTES; NULL is ""
+    const char *data; // the caller's, up to NAV_MAX_LINK_DATA_BYTES; NULL is ""
+} nav_link;
+
+// Names of profiles. None means "default".
+typedef struct {
+    const char *const *names;
+    size_t count;
+} nav_profiles;
+
 typedef enum {
     NAV_OP_SET,
     NAV_OP_PATCH,
@@ -34,6 +51,13 @@ typedef enum {
     NAV_OP_CLEAR_OBSTACLES,
     NAV_OP_PUT_TARGET,
     NAV_OP_REMOVE_TARGET,
+    NAV_OP_PUT_LINK,
+    NAV_OP_REMOVE_LINK,
+    NAV_OP_SET_EXITS,
+    NAV_OP_PATCH_EXITS,
+    NAV_OP_PATCH_HEIGHTS,
+    NAV_OP_MOVE_WINDOW,
+    NAV_OP_SET_RULES,
 } nav_op_kind;
 
 typedef struct {
@@ -46,11 +70,28 @@ typedef struct {
         struct {
             nav_rect area; // the part off the grid is ignored
             nav_costs costs;
-        } patch;               // replaces a block of terrain
+        } patch; // replaces a block of terrain; of exits, from `bytes`; or of heights, from
+                 // `floats`
         nav_obstacle obstacle; // adds it, or moves the one with its id
         nav_target target;     // likewise
+        nav_link link;         // likewise
         const char *id;        // to remove; an unknown one is fine
+        struct {
+            nav_shape shape;
+            uint8_t sides; // of NAV_EXIT_ALL
+        } exits;
+        // Moves the window. The cells that stay are kept, and new ones are walls with no floor.
+        nav_cell first_cell;
+        struct {
+            bool has_diagonal, has_radius;
+            nav_diagonal diagonal;
+            double radius;
+        } rules;
     };
+    // The movement maps that painting, an obstacle or a link reaches. Naming a new one makes it, as
+    // open ground. Clearing obstacles takes those that reach any of these, or with none, all. No
+    // other op takes profiles.
+    nav_profiles profiles;
 } nav_op;
 
 // Holds when the body fits at every one of these places, and every `from` can reach some `to`.
@@ -95,8 +136,10 @@ nav_result nav_buildable_begin(nav_search *search, const nav_grid *grid, const n
                                uint8_t *mask);
 
 // These fill an array as long as the count in `nav_grid_statistics`, in an order that depends on
-// the ids alone. Ids and polygons point into the grid.
-void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles);
+// the ids alone. Text and polygons point into the grid. `profiles` may be NULL; it gets a mask for
+// each, with a bit for each index of `nav_grid_profile`.
+void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles, uint32_t *profiles);
+void nav_grid_links(const nav_grid *grid, nav_link *links, uint32_t *profiles);
 void nav_grid_targets(const nav_grid *grid, nav_target *targets);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
 // Flow fields. A `nav_field` is immutable and counted, and belongs to one revision of a grid.
 #pragma once
 
-#include "nav/grid.h"
+#include "nav/edit.h"
 #include "nav/steer.h"
 
 #ifdef __cplusplus
@@ -37,6 +37,10 @@ nav_result nav_field_update_begin(nav_search *search, const nav_grid *grid, cons
 // The caller owns one reference to the result.
 nav_field *nav_field_result(nav_search *search);
 
+// A field with the same definition and no cells, on another revision of its grid. It is good only
+// for `nav_field_update_begin`, which builds it anew. NULL if memory runs out.
+nav_field *nav_field_without_data(const nav_field *field, const nav_grid *grid);
+
 nav_field *nav_field_retain(const nav_field *field);
 // `field` may be NULL.
 void nav_field_release(const nav_field *field);
@@ -53,6 +57,10 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision);
 // Copies `area`, which lies on the grid, row by row. Either output may be NULL. A distance is the
 // cost to the cheapest goal, or -1. The time grows with the area, so read a large one in bands.
 void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, float *distances);
+
+// The link to take from a cell whose direction is NAV_TAKE_LINK, and the cell where it ends; else
+// NULL.
+const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end);
 
 typedef struct {
     nav_point direction; // a unit vector, or zero

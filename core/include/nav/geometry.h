@@ -74,6 +74,7 @@ typedef struct {
     bool has_radius;
     double radius;
     int32_t size; // if above 0, a square of this many cells, anchored at its lowest col and row
+    const char *profile; // the movement map that it walks on; NULL or "" for "default"
 } nav_body;
 
 typedef enum {

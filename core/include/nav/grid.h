@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 enum {
+    NAV_MAX_PROFILES = 32,      // with "default"
     NAV_MAX_SIDE = 8192,        // cells along each side
     NAV_MAX_OFFSET = 100000000, // of `first_cell`, and of `origin` in cells, from zero
 };
@@ -25,6 +26,30 @@ typedef struct {
     const void *floats;
 } nav_costs;
 
+#define NAV_MAX_HEIGHT 1e9f
+#define NAV_MAX_SLOPE 100.0
+#define NAV_MAX_SLOPE_PENALTY 100.0
+
+// What heights mean for movement on the default profile. Heights are in world units.
+typedef struct {
+    bool enabled;
+    double max_step;      // a greater difference between neighbours is a cliff; may be INFINITY
+    double max_slope;     // and so is a greater rise over run, which is at most NAV_MAX_SLOPE
+    double slope_penalty; // the cost of climbing one cell's width; descending adds nothing
+    double min_height;    // lower cells are water, which is a wall; may be -INFINITY
+} nav_relief;
+
+// The sides by which a cell may be left. A diagonal step goes by way of the cells beside it, as the
+// grid's `diagonal` says, and always needs at least one such way. A side that is shut from both of
+// its cells is a thin wall, from which bodies keep their distance.
+enum {
+    NAV_EXIT_EAST = 1,
+    NAV_EXIT_SOUTH = 2,
+    NAV_EXIT_WEST = 4,
+    NAV_EXIT_NORTH = 8,
+    NAV_EXIT_ALL = 15
+};
+
 typedef struct {
     int32_t cols, rows;
     nav_cell first_cell;
@@ -34,19 +59,28 @@ typedef struct {
     double radius;     // of bodies that give none
     uint64_t revision; // where this grid's history stands; at least 1
     uint64_t epoch;    // names that history; the caller picks it
+    nav_relief relief;
 } nav_grid_def;
 
-// A cell size of 1, revision 1, and everything else 0.
+// A cell size of 1, revision 1, a relief that is off and sets no limit, and everything else 0.
 nav_grid_def nav_grid_defaults(void);
 
 // Makes a grid from `cols * rows` costs, or of open ground if `costs` is zeroed.
 nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs costs);
+// The same with `def->relief` enabled and a float for each cell's height, which need not be
+// aligned. A height of NaN means no floor, which is a wall.
+nav_result nav_heightfield_begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
+                                 const void *heights);
 // The caller owns one reference to the result.
 nav_grid *nav_grid_result(nav_search *search);
 
 // A grid with the same contents and a history of its own, in constant time: it shares the cells and
 // all derived data. NULL if memory runs out.
 nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch);
+
+// The same revision with none of the data that searches derived from it, which is freed once no
+// other revision shares it. The time grows with the grid. NULL if memory runs out.
+nav_grid *nav_grid_without_caches(const nav_grid *grid);
 
 nav_grid *nav_grid_retain(const nav_grid *grid);
 // `grid` may be NULL. The last release frees what no other revision shares.
@@ -57,11 +91,19 @@ const nav_grid_def *nav_grid_definition(const nav_grid *grid);
 typedef struct {
     uint64_t walkable; // open cells
     size_t bytes;      // held by its cells, shared with other grids or not
-    size_t obstacles, targets;
+    size_t obstacles, targets, links, profiles;
     float min_cost, max_cost; // of the open cells; 0 if there are none
 } nav_grid_stats;
 
+// `walkable` and the costs are those of the default profile.
 nav_grid_stats nav_grid_statistics(const nav_grid *grid);
+
+// The name of a profile, in the order they were made; the first is "default".
+const char *nav_grid_profile(const nav_grid *grid, size_t index);
+
+// The height of the cell that holds a point: 0 on a grid with no relief, NaN where there is no
+// floor.
+float nav_grid_height(const nav_grid *grid, nav_point point);
 
 // The effective cost of a cell: terrain with obstacles on it. Off the grid it is 0.
 float nav_grid_cost(const nav_grid *grid, nav_cell cell);
@@ -75,9 +117,11 @@ typedef enum {
     NAV_LAYER_TERRAIN,   // float: costs with no obstacles
     NAV_LAYER_CLEARANCE, // float: from the cell's centre to the nearest wall or the grid's edge
     NAV_LAYER_REGION,    // uint32_t: as in `nav_probe`, for `walker`
+    NAV_LAYER_HEIGHT,    // float: as `nav_grid_height`
+    NAV_LAYER_EXITS,     // uint8_t: as they were set, without cliffs
 } nav_layer;
 
-// Writes a value for every cell, row by row, to `values`.
+// Writes a value for every cell of `walker`'s profile, row by row, to `values`.
 nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer,
                            nav_body walker, void *values);
 

@@ -1,7 +1,7 @@
 // Optimal paths, and checks of paths found earlier.
 #pragma once
 
-#include "nav/grid.h"
+#include "nav/edit.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -48,6 +48,13 @@ typedef enum {
     NAV_PATH_GOAL_BLOCKED,
 } nav_path_status;
 
+// The leg from entry `leg` of a path's points or cells to the next one is a link.
+typedef struct {
+    size_t leg;
+    const nav_link *link; // points into the grid
+    bool reversed;        // from its `to` to its `from`
+} nav_path_link;
+
 typedef struct {
     nav_path_status status;
     double cost;       // of the route over cells, before smoothing
@@ -59,6 +66,9 @@ typedef struct {
     size_t point_count;
     const nav_cell *cells;
     size_t cell_count;
+    const float *heights; // for each point or cell, if the grid has a relief
+    const nav_path_link *links;
+    size_t link_count;
 } nav_path;
 
 nav_result nav_path_begin(nav_search *search, const nav_grid *grid, const nav_path_query *query);

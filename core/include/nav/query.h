@@ -63,8 +63,10 @@ typedef struct {
     bool has_nearest;
     nav_point nearest; // the place itself if the body fits, else the nearest route point
     // Two places are joined by a path exactly when their regions are equal, on one revision and
-    // for one body. 0 where the body does not fit.
+    // for one body; with one-way cells or links, equal regions are needed but not enough. 0 where
+    // the body does not fit.
     uint32_t region;
+    float height; // as `nav_grid_height`
 } nav_probe;
 
 // The result has an entry for each place.

@@ -24,8 +24,9 @@ typedef enum {
     NAV_PENDING,   // the budget ran out: step again
     NAV_INVALID,   // bad input
     NAV_CONFLICT,  // the grid is not at the revision that was asked for
-    NAV_LIMIT,     // the grid would hold too many obstacles or targets
+    NAV_LIMIT,     // the grid would hold too many obstacles, targets, links or profiles
     NAV_NO_MEMORY, // an allocation failed
+    NAV_NOT_FOUND, // the grid has no such profile
 } nav_result;
 
 // Every level gives the same answers.

@@ -7,7 +7,7 @@
 #include <math.h>
 
 // 0 is east, 1 south-east, and so on to 7, north-east. South is +row.
-enum { NAV_DIRECTION_COUNT = 8, NAV_NO_DIRECTION = 255 };
+enum { NAV_DIRECTION_COUNT = 8, NAV_TAKE_LINK = 8, NAV_NO_DIRECTION = 255 };
 
 // A unit vector, or zero for a byte that is no compass direction.
 static inline nav_point nav_direction_vector(uint8_t direction) {

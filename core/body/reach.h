@@ -1,0 +1,24 @@
+// What a body can reach when moves are not all two-way. Regions then only say what it cannot, so
+// this floods the move bits, a row at a time. The result lies in the view's plots.
+#pragma once
+
+#include "body/regions.h"
+
+// Zeroed, it floods forward from nothing. Only one may run until the view is rewound.
+typedef struct {
+    bool backward; // finds the cells that can reach the seeds
+    bool seeded;
+    ARRAY(plot *) pending;
+} reach;
+
+void nav_reach_seed(view *scene, reach *state, nav_cell cell);
+nav_result nav_reach_step(nav_search *search, reach *state);
+
+static inline bool is_reached(view *scene, nav_cell cell) {
+    const plot *part = view_plot(scene, chunk_of(cell));
+    return part->reached && has_bit(part->reached[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
+// Gives a number that `nav_region_cells` takes for the cells that can be reached from `start`, on
+// any map. Once it has returned NAV_OK it does so at once.
+nav_result nav_reach_from(nav_search *search, reach *state, nav_cell start, uint32_t *region);

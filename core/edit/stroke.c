@@ -1,0 +1,108 @@
+// What each kind of stroke does to a site.
+#include "edit/draft.h"
+#include "grid/edges.h"
+#include "search/input.h"
+
+#include <stdio.h>
+
+static nav_result read_costs(nav_search *search, nav_costs source, size_t first, int count,
+                             float *costs) {
+    for (int i = 0; source.bytes && i < count; i++) costs[i] = source.bytes[first + (size_t)i];
+    if (source.bytes) return NAV_OK;
+    memcpy(costs, (const char *)source.floats + first * sizeof *costs,
+           (size_t)count * sizeof *costs);
+    for (int i = 0; i < count; i++) {
+        if (costs[i] == 0 || (costs[i] >= NAV_MIN_COST && costs[i] <= NAV_MAX_COST)) continue;
+        char name[48];
+        (void)snprintf(name, sizeof name, "costFloats[%zu]", first + (size_t)i);
+        return nav_check_cost(search, name, costs[i]);
+    }
+    return NAV_OK;
+}
+
+static nav_result read_heights(nav_search *search, nav_costs source, size_t first, int count,
+                               float *heights) {
+    memcpy(heights, (const char *)source.floats + first * sizeof *heights,
+           (size_t)count * sizeof *heights);
+    for (int i = 0; i < count; i++)
+        if (fabsf(heights[i]) > NAV_MAX_HEIGHT)
+            return nav_fail(search, NAV_INVALID,
+                            "heights[%zu] is %g; it must be within %g of zero, or NaN for no floor",
+                            first + (size_t)i, heights[i], NAV_MAX_HEIGHT);
+    return NAV_OK;
+}
+
+static nav_result patch_exits(nav_search *search, const uint8_t *sides, size_t first, site *own,
+                              int y, uint64_t mask) {
+    for (size_t i = first; mask; i++) {
+        if (sides[i] > NAV_EXIT_ALL)
+            return nav_fail(search, NAV_INVALID, "exits[%zu] is %d; it must be from 0 to 15", i,
+                            sides[i]);
+        if (!nav_site_set_exits(search->grid->memory, own, y, bit(take_bit(&mask)), sides[i]))
+            return starve(search);
+    }
+    return NAV_OK;
+}
+
+// `mask` is one stretch of the row.
+static nav_result patch_row(nav_search *search, const nav_op *op, site *own, int32_t row,
+                            uint64_t mask) {
+    const nav_grid *grid = search->grid;
+    int from = lowest_bit(mask), count = count_bits(mask), y = row & CHUNK_MASK;
+    size_t first =
+        box_index(nav_box_of_rect(op->patch.area), (nav_cell){own->chunk.col * CHUNK + from, row});
+    float values[CHUNK];
+    spend(search, 3 * count);
+    if (op->kind == NAV_OP_PATCH_EXITS)
+        return patch_exits(search, op->patch.costs.bytes, first, own, y, mask);
+    bool is_terrain = op->kind == NAV_OP_PATCH;
+    TRY((is_terrain ? read_costs : read_heights)(search, op->patch.costs, first, count,
+                                                 values + from));
+    bool done = is_terrain ? nav_cells_write(grid->memory, &own->terrain, y, mask, values)
+                           : nav_site_set_heights(grid->memory, own, y, mask, values,
+                                                  grid->def.relief.min_height);
+    return done ? NAV_OK : starve(search);
+}
+
+static bool wipe_row(nav_memory *memory, site *own, int y, uint64_t mask) {
+    static const float no_floor[CHUNK] = {[0 ... CHUNK - 1] = NAN};
+    return nav_cells_paint(memory, &own->terrain, y, mask, 0) &&
+           nav_site_set_exits(memory, own, y, mask, NAV_EXIT_ALL) &&
+           (own->heights == &nav_no_floor ||
+            nav_site_set_heights(memory, own, y, mask, no_floor, 0));
+}
+
+static bool paint_row(nav_memory *memory, const stroke *mark, site *own, int y, uint64_t mask) {
+    if (mark->kind == STROKE_WIPE) return wipe_row(memory, own, y, mask);
+    if (mark->kind == STROKE_OPEN) return nav_cells_paint(memory, &own->terrain, y, mask, 1);
+    if (mark->op->kind == NAV_OP_SET_EXITS)
+        return nav_site_set_exits(memory, own, y, mask, mark->op->exits.sides);
+    return nav_cells_paint(memory, &own->terrain, y, mask, mark->op->set.cost);
+}
+
+static nav_result paint(nav_search *search, const stroke *mark, site *own, box area) {
+    box painted = box_overlap(area, mark->outline.bounds);
+    if (box_is_empty(painted)) return NAV_OK;
+    uint64_t covered[CHUNK];
+    nav_outline_cover(&mark->outline, painted, covered);
+    spend(search, (painted.y1 - painted.y0) * outline_effort(&mark->outline));
+    for (int32_t row = painted.y0; row < painted.y1; row++) {
+        uint64_t mask = covered[row & CHUNK_MASK];
+        if (mark->kind == STROKE_PATCH)
+            TRY(patch_row(search, mark->op, own, row, mask));
+        else if (!paint_row(search->grid->memory, mark, own, row & CHUNK_MASK, mask))
+            return starve(search);
+    }
+    return NAV_OK;
+}
+
+nav_result nav_apply_stroke(nav_search *search, const stroke *mark, site *own, box area) {
+    nav_memory *memory = search->grid->memory;
+    own->rough |= mark->rough;
+    // A chunk that left the window is compared with nothing, so its neighbours must forget it here.
+    if (mark->kind == STROKE_WIPE) nav_site_forget(own, area);
+    if (!mark->obstacle) return paint(search, mark, own, area);
+    bool done = mark->kind == STROKE_ADD ? nav_site_add_obstacle(memory, own, mark->obstacle)
+                                         : nav_site_remove_obstacle(memory, own, mark->obstacle);
+    return done ? NAV_OK : starve(search);
+}
