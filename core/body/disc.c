@@ -14,21 +14,21 @@ static double squared_gap(int away, double start, double offset) {
 }
 
 static void shun_barriers(reader *cursor, barrier kind, nav_cell chunk, double radius,
-                          double offset, wide_row fits[STENCIL]) {
+                          nav_point offset, wide_row fits[STENCIL]) {
     int reach = (int)radius + 2;
     nav_point start = barrier_start(kind);
     for (int dy = -reach; dy <= reach; dy++) {
-        double across = radius * radius - squared_gap(dy, start.y, offset);
+        double across = radius * radius - squared_gap(dy, start.y, offset.y);
         int low = -reach, high = reach;
-        while (low <= high && squared_gap(low, start.x, offset) >= across) low++;
-        while (low <= high && squared_gap(high, start.x, offset) >= across) high--;
+        while (low <= high && squared_gap(low, start.x, offset.x) >= across) low++;
+        while (low <= high && squared_gap(high, start.x, offset.x) >= across) high--;
         for (int y = 0; low <= high && y < STENCIL; y++)
             fits[y] &= ~nav_near_walls(read_wall_row(cursor, kind, chunk, y - 1 + dy), low, high);
     }
 }
 
-// Finds the cells in which a disc fits about the point `offset` of the way along each axis.
-static void find_room(reader *cursor, nav_cell chunk, double radius, double offset,
+// Finds the cells in which a disc fits about the point at `offset` from the low corner.
+static void find_room(reader *cursor, nav_cell chunk, double radius, nav_point offset,
                       wide_row fits[STENCIL]) {
     for (int y = 0; y < STENCIL; y++) fits[y] = ~(wide_row)0;
     for (barrier kind = BARRIER_WALL; radius > 0 && kind < barrier_kinds(cursor->map); kind++)
@@ -75,8 +75,8 @@ static stance roomiest_stance(reader *cursor, const body *walker, nav_cell cell)
 
 int64_t nav_place_disc(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
     wide_row centred[STENCIL], nearly[STENCIL];
-    find_room(cursor, chunk, walker->core, 0.5, centred);
-    find_room(cursor, chunk, walker->core - CENTRE_TO_CORNER, 0.5, nearly);
+    find_room(cursor, chunk, walker->core, (nav_point){0.5, 0.5}, centred);
+    find_room(cursor, chunk, walker->core - CENTRE_TO_CORNER, (nav_point){0.5, 0.5}, nearly);
     int64_t work = 5000;
     for (int y = 0; y < STENCIL; y++) {
         for (wide_row fringe = result->open[y] & nearly[y] & ~centred[y]; fringe; work += 100) {
@@ -94,18 +94,21 @@ static nav_point route_point(const stencil *result, nav_cell chunk, int x, int y
                         result->off_centre[y] >> x & 1 ? result->stances[y][x] : 0);
 }
 
-// Between two centres, a wall is nearest at either end or at the corner that a diagonal crosses.
+// Between two centres, a barrier is nearest at either end or halfway.
 // Any other step takes a cast.
 int64_t nav_narrow_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
-    wide_row corners[STENCIL]; // each cell's north-west one
-    find_room(cursor, chunk, walker->core, 0, corners);
+
     int64_t work = 2500;
     for (int direction = EAST; direction < WEST; direction++) {
         int dx = DX[direction], dy = DY[direction];
+        wide_row halfway[STENCIL];
+        bool may_pinch = is_diagonal(direction) || surface_census(cursor->map)->fenced;
+        find_room(cursor, chunk, may_pinch ? walker->core : 0,
+                  (nav_point){0.5 + 0.5 * dx, 0.5 + 0.5 * dy}, halfway);
         for (int y = 0; y + dy < STENCIL; y++) {
             wide_row *moves = &result->moves[direction][y];
             wide_row odd = result->off_centre[y] | beside(result->off_centre[y + dy], dx);
-            if (is_diagonal(direction)) *moves &= odd | beside(corners[y + 1], dx > 0);
+            *moves &= odd | halfway[y];
             for (odd &= *moves; odd; work += 25) {
                 int x = take_wide_bit(&odd);
                 if (!nav_has_room(cursor, walker, route_point(result, chunk, x, y),

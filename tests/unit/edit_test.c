@@ -22,12 +22,12 @@ static void check_costs(const model *map) {
 }
 
 SEEDED_TEST(edits_match_the_model_and_leave_old_revisions_alone, 40) {
-    model map = random_model(140), first = copy_model(&map);
+    model map = random_world(140), first = copy_model(&map);
     for (int i = 0; i < 10; i++) {
         edit_randomly(&map);
         check_costs(&map);
     }
-    CHECK_EQUAL(nav_grid_definition(map.grid)->revision, 11);
+    CHECK_EQUAL(nav_grid_definition(map.grid)->revision, nav_grid_definition(first.grid)->revision + 10);
     check_costs(&first);
 }
 

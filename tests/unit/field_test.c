@@ -56,32 +56,41 @@ static double *seeds_of(const oracle *truth, const nav_field_def *def) {
 }
 
 // The cost of following the directions from a cell, with its goal's own.
-static double follow(const oracle *truth, const copy *cells, const double *seeds, int at) {
+static double follow(const oracle *truth, const nav_field *field, const copy *cells,
+                     const double *seeds, int at) {
     double cost = 0;
     for (int steps = 0; cells->directions[at] != NAV_NO_DIRECTION; steps++) {
-        CHECK(steps < truth->map->count && cells->directions[at] < 8);
-        cost += truth->steps[8 * at + cells->directions[at]];
+        CHECK(steps < truth->map->count && cells->directions[at] <= NAV_TAKE_LINK);
+        nav_cell end;
+        bool linked = cells->directions[at] == NAV_TAKE_LINK;
+        if (linked) CHECK(nav_field_link(field, cell_of(truth->map, at), &end));
+        int next =
+            linked ? index_of(truth->map, end) : step_index(truth->map, at, cells->directions[at]);
+        cost += linked ? link_cost(truth, at, next) : truth->steps[8 * at + cells->directions[at]];
         CHECK(cost < INFINITY);
-        at = step_index(truth->map, at, cells->directions[at]);
+        at = next;
     }
     return cost + seeds[at];
 }
 
 SEEDED_TEST(a_field_holds_dijkstras_distances_and_leads_to_a_goal, 80) {
-    model map = random_model(one_in(2) ? 140 : 50);
+    model map = random_world(one_in(2) ? 140 : 50);
     nav_field_def def = random_def(&map);
     oracle truth = oracle_for(&map, def.body);
     double *seeds = seeds_of(&truth, &def), *costs = seeds_of(&truth, &def);
     run_dijkstra(&truth, costs, true);
-    copy cells = read_all(&map, built(map.grid, &def));
-    double share = tolerance_of(&map, 1), rounding = 1e-4 * nav_grid_statistics(map.grid).min_cost;
+    const nav_field *field = built(map.grid, &def);
+    copy cells = read_all(&map, field);
+    double share = fmin(1e-4, tolerance_of(&map, 1)),
+           rounding = 5e-4 * nav_grid_statistics(map.grid).min_cost;
     for (int i = 0; i < map.count; i++) {
         double margin = share * costs[i] + rounding;
         if (costs[i] == INFINITY)
             CHECK(cells.distances[i] == -1 && cells.directions[i] == NAV_NO_DIRECTION);
         else
             CHECK_NEAR(cells.distances[i], costs[i], margin);
-        if (costs[i] < INFINITY) CHECK_NEAR(follow(&truth, &cells, seeds, i), costs[i], margin);
+        if (costs[i] < INFINITY)
+            CHECK_NEAR(follow(&truth, field, &cells, seeds, i), costs[i], margin);
     }
 }
 
@@ -100,7 +109,7 @@ static void check_repaired(const model *map, const nav_field *old, const nav_fie
 }
 
 SEEDED_TEST(a_repaired_field_equals_a_built_one, 80) {
-    model map = random_model(110);
+    model map = random_world(110);
     nav_field_def def = random_def(&map);
     if (one_in(3)) def.snap = 4 * map.def.cell_size;
     const nav_field *first = built(map.grid, &def), *field = first;
@@ -115,7 +124,7 @@ SEEDED_TEST(a_repaired_field_equals_a_built_one, 80) {
 
 SEEDED_TEST(a_group_field_follows_its_targets, 30) {
     static const char *const ids[] = {"a", "b", "c", "d"};
-    model map = random_model(90);
+    model map = random_world(90);
     nav_target targets[COUNT(ids)] = {0};
     const nav_field *field = built(map.grid, &(nav_field_def){.group = 2});
     for (int round = 0; round < 12; round++) {

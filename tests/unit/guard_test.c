@@ -14,7 +14,7 @@ static const nav_edit_outcome *outcome_of(const nav_grid *grid, nav_edit edit) {
 }
 
 SEEDED_TEST(a_guard_refuses_exactly_the_edits_that_cut_a_place_off, 120) {
-    model map = random_model(30);
+    model map = random_world(30);
     oracle truth = oracle_for(&map, random_body(&map));
     nav_guard guard = random_guard(&truth);
     nav_op op = random_op(&map);
@@ -45,7 +45,7 @@ SEEDED_TEST(a_guard_refuses_exactly_the_edits_that_cut_a_place_off, 120) {
 }
 
 SEEDED_TEST(buildable_cells_are_those_that_the_guard_accepts, 50) {
-    model map = random_model(20);
+    model map = random_world(20);
     oracle truth = oracle_for(&map, one_in(2) ? (nav_body){0} : random_body(&map));
     nav_guard guard = random_guard(&truth);
     for (int tries = 0;

@@ -6,7 +6,11 @@ static nav_path steps_of(const oracle *truth, nav_path_query query) {
     query.output = NAV_OUTPUT_STEPS;
     query.pruning = !one_in(5);
     nav_path path = path_of(truth->map->grid, query);
-    CHECK_NEAR(path.cost, cost_of_steps(truth, path.cells, path.cell_count), path.cost * 1e-12);
+    CHECK_NEAR(path.cost, cost_of_steps(truth, &path), path.cost * 1e-12);
+    const model *map = truth->map;
+    CHECK_EQUAL(path.heights != NULL, map->heights && path.cell_count);
+    for (size_t i = 0; path.heights && i < path.cell_count; i++)
+        CHECK_EQUAL(path.heights[i], map->heights[index_of(map, path.cells[i])]);
     if (path.cell_count && !path.start_snapped)
         CHECK_EQUAL(index_of(truth->map, path.cells[0]), index_of(truth->map, query.from.cell));
     return path;
@@ -43,7 +47,7 @@ static void check_optimal_paths(const oracle *truth, nav_path_query query) {
 }
 
 SEEDED_TEST(a_point_finds_optimal_paths_through_edits, 120) {
-    model map = random_model(150);
+    model map = random_world(150);
     for (int round = 0; round < 3; round++, edit_randomly(&map)) {
         oracle truth = oracle_for(&map, (nav_body){0});
         check_optimal_paths(&truth, nav_path_defaults());
@@ -51,7 +55,7 @@ SEEDED_TEST(a_point_finds_optimal_paths_through_edits, 120) {
 }
 
 SEEDED_TEST(a_body_finds_optimal_paths_through_edits, 60) {
-    model map = random_model(80);
+    model map = random_world(80);
     nav_body body = random_body(&map);
     for (int round = 0; round < 3; round++, edit_randomly(&map)) {
         oracle truth = oracle_for(&map, body);
@@ -61,7 +65,7 @@ SEEDED_TEST(a_body_finds_optimal_paths_through_edits, 60) {
 }
 
 SEEDED_TEST(avoided_shapes_are_walls_for_one_query, 40) {
-    model map = random_model(70), walled = copy_model(&map);
+    model map = random_world(70), walled = copy_model(&map);
     nav_shape shapes[5];
     for (size_t i = 0; i < COUNT(shapes); i++) {
         nav_op op = set_op(shapes[i] = random_shape(&map), 0);
@@ -143,7 +147,7 @@ static void check_ends_nearest(const model *map, const errand *job, const nav_pa
 }
 
 SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 70) {
-    model map = random_model(80);
+    model map = random_world(80);
     edit_randomly(&map);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 6; i++) {
@@ -161,26 +165,35 @@ SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 
     }
 }
 
+// Where moves may be one-way, a search that is cut short cannot tell that there is no way.
+static bool may_not_know(const model *map, nav_path_status unbounded) {
+    return unbounded == NAV_PATH_UNREACHABLE &&
+           (map->exits || (map->has_links && map->has_one_ways));
+}
+
 SEEDED_TEST(a_cost_budget_gives_the_nearest_cell_within_it, 70) {
-    model map = random_model(80);
+    model map = random_world(80);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 6; i++) {
         errand job = random_errand(&truth, random_between(1, 3));
         bool enough = job.cheapest == 0 || one_in(3);
-        job.query.max_cost =
-            job.cheapest == INFINITY ? 20 : job.cheapest * (enough ? 1.0002 : random_real(0, 0.99));
+        job.query.max_cost = job.cheapest == INFINITY ? 20
+                             : enough ? job.cheapest + 2 * tolerance_of(&map, job.cheapest)
+                                      : job.cheapest * random_real(0, 0.99);
         nav_path path = steps_of(&truth, job.query);
         nav_path_status unbounded = expected_status(&truth, job.from, job.any_goal, job.cheapest);
+        if (path.status == NAV_PATH_BUDGET_EXCEEDED && may_not_know(&map, unbounded)) continue;
         CHECK_EQUAL(path.status,
                     unbounded == NAV_PATH_FOUND && !enough ? NAV_PATH_BUDGET_EXCEEDED : unbounded);
         CHECK(path.cost <= job.query.max_cost * (1 + 1e-6));
         if (path.status == NAV_PATH_BUDGET_EXCEEDED)
-            check_ends_nearest(&map, &job, &path, job.query.max_cost * (1 - 2e-4));
+            check_ends_nearest(&map, &job, &path,
+                               job.query.max_cost - 2 * tolerance_of(&map, job.query.max_cost));
     }
 }
 
 SEEDED_TEST(an_expansion_budget_is_kept_and_gives_a_legal_part, 70) {
-    model map = random_model(100);
+    model map = random_world(100);
     oracle truth = oracle_for(&map, one_in(4) ? random_body(&map) : (nav_body){0});
     for (int i = 0; i < 6; i++) {
         errand job = random_errand(&truth, random_between(1, 2));
@@ -191,7 +204,8 @@ SEEDED_TEST(an_expansion_budget_is_kept_and_gives_a_legal_part, 70) {
         if (path.status == NAV_PATH_FOUND)
             CHECK_NEAR(path.cost, job.cheapest, tolerance_of(&map, job.cheapest));
         if (path.status == unbounded) continue;
-        CHECK(path.status == NAV_PATH_BUDGET_EXCEEDED && unbounded == NAV_PATH_FOUND);
+        CHECK(path.status == NAV_PATH_BUDGET_EXCEEDED &&
+              (unbounded == NAV_PATH_FOUND || may_not_know(&map, unbounded)));
         CHECK(distance_to_goals(&map, &job, last_index(&map, &path)) <=
               distance_to_goals(&map, &job, job.from));
     }
@@ -225,7 +239,7 @@ SEEDED_TEST(every_output_describes_the_same_route, 40) {
 }
 
 SEEDED_TEST(a_blocked_end_snaps_to_the_nearest_route_point, 50) {
-    model map = random_model(70);
+    model map = random_world(70);
     oracle truth = oracle_for(&map, random_body(&map)), eye = oracle_for(&map, (nav_body){0});
     map.def.diagonal = NAV_DIAGONAL_NO_CORNER_CUTTING; // for the eye
     for (int i = 0; i < 20; i++) {

@@ -1,10 +1,23 @@
 // The geometry of returned points, of sight, and of checks and watches on held paths.
 #include "support/oracle.h"
 
+static bool is_link(const oracle *truth, nav_point a, nav_point b) {
+    for (int i = 0; i < 2 * MODEL_LINKS; i++) {
+        const nav_link *link = &truth->map->links[i / 2];
+        if (!link->id) continue;
+        int from = index_of(truth->map, (i % 2 ? link->to : link->from).cell),
+            to = index_of(truth->map, (i % 2 ? link->from : link->to).cell);
+        if (link_cost(truth, from, to) < INFINITY && !distance_between(a, truth->points[from]) &&
+            !distance_between(b, truth->points[to]))
+            return true;
+    }
+    return false;
+}
+
 // A square's route may also stay within a cell, or cut corners as its grid allows.
 static bool can_walk(const oracle *truth, nav_point a, nav_point b) {
-    if (can_sweep(truth, a, b)) return true;
     const model *map = truth->map;
+    if (can_sweep(truth, a, b) || is_link(truth, a, b)) return true;
     int x = floor(a.x), y = floor(a.y), dx = (int)floor(b.x) - x, dy = (int)floor(b.y) - y;
     if (!truth->body.size || !truth->stands[y * map->cols + x]) return false;
     if (!dx && !dy) return true;
@@ -55,7 +68,7 @@ static nav_path_query random_query(const oracle *truth) {
 }
 
 SEEDED_TEST(every_leg_fits_the_body_from_the_exact_start_to_the_exact_goal, 70) {
-    model map = random_model(70);
+    model map = random_world(70);
     edit_randomly(&map);
     oracle truth = oracle_for(&map, random_body(&map));
     bool one_cost = tolerance_of(&map, 1) < 1e-5;
@@ -68,7 +81,11 @@ SEEDED_TEST(every_leg_fits_the_body_from_the_exact_start_to_the_exact_goal, 70) 
         CHECK_EQUAL(first_bad_leg(&truth, &rough), -1);
         CHECK_EQUAL(first_bad_leg(&truth, &smooth), -1);
         CHECK(smooth.cost == rough.cost && smooth.length <= rough.length * (1 + 1e-12));
-        if (nav_grid_statistics(map.grid).max_cost < 10)
+        CHECK_EQUAL(smooth.link_count, rough.link_count);
+        for (size_t k = 0; k < smooth.link_count; k++)
+            CHECK(is_link(&truth, in_model(&map, smooth.points[smooth.links[k].leg]),
+                          in_model(&map, smooth.points[smooth.links[k].leg + 1])));
+        if (nav_grid_statistics(map.grid).max_cost < 10 && !map.heights)
             CHECK(cost_along(&map, &smooth) <= cost_along(&map, &rough) * 1.01 + 0.3);
         if (!smooth.start_snapped)
             CHECK_EQUAL(distance_between(smooth.points[0], query.from.point), 0);
@@ -87,7 +104,7 @@ static nav_point random_end(const oracle *truth, int index) {
 }
 
 SEEDED_TEST(sight_is_exact_and_stops_where_the_body_touches, 60) {
-    model map = random_model(70);
+    model map = random_world(70);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 150; i++) {
         nav_point a = random_end(&truth, random_spot(&truth)),
@@ -102,7 +119,9 @@ SEEDED_TEST(sight_is_exact_and_stops_where_the_body_touches, 60) {
         nav_point stop = in_model(&map, sight.stop);
         CHECK_NEAR(distance_between(a, stop) + distance_between(stop, b), distance_between(a, b),
                    1e-6);
-        if (sight.clear || truth.body.size || distance_between(a, stop) == 0) continue;
+        if (sight.clear || truth.body.size || !keeps_to_exits(&truth, a, b) ||
+            distance_between(a, stop) == 0)
+            continue;
         CHECK_NEAR(wall_distance(&map, stop, stop, truth.radius + 1), truth.radius, 1e-6);
         if (truth.radius) CHECK(can_sweep(&truth, a, stop));
     }
@@ -134,10 +153,6 @@ static bool got_cheaper(const model *before, const model *after) {
     return false;
 }
 
-static void destroy_watches(void *watches) {
-    nav_watches_destroy(watches);
-}
-
 enum { HELD = 10 };
 
 static void hold_paths(const oracle *truth, nav_watches *watches, nav_path paths[HELD]) {
@@ -165,9 +180,9 @@ static void check_held(const model *before, const oracle *truth, const nav_path 
     nav_check check = *nav_check_result(search);
     int bad_leg = first_bad_leg(truth, path);
     CHECK_EQUAL(check.state == NAV_CHECK_BLOCKED, bad_leg >= 0);
-    if (bad_leg >= 0)
-        CHECK(stale && (int)check.segment == bad_leg);
-    else if (meets_rise(before, map, path, -1e-7))
+    if (bad_leg >= 0) CHECK(stale && (int)check.segment == bad_leg);
+    if (bad_leg >= 0 || map->has_links || map->exits || map->heights) return; // see world_test.c
+    if (meets_rise(before, map, path, -1e-7))
         CHECK(stale && check.state == NAV_CHECK_CHANGED);
     else if (!meets_rise(before, map, path, 1e-7))
         CHECK(!stale &&
@@ -175,9 +190,9 @@ static void check_held(const model *before, const oracle *truth, const nav_path 
 }
 
 SEEDED_TEST(checks_and_watches_agree_with_what_an_edit_did, 40) {
-    model map = random_model(66);
+    model map = random_world(66);
     oracle truth = oracle_for(&map, random_body(&map));
-    nav_watches *watches = at_end(destroy_watches, nav_watches_create(memory));
+    nav_watches *watches = new_watches();
     for (int round = 0; round < 5; round++) {
         nav_path paths[HELD];
         hold_paths(&truth, watches, paths);

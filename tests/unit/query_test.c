@@ -2,7 +2,7 @@
 #include "support/oracle.h"
 
 SEEDED_TEST(a_flood_lists_the_cells_within_its_cost_cheapest_first, 40) {
-    model map = random_model(70);
+    model map = random_world(70);
     edit_randomly(&map);
     oracle truth = oracle_for(&map, random_body(&map));
     int from = random_spot(&truth), expected = 0;
@@ -29,7 +29,7 @@ TEST(a_flood_says_when_it_was_cut_short) {
 }
 
 SEEDED_TEST(regions_are_equal_exactly_where_a_path_exists, 60) {
-    model map = random_model(one_in(2) ? 140 : 70);
+    model map = random_world(one_in(2) ? 140 : 70);
     nav_body body = map.count > 5000 ? (nav_body){0} : random_body(&map);
     uint32_t *regions = scratch(map.count, sizeof *regions);
     for (int round = 0; round < 2; round++, edit_randomly(&map)) {
@@ -40,14 +40,18 @@ SEEDED_TEST(regions_are_equal_exactly_where_a_path_exists, 60) {
             const double *costs = costs_from(&truth, from);
             for (int i = 0; i < map.count; i++) {
                 CHECK_EQUAL(regions[i] != 0, truth.stands[i]);
-                CHECK_EQUAL(regions[i] && regions[i] == regions[from], costs[i] < INFINITY);
+                bool joined = regions[i] && regions[i] == regions[from];
+                if (map.exits || map.has_one_ways)
+                    CHECK(joined || costs[i] == INFINITY);
+                else
+                    CHECK_EQUAL(joined, costs[i] < INFINITY);
             }
         }
     }
 }
 
 SEEDED_TEST(clearance_is_the_exact_distance_to_a_wall, 30) {
-    model map = random_model(70);
+    model map = random_world(70);
     edit_randomly(&map);
     float *layer = scratch(map.count, sizeof *layer);
     FINISH(nav_layer_begin(search, map.grid, NAV_LAYER_CLEARANCE, (nav_body){0}, layer));
@@ -64,6 +68,7 @@ static void check_probe(const oracle *truth, int index, nav_point at, const nav_
     CHECK(index_of(map, probe->cell) == index && probe->cost == map->costs[index]);
     CHECK_EQUAL(distance_between(in_model(map, probe->centre), centre_at(map, index)), 0);
     CHECK_NEAR(clearance, wall_distance(map, at, at, clearance + 1), 1e-9);
+    if (probe->cost) CHECK_EQUAL(probe->height, map->heights ? map->heights[index] : 0);
     CHECK_EQUAL(probe->has_stand, truth->stands[index]);
     if (probe->has_stand)
         CHECK_EQUAL(distance_between(in_model(map, probe->stand), truth->points[index]), 0);
@@ -83,7 +88,7 @@ static void check_probe(const oracle *truth, int index, nav_point at, const nav_
 }
 
 SEEDED_TEST(a_probe_describes_each_place, 40) {
-    model map = random_model(80);
+    model map = random_world(80);
     oracle truth = oracle_for(&map, random_body(&map));
     nav_place places[40] = {0};
     int indexes[COUNT(places)];
@@ -106,7 +111,7 @@ TEST(a_probe_far_off_the_grid_finds_the_nearest_cell) {
 }
 
 SEEDED_TEST(random_places_are_reachable_and_cover_what_is, 30) {
-    model map = random_model(70);
+    model map = random_world(70);
     oracle truth = oracle_for(&map, random_body(&map));
     int from = random_spot(&truth), *draws = scratch(map.count, sizeof *draws), candidates = 0;
     double within = one_in(2) ? INFINITY : random_between(1, 30);

@@ -77,6 +77,9 @@ nav_path path_of(const nav_grid *grid, nav_path_query query) {
     nav_path path = *nav_path_result(search);
     path.points = copy_of(path.points, path.point_count, sizeof *path.points);
     path.cells = copy_of(path.cells, path.cell_count, sizeof *path.cells);
+    path.heights =
+        copy_of(path.heights, path.heights ? path.point_count + path.cell_count : 0, sizeof(float));
+    path.links = copy_of(path.links, path.link_count, sizeof *path.links);
     return path;
 }
 
@@ -89,4 +92,12 @@ nav_field *field_to(const nav_grid *grid, nav_place at) {
     FINISH(nav_field_begin(search, grid,
                            &(nav_field_def){.goals = &(nav_goal){at, 0}, .goal_count = 1}));
     return keep_field(nav_field_result(search));
+}
+
+static void destroy_watches(void *watches) {
+    nav_watches_destroy(watches);
+}
+
+nav_watches *new_watches(void) {
+    return at_end(destroy_watches, nav_watches_create(memory));
 }

@@ -32,3 +32,4 @@ nav_path path_of(const nav_grid *grid, nav_path_query query);
 double cost_between(const nav_grid *grid, int from_col, int from_row, int to_col, int to_row);
 
 nav_field *field_to(const nav_grid *grid, nav_place at);
+nav_watches *new_watches(void);

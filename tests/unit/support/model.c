@@ -45,7 +45,8 @@ static void fill_terrain(model *map) {
 
 static void compose(model *map) {
     for (int i = 0; i < map->count; i++) {
-        bool blocked = map->terrain[i] == 0;
+        bool blocked = map->terrain[i] == 0 ||
+                       (map->heights && !(map->heights[i] >= map->def.relief.min_height));
         float highest = 0;
         for (int k = 0; k < MODEL_OBSTACLES; k++) {
             if (!map->obstacles[k].covers || !map->obstacles[k].covers[i]) continue;
@@ -79,11 +80,52 @@ model random_model(int max_side) {
     return map;
 }
 
+static float random_height(const model *map, int x, int y) {
+    double hills = sin(x * 0.21) + cos(y * 0.13 + x * 0.05),
+           mesa = (x / 19 + y / 23) % 4 == 1 && y % 23 > 3;
+    return one_in(900)
+               ? NAN
+               : (hills + 3 * mesa + (one_in(60) ? random_real(0, 0.6) : 0)) * map->def.cell_size;
+}
+
+static void raise_relief(model *map) {
+    nav_relief *relief = &map->def.relief;
+    relief->enabled = true;
+    if (one_in(2))
+        relief->max_step = 0.7 * map->def.cell_size;
+    else if (!one_in(4))
+        relief->max_slope = 0.6;
+    if (!one_in(3)) relief->slope_penalty = one_in(8) ? 100 : random_real(0.5, 4);
+    if (one_in(2)) relief->min_height = -1.7 * map->def.cell_size;
+    map->heights = scratch(map->count, sizeof(float));
+    for (int i = 0; i < map->count; i++)
+        map->heights[i] = random_height(map, i % map->cols, i / map->cols);
+    compose(map);
+    FINISH(nav_heightfield_begin(search, &map->def, (nav_costs){.floats = map->terrain},
+                                 map->heights));
+    map->grid = keep_grid(nav_grid_result(search));
+}
+
+model random_world(int max_side) {
+    model map = random_model(max_side);
+    if (one_in(2)) return map;
+    if (one_in(3)) raise_relief(&map);
+    if (one_in(2)) map.exits = memset(scratch(map.count, 1), NAV_EXIT_ALL, map.count);
+    map.has_links = one_in(2);
+    map.has_one_ways = !one_in(3);
+    for (int i = 0; i < 6; i++) edit_randomly(&map);
+    return map;
+}
+
 model copy_model(const model *map) {
     model copy = *map;
     copy.terrain =
         memcpy(scratch(map->count, sizeof(float)), map->terrain, map->count * sizeof(float));
     copy.costs = memcpy(scratch(map->count, sizeof(float)), map->costs, map->count * sizeof(float));
+    if (map->exits) copy.exits = memcpy(scratch(map->count, 1), map->exits, map->count);
+    if (map->heights)
+        copy.heights =
+            memcpy(scratch(map->count, sizeof(float)), map->heights, map->count * sizeof(float));
     return copy;
 }
 
@@ -215,7 +257,49 @@ static nav_op random_patch(const model *map) {
                     .patch = {area, {as_bytes ? bytes : NULL, as_bytes ? NULL : floats}}};
 }
 
+static nav_op random_link(const model *map) {
+    nav_link link = {RANDOM_OF(IDS), place_of(map, random_between(0, map->count - 1))};
+    link.to = place_of(map, random_between(0, map->count - 1));
+    link.cost = one_in(5) ? 0 : random_real(0, one_in(20) ? 1e6 : 30);
+    link.two_way = !map->has_one_ways || one_in(2);
+    return one_in(5) ? (nav_op){.kind = NAV_OP_REMOVE_LINK, .id = link.id}
+                     : (nav_op){.kind = NAV_OP_PUT_LINK, .link = link};
+}
+
+// A fence, shut from both sides, or with one-way cells any sides at all.
+static nav_op random_exits(const model *map) {
+    if (map->has_one_ways && one_in(2)) {
+        nav_shape shape = random_shape(map);
+        return (nav_op){
+            .kind = NAV_OP_SET_EXITS,
+            .exits = {shape, one_in(2) ? 15 ^ 1 << random_between(0, 3) : random_between(0, 15)}};
+    }
+    bool upright = one_in(2);
+    int length = random_between(1, 40);
+    nav_cell at = cell_of(map, random_between(0, map->count - 1));
+    uint8_t *sides = scratch(2 * length, 1);
+    for (int i = 0; i < 2 * length; i++)
+        sides[i] = 15 ^ (upright      ? (i % 2 ? NAV_EXIT_WEST : NAV_EXIT_EAST)
+                         : i < length ? NAV_EXIT_SOUTH
+                                      : NAV_EXIT_NORTH);
+    return (nav_op){
+        .kind = NAV_OP_PATCH_EXITS,
+        .patch = {{at.col, at.row, upright ? 2 : length, upright ? length : 2}, {sides}}};
+}
+
+static nav_op random_heights(const model *map) {
+    nav_rect area = random_patch(map).patch.area;
+    float *heights = scratch(area.cols * area.rows, sizeof *heights),
+          lift = random_real(-1, 1) * map->def.cell_size;
+    for (int i = 0; i < area.cols * area.rows; i++)
+        heights[i] = lift + random_height(map, i % area.cols, i / area.cols);
+    return (nav_op){.kind = NAV_OP_PATCH_HEIGHTS, .patch = {area, {.floats = heights}}};
+}
+
 nav_op random_op(const model *map) {
+    if (map->has_links && one_in(3)) return random_link(map);
+    if (map->exits && one_in(2)) return random_exits(map);
+    if (map->heights && one_in(3)) return random_heights(map);
     int style = one_in(15) ? FRACTIONS : map->cost_style, choice = random_between(0, 19);
     float cost = one_in(2) ? 0 : random_cost(style);
     const char *id = RANDOM_OF(IDS);
@@ -232,13 +316,20 @@ static void apply_to_cell(model *map, const nav_op *op, int i) {
     if (op->kind == NAV_OP_PUT_OBSTACLE)
         map->obstacles[atoi(op->obstacle.id)].covers[i] =
             shape_covers(map, &op->obstacle.shape, x, y);
-    if (op->kind != NAV_OP_PATCH || !shape_covers(map, &(nav_shape){.cells = op->patch.area}, x, y))
-        return;
+    if (op->kind == NAV_OP_SET_EXITS && shape_covers(map, &op->exits.shape, x, y))
+        map->exits[i] = op->exits.sides;
+    bool is_patch = op->kind == NAV_OP_PATCH || op->kind == NAV_OP_PATCH_EXITS ||
+                    op->kind == NAV_OP_PATCH_HEIGHTS;
+    if (!is_patch || !shape_covers(map, &(nav_shape){.cells = op->patch.area}, x, y)) return;
     nav_cell cell = cell_of(map, i);
     int from =
         (cell.row - op->patch.area.row) * op->patch.area.cols + cell.col - op->patch.area.col;
-    map->terrain[i] = op->patch.costs.bytes ? op->patch.costs.bytes[from]
-                                            : ((const float *)op->patch.costs.floats)[from];
+    float value = op->patch.costs.bytes ? op->patch.costs.bytes[from]
+                                        : ((const float *)op->patch.costs.floats)[from];
+    if (op->kind == NAV_OP_PATCH_EXITS)
+        map->exits[i] = value;
+    else
+        (op->kind == NAV_OP_PATCH ? map->terrain : map->heights)[i] = value;
 }
 
 void apply_op(model *map, const nav_op *op) {
@@ -247,6 +338,8 @@ void apply_op(model *map, const nav_op *op) {
         map->obstacles[atoi(op->obstacle.id)].cost = op->obstacle.cost;
     }
     if (op->kind == NAV_OP_REMOVE_OBSTACLE) map->obstacles[atoi(op->id)].covers = NULL;
+    if (op->kind == NAV_OP_PUT_LINK) map->links[atoi(op->link.id)] = op->link;
+    if (op->kind == NAV_OP_REMOVE_LINK) map->links[atoi(op->id)].id = NULL;
     if (op->kind == NAV_OP_CLEAR_OBSTACLES) memset(map->obstacles, 0, sizeof map->obstacles);
     for (int i = 0; i < map->count; i++) apply_to_cell(map, op, i);
     compose(map);
@@ -272,6 +365,8 @@ nav_body random_body(const model *map) {
 
 double tolerance_of(const model *map, double cost) {
     float first = 0;
+    if (map->heights || map->has_links)
+        return cost * 1e-4 + (map->has_links ? 3e-4 * nav_grid_statistics(map->grid).min_cost : 0);
     for (int i = 0; i < map->count; i++) {
         if (first && map->costs[i] && map->costs[i] != first) return cost * 1e-4;
         if (!first) first = map->costs[i];

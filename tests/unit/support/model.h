@@ -4,7 +4,7 @@
 
 #include "drawn.h"
 
-enum { MODEL_OBSTACLES = 6 };
+enum { MODEL_OBSTACLES = 6, MODEL_LINKS = 6 };
 
 typedef struct {
     nav_grid *grid;
@@ -16,10 +16,17 @@ typedef struct {
         float cost;
     } obstacles[MODEL_OBSTACLES];
     int cost_style;
+    uint8_t *exits; // NULL if the map never gets any
+    float *heights; // NULL if it has no relief
+    bool has_links, has_one_ways;
+    nav_link links[MODEL_LINKS]; // with no id if absent
 } model;
 
 // Sides lie around the edges of tiles and chunks, up to `max_side`.
 model random_model(int max_side);
+
+// Half of these also have a random mix of heights, exits and links.
+model random_world(int max_side);
 
 // Applies one to three random ops to both.
 void edit_randomly(model *map);

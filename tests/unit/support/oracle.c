@@ -8,8 +8,36 @@ static double point_to_segment(nav_point p, nav_point a, nav_point b) {
     return distance_between(p, (nav_point){a.x + t * dx, a.y + t * dy});
 }
 
-static double point_to_cell(nav_point p, int x, int y) {
-    return distance_between(p, (nav_point){fmin(fmax(p.x, x), x + 1), fmin(fmax(p.y, y), y + 1)});
+static double point_to_box(nav_point p, nav_point low, nav_point high) {
+    return distance_between(
+        p, (nav_point){fmin(fmax(p.x, low.x), high.x), fmin(fmax(p.y, low.y), high.y)});
+}
+
+static bool is_inside(const model *map, int x, int y) {
+    return x >= 0 && y >= 0 && x < map->cols && y < map->rows;
+}
+
+static float rise_of(const model *map, int x, int y, int direction) {
+    int at = y * map->cols + x;
+    if (!map->heights || !is_inside(map, x + STEP_X[direction], y + STEP_Y[direction])) return 0;
+    return map->heights[step_index(map, at, direction)] - map->heights[at];
+}
+
+bool is_shut(const model *map, int x, int y, int direction) {
+    if ((!map->exits && !map->heights) || !is_inside(map, x, y)) return false;
+    if (map->exits && direction % 2 == 0 && !(map->exits[y * map->cols + x] >> direction / 2 & 1))
+        return true;
+    double run = map->def.cell_size * (direction % 2 ? M_SQRT2 : 1);
+    return fabsf(rise_of(map, x, y, direction)) >
+           (float)fmin(map->def.relief.max_step, map->def.relief.max_slope * run);
+}
+
+// Kind 0 is the cell as a wall, 1 a thin wall on its east side, and 2 one on its south side.
+static bool is_barrier(const model *map, int x, int y, int kind) {
+    int direction = 2 * kind - 2;
+    if (!kind) return !cost_at(map, x, y);
+    return is_shut(map, x, y, direction) &&
+           is_shut(map, x + STEP_X[direction], y + STEP_Y[direction], direction ^ 4);
 }
 
 static double side_of(nav_point a, nav_point b, double x, double y) {
@@ -33,18 +61,22 @@ bool meets_box(nav_point a, nav_point b, double x0, double y0, double x1, double
          y <= y_end; y++)                                                                          \
         for (int x = floor(fmin((a).x, (b).x) - (margin)), x_end = fmax((a).x, (b).x) + (margin);  \
              x <= x_end; x++)                                                                      \
-            if (!cost_at(map, x, y))
+            for (int kind = 0; kind < ((map)->exits || (map)->heights ? 3 : 1); kind++)            \
+                if (is_barrier(map, x, y, kind))
 
 double wall_distance(const model *map, nav_point from, nav_point to, double limit) {
     double least = limit;
     bool still = from.x == to.x && from.y == to.y;
     EACH_WALL_NEAR(map, from, to, limit) {
-        least = fmin(least, point_to_cell(from, x, y));
+        nav_point low = {x + (kind == 1), y + (kind == 2)}, high = {x + 1, y + 1};
+        least = fmin(least, point_to_box(from, low, high));
         if (still) continue;
-        if (meets_box(from, to, x, y, x + 1, y + 1)) return 0;
-        least = fmin(least, point_to_cell(to, x, y));
+        if (meets_box(from, to, low.x, low.y, high.x, high.y)) return 0;
+        least = fmin(least, point_to_box(to, low, high));
         for (int i = 0; i < 4; i++)
-            least = fmin(least, point_to_segment((nav_point){x + (i & 1), y + (i >> 1)}, from, to));
+            least = fmin(
+                least, point_to_segment((nav_point){i & 1 ? high.x : low.x, i & 2 ? high.y : low.y},
+                                        from, to));
     }
     return least;
 }
@@ -75,19 +107,20 @@ static bool point_can_sweep(const model *map, nav_point a, nav_point b) {
               to = {b.x - t * (b.x - a.x), b.y - t * (b.y - a.y)};
     if (a.x == b.x && a.y == b.y) return cost_at(map, floor(a.x), floor(a.y));
     EACH_WALL_NEAR(map, a, b, 1) {
-        if (meets_box(from, to, x, y, x + 1, y + 1) && !cuts_corner(map, a, b, x, y)) return false;
+        if (!kind && meets_box(from, to, x, y, x + 1, y + 1) && !cuts_corner(map, a, b, x, y))
+            return false;
     }
     return true;
 }
 
-bool can_sweep(const oracle *truth, nav_point from, nav_point to) {
+static bool has_room(const oracle *truth, nav_point from, nav_point to) {
     int size = truth->body.size;
     if (truth->radius)
         return wall_distance(truth->map, from, to, truth->radius) >= truth->radius - SLACK;
     if (!size) return point_can_sweep(truth->map, from, to);
     EACH_WALL_NEAR(truth->map, from, to, size + 1) {
-        if (meets_box(from, to, x - size + 0.5 + SLACK, y - size + 0.5 + SLACK, x + 1.5 - SLACK,
-                      y + 1.5 - SLACK))
+        if (meets_box(from, to, x + (kind == 1) - size + 0.5 + SLACK,
+                      y + (kind == 2) - size + 0.5 + SLACK, x + 1.5 - SLACK, y + 1.5 - SLACK))
             return false;
     }
     return true;
@@ -95,8 +128,63 @@ bool can_sweep(const oracle *truth, nav_point from, nav_point to) {
 
 static bool block_is_open(const model *map, int x, int y, int size) {
     for (int i = 0; i < size * size; i++)
-        if (!cost_at(map, x + i % size, y + i / size)) return false;
+        for (int kind = 0; kind < 3; kind++)
+            if ((kind != 1 || i % size + 1 < size) && (kind != 2 || i / size + 1 < size) &&
+                is_barrier(map, x + i % size, y + i / size, kind))
+                return false;
     return true;
+}
+
+// The sides that a step crosses are free. The cells beside a diagonal are open for a square of
+// `size`.
+static bool may_leave(const oracle *truth, int x, int y, int direction, int size) {
+    const model *map = truth->map;
+    if (is_shut(map, x, y, direction)) return false;
+    if (direction % 2 == 0) return true;
+    bool free[2], open[2];
+    for (int i = 0; i < 2; i++) {
+        int first = (direction + (i ? 1 : 7)) % 8, second = (direction + (i ? 7 : 1)) % 8;
+        free[i] = !is_shut(map, x, y, first) &&
+                  !is_shut(map, x + STEP_X[first], y + STEP_Y[first], second);
+        open[i] = block_is_open(map, x + STEP_X[first], y + STEP_Y[first], size);
+    }
+    bool small_disc = truth->radius && truth->radius - SLACK <= 0.5;
+    if (free[0] && free[1]) return true;
+    if (map->def.diagonal == NAV_DIAGONAL_ALWAYS && !small_disc) return free[0] || free[1];
+    return map->def.diagonal == NAV_DIAGONAL_ONE_CORNER && !small_disc &&
+           ((free[0] && open[0]) || (free[1] && open[1]));
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+bool keeps_to_exits(const oracle *truth, nav_point from, nav_point to) {
+    if (!truth->map->exits && !truth->map->heights) return true;
+    double moments[1024] = {0, 1};
+    int count = 2, x = floor(from.x), y = floor(from.y);
+    for (int edge = floor(fmin(from.x, to.x)) + 1; edge < fmax(from.x, to.x); edge++)
+        moments[count++] = (edge - from.x) / (to.x - from.x);
+    for (int edge = floor(fmin(from.y, to.y)) + 1; edge < fmax(from.y, to.y); edge++)
+        moments[count++] = (edge - from.y) / (to.y - from.y);
+    qsort(moments, count, sizeof *moments, compare_doubles);
+    for (int i = 0; i < count; i++) {
+        if (i + 1 < count && moments[i] == moments[i + 1]) continue;
+        double t = i + 1 < count ? (moments[i] + moments[i + 1]) / 2 : 1;
+        int dx = (int)floor(from.x + t * (to.x - from.x)) - x,
+            dy = (int)floor(from.y + t * (to.y - from.y)) - y;
+        for (int direction = 0; direction < 8; direction++)
+            if (STEP_X[direction] == dx && STEP_Y[direction] == dy &&
+                !may_leave(truth, x, y, direction, 1))
+                return false;
+        x += dx;
+        y += dy;
+    }
+    return true;
+}
+
+bool can_sweep(const oracle *truth, nav_point from, nav_point to) {
+    return has_room(truth, from, to) && keeps_to_exits(truth, from, to);
 }
 
 static bool place_disc(const oracle *truth, nav_point *point) {
@@ -115,7 +203,7 @@ static bool place_disc(const oracle *truth, nav_point *point) {
     nav_point corner = {point->x + aside.x, point->y + aside.y},
               outside = {centre.x + 2 * aside.x, centre.y + 2 * aside.y};
     if (most == 1 && !aside.x != !aside.y && wall_distance(truth->map, corner, corner, 2) == 1 &&
-        can_sweep(truth, outside, outside) && !can_sweep(truth, *point, outside))
+        has_room(truth, outside, outside) && !has_room(truth, *point, outside))
         *point = corner;
     if (most < truth->radius - SLACK) *point = centre;
     return most >= truth->radius - SLACK;
@@ -134,7 +222,9 @@ static double step_cost(const oracle *truth, int index, int direction) {
         return INFINITY;
     if (truth->radius && !can_sweep(truth, truth->points[index], truth->points[next]))
         return INFINITY;
-    return (dx && dy ? M_SQRT2 : 1) * map->costs[next];
+    if (!may_leave(truth, x, y, direction, size)) return INFINITY;
+    double climb = fmax(0, rise_of(map, x, y, direction)) / map->def.cell_size;
+    return (dx && dy ? M_SQRT2 : 1) * map->costs[next] + map->def.relief.slope_penalty * climb;
 }
 
 oracle oracle_for(const model *map, nav_body body) {
@@ -177,6 +267,17 @@ static queued dequeue(queued *heap, int *count) {
     return top;
 }
 
+double link_cost(const oracle *truth, int from, int to) {
+    double least = INFINITY;
+    for (const nav_link *link = truth->map->links; link < truth->map->links + MODEL_LINKS; link++) {
+        if (!link->id || !truth->stands[from] || !truth->stands[to]) continue;
+        int a = index_of(truth->map, link->from.cell), b = index_of(truth->map, link->to.cell);
+        if ((a == from && b == to) || (link->two_way && a == to && b == from))
+            least = fmin(least, link->cost);
+    }
+    return least;
+}
+
 void run_dijkstra(const oracle *truth, double *costs, bool backward) {
     const model *map = truth->map;
     queued *heap = malloc((9 * (size_t)map->count + 64) * sizeof *heap);
@@ -185,6 +286,15 @@ void run_dijkstra(const oracle *truth, double *costs, bool backward) {
         if (costs[i] < INFINITY) enqueue(heap, &count, (queued){costs[i], i});
     while (count) {
         queued at = dequeue(heap, &count);
+        for (int i = 0; map->has_links && i < 2 * MODEL_LINKS && at.cost == costs[at.index]; i++) {
+            const nav_link *link = &map->links[i / 2];
+            if (!link->id || index_of(map, (i % 2 ? link->to : link->from).cell) != at.index)
+                continue;
+            int next = index_of(map, (i % 2 ? link->from : link->to).cell);
+            double cost = at.cost + (backward ? link_cost(truth, next, at.index)
+                                              : link_cost(truth, at.index, next));
+            if (cost < costs[next]) enqueue(heap, &count, (queued){costs[next] = cost, next});
+        }
         for (int direction = 0; direction < 8 && at.cost == costs[at.index]; direction++) {
             if (!cost_at(map, at.index % map->cols + STEP_X[direction],
                          at.index / map->cols + STEP_Y[direction]))
@@ -212,9 +322,20 @@ double *costs_from(const oracle *truth, int start) {
     return costs;
 }
 
-double cost_of_steps(const oracle *truth, const nav_cell *cells, size_t count) {
+double cost_of_steps(const oracle *truth, const nav_path *path) {
+    const nav_cell *cells = path->cells;
+    const nav_path_link *link = path->links;
     double cost = 0;
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < path->cell_count; i++) {
+        if (link && link < path->links + path->link_count && link->leg == i - 1) {
+            int from = index_of(truth->map, cells[i - 1]), to = index_of(truth->map, cells[i]);
+            CHECK_EQUAL(
+                index_of(truth->map, (link->reversed ? link->link->to : link->link->from).cell),
+                from);
+            CHECK(link->link->cost >= link_cost(truth, from, to));
+            cost += link++->link->cost;
+            continue;
+        }
         int direction = 0;
         while (direction < 8 && (cells[i].col - cells[i - 1].col != STEP_X[direction] ||
                                  cells[i].row - cells[i - 1].row != STEP_Y[direction]))

@@ -29,14 +29,23 @@ double *costs_from(const oracle *truth, int start);
 // Touching counts.
 bool meets_box(nav_point a, nav_point b, double x0, double y0, double x1, double y1);
 
-// The distance from a segment to the nearest wall, or `limit` if that is less.
+// The distance from a segment to the nearest wall or thin wall, or `limit` if that is less.
 double wall_distance(const model *map, nav_point from, nav_point to, double limit);
 
 // Whether the body can move straight between two points. For a point they are multiples of 1/16.
 bool can_sweep(const oracle *truth, nav_point from, nav_point to);
 
 // Checks that each step is legal, and returns the cost of them all.
-double cost_of_steps(const oracle *truth, const nav_cell *cells, size_t count);
+double cost_of_steps(const oracle *truth, const nav_path *path);
+
+// The cost of the cheapest link that the body can take between two cells, or INFINITY.
+double link_cost(const oracle *truth, int from, int to);
+
+// Whether an exit or a cliff bars a step.
+bool is_shut(const model *map, int x, int y, int direction);
+
+// Whether a line that goes from cell to cell meets no shut side.
+bool keeps_to_exits(const oracle *truth, nav_point from, nav_point to);
 
 // A cell where the body stands if a few tries find one, and now and then any cell.
 int random_spot(const oracle *truth);

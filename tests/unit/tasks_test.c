@@ -1,0 +1,197 @@
+// What holds for every task: the same answer however it is run, and a clean failure without memory.
+#include "support/oracle.h"
+
+#include <pthread.h>
+
+enum { TASKS = 12 };
+
+typedef struct {
+    model map;
+    nav_body body;
+    nav_place places[4];
+    nav_op ops[4];
+    nav_shape shape;
+    const nav_field *field;
+    const nav_grid *next;
+} scene;
+
+static uint64_t hashed(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+    return hash;
+}
+
+static scene random_scene(int max_side) {
+    scene made = {random_world(max_side)};
+    made.body = one_in(2) ? random_body(&made.map) : (nav_body){0};
+    oracle truth = oracle_for(&made.map, made.body);
+    for (int i = 0; i < 4; i++) {
+        made.places[i] = place_of(&made.map, random_spot(&truth));
+        made.ops[i] = random_op(&made.map);
+    }
+    made.shape = random_shape(&made.map);
+    FINISH(nav_field_begin(search, made.map.grid,
+                           &(nav_field_def){&(nav_goal){made.places[0]}, 1, .body = made.body}));
+    made.field = keep_field(nav_field_result(search));
+    made.next = edited_by(made.map.grid, made.ops, 4);
+    return made;
+}
+
+static nav_result run_path(nav_search *own, const scene *setup, const nav_grid *grid, int variant,
+                           uint64_t *hash) {
+    nav_path_query query = nav_path_defaults();
+    query.from = setup->places[0];
+    query.to = setup->places + 1;
+    query.to_count = variant == 1 ? 3 : 1;
+    query.body = setup->body;
+    query.smooth = query.partial = true;
+    query.pruning = variant != 2;
+    query.avoid = &setup->shape;
+    query.avoid_count = variant == 3;
+    query.snap = 3;
+    if (variant == 4) query.max_cost = 15;
+    nav_path path;
+    nav_result result = nav_find_path(own, grid, &query, &path);
+    if (result != NAV_OK) return result;
+    double facts[] = {path.status, path.cost, path.expanded, path.link_count};
+    *hash = hashed(hashed(*hash, facts, sizeof facts), path.points,
+                   path.point_count * sizeof *path.points);
+    return NAV_OK;
+}
+
+static nav_result hash_field(nav_search *own, nav_result begun, const model *map, float *cells,
+                             uint64_t *hash) {
+    nav_result result = nav_search_run(own, begun);
+    if (result != NAV_OK) return result;
+    nav_field *field = nav_field_result(own);
+    nav_rect all = {map->def.first_cell.col, map->def.first_cell.row, map->cols, map->rows};
+    nav_field_read(field, all, (uint8_t *)(cells + map->count), cells);
+    nav_field_release(field);
+    *hash = hashed(*hash, cells, 5 * (size_t)map->count);
+    return NAV_OK;
+}
+
+// `cells` has room for two floats a cell.
+static nav_result run_task(nav_search *own, const scene *setup, const nav_grid *grid, int task,
+                           float *cells, uint64_t *hash) {
+    nav_guard guard = {setup->places, setup->places + 1, 1, 2, setup->body};
+    const model *map = &setup->map;
+    nav_result result;
+    switch (task) {
+    case 5:
+        return hash_field(own, nav_field_begin(own, grid, nav_field_definition(setup->field)), map,
+                          cells, hash);
+    case 6:
+        return hash_field(own, nav_field_update_begin(own, setup->next, setup->field), map, cells,
+                          hash);
+    case 7:
+        result = nav_search_run(
+            own, nav_edit_begin(own, grid, &(nav_edit){setup->ops, 4, .keep_connected = &guard}));
+        if (!result)
+            *hash = hashed(*hash, &nav_edit_result(own)->changed, sizeof(nav_rect)) +
+                    nav_edit_result(own)->verdict;
+        return result;
+    case 8:
+        result =
+            nav_search_run(own, nav_layer_begin(own, grid, NAV_LAYER_REGION, setup->body, cells));
+        *hash = hashed(*hash, cells, map->count * sizeof(uint32_t));
+        return result;
+    case 9:
+        result = nav_search_run(
+            own, nav_flood_begin(own, grid, &(nav_flood_query){setup->places[0], 20, setup->body}));
+        if (!result)
+            *hash = hashed(*hash, nav_flood_result(own)->cells,
+                           nav_flood_result(own)->count * sizeof(nav_cell));
+        return result;
+    case 10:
+        result = nav_search_run(
+            own,
+            nav_random_begin(own, grid,
+                             &(nav_random_query){setup->places[0], setup->body, 0, INFINITY, 9}));
+        if (!result)
+            *hash = hashed(*hash, nav_random_result(own)->cells,
+                           nav_random_result(own)->count * sizeof(nav_cell));
+        return result;
+    case 11:
+        if (map->count > 300) return NAV_OK;
+        result = nav_search_run(own, nav_buildable_begin(own, grid, &guard, (uint8_t *)cells));
+        *hash = hashed(*hash, cells, map->count);
+        return result;
+    default: return run_path(own, setup, grid, task, hash);
+    }
+}
+
+typedef struct {
+    const scene *setup;
+    const nav_grid *grid;
+    nav_simd simd;
+    uint64_t hash;
+} runner;
+
+static void *run_all(void *state) {
+    runner *self = state;
+    nav_search *own = nav_search_create(memory, self->simd);
+    float *cells = calloc(2 * self->setup->map.count, sizeof *cells);
+    for (int task = 0; task < TASKS; task++)
+        CHECK(run_task(own, self->setup, self->grid, task, cells, &self->hash) == NAV_OK);
+    nav_search_destroy(own);
+    free(cells);
+    return NULL;
+}
+
+// The threads race to fill the caches of one grid, at every SIMD level.
+SEEDED_TEST(threads_simd_levels_and_caches_change_no_answer, 25) {
+    scene setup = random_scene(140);
+    runner warm = {&setup, setup.map.grid, NAV_SIMD_SCALAR}, racers[NAV_SIMD_NEON + 1];
+    run_all(&warm);
+    const nav_grid *cold = keep_grid(nav_grid_without_caches(setup.map.grid));
+    pthread_t threads[COUNT(racers)];
+    for (size_t i = 0; i < COUNT(racers); i++) {
+        racers[i] = (runner){&setup, cold, nav_simd_supported(i) ? i : NAV_SIMD_AUTO};
+        CHECK(pthread_create(&threads[i], NULL, run_all, &racers[i]) == 0);
+    }
+    for (size_t i = 0; i < COUNT(racers); i++) {
+        pthread_join(threads[i], NULL);
+        CHECK(racers[i].hash == warm.hash);
+    }
+}
+
+// Each run has a cold grid and a new search. Afterwards both must still give the right answer.
+SEEDED_TEST(each_allocation_may_fail, 14) {
+    scene setup = random_scene(one_in(2) ? 14 : 70);
+    float *cells = scratch(2 * setup.map.count, sizeof *cells);
+    for (int task = 0; task < TASKS; task++) {
+        uint64_t expected = 0;
+        CHECK(run_task(search, &setup, setup.map.grid, task, cells, &expected) == NAV_OK);
+        bool failed = true;
+        for (long nth = 1; failed; nth += 1 + nth / 100 * 37) {
+            nav_grid *cold = nav_grid_without_caches(setup.map.grid);
+            nav_search_reset(search, 0);
+            uint64_t hash = 0, again = 0;
+            fail_allocation(nth);
+            nav_result result = run_task(search, &setup, cold, task, cells, &hash);
+            failed = fail_allocation(0);
+            CHECK(result == NAV_OK ? hash == expected : failed && result == NAV_NO_MEMORY);
+            CHECK(run_task(search, &setup, cold, task, cells, &again) == NAV_OK &&
+                  again == expected);
+            nav_grid_release(cold);
+        }
+    }
+}
+
+TEST(a_watch_that_cannot_be_filed_leaves_the_old_one) {
+    nav_grid *grid = open_grid(200, 200);
+    nav_watches *watches = new_watches();
+    nav_point points[] = {{0.5, 0.5}, {199.5, 199.5}};
+    for (size_t count = 1; count <= 2; count++)
+        for (bool added = false; !added;) {
+            static long nth;
+            FINISH(nav_watch_begin(search, grid, &(nav_watch_def){"a", {0}, points, count}));
+            fail_allocation(++nth % 20);
+            added = nav_watches_add(watches, nav_watch_result(search));
+            fail_allocation(0);
+            FINISH(nav_stale_begin(search, watches, grid,
+                                   edited(grid, set_op(block_shape(99, 99, 1, 1), 0))));
+            CHECK_EQUAL(nav_stale_result(search)->count, added && count == 2);
+            CHECK_EQUAL(nav_watches_has(watches, "a"), added || count == 2);
+        }
+}
