@@ -1,5 +1,5 @@
 // Ticks one agent's tree. Targets that are the same for every agent are looked up once per step.
-#include "body/regions.h"
+#include "body/reach.h"
 #include "crowd/aim.h"
 #include "crowd/walls.h"
 
@@ -121,12 +121,14 @@ static bool is_in_sight(const ticker *tick, nav_point point, double distance) {
     return nav_is_clear(&tick->hand->cursor, &eye, tick->self->position, point);
 }
 
-// The region of the cell that holds a point; or if the body does not stand there, whether one of
-// the cells up to `reach` away is in `wanted`, or with 0, the first region among them.
-static uint32_t region_near(view *scene, nav_point point, int32_t reach, uint32_t wanted) {
-    nav_cell middle = cell_holding(point);
-    if (view_stands(scene, middle)) return nav_region_at(scene, middle);
-    box area = box_grown(box_of_cell(middle), reach);
+// A cell alone if the body stands there, or else with those up to `slack` away.
+static box stands_near(view *scene, nav_cell cell, int32_t slack) {
+    return box_grown(box_of_cell(cell), view_stands(scene, cell) ? 0 : slack);
+}
+
+// `wanted` if one of those cells is in that region; or with 0, the first region among them.
+static uint32_t region_near(view *scene, nav_point point, int32_t slack, uint32_t wanted) {
+    box area = stands_near(scene, cell_holding(point), slack);
     for (size_t i = 0; i < box_area(area); i++) {
         uint32_t region = nav_region_at(scene, box_cell(area, i));
         if (region && (!wanted || region == wanted)) return region;
@@ -138,9 +140,37 @@ static uint32_t region_near(view *scene, nav_point point, int32_t reach, uint32_
 static bool is_reachable(const ticker *tick, nav_point point, double within) {
     view *scene = nav_worker_view(tick->hand, tick->self);
     bool is_open = read_cost(&tick->hand->cursor, cell_holding(point)) > 0;
-    double reach = is_open ? tick->self->radius + 1 : MIN(within, 8.0);
+    double slack = is_open ? tick->self->radius + 1 : MIN(within, 8.0);
     uint32_t own = region_near(scene, tick->self->position, 1, 0);
-    return own && region_near(scene, point, (int32_t)reach, own) == own;
+    return own && region_near(scene, point, (int32_t)slack, own) == own;
+}
+
+static void flood_back(nav_search *search, nav_cell goal, int32_t slack) {
+    reach flood = {.backward = true};
+    nav_view_rewind(&search->view);
+    box near = stands_near(&search->view, goal, slack);
+    for (size_t i = 0; i < box_area(near); i++)
+        if (view_stands(&search->view, box_cell(near, i)))
+            nav_reach_seed(&search->view, &flood, box_cell(near, i));
+    while (nav_reach_step(search, &flood) == NAV_PENDING && !search->starved) continue;
+}
+
+// Where moves may be one-way, a shared region is not enough, so this floods back from the point.
+// Agents that come one after another with the same target share the flood.
+static bool has_way_to(const ticker *tick, nav_point point) {
+    worker *hand = tick->hand;
+    if (!is_reachable(tick, point, 0)) return false;
+    if (!is_directed(hand->cursor.map)) return true;
+    view *scene = nav_worker_view(hand, tick->self);
+    if (!hand->has_flood || !same_cell(hand->flooded, cell_holding(point))) {
+        hand->flooded = cell_holding(point);
+        hand->has_flood = true;
+        flood_back(hand->search, hand->flooded, (int32_t)tick->self->radius + 1);
+    }
+    box near = stands_near(scene, cell_of(tick->self), 1);
+    for (size_t i = 0; i < box_area(near); i++)
+        if (is_reached(scene, box_cell(near, i))) return true;
+    return false;
 }
 
 // Actions
@@ -265,7 +295,7 @@ ALWAYS_INLINE nav_status tick_op(ticker *tick, unsigned at) {
         return status_of(find_target(tick, at, &target) &&
                          is_in_sight(tick, target.point, distance));
     case NAV_NODE_REACHABLE:
-        return status_of(find_target(tick, at, &target) && is_reachable(tick, target.point, 0));
+        return status_of(find_target(tick, at, &target) && has_way_to(tick, target.point));
     case NAV_NODE_ARRIVED: return status_of(tick->self->state == WALK_ARRIVED);
     case NAV_NODE_WAIT: return wait_for(tick, at, op->node->seconds);
     case NAV_NODE_MOVE_TO: return move_to(tick, at);

@@ -34,16 +34,36 @@ static bool can_head_for(worker *hand, const agent *self, nav_point point) {
     return disc_passes(&hand->cursor, MAX(radius / 2, radius - 0.25), self->position, point);
 }
 
+// An agent takes one link in a step, so that each has its event. Returns whether it did.
+static bool take_link(worker *hand, agent *self, const hop *jump, nav_point start, nav_point end) {
+    if (!jump || self->link ||
+        !(has_reached(hand, self, start) || is_near(self, start, self->radius)) ||
+        !disc_passes(&hand->cursor, wall_radius(self), end, end))
+        return false;
+    self->link = jump->link;
+    self->position = end;
+    self->cell = cell_of(self);
+    self->best = INFINITY;
+    self->stalled = 0;
+    set_flag(self, AGENT_CHANGED, true);
+    return true;
+}
+
 // Paths
+
+// Whether the agent is done with one stop, and can head for the next.
+static bool passes_stop(worker *hand, agent *self, const way_stop *stop, bool has_moved) {
+    const way_stop *next = stop + 1;
+    if (next->is_linked) return take_link(hand, self, hop_to(hand, next), stop->point, next->point);
+    if (has_reached(hand, self, stop->point)) return true;
+    return is_near(self, stop->point, self->radius + (has_moved ? 4 : 1)) &&
+           sees(hand, self, next->point);
+}
 
 static void aim_along_route(worker *hand, agent *self, bool has_moved) {
     const itinerary *way = self->route;
-    for (; way && self->leg + 1 < way->count; self->leg++, has_moved = true) {
-        nav_point turn = way->stops[self->leg].point;
-        if (has_reached(hand, self, turn)) continue;
-        bool may_look = is_near(self, turn, self->radius + (has_moved ? 4 : 1));
-        if (!may_look || !sees(hand, self, way->stops[self->leg + 1].point)) break;
-    }
+    for (; way && self->leg + 1 < way->count; self->leg++, has_moved = true)
+        if (!passes_stop(hand, self, &way->stops[self->leg], has_moved)) break;
     if (!has_moved) return;
     self->aim = way ? way->stops[self->leg].point : self->goal;
     self->beyond = way ? way->stops[self->leg].left : 0;
@@ -86,7 +106,7 @@ static void aim_at_cell(worker *hand, agent *self, const nav_field *field, nav_c
 
 static bool aim_straight_at_goal(worker *hand, agent *self) {
     if (self->order != ORDER_MOVE || !is_near(self, self->goal, DIRECT_CELLS) ||
-        !has_one_cost(hand->cursor.map) || !sees(hand, self, self->goal))
+        !is_plain(hand->cursor.map) || !sees(hand, self, self->goal))
         return false;
     self->aim = self->goal;
     self->beyond = 0;
@@ -108,17 +128,37 @@ static void aim_down_field(worker *hand, agent *self, const nav_field *field, na
     aim_at_cell(hand, self, field, trace[count]);
 }
 
+// A large disc's point in a link's cell may lie on the border, where it counts as in the next cell.
+static void prefer_link(worker *hand, const agent *self, const nav_field *field, nav_cell *start) {
+    for (int direction = 0; hand->cursor.map->hops && direction < DIRECTIONS; direction++) {
+        nav_cell cell = stepped(self->cell, direction);
+        if (nav_field_direction(field, cell) == NAV_TAKE_LINK &&
+            same_point(stand_in(hand, self, cell), self->aim) && has_reached(hand, self, self->aim))
+            *start = cell;
+    }
+}
+
+static void cross_link(worker *hand, agent *self, const nav_field *field, nav_cell *start) {
+    if (nav_field_direction(field, *start) != NAV_TAKE_LINK) return;
+    const hop *jump = nav_field_hop(field, *start);
+    nav_cell end = jump->ends[HOP_TO];
+    if (take_link(hand, self, jump, stand_in(hand, self, *start), stand_in(hand, self, end)))
+        *start = end;
+}
+
 static void aim_on_field(worker *hand, agent *self, bool has_moved) {
     const nav_field *field = field_of(hand->step->crowd, self);
     nav_cell start = self->cell;
     if (!has_moved && (self->state != WALK_GOING || has_flag(self, AGENT_LAST_LEG) ||
                        !has_reached(hand, self, self->aim)))
         return;
+    if (field && self->radius > 0.5) prefer_link(hand, self, field, &start);
     if (!field || !find_start(hand, self, field, &start)) {
         nav_agent_lose_way(self);
         return;
     }
     if (self->state != WALK_GOING) nav_agent_set_out(self, NULL);
+    cross_link(hand, self, field, &start);
     if (!aim_straight_at_goal(hand, self)) aim_down_field(hand, self, field, start);
 }
 

@@ -12,6 +12,11 @@ static inline const nav_field *field_of(const nav_crowd *crowd, const agent *sel
     return self->flow ? crowd->flows[self->flow - 1].field : NULL;
 }
 
+// The link that leads to a stop, if it is still there.
+static inline const hop *hop_to(const worker *hand, const way_stop *stop) {
+    return nav_hop_between(hand->cursor.map->hops, stop->ends[0], stop->ends[1]);
+}
+
 static inline nav_cell cell_of(const agent *self) {
     return (nav_cell){floor_cell(self->position.x), floor_cell(self->position.y)};
 }

@@ -21,6 +21,8 @@ static nav_result check_input(nav_search *search, const nav_step *step) {
                         step->input.tick, step->before->tick + 1);
     if (was->cell_size != is->cell_size || !same_point(was->origin, is->origin))
         return nav_fail(search, NAV_INVALID, "the grid's cellSize or origin is not the crowd's");
+    if (step->grid->profile_count < step->before->grid->profile_count)
+        return nav_fail(search, NAV_INVALID, "the grid has fewer profiles than the crowd's");
     return nav_check_range(search, "dt", step->input.dt, SHORTEST_DT, NAV_MAX_DT);
 }
 
@@ -71,6 +73,7 @@ nav_result nav_copy_agent(worker *hand, size_t index) {
     *self = before->agents[index];
     retain(self->route);
     self->events = 0;
+    self->link = NULL;
     set_flag(self, AGENT_CHANGED, false);
     if (!self->tree) return NAV_OK;
     memcpy(mind_at(crowd, index), mind_at(before, index), before->mind_size);
@@ -151,6 +154,12 @@ static nav_result set_body(worker *hand, agent *self, nav_body given) {
     const nav_grid_def *def = &hand->step->grid->def;
     if (given.size)
         return nav_fail(hand->search, NAV_INVALID, "agentSize is set; an agent is a disc");
+    int profile = nav_find_profile(hand->step->grid, given.profile);
+    if (profile < 0)
+        return nav_fail(hand->search, NAV_INVALID,
+                        "profile is \"%.128s\", which no edit of this grid has made",
+                        given.profile);
+    self->profile = (uint8_t)profile;
     double radius = given.has_radius ? given.radius : def->radius;
     self->radius = radius / def->cell_size;
     return nav_check_range(hand->search, "radius", radius, 0, NAV_MAX_BODY_CELLS * def->cell_size);
@@ -179,14 +188,19 @@ static void join_flow(worker *hand, agent *self, const flow_def *def, size_t lim
 
 static void move_to(worker *hand, agent *self, const nav_command *command) {
     give_order(hand->step->crowd, self, ORDER_MOVE, point_of(hand, self, command->to));
-    flow_def shared = {.kind = FLOW_PLACE, .radius = moves_radius(self), .goal = self->goal};
+    flow_def shared = {.kind = FLOW_PLACE,
+                       .profile = self->profile,
+                       .radius = moves_radius(self),
+                       .goal = self->goal};
     if (command->id_count >= NAV_GROUP_ORDER) join_flow(hand, self, &shared, PLACE_FLOWS);
 }
 
 flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group) {
-    if (!field) return (flow_def){.kind = FLOW_GROUP, .group = group, .radius = moves_radius(self)};
-    flow_def def = {.kind = FLOW_NAMED};
-    memcpy(def.name, field, strlen(field) + 1);
+    flow_def def = {.kind = field ? FLOW_NAMED : FLOW_GROUP,
+                    .group = group,
+                    .profile = self->profile,
+                    .radius = moves_radius(self)};
+    if (field) memcpy(def.name, field, strlen(field) + 1);
     return def;
 }
 
@@ -196,8 +210,8 @@ static nav_result follow(worker *hand, agent *self, const nav_command *command) 
     join_flow(hand, self, &def, NAV_MAX_CROWD_FIELDS);
     if (self->flow) return NAV_OK;
     return nav_fail(hand->search, NAV_INVALID,
-                    "%s is one too many; a crowd may follow %d fields, and a group takes one for "
-                    "each radius above half a cell",
+                    "%s is one too many; a crowd may follow %d, counting each once for every "
+                    "profile and every radius above half a cell",
                     command->follow.field ? "field" : "group", NAV_MAX_CROWD_FIELDS);
 }
 

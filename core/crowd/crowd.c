@@ -73,6 +73,7 @@ nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index) {
                        .velocity = {self->velocity.x * size, self->velocity.y * size},
                        .facing = {self->facing.x, self->facing.y},
                        .radius = self->radius * size,
+                       .height = self->height,
                        .changed = has_flag(self, AGENT_CHANGED)};
 }
 
@@ -87,6 +88,8 @@ size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events)
         events[count++] = (nav_event){.id = self->id,
                                       .kind = NAV_EVENT_EMIT,
                                       .name = tree_of(crowd, self)->events[take_bit(&left)]};
+    if (self->link)
+        events[count++] = (nav_event){.id = self->id, .kind = NAV_EVENT_LINK, .link = self->link};
     for (uint64_t left = self->events; left;)
         events[count++] = (nav_event){.id = self->id, .kind = (nav_event_kind)take_bit(&left)};
     return count;
@@ -95,7 +98,8 @@ size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events)
 void nav_crowd_tally(nav_crowd *crowd, size_t index) {
     const agent *self = &crowd->agents[index];
     crowd->changed += has_flag(self, AGENT_CHANGED);
-    crowd->events += (size_t)(count_bits(self->events) + count_bits(emitted_by(crowd, index)));
+    crowd->events +=
+        (size_t)(count_bits(self->events) + !!self->link + count_bits(emitted_by(crowd, index)));
 }
 
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {
@@ -114,8 +118,8 @@ size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {
 }
 
 static bool same_flow(const flow_def *a, const flow_def *b) {
-    return a->kind == b->kind && a->group == b->group && a->radius == b->radius &&
-           same_point(a->goal, b->goal) && !strcmp(a->name, b->name);
+    return a->kind == b->kind && a->group == b->group && a->profile == b->profile &&
+           a->radius == b->radius && same_point(a->goal, b->goal) && !strcmp(a->name, b->name);
 }
 
 static bool grow_flows(nav_crowd *crowd) {
@@ -182,6 +186,7 @@ void nav_itinerary_measure(itinerary *route) {
     double left = 0;
     for (size_t i = route->count; i--;) {
         route->stops[i].left = (float)left;
-        if (i) left += sqrt(squared_distance(route->stops[i - 1].point, route->stops[i].point));
+        if (i && !route->stops[i].is_linked)
+            left += sqrt(squared_distance(route->stops[i - 1].point, route->stops[i].point));
     }
 }

@@ -7,14 +7,18 @@
 #include "crowd/vec.h"
 #include "nav/crowd.h"
 
+typedef struct {
+    nav_point point;
+    float left;       // the length of the legs after it, apart from links
+    bool is_linked;   // a link leads here from the stop before,
+    nav_cell ends[2]; // between these cells
+} way_stop;
+
 // One agent's own path.
 typedef struct {
     counted head;
     size_t count;
-    struct {
-        nav_point point;
-        float left; // the length of the legs after it
-    } stops[];
+    way_stop stops[];
 } itinerary;
 
 typedef enum { FLOW_PLACE, FLOW_GROUP, FLOW_NAMED } flow_kind;
@@ -23,6 +27,7 @@ typedef enum { FLOW_PLACE, FLOW_GROUP, FLOW_NAMED } flow_kind;
 typedef struct {
     flow_kind kind;
     uint32_t group;
+    int profile;
     double radius;
     nav_point goal;
     char name[NAV_MAX_NAME_BYTES + 1];
@@ -67,7 +72,9 @@ enum { AGENT_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_E
 typedef struct {
     nav_point position, goal, aim;
     const itinerary *route; // NULL if it follows a flow or walks straight
+    const nav_link *link;   // that it took in the last tick; the crowd's grid owns it
     double radius;
+    float height;
     vec velocity, facing;
     vec wish;       // the velocity that it would take if it were alone
     pressure press; // that it is giving way to, and passes on
@@ -79,7 +86,7 @@ typedef struct {
     nav_cell cell;
     uint32_t id, leg;
     uint16_t flags;
-    uint8_t order, state;
+    uint8_t order, state, profile;
     uint8_t flow, tree; // counted from 1; 0 for none
     uint8_t events;     // a bit for each `nav_event_kind`
 } agent;
@@ -130,8 +137,20 @@ static inline double moves_radius(const agent *self) {
     return self->radius <= 0.5 + BODY_SLACK ? 0.25 : self->radius;
 }
 
-static inline nav_body disc_in_world(const nav_grid *grid, double radius) {
-    return (nav_body){.has_radius = true, .radius = radius * grid->def.cell_size};
+static inline nav_body disc_in_world(const nav_grid *grid, double radius, int profile) {
+    return (nav_body){.has_radius = true,
+                      .radius = radius * grid->def.cell_size,
+                      .profile = nav_grid_profile(grid, (size_t)profile)};
+}
+
+// Whether the best path between two points in sight of each other is the straight line.
+static inline bool is_plain(const surface *map) {
+    return has_one_cost(map) && !map->hops;
+}
+
+// Two such grids may differ in what they have derived, and in nothing else.
+static inline bool is_same_revision(const nav_grid *a, const nav_grid *b) {
+    return a->def.revision == b->def.revision && a->def.epoch == b->def.epoch && a->tick == b->tick;
 }
 
 // Brings a point that is far off the grid nearer, so that lengths to it stay small.

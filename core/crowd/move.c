@@ -95,6 +95,12 @@ static void advance(worker *hand, agent *self, vec velocity, bool is_open) {
     if (speed > 1e-6f) self->facing = vec_scale(velocity, 1 / speed);
 }
 
+static void keep_to_ground(const nav_grid *grid, agent *self) {
+    float height = grid_height(grid, cell_of(self));
+    if (height != self->height) set_flag(self, AGENT_CHANGED, true);
+    self->height = height;
+}
+
 // Judging the walk
 
 static void arrive(worker *hand, agent *self, bool holds) {
@@ -160,6 +166,7 @@ static void judge(worker *hand, agent *self, const surroundings *around, float c
 nav_result nav_move(worker *hand, size_t index) {
     agent *self = &hand->step->crowd->agents[index];
     if (has_flag(self, AGENT_TRAPPED)) return NAV_OK;
+    turn_to(hand, self);
     bool is_active = !has_flag(self, AGENT_INACTIVE);
     if (is_active && self->order != ORDER_NONE) nav_take_aim(hand, self);
     float cost = read_cost(&hand->cursor, cell_of(self));
@@ -176,6 +183,7 @@ nav_result nav_move(worker *hand, size_t index) {
     vec velocity = nav_avoid(&around, &self->press);
     if (vec_is_zero(self->wish) && vec_length(velocity) < CREEP * around.speed) velocity = (vec){0};
     advance(hand, self, velocity, is_open);
+    keep_to_ground(hand->step->grid, self);
     if (is_active && self->state == WALK_GOING) judge(hand, self, &around, cost);
     spend(hand->search, 100 + 40 * (int64_t)around.count);
     return NAV_OK;

@@ -56,20 +56,31 @@ nav_result nav_line_up(worker *hand, size_t turn) {
 // Fields
 
 // A goal on open ground may be too near a wall for the body. One on a wall has no path.
-static double snap_for(const nav_grid *grid, nav_point point, double radius) {
-    return nav_grid_cost(grid, cell_holding(point)) > 0 ? (radius + 1) * grid->def.cell_size : 0;
+static double snap_for(const nav_grid *grid, int profile, nav_point point, double radius) {
+    nav_cell cell = cell_holding(point);
+    const cell_block *cells = site_at(grid_surface(grid, profile), chunk_of(cell))->cells;
+    return cells_is_open(cells, cell.col, cell.row) ? (radius + 1) * grid->def.cell_size : 0;
+}
+
+// Whether a named field's own body moves as the agents of a flow do, so that they can share it.
+static bool suits(const nav_grid *grid, nav_body given, const flow_def *def) {
+    double radius = given.has_radius ? given.radius : grid->def.radius;
+    return !given.size && nav_find_profile(grid, given.profile) == def->profile &&
+           nav_body_create(grid, radius / grid->def.cell_size, 0).key ==
+               nav_body_create(grid, def->radius, 0).key;
 }
 
 static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
     const flow_def *def = &job->shared->def;
-    if (def->kind == FLOW_NAMED) return *job->named->def;
-    nav_field_def made = {.group = def->group, .body = disc_in_world(grid, def->radius)};
-    made.snap = (def->radius + 0.5) * grid->def.cell_size;
-    if (def->kind == FLOW_GROUP) return made;
+    nav_field_def made = job->named ? *job->named->def : (nav_field_def){.group = def->group};
+    if (job->named && suits(grid, made.body, def)) return made;
+    made.body = disc_in_world(grid, def->radius, def->profile);
+    made.snap = MAX(made.snap, (def->radius + 0.5) * grid->def.cell_size);
+    if (def->kind != FLOW_PLACE) return made;
     job->goal = (nav_goal){.at = {.point = to_world(grid, def->goal)}};
     made.goals = &job->goal;
     made.goal_count = 1;
-    made.snap = snap_for(grid, def->goal, def->radius);
+    made.snap = snap_for(grid, def->profile, def->goal, def->radius);
     return made;
 }
 
@@ -93,12 +104,18 @@ static uint64_t print_of(const nav_field_def *def) {
 nav_result nav_survey_fields(worker *hand) {
     nav_step *step = hand->step;
     for (size_t i = 0; i < step->crowd->flow_count; i++) {
-        const flow *shared = &step->crowd->flows[i];
+        flow *shared = &step->crowd->flows[i];
         if (!shared->users || shared->def.kind != FLOW_NAMED) continue;
-        const nav_named_field *named = nav_step_field(step, shared->def.name);
-        step->redefined[i] = shared->print != (named ? print_of(named->def) : 0);
+        plan_job job = {.shared = shared, .named = nav_step_field(step, shared->def.name)};
+        nav_field_def def = job.named ? field_def_of(step->grid, &job) : (nav_field_def){0};
+        step->redefined[i] = shared->print != (job.named ? print_of(&def) : 0);
     }
     return NAV_OK;
+}
+
+// A field without seeds has had its data dropped.
+static bool is_current(const nav_field *field, const nav_grid *grid) {
+    return field && field->seeds && field->grid == grid;
 }
 
 static void keep_field(flow *shared, const nav_field *field) {
@@ -116,13 +133,13 @@ static void queue_field(nav_step *step, flow *shared) {
         return;
     }
     nav_field_def def = field_def_of(step->grid, &job);
-    const nav_field *given = job.named ? job.named->built : NULL;
+    bool can_share = job.named && suits(step->grid, job.named->def->body, &shared->def);
+    const nav_field *given = can_share ? job.named->built : NULL;
     uint64_t print = print_of(&def);
-    if (shared->print != print || !shared->field || (given && given->grid == step->grid))
+    if (shared->print != print || !shared->field || is_current(given, step->grid))
         keep_field(shared, given);
     shared->print = print;
-    if (!shared->field || shared->field->grid != step->grid)
-        ARRAY_PUSH(&step->scratch, &step->jobs, job);
+    if (!is_current(shared->field, step->grid)) ARRAY_PUSH(&step->scratch, &step->jobs, job);
 }
 
 nav_result nav_line_finish(worker *hand) {
@@ -152,9 +169,9 @@ static nav_result begin_path(nav_search *search, const nav_grid *grid, plan_job 
     query.from = (nav_place){.point = to_world(grid, self->position)};
     query.to = &job->goal.at;
     query.to_count = 1;
-    query.body = disc_in_world(grid, wall_radius(self));
+    query.body = disc_in_world(grid, wall_radius(self), self->profile);
     query.smooth = true;
-    query.snap = snap_for(grid, self->goal, self->radius);
+    query.snap = snap_for(grid, self->profile, self->goal, self->radius);
     if (query.snap == 0) query.within = self->within * grid->def.cell_size;
     return nav_path_begin(search, grid, &query);
 }
@@ -166,17 +183,27 @@ nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job) {
     return nav_field_begin(search, step->grid, &def);
 }
 
+static void mark_link(const nav_grid *grid, const nav_path_link *taken, way_stop *end) {
+    const link_record *entry = nav_registry_find(&grid->links, taken->link->id);
+    end->is_linked = true;
+    end->ends[0] = entry->ends[taken->reversed];
+    end->ends[1] = entry->ends[!taken->reversed];
+}
+
 static nav_result take_path(nav_search *search, const nav_grid *grid, agent *self) {
     const nav_path *path = nav_path_result(search);
     if (path->status != NAV_PATH_FOUND) {
         nav_agent_lose_way(self);
         return NAV_OK;
     }
-    size_t skipped = path->point_count > 1 && !path->start_snapped;
+    bool starts_with_link = path->link_count && path->links->leg == 0;
+    size_t skipped = path->point_count > 1 && !path->start_snapped && !starts_with_link;
     itinerary *way = nav_itinerary_create(grid->memory, path->point_count - skipped);
     if (!way) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
     for (size_t i = 0; i < way->count; i++)
-        way->stops[i].point = from_world(grid, path->points[i + skipped]);
+        way->stops[i] = (way_stop){.point = from_world(grid, path->points[i + skipped])};
+    for (size_t i = 0; i < path->link_count; i++)
+        mark_link(grid, &path->links[i], &way->stops[path->links[i].leg + 1 - skipped]);
     nav_itinerary_measure(way);
     nav_agent_set_out(self, way);
     return NAV_OK;

@@ -86,7 +86,7 @@ nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
     step->before = retain(crowd);
     step->grid = retain(grid);
     step->input = *input;
-    step->edited = crowd->is_behind || grid != crowd->grid;
+    step->edited = crowd->is_behind || !is_same_revision(grid, crowd->grid);
     step->scratch = (arena){.memory = grid->memory, .starved = &step->starved};
     step->stage = STAGE_NEW;
     return step;
@@ -112,9 +112,12 @@ const nav_named_field *nav_step_field(const nav_step *step, const char *name) {
 }
 
 view *nav_worker_view(worker *hand, const agent *self) {
-    if (hand->view_radius != moves_radius(self)) {
+    if (hand->view_radius != moves_radius(self) ||
+        hand->search->view.walker.profile != self->profile) {
         hand->view_radius = moves_radius(self);
         body walker = nav_body_create(hand->step->grid, hand->view_radius, 0);
+        walker.profile = self->profile;
+        hand->has_flood = false;
         nav_view_open(&hand->search->view, hand->step->grid, &walker);
     }
     return &hand->search->view;

@@ -56,9 +56,17 @@ typedef struct {
     size_t next, end; // items of that stage
     bool started;
     double view_radius; // the `moves_radius` that the search's view is open for, or 0
+    bool has_flood;     // the view holds the cells that can reach `flooded`
+    nav_cell flooded;
     nearest finder;
     bool finding;
 } worker;
+
+// Points the cursor at an agent's profile.
+static inline void turn_to(worker *hand, const agent *self) {
+    const surface *map = grid_surface(hand->step->grid, self->profile);
+    if (UNLIKELY(hand->cursor.map != map)) reader_open(&hand->cursor, map);
+}
 
 // The search's view, for an agent's moves.
 view *nav_worker_view(worker *hand, const agent *self);

@@ -161,12 +161,29 @@ static void pass_flow(archive *file, flow *shared) {
     PASS(file, shared->print);
     PASS_UP_TO(file, def->kind, FLOW_NAMED);
     PASS(file, def->group);
+    PASS_UP_TO(file, def->profile, (uint32_t)file->grid->profile_count - 1);
     pass_radius(file, &def->radius);
     pass_point(file, &def->goal);
     pass_text(file, &name);
     require(file, count_bits(def->group) == (def->kind == FLOW_GROUP), "group");
     if (require(file, strlen(name) < sizeof def->name, "name") && is_reading(file))
         memmove(def->name, name, strlen(name) + 1);
+}
+
+static void pass_stop(archive *file, way_stop *stop) {
+    if (is_reading(file)) *stop = (way_stop){0};
+    pass_point(file, &stop->point);
+    PASS_UP_TO(file, stop->is_linked, 1);
+    if (stop->is_linked) PASS(file, stop->ends);
+}
+
+// The event of a link that has since been removed is lost.
+static void pass_link(archive *file, const nav_link **link) {
+    const char *id = *link ? (*link)->id : NULL;
+    pass_text(file, &id);
+    const link_record *entry =
+        id && is_reading(file) ? nav_registry_find(&file->grid->links, id) : NULL;
+    if (entry) *link = &entry->link;
 }
 
 static void pass_route(archive *file, agent *self) {
@@ -177,13 +194,16 @@ static void pass_route(archive *file, agent *self) {
     if (is_reading(file)) self->route = nav_itinerary_create(file->grid->memory, count);
     itinerary *route = (itinerary *)self->route;
     file->starved |= !route;
-    for (size_t i = 0; i < count && is_sound(file); i++) pass_point(file, &route->stops[i].point);
+    for (size_t i = 0; i < count && is_sound(file); i++) pass_stop(file, &route->stops[i]);
     if (is_reading(file) && is_sound(file)) nav_itinerary_measure(route);
 }
 
 static void pass_motion(archive *file, agent *self) {
     pass_point(file, &self->position);
     pass_radius(file, &self->radius);
+    PASS_UP_TO(file, self->profile, (uint32_t)file->grid->profile_count - 1);
+    pass_float(file, &self->height, -NAV_MAX_HEIGHT, NAV_MAX_HEIGHT);
+    pass_link(file, &self->link);
     pass_vec(file, &self->velocity);
     pass_vec(file, &self->facing);
     pass_vec(file, &self->wish);
@@ -252,7 +272,7 @@ static void pass_agents(archive *file, nav_crowd *crowd) {
 
 static void pass_crowd(archive *file, nav_crowd *crowd) {
     uint32_t format = FORMAT;
-    bool is_behind = crowd->is_behind || crowd->grid != file->grid;
+    bool is_behind = crowd->is_behind || !is_same_revision(crowd->grid, file->grid);
     PASS(file, format);
     require(file, format == FORMAT, "format, which may be that of a later release,");
     PASS_UP_TO(file, is_behind, 1);

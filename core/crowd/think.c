@@ -1,7 +1,7 @@
 // What each agent does once per step, before any moves: get out of walls, notice edits, tick its
 // tree, and ask for a path if it needs one.
 #include "body/regions.h"
-#include "crowd/step.h"
+#include "crowd/aim.h"
 #include "crowd/walls.h"
 
 // The fitting point nearest to where the agent is, on the line from a cell where it stands.
@@ -40,6 +40,12 @@ static nav_result get_out_of_walls(worker *hand, agent *self) {
     return NAV_OK;
 }
 
+static bool is_leg_open(worker *hand, double radius, const way_stop *end) {
+    if (end->is_linked && !hop_to(hand, end)) return false;
+    return disc_passes(&hand->cursor, radius, end->is_linked ? end->point : end[-1].point,
+                       end->point);
+}
+
 // The agent may be a little off its first leg, so that one is checked with a thinner disc.
 static bool is_way_open(worker *hand, const agent *self) {
     const itinerary *route = self->route;
@@ -50,8 +56,7 @@ static bool is_way_open(worker *hand, const agent *self) {
         !disc_passes(&hand->cursor, MAX(radius / 2, radius - 0.04), self->position, next))
         return false;
     for (size_t i = self->leg + 1; route && i < route->count; i++)
-        if (!disc_passes(&hand->cursor, radius, route->stops[i - 1].point, route->stops[i].point))
-            return false;
+        if (!is_leg_open(hand, radius, &route->stops[i])) return false;
     return true;
 }
 
@@ -66,7 +71,7 @@ static void notice_edit(worker *hand, agent *self) {
 // Across open ground of one cost, the best path is the straight line.
 static void seek_way(worker *hand, agent *self) {
     spend(hand->search, 100);
-    if (has_one_cost(hand->cursor.map) &&
+    if (is_plain(hand->cursor.map) &&
         disc_passes(&hand->cursor, wall_radius(self), self->position, self->goal))
         nav_agent_set_out(self, NULL);
     else
@@ -80,6 +85,7 @@ static bool needs_regions(const nav_step *step, const agent *self) {
 nav_result nav_think(worker *hand, size_t index) {
     const nav_step *step = hand->step;
     agent *self = &step->crowd->agents[index];
+    turn_to(hand, self);
     if (needs_regions(step, self) && !nav_worker_view(hand, self)->regions)
         TRY(nav_regions_step(hand->search));
     if (step->edited || has_flag(self, AGENT_PLACED)) TRY(get_out_of_walls(hand, self));

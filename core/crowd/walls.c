@@ -18,25 +18,39 @@ static box cells_around(nav_point point, double reach) {
                  floor_cell(point.x + reach) + 1, floor_cell(point.y + reach) + 1};
 }
 
+// The cells of a row that are walls, or that may not be left in some direction.
+static uint64_t read_hindrances(reader *cursor, int32_t chunk_col, int32_t row) {
+    uint64_t found = read_walls(cursor, chunk_col, row);
+    if (!surface_census(cursor->map)->fenced) return found;
+    const edge_block *edges = read_site(cursor, (nav_cell){chunk_col, row >> CHUNK_SHIFT})->edges;
+    for (int i = 0; i < DIRECTIONS; i++) found |= edges->shut[i][row & CHUNK_MASK];
+    return found;
+}
+
 bool nav_is_open_around(reader *cursor, nav_point point, double reach) {
     if (reach > CHUNK) return false;
     box area = cells_around(point, reach);
     for (int32_t col = area.x0 & ~CHUNK_MASK; col < area.x1; col += CHUNK) {
-        uint64_t walls = 0;
+        uint64_t found = 0;
         for (int32_t row = area.y0; row < area.y1; row++)
-            walls |= read_walls(cursor, col >> CHUNK_SHIFT, row);
-        if (walls & bit_span(area.x0 - col, area.x1 - col)) return false;
+            found |= read_hindrances(cursor, col >> CHUNK_SHIFT, row);
+        if (found & bit_span(area.x0 - col, area.x1 - col)) return false;
     }
     return true;
 }
 
-static bool is_wall(reader *cursor, nav_cell cell) {
-    return has_bit(read_walls(cursor, cell.col >> CHUNK_SHIFT, cell.row), cell.col & CHUNK_MASK);
+static bool has_barrier(reader *cursor, barrier kind, nav_cell cell) {
+    return has_bit(read_barriers(cursor, kind, cell.col >> CHUNK_SHIFT, cell.row),
+                   cell.col & CHUNK_MASK);
 }
 
-// Whether the edge of a cell that lies in a straight direction stops a disc.
+// Whether the side of a cell that lies in a straight direction stops a disc.
 static bool is_barred(reader *cursor, nav_cell cell, int direction) {
-    return is_wall(cursor, stepped(cell, direction));
+    nav_cell next = stepped(cell, direction);
+    if (has_barrier(cursor, BARRIER_WALL, next)) return true;
+    return surface_census(cursor->map)->fenced &&
+           has_barrier(cursor, DX[direction] ? BARRIER_EAST : BARRIER_SOUTH,
+                       direction < WEST ? cell : next);
 }
 
 double nav_wall_distance(reader *cursor, nav_point point, int direction, double reach) {
@@ -48,26 +62,34 @@ double nav_wall_distance(reader *cursor, nav_point point, int direction, double 
     return INFINITY;
 }
 
-static nav_point nearest_in(box area, nav_point point) {
-    return (nav_point){MIN(MAX(point.x, (double)area.x0), (double)area.x1),
-                       MIN(MAX(point.y, (double)area.y0), (double)area.y1)};
+static nav_point nearest_on(barrier kind, nav_cell cell, nav_point point) {
+    nav_point start = barrier_start(kind);
+    return (nav_point){MIN(MAX(point.x, cell.col + start.x), cell.col + 1.0),
+                       MIN(MAX(point.y, cell.row + start.y), cell.row + 1.0)};
 }
 
-bool nav_nearest_wall(reader *cursor, nav_point point, double reach, nav_point *contact) {
-    box area = cells_around(point, reach);
-    double best = reach * reach;
+// Improves on `best`, the squared distance to `contact`.
+static double nearest_of_kind(reader *cursor, barrier kind, nav_point point, double best,
+                              nav_point *contact) {
+    box area = cells_around(point, sqrt(best));
     for (int32_t row = area.y0; row < area.y1; row++)
         for (int32_t col = area.x0 & ~CHUNK_MASK; col < area.x1; col += CHUNK) {
-            uint64_t walls = read_walls(cursor, col >> CHUNK_SHIFT, row) &
+            uint64_t found = read_barriers(cursor, kind, col >> CHUNK_SHIFT, row) &
                              bit_span(area.x0 - col, area.x1 - col);
-            while (walls) {
-                nav_point at =
-                    nearest_in(box_of_cell((nav_cell){col + take_bit(&walls), row}), point);
+            while (found) {
+                nav_point at = nearest_on(kind, (nav_cell){col + take_bit(&found), row}, point);
                 if (squared_distance(at, point) >= best) continue;
                 best = squared_distance(at, point);
                 *contact = at;
             }
         }
+    return best;
+}
+
+bool nav_nearest_wall(reader *cursor, nav_point point, double reach, nav_point *contact) {
+    double best = reach * reach;
+    for (barrier kind = BARRIER_WALL; kind < barrier_kinds(cursor->map); kind++)
+        best = nearest_of_kind(cursor, kind, point, best, contact);
     return best < reach * reach;
 }
 
@@ -84,12 +106,13 @@ bool nav_push_out(reader *cursor, double radius, nav_point *point) {
     return true;
 }
 
-// As far as the disc gets in a straight line.
+// As far as the disc gets in a straight line. It stops short, to stay on its side of a one-way
+// edge.
 static nav_point run_into(reader *cursor, double radius, nav_point from, nav_point to) {
     body walker = disc_of(radius);
     double share = nav_cast(cursor, &walker, from, to);
-    nav_point stop = share > 1 ? to : point_along(from, to, share);
-    return nav_is_clear(cursor, &walker, stop, stop) ? stop : from;
+    nav_point stop = share > 1 ? to : point_along(from, to, share * (1 - 1e-4));
+    return nav_is_clear(cursor, &walker, from, stop) ? stop : from;
 }
 
 static nav_point slide_piece(reader *cursor, double radius, nav_point from, nav_point to) {

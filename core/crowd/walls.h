@@ -1,4 +1,4 @@
-// Keeps discs out of walls.
+// Keeps discs out of walls, which here include thin walls and cliffs.
 #pragma once
 
 #include "body/cast.h"

@@ -22,6 +22,7 @@ static bool read_add(const Navd__V1__CrowdCommand__Add *given, const roster *tre
     out->add.id = given->id;
     if (given->has_radius_case)
         out->add.body = (nav_body){.has_radius = true, .radius = given->radius};
+    out->add.body.profile = given->profile;
     if (given->has_max_speed_case) out->add.max_speed = given->max_speed;
     if (given->has_max_accel_case) out->add.max_accel = given->max_accel;
     return read_place("at", given->at, &out->add.at, error) &&

@@ -8,7 +8,8 @@ enum { AGENT_COST = 20 }; // in the units of a budget
 _Static_assert((int)NAVD__V1__AGENT_EVENT__KIND__ARRIVED == NAV_EVENT_ARRIVED &&
                    (int)NAVD__V1__AGENT_EVENT__KIND__STUCK == NAV_EVENT_STUCK &&
                    (int)NAVD__V1__AGENT_EVENT__KIND__NO_PATH == NAV_EVENT_NO_PATH &&
-                   (int)NAVD__V1__AGENT_EVENT__KIND__EMIT == NAV_EVENT_EMIT,
+                   (int)NAVD__V1__AGENT_EVENT__KIND__EMIT == NAV_EVENT_EMIT &&
+                   (int)NAVD__V1__AGENT_EVENT__KIND__LINK == NAV_EVENT_LINK,
                "the schema numbers the events as core does");
 
 static void describe_crowd(char *name, const nav_crowd *crowd, Navd__V1__Crowd *out) {
@@ -21,6 +22,10 @@ static void describe_crowd(char *name, const nav_crowd *crowd, Navd__V1__Crowd *
 
 // Writing the agents
 
+static bool has_heights(const crowd_writer *writer) {
+    return nav_grid_definition(nav_crowd_grid(writer->crowd))->relief.enabled;
+}
+
 static bool make_lists(task *t, const crowd_writer *writer, Navd__V1__Crowd *out) {
     nav_crowd_stats stats = nav_crowd_statistics(writer->crowd);
     size_t count = writer->changed_only ? stats.changed : stats.agents;
@@ -29,6 +34,7 @@ static bool make_lists(task *t, const crowd_writer *writer, Navd__V1__Crowd *out
     out->positions = task_allocate(t, 2 * count, sizeof(float));
     out->velocities = task_allocate(t, 2 * count, sizeof(float));
     out->facings = task_allocate(t, 2 * count, sizeof(float));
+    out->heights = task_allocate(t, has_heights(writer) ? count : 0, sizeof(float));
     out->radii = task_allocate(t, writer->with_radii ? count : 0, sizeof(float));
     out->events = message_create_list(t->arena, &navd__v1__agent_event__descriptor, stats.events);
     return (out->events || fail_memory(&t->error)) && !t->error.code;
@@ -46,6 +52,7 @@ static void write_agent(const crowd_writer *writer, Navd__V1__Crowd *out) {
     append_point(out->positions, &out->n_positions, agent.position);
     append_point(out->velocities, &out->n_velocities, agent.velocity);
     append_point(out->facings, &out->n_facings, agent.facing);
+    if (has_heights(writer)) out->heights[out->n_heights++] = agent.height;
     if (writer->with_radii) out->radii[out->n_radii++] = (float)agent.radius;
 }
 
@@ -62,6 +69,10 @@ static void write_events(task *t, const crowd_writer *writer, Navd__V1__Crowd *o
         next->id = event->id;
         next->kind = (Navd__V1__AgentEvent__Kind)event->kind;
         if (event->name) SET_OPTIONAL(next, name, copy_text(t, event->name));
+        if (!event->link) continue;
+        SET_OPTIONAL(next, name, copy_text(t, event->link->id));
+        SET_OPTIONAL(next, link_kind, copy_text(t, event->link->kind));
+        SET_OPTIONAL(next, data, copy_text(t, event->link->data));
     }
 }
 

@@ -49,7 +49,7 @@ TEST(a_guard_patrols_chases_attacks_and_goes_back) {
         {NAV_NODE_MOVE_TO, AT(1.5, 1.5)},
         {NAV_NODE_EMIT, .event = "west"},
     };
-    scene *s = scene_running(open_map(14, 10), nodes, COUNT(nodes));
+    scene *s = scene_running(open_grid(14, 10), nodes, COUNT(nodes));
     paint(s, (nav_rect){0, 4, 10, 1}, 0);
     put_target(s, "player", 3, 7);
     CHECK_EMITTED(s, 5, "east west ");
@@ -72,7 +72,7 @@ TEST(an_interrupted_branch_forgets_its_place_and_its_wait) {
         {NAV_NODE_WAIT, .seconds = 1},
         {NAV_NODE_EMIT, .event = "end"},
     };
-    scene *s = scene_running(open_map(3, 3), nodes, COUNT(nodes));
+    scene *s = scene_running(open_grid(3, 3), nodes, COUNT(nodes));
     CHECK_EMITTED(s, 0.8, "begin ");
     set_value(s, "alarm", 1);
     CHECK_EMITTED(s, 0.1, "");
@@ -91,7 +91,7 @@ TEST(every_comparison_means_what_it_says) {
             {NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
             {NAV_NODE_COMPARE, .key = "n", .comparison = comparison, .value = 1},
             {NAV_NODE_EMIT, .event = "yes"}};
-        scene *s = scene_running(open_map(3, 3), nodes, COUNT(nodes));
+        scene *s = scene_running(open_grid(3, 3), nodes, COUNT(nodes));
         for (int value = 0; value < 3; value++) {
             set_value(s, "n", value);
             CHECK_EMITTED(s, s->dt, strchr(holds[comparison], "<=>"[value]) ? "yes " : "");
@@ -109,7 +109,7 @@ TEST(a_walk_with_no_path_fails_and_lets_the_next_branch_run) {
         {NAV_NODE_REACHABLE, AT(8.5, 1.5)},
         {NAV_NODE_MOVE_TO, .target = {NAV_MARK_POINT_KEYS, .name = "x", .y_key = "y"}},
     };
-    scene *s = scene_running(scene_map("......#../......#../......#.."), nodes, COUNT(nodes));
+    scene *s = scene_running(drawn("......#../......#../......#.."), nodes, COUNT(nodes));
     set_value(s, "x", 4.5);
     set_value(s, "y", 2.5);
     run_for(s, 2.5);
@@ -125,7 +125,7 @@ TEST(an_agent_chases_another_round_a_wall) {
         {NAV_NODE_CHASE, .target = {NAV_MARK_AGENT_KEY, .name = "prey"}},
         {NAV_NODE_EMIT, .event = "caught", .wait = true},
     };
-    scene *s = scene_running(open_map(20, 12), nodes, COUNT(nodes));
+    scene *s = scene_running(open_grid(20, 12), nodes, COUNT(nodes));
     paint(s, (nav_rect){6, 0, 1, 9}, 0);
     add_agent(s, 9, 9, 1, 0.4)->max_speed = 2;
     send_to(s, 9, 1, 18, 2);
@@ -149,7 +149,7 @@ TEST(callbacks_run_as_nodes_and_ticking_allocates_nothing) {
         {NAV_NODE_WITHIN, AT(1, 1), .distance = 5},
         {NAV_NODE_CALLBACK, .callback = count_to_three, .context = &after},
     };
-    scene *s = scene_running(open_map(3, 3), nodes, COUNT(nodes));
+    scene *s = scene_running(open_grid(3, 3), nodes, COUNT(nodes));
     CHECK_EMITTED(s, 0.1, "");
     CHECK_EMITTED(s, 0.05, "three ");
     CHECK_EQUAL(after, before);

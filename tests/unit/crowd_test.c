@@ -14,7 +14,7 @@ static void check_invalid(scene *s, const char *text) {
 }
 
 TEST(a_bad_step_is_refused_by_name) {
-    scene *s = new_scene(open_map(9, 9), NULL);
+    scene *s = new_scene(open_grid(9, 9), NULL);
     add_agent(s, 7, 1, 1, 0.4);
     tick(s);
     check_refused(s, (nav_step_input){3, 0.1}, NAV_INVALID, "tick is 3; the next tick is 2");
@@ -42,7 +42,7 @@ TEST(a_bad_step_is_refused_by_name) {
 }
 
 TEST(a_repeated_tick_does_not_step_again) {
-    scene *s = new_scene(open_map(9, 9), NULL);
+    scene *s = new_scene(open_grid(9, 9), NULL);
     add_agent(s, 7, 1, 1, 0.4);
     nav_step_input input = next_input(s);
     tick(s);
@@ -54,7 +54,7 @@ TEST(a_repeated_tick_does_not_step_again) {
 
 TEST(planning_is_spread_over_ticks_and_everyone_gets_a_turn) {
     nav_crowd_def def = {.plan_budget = 100};
-    scene *s = new_scene(open_map(40, 20), &def);
+    scene *s = new_scene(open_grid(40, 20), &def);
     paint(s, (nav_rect){20, 0, 1, 19}, 0);
     for (int id = 0; id < 10; id++) {
         add_agent(s, id, 1, 1 + id, 0.4);
@@ -70,7 +70,7 @@ TEST(planning_is_spread_over_ticks_and_everyone_gets_a_turn) {
 }
 
 TEST(followers_keep_up_with_their_field_and_their_targets) {
-    scene *s = new_scene(open_map(20, 10), NULL);
+    scene *s = new_scene(open_grid(20, 10), NULL);
     nav_goal goal = {nav_place_cell(18, 1)};
     nav_field_def def = {&goal, 1};
     s->field = (nav_named_field){"home", &def};
@@ -140,7 +140,7 @@ static void reload(scene *s) {
 }
 
 static scene *play(uint64_t seed, int agents, int ticks, bool reloads) {
-    scene *s = new_scene(open_map(40, 40), NULL);
+    scene *s = new_scene(open_grid(40, 40), NULL);
     const nav_behaviour *tree = wanderer();
     for (int i = 0; i < ticks; i++) {
         meddle(s, &seed, agents, tree);
@@ -205,7 +205,7 @@ SEEDED_TEST(a_damaged_save_is_refused_or_harmless, 4) {
 SEEDED_TEST(no_speed_or_dt_takes_an_agent_through_a_wall, 30) {
     static const double speeds[] = {0.1, 5, 100, 1e5}, dts[] = {1e-6, 0.05, 1, 60},
                         radii[] = {0, 0.05, 0.5, 1};
-    scene *s = new_scene(open_map(16, 16), NULL);
+    scene *s = new_scene(open_grid(16, 16), NULL);
     for (int i = 0; i < 16; i++) paint(s, (nav_rect){i, 15 - i, 1, 1}, 0);
     for (int id = 0; id < 12; id++) {
         nav_agent_def *def =
@@ -221,4 +221,16 @@ SEEDED_TEST(no_speed_or_dt_takes_an_agent_through_a_wall, 30) {
         for (int id = 0; id < 12; id++)
             CHECK(s->agents[id].now.position.x + s->agents[id].now.position.y < 16);
     }
+}
+
+TEST(a_field_whose_data_was_dropped_is_built_again) {
+    scene *s = new_scene(open_grid(9, 1), NULL);
+    nav_goal goal = {nav_place_cell(8, 0)};
+    nav_field_def def = {&goal, 1};
+    FINISH(nav_field_begin(search, s->grid, &def));
+    nav_field *hollow = nav_field_without_data(keep_field(nav_field_result(search)), s->grid);
+    s->field = (nav_named_field){"home", &def, keep_field(hollow)};
+    add_agent(s, 0, 0.5, 0.5, 0.4);
+    command_for(s, NAV_COMMAND_FOLLOW, 0, 1)->follow.field = "home";
+    CHECK(run_until_arrived(s, 4));
 }

@@ -13,7 +13,7 @@ static void check_at_rest(scene *s) {
 }
 
 static scene *one_agent(const char *rows, double x, double y, double radius) {
-    scene *s = new_scene(scene_map(rows), NULL);
+    scene *s = new_scene(drawn(rows), NULL);
     add_agent(s, 0, x, y, radius);
     return s;
 }
@@ -21,7 +21,7 @@ static scene *one_agent(const char *rows, double x, double y, double radius) {
 TEST(head_on_agents_pass_the_same_way_each_run) {
     uint64_t hashes[2];
     for (int run = 0; run < 2; run++) {
-        scene *s = new_scene(open_map(11, 5), NULL);
+        scene *s = new_scene(open_grid(11, 5), NULL);
         add_agent(s, 0, 1.5, 2.5, 0.4)->max_speed = 1;
         add_agent(s, 1, 9.5, 2.5, 0.4)->max_speed = 1;
         send_to(s, 0, 1, 9.5, 2.5);
@@ -46,7 +46,7 @@ TEST(avoidance_pushes_nobody_into_the_walls_of_a_corridor) {
 }
 
 static void gather_at_one_goal(int count, int side, bool as_group) {
-    scene *s = new_scene(open_map(side, side), NULL);
+    scene *s = new_scene(open_grid(side, side), NULL);
     for (int id = 0; id < count; id++) {
         add_agent(s, id, 0.5 + id % side, 0.5 + id / side, 0.4);
         if (!as_group) send_to(s, id, 1, side / 2.0, side / 2.0);
@@ -71,7 +71,7 @@ TEST(a_crowd_settles_around_a_shared_goal) {
 }
 
 TEST(a_long_pause_takes_nobody_through_a_wall) {
-    scene *s = new_scene(scene_map("..#.."), NULL);
+    scene *s = new_scene(drawn("..#.."), NULL);
     add_agent(s, 0, 0.5, 0.5, 0.4)->max_speed = 5;
     send_to(s, 0, 1, 4.5, 0.5);
     s->dt = 10;
@@ -81,7 +81,7 @@ TEST(a_long_pause_takes_nobody_through_a_wall) {
 }
 
 TEST(a_near_goal_brings_one_arrival_and_no_orbit) {
-    scene *s = new_scene(open_map(3, 1), NULL);
+    scene *s = new_scene(open_grid(3, 1), NULL);
     add_agent(s, 0, 0.5, 0.5, 0.4)->max_speed = 5;
     send_to(s, 0, 1, 0.9, 0.5);
     s->dt = 0.1;
@@ -93,7 +93,7 @@ TEST(a_near_goal_brings_one_arrival_and_no_orbit) {
 
 // Half start on each side of a wall. Each is sent to its own mirror image, or all to one point.
 static void cross_door(int count, int door, bool as_groups, const char *name) {
-    scene *s = new_scene(open_map(31, 15), NULL);
+    scene *s = new_scene(open_grid(31, 15), NULL);
     paint(s, (nav_rect){15, 0, 1, 15}, 0);
     paint(s, (nav_rect){15, 7 - door / 2, 1, door}, 1);
     s->dt = one_in(2) ? 0.05 : 1.0 / 30;
@@ -124,7 +124,7 @@ SEEDED_TEST(one_side_gives_way_in_a_door_that_takes_only_one, 2) {
 }
 
 TEST(a_ring_of_agents_swaps_sides) {
-    scene *s = new_scene(open_map(30, 30), NULL);
+    scene *s = new_scene(open_grid(30, 30), NULL);
     for (int id = 0; id < 40; id++) {
         double x = 12 * cos(id * M_PI / 20), y = 12 * sin(id * M_PI / 20);
         add_agent(s, id, 15 + x, 15 + y, id % 10 ? 0.4 : 1.2);
@@ -136,7 +136,7 @@ TEST(a_ring_of_agents_swaps_sides) {
 }
 
 TEST(agents_on_one_point_separate) {
-    scene *s = new_scene(open_map(20, 20), NULL);
+    scene *s = new_scene(open_grid(20, 20), NULL);
     for (int id = 0; id < 30; id++) add_agent(s, id, 10, 10, 0.4);
     run_for(s, 10);
     draw_trails(s, "one-point");
@@ -148,7 +148,7 @@ TEST(agents_on_one_point_separate) {
 TEST(discs_pass_gaps_of_exactly_their_width) {
     for (int width = 1; width <= 3; width++)
         for (int count = 1; count <= NAV_GROUP_ORDER; count += NAV_GROUP_ORDER - 1) {
-            scene *s = new_scene(open_map(24, 16), NULL);
+            scene *s = new_scene(open_grid(24, 16), NULL);
             paint(s, (nav_rect){9, 0, 4, 16}, 0);
             paint(s, (nav_rect){9, 9, 4, width}, 1);
             for (int id = 0; id < count; id++) add_agent(s, id, 3, 2 + 3.5 * id, width / 2.0);
@@ -161,7 +161,7 @@ TEST(discs_pass_gaps_of_exactly_their_width) {
 
 TEST(an_agent_plans_again_when_blocked_and_sets_out_when_a_way_reopens) {
     for (int count = 1; count <= NAV_GROUP_ORDER; count += NAV_GROUP_ORDER - 1) {
-        scene *s = new_scene(open_map(20, 9), NULL);
+        scene *s = new_scene(open_grid(20, 9), NULL);
         for (int id = 0; id < count; id++) add_agent(s, id, 1.5, 1.5 + id, 0.4);
         send_to(s, 0, count, 18.5, 1.5);
         run_for(s, 0.5);
@@ -180,7 +180,7 @@ TEST(an_agent_plans_again_when_blocked_and_sets_out_when_a_way_reopens) {
 }
 
 TEST(a_building_pushes_agents_out) {
-    scene *s = new_scene(open_map(12, 12), NULL);
+    scene *s = new_scene(open_grid(12, 12), NULL);
     for (int id = 0; id < 9; id++) add_agent(s, id, 4.5 + id % 3, 4.5 + id / 3, 0.4);
     tick(s);
     paint(s, (nav_rect){3, 3, 5, 5}, 0);
@@ -200,7 +200,7 @@ TEST(mud_slows_agents_and_they_go_round_it) {
 }
 
 TEST(stopped_and_inactive_agents_slow_down) {
-    scene *s = new_scene(open_map(40, 5), NULL);
+    scene *s = new_scene(open_grid(40, 5), NULL);
     for (int id = 0; id < 2; id++) {
         add_agent(s, id, 1, 1 + 3 * id, 0.4)->max_accel = 5;
         send_to(s, id, 1, 39, 1 + 3 * id);
@@ -241,7 +241,7 @@ TEST(idle_agents_make_way) {
 TEST(with_external_positions_only_the_caller_moves_agents) {
     nav_crowd_def def = nav_crowd_defaults();
     def.external_positions = true;
-    scene *s = new_scene(scene_map("...#.../...#.../......."), &def);
+    scene *s = new_scene(drawn("...#.../...#.../......."), &def);
     add_agent(s, 0, 0.5, 0.5, 0.4);
     send_to(s, 0, 1, 6.5, 0.5);
     run_for(s, 0.5);
@@ -257,7 +257,7 @@ SEEDED_TEST(a_lone_agent_arrives_wherever_a_path_leads, 150) {
     double radius = RANDOM_OF(radii);
     nav_crowd_def def = nav_crowd_defaults();
     def.avoidance = false;
-    scene *s = new_scene(open_map(30, 30), &def);
+    scene *s = new_scene(open_grid(30, 30), &def);
     for (int i = random_between(5, radius > 0.5 ? 30 : 90); i--;)
         paint(s,
               (nav_rect){random_between(5, 29), random_between(0, 29), random_between(1, 3),

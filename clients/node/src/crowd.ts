@@ -13,6 +13,8 @@ export interface Agent {
   readonly id: number;
   x: number;
   y: number;
+  /** Of its cell; 0 on a grid without heights. */
+  height: number;
   vx: number;
   vy: number;
   /** A unit vector: the way that it last moved. */
@@ -150,16 +152,17 @@ export class RoomCrowd {
     this.#commands = kept.concat(this.#commands);
   }
 
-  #take({ tick, ids, positions, velocities, facings }: api.Crowd): void {
+  #take({ tick, ids, positions, heights, velocities, facings }: api.Crowd): void {
     this.tick = tick;
     ids.forEach((id, index) => {
       let agent = this.#agents.get(id);
       if (!agent) {
-        agent = { id, x: 0, y: 0, vx: 0, vy: 0, facingX: 1, facingY: 0 };
+        agent = { id, x: 0, y: 0, height: 0, vx: 0, vy: 0, facingX: 1, facingY: 0 };
         this.#agents.set(id, agent);
       }
       agent.x = positions[2 * index] ?? 0;
       agent.y = positions[2 * index + 1] ?? 0;
+      agent.height = heights[index] ?? 0;
       agent.vx = velocities[2 * index] ?? 0;
       agent.vy = velocities[2 * index + 1] ?? 0;
       agent.facingX = facings[2 * index] ?? 1;

@@ -58,6 +58,7 @@ typedef struct {
     nav_point position, velocity;
     nav_point facing; // a unit vector: the way that it last moved, and at first east
     double radius;
+    float height; // of its cell; 0 on a grid with no relief
     bool changed; // the last tick added it, or changed any of the above
 } nav_agent;
 
@@ -69,12 +70,14 @@ typedef enum {
     NAV_EVENT_STUCK,       // it has a way, but has made no headway for three seconds
     NAV_EVENT_NO_PATH,     // it has lost its way, and will set out again if one opens
     NAV_EVENT_EMIT,        // from its tree
+    NAV_EVENT_LINK,        // it took a link, and is at its other end
 } nav_event_kind;
 
 typedef struct {
     uint32_t id;
     nav_event_kind kind;
-    const char *name; // of an emitted event; it points into the crowd
+    const char *name;     // of an emitted event; it points into the crowd
+    const nav_link *link; // likewise, of NAV_EVENT_LINK
 } nav_event;
 
 enum { NAV_MAX_AGENT_EVENTS = NAV_MAX_EMITS + 4 };
@@ -100,7 +103,7 @@ typedef enum {
 typedef struct {
     uint32_t id;
     nav_place at;  // if the body does not fit there, it is pushed out
-    nav_body body; // a disc or a point
+    nav_body body; // a disc or a point, and its profile
     double max_speed, max_accel;
     const nav_behaviour *tree; // may be NULL
 } nav_agent_def;
@@ -142,8 +145,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const nav_field_def *def;
-    const nav_field *built; // any version of it, to save work; may be NULL
+    const nav_field_def *def; // gives the goals; each agent brings its own body
+    const nav_field *built;   // any version of it, to save work; may be NULL
 } nav_named_field;
 
 typedef struct {

@@ -9,26 +9,6 @@ struct trail_point {
     float x, y;
 };
 
-static const nav_grid *map_of(int cols, int rows, const uint8_t *costs) {
-    nav_grid_def def = nav_grid_defaults();
-    def.cols = cols;
-    def.rows = rows;
-    FINISH(nav_grid_begin(search, &def, (nav_costs){.bytes = costs}));
-    return keep_grid(nav_grid_result(search));
-}
-
-const nav_grid *scene_map(const char *rows) {
-    uint8_t *costs = scratch(strlen(rows), 1);
-    int count = 0, cols = strcspn(rows, "/");
-    for (; *rows; rows++)
-        if (*rows != '/') costs[count++] = *rows == '#' ? 0 : *rows == 'm' ? 9 : 1;
-    return map_of(cols, count / cols, costs);
-}
-
-const nav_grid *open_map(int cols, int rows) {
-    return map_of(cols, rows, NULL);
-}
-
 static void end_scene(void *object) {
     nav_crowd_release(((scene *)object)->crowd);
     free(((scene *)object)->trail);
@@ -133,6 +113,7 @@ static void note_command(scene *s, const nav_command *command) {
     if (command->kind == NAV_COMMAND_ADD)
         s->agents[command->add.id] = (tracked){.max_speed = command->add.max_speed,
                                                .max_accel = command->add.max_accel,
+                                               .is_airborne = command->add.body.profile,
                                                .is_present = true,
                                                .is_placed = true};
     for (size_t i = 0; i < command->id_count; i++) {
@@ -177,11 +158,13 @@ static void observe(scene *s) {
         nav_agent now = nav_crowd_agent(s->crowd, i);
         tracked *each = &s->agents[now.id];
         CHECK(each->is_present && (!i || nav_crowd_agent(s->crowd, i - 1).id < now.id));
-        check_walls(s, &now);
+        int links = each->events[NAV_EVENT_LINK];
+        events += note_events(s, i);
+        each->is_placed |= each->events[NAV_EVENT_LINK] > links;
+        if (!each->is_airborne) check_walls(s, &now);
         check_motion(s, each, &now);
         each->now = now;
         each->is_placed = false;
-        events += note_events(s, i);
         if (s->trail && s->trail_count < MOST_TRAIL_POINTS)
             s->trail[s->trail_count++] =
                 (struct trail_point){now.id, now.position.x, now.position.y};

@@ -2,15 +2,15 @@
 // a folder, `draw_trails` leaves a picture there.
 #pragma once
 
-#include "check.h"
+#include "drawn.h"
 
 enum { SCENE_AGENTS = 1024 }; // ids are below this
 
 typedef struct {
     nav_agent now;
     double max_speed, max_accel;
-    int events[NAV_EVENT_EMIT + 2]; // how many of each kind so far
-    bool is_present, is_placed;
+    int events[NAV_EVENT_LINK + 1]; // how many of each kind so far
+    bool is_present, is_placed, is_airborne;
 } tracked;
 
 typedef struct {
@@ -27,10 +27,6 @@ typedef struct {
     struct trail_point *trail;
     size_t trail_count;
 } scene;
-
-// Rows are split by '/'. '.' costs 1, 'm' 9, and '#' is a wall.
-const nav_grid *scene_map(const char *rows);
-const nav_grid *open_map(int cols, int rows);
 
 // `def` may be NULL. It lasts until the test ends.
 scene *new_scene(const nav_grid *grid, const nav_crowd_def *def);
