@@ -18,7 +18,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A fused multiply-add rounds differently, and answers must be the same on every machine.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wshadow)
 if(NAVD_WERROR)
-    add_compile_options(-Werror)
+    # A newer library may deprecate a function, which must not stop a release from building.
+    add_compile_options(-Werror -Wno-error=deprecated-declarations)
 endif()
 if(NAVD_SANITIZE)
     add_compile_options(-fsanitize=${NAVD_SANITIZE} -fno-sanitize-recover=all

@@ -184,11 +184,19 @@ static void on_doctype(void *context, const char *name, const char *system, cons
     XML_StopParser(r->parser, false);
 }
 
+static unsigned long long current_line(XML_Parser parser) {
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+    return XML_GetCurrentLineNumber64(parser);
+#else
+    return XML_GetCurrentLineNumber(parser);
+#endif
+}
+
 static void fail_as_expat_did(reader *r) {
     enum XML_Error reason = XML_GetErrorCode(r->parser);
     if (reason == XML_ERROR_NO_MEMORY) importer_fail_memory(r->im);
     bool is_short = reason == XML_ERROR_NO_ELEMENTS || reason == XML_ERROR_UNCLOSED_TOKEN;
-    fail_invalid(r->im->error, "invalid XML at line %lu: %s", XML_GetCurrentLineNumber(r->parser),
+    fail_invalid(r->im->error, "invalid XML at line %llu: %s", current_line(r->parser),
                  is_short ? "the file is cut short" : XML_ErrorString(reason));
 }
 
