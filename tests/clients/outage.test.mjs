@@ -153,3 +153,60 @@ check("the record knows every method that changes a grid by its verb", async (na
     }
   }
 });
+
+check("edits with retry wait out an outage, and apply once and in order", async (nav, world) => {
+  const room = await nav.create("match", { cols: 9, rows: 9 });
+  const left = await nav.create("left", { cols: 9, rows: 9 });
+  const retry = { retry: true };
+  const inFlight = room.edit([tower("a", 3, 3)], retry);
+  await world.daemon.kill();
+  await until(() => !nav.isConnected);
+  const moved = room.edit([tower("a", 4, 3)], retry);
+
+  const impatient = new AbortController();
+  const aborted = room.edit([tower("b", 5, 3)], { ...retry, signal: impatient.signal });
+  const released = left.edit([tower("b", 5, 3)], retry);
+  impatient.abort();
+  left.release();
+  await assert.rejects(aborted, isOutage);
+  await assert.rejects(released, isOutage);
+
+  await world.restart();
+  assert.deepEqual([(await inFlight).revision, (await moved).revision], [2, 3]);
+  assert.equal((await room.getGrid()).obstacles, 1);
+});
+
+check("a unit walks its path, and waits while that is stale", async (nav) => {
+  const room = await nav.create("yard", { text: ["...", "##.", "..."] });
+  const hero = { x: 0.5, y: 0.5 };
+  const walk = await room.watchPath(hero, cell(0, 2));
+  assert.equal(walk.advance(hero, 2.5), false);
+  assert.deepEqual(hero, { x: 2.5, y: 1 });
+
+  await room.edit([tower("a", 1, 2)]);
+  assert.equal(walk.advance(hero, 9), false);
+  assert.deepEqual(hero, { x: 2.5, y: 1 });
+
+  await walk.replan(undefined, cell(2, 2));
+  assert.equal(walk.advance(hero, 9), true);
+  assert.deepEqual(hero, { x: 2.5, y: 2.5 });
+});
+
+check("a unit goes down a field at any speed, and walks just the field's distance", async (nav) => {
+  const text = [".....", "###..", ".....", ".####", "....."];
+  const origin = { x: -7.3, y: 0.1 };
+  const room = await nav.create("yard", { text, cellSize: 0.3, origin });
+  const field = await room.field("exit", { goals: [{ at: cell(4, 4) }] });
+  const centre = (col, row) => ({ x: origin.x + (col + 0.5) * 0.3, y: origin.y + (row + 0.5) * 0.3 });
+  const { length } = await room.findPath(cell(0, 0), cell(4, 4));
+  for (const stride of [0.013, 0.37, 1.9, 100]) {
+    const creep = centre(0, 0);
+    let strides = 1;
+    for (; !field.advance(creep, stride); strides++) assert(field.reachable(creep.x, creep.y));
+    assert.equal(strides, Math.ceil(length / stride));
+    assert.deepEqual(creep, centre(4, 4));
+  }
+  const walled = centre(0, 1);
+  assert.equal(field.advance(walled, 1), false);
+  assert.deepEqual(walled, centre(0, 1));
+});

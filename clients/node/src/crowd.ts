@@ -61,6 +61,11 @@ export class RoomCrowd {
     return this.#agents;
   }
 
+  /** Whether a step would leave at once: none is in flight, and there is no outage. */
+  get isIdle(): boolean {
+    return this.#unfinished === 0 && this.#room.isReady;
+  }
+
   add(id: number, at: api.PlaceInput, options: AgentOptions = {}): this {
     return this.#queue({ add: { ...options, id, at: copyOf(at) } });
   }

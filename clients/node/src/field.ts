@@ -3,13 +3,11 @@
 import { NavError, ignore, tolerant } from "./errors.js";
 import type { GetFieldResponse, Grid } from "./generated/schema.js";
 import type { Room } from "./room.js";
-
-export interface Vector {
-  x: number;
-  y: number;
-}
+import { approach, type Vector } from "./vector.js";
 
 const NO_DIRECTION = 255;
+// A unit this many cells off the line to the next centre need not go back to its own.
+const ON_COURSE = 0.01;
 const SLANT = Math.SQRT1_2;
 const POINT = new Float64Array(2);
 // By direction byte. One that is no compass direction gives zero.
@@ -109,6 +107,32 @@ export class LocalField {
     out.x = sumX / length;
     out.y = sumY / length;
     return out;
+  }
+
+  /**
+   * Moves `unit` up to `distance` down the field, from centre to centre, and says whether it has
+   * reached a goal's. Unlike steering, this keeps a body clear of walls at any speed.
+   */
+  advance(unit: Vector, distance: number): boolean {
+    const size = this.#cellSize;
+    for (;;) {
+      const index = this.#indexAt(unit.x, unit.y);
+      if (index < 0 || this.#distances[index]! < 0) return false;
+      const direction = this.#directions[index]!;
+      const dx = Math.sign(X[direction]!);
+      const dy = Math.sign(Y[direction]!);
+      let x = this.#originX + (this.#col + (index % this.#cols) + 0.5) * size;
+      let y = this.#originY + (this.#row + Math.floor(index / this.#cols) + 0.5) * size;
+      const along = (unit.x - x) * dx + (unit.y - y) * dy;
+      const across = (unit.x - x) * dy - (unit.y - y) * dx;
+      if (along >= -ON_COURSE * size && Math.abs(across) <= ON_COURSE * size) {
+        x += dx * size;
+        y += dy * size;
+      }
+      distance = approach(unit, x, y, distance);
+      if (!(distance >= 0)) return false;
+      if (direction >= 8) return direction === NO_DIRECTION;
+    }
   }
 
   /** The cost from a point's cell to the cheapest goal, or -1 where there is no way. */

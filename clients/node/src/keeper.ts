@@ -4,7 +4,7 @@ import type { Connection } from "./connection.js";
 import { NavError, ignore, isOutage } from "./errors.js";
 import type { Grid } from "./generated/schema.js";
 import { backOffMs, type Link } from "./link.js";
-import { entryOf, type Entry, type GridRecord } from "./record.js";
+import { entryOf, type Change, type Entry, type GridRecord } from "./record.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -32,6 +32,9 @@ export class Keeper {
   #isSaving = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
   #isInDoubt = false;
+  // A daemon with a data folder keeps the grid through a crash, but not these.
+  readonly #crowds = new Set<string>();
+  #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
   #source: Keeper | undefined;
   readonly #clones = new Set<Keeper>();
@@ -72,7 +75,9 @@ export class Keeper {
     return ++this.#turn;
   }
 
-  applied(change: Entry, turn: number, revision?: number): void {
+  applied(change: Change, turn: number, revision?: number): void {
+    if (change.crowd && change.method === "DeleteCrowd") this.#crowds.delete(change.crowd);
+    else if (change.crowd) this.#crowds.add(change.crowd);
     this.record?.add(change, turn, revision);
     if (this.record?.wantsSnapshot) this.#saveSoon();
   }
@@ -160,14 +165,22 @@ export class Keeper {
     this.#retry = setTimeout(() => void this.recover(), backOffMs(this.#failures++)).unref();
   }
 
+  async #hasCrowds(connection: Connection): Promise<boolean> {
+    if (this.#crowds.size === 0 || !this.record) return true;
+    const { crowds } = await connection.send("ListCrowds", { grid: this.info.name });
+    return [...this.#crowds].every((name) => crowds.some((crowd) => crowd.name === name));
+  }
+
   /** Returns whether the grid's history has started again. */
   async #restore(connection: Connection): Promise<boolean> {
     const request = { grid: this.info.name };
     let found = await connection.send("GetGrid", request).catch((error: unknown) => {
       if (!this.record || !isMissing(error)) throw error;
     });
-    const isSame = found?.epoch === this.info.epoch;
+    const isSame =
+      found?.epoch === this.info.epoch && !this.#isHalfBuilt && (await this.#hasCrowds(connection));
     if (!isSame && this.record && !this.isStopped) {
+      this.#isHalfBuilt = true;
       const replay = (each: Entry): Promise<unknown> => connection.send(each.method, each.request);
       const [base, ...changes] = this.record.entries;
       // If the base fails, the changes must not reach some other grid of this name.
@@ -175,6 +188,7 @@ export class Keeper {
       await Promise.all(changes.map(replay));
       found = await connection.send("GetGrid", request);
       this.record.forgetRevisions();
+      this.#isHalfBuilt = false;
     }
     this.info = found ?? this.info;
     return !isSame;

@@ -3,6 +3,7 @@ import type { CallOptions } from "./connection.js";
 import { tolerant } from "./errors.js";
 import type { FindPathRequestInput, Path, PlaceInput } from "./generated/schema.js";
 import type { Room } from "./room.js";
+import { approach, type Vector } from "./vector.js";
 
 export type PathOptions = Omit<FindPathRequestInput, "grid" | "from" | "to"> & CallOptions;
 
@@ -25,6 +26,8 @@ export class WatchedPath {
   #from: PlaceInput;
   #to: Destination;
   #current: Path | undefined;
+  // Where in `points` the corner is that `advance` heads for.
+  #next = 0;
   #isStale = false;
   #isReleased = false;
   // A notice can overtake the reply that it is about, so they are matched by revision.
@@ -72,6 +75,19 @@ export class WatchedPath {
     return tolerant(asked.then((path) => this.#accept(path, turn)));
   }
 
+  /**
+   * Moves `unit` up to `distance` along the plan, and says whether it is at the plan's end. While
+   * the plan is stale, the unit waits.
+   */
+  advance(unit: Vector, distance: number): boolean {
+    if (this.#isStale) return false;
+    for (const { points } = this; this.#next < points.length; this.#next += 2) {
+      distance = approach(unit, points[this.#next]!, points[this.#next + 1]!, distance);
+      if (!(distance >= 0)) return false;
+    }
+    return true;
+  }
+
   /** Stops watching. Call it when the walk is over: the daemon limits how many are watched. */
   release(): void {
     this.#isReleased = true;
@@ -95,6 +111,8 @@ export class WatchedPath {
     if (turn < this.#lastAnswered || this.#isReleased) return path;
     this.#lastAnswered = turn;
     this.#current = path;
+    // A unit that walked on while this was planned does not go back to where it asked.
+    this.#next = path.startSnapped ? 0 : 2;
     this.#isStale = false;
     this.#room.planned(this);
     return path;

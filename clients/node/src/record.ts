@@ -14,6 +14,7 @@ export interface Entry {
 /** A change within a call: the call itself, or the one at `index` of a batch. */
 export interface Change extends Entry {
   field?: string | undefined;
+  crowd?: string | undefined;
   batched?: { index: number; key: keyof BatchCall };
 }
 
@@ -49,7 +50,8 @@ export function changesOf(grid: string, method: Method, request: object): Change
   }
   if (!CHANGING.has(method)) return [];
   if (method !== "Edit") {
-    return [{ ...entryOf(method, { ...request, grid }), field: (request as Change).field }];
+    const { field, crowd } = request as Change;
+    return [{ ...entryOf(method, { ...request, grid }), field, crowd }];
   }
   // The guards have had their say, so only the ops are kept.
   const { ops, dryRun } = request as Requests["Edit"];

@@ -1,6 +1,7 @@
+import { randomUUID } from "node:crypto";
 import type { CallOptions, Observer } from "./connection.js";
 import { RoomCrowd, type CrowdOptions } from "./crowd.js";
-import { NavError, failure, ignore, tolerant } from "./errors.js";
+import { NavError, failure, ignore, isOutage, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
 import { RoomMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
@@ -11,7 +12,11 @@ import { CHANGING, changesOf, outcomeOf, type Change, type GridRecord } from "./
 import { bt, type Behaviour } from "./tree.js";
 import type { List } from "./wire.js";
 
-export type EditOptions = Omit<api.EditRequestInput, "grid" | "ops"> & CallOptions;
+export interface EditOptions extends Omit<api.EditRequestInput, "grid" | "ops">, CallOptions {
+  /** Wait out an outage and send the edit again, so that it applies exactly once. */
+  retry?: boolean | undefined;
+}
+
 export type FieldDefinition = Omit<api.PutFieldRequestInput, "grid" | "field">;
 
 function goalOf(to: Destination): api.FindPathRequestInput {
@@ -39,6 +44,8 @@ export class Room extends RoomMethods {
   readonly #fields = new Map<string, LocalField>();
   readonly #paths = new Map<string, WatchedPath>();
   readonly #unarrived = new Set<WatchedPath>();
+  // Edits to send again, each woken with whether the room is ready.
+  readonly #waiting = new Set<(isReady: boolean) => void>();
   #subscription: AbortController | undefined;
   #editedRevision = 0;
 
@@ -86,9 +93,13 @@ export class Room extends RoomMethods {
 
   /** Applies all of the ops or none. A guard's refusal is `accepted: false`, not an error. */
   edit(ops: List<api.EditOpInput>, options: EditOptions = {}): Promise<api.EditResponse> {
-    const { signal, timeoutMs, ...rest } = options;
+    const { signal, timeoutMs, retry, ...rest } = options;
     const all = Symbol.iterator in Object(ops) ? [...ops] : ops;
-    return this.#send("Edit", { ...rest, grid: this.name, ops: all }, { signal, timeoutMs });
+    const request = { ...rest, grid: this.name, ops: all };
+    const send = () => this.#send("Edit", request, { signal, timeoutMs });
+    if (!retry) return send();
+    request.requestId ||= randomUUID();
+    return tolerant(this.#retrying(send, signal));
   }
 
   /** Finds a path and watches it until it is released. */
@@ -148,6 +159,7 @@ export class Room extends RoomMethods {
     this.#fields.clear();
     this.#paths.clear();
     this.#unarrived.clear();
+    for (const wake of this.#waiting) wake(false);
     this.#onRelease();
   }
 
@@ -179,6 +191,31 @@ export class Room extends RoomMethods {
     if (path.status === "FOUND") this.#unarrived.delete(path);
     else this.#unarrived.add(path);
     path.edited(this.#editedRevision, false);
+  }
+
+  async #retrying<T>(send: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+    for (;;) {
+      try {
+        return await send();
+      } catch (error) {
+        if (!isOutage(error) || !(await this.#nextRecovery(signal))) throw error;
+      }
+    }
+  }
+
+  /** Gives false if the room is released or `signal` aborts first. */
+  #nextRecovery(signal: AbortSignal | undefined): Promise<boolean> {
+    return new Promise((resolve) => {
+      const giveUp = (): void => wake(false);
+      const wake = (isReady: boolean): void => {
+        this.#waiting.delete(wake);
+        signal?.removeEventListener("abort", giveUp);
+        resolve(isReady);
+      };
+      this.#waiting.add(wake);
+      signal?.addEventListener("abort", giveUp);
+      if (signal?.aborted || this.keeper.isStopped) giveUp();
+    });
   }
 
   #refusal(): Promise<never> | undefined {
@@ -273,6 +310,7 @@ export class Room extends RoomMethods {
     this.#subscription = undefined;
     this.#editedRevision = 0;
     if (this.#fields.size + this.#paths.size > 0) this.#listen();
+    for (const wake of this.#waiting) wake(true);
     if (wasRebuilt) this.notify(() => this.onRebuild?.(this));
     for (const field of this.#fields.values()) this.#reload(field);
     for (const path of this.#paths.values()) path.invalidate();
