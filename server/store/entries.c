@@ -1,0 +1,70 @@
+#include "api/convert.h"
+#include "store/store_private.h"
+
+// Saving a grid reads every cell, and writes its image.
+enum { SAVE_WEIGHT = 1024, CELLS_PER_WEIGHT = 16 };
+
+entry *entry_find(const store *s, const char *name) {
+    table_item *item = table_find(&s->entries, name);
+    return item ? CONTAINER_OF(item, entry, item) : NULL;
+}
+
+entry *entry_get(store *s, const char *name) {
+    entry *e = entry_find(s, name);
+    if (e) return e;
+    size_t size = strlen(name) + 1;
+    if (!table_reserve(&s->entries) || !(e = nav_alloc(s->memory, sizeof *e + size))) return NULL;
+    *e = (entry){.item.name = e->name};
+    memcpy(e->name, name, size);
+    list_init(&e->dirty_link);
+    list_init(&e->checkpoint_link);
+    table_add(&s->entries, &e->item);
+    return e;
+}
+
+grid_slot *entry_slot(const store *s, const entry *e) {
+    table_item *item = table_find(&s->service->world.slots, e->name);
+    grid_slot *slot = item ? CONTAINER_OF(item, grid_slot, item) : NULL;
+    return slot && slot->grid ? slot : NULL;
+}
+
+void entry_set_dirty(store *s, entry *e, bool is_dirty) {
+    if (is_dirty == list_is_linked(&e->dirty_link)) return;
+    if (is_dirty) {
+        list_append(&s->dirty, &e->dirty_link);
+        s->dirty_weight += e->weight;
+    } else {
+        list_remove(&e->dirty_link);
+        s->dirty_weight -= e->weight;
+    }
+}
+
+void entry_weigh(store *s, entry *e) {
+    const grid_slot *slot = entry_slot(s, e);
+    bool is_dirty = list_is_linked(&e->dirty_link);
+    entry_set_dirty(s, e, false);
+    e->weight = 0;
+    if (slot)
+        e->weight =
+            SAVE_WEIGHT + e->image_size + area_cells(grid_area(slot->grid)) / CELLS_PER_WEIGHT;
+    entry_set_dirty(s, e, is_dirty);
+}
+
+void entry_drop_if_idle(store *s, entry *e) {
+    if (list_is_linked(&e->dirty_link) || entry_slot(s, e)) return;
+    table_remove(&s->entries, &e->item);
+    nav_free(e);
+}
+
+void entries_free(store *s) {
+    for (table_item *item = table_next(&s->entries, NULL), *next; item; item = next) {
+        next = table_next(&s->entries, item);
+        nav_free(CONTAINER_OF(item, entry, item));
+    }
+    table_free(&s->entries);
+}
+
+bool entry_has_crowds(const store *s, const entry *e) {
+    (void)s, (void)e;
+    return false;
+}

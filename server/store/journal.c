@@ -1,0 +1,199 @@
+// A request that changes something is written down as it joins its grid's queue, and waits there
+// until that is done. So memory never holds a change that the disk does not, and a refused write
+// leaves nothing to undo. If the request then fails, it is struck out before it leaves the queue.
+#include "api/replay.h"
+#include "codec/codec.h"
+#include "store/store_private.h"
+
+// Replaying even the smallest request takes time.
+enum { CHANGE_WEIGHT = 32 };
+
+bool is_batch(const call *c) {
+    return c->method->request_type == &navd__v1__batch_request__descriptor;
+}
+
+message *batch_call_request(const Navd__V1__BatchCall *given) {
+    if (!given->call_case) return NULL;
+    const message_field *field =
+        protobuf_c_message_descriptor_get_field(given->base.descriptor, given->call_case);
+    return *(message **)field_storage(&given->base, field);
+}
+
+bool is_durable(const method *m, const message *request) {
+    if (!method_writes(m) || m->is_volatile) return false;
+    const message_field *dry_run =
+        protobuf_c_message_descriptor_get_field_by_name(request->descriptor, "dry_run");
+    return !dry_run || !*(protobuf_c_boolean *)field_storage(request, dry_run);
+}
+
+static bool needs_writing(const call *c) {
+    if (!is_batch(c)) return is_durable(c->method, c->request);
+    const Navd__V1__BatchRequest *batch = c->request;
+    for (size_t i = 0; i < batch->n_calls; i++) {
+        const message *request = batch_call_request(batch->calls[i]);
+        if (request && is_durable(method_taking(request->descriptor), request)) return true;
+    }
+    return false;
+}
+
+// Admitting
+
+static void before_copy(journal *j, const char *source) {
+    store *s = CONTAINER_OF(j, store, hooks);
+    entry *e = entry_find(s, source);
+    if (!e) return;
+    checkpoint_hasten(s, e);
+    e->is_source = true;
+}
+
+// It stands or falls with its batch, and can be struck by itself.
+static void admit_part(call *c) {
+    const change *whole = &c->parent->change;
+    if (!whole->state || !is_batch(c->parent) || !is_durable(c->method, c->request)) return;
+    c->change = (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
+    list_init(&c->change.unsettled_link);
+}
+
+static void admit_again(const store *s, change *made) {
+    made->state = CHANGE_WRITTEN;
+    made->number = s->replayed->number;
+    made->epoch = s->replayed->epoch;
+    made->map = s->replayed->map;
+    made->is_known_new = s->is_replayed_settled;
+}
+
+static void admit_new(store *s, call *c) {
+    change *made = &c->change;
+    made->state = CHANGE_WAITING;
+    made->is_blocking = true;
+    made->number = ++s->last_change;
+    if (c->method->access == CREATES) made->epoch = world_new_epoch(&s->service->world);
+    made->map = s->next_map;
+    s->next_map = 0;
+    list_append(&s->waiting, &made->link);
+    commit_soon(s);
+}
+
+static void admit(journal *j, call *c) {
+    store *s = CONTAINER_OF(j, store, hooks);
+    if (c->parent) admit_part(c);
+    if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
+    entry *e = entry_get(s, c->slot->name);
+    if (!e) {
+        fail_memory(&c->error);
+        return;
+    }
+    if (s->replayed)
+        admit_again(s, &c->change);
+    else
+        admit_new(s, c);
+    list_append(&s->unsettled, &c->change.unsettled_link);
+    e->last_change = c->change.number;
+    entry_set_dirty(s, e, true);
+}
+
+// Running
+
+// A batch goes on for the sake of its reads, and a repeat changes nothing.
+static bool allow(journal *j, call *c) {
+    const store *s = CONTAINER_OF(j, store, hooks);
+    if (!c->change.state) return true;
+    c->change.started = uv_now(s->service->loop);
+    if ((c->change.state == CHANGE_WRITTEN && !s->is_in_doubt) || is_batch(c) || replay_find(c))
+        return true;
+    return fail(&c->error, CODE_RESOURCE_EXHAUSTED,
+                "the change was refused because --data-dir cannot be written: %s",
+                s->refusal.message);
+}
+
+// Finishing
+
+static uint32_t place_in_batch(const call *c) {
+    if (!c->parent) return 0;
+    const Navd__V1__BatchRequest *batch = c->parent->request;
+    uint32_t index = 0;
+    while (batch_call_request(batch->calls[index]) != c->request) index++;
+    return index + 1;
+}
+
+static void owe_strike(store *s, const call *c) {
+    Navd__V1__StoreCommit__Strike strike = NAVD__V1__STORE_COMMIT__STRIKE__INIT, *one = &strike;
+    strike.change = c->change.number;
+    strike.call = place_in_batch(c);
+    Navd__V1__StoreCommit part = NAVD__V1__STORE_COMMIT__INIT;
+    part.strikes = &one;
+    part.n_strikes = 1;
+    encode_protobuf(&s->owed, &part.base);
+}
+
+static void note_new_grid(store *s, const call *c) {
+    entry *e = entry_find(s, c->slot->name);
+    const entry *source = c->source ? entry_find(s, c->source->name) : NULL;
+    e->family = source ? source->family : c->change.number;
+    e->base = source ? source->base : 0;
+    if (c->change.map || !entry_slot(s, e)) e->map = c->change.map;
+    entry_weigh(s, e);
+}
+
+static void note_success(store *s, call *c) {
+    s->journal_weight += CHANGE_WEIGHT;
+    if (!is_batch(c) || *((Navd__V1__BatchRequest *)c->request)->request_id)
+        s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
+    if (c->parent) c->parent->change.has_done_part = true;
+    if (c->method->access == CREATES) note_new_grid(s, c);
+}
+
+// Returns whether the call must wait for a strike. Nothing is written while the store is loading.
+static bool conclude(store *s, call *c) {
+    if (c->change.has_done_part || !(c->error.code || c->repeated)) {
+        note_success(s, c);
+        return false;
+    }
+    owe_strike(s, c);
+    if (s->is_loading) return false;
+    c->change.state = CHANGE_STRIKING;
+    list_append(&s->striking, &c->change.link);
+    commit_soon(s);
+    return true;
+}
+
+static void finish(journal *j, call *c) {
+    store *s = CONTAINER_OF(j, store, hooks);
+    change_state state = c->change.state;
+    if (!state) return;
+    if (state == CHANGE_WRITING || state == CHANGE_STRIKING) {
+        call_hold(c);
+        return;
+    }
+    list_remove(&c->change.unsettled_link);
+    if (state == CHANGE_WAITING) list_remove(&c->change.link);
+    if (state == CHANGE_WRITTEN && conclude(s, c))
+        call_hold(c);
+    else
+        c->change.state = CHANGE_NONE;
+    commit_when_quiet(s);
+}
+
+// Nothing is queued on a grid that expires, and every later commit holds this until one succeeds.
+static void expire(journal *j, const grid_slot *slot) {
+    store *s = CONTAINER_OF(j, store, hooks);
+    Navd__V1__DeleteGridRequest request = NAVD__V1__DELETE_GRID_REQUEST__INIT;
+    request.grid = (char *)slot->name;
+    Navd__V1__StoreCommit__Change record = NAVD__V1__STORE_COMMIT__CHANGE__INIT;
+    record.method = "DeleteGrid";
+    record.number = ++s->last_change;
+    write_change(&s->owed, &record, &request.base);
+    entry *e = entry_find(s, slot->name);
+    e->last_change = record.number;
+    e->map = 0;
+    entry_set_dirty(s, e, true);
+    commit_soon(s);
+}
+
+void journal_init(store *s) {
+    s->hooks = (journal){before_copy, admit, allow, finish, expire};
+    list_init(&s->unsettled);
+    list_init(&s->waiting);
+    list_init(&s->striking);
+    s->owed.memory = s->memory;
+}

@@ -1,0 +1,226 @@
+// Brings back the images. Each base is restored once, and its grids are made as edited clones of
+// it, so they share memory as they did before.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/snapshot.h"
+#include "codec/codec.h"
+#include "store/store_private.h"
+
+typedef struct loader {
+    store *store;
+    // The base in use.
+    uint64_t base_id;
+    arena base_arena;
+    const Navd__V1__SnapshotContents *base;
+    const nav_grid *base_grid;
+    table base_fields; // of hosted_field
+    // The image in hand.
+    arena arena;
+    const Navd__V1__StoreImage *image;
+    Navd__V1__SnapshotContents *delta;
+} loader;
+
+message *load_decode(arena *a, const message_type *type, text bytes, failure *error) {
+    failure cause = {0};
+    message *m = decode_protobuf(&(decoder){a, &cause, SIZE_MAX}, type, bytes);
+    if (cause.code == CODE_INVALID_ARGUMENT)
+        fail_invalid(error, "the store is from a newer navd, or damaged: %s", cause.message);
+    else if (cause.code)
+        *error = cause;
+    return m;
+}
+
+call *load_create_call(store *s, void *envelope, failure *error) {
+    call *c = call_create(&s->session, 0);
+    if (c)
+        c->envelope = envelope;
+    else
+        fail_memory(error);
+    return c;
+}
+
+bool load_run_call(call *c, failure *error) {
+    call_submit(c, 0);
+    while (c->phase != CALL_DONE) uv_run(c->service->loop, UV_RUN_ONCE);
+    return !c->error.code || fail(error, c->error.code, "%s", c->error.message);
+}
+
+// Runs a first stage as a write to the image's name.
+static bool run_on_name(loader *l, call_stage *start, failure *error) {
+    method loading = {"Load", .access = CREATES, .start = start,
+                      .reply_type = &navd__v1__grid__descriptor};
+    Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
+    request.grid = l->image->name;
+    call *c = load_create_call(l->store, l, error);
+    if (!c) return false;
+    c->method = &loading;
+    c->request = &request;
+    bool ok = load_run_call(c, error);
+    call_destroy(c);
+    return ok;
+}
+
+// Bases
+
+static void start_base(call *c) {
+    if (restore_start(c, ((loader *)c->envelope)->base, 0)) restore_run(c);
+}
+
+static void keep_base(call *c) {
+    loader *l = c->envelope;
+    l->base_grid = nav_grid_retain(c->grid);
+    l->base_fields = c->slot->fields;
+    c->slot->fields = (table){.memory = c->service->memory};
+}
+
+static void drop_base(loader *l) {
+    world *w = &l->store->service->world;
+    world_clear_fields(w, &l->base_fields);
+    world_discard_grid(w, l->base_grid);
+    arena_free(&l->base_arena);
+    arena_init(&l->base_arena, w->memory, NULL, 0);
+    l->base = NULL;
+    l->base_grid = NULL;
+}
+
+static bool decode_base(void *context, const row *found, failure *error) {
+    loader *l = context;
+    l->base = (void *)load_decode(&l->base_arena, &navd__v1__snapshot_contents__descriptor,
+                                  found->data, error);
+    return l->base != NULL;
+}
+
+// It is restored under the name of its first grid, which then replaces it.
+static bool use_base(loader *l, uint64_t id, failure *error) {
+    if (id == l->base_id && l->base) return true;
+    drop_base(l);
+    l->base_id = id;
+    if (!database_read(&l->store->database, READ_BASE, id, decode_base, l, error)) return false;
+    if (!l->base || !l->base->grid) return fail_damaged(error, "base %" PRIu64 " is missing", id);
+    return run_on_name(l, start_base, error) && run_on_name(l, keep_base, error);
+}
+
+// Grids
+
+static bool are_equal(const message *a, const message *b, nav_memory *memory) {
+    buffer both = {.memory = memory};
+    encode_protobuf(&both, a);
+    size_t size = both.size;
+    encode_protobuf(&both, b);
+    bool is_equal =
+        !both.failed && both.size == 2 * size && memcmp(both.data, both.data + size, size) == 0;
+    buffer_free(&both);
+    return is_equal;
+}
+
+static const hosted_field *same_field_in_base(const loader *l,
+                                              const Navd__V1__PutFieldRequest *wanted) {
+    for (size_t i = 0; i < l->base->n_fields; i++) {
+        const Navd__V1__PutFieldRequest *had = l->base->fields[i];
+        if (strcmp(had->field, wanted->field) == 0 &&
+            are_equal(&had->base, &wanted->base, l->arena.memory))
+            return fields_find(&l->base_fields, had->field);
+    }
+    return NULL;
+}
+
+// Leaves in the delta only the fields that must be built.
+static bool inherit_fields(loader *l, table *fields) {
+    size_t left = 0;
+    for (size_t i = 0; i < l->delta->n_fields; i++) {
+        const hosted_field *shared = same_field_in_base(l, l->delta->fields[i]);
+        hosted_field *copy = shared ? fields_add(fields, shared->name, shared->built) : NULL;
+        if (shared && !copy) return false;
+        if (copy)
+            copy->is_inherited = true;
+        else
+            l->delta->fields[left++] = l->delta->fields[i];
+    }
+    l->delta->n_fields = left;
+    return true;
+}
+
+static void start_grid(call *c) {
+    loader *l = c->envelope;
+    new_grid *made = restore_start(c, l->delta, l->image->ttl_seconds);
+    if (!made) return;
+    made->def.revision = l->delta->revision;
+    made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
+    made->grid = nav_grid_clone(l->base_grid, made->def.revision, made->def.epoch);
+    if (made->grid && inherit_fields(l, &made->fields))
+        restore_run(c);
+    else
+        fail_memory(&c->error);
+}
+
+static bool load_grid(loader *l, failure *error) {
+    l->delta = (void *)load_decode(&l->arena, &navd__v1__snapshot_contents__descriptor,
+                                   text_of_bytes(l->image->delta), error);
+    return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
+}
+
+static bool add_receipt(const service *s, receipt_book *book,
+                        const Navd__V1__StoreImage__Receipt *given) {
+    receipt *r = receipt_create(book, given->id);
+    if (!r) return false;
+    if (given->has_reply_case && (r->reply = nav_alloc(s->memory, given->reply.len + 1))) {
+        r->reply_size = given->reply.len;
+        if (r->reply_size) memcpy(r->reply, given->reply.data, r->reply_size);
+    }
+    receipts_add(book, r, s->settings->max_request_ids, s->settings->max_kept_replies);
+    return true;
+}
+
+static bool load_entry(loader *l, size_t size, failure *error) {
+    const Navd__V1__StoreImage *image = l->image;
+    store *s = l->store;
+    if (entry_find(s, image->name)) return fail_damaged(error, "it is there twice");
+    entry *e = entry_get(s, image->name);
+    if (!e) return fail_memory(error);
+    e->image_change = image->change;
+    e->family = image->family;
+    e->base = image->base_id;
+    e->map = image->map;
+    e->image_size = size;
+    if (image->change > s->last_change) s->last_change = image->change;
+    if (image->delta.len && !load_grid(l, error)) return false;
+    grid_slot *slot = entry_slot(s, e);
+    for (size_t i = 0; slot && i < image->n_receipts; i++)
+        if (!add_receipt(s->service, &slot->receipts, image->receipts[i])) return fail_memory(error);
+    e->has_saved_crowds = entry_has_crowds(s, e);
+    entry_weigh(s, e);
+    return true;
+}
+
+static bool load_image(void *context, const row *found, failure *error) {
+    loader *l = context;
+    arena_init(&l->arena, l->store->service->memory, NULL, 0);
+    l->image =
+        (void *)load_decode(&l->arena, &navd__v1__store_image__descriptor, found->data, error);
+    if (l->image && !load_entry(l, found->data.size, error))
+        failure_prefix(error, "cannot load \"%s\": ", l->image->name);
+    arena_free(&l->arena);
+    return !error->code;
+}
+
+static bool load_checkpoint(void *context, const row *found, failure *error) {
+    loader *l = context;
+    const Navd__V1__StoreCheckpoint *record = (void *)load_decode(
+        &l->base_arena, &navd__v1__store_checkpoint__descriptor, found->data, error);
+    if (!record) return false;
+    l->store->checkpoint.record = *record;
+    l->store->last_change = record->change;
+    l->store->last_commit = record->commit;
+    return record->generation == found->id || fail_damaged(error, "its checkpoint is misplaced");
+}
+
+bool load_images(store *s, failure *error) {
+    loader l = {s, .base_fields.memory = s->service->memory};
+    arena_init(&l.base_arena, s->service->memory, NULL, 0);
+    bool ok = database_read(&s->database, READ_CHECKPOINT, 0, load_checkpoint, &l, error) &&
+              database_read(&s->database, READ_IMAGES, s->checkpoint.record.generation, load_image,
+                            &l, error);
+    drop_base(&l);
+    return ok;
+}

@@ -1,0 +1,154 @@
+// Replays the journal through the ordinary handlers, in two passes: one for the strikes, which come
+// after what they strike, and one for the changes.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "api/replay.h"
+#include "base/log.h"
+#include "store/store_private.h"
+
+typedef struct strike {
+    uint64_t change, call;
+} strike;
+
+typedef struct redoing {
+    store *store;
+    arena arena; // for one commit
+    buffer strikes;
+    uint64_t settled;
+    void (*take)(struct redoing *, const Navd__V1__StoreCommit *, failure *);
+    uint64_t last_commit;
+} redoing;
+
+static const char *request_name(const call *c) {
+    return message_string(c->request, "grid");
+}
+
+static int compare_strikes(const void *left, const void *right) {
+    const strike *a = left, *b = right;
+    if (a->change != b->change) return a->change < b->change ? -1 : 1;
+    return (a->call > b->call) - (a->call < b->call);
+}
+
+static bool is_struck(const redoing *r, uint64_t number, uint64_t place) {
+    return r->strikes.size && bsearch(&(strike){number, place}, r->strikes.data,
+                                      r->strikes.size / sizeof(strike), sizeof(strike),
+                                      compare_strikes);
+}
+
+static void gather_strikes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {
+    for (size_t i = 0; i < group->n_strikes; i++)
+        buffer_append(&r->strikes, &(strike){group->strikes[i]->change, group->strikes[i]->call},
+                      sizeof(strike));
+    if (group->settled > r->settled) r->settled = group->settled;
+    if (r->strikes.failed) fail_memory(error);
+}
+
+// Returns whether any of its calls is now empty.
+static bool empty_struck_calls(const redoing *r, uint64_t number, Navd__V1__BatchRequest *batch) {
+    bool has_gaps = false;
+    for (size_t i = 0; i < batch->n_calls; i++) {
+        if (is_struck(r, number, i + 1)) navd__v1__batch_call__init(batch->calls[i]);
+        has_gaps |= !batch->calls[i]->call_case;
+    }
+    return has_gaps;
+}
+
+// The reply that was made again is not the first one, so a repeat gets none.
+static void forget_reply(const store *s, call *c, const entry *e) {
+    c->slot = e ? entry_slot(s, e) : NULL;
+    receipt *kept = c->slot && !c->repeated ? replay_find(c) : NULL;
+    c->slot = NULL;
+    if (!kept) return;
+    nav_free(kept->reply);
+    kept->reply = NULL;
+}
+
+static void find_failure(const call *c, failure *error) {
+    if (c->error.code) fail(error, c->error.code, "%s", c->error.message);
+    for (const call *part = c->children; part && is_batch(c); part = part->sibling)
+        if (part->change.number) find_failure(part, error);
+}
+
+// A change past `settled` may have been failing, or never have run, when the daemon was killed.
+static void judge(const store *s, const call *c, failure *error) {
+    failure cause = {0};
+    find_failure(c, &cause);
+    if (!cause.code) return;
+    failure_prefix(&cause, "%s on \"%s\": ", c->method->name, request_name(c));
+    if (s->is_replayed_settled)
+        fail(error, cause.code, "cannot replay %s", cause.message);
+    else
+        log_info("--data-dir: dropped a last request, which fails: %s", cause.message);
+}
+
+static void run_change(redoing *r, const Navd__V1__StoreCommit__Change *record, call *c,
+                       failure *error) {
+    store *s = r->store;
+    const entry *e = entry_find(s, request_name(c));
+    if (e && record->number <= e->image_change) return;
+    bool has_gaps = is_batch(c) && empty_struck_calls(r, record->number, c->request);
+    s->replayed = record;
+    s->is_replayed_settled = record->number <= r->settled;
+    load_run_call(c, &(failure){0});
+    s->replayed = NULL;
+    judge(s, c, error);
+    if (has_gaps) forget_reply(s, c, entry_find(s, request_name(c)));
+}
+
+static void redo_change(redoing *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
+    store *s = r->store;
+    if (record->number > s->last_change) s->last_change = record->number;
+    if (record->number <= s->checkpoint.record.change || is_struck(r, record->number, 0)) return;
+    call *c = load_create_call(s, NULL, error);
+    if (!c) return;
+    c->method = method_find(text_of(record->method));
+    if (!c->method || !method_writes(c->method))
+        fail_invalid(error, "the store is from a newer navd, which has the method %.64s",
+                     record->method);
+    else if ((c->request = load_decode(&c->arena, c->method->request_type,
+                                       text_of_bytes(record->request), error)))
+        run_change(r, record, c, error);
+    call_destroy(c);
+}
+
+static void redo_changes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {
+    r->store->journal_weight += protobuf_c_message_get_packed_size(&group->base);
+    for (size_t i = 0; i < group->n_changes && !error->code; i++) {
+        uv_update_time(r->store->service->loop);
+        redo_change(r, group->changes[i], error);
+    }
+}
+
+static bool read_commit(void *context, const row *found, failure *error) {
+    redoing *r = context;
+    if (found->id != ++r->last_commit)
+        return fail_damaged(error, "commit %" PRIu64 " is missing", r->last_commit);
+    arena_init(&r->arena, r->store->memory, NULL, 0);
+    const Navd__V1__StoreCommit *group =
+        (void *)load_decode(&r->arena, &navd__v1__store_commit__descriptor, found->data, error);
+    if (group) r->take(r, group, error);
+    arena_free(&r->arena);
+    return !error->code;
+}
+
+static bool read_commits(redoing *r, failure *error) {
+    r->last_commit = r->store->last_commit;
+    return database_read(&r->store->database, READ_COMMITS, 0, read_commit, r, error);
+}
+
+bool redo_journal(store *s, failure *error) {
+    redoing r = {s, .strikes.memory = s->memory, .take = gather_strikes};
+    if (read_commits(&r, error)) {
+        if (r.strikes.size)
+            qsort(r.strikes.data, r.strikes.size / sizeof(strike), sizeof(strike), compare_strikes);
+        r.take = redo_changes;
+        read_commits(&r, error);
+    }
+    // A number that was given to a refused change must not be given again to one that counts as
+    // settled.
+    if (r.settled > s->last_change) s->last_change = r.settled;
+    s->last_commit = r.last_commit;
+    buffer_free(&r.strikes);
+    return !error->code;
+}

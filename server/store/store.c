@@ -1,0 +1,124 @@
+// Opening and closing the store.
+#include <signal.h>
+#include <zlib.h>
+
+#include "base/log.h"
+#include "codec/codec.h"
+#include "store/store_private.h"
+
+static void on_delivered(session *own, call *c) {
+    store *s = CONTAINER_OF(own, store, session);
+    if (!s->is_loading) checkpoint_take_saved(s, c);
+}
+
+static store *create(service *owner) {
+    nav_memory *memory = nav_memory_create(NULL);
+    store *s = memory ? nav_alloc_zeroed(memory, 1, sizeof *s) : NULL;
+    if (!s) {
+        if (memory) nav_memory_destroy(memory);
+        return NULL;
+    }
+    s->service = owner;
+    s->memory = s->entries.memory = memory;
+    s->is_loading = true;
+    session_init(&s->session, owner, on_delivered);
+    list_init(&s->dirty);
+    journal_init(s);
+    commits_init(s);
+    checkpoint_init(s);
+    return s;
+}
+
+// Rows that an unfinished checkpoint left behind keep their numbers until the next one ends.
+static bool find_free_numbers(store *s, failure *error) {
+    uint64_t base = 0, generation = 0;
+    if (!database_read_number(&s->database, READ_LAST_BASE_ID, 0, &base, error) ||
+        !database_read_number(&s->database, READ_LAST_GENERATION, 0, &generation, error))
+        return false;
+    s->last_base = base;
+    if (generation > s->checkpoint.record.generation) s->checkpoint.record.generation = generation;
+    return true;
+}
+
+// Replay may have watched paths, and TTLs count from now.
+static void refresh_slot(store *s, grid_slot *slot) {
+    world_discard_watches(&s->service->world, slot->watches);
+    slot->watches = NULL;
+    slot->last_used = uv_now(s->service->loop);
+}
+
+static void finish_loading(store *s) {
+    uv_update_time(s->service->loop);
+    for (table_item *item = table_next(&s->entries, NULL), *next; item; item = next) {
+        next = table_next(&s->entries, item);
+        entry *e = CONTAINER_OF(item, entry, item);
+        grid_slot *slot = entry_slot(s, e);
+        if (slot) refresh_slot(s, slot);
+        entry_drop_if_idle(s, e);
+    }
+    s->is_loading = s->service->world.keeps_idle_grids = false;
+}
+
+static bool read_sync(const char *name, bool *syncs, failure *error) {
+    *syncs = text_is_any_case(text_of(name), "disk");
+    return *syncs || text_is_any_case(text_of(name), "os") ||
+           fail_invalid(error, "--data-sync: expected os or disk, got \"%s\"", name);
+}
+
+bool store_open(service *owner, failure *error) {
+    const char *path = owner->settings->data_dir;
+    bool syncs;
+    if (!read_sync(owner->settings->data_sync, &syncs, error)) return false;
+    if (!*path) return true;
+    store *s = create(owner);
+    if (!s) return fail_memory(error);
+    owner->journal = &s->hooks;
+    owner->world.keeps_idle_grids = true;
+    signal(SIGXFSZ, SIG_IGN);
+    if (!database_open(&s->database, path, syncs, error) || !load_images(s, error) ||
+        !redo_journal(s, error) || !find_free_numbers(s, error) ||
+        !database_accept(&s->database, s->last_commit, error))
+        return failure_prefix(error, "--data-dir %.120s: ", path);
+    finish_loading(s);
+    log_info("loaded %zu grids from %s", owner->world.grid_count, path);
+    // From here on, a kill is known from a clean stop by there being a journal.
+    commit_now(s);
+    return true;
+}
+
+void store_close(service *owner) {
+    if (!owner->journal) return;
+    store *s = store_of(owner);
+    s->is_closing = owner->world.keeps_idle_grids = true;
+    if (!s->is_loading) checkpoint_at_stop(s);
+    commits_close(s);
+    owner->journal = NULL;
+    database_close(&s->database);
+    entries_free(s);
+    nav_memory *memory = s->memory;
+    nav_free(s);
+    nav_memory_destroy(memory);
+}
+
+typedef struct fingerprint {
+    ProtobufCBuffer sink;
+    uLong crc, adler;
+} fingerprint;
+
+static void add_to_fingerprint(ProtobufCBuffer *sink, size_t size, const uint8_t *bytes) {
+    fingerprint *f = CONTAINER_OF(sink, fingerprint, sink);
+    if (!size) return;
+    f->crc = crc32_z(f->crc, bytes, size);
+    f->adler = adler32_z(f->adler, bytes, size);
+}
+
+bool store_has_map(service *owner, const Navd__V1__ImportGridRequest *import) {
+    if (!owner->journal) return false;
+    store *s = store_of(owner);
+    fingerprint f = {{add_to_fingerprint}, 0, 1};
+    protobuf_c_message_pack_to_buffer(&import->base, &f.sink);
+    uint64_t map = (uint64_t)f.crc << 32 | f.adler;
+    const entry *e = entry_find(s, import->grid);
+    s->next_map = e && e->map == map ? 0 : map;
+    return !s->next_map;
+}

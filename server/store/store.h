@@ -1,0 +1,19 @@
+// --data-dir: a journal of the requests that change something, written before they run, and
+// checkpoints that replace its older part with an image of each grid. docs/durability.md has the
+// whole design.
+#pragma once
+
+#include <navd/v1/nav.pb-c.h>
+
+#include "api/service.h"
+
+// Opens the store, brings back all that it holds, and becomes the service's journal. Either way,
+// store_close must follow, before service_stop.
+bool store_open(service *s, failure *error);
+
+// Makes a last checkpoint, with the crowds. No client's call may be left.
+void store_close(service *s);
+
+// Whether the grid already comes from this very file of --maps. If not, the import must be the next
+// call.
+bool store_has_map(service *s, const Navd__V1__ImportGridRequest *import);
