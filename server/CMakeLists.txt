@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
@@ -18,7 +19,8 @@ add_library(navd_server STATIC ${sources} web_files.c)
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
-                                         PkgConfig::MAP_LIBRARIES Threads::Threads ZLIB::ZLIB m)
+                                         PkgConfig::MAP_LIBRARIES SQLite::SQLite3 Threads::Threads
+                                         ZLIB::ZLIB m)
 
 set_source_files_properties(codec/schema_notes.c PROPERTIES
     COMPILE_DEFINITIONS NAVD_DESCRIPTOR_SET="${PROJECT_BINARY_DIR}/navd.binpb"

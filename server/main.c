@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "net/server.h"
 #include "preload.h"
+#include "store/store.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -54,8 +55,10 @@ static void run(process *p, const settings *options, nav_memory *memory, failure
         return;
     }
     if (service_start(&p->service, &p->loop, options, memory, error) &&
+        store_open(&p->service, error) &&
         (!*options->maps || preload_maps(&p->service, options->maps, error)))
         serve(p, error);
+    store_close(&p->service);
     service_stop(&p->service);
     uv_run(&p->loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&p->loop) != 0) fail(error, CODE_INTERNAL, "a handle was left open");

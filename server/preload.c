@@ -8,6 +8,7 @@
 #include "api/call.h"
 #include "base/log.h"
 #include "import/disk.h"
+#include "store/store.h"
 
 typedef struct folder {
     const char *path;
@@ -72,7 +73,7 @@ static void import_entry(folder *f, size_t index, call *c) {
         log_info("passed over %s, which has no rows of cells", file);
         return;
     }
-    if (!name_grid(f, index, c, map.request)) return;
+    if (!name_grid(f, index, c, map.request) || store_has_map(c->service, map.request)) return;
     c->method = method_find(text_of("ImportGrid"));
     c->request = map.request;
     call_submit(c, 0);

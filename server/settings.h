@@ -29,6 +29,7 @@ typedef struct settings {
     text_list allow_host;
     uint64_t workers; // 0: one for each CPU
     const char *maps;
+    const char *data_dir, *data_sync;
     const char *simd;
     uint64_t stop_timeout_ms;
     uint64_t slice_us;

@@ -163,7 +163,7 @@ static bool is_allowed(call *c) {
 
 void call_begin(call *c) {
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
-    if (c->slot && !c->grid && c->method->access != CREATES)
+    if (c->slot && !c->grid && c->method->access != CREATES && c->method->access != INSPECTS)
         fail(&c->error, CODE_NOT_FOUND, "there is no grid named \"%s\"", c->slot->name);
     else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
         fail_memory(&c->error);

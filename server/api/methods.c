@@ -31,10 +31,10 @@ static method rows[] = {
     {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
     {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
 
-    {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd},
+    {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd, .is_volatile = true},
     {"GetCrowd", "GET " CROWD, READS, .start = get_crowd},
-    {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd},
-    {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd},
+    {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd, .is_volatile = true},
+    {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd, .is_volatile = true},
     {"ListCrowds", "GET " GRID "/crowds", READS, .start = list_crowds},
     {"PutTree", "PUT " TREE, WRITES, .start = put_tree},
     {"GetTree", "GET " TREE, READS, .start = get_tree},

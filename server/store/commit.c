@@ -25,7 +25,8 @@ static size_t varint_size(size_t value) {
     return size;
 }
 
-void write_change(buffer *out, const Navd__V1__StoreCommit__Change *record, const message *request) {
+void write_change(buffer *out, const Navd__V1__StoreCommit__Change *record,
+                  const message *request) {
     size_t size = protobuf_c_message_get_packed_size(request);
     size_t whole = protobuf_c_message_get_packed_size(&record->base) + 1 + varint_size(size) + size;
     wire_write_field(out, CHANGES_FIELD, PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED, whole);

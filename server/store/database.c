@@ -18,7 +18,8 @@ static const char schema[] =
     "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY, checksum INTEGER, data BLOB);"
     "CREATE TABLE commits (id INTEGER PRIMARY KEY, checksum INTEGER, data BLOB);"
     "CREATE TABLE bases (id INTEGER PRIMARY KEY, family INTEGER, checksum INTEGER, data BLOB);"
-    "CREATE TABLE images (name TEXT, generation INTEGER, base INTEGER, checksum INTEGER, data BLOB);"
+    "CREATE TABLE images (name TEXT, generation INTEGER, base INTEGER, checksum INTEGER, data "
+    "BLOB);"
     "CREATE INDEX bases_by_family ON bases (family);"
     "CREATE INDEX images_by_base ON images (base);"
     "COMMIT; PRAGMA journal_mode = WAL;";
@@ -49,15 +50,14 @@ static const char *const statements[STATEMENT_COUNT] = {
     // The id is the generation, and `other` the base, or 0 for a name that stands for nothing.
     [ADD_IMAGE] = "INSERT INTO images VALUES (?3, ?1, ?2, ?4, ?5)",
     // The id is the generation, and `other` the last commit that it makes needless.
-    [FINISH_CHECKPOINT] =
-        "DELETE FROM images WHERE generation < ?1 AND (base = 0"
-        "  OR generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
-        "  OR name IN (SELECT name FROM images WHERE generation = ?1));"
-        "DELETE FROM checkpoint; INSERT INTO checkpoint VALUES (?1, ?4, ?5);"
-        "DELETE FROM commits WHERE id <= ?2;" DROP_UNUSED_BASES,
-    [DROP_UNFINISHED] = "DELETE FROM images"
-                        "  WHERE generation > (SELECT coalesce(max(id), 0) FROM checkpoint);"
-                        DROP_UNUSED_BASES,
+    [FINISH_CHECKPOINT] = "DELETE FROM images WHERE generation < ?1 AND (base = 0"
+                          "  OR generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
+                          "  OR name IN (SELECT name FROM images WHERE generation = ?1));"
+                          "DELETE FROM checkpoint; INSERT INTO checkpoint VALUES (?1, ?4, ?5);"
+                          "DELETE FROM commits WHERE id <= ?2;" DROP_UNUSED_BASES,
+    [DROP_UNFINISHED] =
+        "DELETE FROM images"
+        "  WHERE generation > (SELECT coalesce(max(id), 0) FROM checkpoint);" DROP_UNUSED_BASES,
 };
 
 bool fail_damaged(failure *error, const char *format, ...) {
@@ -162,8 +162,8 @@ static bool transact(database *db, statement which, const row *values, failure *
 }
 
 static bool empty_log(database *db) {
-    return sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) ==
-           SQLITE_OK;
+    return sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL,
+                                     NULL) == SQLITE_OK;
 }
 
 // SQLite's log holds many versions of the same pages, so emptying it often makes room.
@@ -224,10 +224,9 @@ static bool check(database *db, failure *error) {
     if (application != APPLICATION_ID || !format)
         return fail_damaged(error, DATABASE_FILE " is not a navd store");
     if (format > FORMAT)
-        return fail_invalid(error,
-                            "the store is of format %" PRIu64
-                            ", from a newer navd; this one reads up to %d",
-                            format, FORMAT);
+        return fail_invalid(
+            error, "the store is of format %" PRIu64 ", from a newer navd; this one reads up to %d",
+            format, FORMAT);
     return ask(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)", &is_sound,
                error) &&
            (is_sound || fail_damaged(error, DATABASE_FILE " fails SQLite's integrity check"));

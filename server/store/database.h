@@ -55,7 +55,8 @@ bool database_read(database *db, statement which, uint64_t id, row_reader *read,
                    failure *error);
 
 // For a query that gives one id.
-bool database_read_number(database *db, statement which, uint64_t id, uint64_t *number, failure *error);
+bool database_read_number(database *db, statement which, uint64_t id, uint64_t *number,
+                          failure *error);
 
 // One transaction.
 bool database_write(database *db, statement which, const row *values, failure *error);

@@ -30,7 +30,8 @@ static size_t count_ops(text rest) {
 }
 
 bool contents_split(text contents, arena *a, contents_parts *parts) {
-    *parts = (contents_parts){{a->memory}, {a->memory}, {a->memory}, .op_count = 0};
+    *parts = (contents_parts){0};
+    parts->ground.memory = parts->fields.memory = parts->own.memory = a->memory;
     if (!(parts->ops = arena_array(a, count_ops(contents), sizeof *parts->ops))) return false;
     wire_field field;
     for (text rest = contents, whole = rest; rest.size && wire_read_field(&rest, &field);
@@ -151,7 +152,8 @@ static text *sort_ops(const contents_parts *parts, arena *a) {
     return sorted;
 }
 
-static bool write_ops(const contents_parts *base, const contents_parts *grid, arena *a, delta *out) {
+static bool write_ops(const contents_parts *base, const contents_parts *grid, arena *a,
+                      delta *out) {
     const text *had = sort_ops(base, a), *has = sort_ops(grid, a);
     if (!had || !has) return false;
     for (const text *op = base->ops; op < base->ops + base->op_count; op++)

@@ -28,5 +28,6 @@ void contents_free(contents_parts *parts);
 
 void contents_write_base(const contents_parts *grid, buffer *out);
 
-// Returns false if the grid cannot be made from this base, or memory runs out. `base` may be `grid`.
+// Returns false if the grid cannot be made from this base, or memory runs out. `base` may be
+// `grid`.
 bool delta_write(const contents_parts *base, const contents_parts *grid, arena *a, delta *out);

@@ -68,7 +68,8 @@ uint64_t directory_read_mark(const directory *d) {
 void directory_write_mark(directory *d, uint64_t commit) {
     char mark[MARK_SIZE + 2];
     snprintf(mark, sizeof mark, "%-*s %0*" PRIu64 "\n", BOOT_ID_SIZE, d->boot, DIGITS, commit);
-    if (d->mark < 0) d->mark = openat(d->descriptor, MARK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (d->mark < 0)
+        d->mark = openat(d->descriptor, MARK_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     ssize_t written = pwrite(d->mark, mark, MARK_SIZE + 1, 0);
     (void)written;
 }

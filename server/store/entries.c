@@ -65,6 +65,6 @@ void entries_free(store *s) {
 }
 
 bool entry_has_crowds(const store *s, const entry *e) {
-    (void)s, (void)e;
-    return false;
+    const grid_slot *slot = entry_slot(s, e);
+    return slot && slot->crowds.entries.count;
 }

@@ -50,7 +50,8 @@ static void before_copy(journal *j, const char *source) {
 static void admit_part(call *c) {
     const change *whole = &c->parent->change;
     if (!whole->state || !is_batch(c->parent) || !is_durable(c->method, c->request)) return;
-    c->change = (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
+    c->change =
+        (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
     list_init(&c->change.unsettled_link);
 }
 

@@ -187,7 +187,8 @@ static bool load_entry(loader *l, size_t size, failure *error) {
     if (image->delta.len && !load_grid(l, error)) return false;
     grid_slot *slot = entry_slot(s, e);
     for (size_t i = 0; slot && i < image->n_receipts; i++)
-        if (!add_receipt(s->service, &slot->receipts, image->receipts[i])) return fail_memory(error);
+        if (!add_receipt(s->service, &slot->receipts, image->receipts[i]))
+            return fail_memory(error);
     e->has_saved_crowds = entry_has_crowds(s, e);
     entry_weigh(s, e);
     return true;

@@ -31,9 +31,9 @@ static int compare_strikes(const void *left, const void *right) {
 }
 
 static bool is_struck(const redoing *r, uint64_t number, uint64_t place) {
-    return r->strikes.size && bsearch(&(strike){number, place}, r->strikes.data,
-                                      r->strikes.size / sizeof(strike), sizeof(strike),
-                                      compare_strikes);
+    return r->strikes.size &&
+           bsearch(&(strike){number, place}, r->strikes.data, r->strikes.size / sizeof(strike),
+                   sizeof(strike), compare_strikes);
 }
 
 static void gather_strikes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {

@@ -84,14 +84,16 @@ static bool become_base(task *t, saving *v) {
     buffer data = {.memory = t->arena->memory};
     contents_write_base(&v->grid, &data);
     v->image.base_id = atomic_fetch_add(&v->store->last_base, 1) + 1;
-    return add_row(v, ADD_BASE, (row){v->image.base_id, .other = v->image.family}, &data, &t->error);
+    return add_row(v, ADD_BASE, (row){v->image.base_id, .other = v->image.family}, &data,
+                   &t->error);
 }
 
 // They are the file's last field.
 static text exported_contents(const call *export) {
     text rest = text_of_bytes(((Navd__V1__ExportGridResponse *)export->reply)->data);
     wire_field field = {0};
-    while (rest.size && wire_read_field(&rest, &field)) {}
+    while (rest.size && wire_read_field(&rest, &field)) {
+    }
     return field.bytes;
 }
 
@@ -184,12 +186,17 @@ bool save_entry(store *s, entry *e) {
     call *c = call_create(&s->session, sizeof(saving));
     if (!c) return false;
     saving *v = c->envelope;
-    *v = (saving){s, e, s->checkpoint.record.generation, e->is_source,
-                  NAVD__V1__EXPORT_GRID_REQUEST__INIT, .image = NAVD__V1__STORE_IMAGE__INIT};
+    *v = (saving){s,
+                  e,
+                  s->checkpoint.record.generation,
+                  e->is_source,
+                  NAVD__V1__EXPORT_GRID_REQUEST__INIT,
+                  .image = NAVD__V1__STORE_IMAGE__INIT};
     v->request.grid = v->image.name = e->name;
     v->image.change = e->image_change;
     e->is_source = false;
     c->method = &save;
+    c->is_observer = true;
     c->request = &v->request;
     call_submit_at_once(c);
     return true;

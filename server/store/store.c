@@ -40,8 +40,12 @@ static bool find_free_numbers(store *s, failure *error) {
     return true;
 }
 
-// Replay may have watched paths, and TTLs count from now.
+// After a kill, crowds would be from some earlier tick. Replay may have watched paths. TTLs count
+// from now.
 static void refresh_slot(store *s, grid_slot *slot) {
+    const Navd__V1__StoreCheckpoint *last = &s->checkpoint.record;
+    if (!last->is_at_stop || last->commit != s->last_commit)
+        roster_clear(&s->service->world, &slot->crowds);
     world_discard_watches(&s->service->world, slot->watches);
     slot->watches = NULL;
     slot->last_used = uv_now(s->service->loop);

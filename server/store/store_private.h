@@ -56,11 +56,11 @@ typedef struct store {
     list dirty;
 
     uint64_t last_change, last_commit, written_settled;
-    list unsettled;        // of calls, in order of change, whose outcome is not yet known
+    list unsettled;         // of calls, in order of change, whose outcome is not yet known
     list waiting, striking; // of calls, for the next commit
-    buffer owed;           // part of a StoreCommit, which every commit holds until one succeeds
-    bool is_in_doubt;      // `owed` could not be written, so nothing more may be applied
-    failure refusal;       // why the last failed commit did
+    buffer owed;            // part of a StoreCommit, which every commit holds until one succeeds
+    bool is_in_doubt;       // `owed` could not be written, so nothing more may be applied
+    failure refusal;        // why the last failed commit did
     bool is_refusing;
     commit commit;
     uv_idle_t turn_end;
