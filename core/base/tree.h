@@ -12,6 +12,7 @@ enum { TREE_FANOUT = 16 };
 typedef struct {
     uint32_t walkable;
     uint32_t corners;         // convex wall corners, which measure clutter
+    uint32_t squares;         // of 2x2 open cells, which measure room
     float min_cost, max_cost; // INFINITY and 0 if nothing is open
     float max_climb;          // between neighbours that no cliff parts
     bool fenced, one_way;     // some side of a cell is shut; and is not from its other cell

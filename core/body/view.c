@@ -2,13 +2,22 @@
 
 #include "base/shelf.h"
 
-// Jump point search pays for each corner, and sweeps for each cell. They break even about here.
-enum { CELLS_PER_CORNER = 40 };
+// Jump point search pays for each corner, and sweeps for each cell. They break even at about one
+// corner in this many cells.
+enum { CELLS_PER_CORNER = 9 };
 
 typedef struct kept_object {
     struct kept_object *next;
     const void *object;
 } kept_object;
+
+// A sweep also follows only a few bends in each pass, so it is poor in passages one cell wide.
+static bool suits_jumps(const surface *map, const body *walker) {
+    const census *totals = surface_census(map);
+    bool is_cluttered = totals->corners > totals->walkable / CELLS_PER_CORNER;
+    bool is_narrow = totals->squares < totals->walkable / 16;
+    return has_one_cost(map) && walker->rule != NAV_DIAGONAL_NEVER && (!is_cluttered || is_narrow);
+}
 
 void nav_view_open(view *scene, const nav_grid *grid, const body *walker) {
     nav_view_close(scene);
@@ -16,9 +25,7 @@ void nav_view_open(view *scene, const nav_grid *grid, const body *walker) {
     scene->map = grid_surface(grid, walker->profile);
     scene->walker = *walker;
     reader_open(&scene->cursor, scene->map);
-    const census *totals = surface_census(scene->map);
-    scene->suits_jumps = has_one_cost(scene->map) && walker->rule != NAV_DIAGONAL_NEVER &&
-                         totals->corners <= totals->walkable / CELLS_PER_CORNER;
+    scene->suits_jumps = suits_jumps(scene->map, walker);
 }
 
 void nav_view_rewind(view *scene) {

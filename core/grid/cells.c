@@ -5,7 +5,10 @@
 
 const cell_block nav_wall_cells = {.census = {.min_cost = INFINITY}};
 const cell_block nav_plain_cells = {
-    .census = {.walkable = CHUNK_CELLS, .min_cost = 1, .max_cost = 1},
+    .census = {.walkable = CHUNK_CELLS,
+               .squares = CHUNK_MASK * CHUNK_MASK,
+               .min_cost = 1,
+               .max_cost = 1},
     .open = {[0 ... CHUNK - 1] = UINT64_MAX},
 };
 
@@ -138,13 +141,16 @@ static int count_corners(uint64_t upper, uint64_t lower) {
 }
 
 static void take_census(cell_block *block) {
-    int walkable = count_bits(block->open[0]), corners = 0;
+    int walkable = count_bits(block->open[0]), corners = 0, squares = 0;
     for (int y = 1; y < CHUNK; y++) {
         walkable += count_bits(block->open[y]);
         corners += count_corners(block->open[y - 1], block->open[y]);
+        uint64_t both = block->open[y - 1] & block->open[y];
+        squares += count_bits(both & both >> 1);
     }
     block->census.walkable = (uint32_t)walkable;
     block->census.corners = (uint32_t)corners;
+    block->census.squares = (uint32_t)squares;
     block->census.min_cost = block->census.max_cost;
     if (block->form == CELLS_BYTES) find_byte_range(block);
     if (block->form == CELLS_FLOATS) find_float_range(block);

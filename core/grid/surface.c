@@ -61,6 +61,7 @@ static census census_of_node(tree_node *node, int depth) {
         census part = depth > 1 ? census_of_node(child, depth - 1) : census_of_site(child);
         totals.walkable += part.walkable;
         totals.corners += part.corners;
+        totals.squares += part.squares;
         totals.min_cost = MIN(totals.min_cost, part.min_cost);
         totals.max_cost = MAX(totals.max_cost, part.max_cost);
         totals.max_climb = MAX(totals.max_climb, part.max_climb);

@@ -195,3 +195,20 @@ TEST(a_watch_that_cannot_be_filed_leaves_the_old_one) {
             CHECK_EQUAL(nav_watches_has(watches, "a"), added || count == 2);
         }
 }
+
+// The same on every CPU. It changes when a kernel breaks ties differently; then pin the new one.
+TEST(answers_hash_to_one_pinned_value) {
+    uint64_t hash = 0;
+    for (int round = 0; round < 12; round++) {
+        model map = random_model(140);
+        float *cells = scratch(2 * map.count, sizeof *cells);
+        scene setup = {map, one_in(2) ? random_body(&map) : (nav_body){0}};
+        setup.shape = random_shape(&map);
+        for (int i = 0; i < 4; i++)
+            setup.places[i] = place_of(&map, random_between(0, map.count - 1));
+        setup.field = field_to(map.grid, setup.places[0]);
+        for (int task = 0; task <= 5; task++)
+            CHECK(run_task(search, &setup, map.grid, task, cells, &hash) == NAV_OK);
+    }
+    CHECK_EQUAL(hash >> 16, 183949026714067);
+}
