@@ -15,7 +15,7 @@
 static const float HORIZON = 1.5f;  // later collisions are ignored
 static const float SOFTNESS = 0.1f; // in which a gap may close or an overlap open
 static const float PATIENCE = 0.5f; // without headway, before it stops going round idle agents
-static const float WEDGED = 0.2f;   // without headway, before it gives way to an equal
+static const float WEDGED = 0.2f;   // without headway, before it gives way
 
 // As shares of two agents' radii together.
 static const float BERTH = 1.1f;      // how widely they mean to pass
@@ -23,7 +23,7 @@ static const float KEEP_RIGHT = 0.2f; // oncoming agents this near to head-on bo
 static const float REACH = 0.35f;     // the gap across which pressure is felt
 static const float MARGIN = 0.04f;    // the gap that they mean to leave
 static const float SQUEEZE = 0.06f;   // the overlap past which no shove takes an agent
-static const float HEAPED = 0.6f;     // a neighbour that overlaps more does not hem an agent in
+static const float HEAPED = 0.15f;    // a neighbour that overlaps more does not hem an agent in
 
 // As shares of a speed.
 static const float DODGE = 1.4f;  // of the least sidestep that misses
@@ -87,7 +87,7 @@ static bool outranks(const surroundings *around, const neighbour *next) {
         return other->press.rank > own->rank && other->press.left > own->left + next->radii;
     if (other->press.rank != own->rank) return other->press.rank > own->rank;
     // Among equals, who could wedge in a doorway, the one that is further on goes first.
-    return around->self->stalled > WEDGED && !(own->flags & PEER_RESTING) &&
+    return !(own->flags & PEER_RESTING) &&
            (other->press.left < own->left ||
             (other->press.left == own->left && other->id < own->id));
 }
@@ -96,6 +96,8 @@ static bool outranks(const surroundings *around, const neighbour *next) {
 static pressure pressure_on(const surroundings *around) {
     pressure sum = {.rank = -INFINITY};
     if (!around->count || around->own->flags & PEER_FIXED) return sum;
+    // One that is making headway is only being passed.
+    if (!(around->own->flags & PEER_RESTING) && around->self->stalled <= WEDGED) return sum;
     for (const neighbour *next = around->near; next < around->near + around->count; next++) {
         if (next->gap > REACH * next->radii) continue;
         const pressure *press = &next->other->press;
@@ -211,6 +213,7 @@ static vec give_way(vec velocity, vec retreat) {
 
 vec nav_avoid(const surroundings *around, pressure *press) {
     *press = pressure_on(around);
+    if (!vec_is_zero(around->way_out)) return vec_scale(around->way_out, around->speed);
     vec velocity = give_way(anticipate(around), press->velocity);
     press->velocity = vec_scale(press->velocity, RELAY);
     limits all;

@@ -11,6 +11,7 @@ typedef struct {
     float left;  // the distance to the end of its way, if that is near
     size_t count;
     neighbour near[MAX_NEIGHBOURS];
+    vec way_out;    // of the heap of agents that it is in, or zero
     float walls[4]; // the gaps to them, by direction / 2
     bool has_corner;
     nav_point corner; // the nearest point of any wall, if that is close

@@ -123,6 +123,11 @@ static inline void set_flag(agent *self, unsigned flags, bool on) {
     self->flags = (uint16_t)(on ? self->flags | flags : self->flags & ~flags);
 }
 
+// It is only going back to a goal that it was pushed from, so it pushes nobody.
+static inline bool is_returning(const agent *self) {
+    return self->order == ORDER_MOVE && has_flag(self, AGENT_ANNOUNCED);
+}
+
 static inline void raise_event(agent *self, nav_event_kind kind) {
     self->events |= (uint8_t)(1 << kind);
 }

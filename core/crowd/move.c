@@ -7,8 +7,9 @@
 static const float SIGHT_RADII = 6;       // how far an agent looks for others
 static const float SETTLE_SECONDS = 0.4f; // without headway, beside those who have arrived
 static const float STUCK_SECONDS = 3;
-static const float TOUCH = 0.15f; // a gap this small, in their two radii, is contact
-static const float CREEP = 0.01f; // a speed below this share of the most is no speed
+static const float CALM_SECONDS = 2; // unpressed, before it walks back to its goal
+static const float TOUCH = 0.15f;    // a gap this small, in their two radii, is contact
+static const float CREEP = 0.01f;    // a speed below this share of the most is no speed
 
 static float arrival_distance(const agent *self) {
     return (float)MAX(self->radius / 8, 0.01);
@@ -23,7 +24,8 @@ static void look_around(worker *hand, size_t index, surroundings *around) {
     range = MIN(range, 4 * SIGHT_RADII * radius + 1);
     if (self->state == WALK_GOING) range = MAX(range, SIGHT_RADII * radius);
     around->own = &step->peers.peers[step->peers.places[index]];
-    around->count = nav_peers_near(&step->peers, index, MAX(range, radius), around->near);
+    around->count =
+        nav_peers_near(&step->peers, index, MAX(range, radius), around->near, &around->way_out);
 }
 
 // Returns whether the agent can meet no wall in this substep.
@@ -126,7 +128,8 @@ static bool is_crowded_out(const surroundings *around) {
         if (around->left < 1.25f * next->radii &&
             (shares_goal || next->other->flags & PEER_RESTING))
             return true;
-        if (next->other->flags & PEER_ARRIVED && shares_goal) return true;
+        if (next->other->flags & PEER_ARRIVED && (shares_goal || is_returning(around->self)))
+            return true;
     }
     return false;
 }
@@ -143,6 +146,20 @@ static void note_headway(agent *self, const surroundings *around, float left) {
     if (left < self->best - enough || was_set_back) self->best = left;
     if ((int)self->stalled > (int)before) set_flag(self, AGENT_AIMED, false);
     if (self->stalled > STUCK_SECONDS + 1) self->stalled = STUCK_SECONDS;
+}
+
+// One that was carried well off its goal walks back once the crush is over, unless it made room for
+// others with the same goal.
+static void check_place(agent *self, const surroundings *around) {
+    double far = 3 * self->radius;
+    if (!around->count || squared_distance(self->position, self->aim) <= far * far) return;
+    for (size_t i = 0; i < around->count; i++)
+        if (nav_share_goal(around->own, &around->near[i])) set_flag(self, AGENT_HOLDS, false);
+    self->stalled = vec_is_zero(self->press.velocity) ? self->stalled + around->substep : 0;
+    if (!has_flag(self, AGENT_HOLDS) || self->stalled < CALM_SECONDS) return;
+    self->stalled = 0;
+    nav_agent_set_out(self, NULL);
+    if (!self->flow) self->state = WALK_WAITING;
 }
 
 static void judge(worker *hand, agent *self, const surroundings *around, float cost) {
@@ -177,6 +194,7 @@ nav_result nav_move(worker *hand, size_t index) {
     around.speed = self->max_speed / MAX(cost, 1.0f);
     around.left = INFINITY;
     around.count = 0;
+    around.way_out = (vec){0};
     look_around(hand, index, &around);
     bool is_open = look_at_walls(hand, &around);
     self->wish = choose_wish(hand, self, &around);
@@ -185,6 +203,7 @@ nav_result nav_move(worker *hand, size_t index) {
     advance(hand, self, velocity, is_open);
     keep_to_ground(hand->step->grid, self);
     if (is_active && self->state == WALK_GOING) judge(hand, self, &around, cost);
+    if (is_active && has_flag(self, AGENT_HOLDS)) check_place(self, &around);
     spend(hand->search, 100 + 40 * (int64_t)around.count);
     return NAV_OK;
 }

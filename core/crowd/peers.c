@@ -2,6 +2,7 @@
 
 enum {
     BIN_RADII = 8,        // a bin's side, in mean radii
+    HEAP = 4,             // this many that overlap an agent deeply are a heap
     MAX_CANDIDATES = 192, // that one agent weighs
     // A run of bins that holds more than this is a heap of overlapping agents, and is sampled.
     MAX_RUN = 96,
@@ -97,7 +98,7 @@ void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
                                  .flags = peer_flags(self),
                                  .flow = self->order == ORDER_FOLLOW ? self->flow : 0};
     peer *own = &index->peers[place];
-    own->rank = rank_of(own);
+    own->rank = is_returning(self) ? -INFINITY : rank_of(own);
     if (self->state == WALK_ARRIVED)
         own->left = own->flow ? INFINITY : vec_length(vec_between(self->position, self->goal));
     bool gives_way = !vec_is_zero(self->press.velocity);
@@ -180,8 +181,27 @@ static vec parting_line(uint32_t own, uint32_t other) {
     return vec_scale(line, (own < other ? 1.0f : -1.0f) / vec_length(line));
 }
 
+static vec normal_to(const peer_index *index, const candidates *near, uint32_t place, vec offset) {
+    float distance = vec_length(offset);
+    if (distance > 1e-6f) return vec_scale(offset, 1 / distance);
+    return parting_line(index->peers[near->own].id, index->peers[place].id);
+}
+
+// The nearest few would cancel out, so this weighs all that overlap.
+static vec way_out_of_heap(const peer_index *index, const candidates *near) {
+    size_t deep = 0;
+    for (size_t i = 0; i < near->count; i++) deep += near->gaps[i] < -0.3f * near->self.radius;
+    vec sum = {0};
+    for (size_t i = 0; deep >= HEAP && i < near->count; i++) {
+        if (near->gaps[i] >= 0) continue;
+        vec offset = vec_sub(index->spots[near->places[i]].position, near->self.position);
+        sum = vec_sub(sum, normal_to(index, near, near->places[i], offset));
+    }
+    return vec_limit(sum, 1);
+}
+
 size_t nav_peers_near(const peer_index *index, size_t which, float range,
-                      neighbour found[MAX_NEIGHBOURS]) {
+                      neighbour found[MAX_NEIGHBOURS], vec *way_out) {
     candidates near;
     near.own = index->places[which];
     near.self = index->spots[near.own];
@@ -189,6 +209,7 @@ size_t nav_peers_near(const peer_index *index, size_t which, float range,
     near.count = 0;
     for (int i = 0; i < 2; i++)
         if (index->layers[i].side) scan_layer(index, &index->layers[i], &near);
+    *way_out = near.count > HEAP ? way_out_of_heap(index, &near) : (vec){0};
     narrow_to(&near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < near.count; i++) {
         const spot *other = &index->spots[near.places[i]];
@@ -197,9 +218,7 @@ size_t nav_peers_near(const peer_index *index, size_t which, float range,
         next->offset = vec_sub(other->position, near.self.position);
         next->gap = near.gaps[i];
         next->radii = other->radius + near.self.radius;
-        float distance = vec_length(next->offset);
-        next->normal = distance > 1e-6f ? vec_scale(next->offset, 1 / distance)
-                                        : parting_line(index->peers[near.own].id, next->other->id);
+        next->normal = normal_to(index, &near, near.places[i], next->offset);
     }
     return near.count;
 }

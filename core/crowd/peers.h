@@ -61,6 +61,7 @@ typedef struct {
     float radii;        // the two together
 } neighbour;
 
-// Finds the nearest others whose gap to an agent is below `range`, and returns how many.
+// Finds the nearest others whose gap to an agent is below `range`, and returns how many. If it is
+// in a heap of them, `way_out` gets the direction in which that thins, and otherwise zero.
 size_t nav_peers_near(const peer_index *index, size_t which, float range,
-                      neighbour found[MAX_NEIGHBOURS]);
+                      neighbour found[MAX_NEIGHBOURS], vec *way_out);

@@ -99,7 +99,8 @@ TEST(a_crush_pushes_nobody_the_wrong_way_through_a_ledge) {
                               {NAV_NODE_EMIT, .event = "reachable", .wait = true}};
     nav_behaviour *tree;
     CHECK_EQUAL(nav_behaviour_compile(search, nodes, 3, &tree), NAV_OK);
-    for (int id = 0; id < 22; id++) add_agent(s, id, id < 20 ? 5.9 : 9, 2, 0.4)->tree = tree;
+    for (int id = 0; id < 22; id++)
+        add_agent(s, id, id < 20 ? 5.9 : 71 - 3 * id, 2, 0.4)->tree = tree;
     command_for(s, NAV_COMMAND_CONFIGURE, 21, 1)->configure.has_tree = true;
     send_to(s, 21, 1, 0.5, 2);
     run_for(s, 12);

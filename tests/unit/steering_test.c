@@ -107,6 +107,7 @@ static void cross_door(int count, int door, bool as_groups, const char *name) {
     if (as_groups) send_to(s, count / 2, count / 2, 5, 7.5);
     bool arrived = run_until_arrived(s, 60);
     draw_trails(s, name);
+    run_for(s, 8);
     CHECK(arrived && s->worst_overlap <= 0.25);
     for (int id = 0; id < count; id++)
         CHECK((s->agents[id].now.position.x > 16) == (id < count / 2));
@@ -143,6 +144,17 @@ TEST(agents_on_one_point_separate) {
     s->worst_overlap = 0;
     check_at_rest(s);
     CHECK(s->worst_overlap < 0.05);
+}
+
+TEST(an_agent_that_is_carried_off_its_goal_walks_back) {
+    scene *s = one_agent("#########.../............/#########...", 3.5, 1.5, 0.4);
+    send_to(s, 0, 1, 4.5, 1.5);
+    add_agent(s, 1, 0.5, 1.5, 0.4);
+    run_for(s, 1);
+    send_to(s, 1, 1, 11.5, 0.5);
+    run_for(s, 20);
+    CHECK(distance_to(s, 0, 4.5, 1.5) < 0.1 && distance_to(s, 1, 11.5, 0.5) < 0.1);
+    CHECK_EQUAL(count_of(s, 0, NAV_EVENT_ARRIVED), 1);
 }
 
 TEST(discs_pass_gaps_of_exactly_their_width) {
