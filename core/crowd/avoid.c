@@ -92,6 +92,12 @@ static bool outranks(const surroundings *around, const neighbour *next) {
             (other->press.left == own->left && other->id < own->id));
 }
 
+// Out of a neighbour's line, or an idle agent could be driven along in front of it.
+static vec step_off(const neighbour *next) {
+    vec aside = vec_right(next->other->press.velocity);
+    return vec_scale(aside, vec_dot(aside, next->normal) > 0 ? -KEEP : KEEP);
+}
+
 // How the agent must move to give way to those that press on it.
 static pressure pressure_on(const surroundings *around) {
     pressure sum = {.rank = -INFINITY};
@@ -107,6 +113,7 @@ static pressure pressure_on(const surroundings *around) {
             !outranks(around, next))
             continue;
         vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
+        if (around->own->flags & PEER_RESTING) velocity = vec_add(velocity, step_off(next));
         if (press->rank >= sum.rank) sum = *press;
         sum.velocity = velocity;
     }

@@ -250,6 +250,15 @@ TEST(idle_agents_make_way) {
     CHECK_EQUAL(count_of(s, 0, NAV_EVENT_ARRIVED), 1);
 }
 
+TEST(an_idle_agent_is_not_driven_along) {
+    scene *s = new_scene(open_grid(30, 9), NULL);
+    add_agent(s, 0, 1, 4.5, 0.4);
+    add_agent(s, 1, 1.85, 4.5, 0.4);
+    send_to(s, 0, 1, 29, 4.5);
+    run_for(s, 10);
+    CHECK(count_of(s, 0, NAV_EVENT_ARRIVED) && distance_to(s, 1, 1.85, 4.5) < 2.5);
+}
+
 TEST(with_external_positions_only_the_caller_moves_agents) {
     nav_crowd_def def = nav_crowd_defaults();
     def.external_positions = true;
