@@ -82,7 +82,7 @@ nav_result nav_survey_fields(worker *hand);
 nav_result nav_survey_tree(worker *hand, size_t index);
 nav_result nav_think(worker *hand, size_t index);
 nav_result nav_line_start(worker *hand);
-nav_result nav_line_up(worker *hand, size_t index);
+nav_result nav_line_up(worker *hand, size_t turn);
 nav_result nav_line_finish(worker *hand);
 nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
 nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);

@@ -45,9 +45,9 @@ static const struct {
 static bool check_fields(const node_message *given, failure *error) {
     if (!given->kind) return fail_invalid(error, "kind: is missing");
     const message_type *type = given->base.descriptor;
-    const char *kind =
-        protobuf_c_enum_descriptor_get_value(&navd__v1__tree_node__kind__descriptor, given->kind)
-            ->name;
+    const char *kind = protobuf_c_enum_descriptor_get_value(&navd__v1__tree_node__kind__descriptor,
+                                                            (int)given->kind)
+                           ->name;
     for (const message_field *field = type->fields; field < type->fields + type->n_fields;
          field++) {
         unsigned own = 1u << field->id;

@@ -78,7 +78,7 @@ SEEDED_TEST(a_crowd_climbs_the_ramp_and_never_crosses_the_cliff, 4) {
     FINISH(nav_heightfield_begin(search, &def, (nav_costs){0}, heights));
     scene *s = new_scene(keep_grid(nav_grid_result(search)), NULL);
     for (int id = 0; id < 12; id++)
-        add_agent(s, id, 5 + id % 3, 1 + id / 3 + random_real(0, 0.1), 0.4);
+        add_agent(s, id, 5 + id % 3, 1 + div(id, 3).quot + random_real(0, 0.1), 0.4);
     for (int id = 0; id < 6; id++) send_to(s, id, 1, 9 + id, 1);
     send_to(s, 6, 6, 9, 5);
     for (; s->time < 25; tick(s))

@@ -48,7 +48,7 @@ TEST(avoidance_pushes_nobody_into_the_walls_of_a_corridor) {
 static void gather_at_one_goal(int count, int side, bool as_group) {
     scene *s = new_scene(open_grid(side, side), NULL);
     for (int id = 0; id < count; id++) {
-        add_agent(s, id, 0.5 + id % side, 0.5 + id / side, 0.4);
+        add_agent(s, id, 0.5 + id % side, 0.5 + div(id, side).quot, 0.4);
         if (!as_group) send_to(s, id, 1, side / 2.0, side / 2.0);
     }
     if (as_group) send_to(s, 0, count, side / 2.0, side / 2.0);
@@ -98,7 +98,7 @@ static void cross_door(int count, int door, bool as_groups, const char *name) {
     paint(s, (nav_rect){15, 7 - door / 2, 1, door}, 1);
     s->dt = one_in(2) ? 0.05 : 1.0 / 30;
     for (int id = 0, half = count / 2; id < count; id++) {
-        double x = 3.5 + id % half / 8 + random_real(-0.05, 0.05), y = 4 + id % half % 8;
+        double x = 3.5 + div(id % half, 8).quot + random_real(-0.05, 0.05), y = 4 + id % half % 8;
         if (id >= half) x = 31 - x;
         add_agent(s, id, x, y, 0.4);
         if (!as_groups) send_to(s, id, 1, 31 - x, y);
@@ -193,7 +193,7 @@ TEST(an_agent_plans_again_when_blocked_and_sets_out_when_a_way_reopens) {
 
 TEST(a_building_pushes_agents_out) {
     scene *s = new_scene(open_grid(12, 12), NULL);
-    for (int id = 0; id < 9; id++) add_agent(s, id, 4.5 + id % 3, 4.5 + id / 3, 0.4);
+    for (int id = 0; id < 9; id++) add_agent(s, id, 4.5 + id % 3, 4.5 + div(id, 3).quot, 0.4);
     tick(s);
     paint(s, (nav_rect){3, 3, 5, 5}, 0);
     tick(s);

@@ -153,7 +153,7 @@ static void add_overlaps(contender *c) {
     for (const float *a = c->positions; a < c->positions + 2 * c->plan->agents; a += 2)
         for (const float *b = c->positions; b < a; b += 2) {
             if (fabsf(a[0] - b[0]) >= 2 * RADIUS) continue;
-            double depth = fmax(2 * RADIUS - hypot(a[0] - b[0], a[1] - b[1]), 0);
+            double depth = fmax(2 * RADIUS - hypotf(a[0] - b[0], a[1] - b[1]), 0);
             c->overlap += depth / TURNS;
             c->deepest = fmax(c->deepest, depth);
         }
@@ -178,8 +178,8 @@ static double finish(contender *c) {
     for (int i = 0; i < 2 * c->plan->agents; i += 2) {
         const float *goal = &c->plan->goals[i], *start = &c->plan->starts[i],
                     *at = &c->positions[i];
-        sum +=
-            hypot(goal[0] - start[0], goal[1] - start[1]) - hypot(goal[0] - at[0], goal[1] - at[1]);
+        sum += hypotf(goal[0] - start[0], goal[1] - start[1]) -
+               hypotf(goal[0] - at[0], goal[1] - at[1]);
     }
     if (c->theirs) detour_destroy(c->theirs);
     nav_crowd_release(c->ours);
