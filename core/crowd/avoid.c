@@ -113,7 +113,8 @@ static pressure pressure_on(const surroundings *around) {
             !outranks(around, next))
             continue;
         vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
-        if (around->own->flags & ~next->other->flags & PEER_RESTING)
+        if (around->own->flags & ~next->other->flags & PEER_RESTING &&
+            !nav_share_goal(around->own, next))
             velocity = vec_add(velocity, step_off(next));
         if (press->rank >= sum.rank) sum = *press;
         sum.velocity = velocity;
