@@ -152,7 +152,7 @@ static void note_headway(agent *self, const surroundings *around, float left) {
 // others with the same goal.
 static void check_place(agent *self, const surroundings *around) {
     double far = 3 * self->radius;
-    if (!around->count || squared_distance(self->position, self->aim) <= far * far) return;
+    if (squared_distance(self->position, self->aim) <= far * far) return;
     for (size_t i = 0; i < around->count; i++)
         if (nav_share_goal(around->own, &around->near[i])) set_flag(self, AGENT_HOLDS, false);
     self->stalled = vec_is_zero(self->press.velocity) ? self->stalled + around->substep : 0;
