@@ -6,8 +6,11 @@ export default [
   { ignores: ["build/", "build-*/", "**/dist/", "**/generated/"] },
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ["**/*.ts"] })),
-  { ignores: ["server/web/**"], languageOptions: { globals: globals.node } },
-  { files: ["server/web/**", "tests/web/**"], languageOptions: { globals: globals.browser } },
+  { ignores: ["server/web/**", "docker/game/public/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["server/web/**", "tests/web/**", "docker/game/public/**"],
+    languageOptions: { globals: globals.browser },
+  },
   {
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },

@@ -7,6 +7,15 @@ import { chromium } from "playwright-core";
 
 const FLAGS = ["gpu", "quic", "background-networking", "component-update", "sync"];
 
+export function launchChromium() {
+  const executablePath =
+    process.env.NAVD_CHROMIUM ?? `${execFileSync("sh", ["-c", "command -v chromium"])}`.trim();
+  return chromium.launch({
+    executablePath,
+    args: FLAGS.map((flag) => `--disable-${flag}`),
+  });
+}
+
 /** The page, with ways to point at the cells of a grid that is fitted to the window. */
 class Inspector {
   constructor(page) {
@@ -72,12 +81,7 @@ class Inspector {
 export function sharedBrowser(usual) {
   let browser;
   before(async () => {
-    const executablePath =
-      process.env.NAVD_CHROMIUM ?? `${execFileSync("sh", ["-c", "command -v chromium"])}`.trim();
-    browser = await chromium.launch({
-      executablePath,
-      args: FLAGS.map((flag) => `--disable-${flag}`),
-    });
+    browser = await launchChromium();
   });
   after(() => browser.close());
 

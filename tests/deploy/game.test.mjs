@@ -1,0 +1,170 @@
+// The example game, played by real Colyseus clients against a real daemon.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { Client } from "colyseus.js";
+import { connect } from "navd";
+import { launchChromium } from "../web/browser.mjs";
+import { TOKEN, sample, scratch, startNavd, until } from "./support.mjs";
+
+// The only two gaps in the first wall of docker/maps/valley.txt.
+const NORTH = { col: 5, row: 3 };
+const SOUTH = { col: 5, row: 8 };
+const isIn = (unit, { col, row }) => Math.floor(unit.x) === col && Math.floor(unit.y) === row;
+const anyIn = (units, cell) => [...units.values()].some((unit) => isIn(unit, cell));
+
+/** Runs `body` with a daemon, the game's server, and a client of our own to look into the daemon. */
+async function withGame(folder, options, body) {
+  writeFileSync(join(folder, "token"), TOKEN);
+  const args = ["--token-file", join(folder, "token"), ...(options.args ?? [])];
+  const world = { daemon: await startNavd({ ...options, args }) };
+  const { address } = world.daemon;
+  const env = { NAVD_ADDRESS: address, NAVD_TOKEN: TOKEN, PORT: "0" };
+  const server = spawn(process.execPath, [sample("game/dist/main.js")], { env });
+  const exited = once(server, "close");
+  let output = "";
+  let log = "";
+  server.stdout.on("data", (data) => (output += data));
+  server.stderr.on("data", (data) => (log += data));
+  world.nav = await connect({ address, token: TOKEN });
+  try {
+    await until(() => output.includes("\n") || server.exitCode !== null);
+    world.url = /http:\S+/.exec(output)?.[0];
+    await body(world);
+  } finally {
+    server.kill();
+    await exited;
+    await world.nav.close();
+    await world.daemon.stop();
+    assert.equal(log.replace(/^navd is (away|back).*\n/gm, ""), "");
+  }
+  assert.equal(server.exitCode, 0);
+}
+
+async function enter(url) {
+  const player = await new Client(url).joinOrCreate("match");
+  player.refusals = [];
+  player.onMessage("refused", (why) => player.refusals.push(why));
+  await until(() => player.state.heroes?.has(player.sessionId));
+  return player;
+}
+
+async function refusalOf(player, type, cell) {
+  player.send(type, cell);
+  await until(() => player.refusals.length > 0);
+  return player.refusals.pop();
+}
+
+async function playMatch(world) {
+  const { nav, url } = world;
+  const ann = await enter(url);
+  const bob = await enter(url);
+  assert.equal(ann.roomId, bob.roomId);
+  const grid = `match-${ann.roomId}`;
+  const { state } = bob;
+  const hero = state.heroes.get(bob.sessionId);
+  const obstacles = async () => (await nav.getGrid({ grid })).obstacles;
+
+  assert.equal(await refusalOf(ann, "build", { col: 5, row: 0 }), "Towers need open ground.");
+  assert.equal(await refusalOf(ann, "walk", { col: "1", row: 99 }), "No such cell.");
+
+  // Creeps take the north gap until a tower closes it. The other gap must then stay open.
+  ann.send("start");
+  await until(() => anyIn(state.creeps, NORTH));
+  await until(async () => {
+    ann.send("build", NORTH);
+    await until(() => ann.refusals.length + state.towers.size > 0);
+    return !ann.refusals.pop();
+  });
+  assert.equal(await refusalOf(bob, "build", SOUTH), "That would seal the maze.");
+  assert.equal(await obstacles(), 1);
+  await until(() => anyIn(state.creeps, SOUTH));
+
+  // While the daemon is away creeps walk on, and orders wait.
+  const tickOfDefenders = async () => (await nav.getCrowd({ grid, crowd: "defenders" })).tick;
+  const tickBefore = await tickOfDefenders();
+  await world.daemon.kill();
+  const late = { col: 23, row: 12 };
+  const goal = { col: 18, row: 8 };
+  ann.send("build", late);
+  bob.send("walk", goal);
+  const creep = [...state.creeps.values()].at(-1);
+  const { x, y } = creep;
+  await until(() => Math.hypot(creep.x - x, creep.y - y) > 0.5 || creep.health < 0.05);
+  assert.equal(state.towers.size, 1);
+
+  world.daemon = await world.daemon.restart();
+  await until(() => anyIn(state.towers, late) && isIn(hero, goal));
+  await nav.ready();
+  assert.equal(await obstacles(), 2);
+  await until(async () => (await tickOfDefenders()) > tickBefore + 1);
+  await until(() => [...state.defenders.values()].some((defender) => defender.x < 19));
+
+  bob.send("sell", NORTH);
+  await until(async () => (await obstacles()) === 1 && ann.state.towers.size === 1);
+
+  await Promise.all([ann.leave(), bob.leave()]);
+  const names = async () => (await nav.listGrids()).grids.map(({ name }) => name).join();
+  await until(async () => (await names()) === "valley");
+}
+
+async function playInBrowser({ url, nav }) {
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage({ viewport: { width: 1040, height: 760 } });
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    await page.goto(url);
+    const middle = ({ col, row }) => ({ x: 40 * col + 20, y: 40 * row + 20 });
+    const click = (cell, button) => page.click("#board", { position: middle(cell), button });
+    const shows = (id, hasText) => page.locator(`#${id}`, { hasText }).waitFor();
+    const draws = (cell, colour) =>
+      page.waitForFunction(
+        ([{ col, row }, wanted]) => {
+          const pen = globalThis.document.getElementById("board").getContext("2d");
+          const [r, g, b] = pen.getImageData(64 * col + 32, 64 * row + 32, 1, 1).data;
+          return ((r << 16) | (g << 8) | b) === wanted;
+        },
+        [cell, colour],
+      );
+
+    await shows("gold", "100");
+    await click(SOUTH);
+    await draws(SOUTH, 0x4aa3f0);
+    await click(NORTH);
+    await shows("notice", "That would seal the maze.");
+    await page.check("[value=sell]");
+    await click(SOUTH);
+    await shows("gold", "95");
+    await page.check("[value=build]");
+    await click(NORTH);
+    await page.click("#start");
+    await click({ col: 2, row: 10 }, "right");
+    await draws({ col: 2, row: 10 }, 0xffd166);
+    await draws(SOUTH, 0xff5d73);
+    assert.deepEqual((await nav.listGrids()).grids.map((grid) => grid.obstacles).sort(), [0, 1]);
+    const folder = process.env.NAVD_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: join(folder, "game.png") });
+    assert.deepEqual(faults, []);
+  } finally {
+    await browser.close();
+  }
+}
+
+describe("the example game", { concurrency: true }, () => {
+  test("a match outlives a sidecar that loses everything", () => {
+    const folder = scratch();
+    return withGame(folder, { address: `unix:${join(folder, "navd.sock")}` }, playMatch);
+  });
+
+  test("a match outlives a daemon with a data folder", () => {
+    const folder = scratch();
+    return withGame(folder, { args: ["--data-dir", join(folder, "data")] }, playMatch);
+  });
+
+  test("the page builds, sells, walks and shows refusals", () =>
+    withGame(scratch(), {}, playInBrowser));
+});
