@@ -41,6 +41,7 @@ typedef struct settings {
     uint64_t max_grids, max_cells, max_obstacles, max_fields;
     uint64_t max_crowds, max_agents, max_trees;
     uint64_t max_targets, max_watches, max_listeners, max_request_ids, max_kept_replies;
+    uint64_t max_graphs, max_nodes, max_edges;
     uint64_t max_ops, max_queries, max_calls, max_flood;
 
     bool help, version;

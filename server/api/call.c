@@ -125,6 +125,14 @@ void call_unpin(call *c) {
     c->grid = NULL;
 }
 
+static void unpin_graph(call *c) {
+    if (c->graph == c->slot->graph)
+        nav_graph_release(c->graph);
+    else
+        world_discard_graph(&c->service->world, c->graph);
+    c->graph = NULL;
+}
+
 // Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
 static void settle(call *c) {
     c->is_settled = true;
@@ -132,6 +140,7 @@ static void settle(call *c) {
     call_withdraw(c);
     if (c->cleanup) c->cleanup(c);
     if (c->grid) call_unpin(c);
+    if (c->graph) unpin_graph(c);
     if (c->source) release_slot(c, c->source);
     c->source = NULL;
     if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_sealed) call_encode(c);
@@ -161,10 +170,18 @@ static bool is_allowed(call *c) {
     return !j || j->allow(j, c);
 }
 
+static void fail_unknown_name(call *c) {
+    bool is_graph = c->method->is_on_graph;
+    fail(&c->error, CODE_NOT_FOUND, "there is no %s named \"%s\"", is_graph ? "graph" : "grid",
+         c->slot->name + (is_graph ? strlen(GRAPH_PREFIX) : 0));
+}
+
 void call_begin(call *c) {
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
-    if (c->slot && !c->grid && c->method->access != CREATES && c->method->access != INSPECTS)
-        fail(&c->error, CODE_NOT_FOUND, "there is no grid named \"%s\"", c->slot->name);
+    if (c->slot && c->slot->graph) c->graph = nav_graph_retain(c->slot->graph);
+    if (c->slot && !c->grid && !c->graph && c->method->access != CREATES &&
+        c->method->access != INSPECTS)
+        fail_unknown_name(c);
     else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
         fail_memory(&c->error);
     else if (is_allowed(c))

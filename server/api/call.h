@@ -115,6 +115,7 @@ struct call {
     failure error;
     grid_slot *slot, *source; // for stages only, while it is the call's turn in their queues
     const nav_grid *grid;     // the revision that was current at its turn; NULL if none
+    const nav_graph *graph;   // likewise, for a method on a graph
     void *state;
     const receipt *repeated; // the first request with this one's id, if there was one
     bool builds_fields;      // so its work counts towards --field-builds

@@ -174,6 +174,29 @@ bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, 
            check_packed("costFloats", source.floats.len, area_cells(*area) * sizeof(float), error);
 }
 
+bool read_numbers(numbers given, size_t group, const void **values, size_t *count, failure *error) {
+    size_t total = given.list_count + given.packed.len / sizeof(float);
+    *values = given.list_count ? given.list : given.packed.len ? given.packed.data : NULL;
+    *count = total / group;
+    if (given.list_count && given.packed.len)
+        return fail_invalid(error, "%s and %s are both set; give one", given.list_name,
+                            given.packed_name);
+    if (given.packed.len % (group * sizeof(float)))
+        return fail_invalid(error, "%s: has %zu bytes, but must have a multiple of %zu",
+                            given.packed_name, given.packed.len, group * sizeof(float));
+    return total % group == 0 ||
+           fail_invalid(error, "%s: has %zu numbers, but must have a multiple of %zu",
+                        given.list_name, total, group);
+}
+
+bool read_heights(numbers given, size_t cells, const void **heights, failure *error) {
+    size_t count;
+    return read_numbers(given, 1, heights, &count, error) &&
+           (!count || count == cells ||
+            fail_invalid(error, "%s: has %zu heights, but cols and rows ask for %zu",
+                         given.list_count ? given.list_name : given.packed_name, count, cells));
+}
+
 nav_rect grid_area(const nav_grid *grid) {
     const nav_grid_def *def = nav_grid_definition(grid);
     return (nav_rect){def->first_cell.col, def->first_cell.row, def->cols, def->rows};
@@ -194,7 +217,10 @@ Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out) {
 }
 
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]) {
-    uint64_t bits = nav_grid_definition(grid)->epoch;
+    write_epoch_bits(nav_grid_definition(grid)->epoch, epoch);
+}
+
+void write_epoch_bits(uint64_t bits, char epoch[EPOCH_SIZE]) {
     for (int i = EPOCH_SIZE - 1; i-- > 0; bits >>= 4) epoch[i] = "0123456789abcdef"[bits & 15];
     epoch[EPOCH_SIZE - 1] = '\0';
 }

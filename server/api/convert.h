@@ -31,10 +31,10 @@ bool read_places(const char *field, Navd__V1__Place *const *given, size_t count,
 bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
                 failure *error);
 
-// For a message with radius and agent_size.
+// For a message with radius, agent_size and profile.
 #define BODY_OF(m)                                                                                 \
     ((nav_body){(m)->has_radius_case != 0, (m)->has_radius_case ? (m)->radius : 0,                 \
-                (m)->agent_size > INT32_MAX ? INT32_MAX : (int32_t)(m)->agent_size, NULL})
+                (m)->agent_size > INT32_MAX ? INT32_MAX : (int32_t)(m)->agent_size, (m)->profile})
 
 // Gives an `optional` field a value. protobuf-c marks presence with the field's number.
 #define SET_OPTIONAL(m, name, value)                                                               \
@@ -59,9 +59,29 @@ typedef struct cell_source {
 // Sets area->cols and area->rows. `costs` is zeroed if there is no source.
 bool read_cells(cell_source source, arena *a, nav_rect *area, nav_costs *costs, failure *error);
 
+// Numbers of four bytes, which a message takes as a list or packed.
+typedef struct numbers {
+    const char *list_name, *packed_name;
+    const void *list;
+    size_t list_count;
+    ProtobufCBinaryData packed;
+} numbers;
+
+#define HEIGHTS_OF(m)                                                                              \
+    ((numbers){"heights", "heightFloats", (m)->heights, (m)->n_heights, (m)->height_floats})
+
+// Counts them in groups of `group`. `values` is NULL if there are none, and need not be aligned.
+bool read_numbers(numbers given, size_t group, const void **values, size_t *count, failure *error);
+// None, or one for each cell.
+bool read_heights(numbers given, size_t cells, const void **heights, failure *error);
+
+static inline nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
+    return place.is_cell ? place.cell : nav_grid_cell_at(grid, place.point);
+}
+
 // ops.c
-bool read_ops(Navd__V1__EditOp *const *given, size_t count, arena *a, const nav_op **ops,
-              failure *error);
+bool read_ops(const nav_grid *grid, Navd__V1__EditOp *const *given, size_t count, arena *a,
+              const nav_op **ops, failure *error);
 bool read_guard(const Navd__V1__Guard *given, arena *a, nav_guard *guard, failure *error);
 
 // All the cells of a grid.
@@ -97,4 +117,5 @@ static inline uint64_t revision_of(const nav_grid *grid) {
 Navd__V1__Point *write_point(nav_point point, Navd__V1__Point *out);
 Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out);
 
+void write_epoch_bits(uint64_t bits, char epoch[EPOCH_SIZE]);
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);

@@ -1,5 +1,7 @@
 #include "api/describe.h"
 
+#include <math.h>
+
 #define CREATE(a, name) message_create((a), &navd__v1__##name##__descriptor)
 
 Navd__V1__Place *describe_place(arena *a, nav_place place) {
@@ -59,6 +61,16 @@ static Navd__V1__Shape *describe_shape(arena *a, const nav_shape *shape) {
     }
 }
 
+static Navd__V1__Heightfield *describe_relief(arena *a, const nav_relief *relief) {
+    Navd__V1__Heightfield *out = CREATE(a, heightfield);
+    if (!out) return NULL;
+    if (isfinite(relief->max_step)) SET_OPTIONAL(out, max_step, relief->max_step);
+    if (isfinite(relief->max_slope)) SET_OPTIONAL(out, max_slope, relief->max_slope);
+    if (isfinite(relief->min_height)) SET_OPTIONAL(out, min_height, relief->min_height);
+    out->slope_penalty = relief->slope_penalty;
+    return out;
+}
+
 Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     const nav_grid_def *def = nav_grid_definition(grid);
     Navd__V1__PutGridRequest *out = CREATE(a, put_grid_request);
@@ -71,6 +83,7 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     write_cell(def->first_cell, out->first_cell);
     SET_OPTIONAL(out, cell_size, def->cell_size);
     SET_OPTIONAL(out, radius, def->radius);
+    if (def->relief.enabled && !(out->heightfield = describe_relief(a, &def->relief))) return NULL;
     return out;
 }
 
@@ -119,6 +132,66 @@ Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const float *costs,
     return pack_costs(a, block, costs, stride, op->patch) ? op : NULL;
 }
 
+// A patch whose source, at this offset in its message, is a copy of a block's rows.
+static Navd__V1__EditOp *describe_rows(arena *a, nav_rect block, const void *values, size_t stride,
+                                       size_t value_size, size_t source) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    size_t row_size = (size_t)block.cols * value_size, rows = (size_t)block.rows;
+    uint8_t *packed = arena_array(a, rows, row_size);
+    if (!op || !packed || !(op->patch = CREATE(a, edit_op__patch))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PATCH;
+    WRITE_AREA(op->patch, block);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(packed + row * row_size, (const char *)values + row * stride * value_size, row_size);
+    *(ProtobufCBinaryData *)((char *)op->patch + source) =
+        (ProtobufCBinaryData){rows * row_size, packed};
+    return op;
+}
+
+Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const float *heights, size_t stride) {
+    return describe_rows(a, block, heights, stride, sizeof *heights,
+                         offsetof(Navd__V1__EditOp__Patch, height_floats));
+}
+
+Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const uint8_t *exits, size_t stride) {
+    return describe_rows(a, block, exits, stride, sizeof *exits,
+                         offsetof(Navd__V1__EditOp__Patch, exit_bytes));
+}
+
+Navd__V1__EditOp *describe_link(arena *a, const nav_link *link) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->put_link = CREATE(a, edit_op__put_link))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PUT_LINK;
+    Navd__V1__EditOp__PutLink *out = op->put_link;
+    out->id = (char *)link->id;
+    out->two_way = link->two_way;
+    if (link->kind) out->kind = (char *)link->kind;
+    if (link->data) out->data = (char *)link->data;
+    SET_OPTIONAL(out, cost, link->cost);
+    out->from = describe_place(a, link->from);
+    out->to = describe_place(a, link->to);
+    return out->from && out->to ? op : NULL;
+}
+
+#define SET_PROFILES(m, names, count) ((m)->profiles = (names), (m)->n_profiles = (count))
+
+Navd__V1__EditOp *describe_reach(arena *a, const nav_grid *grid, uint32_t profiles,
+                                 Navd__V1__EditOp *op) {
+    if (!op || profiles == 1) return op;
+    char **names = arena_array(a, (size_t)__builtin_popcount(profiles), sizeof *names);
+    if (!names) return NULL;
+    size_t count = 0;
+    for (; profiles; profiles &= profiles - 1)
+        names[count++] = (char *)nav_grid_profile(grid, (size_t)__builtin_ctz(profiles));
+    switch (op->op_case) {
+    case NAVD__V1__EDIT_OP__OP_SET: SET_PROFILES(op->set, names, count); break;
+    case NAVD__V1__EDIT_OP__OP_PATCH: SET_PROFILES(op->patch, names, count); break;
+    case NAVD__V1__EDIT_OP__OP_PUT_LINK: SET_PROFILES(op->put_link, names, count); break;
+    default: SET_PROFILES(op->put_obstacle, names, count);
+    }
+    return op;
+}
+
 Navd__V1__EditOp *describe_obstacle(arena *a, const nav_obstacle *obstacle) {
     Navd__V1__EditOp *op = CREATE(a, edit_op);
     if (!op || !(op->put_obstacle = CREATE(a, edit_op__put_obstacle))) return NULL;
@@ -148,6 +221,7 @@ Navd__V1__PutFieldRequest *describe_field_def(arena *a, char *name, const nav_fi
     out->field = name;
     out->group = def->group;
     out->snap = def->snap;
+    if (def->body.profile) out->profile = (char *)def->body.profile;
     out->within = def->within;
     out->agent_size = (uint32_t)def->body.size;
     if (def->body.has_radius) SET_OPTIONAL(out, radius, def->body.radius);

@@ -26,7 +26,7 @@ static bool is_applied(const call *c) {
 }
 
 static bool may_make_stale(const edit_state *state) {
-    return state->watches && state->next && area_cells(state->changed);
+    return state->watches && state->next;
 }
 
 static void finish_reply(task *t) {
@@ -48,7 +48,7 @@ static nav_result begin_edit(task *t, nav_search *search) {
                      .require_open = request->require_open,
                      .max_obstacles = limits->max_obstacles,
                      .max_targets = limits->max_targets};
-    if (!read_ops(request->ops, request->n_ops, t->arena, &edit.ops, &t->error) ||
+    if (!read_ops(t->call->grid, request->ops, request->n_ops, t->arena, &edit.ops, &t->error) ||
         (guard && !read_guard(request->keep_connected, t->arena, guard, &t->error)))
         return NAV_INVALID;
     return nav_edit_begin(search, t->call->grid, &edit);

@@ -3,9 +3,10 @@
 
 #include "api/field_use.h"
 #include "api/handlers.h"
+#include "api/links.h"
 
 // Rough costs in the units of a budget.
-enum { CELL_COST = 2, SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
+enum { CELL_COST = 2, LINK_COST = 200, SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
 
 static void describe_field(const call *c, char *name, const nav_field *field,
                            Navd__V1__Field *out) {
@@ -65,6 +66,17 @@ static bool copy_band(task *t, int64_t budget) {
     return use->done == reply->rows;
 }
 
+static bool copy_links(task *t, int64_t budget) {
+    (void)budget;
+    write_field_links(t, ((field_use *)t->call->state)->version, t->call->reply);
+    return true;
+}
+
+static void add_links(call *c) {
+    size_t count = nav_grid_statistics(nav_field_grid(((field_use *)c->state)->version)).links;
+    if (count) call_work(c, count * LINK_COST, copy_links, NULL);
+}
+
 static bool allocate_bytes(call *c, size_t size, ProtobufCBinaryData *bytes) {
     *bytes = (ProtobufCBinaryData){size, arena_allocate(&c->arena, size)};
     return bytes->data || fail_memory(&c->error);
@@ -92,9 +104,11 @@ static void copy_field(call *c) {
     reply->revision = revision_in_use(c);
     WRITE_AREA(reply, area);
     size_t distances_size = request->distances ? area_cells(area) * sizeof(float) : 0;
-    if (area_cells(area) && allocate_bytes(c, area_cells(area), &reply->directions) &&
-        allocate_bytes(c, distances_size, &reply->distances))
-        call_work(c, 0, copy_band, NULL);
+    if (!area_cells(area))
+        add_links(c);
+    else if (allocate_bytes(c, area_cells(area), &reply->directions) &&
+             allocate_bytes(c, distances_size, &reply->distances))
+        call_work(c, 0, copy_band, add_links);
 }
 
 void get_field(call *c) {
@@ -116,8 +130,10 @@ static bool sample_some(task *t, int64_t budget) {
         reply->directions[2 * i] = sample.direction.x;
         reply->directions[2 * i + 1] = sample.direction.y;
         reply->distances[i] = sample.distance;
+        if (sample.direction.x == 0 && sample.direction.y == 0)
+            write_sampled_link(t, use->version, points[i], i, reply);
     }
-    return use->done == reply->n_distances;
+    return use->done == reply->n_distances || t->error.code;
 }
 
 static void sample_points(call *c) {

@@ -14,6 +14,8 @@ static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
     } others[] = {{request->n_text, "text"},
                   {request->cost_bytes.len, "costBytes"},
                   {request->cost_floats.len, "costFloats"},
+                  {request->heightfield, "heightfield"},
+                  {request->mesh, "mesh"},
                   {request->cols, "cols"},
                   {request->rows, "rows"},
                   {request->has_cell_size_case, "cellSize"},
@@ -57,12 +59,13 @@ static nav_result begin_from_cells(task *t, nav_search *search) {
 
 void put_grid(call *c) {
     static const core_task build = {begin_from_cells, new_grid_take};
-    if (!new_grid_start(c, sizeof(new_grid), ((Navd__V1__PutGridRequest *)c->request)->ttl_seconds))
-        return;
+    const Navd__V1__PutGridRequest *request = c->request;
+    if (!new_grid_start(c, sizeof(new_grid), request->ttl_seconds)) return;
     if (c->source)
         clone_grid(c);
     else
-        call_core(c, 0, &build, new_grid_install);
+        new_grid_build(c, request->heightfield || request->mesh ? EFFORT_HIGH : 0, &build,
+                       new_grid_install);
 }
 
 // The others

@@ -24,6 +24,10 @@ call_stage run_batch;
 call_stage stream_events;
 // fields.c
 call_stage put_field, get_field, sample_field, list_fields, delete_field;
+// graphs.c
+call_stage put_graph, edit_graph, get_graph, list_graphs, delete_graph;
+// graph_queries.c
+call_stage find_graph_path, flood_graph, find_nearest_node;
 // openapi.c
 call_stage get_openapi;
 // crowds.c, crowd_step.c

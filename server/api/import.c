@@ -1,7 +1,31 @@
 // ImportGrid: reads the file on a worker, and makes a grid of it as PutGrid would.
 #include "import/import.h"
 #include "api/handlers.h"
-#include "api/new_grid.h"
+#include "api/terrain.h"
+
+#define COPY_OPTIONAL(to, from, name)                                                              \
+    ((from)->has_##name##_case ? (void)SET_OPTIONAL(to, name, (from)->name) : (void)0)
+
+static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *mesh) {
+    const Navd__V1__ImportGridRequest *request = t->call->request;
+    COPY_OPTIONAL(mesh, request, max_step);
+    COPY_OPTIONAL(mesh, request, max_slope);
+    COPY_OPTIONAL(mesh, request, min_height);
+    COPY_OPTIONAL(mesh, request, max_height);
+    COPY_OPTIONAL(mesh, request, max_face_slope);
+    mesh->slope_penalty = request->slope_penalty;
+    Navd__V1__PutGridRequest put = NAVD__V1__PUT_GRID_REQUEST__INIT;
+    put.mesh = mesh;
+    put.origin = request->origin;
+    return terrain_begin_mesh(t, search, &put);
+}
+
+static nav_result begin_from_heights(task *t, nav_search *search, const imported_map *map) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    READ_RELIEF(&def->relief, (Navd__V1__ImportGridRequest *)t->call->request);
+    if (!new_grid_place(t, map->area)) return NAV_INVALID;
+    return nav_heightfield_begin(search, def, map->costs, map->heights);
+}
 
 static nav_result begin_from_file(task *t, nav_search *search) {
     const Navd__V1__ImportGridRequest *request = t->call->request;
@@ -14,6 +38,8 @@ static nav_result begin_from_file(task *t, nav_search *search) {
     reply->rule = (char *)map.rule;
     ((new_grid *)t->call->state)->def.cell_size =
         request->has_cell_size_case ? request->cell_size : map.cell_size;
+    if (map.mesh) return begin_from_mesh(t, search, map.mesh);
+    if (map.heights) return begin_from_heights(t, search, &map);
     return new_grid_begin(t, search, map.area, map.costs);
 }
 
@@ -32,5 +58,5 @@ void import_grid(call *c) {
     new_grid *made = new_grid_start(c, sizeof *made, request->ttl_seconds);
     if (!made) return;
     READ_RULES(&made->def, request);
-    call_core(c, EFFORT_HIGH, &build, install);
+    new_grid_build(c, EFFORT_HIGH, &build, install);
 }

@@ -8,6 +8,8 @@ static const nav_layer layers[] = {
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__TERRAIN] = NAV_LAYER_TERRAIN,
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__CLEARANCE] = NAV_LAYER_CLEARANCE,
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__REGION] = NAV_LAYER_REGION,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__HEIGHT] = NAV_LAYER_HEIGHT,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__EXITS] = NAV_LAYER_EXITS,
 };
 
 enum { LOOK_UP_COST = 16, LARGEST_EXACT_FLOAT = 1 << 24 };
@@ -66,6 +68,22 @@ static void convert_regions(call *c) {
     call_work(c, 0, regions_to_floats, crop);
 }
 
+// From the end, since the floats take the place of the bytes.
+static bool exits_to_floats(task *t, int64_t budget) {
+    ProtobufCBinaryData *values = &((Navd__V1__GetCellsResponse *)t->call->reply)->cost_floats;
+    uint8_t *at = t->state ? t->state : values->data + values->len / sizeof(float);
+    while (at > values->data && budget-- > 0) {
+        float sides = *--at;
+        memcpy(values->data + (size_t)(at - values->data) * sizeof sides, &sides, sizeof sides);
+    }
+    t->state = at;
+    return at == values->data;
+}
+
+static void convert_exits(call *c) {
+    call_work(c, 0, exits_to_floats, crop);
+}
+
 // Following edits takes many small reads, which must not cost what the whole grid does.
 static bool copy_costs(task *t, int64_t budget) {
     Navd__V1__GetCellsResponse *reply = t->call->reply;
@@ -93,10 +111,13 @@ void get_cells(call *c) {
     if (!is_regions && (request->has_radius_case || request->agent_size))
         fail_invalid(&c->error, "%s is set, but layer is not REGION",
                      request->agent_size ? "agentSize" : "radius");
-    else if (layers[request->layer] == NAV_LAYER_COST && !is_whole_grid(c))
+    else if (layers[request->layer] == NAV_LAYER_COST && !is_whole_grid(c) && !*request->profile)
         call_work(c, 0, copy_costs, NULL);
     else
-        call_core(c, area_cells(grid_area(c->grid)), &copy, is_regions ? convert_regions : crop);
+        call_core(c, area_cells(grid_area(c->grid)), &copy,
+                  is_regions                                  ? convert_regions
+                  : layers[request->layer] == NAV_LAYER_EXITS ? convert_exits
+                                                              : crop);
 }
 
 // GetBuildable

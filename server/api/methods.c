@@ -5,6 +5,7 @@
 #include "api/handlers.h"
 
 #define GRID "/v1/grids/{grid}"
+#define GRAPH "/v1/graphs/{graph}"
 #define FIELD GRID "/fields/{field}"
 #define CROWD GRID "/crowds/{crowd}"
 #define TREE GRID "/trees/{tree}"
@@ -52,6 +53,16 @@ static method rows[] = {
      .request_file = "data"},
     {"StreamEvents", "GET " GRID "/events", LISTENS, .start = stream_events},
     {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .reply_file = "data"},
+
+    {"FindGraphPath", "POST " GRAPH "/path", READS, .start = find_graph_path, .is_on_graph = true},
+    {"EditGraph", "POST " GRAPH "/edit", WRITES, .start = edit_graph, .is_on_graph = true},
+    {"FloodGraph", "POST " GRAPH "/flood", READS, .start = flood_graph, .is_on_graph = true},
+    {"FindNearestNode", "POST " GRAPH "/nearest", READS, .start = find_nearest_node,
+     .is_on_graph = true},
+    {"PutGraph", "PUT " GRAPH, CREATES, .start = put_graph, .is_on_graph = true},
+    {"GetGraph", "GET " GRAPH, READS, .start = get_graph, .is_on_graph = true},
+    {"DeleteGraph", "DELETE " GRAPH, CREATES, .start = delete_graph, .is_on_graph = true},
+    {"ListGraphs", "GET /v1/graphs", SURVEYS, .start = list_graphs},
 
     {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health, .is_public = true},
     {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},

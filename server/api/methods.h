@@ -33,7 +33,8 @@ typedef struct method {
     // What it writes is not journaled, and may be lost in a restart. No method that is journaled
     // may depend on it.
     bool is_volatile;
-    bool is_public; // it needs no token
+    bool is_on_graph; // its request names a `graph`, which takes the place of a grid
+    bool is_public;   // it needs no token
 
     // From the schema, by methods_init.
     const message_type *request_type, *reply_type;

@@ -2,6 +2,7 @@
 
 #include "api/convert.h"
 #include "api/events.h"
+#include "api/terrain.h"
 
 #define LONGEST_TTL 1e9
 
@@ -10,6 +11,15 @@ _Static_assert((int)NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING == NAV_DIAGONAL_
                    (int)NAVD__V1__GRID__DIAGONAL__ALWAYS == NAV_DIAGONAL_ALWAYS &&
                    (int)NAVD__V1__GRID__DIAGONAL__NEVER == NAV_DIAGONAL_NEVER,
                "the schema numbers the rules as core does");
+
+static bool list_profiles(arena *a, const nav_grid *grid, size_t count, Navd__V1__Grid *out) {
+    if (!(out->profiles = arena_array(a, count, sizeof *out->profiles))) return false;
+    for (out->n_profiles = 0; out->n_profiles < count; out->n_profiles++) {
+        text name = text_of(nav_grid_profile(grid, out->n_profiles));
+        if (!(out->profiles[out->n_profiles] = arena_string(a, name))) return false;
+    }
+    return true;
+}
 
 bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
                    Navd__V1__Grid *out) {
@@ -36,6 +46,8 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->radius = def->radius;
     out->ttl_seconds = lease_seconds(ttl);
     out->bytes = stats.bytes;
+    out->links = (uint32_t)stats.links;
+    if (!list_profiles(&c->arena, grid, stats.profiles, out)) return fail_memory(&c->error);
     return true;
 }
 
@@ -53,18 +65,18 @@ static bool has_room_for_grid(call *c) {
                                   c->service->settings->max_grids, "--max-grids", &c->error);
 }
 
-static bool make_lease(call *c, new_grid *made, double seconds) {
+bool make_lease(call *c, double seconds, lease **made) {
     if (seconds < 0 || seconds > LONGEST_TTL)
         return fail_invalid(&c->error, "ttlSeconds: is %.15g, but must be from 0 to %.0f", seconds,
                             LONGEST_TTL);
-    return seconds == 0 || (made->lease = lease_create(&c->service->world, seconds)) ||
+    return seconds == 0 || (*made = lease_create(&c->service->world, seconds)) ||
            fail_memory(&c->error);
 }
 
 // A replacement goes on with the old grid's history.
 void *new_grid_start(call *c, size_t size, double ttl_seconds) {
     new_grid *made = has_room_for_grid(c) ? call_state(c, size, drop_new_grid) : NULL;
-    if (!made || !make_lease(c, made, ttl_seconds)) return NULL;
+    if (!made || !make_lease(c, ttl_seconds, &made->lease)) return NULL;
     made->fields.memory = c->service->memory;
     made->crowds = roster_of(&crowd_kind, c->service->memory);
     made->trees = roster_of(&tree_kind, c->service->memory);
@@ -74,31 +86,58 @@ void *new_grid_start(call *c, size_t size, double ttl_seconds) {
     return made;
 }
 
-nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
+bool new_grid_place(task *t, nav_rect area) {
     nav_grid_def *def = &((new_grid *)t->call->state)->def;
-    if (!check_limit("cells", area_cells(area), t->call->service->settings->max_cells,
-                     "--max-cells", &t->error))
-        return NAV_INVALID;
     def->first_cell = (nav_cell){area.col, area.row};
     def->cols = area.cols;
     def->rows = area.rows;
-    return nav_grid_begin(search, def, costs);
+    return check_limit("cells", area_cells(area), t->call->service->settings->max_cells,
+                       "--max-cells", &t->error);
+}
+
+nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
+    if (!new_grid_place(t, area)) return NAV_INVALID;
+    return nav_grid_begin(search, &((new_grid *)t->call->state)->def, costs);
 }
 
 nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given) {
     nav_grid_def *def = &((new_grid *)t->call->state)->def;
     READ_RULES(def, given);
     if (given->has_cell_size_case) def->cell_size = given->cell_size;
-    nav_rect area = {0};
-    nav_costs costs;
     if (given->first_cell)
-        area = (nav_rect){.col = given->first_cell->col, .row = given->first_cell->row};
+        def->first_cell = (nav_cell){given->first_cell->col, given->first_cell->row};
+    if (given->heightfield) return terrain_begin_heightfield(t, search, given);
+    if (given->mesh) return terrain_begin_mesh(t, search, given);
+    nav_rect area = {.col = def->first_cell.col, .row = def->first_cell.row};
+    nav_costs costs;
     if (!read_cells(CELL_SOURCE(given), t->arena, &area, &costs, &t->error)) return NAV_INVALID;
     return new_grid_begin(t, search, area, costs);
 }
 
+static nav_result begin_from_cast(task *t, nav_search *search) {
+    const new_grid *made = t->call->state;
+    return nav_heightfield_begin(search, &made->def, (nav_costs){0}, made->cast_heights);
+}
+
 void new_grid_take(task *t, nav_search *search) {
-    ((new_grid *)t->call->state)->grid = nav_grid_result(search);
+    static const core_task from_cast = {begin_from_cast, new_grid_take};
+    new_grid *made = t->call->state;
+    if (made->cast_heights && made->part != &from_cast)
+        made->part = &from_cast;
+    else
+        made->grid = nav_grid_result(search);
+}
+
+static bool build_some(task *t, int64_t budget) {
+    const new_grid *made = t->call->state;
+    while (!made->grid && !t->error.code)
+        if (budget <= 0 || !task_advance(t, made->part, &budget)) return false;
+    return true;
+}
+
+void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then) {
+    ((new_grid *)c->state)->part = first;
+    call_work(c, effort, build_some, then);
 }
 
 void new_grid_install(call *c) {

@@ -10,11 +10,16 @@ typedef struct new_grid {
     table fields; // of hosted_field
     roster crowds, trees;
     lease *lease;
+    const core_task *part; // that new_grid_build is running
+    float *cast_heights;   // what a mesh is cast into
 } new_grid;
 
 // For a first stage. Makes call->state `size` bytes that start with a new_grid, or fails the call
 // and returns NULL.
 void *new_grid_start(call *c, size_t size, double ttl_seconds);
+
+// For a request's ttlSeconds. It makes none for 0.
+bool make_lease(call *c, double seconds, lease **made);
 
 // For a request with origin, diagonal and radius.
 #define READ_RULES(def, m)                                                                         \
@@ -25,6 +30,12 @@ void *new_grid_start(call *c, size_t size, double ttl_seconds);
 // The halves of a core_task that makes the cells.
 nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs);
 void new_grid_take(task *t, nav_search *search);
+
+// Runs `first`, whose `read` is new_grid_take, and whatever else it takes to have the grid.
+void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then);
+
+// Gives `def` its cells, if they are within the limit.
+bool new_grid_place(task *t, nav_rect area);
 
 // As new_grid_begin, with the geometry, the rules and the cells of a request.
 nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);

@@ -32,6 +32,11 @@ static void leave_queue(ticket *t) {
 static grid_slot *join_grid(call *c, size_t which, const char *field) {
     const char *name = message_string(c->request, field);
     if (!check_name(field, name, &c->error)) return NULL;
+    char graph_name[sizeof GRAPH_PREFIX + MAX_NAME_SIZE] = GRAPH_PREFIX;
+    if (c->method->is_on_graph) {
+        memcpy(graph_name + strlen(GRAPH_PREFIX), name, strlen(name) + 1);
+        name = graph_name;
+    }
     grid_slot *slot = world_acquire(&c->service->world, name);
     if (!slot) {
         fail_memory(&c->error);
@@ -50,7 +55,8 @@ void call_admit(call *c) {
     if (j && m->source_field) j->before_copy(j, message_string(c->request, m->source_field));
     c->is_admitted = true;
     c->session->writes += method_writes(m);
-    if (m->access != NO_GRID && m->access != SURVEYS) c->slot = join_grid(c, GRID_TICKET, "grid");
+    if (m->access != NO_GRID && m->access != SURVEYS)
+        c->slot = join_grid(c, GRID_TICKET, m->is_on_graph ? "graph" : "grid");
     if (c->slot && m->source_field && *message_string(c->request, m->source_field))
         c->source = join_grid(c, SOURCE_TICKET, m->source_field);
     if (j && !c->error.code) j->admit(j, c);

@@ -1,6 +1,7 @@
 #include "api/path_query.h"
 
 #include "api/convert.h"
+#include "api/links.h"
 
 _Static_assert((int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__POINTS == NAV_OUTPUT_POINTS &&
                    (int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__CELLS == NAV_OUTPUT_CELLS &&
@@ -8,7 +9,7 @@ _Static_assert((int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__POINTS == NAV_OUTPUT_PO
                    (int)NAVD__V1__FIND_PATH_REQUEST__OUTPUT__COST == NAV_OUTPUT_COST,
                "the schema numbers the outputs as core does");
 
-static const Navd__V1__Path__Status statuses[] = {
+const Navd__V1__Path__Status path_statuses[] = {
     [NAV_PATH_FOUND] = NAVD__V1__PATH__STATUS__FOUND,
     [NAV_PATH_UNREACHABLE] = NAVD__V1__PATH__STATUS__UNREACHABLE,
     [NAV_PATH_BUDGET_EXCEEDED] = NAVD__V1__PATH__STATUS__BUDGET_EXCEEDED,
@@ -71,7 +72,7 @@ static nav_result begin_search(task *t, nav_search *search) {
 
 static void write_path(task *t, const path_query *q, const nav_path *path) {
     Navd__V1__Path *out = q->reply;
-    out->status = statuses[path->status];
+    out->status = path_statuses[path->status];
     out->revision = revision_of(q->field ? nav_field_grid(q->field) : t->call->grid);
     out->cost = path->cost;
     out->length = path->length;
@@ -84,6 +85,11 @@ static void write_path(task *t, const path_query *q, const nav_path *path) {
     out->points = task_copy(t, path->points, path->point_count, sizeof *path->points);
     out->n_cells = 2 * path->cell_count;
     out->cells = task_copy(t, path->cells, path->cell_count, sizeof *path->cells);
+    if (path->heights) {
+        out->n_heights = path->point_count + path->cell_count;
+        out->heights = task_copy(t, path->heights, out->n_heights, sizeof *path->heights);
+    }
+    write_path_links(t, path, out);
 }
 
 static void read_points_to_watch(task *t, nav_search *search) {

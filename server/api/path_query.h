@@ -17,3 +17,6 @@ typedef struct path_query {
 
 // Works on the path_query that is task->state, as task_advance does on one of core's tasks.
 bool path_query_advance(task *t, int64_t *budget);
+
+// By nav_path_status.
+extern const Navd__V1__Path__Status path_statuses[];

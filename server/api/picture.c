@@ -79,6 +79,7 @@ static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest_
     copy_options(&request->base, &cells->base);
     cells->grid = request->grid;
     cells->layer = layer;
+    cells->profile = request->profile;
     if (layer != CELLS_LAYER(REGION)) cells->has_radius_case = cells->agent_size = 0;
     ((drawing *)c->state)->parts[part] = call_spawn(c, method_find(text_of("GetCells")), cells);
 }
@@ -91,6 +92,7 @@ static void ask_for_path(call *c, drawing *d) {
     if (!copy_options(&request->base, &path->base)) return;
     if (request->layer == LAYER(REGION) && !request->from && !request->to) return;
     path->grid = request->grid;
+    if (request->to || request->n_to_any) path->profile = request->profile;
     if (!request->to && !request->n_to_any) path->field = request->field;
     if (!request->smooth && !d->scale) path->output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;
     d->parts[PART_PATH] = call_spawn(c, method_find(text_of("FindPath")), path);

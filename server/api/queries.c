@@ -145,6 +145,7 @@ static Navd__V1__ProbeResponse__Result *write_probe(const nav_probe *found, prob
     out->clearance = found->clearance;
     out->fits = found->fits;
     out->region = found->region;
+    if (!isnan(found->height)) SET_OPTIONAL(out, height, found->height);
     if (found->has_stand) out->stand = write_point(found->stand, &room->stand);
     if (found->has_nearest) out->nearest = write_point(found->nearest, &room->nearest);
     return out;

@@ -60,6 +60,7 @@ static bool read_contents(task *t, restoring *r) {
     r->contents = (void *)decode_protobuf(&d, &navd__v1__snapshot_contents__descriptor, bytes);
     if (!r->contents) return false;
     if (!r->contents->grid) return fail_invalid(&t->error, "the snapshot holds no grid");
+    if (r->contents->grid->mesh) return fail_invalid(&t->error, "a snapshot cannot hold a mesh");
     return check_limit("fields", r->contents->n_fields, limits->max_fields, "--max-fields",
                        &t->error);
 }
@@ -76,7 +77,7 @@ static nav_result begin_ops(task *t, nav_search *search) {
     nav_edit edit = {.op_count = r->contents->n_ops,
                      .max_obstacles = limits->max_obstacles,
                      .max_targets = limits->max_targets};
-    if (!read_ops(r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
+    if (!read_ops(r->made.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
         return NAV_INVALID;
     return nav_edit_begin(search, r->made.grid, &edit);
 }

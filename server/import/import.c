@@ -2,8 +2,9 @@
 #include "import/document.h"
 
 // Plain tables come last, since almost any text might be one.
-static const map_format *const formats[] = {&png_format,       &tiled_format,     &ldtk_format,
-                                            &moving_ai_format, &json_rows_format, &table_format};
+static const map_format *const formats[] = {&png_format,       &tiled_format, &ldtk_format,
+                                            &moving_ai_format, &obj_format,   &json_rows_format,
+                                            &table_format};
 
 static const char *guess_other_format(const importer *im) {
     static const struct {
@@ -38,6 +39,12 @@ static bool check_options(importer *im, const map_format *format) {
         {"level", OPTION_LEVEL, *given->level},
         {"image", OPTION_IMAGE, given->image},
         {"costs", OPTION_COSTS, given->costs},
+        {"maxStep", OPTION_RELIEF, given->has_max_step_case},
+        {"maxSlope", OPTION_RELIEF, given->has_max_slope_case},
+        {"slopePenalty", OPTION_RELIEF, given->slope_penalty != 0},
+        {"minHeight", OPTION_RELIEF, given->has_min_height_case},
+        {"maxHeight", OPTION_MESH, given->has_max_height_case},
+        {"maxFaceSlope", OPTION_MESH, given->has_max_face_slope_case},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_set && !(format->options & options[i].bit))
@@ -59,10 +66,11 @@ static bool read_any(importer *im) {
     if (is_document(im->file) && !(im->document = parse_document(im, im->file))) return false;
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (formats[i]->recognises(im)) return read_as(im, formats[i]);
-    return fail_invalid(im->error,
-                        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, and rows of "
-                        "cells as CSV, text or JSON",
-                        guess_other_format(im));
+    return fail_invalid(
+        im->error,
+        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, OBJ, and rows of "
+        "cells as CSV, text or JSON",
+        guess_other_format(im));
 }
 
 bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits, arena *a,
@@ -90,5 +98,5 @@ bool is_map_text(text file) {
     const importer im = {.file = file};
     bool is_utf16 = memchr(file.data, 0, file.size);
     return is_utf16 || is_document(file) || moving_ai_format.recognises(&im) ||
-           table_format.recognises(&im);
+           obj_format.recognises(&im) || table_format.recognises(&im);
 }

@@ -20,6 +20,8 @@ typedef struct imported_map {
     nav_rect area;
     double cell_size; // 1 unless the file says otherwise
     nav_costs costs;
+    const float *heights; // if set, one for each cell; NaN where there is no floor
+    Navd__V1__Mesh *mesh; // if set, it stands in for the area, the costs and the heights
     const char *format, *rule;
 } imported_map;
 

@@ -41,6 +41,9 @@ typedef enum import_option {
     OPTION_LEVEL = 1 << 4,
     OPTION_IMAGE = 1 << 5,
     OPTION_COSTS = 1 << 6,
+    OPTION_RELIEF = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
+    OPTION_MESH = 1 << 8,   // maxHeight and maxFaceSlope
+
 } import_option;
 
 typedef struct map_format {
@@ -51,8 +54,8 @@ typedef struct map_format {
     bool (*read)(importer *);
 } map_format;
 
-extern const map_format png_format, tiled_format, ldtk_format, moving_ai_format, json_rows_format,
-    table_format;
+extern const map_format png_format, tiled_format, ldtk_format, moving_ai_format, obj_format,
+    json_rows_format, table_format;
 
 // importer.c
 

@@ -1,16 +1,18 @@
-// Freeing a grid, a field, a crowd or a set of watches takes time that grows with it, so a large
-// one is freed on a worker.
+// Freeing a grid, a graph, a field, a crowd or a set of watches takes time that grows with it, so a
+// large one is freed on a worker.
 #include "world/world.h"
 
 enum {
     MOST_CELLS_FREED_ON_LOOP = 512 * 512,
     MOST_WATCHES_FREED_ON_LOOP = 256,
+    MOST_NODES_AND_EDGES_FREED_ON_LOOP = 4096,
     MOST_AGENTS_FREED_ON_LOOP = 4096
 };
 
 typedef struct garbage {
     job job;
     const nav_grid *grid;
+    const nav_graph *graph;
     const nav_field *field;
     const nav_crowd *crowd;
     watch_set *watches;
@@ -21,6 +23,7 @@ static void release(const garbage *g) {
     nav_crowd_release(g->crowd);
     nav_field_release(g->field);
     nav_grid_release(g->grid);
+    nav_graph_release(g->graph);
 }
 
 static bool release_on_worker(job *j) {
@@ -48,6 +51,13 @@ static void discard(world *w, bool is_large, garbage g) {
 
 void world_discard_grid(world *w, const nav_grid *grid) {
     if (grid) discard(w, has_many_cells(grid), (garbage){.grid = grid});
+}
+
+void world_discard_graph(world *w, const nav_graph *graph) {
+    if (!graph) return;
+    nav_graph_stats stats = nav_graph_statistics(graph);
+    discard(w, stats.nodes + stats.edges > MOST_NODES_AND_EDGES_FREED_ON_LOOP,
+            (garbage){.graph = graph});
 }
 
 void world_discard_field(world *w, const nav_field *field) {

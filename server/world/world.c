@@ -45,7 +45,7 @@ grid_slot *world_acquire(world *w, const char *name) {
 }
 
 void world_release(world *w, grid_slot *slot) {
-    if (--slot->users || slot->grid) return;
+    if (--slot->users || slot->grid || slot->graph) return;
     table_remove(&w->slots, &slot->item);
     nav_free(slot);
 }
@@ -67,6 +67,15 @@ void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid) {
     w->grid_count = w->grid_count + (grid != NULL) - (slot->grid != NULL);
     world_discard_grid(w, slot->grid);
     slot->grid = grid;
+    w->graph_count -= slot->graph != NULL;
+    world_discard_graph(w, slot->graph);
+    slot->graph = NULL;
+}
+
+void world_replace_graph(world *w, grid_slot *slot, const nav_graph *graph) {
+    world_replace_grid(w, slot, NULL);
+    w->graph_count += graph != NULL;
+    slot->graph = graph;
 }
 
 void world_advance_grid(grid_slot *slot, const nav_grid *next) {

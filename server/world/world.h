@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nav/crowd.h>
+#include <nav/graph.h>
 
 #include "base/table.h"
 #include "pool/pool.h"
@@ -11,6 +12,9 @@
 #include "world/watches.h"
 
 typedef struct lease lease;
+
+// A graph has a slot as a grid does, under its name after this, which no grid's name can hold.
+#define GRAPH_PREFIX "graph/"
 
 // A name, and the grid that has it if there is one. It lasts while a call uses it, so requests keep
 // their order across the grid's creation and deletion.
@@ -24,8 +28,9 @@ typedef struct grid_slot {
     uint64_t last_used; // by the loop's clock
 
     // These go when the grid is replaced or deleted.
-    const nav_grid *grid; // the current revision, or NULL
-    table fields;         // of hosted_field
+    const nav_grid *grid;   // the current revision, or NULL
+    const nav_graph *graph; // the same, in the slot of a graph
+    table fields;           // of hosted_field
     roster crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched
@@ -54,7 +59,7 @@ typedef struct world {
     void (*expire)(struct world *, grid_slot *); // must delete the grid, whose TTL has run out
     job_queue chores;                            // freeing what is too large to free on the loop
     table slots;
-    size_t grid_count;
+    size_t grid_count, graph_count;
     uint64_t last_epoch;
     bool keeps_idle_grids; // no TTL runs out, as while a store is read
 } world;
@@ -78,6 +83,9 @@ uint64_t world_new_epoch(world *w);
 // old one.
 void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid);
 
+// The same for a graph.
+void world_replace_graph(world *w, grid_slot *slot, const nav_graph *graph);
+
 // Takes over a reference to the next revision.
 void world_advance_grid(grid_slot *slot, const nav_grid *next);
 
@@ -88,6 +96,7 @@ watch_set *world_acquire_watches(world *w, grid_slot *slot);
 // free. They take NULL too.
 
 void world_discard_grid(world *w, const nav_grid *grid);
+void world_discard_graph(world *w, const nav_graph *graph);
 void world_discard_field(world *w, const nav_field *field);
 void world_discard_crowd(world *w, const nav_crowd *crowd);
 void world_discard_watches(world *w, watch_set *watches);

@@ -103,3 +103,5 @@ void bench_links(map_set *set);
 void bench_terrain(void);
 void bench_scale(void);
 void bench_rooms(void);
+void bench_meshes(void);
+void bench_graphs(void);

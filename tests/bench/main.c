@@ -12,7 +12,7 @@ static const char USAGE[] =
     "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
     "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
     "The default is ../shared/maps, and with no maps there, generated ones.\n"
-    "  --only PARTS  some of: paths,fields,bodies,repairs,links,terrain,scale,rooms\n"
+    "  --only PARTS  some of: paths,fields,bodies,repairs,links,terrain,scale,rooms,meshes,graphs\n"
     "  --map TEXT    only the maps with TEXT in their names\n";
 
 static const struct {
@@ -20,10 +20,16 @@ static const struct {
     void (*on_set)(map_set *set);
     void (*alone)(void);
 } parts[] = {
-    {"paths", bench_paths},          {"fields", bench_fields},
-    {"bodies", bench_bodies},        {"repairs", bench_repairs},
-    {"links", bench_links},          {"terrain", .alone = bench_terrain},
-    {"scale", .alone = bench_scale}, {"rooms", .alone = bench_rooms},
+    {"paths", bench_paths},
+    {"fields", bench_fields},
+    {"bodies", bench_bodies},
+    {"repairs", bench_repairs},
+    {"links", bench_links},
+    {"terrain", .alone = bench_terrain},
+    {"scale", .alone = bench_scale},
+    {"rooms", .alone = bench_rooms},
+    {"meshes", .alone = bench_meshes},
+    {"graphs", .alone = bench_graphs},
 };
 enum { PARTS = sizeof parts / sizeof *parts };
 

@@ -189,3 +189,24 @@ check(
   },
   { address: `unix:${join(temporaryDirectory(), "navd.sock")}` },
 );
+
+check("a local field follows links and a moving window", async (nav) => {
+  const room = await nav.create("a", { text: ["..#."] });
+  const field = await room.field("f", { goals: [{ at: cell(3, 0) }] });
+  await room.edit([
+    { putLink: { id: "jump", from: cell(1, 0), to: cell(3, 0) } },
+    { setExits: { shape: { cells: cell(1, 0) }, exits: ["EAST", "south"] } },
+    { moveWindow: { firstCell: cell(1, 0) } },
+  ]);
+  await field.refresh();
+  assert.deepEqual([field.linkAt(1.5, 0.5).id, field.reachable(0.5, 0.5)], ["jump", false]);
+});
+
+check("heights and graphs come as plain values", async (nav) => {
+  const heightfield = { heights: new Float32Array([1, 1.5]) };
+  const room = await nav.create("a", { cols: 2, rows: 1, heightfield });
+  assert.deepEqual([...(await room.findPath(cell(0, 0), cell(1, 0))).heights], [1, 1.5]);
+  const nodes = [{ id: "a" }, { id: "b" }];
+  await nav.putGraph({ graph: "a", nodes, edges: [{ from: "a", to: "b", cost: 2 }] });
+  assert.deepEqual((await nav.findGraphPath({ graph: "a", from: "a", to: "b" })).nodes, ["a", "b"]);
+});

@@ -12,3 +12,8 @@ foreach(suite IN LISTS suites)
     get_filename_component(name ${suite} NAME_WE)
     add_test(NAME ${name} COMMAND nav-unit ${name})
 endforeach()
+
+add_executable(hex-example ${PROJECT_SOURCE_DIR}/examples/hex.c)
+target_link_libraries(hex-example PRIVATE nav)
+add_test(NAME hex_example COMMAND hex-example)
+set_tests_properties(hex_example PROPERTIES PASS_REGULAR_EXPRESSION "^cost 9: 0,0 .* 4,0\n4 hexes")

@@ -1,7 +1,7 @@
 // A local copy of a flow field. The arithmetic follows core/include/nav/steer.h step for step, so
 // that the answers are SampleField's to the last bit.
 import { NavError, ignore, tolerant } from "./errors.js";
-import type { GetFieldResponse, Grid } from "./generated/schema.js";
+import type { FieldLink, GetFieldResponse, Grid } from "./generated/schema.js";
 import type { Room } from "./room.js";
 import { approach, type Vector } from "./vector.js";
 
@@ -34,6 +34,7 @@ export class LocalField {
   readonly #vector: Vector = { x: 0.5, y: 0.5 };
   #directions: Uint8Array = new Uint8Array(0);
   #distances: Float32Array = new Float32Array(0);
+  #links = new Map<number, FieldLink>();
   #revision = 0;
   #epoch = "";
   #col = 0;
@@ -139,6 +140,11 @@ export class LocalField {
   distanceAt(x: number, y: number): number {
     const index = this.#indexAt(x, y);
     return index < 0 ? -1 : this.#distances[index]!;
+  }
+
+  /** The link to take from a point's cell, where that is the way. The direction there is zero. */
+  linkAt(x: number, y: number): FieldLink | undefined {
+    return this.#links.get(this.#indexAt(x, y));
   }
 
   reachable(x: number, y: number): boolean {
@@ -254,6 +260,9 @@ export class LocalField {
       this.#directions.set(part.directions.subarray(y * cols, (y + 1) * cols), to);
       this.#distances.set(distances.subarray(y * cols, (y + 1) * cols), to);
     }
+    this.#links = new Map(
+      part.links.map((link) => [this.#indexOf(link.from?.col ?? 0, link.from?.row ?? 0), link]),
+    );
     this.#revision = part.revision;
   }
 }
