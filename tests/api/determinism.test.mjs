@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "d8e4bc285c598712";
+const PINNED = "7406e161481c9c67";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

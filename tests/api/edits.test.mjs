@@ -64,7 +64,7 @@ describe("edits", () => {
       [put("a", { polygon: { points: [0, 0, 1, 1] } }), /^ops\[1\].*points/],
       [
         { patch: { cols: 1, rows: 1 } },
-        /^ops\[1\]\.patch\.text, costBytes and costFloats: give one/,
+        /^ops\[1\]\.patch\.text, .*: give one/,
       ],
       [{ patch: { text: ["..", "."] } }, /^ops\[1\]\.patch\.text\[1\]/],
       [

@@ -30,6 +30,8 @@ describe("paths", () => {
       length: 10,
       startSnapped: false,
       goalSnapped: false,
+      heights: [],
+      links: [],
     };
     assert.deepEqual(points, { ...common, points: [11, 21, 15, 21, 15, 25, 17, 25], cells: [] });
     assert.deepEqual((await find("CELLS")).cells, [0, 0, 2, 0, 2, 2, 3, 2]);
