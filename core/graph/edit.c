@@ -256,7 +256,8 @@ static revising *start(nav_search *search, const nav_graph *before) {
 }
 
 nav_result nav_graph_begin(nav_search *search, const nav_graph_def *def) {
-    revising *task = start(search, &(nav_graph){.stats = {def->revision, def->epoch}});
+    revising *task =
+        start(search, &(nav_graph){.stats = {.revision = def->revision, .epoch = def->epoch}});
     if (!task) return nav_task_begun(search, NAV_NO_MEMORY);
     task->def = *def;
     return nav_task_begun(search,
