@@ -41,7 +41,7 @@ typedef struct easel {
     Navd__V1__DrawGridRequest__Layer layer;
     int32_t scale;
     raster image;
-    float highest; // of the layer's values
+    float lowest, highest; // of the layer's values
     size_t coat, piece;
 } easel;
 
@@ -84,6 +84,9 @@ static colour cell_colour(const easel *e, nav_cell cell) {
     float value = layer_value(e, cell), part = e->highest > 0 ? value / e->highest : 0;
     if (e->layer == LAYER(REGION))
         return value > 0 ? regions[(size_t)value % COUNT_OF(regions)] : GROUND;
+    if (e->layer == LAYER(HEIGHT))
+        return ramp_colour(value < e->highest ? (e->highest - value) / (e->highest - e->lowest)
+                                              : 0);
     if (e->layer == LAYER(CLEARANCE)) return ramp_colour(1 - part);
     return value < 0 ? GROUND : ramp_colour(part);
 }
@@ -102,7 +105,9 @@ static size_t count_layer_values(const easel *e) {
 }
 
 static int64_t measure_cell(easel *e, size_t index) {
-    e->highest = fmaxf(e->highest, layer_value(e, cell_of(e, index)));
+    float value = layer_value(e, cell_of(e, index));
+    e->lowest = fminf(e->lowest, value);
+    e->highest = fmaxf(e->highest, value);
     return 1;
 }
 
@@ -216,7 +221,9 @@ static bool begin_easel(task *t) {
                  part_reply(d, PART_FIELD),
                  part_reply(d, PART_PATH),
                  ((const Navd__V1__DrawGridRequest *)c->request)->layer,
-                 .scale = d->scale};
+                 .scale = d->scale,
+                 .lowest = INFINITY,
+                 .highest = -INFINITY};
     if (e->field && e->field->distances.len) e->layer = LAYER(DISTANCE);
     e->image = (raster){d->area.cols * e->scale, d->area.rows * e->scale, NULL};
     e->image.pixels = task_allocate(t, (size_t)e->image.width * (size_t)e->image.height, 3);

@@ -5,11 +5,13 @@
 
 #include "import/canvas.h"
 
-enum { WHITE = 0xffff, PIXEL_SIZE = 8 };
+enum { WHITE = 0xffff, PIXEL_SIZE = 8, USUAL_HEIGHT_SCALE = 255 };
 
 typedef struct image {
     importer *im;
     canvas canvas;
+    float *heights; // NULL unless it is a heightmap
+    double height_scale;
     text rest;
     png_structp png;
     png_infop info;
@@ -43,17 +45,22 @@ static void supply(png_structp png, png_bytep out, size_t size) {
     *rest = (text){rest->data + size, rest->size - size};
 }
 
-static uint32_t brightness(const uint8_t *pixel) {
-    uint64_t channel[4];
-    for (size_t i = 0; i < 4; i++) channel[i] = (uint64_t)pixel[2 * i] << 8 | pixel[2 * i + 1];
-    uint64_t grey = (299 * channel[0] + 587 * channel[1] + 114 * channel[2] + 500) / 1000;
-    return (uint32_t)(WHITE - (WHITE - grey) * channel[3] / WHITE);
-}
-
 static brush brush_for(const image *in, uint32_t grey) {
     if (!in->canvas.costs) return grey <= WHITE / 2 ? WALL_BRUSH : (brush){0};
     return (brush){.has_cost = true,
                    .cost = grey ? fminf((float)WHITE / (float)grey, NAV_MAX_COST) : 0};
+}
+
+static void read_pixel(image *in, size_t index, const uint8_t *pixel) {
+    uint64_t channel[4];
+    for (size_t i = 0; i < 4; i++) channel[i] = (uint64_t)pixel[2 * i] << 8 | pixel[2 * i + 1];
+    uint64_t grey = (299 * channel[0] + 587 * channel[1] + 114 * channel[2] + 500) / 1000;
+    uint32_t on_white = (uint32_t)(WHITE - (WHITE - grey) * channel[3] / WHITE);
+    if (in->heights)
+        in->heights[index] =
+            channel[3] > WHITE / 2 ? (float)((double)grey * in->height_scale / WHITE) : NAN;
+    else
+        canvas_paint_cell(&in->canvas, index, brush_for(in, on_white));
 }
 
 // An interlaced image comes as seven smaller ones, whose pixels are spread out.
@@ -69,11 +76,40 @@ static bool read_pass(image *in, int pass, uint8_t *pixels) {
         png_read_row(in->png, pixels, NULL);
         const uint8_t *pixel = pixels;
         for (int col = first_col; col < cols; col += col_step, pixel += PIXEL_SIZE)
-            canvas_paint_cell(&in->canvas, (size_t)(row * cols + col),
-                              brush_for(in, brightness(pixel)));
+            read_pixel(in, (size_t)(row * cols + col), pixel);
         if (!importer_spend(in->im, 0)) return false;
     }
     return true;
+}
+
+static bool prepare_heights(image *in) {
+    importer *im = in->im;
+    in->height_scale =
+        im->options->has_height_scale_case ? im->options->height_scale : USUAL_HEIGHT_SCALE;
+    if (im->options->invert)
+        return fail_invalid(im->error,
+                            "invert: is not for heights; a negative heightScale turns them over");
+    if (fabs(in->height_scale) > NAV_MAX_HEIGHT)
+        return fail_invalid(im->error, "heightScale: is %g, but must be within %g of zero",
+                            in->height_scale, NAV_MAX_HEIGHT);
+    size_t count = (size_t)in->canvas.area.cols * (size_t)in->canvas.area.rows;
+    im->map->heights = in->heights = arena_array(im->result, count, sizeof *in->heights);
+    importer_explain(im, "black is at height 0 and white at %g; transparent pixels have no floor",
+                     in->height_scale);
+    return in->heights || fail_memory(im->error);
+}
+
+static bool prepare(image *in) {
+    const Navd__V1__ImportGridRequest *given = in->im->options;
+    if (given->image == NAVD__V1__IMPORT_GRID_REQUEST__IMAGE__HEIGHT) return prepare_heights(in);
+    if (given->has_height_scale_case || given->has_max_step_case || given->has_max_slope_case ||
+        given->has_min_height_case || given->slope_penalty != 0)
+        return fail_invalid(in->im->error, "options about heights need image=HEIGHT");
+    bool has_costs = given->image == NAVD__V1__IMPORT_GRID_REQUEST__IMAGE__COST;
+    importer_explain(in->im, has_costs
+                                 ? "black is a wall, white costs 1, and half as bright costs double"
+                                 : "walls are the pixels darker than half");
+    return !has_costs || canvas_keep_costs(&in->canvas);
 }
 
 static bool decode(image *in) {
@@ -89,9 +125,8 @@ static bool decode(image *in) {
     if (!canvas_open(&in->canvas, im, extent) ||
         !importer_spend(im, png_get_rowbytes(in->png, in->info) * (size_t)extent.bottom))
         return false;
-    bool has_costs = im->options->image == NAVD__V1__IMPORT_GRID_REQUEST__IMAGE__COST;
     uint8_t *pixels = importer_allocate(im, (size_t)extent.right, PIXEL_SIZE);
-    if (!pixels || (has_costs && !canvas_keep_costs(&in->canvas))) return false;
+    if (!pixels || !prepare(in)) return false;
     png_set_expand_16(in->png);
     png_set_gray_to_rgb(in->png);
     png_set_add_alpha(in->png, WHITE, PNG_FILLER_AFTER);
@@ -99,9 +134,6 @@ static bool decode(image *in) {
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
         if (!read_pass(in, pass, pixels)) return false;
     png_read_end(in->png, NULL);
-    importer_explain(im, has_costs
-                             ? "black is a wall, white costs 1, and half as bright costs double"
-                             : "walls are the pixels darker than half");
     canvas_finish(&in->canvas);
     return true;
 }
@@ -126,4 +158,4 @@ static bool recognises(const importer *im) {
     return text_skip(&file, "\x89PNG");
 }
 
-const map_format png_format = {"PNG", "png", OPTION_IMAGE, recognises, read_image};
+const map_format png_format = {"PNG", "png", OPTION_IMAGE | OPTION_RELIEF, recognises, read_image};

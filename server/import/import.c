@@ -38,6 +38,7 @@ static bool check_options(importer *im, const map_format *format) {
         {"costProperty", OPTION_COST_PROPERTY, *given->cost_property},
         {"level", OPTION_LEVEL, *given->level},
         {"image", OPTION_IMAGE, given->image},
+        {"heightScale", OPTION_IMAGE, given->has_height_scale_case},
         {"costs", OPTION_COSTS, given->costs},
         {"maxStep", OPTION_RELIEF, given->has_max_step_case},
         {"maxSlope", OPTION_RELIEF, given->has_max_slope_case},

@@ -16,6 +16,7 @@ import { askForToken, currentToken } from "./token.js";
  * @property {number} revision
  * @property {string} epoch
  * @property {number} ttlSeconds
+ * @property {string[]} profiles
  * @typedef {object} Options
  * @property {object} [json] the body
  * @property {File[]} [files] the body, as a form

@@ -71,7 +71,9 @@ export class Brush {
     const cells = dabAt(at);
     cells.col += firstCell.col;
     cells.row += firstCell.row;
-    const op = { set: { shape: { cells }, cost: Number(chosen("brush")) } };
+    const op = {
+      set: { shape: { cells }, cost: Number(chosen("brush")), profiles: [this.room.profile] },
+    };
     this.#ops.set(JSON.stringify(op), op);
   }
 

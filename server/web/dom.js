@@ -39,6 +39,19 @@ export function make(tag, properties, ...children) {
   return made;
 }
 
+/**
+ * Keeps what is chosen, and leaves an open menu alone unless its names differ.
+ * @param {string} id @param {[label: string, value: string][]} entries
+ */
+export function offer(id, entries) {
+  const select = find(id, HTMLSelectElement);
+  const offered = [...select.options].map(({ value }) => value);
+  if (JSON.stringify(offered) === JSON.stringify(entries.map(([, value]) => value))) return;
+  select.replaceChildren(
+    ...entries.map(([label, value]) => new Option(label, value, false, value === select.value)),
+  );
+}
+
 const formatter = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 
 /** @param {number} value */

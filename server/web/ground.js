@@ -1,6 +1,6 @@
 // The cells as they are drawn: walls, the chosen layer, the lines between cells and a field's arrows.
 import { call } from "./api.js";
-import { chosen, element, find, make, number } from "./dom.js";
+import { chosen, element, find, make, number, offer } from "./dom.js";
 import { costLayer, layerReaders } from "./layers.js";
 import { OBSTACLE, WALL, css } from "./palette.js";
 import { camera, redraw } from "./stage.js";
@@ -8,6 +8,8 @@ import { coalesce } from "./tasks.js";
 import { Tiles } from "./tiles.js";
 
 const DETAIL_PIXELS = 9;
+/** @type {[string, string]} */
+const TO_THE_GOAL = ["To the goal", ""];
 
 export class Ground {
   #isShown = false;
@@ -22,7 +24,7 @@ export class Ground {
       if (room.costs[i]) return this.layer.colour(i);
       return room.terrain[i] ? OBSTACLE : WALL;
     });
-    find("field", HTMLSelectElement).replaceChildren(new Option("To the goal", ""));
+    offer("field", [TO_THE_GOAL]);
     element("layers").onchange = element("field").onchange = () => this.#choose();
     this.#choose(false);
   }
@@ -43,18 +45,17 @@ export class Ground {
   /** For when the ends or the body of the path have changed. */
   followRoute() {
     const isNamedField = chosen("layer") === "field" && find("field", HTMLSelectElement).value;
-    if (chosen("layer") !== "clearance" && !isNamedField) this.refresh();
+    if (!["clearance", "height"].includes(chosen("layer")) && !isNamedField) this.refresh();
   }
 
   async #listFields() {
     const { path, signal } = this.route.room;
-    const select = find("field", HTMLSelectElement);
     /** @type {{fields: {name: string}[]}} */
     const { fields } = await call("GET", `${path}/fields`, { signal });
-    const [toGoal, ...listed] = select.options;
-    if (listed.map(({ value }) => value).join() === fields.map(({ name }) => name).join()) return;
-    const options = fields.map(({ name }) => new Option(name, name, false, name === select.value));
-    select.replaceChildren(toGoal, ...options);
+    offer("field", [
+      TO_THE_GOAL,
+      ...fields.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
+    ]);
   }
 
   async #loadLayer() {

@@ -2,7 +2,7 @@
 import { Brush, isEditing, stopEditing } from "./brush.js";
 import { Crowds } from "./crowd.js";
 import { DEMO_NAME, runDemo } from "./demo.js";
-import { element, number, write } from "./dom.js";
+import { element, find, number, offer, write } from "./dom.js";
 import { Ground } from "./ground.js";
 import { GOAL } from "./palette.js";
 import { Room } from "./room.js";
@@ -72,6 +72,16 @@ function showFacts({ cols, rows, cellSize, revision, ttlSeconds }) {
   write({ facts: facts.join(" · ") });
 }
 
+/** @param {Room} room */
+function showProfiles({ grid: { profiles }, profile }) {
+  element("profile-row").hidden = profiles.length < 2;
+  offer(
+    "profile",
+    profiles.map((name) => [name, name]),
+  );
+  find("profile", HTMLSelectElement).value = profile;
+}
+
 /**
  * Shows a grid until the returned room is left.
  * @param {import("./api.js").Grid} grid
@@ -85,6 +95,7 @@ export function inspect(grid, ended) {
   /** @param {import("./api.js").Rect} [changed] */
   const edited = (changed) => {
     showFacts(room.grid);
+    showProfiles(room);
     scene?.route.refresh();
     scene?.ground.refresh(changed);
   };

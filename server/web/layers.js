@@ -22,10 +22,14 @@ export const SCRATCH_PREFIX = "navd-inspector:";
 const scratchPath = gridPath(SCRATCH_PREFIX + Math.random().toString(36).slice(2));
 
 /** @param {Float32Array} values */
-function highestOf(values) {
-  let highest = 0;
-  for (let i = 0; i < values.length; i++) if (values[i] > highest) highest = values[i];
-  return highest;
+function rangeOf(values) {
+  let lowest = Infinity;
+  let highest = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    if (values[i] < lowest) lowest = values[i];
+    if (values[i] > highest) highest = values[i];
+  }
+  return { lowest, highest };
 }
 
 /** @param {import("./room.js").Room} room @returns {Layer} */
@@ -69,7 +73,7 @@ async function readField(route, shown) {
   const { packed } = await readFieldBlock(route, shown);
   const { costs } = route.room;
   const distances = floats(packed[1]);
-  const highest = highestOf(distances) || 1;
+  const highest = Math.max(rangeOf(distances).highest, 1);
   return {
     colour(i) {
       const part = distances[i] / highest;
@@ -90,9 +94,13 @@ async function readField(route, shown) {
 
 /** @type {LayerReader} */
 async function readClearance({ room }, shown) {
-  const options = { signal: room.signal, shown, query: { layer: "clearance" } };
+  const options = {
+    signal: room.signal,
+    shown,
+    query: { layer: "clearance", profile: room.profile },
+  };
   const values = floats((await readBlock(`${room.path}/cells`, options)).packed[0]);
-  const highest = highestOf(values) || 1;
+  const highest = rangeOf(values).highest || 1;
   return {
     colour: (i) => ramp(1 - values[i] / highest),
     describe: (i) => `clearance ${number(values[i])}`,
@@ -100,6 +108,26 @@ async function readClearance({ room }, shown) {
       [ramp(1), "By a wall"],
       [ramp(0), `${number(highest)} from one`],
     ],
+    cellCount: values.length,
+  };
+}
+
+/** @type {LayerReader} */
+async function readHeights({ room }, shown) {
+  const options = { signal: room.signal, shown, query: { layer: "height" } };
+  const values = floats((await readBlock(`${room.path}/cells`, options)).packed[0]);
+  const { lowest, highest } = rangeOf(values);
+  return {
+    colour: (i) =>
+      isNaN(values[i]) ? GROUND : ramp((highest - values[i]) / (highest - lowest || 1)),
+    describe: (i) => (isNaN(values[i]) ? "no floor" : `height ${number(values[i])}`),
+    legend:
+      lowest < highest
+        ? [
+            [ramp(1), `Height ${number(lowest)}`],
+            [ramp(0), `Height ${number(highest)}`],
+          ]
+        : [[ramp(0), "Level ground"]],
     cellCount: values.length,
   };
 }
@@ -148,6 +176,7 @@ export const layerReaders = {
   cost: async ({ room }) => costLayer(room),
   field: readField,
   clearance: readClearance,
+  height: readHeights,
   region: readRegions,
   buildable: readBuildable,
 };

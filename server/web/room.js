@@ -34,11 +34,24 @@ export class Room {
   /** @type {Rect | undefined} */
   #stale;
   #isAllStale = true;
+  #profile = "default";
+  #wake = () => {};
 
   /** @param {import("./api.js").Grid} grid */
   constructor(grid) {
     this.grid = grid;
     this.path = gridPath(grid.name);
+  }
+
+  /** The movement map that is shown, walked and painted. */
+  get profile() {
+    return this.#profile;
+  }
+
+  set profile(name) {
+    this.#profile = name;
+    this.#isAllStale = true;
+    this.#wake();
   }
 
   leave() {
@@ -47,7 +60,7 @@ export class Room {
 
   /** Outlasts restarts of the daemon. @param {RoomListener} listener */
   async follow(listener) {
-    const update = coalesce(() => this.#update(listener), 15);
+    this.#wake = coalesce(() => this.#update(listener), 15);
     while (!this.signal.aborted) {
       try {
         for await (const event of listen(this.grid.name, this.signal)) {
@@ -57,7 +70,7 @@ export class Room {
           if (event.kind !== "EDITED") this.#isAllStale = true;
           else if (event.cols) this.#stale = union(this.#stale, event);
           this.grid.revision = event.revision;
-          update();
+          this.#wake();
         }
       } catch (error) {
         if (hasCode(error, "not_found")) return listener.ended("is gone");
@@ -72,7 +85,10 @@ export class Room {
     const options = { signal: this.signal };
     return Promise.all(
       layers.map((layer) =>
-        readBlock(`${this.path}/cells`, { ...options, query: { ...rect, layer } }),
+        readBlock(`${this.path}/cells`, {
+          ...options,
+          query: { ...rect, layer, profile: this.profile },
+        }),
       ),
     );
   }
@@ -82,6 +98,9 @@ export class Room {
     const [isAllStale, stale] = [this.#isAllStale, this.#stale];
     [this.#isAllStale, this.#stale] = [false, undefined];
     if (isAllStale) return this.#reload(listener);
+    /** @type {import("./api.js").Grid} */
+    const { profiles } = await call("GET", this.path, { signal: this.signal });
+    this.grid.profiles = profiles;
     if (!stale) return listener.edited();
     const blocks = await this.#read(this.grid, stale);
     if (this.#isAllStale) return;
@@ -95,6 +114,7 @@ export class Room {
   async #reload(listener) {
     /** @type {import("./api.js").Grid} */
     const grid = await call("GET", this.path, { signal: this.signal });
+    if (!grid.profiles.includes(this.profile)) this.#profile = grid.profiles[0];
     const blocks = await this.#read(grid, {});
     // If it was replaced meanwhile, an event is on its way.
     if (blocks.some(({ cols, rows }) => cols !== grid.cols || rows !== grid.rows)) return;

@@ -71,6 +71,7 @@ export class Route {
     /** In world units. */
     this.radius = room.grid.radius;
     element("route").oninput = ({ target }) => {
+      if (target instanceof HTMLSelectElement) room.profile = target.value;
       if (target === input("radius"))
         this.radius = room.round(input("radius").valueAsNumber * room.grid.cellSize);
       this.#moved();
@@ -79,7 +80,7 @@ export class Route {
 
   /** The fields of a request that say who walks. */
   get body() {
-    return { radius: this.radius };
+    return { radius: this.radius, profile: this.room.profile };
   }
 
   /** For changes that are not the user's. */

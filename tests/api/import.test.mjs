@@ -144,6 +144,26 @@ describe("importing maps", () => {
       assert.equal(await cells(image, "invert=true"), ".#..");
     });
 
+    it("reads heights to all 16 bits, with no floor where it is transparent", async () => {
+      const pixels = [
+        [0, 65535],
+        [1, 65535],
+        [65535, 65535],
+        [5, 0],
+      ];
+      const image = writePng([pixels], { type: 4, depth: 16 });
+      assert.equal(await cells(image, "image=height&heightScale=65535&maxStep=2"), "...#");
+      const { costFloats } = await daemon.rest("GetCells", { grid: "imported", layer: "HEIGHT" });
+      assert.deepEqual(floats(costFloats), [0, 1, 65535, NaN]);
+      const ends = { from: { col: 0, row: 0 }, to: { col: 2, row: 0 } };
+      assert.equal(
+        (await daemon.rest("FindPath", { grid: "imported", ...ends })).status,
+        "UNREACHABLE",
+      );
+      assert.equal(await cells(image, "image=height&minHeight=254"), "##.#");
+      await isInvalid(load(image, "maxStep=2"), /need image=HEIGHT/);
+    });
+
     it("refuses a huge image from its header", async () => {
       await isInvalid(load(writePng([[[0]]], { size: [1e6, 1e6] })), /a side is from 1 to 8192/);
       await fails(

@@ -69,6 +69,17 @@ describe("pictures", () => {
     assert.equal(small(2, 0), distances(2, 0));
   });
 
+  it("draws heights from the lowest to the highest", async () => {
+    const grid = await daemon.grid("", {
+      cols: 3,
+      rows: 1,
+      heightfield: { heights: [-9, -5, -1] },
+    });
+    const { centre } = await draw(grid, { layer: "HEIGHT" });
+    assert.equal(centre(2, 0), "3fc1a5");
+    assert.equal(new Set([0, 1, 2].map((x) => centre(x, 0))).size, 3);
+  });
+
   it("draws a crowd's agents", async () => {
     const grid = await daemon.grid(".../...", { cellSize: 2 });
     await grid.call("PutCrowd", { crowd: "c" });

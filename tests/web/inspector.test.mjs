@@ -95,6 +95,22 @@ describe("the inspector", () => {
     await view.shows("message", /was deleted/);
   });
 
+  it("switches between profiles, and shows heights", async (t) => {
+    const heightfield = { heights: [0, 0, 0, 0, 0, 0, 2.5, 0, 0, 0] };
+    const grid = await daemon.grid("", { cols: 5, rows: 2, heightfield });
+    await grid.edit({ set: { shape: block(2, 0, 1, 2) } });
+    const view = await open(t, grid.name);
+    await view.shows("status", "No way there");
+    await grid.edit({ set: { shape: block(4, 0), profiles: ["air"] } });
+    await view.page.selectOption("#profile", "air");
+    await view.shows("status", "Found");
+    await view.draws(4, 0, WALL);
+    await grid.edit({ set: { shape: block(0, 1), profiles: ["air"] } });
+    await view.draws(0, 1, WALL);
+    await view.page.getByLabel("Height").check();
+    await view.shows("legend", /Height 2.5/);
+  });
+
   it("shows a room's agents without stepping them", async (t) => {
     const grid = await daemon.grid("......./......./.......", { cellSize: 4 });
     const step = (tick, command) =>
