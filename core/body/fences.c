@@ -58,12 +58,12 @@ static bool may_pass(reader *cursor, nav_diagonal rule, nav_cell from, nav_cell 
         b = turned(direction, 1);
     if (!is_free(cursor, from, direction)) return false;
     if (!is_diagonal(direction)) return true;
-    bool free_a = is_free(cursor, from, a) && is_free(cursor, stepped(from, a), b);
-    bool free_b = is_free(cursor, from, b) && is_free(cursor, stepped(from, b), a);
+    int free_a = is_free(cursor, from, a) && is_free(cursor, stepped(from, a), b);
+    int free_b = is_free(cursor, from, b) && is_free(cursor, stepped(from, b), a);
+    int open_a = read_cost(cursor, stepped(from, a)) > 0,
+        open_b = read_cost(cursor, stepped(from, b)) > 0;
     // Walls alone are the cast's business.
-    return (free_a && free_b) ||
-           MAY_SLANT(rule, free_a, free_b, read_cost(cursor, stepped(from, a)) > 0,
-                     read_cost(cursor, stepped(from, b)) > 0);
+    return (free_a && free_b) || MAY_SLANT(rule, free_a, free_b, open_a, open_b);
 }
 
 double nav_exit_share(reader *cursor, nav_diagonal rule, nav_point from, nav_point to) {

@@ -99,7 +99,11 @@ static nav_result apply_ops(nav_search *search, draft *next) {
         drop_strokes(next);
         if (next->next_op == next->op_count) return NAV_OK;
         TRY(nav_plan_op(search, next, &next->ops[next->next_op++]));
-        if (spend(search, 500)) return NAV_PENDING;
+        // A polygon's first chunk is paid for beforehand, so that a small budget does not start it.
+        const stroke *last =
+            next->strokes.count ? &next->strokes.items[next->strokes.count - 1] : NULL;
+        if (spend(search, 500 + (last ? CHUNK * outline_effort(&last->outline) : 0)))
+            return NAV_PENDING;
     }
 }
 
@@ -202,12 +206,13 @@ static int64_t composing_effort(const site *own) {
 nav_result nav_draft_step(nav_search *search, draft *next) {
     TRY(apply_ops(search, next));
     while (next->next_touched < next->touched.count) {
-        spot chunk = next->touched.items[next->next_touched++];
+        spot chunk = next->touched.items[next->next_touched];
         site *own = (site *)site_at(grid_surface(next->grid, chunk.profile), chunk.at);
-        if (box_is_empty(own->dirty)) continue; // it has left the window
-        int64_t effort = composing_effort(own);
-        if (!finish_site(next, chunk.profile, own)) return starve(search);
-        if (spend(search, effort)) return NAV_PENDING;
+        next->paid = !next->paid && spend(search, composing_effort(own));
+        if (next->paid) return NAV_PENDING;
+        next->next_touched++;
+        bool has_left_window = box_is_empty(own->dirty);
+        if (!has_left_window && !finish_site(next, chunk.profile, own)) return starve(search);
     }
     if (!finish_links(next)) return starve(search);
     for (int i = 0; i < next->grid->profile_count; i++)

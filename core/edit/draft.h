@@ -42,6 +42,7 @@ typedef struct {
     size_t next_stroke;
     ARRAY(spot) touched; // chunks
     size_t next_touched;
+    bool paid;            // for composing that one
     uint32_t relinked;    // the profiles whose links changed
     ARRAY(spot) unlinked; // the cells where a link that is gone began
     box changed;

@@ -56,7 +56,7 @@ nav_field *nav_field_create(const nav_grid *grid, const surface *map, const fiel
 
 // These serve as a `sweep_store`, with the field as context.
 const void *nav_field_find_tile(void *field, nav_cell first);
-void *nav_field_claim_tile(void *field, nav_cell first);
+void *nav_field_claim_tile(void *context, nav_cell first);
 
 // The directions of a tile that is reached, or NULL.
 uint8_t *nav_field_tile_directions(const nav_field *field, nav_cell first);

@@ -109,6 +109,9 @@ nav_result nav_resolve_body(nav_search *search, const nav_grid *grid, nav_body g
     TRY(check_not_negative(search, "radius", radius));
     TRY(check_not_negative(search, "agentSize", given.size));
     *walker = nav_body_create(grid, radius / grid->def.cell_size, given.size);
+    // One chunk of a large disc's moves is long work, and cannot be paused.
+    if (walker->kind == BODY_DISC && walker->reach > SHELF_REACH[1] && !search->spent)
+        search->toll = 30000 * (int64_t)walker->reach;
     walker->profile = nav_find_profile(grid, given.profile);
     if (walker->profile < 0)
         return nav_fail(search, NAV_NOT_FOUND,

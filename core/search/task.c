@@ -32,7 +32,7 @@ void nav_search_reset(nav_search *search, size_t keep_bytes) {
     search->kind = NULL;
     search->grid = NULL;
     search->state = NAV_OK;
-    search->spent = 0;
+    search->spent = search->toll = 0;
     search->starved = false;
 }
 
@@ -67,6 +67,9 @@ nav_result nav_search_step(nav_search *search, int64_t budget) {
     if (search->state != NAV_PENDING) return search->state;
     if (__builtin_add_overflow(search->spent, budget, &search->deadline))
         search->deadline = INT64_MAX;
+    int64_t toll = search->toll;
+    search->toll = 0;
+    if (toll && spend(search, toll)) return NAV_PENDING;
     return settle(search, search->kind->step(search, search->task));
 }
 

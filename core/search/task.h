@@ -21,6 +21,7 @@ struct nav_search {
     const nav_grid *grid;
     nav_result state;
     int64_t spent, deadline;
+    int64_t toll; // charged before the first step, so that a small budget starts nothing heavy
     bool starved;
     arena scratch; // lasts as long as the task
     view view;

@@ -212,3 +212,18 @@ TEST(answers_hash_to_one_pinned_value) {
     }
     CHECK_EQUAL(hash >> 16, 183949026714067);
 }
+
+TEST(a_small_budget_starts_no_heavy_work) {
+    nav_grid *grid = open_grid(200, 200);
+    nav_path_query query = between(CELL(60, 60), CELL(61, 60));
+    query.body = DISC(50);
+    CHECK(nav_path_begin(search, grid, &query) == NAV_OK);
+    long before = allocation_count();
+    CHECK(nav_search_step(search, 20000) == NAV_PENDING && allocation_count() == before);
+    nav_point *corners = scratch(1000, sizeof *corners);
+    for (int i = 0; i < 1000; i++) corners[i] = (nav_point){i % 2 * 60, i * 0.06};
+    nav_op op = set_op((nav_shape){.kind = NAV_SHAPE_POLYGON, .polygon = {corners, 1000}}, 0);
+    CHECK(nav_edit_begin(search, grid, &(nav_edit){&op, 1}) == NAV_OK);
+    size_t used = nav_memory_used(memory);
+    CHECK(nav_search_step(search, 20000) == NAV_PENDING && nav_memory_used(memory) == used);
+}
