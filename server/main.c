@@ -20,7 +20,7 @@ typedef struct process {
 } process;
 
 static void on_stop_signal(uv_signal_t *handle, int number) {
-    (void)number;
+    log_info("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     server_stop(handle->data);
 }
 
@@ -33,6 +33,15 @@ static void watch_signals(process *p) {
 }
 
 static void announce(const server *s) {
+    const service *backend = s->service;
+    log_field facts[] = {
+        {"version", .string = NAVD_VERSION},
+        {"simd", .string = nav_simd_name(backend->searches.simd)},
+        {"workers", .number = (double)backend->pool.worker_count},
+        {"maxMemory", .number = (double)backend->settings->max_memory},
+        {"access", .string = backend->settings->token.size ? "token" : "anonymous"},
+    };
+    log_entry(LOG_INFO, "started", facts, COUNT_OF(facts));
     for (size_t i = 0; i < s->listener_count; i++)
         printf("navd listening on %s\n", s->listeners[i].url);
     fflush(stdout);
@@ -74,6 +83,7 @@ static void allow_more_descriptors(void) {
 
 static void start(const settings *options, failure *error) {
     static process self;
+    log_configure(options->log_level, options->log_format == LOG_AS_JSON);
     signal(SIGPIPE, SIG_IGN);
     allow_more_descriptors();
     nav_memory *memory = nav_memory_create(&(nav_memory_def){.limit = options->max_memory});
@@ -92,7 +102,7 @@ int main(int argc, char **argv) {
     settings options;
     failure error = {0};
     if (!settings_read(&options, argc, argv, &error)) {
-        log_error("%s", error.message);
+        fprintf(stderr, "navd: %s\n", error.message);
         return EXIT_USAGE;
     }
     if (options.help)

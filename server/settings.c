@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/cgroup.h"
 #include "base/list.h"
 #include "pool/pool.h"
 
@@ -28,14 +29,19 @@ const setting setting_table[] = {
     {"data-sync", "MODE", SETTING_STRING, AT(data_sync), "os", 0, 0,
      "answer a change once the os has it, or the disk"},
     {"simd", "LEVEL", SETTING_STRING, AT(simd), "auto", 0, 0, "auto, scalar, avx2, avx512 or neon"},
+    {"log-level", "debug|info|warn|error", SETTING_CHOICE, AT(log_level), "info", 0, 0,
+     "the least that is logged"},
+    {"log-format", "text|json", SETTING_CHOICE, AT(log_format), "text", 0, 0, "of the log's lines"},
+    {"slow-request-ms", "N", SETTING_COUNT, AT(slow_request_ms), "250", 0, GIB,
+     "log requests that take this long; 0 logs none"},
     {"stop-timeout-ms", "N", SETTING_COUNT, AT(stop_timeout_ms), "2000", 0, 3600000,
      "how long requests may run on after SIGTERM"},
     {"slice-us", "N", SETTING_COUNT, AT(slice_us), "500", 1, 1000000,
      "about how many microseconds a job runs before others take a turn"},
     {"field-builds", "N", SETTING_COUNT, AT(field_builds), "0", 0, POOL_MAX_WORKERS,
      "workers that may build or repair fields at once; 0 is all"},
-    {"max-memory", "SIZE", SETTING_SIZE, AT(max_memory), "0", 0, GIB << 20,
-     "refuse requests that need more memory; 0 is no limit"},
+    {"max-memory", "SIZE", SETTING_MEMORY, AT(max_memory), "auto", 0, GIB << 20,
+     "all memory; auto is 3/4 of the cgroup's limit, and 0 is none"},
     {"max-body", "SIZE", SETTING_SIZE, AT(max_body), "384M", 1024, 2 * GIB - 1,
      "bytes in a request body or a stream frame"},
     {"max-header", "SIZE", SETTING_SIZE, AT(max_header), "64K", 1024, 1 << 20,
@@ -50,6 +56,12 @@ const setting setting_table[] = {
      "unanswered requests before a connection is no longer read"},
     {"max-unsent", "SIZE", SETTING_SIZE, AT(max_unsent), "16M", 1024, GIB << 10,
      "unsent reply bytes before a connection is no longer read"},
+    {"max-idle-ms", "N", SETTING_COUNT, AT(max_idle_ms), "300000", 20, GIB << 10,
+     "how long an HTTP connection may do nothing"},
+    {"max-stall-ms", "N", SETTING_COUNT, AT(max_stall_ms), "30000", 20, GIB << 10,
+     "how long a client may stall in a request or a reply"},
+    {"max-queue", "N", SETTING_COUNT, AT(max_queue), "16384", 1, GIB,
+     "unanswered requests on one grid"},
     {"max-grids", "N", SETTING_COUNT, AT(max_grids), "100000", 1, GIB, "grids"},
     {"max-cells", "N", SETTING_COUNT, AT(max_cells), "67108864", 1, 67108864, "cells in a grid"},
     {"max-obstacles", "N", SETTING_COUNT, AT(max_obstacles), "100000", 1, GIB,
@@ -100,13 +112,28 @@ static bool read_size(text t, uint64_t *value) {
 }
 
 static bool assign_number(const setting *row, const char *value, uint64_t *number, failure *error) {
-    bool is_size = row->kind == SETTING_SIZE;
+    bool is_size = row->kind != SETTING_COUNT;
     if ((is_size ? read_size : text_to_unsigned)(text_of(value), number) && *number >= row->least &&
         *number <= row->most)
         return true;
     return fail_invalid(error, "expected %s from %" PRIu64 " to %" PRIu64 ", got \"%s\"",
                         is_size ? "a size such as 512M," : "a number", row->least, row->most,
                         value);
+}
+
+// The rest is for what the daemon cannot count: its code, stacks, sockets and the heap's waste.
+static bool assign_memory(const setting *row, const char *value, uint64_t *size, failure *error) {
+    if (!text_is_any_case(text_of(value), "auto")) return assign_number(row, value, size, error);
+    uint64_t limit = cgroup_memory("");
+    *size = limit == NO_CGROUP_LIMIT ? 0 : limit / 4 * 3;
+    return true;
+}
+
+static bool assign_choice(const setting *row, const char *value, unsigned *index, failure *error) {
+    *index = 0;
+    for (text rest = text_of(row->value_name); rest.size; ++*index)
+        if (text_is_any_case(text_cut(&rest, '|'), value)) return true;
+    return fail_invalid(error, "expected %s, got \"%s\"", row->value_name, value);
 }
 
 static bool assign_boolean(text value, bool *truth, failure *error) {
@@ -129,6 +156,8 @@ static bool assign(settings *s, const setting *row, const char *value, failure *
     case SETTING_SWITCH: *(bool *)storage(s, row) = true; return true;
     case SETTING_BOOLEAN: return assign_boolean(text_of(value), storage(s, row), error);
     case SETTING_STRING: *(const char **)storage(s, row) = value; return true;
+    case SETTING_CHOICE: return assign_choice(row, value, storage(s, row), error);
+    case SETTING_MEMORY: return assign_memory(row, value, storage(s, row), error);
     case SETTING_LIST: return append_items(storage(s, row), value, error);
     default: return assign_number(row, value, storage(s, row), error);
     }
@@ -218,7 +247,7 @@ void settings_print_help(FILE *out) {
     fputs("usage: navd [FLAGS]\n\nServes paths and flow fields on named grids.\n\n", out);
     for (size_t i = 0; i < setting_count; i++) {
         const setting *row = &setting_table[i];
-        fprintf(out, "  --%s %-*s%s", row->name, 20 - (int)strlen(row->name), row->value_name,
+        fprintf(out, "  --%s %-*s %s", row->name, 20 - (int)strlen(row->name), row->value_name,
                 row->help);
         if (*row->fallback) fprintf(out, " [%s]", row->fallback);
         fputc('\n', out);

@@ -15,6 +15,8 @@ typedef struct text_list {
     size_t count;
 } text_list;
 
+enum { LOG_AS_TEXT, LOG_AS_JSON };
+
 typedef struct secret {
     char bytes[MAX_TOKEN_SIZE];
     size_t size; // 0: there is none
@@ -31,13 +33,16 @@ typedef struct settings {
     const char *maps;
     const char *data_dir, *data_sync;
     const char *simd;
+    unsigned log_level, log_format;
+    uint64_t slow_request_ms; // 0: none is logged
     uint64_t stop_timeout_ms;
     uint64_t slice_us;
     uint64_t field_builds; // 0: as many as there are workers
 
     uint64_t max_memory; // 0: no limit
     uint64_t max_body, max_header, max_values, max_import;
-    uint64_t max_connections, max_pipeline, max_unsent;
+    uint64_t max_connections, max_pipeline, max_unsent, max_queue;
+    uint64_t max_idle_ms, max_stall_ms;
     uint64_t max_grids, max_cells, max_obstacles, max_fields;
     uint64_t max_crowds, max_agents, max_trees;
     uint64_t max_targets, max_watches, max_listeners, max_request_ids, max_kept_replies;
@@ -51,9 +56,11 @@ typedef enum setting_kind {
     SETTING_SWITCH,  // has no value and no variable
     SETTING_BOOLEAN, // true if the flag has no value
     SETTING_STRING,
-    SETTING_LIST, // the flag repeats, and the variable has commas
+    SETTING_CHOICE, // the index of one of the words of its value_name, which are split by |
+    SETTING_LIST,   // the flag repeats, and the variable has commas
     SETTING_COUNT,
-    SETTING_SIZE, // may end in K, M or G
+    SETTING_SIZE,   // may end in K, M or G
+    SETTING_MEMORY, // a size, or "auto" for a share of the cgroup's limit
 } setting_kind;
 
 typedef struct setting {

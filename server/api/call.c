@@ -15,6 +15,7 @@ void session_init(session *s, service *owner, void (*deliver)(session *, call *)
     list_init(&s->unadmitted);
     list_init(&s->lagging);
     job_queue_init(&s->jobs);
+    job_queue_init(&s->unsliced_jobs);
 }
 
 static call *allocate_call(service *s) {
@@ -77,6 +78,7 @@ void call_destroy(call *c) {
         call_destroy(child);
     }
     if (!c->parent && c->phase != CALL_NEW) c->session->submitted--;
+    c->session->promised -= c->promised;
     list_remove(&c->session_link);
 
     service *s = c->service;
@@ -107,6 +109,8 @@ static void release_slot(call *c, grid_slot *slot) {
 
 static void deliver(call *c) {
     c->phase = CALL_DONE;
+    if (c->submitted_at) monitor_answer(c);
+    if (c->counts_in_queue) c->slot->unanswered--;
     if (c->slot) release_slot(c, c->slot);
     c->slot = NULL;
     if (!c->parent)
@@ -136,6 +140,7 @@ static void unpin_graph(call *c) {
 // Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
 static void settle(call *c) {
     c->is_settled = true;
+    c->retry = NULL;
     list_remove(&c->deadline_link);
     call_withdraw(c);
     if (c->cleanup) c->cleanup(c);
@@ -146,14 +151,21 @@ static void settle(call *c) {
     if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_sealed) call_encode(c);
 }
 
+static bool lacks_memory(const call *c) {
+    return c->error.code && c->error.lacks_memory && c->phase == CALL_RUNNING;
+}
+
 static void run_stage(call *c) {
     call_stage *stage = c->next;
     c->next = NULL;
     c->phase = CALL_RUNNING;
     if (stage && !c->error.code) stage(c);
+    if (lacks_memory(c)) call_try_again(c);
+    if (c->phase == CALL_RUNNING) c->retry = NULL;
     journal *j = c->service->journal;
     if (j && c->phase == CALL_RUNNING && !c->is_settled) j->finish(j, c);
     if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
+    if (lacks_memory(c)) call_try_again(c);
     if (c->phase == CALL_RUNNING) deliver(c);
 }
 
@@ -176,7 +188,19 @@ static void fail_unknown_name(call *c) {
          c->slot->name + (is_graph ? strlen(GRAPH_PREFIX) : 0));
 }
 
+static void note_turn(call *c) {
+    c->slot->writes_begun += method_writes(c->method);
+    c->writes_seen = c->slot->writes_begun;
+    if (!c->submitted_at || c->retry) return;
+    uint64_t waited = c->queued_at ? uv_hrtime() - c->queued_at : 0;
+    histogram_add(&c->service->monitor.grid_waits, waited);
+    c->waited += waited;
+}
+
 void call_begin(call *c) {
+    if (c->slot) note_turn(c);
+    c->retry = call_begin;
+    c->is_unsliced = c->method->access == CREATES && c->input.body.size > LARGEST_IN_A_SLICE;
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
     if (c->slot && c->slot->graph) c->graph = nav_graph_retain(c->slot->graph);
     if (c->slot && !c->grid && !c->graph && c->method->access != CREATES &&
@@ -190,17 +214,20 @@ void call_begin(call *c) {
 }
 
 static void await_admission(call *c) {
+    c->retry = NULL;
     c->phase = CALL_DECODED;
     session_admit(c->session);
 }
 
 static void decode(call *c) {
+    c->retry = decode;
     call_decode(c, await_admission);
 }
 
 void call_submit(call *c, uint64_t timeout_ms) {
     c->session->submitted++;
     list_append(&c->session->unadmitted, &c->order_link);
+    if (c->session->can_send) c->submitted_at = uv_hrtime();
     if (timeout_ms) deadline_set(c, timeout_ms);
     c->next = decode;
     call_schedule(c);

@@ -39,6 +39,8 @@ struct task {
     void *state; // the step's own; starts as NULL
 
     job job;
+    pool *pool;
+    uint64_t sent_at, started_at; // to the workers, and on one
     task_step *step;
     const core_task *core;
     nav_search *search;
@@ -51,6 +53,9 @@ typedef struct session {
     service *service;
     // Hands over a finished call, which the client then destroys.
     void (*deliver)(struct session *, call *);
+    // Whether the client has room for more answers. It is NULL for the daemon's own sessions, which
+    // are neither counted nor held to a client's limits.
+    bool (*can_send)(struct session *);
     // For a client that can listen to events: whether it has room for one, and sends one.
     bool (*can_push)(struct session *, const call *);
     void (*push)(struct session *, call *, const message *event);
@@ -60,12 +65,22 @@ typedef struct session {
     size_t submitted; // how many of them have been submitted
     list unadmitted;  // submitted, and not yet in a grid's queue
     size_t writes;    // admitted and unfinished
+    size_t promised;  // a guess at the bytes of the bulk replies that are admitted and not sent
     job_queue jobs;   // for work outside any grid
+    job_queue unsliced_jobs;
 } session;
 
 typedef enum encoding { ENCODING_NONE, ENCODING_JSON, ENCODING_PROTOBUF, ENCODING_FILE } encoding;
 
 enum { MAX_PATH_VARIABLES = 3 };
+
+// Work on more bytes than this cannot pass for one slice.
+enum { LARGEST_IN_A_SLICE = 128 << 10 };
+
+typedef struct body_part {
+    struct body_part *previous;
+    text bytes;
+} body_part;
 
 // A request as it arrived.
 typedef struct call_input {
@@ -75,6 +90,7 @@ typedef struct call_input {
         text name, value;
     } variables[MAX_PATH_VARIABLES];
     size_t variable_count;
+    body_part *parts; // what comes before `body`, last first
 } call_input;
 
 // A place in a queue. A queue is a list of these, and it is the turn of the first.
@@ -119,13 +135,19 @@ struct call {
     void *state;
     const receipt *repeated; // the first request with this one's id, if there was one
     bool builds_fields;      // so its work counts towards --field-builds
-    bool outlives_client;    // its sub-calls go on if the client hangs up
+    bool is_unsliced;     // its steps may take long, so they stay off the workers that take turns
+    bool outlives_client; // its sub-calls go on if the client hangs up
 
     // The rest is private to call.c, order.c and task.c.
     session *session;
     call_phase phase;
     call_stage *next;
     call_stage *cleanup;
+    call_stage *retry; // where it may start again if memory runs out
+    bool has_retried, counts_in_queue;
+    uint64_t writes_seen; // its grid's writes_begun, when it began
+    size_t promised;
+    uint64_t submitted_at, queued_at, waited; // nanoseconds
     bool is_admitted, has_used_workers, is_committed, is_sealed, is_settled;
     atomic_bool is_stopped;
     list session_link, order_link, ready_link, deadline_link;
@@ -147,6 +169,9 @@ struct call {
 
 void session_init(session *s, service *owner, void (*deliver)(session *, call *));
 
+// For when the client may have room again. Returns whether any call could go on.
+bool session_resume(session *s);
+
 // Cancels the unfinished calls: all, or only those that change nothing.
 void session_cancel(session *s, bool writes_too, code reason, const char *why);
 
@@ -158,6 +183,9 @@ call *call_create(session *s, size_t envelope_size);
 
 // For a call that was delivered, or never submitted.
 void call_destroy(call *c);
+
+// Moves call->received into call->input.parts, so that it need not grow by copying.
+void call_set_aside(call *c);
 
 // The call will be delivered exactly once, perhaps before this returns. One that has already
 // failed needs no method. `timeout_ms` is 0 for no deadline.

@@ -32,6 +32,11 @@ void call_withdraw(call *c);
 
 void deadline_set(call *c, uint64_t timeout_ms);
 
+// relief.c
+
+// For a call that has just failed for memory.
+void call_try_again(call *c);
+
 // transcode.c
 
 // Makes the request from the input, and goes on to `then`.

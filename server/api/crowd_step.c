@@ -13,6 +13,7 @@ typedef struct stepping {
     const nav_crowd *before;
     const roster *trees;
     nav_named_field *fields;
+    const nav_field **versions; // of those, retained
     size_t field_count;
     nav_step *step;
     size_t parts; // of the current phase
@@ -121,19 +122,22 @@ static void end_step(call *c) {
     else
         nav_crowd_release(s->writer.crowd);
     for (size_t i = 0; i < s->field_count; i++)
-        world_release_version(w, c->slot, s->fields[i].name, s->fields[i].built);
+        world_release_version(w, c->slot, s->fields[i].name, s->versions[i]);
 }
 
 // A reader may bring a field up to date meanwhile, so each version is retained.
 static bool keep_fields(call *c, stepping *s) {
     const table *fields = &c->slot->fields;
-    if (!(s->fields = arena_array(&c->arena, fields->count, sizeof *s->fields))) return false;
+    s->fields = arena_array(&c->arena, fields->count, sizeof *s->fields);
+    s->versions = arena_array(&c->arena, fields->count, sizeof *s->versions);
+    if (!s->fields || !s->versions) return false;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
-        const nav_field *built = CONTAINER_OF(item, hosted_field, item)->built;
+        const hosted_field *hosted = CONTAINER_OF(item, hosted_field, item);
         char *name = arena_string(&c->arena, text_of(item->name));
         if (!name) return false;
-        s->fields[s->field_count++] =
-            (nav_named_field){name, nav_field_definition(built), nav_field_retain(built)};
+        s->versions[s->field_count] = nav_field_retain(hosted->built);
+        s->fields[s->field_count++] = (nav_named_field){name, nav_field_definition(hosted->built),
+                                                        hosted->is_hollow ? NULL : hosted->built};
     }
     return true;
 }

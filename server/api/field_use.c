@@ -40,7 +40,7 @@ static void publish_update(call *c) {
     world_discard_field(&c->service->world, hosted->built);
     hosted->built = nav_field_retain(use->version);
     if (hosted->is_inherited) hosted->first_revision = revision_of(c->grid);
-    hosted->is_inherited = false;
+    hosted->is_inherited = hosted->is_hollow = false;
     proceed(c);
 }
 

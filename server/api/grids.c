@@ -36,12 +36,14 @@ static bool inherit(new_grid *made, const grid_slot *source) {
             fields_add(&made->fields, item->name, CONTAINER_OF(item, hosted_field, item)->built);
         if (!copy) return false;
         copy->is_inherited = true;
+        copy->is_hollow = CONTAINER_OF(item, hosted_field, item)->is_hollow;
     }
     return made->grid && roster_copy(&made->trees, &source->trees);
 }
 
 static void clone_grid(call *c) {
     const char *other = clashes_with_clone(c->request);
+    c->slot->has_relatives = c->source->has_relatives = true;
     if (other)
         fail_invalid(&c->error, "cloneOf and %s are both set; a clone takes that from its source",
                      other);

@@ -28,6 +28,8 @@ call_stage put_field, get_field, sample_field, list_fields, delete_field;
 call_stage put_graph, edit_graph, get_graph, list_graphs, delete_graph;
 // graph_queries.c
 call_stage find_graph_path, flood_graph, find_nearest_node;
+// metrics.c
+call_stage get_metrics;
 // openapi.c
 call_stage get_openapi;
 // crowds.c, crowd_step.c

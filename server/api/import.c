@@ -58,5 +58,6 @@ void import_grid(call *c) {
     new_grid *made = new_grid_start(c, sizeof *made, request->ttl_seconds);
     if (!made) return;
     READ_RULES(&made->def, request);
+    c->is_unsliced = true;
     new_grid_build(c, EFFORT_HIGH, &build, install);
 }

@@ -20,14 +20,15 @@ static method rows[] = {
     {"DeleteWatch", "DELETE " GRID "/watches/{watch}", WRITES, .start = delete_watch,
      .is_volatile = true},
 
-    {"Flood", "POST " GRID "/flood", READS, .start = flood},
+    {"Flood", "POST " GRID "/flood", READS, .start = flood, .has_bulk_reply = true},
     {"TestSight", "POST " GRID "/sight", READS, .start = test_sight},
     {"Probe", "POST " GRID "/probe", READS, .start = probe},
     {"GetRandomPlaces", "POST " GRID "/random", READS, .start = get_random_places},
-    {"GetBuildable", "POST " GRID "/buildable", READS, .start = get_buildable},
+    {"GetBuildable", "POST " GRID "/buildable", READS, .start = get_buildable,
+     .has_bulk_reply = true},
 
     {"SampleField", "POST " FIELD "/sample", READS, .start = sample_field},
-    {"GetField", "GET " FIELD, READS, .start = get_field},
+    {"GetField", "GET " FIELD, READS, .start = get_field, .has_bulk_reply = true},
     {"PutField", "PUT " FIELD, WRITES, .start = put_field},
     {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
     {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
@@ -47,12 +48,14 @@ static method rows[] = {
     {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
     {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
     {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
-    {"GetCells", "GET " GRID "/cells", READS, .start = get_cells},
-    {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .reply_file = "data"},
+    {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
+    {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .has_bulk_reply = true,
+     .reply_file = "data"},
     {"RestoreGrid", "PUT " GRID "/snapshot", CREATES, .start = restore_grid,
      .request_file = "data"},
     {"StreamEvents", "GET " GRID "/events", LISTENS, .start = stream_events},
-    {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .reply_file = "data"},
+    {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .has_bulk_reply = true,
+     .reply_file = "data"},
 
     {"FindGraphPath", "POST " GRAPH "/path", READS, .start = find_graph_path, .is_on_graph = true},
     {"EditGraph", "POST " GRAPH "/edit", WRITES, .start = edit_graph, .is_on_graph = true},
@@ -66,11 +69,13 @@ static method rows[] = {
 
     {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health, .is_public = true},
     {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
+    {"GetMetrics", "GET /metrics", NO_GRID, .start = get_metrics, .reply_file = "data"},
     {"GetOpenApi", "GET /openapi.json", NO_GRID, .start = get_openapi, .reply_file = "data"},
 };
 
 const method *const methods = rows;
 const size_t method_count = COUNT_OF(rows);
+_Static_assert(COUNT_OF(rows) <= MAX_METHODS, "raise MAX_METHODS");
 
 void methods_init(void) {
     const ProtobufCServiceDescriptor *schema = &navd__v1__nav__descriptor;
@@ -81,6 +86,7 @@ void methods_init(void) {
         assert(rpc);
         rows[i].request_type = rpc->input;
         rows[i].reply_type = rpc->output;
+        rows[i].number = i + 1;
     }
 }
 

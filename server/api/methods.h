@@ -6,6 +6,8 @@
 
 struct call;
 
+enum { MAX_METHODS = 96 };
+
 // What a method does to the grid that its request names.
 typedef enum method_access {
     NO_GRID,  // names none
@@ -33,11 +35,13 @@ typedef struct method {
     // What it writes is not journaled, and may be lost in a restart. No method that is journaled
     // may depend on it.
     bool is_volatile;
-    bool is_on_graph; // its request names a `graph`, which takes the place of a grid
-    bool is_public;   // it needs no token
+    bool is_on_graph;    // its request names a `graph`, which takes the place of a grid
+    bool has_bulk_reply; // one that may grow with the grid, however small the request
+    bool is_public;      // it needs no token
 
     // From the schema, by methods_init.
     const message_type *request_type, *reply_type;
+    size_t number; // its row, from 1; 0 for a method outside the table
 } method;
 
 extern const method *const methods;

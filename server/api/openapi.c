@@ -101,8 +101,8 @@ static void write_type(document *d, const message_type *type) {
     emit(d, "%:{'type':'object',", short_name(type));
     describe(d, type->name, NULL);
     emit(d, "'properties':{");
-    for (const message_field *field = type->fields; field < type->fields + type->n_fields;
-         field++) {
+    for (size_t index = 0; index < type->n_fields; index++) {
+        const message_field *field = &type->fields[index];
         char name[FIELD_NAME_SIZE];
         field_json_name(field, name);
         emit(d, "%:{", name);
@@ -127,8 +127,8 @@ static bool is_in_path(const char *route, const char *name) {
 // The fields of `type` that the URL carries. `prefix` is the dotted way to that message.
 static void write_parameters(document *d, const method *m, const message_type *type,
                              const char *prefix, bool with_query) {
-    for (const message_field *field = type->fields; field < type->fields + type->n_fields;
-         field++) {
+    for (size_t index = 0; index < type->n_fields; index++) {
+        const message_field *field = &type->fields[index];
         char own[FIELD_NAME_SIZE], name[NAME_SIZE];
         field_json_name(field, own);
         snprintf(name, sizeof name, "%.60s%s%s", prefix, *prefix ? "." : "", own);

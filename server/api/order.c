@@ -4,6 +4,8 @@
 #include "api/call_private.h"
 #include "api/convert.h"
 
+enum { FEWEST_BULK_REPLIES = 8 }; // at once, for one client
+
 static void proceed_if_its_turn(call *c) {
     if (c->phase != CALL_QUEUED || c->change.is_blocking) return;
     for (size_t i = 0; i < TICKET_COUNT; i++)
@@ -49,6 +51,15 @@ static grid_slot *join_grid(call *c, size_t which, const char *field) {
     return slot;
 }
 
+static void count_in_queue(call *c) {
+    uint64_t most = c->service->settings->max_queue;
+    c->counts_in_queue = c->slot->unanswered < most;
+    c->slot->unanswered += c->counts_in_queue;
+    if (!c->counts_in_queue)
+        fail(&c->error, CODE_RESOURCE_EXHAUSTED,
+             "the grid's queue is full, with %zu requests (see --max-queue)", (size_t)most);
+}
+
 void call_admit(call *c) {
     const method *m = c->method;
     journal *j = c->service->journal;
@@ -57,6 +68,7 @@ void call_admit(call *c) {
     c->session->writes += method_writes(m);
     if (m->access != NO_GRID && m->access != SURVEYS)
         c->slot = join_grid(c, GRID_TICKET, m->is_on_graph ? "graph" : "grid");
+    if (c->slot && c->submitted_at && m->access != LISTENS) count_in_queue(c);
     if (c->slot && m->source_field && *message_string(c->request, m->source_field))
         c->source = join_grid(c, SOURCE_TICKET, m->source_field);
     if (j && !c->error.code) j->admit(j, c);
@@ -66,6 +78,7 @@ void call_admit(call *c) {
         call_schedule(c);
     else
         proceed_if_its_turn(c);
+    if (c->phase == CALL_QUEUED) c->queued_at = uv_hrtime();
 }
 
 void call_unblock(call *c) {
@@ -73,13 +86,34 @@ void call_unblock(call *c) {
     proceed_if_its_turn(c);
 }
 
+// Small requests for large replies are let through a few at a time, as their client reads.
+static bool promise_reply(session *s, call *c) {
+    if (!c->method->has_bulk_reply || !s->can_send) return true;
+    size_t most = s->service->settings->max_unsent;
+    if (s->promised >= most || !s->can_send(s)) return false;
+    const nav_grid *grid = world_peek(&s->service->world, message_string(c->request, "grid"));
+    size_t guess = grid ? area_cells(grid_area(grid)) * sizeof(float) : SIZE_MAX;
+    c->promised = guess < most / FEWEST_BULK_REPLIES ? guess : most / FEWEST_BULK_REPLIES;
+    s->promised += c->promised;
+    return true;
+}
+
 void session_admit(session *s) {
     while (!list_is_empty(&s->unadmitted)) {
         call *c = CONTAINER_OF(s->unadmitted.next, call, order_link);
         if (c->phase != CALL_DECODED || (c->method->access == SURVEYS && s->writes)) return;
+        if (!promise_reply(s, c)) return;
         list_remove(&c->order_link);
         call_admit(c);
     }
+}
+
+bool session_resume(session *s) {
+    const list *first = s->unadmitted.next;
+    session_admit(s);
+    if (s->unadmitted.next == first) return false;
+    calls_run(s->service);
+    return true;
 }
 
 void call_release_grids(call *c) {

@@ -1,7 +1,9 @@
 #include "api/call_private.h"
 #include "api/events.h"
+#include "base/cgroup.h"
 #include "codec/codec.h"
-#include "pool/cpus.h"
+
+enum { UNSLICED_WORKERS = 2 };
 
 static bool choose_simd(const char *name, nav_simd *level, failure *error) {
     for (*level = NAV_SIMD_AUTO; *level <= NAV_SIMD_NEON; ++*level) {
@@ -35,6 +37,13 @@ static void stop_background(service *s) {
     nav_free(s->background);
 }
 
+static size_t choose_worker_count(const settings *options) {
+    if (options->workers) return options->workers;
+    uint64_t cpus = uv_available_parallelism(), quota = cgroup_cpus("");
+    if (cpus > quota) cpus = quota;
+    return cpus < POOL_MAX_WORKERS ? cpus : POOL_MAX_WORKERS;
+}
+
 bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
                    failure *error) {
     codec_init();
@@ -45,17 +54,18 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     list_init(&s->deadlines);
     list_init(&s->spare_calls);
     uv_timer_init(loop, &s->deadline_timer);
+    monitor_start(&s->monitor, loop);
 
     if (!(s->background = nav_alloc(memory, sizeof *s->background))) return fail_memory(error);
     session_init(s->background, s, drop_answer);
 
     nav_simd simd;
     if (!choose_simd(options->simd, &simd, error)) return false;
-    size_t workers = options->workers ? options->workers : usable_cpus();
-    if (workers > POOL_MAX_WORKERS) workers = POOL_MAX_WORKERS;
+    size_t workers = choose_worker_count(options);
     search_pool_init(&s->searches, memory, simd, workers, options->max_memory);
     int status = pool_start(&s->pool, loop, workers,
                             options->field_builds ? options->field_builds : workers);
+    if (!status) status = pool_start(&s->unsliced_pool, loop, UNSLICED_WORKERS, UNSLICED_WORKERS);
     return !status ||
            fail(error, CODE_UNAVAILABLE, "cannot start the workers: %s", uv_strerror(status));
 }
@@ -64,6 +74,8 @@ void service_stop(service *s) {
     stop_background(s);
     world_free(&s->world);
     pool_stop(&s->pool);
+    pool_stop(&s->unsliced_pool);
+    monitor_stop(&s->monitor);
     search_pool_free(&s->searches);
     calls_free_spares(s);
     uv_close((uv_handle_t *)&s->deadline_timer, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/journal.h"
+#include "api/monitor.h"
 #include "pool/pool.h"
 #include "pool/searches.h"
 #include "settings.h"
@@ -16,6 +17,8 @@ typedef struct service {
     uv_loop_t *loop;
     world world;
     pool pool;
+    pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
+    monitor monitor;
     journal *journal; // NULL without --data-dir
 
     list ready; // calls with a stage to run
@@ -27,6 +30,9 @@ typedef struct service {
     size_t listener_count;
     struct session *background; // for calls that the daemon makes by itself
 
+    uint64_t relieved_at; // when caches were dropped, by the loop's clock
+    size_t used_when_relieved;
+
     uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
     uint64_t turn_work; // nanoseconds of tasks run on the loop
 } service;
@@ -34,6 +40,9 @@ typedef struct service {
 // Whether or not it succeeds, service_stop must follow.
 bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
                    failure *error);
+
+// For when memory has run out. It may not be called from inside a stage.
+void service_drop_caches(service *s);
 
 // No client's call may be left. The loop must then run once more.
 void service_stop(service *s);

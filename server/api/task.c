@@ -72,6 +72,7 @@ static int64_t slice_budget(const task *t) {
 
 static bool step_on_worker(job *j) {
     task *t = CONTAINER_OF(j, task, job);
+    if (!t->started_at) t->started_at = uv_hrtime();
     bool is_stopped = atomic_load_explicit(&t->call->is_stopped, memory_order_relaxed);
     if (!is_stopped && !t->step(t, slice_budget(t))) return false;
     return_search(t);
@@ -92,6 +93,9 @@ static void finish_task(task *t) {
 static void on_job_done(job *j) {
     task *t = CONTAINER_OF(j, task, job);
     service *s = t->call->service;
+    uint64_t waited = (t->started_at ? t->started_at : uv_hrtime()) - t->sent_at;
+    histogram_add(&s->monitor.worker_waits, waited);
+    if (t == t->call->tasks) t->call->waited += waited;
     finish_task(t);
     calls_run(s);
 }
@@ -104,6 +108,7 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->state = NULL;
         t->job =
             (job){.step = step_on_worker, .done = on_job_done, .is_rationed = c->builds_fields};
+        t->pool = c->is_unsliced ? &c->service->unsliced_pool : &c->service->pool;
         t->step = step;
         t->search = NULL;
         t->is_searching = false;
@@ -117,7 +122,10 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
 static void send_to_workers(task *t) {
     call *c = t->call;
     c->has_used_workers = true;
-    pool_submit(&c->service->pool, c->slot ? &c->slot->jobs : &c->session->jobs, &t->job);
+    t->sent_at = uv_hrtime();
+    t->started_at = 0;
+    job_queue *sliced = c->slot ? &c->slot->jobs : &c->session->jobs;
+    pool_submit(t->pool, c->is_unsliced ? &c->session->unsliced_jobs : sliced, &t->job);
 }
 
 static bool try_on_loop(task *t, uint64_t effort) {
@@ -171,5 +179,5 @@ void call_spread(call *c, size_t count, task_step *step, call_stage *then) {
 }
 
 void call_recall_tasks(call *c) {
-    for (size_t i = 0; i < c->task_count; i++) pool_recall(&c->service->pool, &c->tasks[i].job);
+    for (size_t i = 0; i < c->task_count; i++) pool_recall(c->tasks[i].pool, &c->tasks[i].job);
 }

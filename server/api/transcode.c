@@ -22,8 +22,34 @@ static message *decode_body(const decoder *d, const method *m, const call_input 
     return request;
 }
 
+void call_set_aside(call *c) {
+    body_part *part = arena_allocate(&c->arena, sizeof *part + c->received.size);
+    if (!part) {
+        c->received.failed = true;
+        return;
+    }
+    memcpy(part + 1, c->received.data, c->received.size);
+    *part = (body_part){c->input.parts, {(char *)(part + 1), c->received.size}};
+    c->input.parts = part;
+    c->received.size = 0;
+}
+
+static bool join_parts(call *c, failure *error) {
+    body_part last = {c->input.parts, c->input.body};
+    size_t size = 0;
+    for (const body_part *part = &last; part; part = part->previous) size += part->bytes.size;
+    char *whole = arena_allocate(&c->arena, size);
+    if (!whole) return fail_memory(error);
+    c->input.body = (text){whole, size};
+    c->input.parts = NULL;
+    for (const body_part *part = &last; part; part = part->previous)
+        memcpy(whole + (size -= part->bytes.size), part->bytes.data, part->bytes.size);
+    return true;
+}
+
 static void decode(call *c, failure *error) {
     const call_input *input = &c->input;
+    if (input->parts && !join_parts(c, error)) return;
     decoder d = {&c->arena, error, c->service->settings->max_values};
     c->request = decode_body(&d, c->method, input);
     if (!c->request || !decode_query(&d, c->request, input->query)) return;
@@ -40,7 +66,8 @@ static bool decode_step(task *t, int64_t budget) {
 void call_decode(call *c, call_stage *then) {
     const call_input *input = &c->input;
     size_t size = input->query.size + (input->encoding == ENCODING_FILE ? 0 : input->body.size);
-    if (size > LARGEST_DECODED_ON_LOOP) {
+    if (size > LARGEST_DECODED_ON_LOOP || input->parts) {
+        c->is_unsliced = size > LARGEST_IN_A_SLICE || input->parts;
         call_work(c, EFFORT_HIGH, decode_step, then);
         return;
     }
@@ -82,7 +109,11 @@ static size_t arena_bytes(const call *c) {
 }
 
 void call_encode(call *c) {
-    if (arena_bytes(c) > LARGEST_ENCODED_ON_LOOP)
+    size_t size = arena_bytes(c);
+    c->retry = call_encode;
+    c->builds_fields = false;
+    c->is_unsliced = size > LARGEST_IN_A_SLICE;
+    if (size > LARGEST_ENCODED_ON_LOOP)
         call_work(c, EFFORT_HIGH, encode_step, NULL);
     else
         encode(c, &c->error);

@@ -42,6 +42,7 @@ static void make_printable(char *message) {
 bool fail_with(failure *error, code reason, const char *format, va_list arguments) {
     if (error->code) return false;
     error->code = reason;
+    error->lacks_memory = false;
     vsnprintf(error->message, sizeof error->message, format, arguments);
     make_printable(error->message);
     return false;
@@ -64,7 +65,10 @@ bool fail_invalid(failure *error, const char *format, ...) {
 }
 
 bool fail_memory(failure *error) {
-    return fail(error, CODE_RESOURCE_EXHAUSTED, "out of memory (see --max-memory)");
+    if (error->code) return false;
+    fail(error, CODE_RESOURCE_EXHAUSTED, "out of memory (see --max-memory)");
+    error->lacks_memory = true;
+    return false;
 }
 
 bool failure_prefix(failure *error, const char *format, ...) {
@@ -75,5 +79,7 @@ bool failure_prefix(failure *error, const char *format, ...) {
     va_end(arguments);
     failure inner = *error;
     error->code = CODE_OK;
-    return fail(error, inner.code, "%s%s", prefix, inner.message);
+    fail(error, inner.code, "%s%s", prefix, inner.message);
+    error->lacks_memory = inner.lacks_memory;
+    return false;
 }

@@ -23,7 +23,8 @@ typedef enum code {
 
 typedef struct failure {
     code code;
-    char message[380]; // one line of well-formed UTF-8, whatever went into it
+    bool lacks_memory;
+    char message[379]; // one line of well-formed UTF-8, whatever went into it
 } failure;
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))

@@ -80,7 +80,8 @@ static size_t agreement(const char *a, const char *b) {
 static bool find_file(importer *im, const char *path, sent_file **found) {
     size_t best = 0, ties = 0;
     *found = NULL;
-    for (sent_file *file = im->files; file < im->files + im->file_count; file++) {
+    for (size_t i = 0; i < im->file_count; i++) {
+        sent_file *file = &im->files[i];
         size_t score = agreement(file->name, path);
         if (score == best) ties++;
         if (score <= best) continue;

@@ -10,6 +10,8 @@ enum {
     // So the client gets this long to close first.
     LINGER_MS = 1000,
     LARGEST_COPIED = 32 << 10,
+    LARGEST_GROWN = 1 << 20,
+    KEEP_ALIVE_SECONDS = 60,
 };
 
 typedef struct pending_write {
@@ -17,7 +19,7 @@ typedef struct pending_write {
     buffer bytes;
 } pending_write;
 
-static void mark_unsettled(connection *c) {
+void connection_touch(connection *c) {
     if (!list_is_linked(&c->unsettled_link)) list_append(&c->server->unsettled, &c->unsettled_link);
 }
 
@@ -39,17 +41,16 @@ static void on_handle_closed(uv_handle_t *handle) {
     free_if_unused(c);
 }
 
-// Its reads are cancelled when it next settles, since this may be running inside a delivery.
-static void close_now(connection *c) {
+void connection_close(connection *c) {
     if (c->is_closed) return;
     c->is_closed = c->is_ending = true;
     uv_close(&c->socket.handle, on_handle_closed);
     uv_close((uv_handle_t *)&c->timer, on_handle_closed);
-    mark_unsettled(c);
+    connection_touch(c);
 }
 
 static void close_on_timer(uv_timer_t *timer) {
-    close_now(timer->data);
+    connection_close(timer->data);
 }
 
 // A write that arrived whole is still applied: its sender cannot know whether it was.
@@ -60,7 +61,7 @@ static void cancel_reads(uv_timer_t *timer) {
 
 void connection_end(connection *c) {
     c->is_ending = true;
-    mark_unsettled(c);
+    connection_touch(c);
 }
 
 void connection_cut(connection *c) {
@@ -77,8 +78,8 @@ static void on_written(uv_write_t *request, int status) {
     connection *c = request->handle->data;
     buffer_free(&pending->bytes);
     nav_free(pending);
-    if (status) close_now(c);
-    mark_unsettled(c);
+    if (status) connection_close(c);
+    connection_touch(c);
 }
 
 static bool queue_write(connection *c, buffer *bytes, size_t sent) {
@@ -96,13 +97,15 @@ static bool queue_write(connection *c, buffer *bytes, size_t sent) {
 
 static bool write_bytes(connection *c, buffer *bytes) {
     uv_buf_t all = {.base = bytes->data, .len = bytes->size};
+    c->bytes_sent += bytes->size;
     int sent = uv_try_write(&c->socket.stream, &all, 1);
     if (sent == UV_EAGAIN) sent = 0;
     return sent >= 0 && ((size_t)sent == bytes->size || queue_write(c, bytes, (size_t)sent));
 }
 
 static void flush(connection *c, buffer *bytes) {
-    if (bytes->failed || (bytes->size && !c->is_closed && !write_bytes(c, bytes))) close_now(c);
+    if (bytes->failed || (bytes->size && !c->is_closed && !write_bytes(c, bytes)))
+        connection_close(c);
     buffer_clear(bytes);
 }
 
@@ -118,12 +121,16 @@ void connection_send(connection *c, buffer *body) {
 static void deliver(session *s, call *finished) {
     connection *c = CONTAINER_OF(s, connection, session);
     c->protocol->answer(c, finished);
-    mark_unsettled(c);
+    connection_touch(c);
 }
 
 static bool can_send(const connection *c, size_t held_back) {
     size_t unsent = c->output.size + uv_stream_get_write_queue_size(&c->socket.stream);
     return unsent + held_back < c->server->service->settings->max_unsent;
+}
+
+static bool can_answer(session *s) {
+    return can_send(CONTAINER_OF(s, connection, session), 0);
 }
 
 static bool can_push(session *s, const call *open) {
@@ -133,29 +140,40 @@ static bool can_push(session *s, const call *open) {
 static void push(session *s, call *open, const message *event) {
     connection *c = CONTAINER_OF(s, connection, session);
     c->protocol->push(c, open, event);
-    mark_unsettled(c);
+    connection_touch(c);
 }
 
 // Reading
 
 bool connection_begin_request(connection *c, size_t envelope_size) {
-    if (!c->incoming) c->incoming = call_create(&c->session, envelope_size);
+    if (c->incoming || (c->incoming = call_create(&c->session, envelope_size))) return true;
+    service_drop_caches(c->server->service);
+    c->incoming = call_create(&c->session, envelope_size);
     if (!c->incoming) connection_end(c);
     return c->incoming != NULL;
 }
 
+static void make_room(connection *c, buffer *bytes, size_t size) {
+    if (bytes->failed || buffer_reserve(bytes, size)) return;
+    service_drop_caches(c->server->service);
+    bytes->failed = false;
+    buffer_reserve(bytes, size);
+}
+
 // Growing copies, which the loop cannot afford for a large body. So once a client has shown that it
-// is really sending one, room is made for all of it.
+// is really sending one, room is made for all of it, or else it is kept in parts.
 void connection_gather(connection *c, text piece, size_t total) {
     buffer *bytes = &c->incoming->received;
-    if (bytes->size > LARGEST_COPIED && total > bytes->capacity)
-        buffer_reserve(bytes, total - bytes->size);
+    if (!total && bytes->size >= LARGEST_GROWN && !bytes->failed) call_set_aside(c->incoming);
+    bool needs_all = bytes->size > LARGEST_COPIED && total > bytes->capacity;
+    make_room(c, bytes, needs_all ? total - bytes->size : piece.size);
     buffer_append(bytes, piece.data, piece.size);
 }
 
 void connection_submit(connection *c, uint64_t timeout_ms) {
     call *request = c->incoming;
     c->incoming = NULL;
+    c->request_count++;
     if (request->received.failed) fail_memory(&request->error);
     call_submit(request, timeout_ms);
 }
@@ -198,7 +216,7 @@ static void set_reading(connection *c, bool wanted) {
     if (!wanted)
         uv_read_stop(&c->socket.stream);
     else if (uv_read_start(&c->socket.stream, provide_buffer, on_read) != 0)
-        close_now(c);
+        connection_close(c);
 }
 
 static void on_peer_end(connection *c) {
@@ -209,10 +227,11 @@ static void on_peer_end(connection *c) {
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
     connection *c = stream->data;
-    mark_unsettled(c);
+    connection_touch(c);
     if (size == UV_EOF) on_peer_end(c);
-    if (size < 0 && size != UV_EOF) close_now(c);
+    if (size < 0 && size != UV_EOF) connection_close(c);
     if (size <= 0) return;
+    c->bytes_read += (size_t)size;
     text rest = parse(c, (text){room->base, (size_t)size});
     buffer_append(&c->backlog, rest.data, rest.size);
     if (c->backlog.failed) connection_end(c);
@@ -225,9 +244,9 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
 static void on_shut_down(uv_shutdown_t *request, int status) {
     connection *c = request->handle->data;
     c->is_flushed = true;
-    mark_unsettled(c);
+    connection_touch(c);
     if (status || c->server->is_stopping)
-        close_now(c);
+        connection_close(c);
     else if (!c->is_closed)
         uv_timer_start(&c->timer, close_on_timer, LINGER_MS, 0);
 }
@@ -244,19 +263,23 @@ static void wind_down(connection *c) {
     if (c->incoming) call_destroy(c->incoming);
     c->incoming = NULL;
     if (c->is_closed || !list_is_empty(&c->session.calls)) return;
-    if (c->is_flushed && c->has_peer_ended) close_now(c);
+    if (c->is_flushed && c->has_peer_ended) connection_close(c);
     if (c->is_flushing) return;
     c->is_flushing = true;
-    if (uv_shutdown(&c->shutdown, &c->socket.stream, on_shut_down) != 0) close_now(c);
+    if (uv_shutdown(&c->shutdown, &c->socket.stream, on_shut_down) != 0) connection_close(c);
 }
 
 void connection_settle(connection *c) {
     if (c->is_ending && c->session.listeners) end_listeners(c);
     flush(c, &c->output);
     events_catch_up(&c->session);
+    if (session_resume(&c->session)) {
+        connection_touch(c);
+        return;
+    }
     if (c->backlog.size && (c->is_ending || has_room(c))) {
         parse_backlog(c);
-        mark_unsettled(c);
+        connection_touch(c);
         return;
     }
     if (c->is_ending) wind_down(c);
@@ -274,6 +297,7 @@ bool connection_accept(server *s, uv_stream_t *from) {
     *c = (connection){.server = s, .open_handles = 2};
     c->scratch = c->output = c->backlog = (buffer){.memory = memory};
     session_init(&c->session, s->service, deliver);
+    c->session.can_send = can_answer;
     c->session.can_push = can_push;
     c->session.push = push;
     list_init(&c->unsettled_link);
@@ -286,8 +310,11 @@ bool connection_accept(server *s, uv_stream_t *from) {
         uv_pipe_init(from->loop, &c->socket.pipe, 0);
     uv_timer_init(from->loop, &c->timer);
     c->socket.handle.data = c->timer.data = c;
-    if (uv_accept(from, &c->socket.stream) != 0) close_now(c);
-    if (from->type == UV_TCP && !c->is_closed) uv_tcp_nodelay(&c->socket.tcp, 1);
+    if (uv_accept(from, &c->socket.stream) != 0) connection_close(c);
+    if (from->type == UV_TCP && !c->is_closed) {
+        uv_tcp_nodelay(&c->socket.tcp, 1);
+        uv_tcp_keepalive(&c->socket.tcp, 1, KEEP_ALIVE_SECONDS);
+    }
     set_reading(c, true);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "net/http.h"
 #include "net/server.h"
 #include "net/stream.h"
+#include "net/watchdog.h"
 
 typedef struct connection connection;
 
@@ -17,6 +18,8 @@ typedef struct protocol {
     void (*answer)(connection *, call *);
     // Sends an event for a call that stays open.
     void (*push)(connection *, call *, const message *event);
+    // Answers the incoming call, which has failed, and ends the connection.
+    void (*give_up)(connection *);
 } protocol;
 
 extern const protocol http_protocol, stream_protocol;
@@ -39,6 +42,8 @@ struct connection {
     uv_shutdown_t shutdown;
     list link, unsettled_link;
     buffer backlog; // read, but not yet parsed
+    uint64_t bytes_read, bytes_sent, request_count;
+    sighting sighted;
     int open_handles;
     bool is_reading;
     bool is_ending;   // takes no more requests
@@ -61,6 +66,13 @@ void connection_end(connection *c);
 
 // Cancels every request, and closes soon whether or not the client reads the answers.
 void connection_cut(connection *c);
+
+// Closes without sending any more. Its reads are cancelled when it next settles, since this may be
+// running inside a delivery.
+void connection_close(connection *c);
+
+// Has it settled before the loop sleeps.
+void connection_touch(connection *c);
 
 // For protocols.
 

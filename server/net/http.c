@@ -276,4 +276,10 @@ static void answer(connection *c, call *finished) {
     http_respond(c);
 }
 
-const protocol http_protocol = {open_http, receive, answer, http_push};
+static void give_up(connection *c) {
+    exchange_of(c->incoming)->status = 408;
+    exchange_of(c->incoming)->is_last = true;
+    submit(c);
+}
+
+const protocol http_protocol = {open_http, receive, answer, http_push, give_up};

@@ -46,4 +46,6 @@ extern const char http_page_headers[];
 // http_response.c: writes all that can be sent in order.
 struct connection;
 void http_respond(struct connection *c);
+// Shows proxies and the client that a quiet stream of events is alive.
+void http_send_heartbeat(struct connection *c);
 void http_push(struct connection *c, call *open, const message *event);

@@ -11,6 +11,7 @@ static const char *reason_phrase(int status) {
     case 403: return "Forbidden";
     case 404: return "Not Found";
     case 405: return "Method Not Allowed";
+    case 408: return "Request Timeout";
     case 409: return "Conflict";
     case 413: return "Content Too Large";
     case 415: return "Unsupported Media Type";
@@ -95,6 +96,14 @@ void http_push(connection *c, call *open, const message *event) {
     ((http_exchange *)open->envelope)->has_events = true;
     write_event(&open->output, event);
     http_respond(c);
+}
+
+void http_send_heartbeat(connection *c) {
+    call *oldest = CONTAINER_OF(c->session.calls.next, call, session_link);
+    if (!((http_exchange *)oldest->envelope)->has_sent_head) return;
+    buffer_append_string(&oldest->output, ":\n\n");
+    send_events(c, oldest);
+    connection_touch(c);
 }
 
 void http_respond(connection *c) {

@@ -26,6 +26,8 @@ typedef struct server {
     list unsettled;        // connections to look at before the loop sleeps
     uv_prepare_t turn_end; // when that happens
     uv_timer_t timer;      // retries accepting, and later ends the wait to stop
+    uv_timer_t watchdog;
+    uint64_t quiet_until; // no more warnings about accepting before this
     bool is_stopping;
     char read_buffer[64 << 10]; // shared, since a connection keeps what it has not parsed
 } server;

@@ -81,9 +81,13 @@ static bool read_frame(text bytes, client_frame *frame) {
     return frame->id != 0;
 }
 
-static void cancel(connection *c, uint32_t id) {
+static void drop_incoming(connection *c) {
     call_destroy(c->incoming);
     c->incoming = NULL;
+}
+
+static void cancel(connection *c, uint32_t id) {
+    drop_incoming(c);
     LIST_EACH(link, &c->session.calls) {
         call *request = CONTAINER_OF(link, call, session_link);
         if (*id_of(request) != id) continue;
@@ -126,8 +130,23 @@ static size_t receive_preamble(connection *c, char byte) {
     if (byte != STREAM_PREAMBLE[c->stream.preamble_seen++]) {
         fail_invalid(&c->incoming->error, "the stream must start with \\0navd/1\\n");
         refuse(c);
+    } else if (c->stream.preamble_seen == STREAM_PREAMBLE_SIZE) {
+        drop_incoming(c);
     }
     return 1;
+}
+
+// A stranger gets no more room than for the head of an HTTP request.
+static bool check_length(connection *c) {
+    const settings *limits = c->server->service->settings;
+    const stream_state *s = &c->stream;
+    failure *error = &c->incoming->error;
+    if (s->length > limits->max_header && !access_check_token(limits, s->shown, NULL, error))
+        return false;
+    return s->length <= limits->max_body ||
+           fail(error, CODE_RESOURCE_EXHAUSTED,
+                "a frame of %u bytes is over the limit of %zu (see --max-body)", s->length,
+                (size_t)limits->max_body);
 }
 
 static size_t receive_frame(connection *c, text input) {
@@ -138,15 +157,9 @@ static size_t receive_frame(connection *c, text input) {
     if (s->length_seen < LENGTH_SIZE) return taken;
 
     buffer *frame = &c->incoming->received;
-    uint64_t most = c->server->service->settings->max_body;
     size_t wanted = s->length - frame->size, available = input.size - taken;
     size_t size = wanted < available ? wanted : available;
-    if (s->length > most)
-        fail(&c->incoming->error, CODE_RESOURCE_EXHAUSTED,
-             "a frame of %u bytes is over the limit of %zu (see --max-body)", s->length,
-             (size_t)most);
-    else
-        connection_gather(c, (text){input.data + taken, size}, s->length);
+    if (check_length(c)) connection_gather(c, (text){input.data + taken, size}, s->length);
 
     if (c->incoming->error.code || frame->failed) {
         refuse(c);
@@ -168,4 +181,4 @@ static void open_stream(connection *c) {
     buffer_append(&c->output, STREAM_PREAMBLE, STREAM_PREAMBLE_SIZE);
 }
 
-const protocol stream_protocol = {open_stream, receive, answer, push};
+const protocol stream_protocol = {open_stream, receive, answer, push, refuse};

@@ -15,7 +15,9 @@ void search_pool_init(search_pool *p, nav_memory *memory, nav_simd simd, size_t 
 }
 
 void search_pool_free(search_pool *p) {
+    pthread_mutex_lock(&p->lock);
     while (p->idle_count) nav_search_destroy(p->idle[--p->idle_count]);
+    pthread_mutex_unlock(&p->lock);
 }
 
 nav_search *search_pool_borrow(search_pool *p) {

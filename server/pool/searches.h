@@ -18,6 +18,7 @@ typedef struct search_pool {
 // `memory_limit` is 0 if there is none.
 void search_pool_init(search_pool *p, nav_memory *memory, nav_simd simd, size_t worker_count,
                       size_t memory_limit);
+// Frees the idle searches. The pool can still be used.
 void search_pool_free(search_pool *p);
 
 // Returns NULL when out of memory.

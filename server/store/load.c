@@ -147,6 +147,7 @@ static void start_grid(call *c) {
     if (!made) return;
     made->def.revision = l->delta->revision;
     made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
+    c->slot->has_relatives = true;
     made->grid = nav_grid_clone(l->base_grid, made->def.revision, made->def.epoch);
     if (made->grid && inherit_fields(l, &made->fields))
         restore_run(c);

@@ -37,6 +37,11 @@ static grid_slot *add_slot(world *w, const char *name) {
     return slot;
 }
 
+const nav_grid *world_peek(const world *w, const char *name) {
+    table_item *item = table_find(&w->slots, name);
+    return item ? CONTAINER_OF(item, grid_slot, item)->grid : NULL;
+}
+
 grid_slot *world_acquire(world *w, const char *name) {
     table_item *item = table_find(&w->slots, name);
     grid_slot *slot = item ? CONTAINER_OF(item, grid_slot, item) : add_slot(w, name);

@@ -25,6 +25,9 @@ typedef struct grid_slot {
     job_queue jobs; // the grid's share of the workers
     list listeners; // to its events; each is also a user
     size_t listener_count;
+    size_t unanswered; // clients' requests, apart from listeners
+    uint64_t writes_begun;
+    bool has_relatives; // a grid of this name has been a clone, or been cloned
     uint64_t last_used; // by the loop's clock
 
     // These go when the grid is replaced or deleted.
@@ -48,6 +51,7 @@ typedef struct hosted_field {
     // What a client read under this name before this revision may have been another field.
     uint64_t first_revision;
     bool is_inherited;  // `built` is still a version for the grid that this one was cloned from
+    bool is_hollow;     // `built` has had its cells dropped; it then counts as inherited too
     bool is_refreshing; // a background update is on its way
     char name[];
 } hosted_field;
@@ -72,6 +76,9 @@ void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
 // No slot may be in use, and the pool must still be running.
 void world_free(world *w);
 
+// The current revision of the grid of this name, or NULL.
+const nav_grid *world_peek(const world *w, const char *name);
+
 // Finds or makes the slot of a name, and counts a user. Returns NULL when out of memory.
 grid_slot *world_acquire(world *w, const char *name);
 void world_release(world *w, grid_slot *slot);
@@ -91,6 +98,9 @@ void world_advance_grid(grid_slot *slot, const nav_grid *next);
 
 // Returns the grid's watches and counts a user, or returns NULL when out of memory.
 watch_set *world_acquire_watches(world *w, grid_slot *slot);
+
+// caches.c: frees all that can be rebuilt and is not in use.
+void world_drop_caches(world *w);
 
 // discard.c: these release a reference that may be the last, on a worker if there may be much to
 // free. They take NULL too.

@@ -39,6 +39,13 @@ describe("a daemon with a token", () => {
     await fails(padded.call("GetInfo"), "unauthenticated", /wrong/);
   });
 
+  it("takes a large frame only from those who have it", async () => {
+    const request = { grid: "large", text: Array(400).fill(".".repeat(400)) };
+    assert.equal((await daemon.openStream({ token }).call("PutGrid", request)).cols, 400);
+    const stranger = daemon.openStream().write("\x00\x00\x10\x00");
+    await fails(stranger.answer(0), "unauthenticated", /needs a bearer token/);
+  });
+
   it("serves those who have it under any name, and never shows it", async () => {
     const headers = { authorization: `bearer  ${token}`, host: "navd.example.com" };
     const info = await daemon.json("GET", "/v1/info", "", headers);

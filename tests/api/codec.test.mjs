@@ -71,7 +71,7 @@ describe("encodings", () => {
       GetInfo: {},
     };
     assert.deepEqual(
-      [...Object.keys(tour), "StreamEvents", "GetOpenApi"].sort(),
+      [...Object.keys(tour), "StreamEvents", "GetOpenApi", "GetMetrics"].sort(),
       Object.keys(methods).sort(),
     );
     assert.deepEqual(Object.keys(routes).sort(), Object.keys(methods).sort());

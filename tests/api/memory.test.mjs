@@ -36,6 +36,27 @@ async function playRoom(stream, grid) {
 }
 
 describe("a daemon at its memory limit", () => {
+  it("drops fields to make room, and builds them again the same", async () => {
+    await withDaemon(["--max-memory", "12M"], async (daemon) => {
+      const grid = await daemon.grid(null, { cols: 512, rows: 512 });
+      const sample = (i) => grid.call("SampleField", { field: `f${i}`, points: [400.5, 9.5] });
+      const samples = [];
+      for (let i = 0; i < 30; i++) {
+        await grid.call("PutField", { field: `f${i}`, goals: [{ at: cell(i, 9 * i) }] });
+        samples.push(await sample(i));
+      }
+      assert.ok((await daemon.metric("navd_cache_drops_total")) > 0);
+      await grid.call("PutCrowd", { crowd: "c" });
+      const commands = [{ add: { id: 1, at: cell(9, 0) } }, { follow: { ids: [1], field: "f0" } }];
+      for (const tick of [1, 2, 3]) {
+        const step = { crowd: "c", tick, dt: 2, commands: tick === 1 ? commands : [] };
+        const { positions } = await grid.call("StepCrowd", step);
+        if (tick === 3) assert.ok(positions[0] < 1, `${positions}`);
+      }
+      for (let i = 0; i < 30; i++) assert.deepEqual(await sample(i), samples[i]);
+    });
+  });
+
   it("fails a room's requests whole, and leaks nothing", async () => {
     for (const limit of ["600K", "777K", "1100K", "1500K"]) {
       await withDaemon(["--max-memory", limit, "--workers", "2"], async (daemon) => {

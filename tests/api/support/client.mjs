@@ -54,10 +54,11 @@ export const routes = {
   FindNearestNode: "POST /v1/graphs/{graph}/nearest",
   CheckHealth: "GET /healthz",
   GetInfo: "GET /v1/info",
+  GetMetrics: "GET /metrics",
   GetOpenApi: "GET /openapi.json",
 };
 
-const flatten = (object, prefix = "") =>
+export const flatten = (object, prefix = "") =>
   Object.entries(object).flatMap(([key, value]) =>
     typeof value === "object" && !Array.isArray(value)
       ? flatten(value, `${prefix}${key}.`)
@@ -115,6 +116,12 @@ export class Client {
   /** One HTTP request, to its JSON reply. A failure throws {code, message, status}. */
   async json(...request) {
     return replyOf(await this.http(...request));
+  }
+
+  /** One value of /metrics, by its name with its labels. */
+  async metric(name) {
+    const lines = `${(await this.http("GET", "/metrics")).body}`.split("\n");
+    return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length));
   }
 
   async rest(name, request = {}) {

@@ -1,0 +1,37 @@
+// Dropping what can be rebuilt. It frees on the loop, because the memory is needed at once.
+//
+// A level and its clones share their derived data, and would each rebuild a copy of their own. So
+// they keep it, apart from the fields of those that nobody is using.
+#include "world/world.h"
+
+enum { UNUSED_MS = 10000 };
+
+static void drop_derived_data(grid_slot *slot) {
+    const nav_grid *bare = nav_grid_without_caches(slot->grid);
+    if (bare) world_advance_grid(slot, bare);
+}
+
+static void drop_fields(grid_slot *slot) {
+    for (table_item *item = NULL; (item = table_next(&slot->fields, item));) {
+        hosted_field *field = CONTAINER_OF(item, hosted_field, item);
+        const nav_field *hollow =
+            field->users == 1 ? nav_field_without_data(field->built, slot->grid) : NULL;
+        if (!hollow) continue;
+        nav_field_release(field->built);
+        field->built = hollow;
+        field->is_inherited = field->is_hollow = true;
+    }
+}
+
+void world_drop_caches(world *w) {
+    for (table_item *item = NULL; (item = table_next(&w->slots, item));) {
+        grid_slot *slot = CONTAINER_OF(item, grid_slot, item);
+        if (!slot->grid) continue;
+        if (!slot->has_relatives || uv_now(w->loop) - slot->last_used > UNUSED_MS)
+            drop_fields(slot);
+        if (slot->has_relatives) continue;
+        // That made room for this copy, and the fields then let go of the old one.
+        drop_derived_data(slot);
+        drop_fields(slot);
+    }
+}

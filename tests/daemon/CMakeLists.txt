@@ -1,0 +1,13 @@
+add_library(navd_rig STATIC rig.c)
+target_include_directories(navd_rig PUBLIC .)
+target_compile_definitions(navd_rig PRIVATE EXAMPLES_FILE="${CMAKE_CURRENT_SOURCE_DIR}/calls.txt")
+target_compile_options(navd_rig PUBLIC -Wno-missing-field-initializers)
+target_link_libraries(navd_rig PUBLIC navd_server)
+
+file(GLOB suites CONFIGURE_DEPENDS *_test.c)
+foreach(suite IN LISTS suites)
+    get_filename_component(name ${suite} NAME_WE)
+    add_executable(navd-${name} ${suite})
+    target_link_libraries(navd-${name} PRIVATE navd_rig)
+    add_test(NAME daemon_${name} COMMAND navd-${name})
+endforeach()

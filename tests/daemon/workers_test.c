@@ -1,0 +1,98 @@
+// Who gets a worker. The tests' own jobs keep one until they are let go, so nothing is timed.
+#include "rig.h"
+
+typedef struct squatter {
+    job job;
+    job_queue queue;
+    uv_sem_t arrived, let_go;
+    bool is_done;
+} squatter;
+
+static bool squat(job *j) {
+    squatter *s = CONTAINER_OF(j, squatter, job);
+    uv_sem_post(&s->arrived);
+    uv_sem_wait(&s->let_go);
+    return true;
+}
+
+static void note_done(job *j) {
+    CONTAINER_OF(j, squatter, job)->is_done = true;
+}
+
+static void occupy(pool *p, squatter *s, bool as_field_build) {
+    *s = (squatter){.job = {squat, note_done, as_field_build}};
+    job_queue_init(&s->queue);
+    uv_sem_init(&s->arrived, 0);
+    uv_sem_init(&s->let_go, 0);
+    pool_submit(p, &s->queue, &s->job);
+    uv_sem_wait(&s->arrived);
+}
+
+static void vacate(rig *r, squatter *s) {
+    uv_sem_post(&s->let_go);
+    while (!s->is_done) uv_run(&r->loop, UV_RUN_ONCE);
+}
+
+static call *submit(rig *r, const char *name, const char *json) {
+    return rig_submit(r, method_find(text_of(name)), ENCODING_JSON, text_of(json));
+}
+
+static void finish(rig *r, call *c) {
+    REQUIRE(!rig_await(r, c)->error.code, "%s", c->error.message);
+}
+
+#define FIELD(grid)                                                                                \
+    "{\"grid\":\"" grid "\",\"field\":\"f\",\"goals\":[{\"at\":{\"col\":0,\"row\":0}}]}"
+#define LONG_SEARCH                                                                                \
+    "{\"grid\":\"b\",\"from\":{\"col\":0,\"row\":0},\"to\":{\"col\":139,\"row\":70},"              \
+    "\"pruning\":false}"
+
+// The rig has two workers, and lets one build fields.
+static void field_builds_hold_their_cap(rig *r) {
+    squatter builder;
+    occupy(&r->service.pool, &builder, true);
+    call *build = submit(r, "PutField", FIELD("a"));
+    for (int i = 0; i < 50; i++) {
+        call *search = submit(r, "FindPath", LONG_SEARCH);
+        finish(r, search);
+        REQUIRE(search->has_used_workers, "the search is too short for this test");
+    }
+    REQUIRE(build->phase == CALL_WORKING && !build->first_task.started_at, "it had a worker");
+    vacate(r, &builder);
+    finish(r, build);
+}
+
+static void field_builds_take_turns(rig *r) {
+    finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":140,\"rows\":20}"));
+    squatter builder;
+    occupy(&r->service.pool, &builder, true);
+    call *large = submit(r, "PutField", FIELD("a")), *small = submit(r, "PutField", FIELD("c"));
+    vacate(r, &builder);
+    finish(r, large);
+    finish(r, small);
+    REQUIRE(small->has_used_workers, "it is too short");
+    REQUIRE(r->last_answered == large, "the small build waited for the large one");
+}
+
+static void a_large_body_needs_no_search_worker(rig *r) {
+    squatter squatters[2];
+    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    static char padded[2 * LARGEST_IN_A_SLICE];
+    snprintf(padded, sizeof padded, "%*s", (int)sizeof padded - 1, "{}");
+    finish(r, submit(r, "CheckHealth", padded));
+    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+}
+
+int main(void) {
+    void (*const tests[])(rig *) = {field_builds_hold_their_cap, field_builds_take_turns,
+                                    a_large_body_needs_no_search_worker};
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        static rig r;
+        rig_start(&r, NULL);
+        finish(&r, submit(&r, "PutGrid", "{\"grid\":\"a\",\"cols\":140,\"rows\":140}"));
+        finish(&r, submit(&r, "PutGrid", "{\"grid\":\"b\",\"cloneOf\":\"a\"}"));
+        tests[i](&r);
+        rig_stop(&r);
+    }
+    return 0;
+}

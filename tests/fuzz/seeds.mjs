@@ -1,0 +1,123 @@
+// The inputs that each target starts from. A target's own file says what its input means.
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { deflateSync, gzipSync } from "node:zlib";
+import { flatten, routes } from "../api/support/client.mjs";
+import { withDaemon } from "../api/support/daemon.mjs";
+import { fixture, fixtures, form } from "../api/support/import.mjs";
+import { seeded } from "../api/support/maps.mjs";
+import { encode, messageType, methods, root } from "../api/support/schema.mjs";
+import { httpRequest } from "../api/support/sockets.mjs";
+
+const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+const queryOf = (request) => `${new URLSearchParams(flatten(request))}`;
+const protobufOf = ({ method, request }) => encode(methods[method].input, request);
+
+const examples = [
+  ...readFileSync(join(root, "tests/daemon/calls.txt"), "utf8").matchAll(/^(\+?)(\w+) (.*)$/gm),
+].map(([, mark, method, json]) => ({ isSetup: mark, method, json, request: JSON.parse(json) }));
+
+function http() {
+  const rest = examples.flatMap(({ method, request }) => {
+    if (!routes[method]) return [];
+    const [verb, pattern] = routes[method].split(" ");
+    const path = pattern.replace(/{(\w+)}/g, (_, key) => request[key]);
+    return [httpRequest(verb, path, request), httpRequest("GET", `${path}?${queryOf(request)}`)];
+  });
+  const headers =
+    "Content-Type: application/json\r\nConnect-Timeout-Ms: 900\r\nExpect: 100-continue\r\n" +
+    "Accept: application/proto\r\nOrigin: http://localhost\r\nAuthorization: Bearer a\r\n";
+  return [
+    ...rest,
+    rest.slice(-24).join(""),
+    httpRequest("POST", "/navd.v1.Nav/GetGrid", { grid: "g" }, headers),
+    "PUT /v1/grids/h HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" +
+      '8;a=b\r\n{"text":\r\n6\r\n["."]}\r\n0\r\nHost: a\r\n\r\n',
+    ...["/v1/grids/g/events", "/metrics", "/v1/info", "/"].map((path) => httpRequest("GET", path)),
+    "HEAD http://localhost/healthz HTTP/1.0\r\nConnection: keep-alive\r\n\r\n",
+  ].flatMap((text) => [bytes([0], text), bytes([5], text)]);
+}
+
+function frames() {
+  const piece = (fields) => {
+    const frame = encode(messageType("ClientFrame"), fields);
+    return bytes([frame.length], frame);
+  };
+  const call = (example, id) =>
+    piece({ id, method: example.method, request: bytes(protobufOf(example)).toString("base64") });
+  const listen = call({ method: "StreamEvents", request: { grid: "g" } }, 2);
+  const cancel = piece({ id: 1, cancel: true, token: "a", timeoutMs: 5 });
+  return examples.map((example, i) => bytes([i % 3], listen, call(example, 1), cancel));
+}
+
+const codec = () =>
+  examples.flatMap((example) => [
+    bytes(example.method, " j", example.json),
+    bytes(example.method, " q", queryOf(example.request)),
+    bytes(example.method, " q", "from=cell:1,2&to=3.5,4"),
+    bytes(example.method, " p", protobufOf(example)),
+  ]);
+
+function packedLayers() {
+  const tiles = Buffer.from(Uint32Array.of(1, 0, 0, 2).buffer);
+  const zstd = bytes([0x28, 0xb5, 0x2f, 0xfd, 0x20, 16, 0x81, 0, 0], tiles); // one raw block
+  const packed = { "": tiles, zlib: deflateSync(tiles), gzip: gzipSync(tiles), zstd };
+  const size = { width: 2, height: 2 };
+  return Object.entries(packed).map(([compression, data]) => {
+    const layer = { type: "tilelayer", name: "walls", encoding: "base64", compression, ...size };
+    const layers = [{ ...layer, data: data.toString("base64") }];
+    return JSON.stringify({ type: "map", tilewidth: 8, tileheight: 8, ...size, layers });
+  });
+}
+
+function maps() {
+  const named = (folder) =>
+    readdirSync(join(fixtures, folder), { withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map(({ name }) => [join(folder, name), fixture(join(folder, name))]);
+  const keep = form(fixture("keep.tmx"), Object.fromEntries(named("parts")));
+  const files = [...named(".").map(([, data]) => data), keep, ...packedLayers()];
+  const queries = ["", "layer=*&values=1-3&invert=true", "image=COST", "costs=true", "property=a"];
+  return files.flatMap((file) => queries.map((query) => bytes(query, "\n", file)));
+}
+
+/** Snapshots after each example, and their contents alone. */
+const snapshot = () =>
+  withDaemon([], async (daemon) => {
+    const files = new Set();
+    for (const example of examples) {
+      const setup = examples.filter((each) => each.isSetup);
+      for (const each of [...setup, example]) {
+        await daemon.connectJson(each.method, each.request).catch(() => {});
+      }
+      const exported = await daemon.rest("ExportGrid", { grid: "g" }).catch(() => null);
+      if (exported) files.add(exported.data);
+    }
+    return [...files].flatMap((data) => {
+      const file = Buffer.from(data, "base64");
+      // The contents follow three fields of 22 bytes, a tag and a length.
+      return [file, file.subarray(file.findIndex((byte, at) => at > 22 && byte < 128) + 1)];
+    });
+  });
+
+function calls() {
+  const random = seeded(1);
+  const noise = () => Buffer.from(Array.from({ length: 100 }, () => random(256)));
+  return [...examples.map((_, i) => bytes([i, 0, 0])), ...Array.from({ length: 40 }, noise)];
+}
+
+export const seeds = { calls, codec, frames, http, import: maps, snapshot };
+
+/** The names of the schema's methods and request fields, as a libFuzzer dictionary. */
+export function dictionary() {
+  const words = new Set(Object.keys(methods));
+  const visit = (type) => {
+    for (const field of type.fields) {
+      const isNew = !words.has(field.message?.name);
+      words.add(field.jsonName).add(field.message?.name ?? field.jsonName);
+      if (field.message && isNew) visit(field.message);
+    }
+  };
+  Object.values(methods).forEach(({ input }) => visit(input));
+  return [...words].map((word) => `"${word}"\n`).join("");
+}
