@@ -227,8 +227,7 @@ static bool check(database *db, failure *error) {
         return fail_invalid(
             error, "the store is of format %" PRIu64 ", from a newer navd; this one reads up to %d",
             format, FORMAT);
-    return ask(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1)", &is_sound,
-               error) &&
+    return ask(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check", &is_sound, error) &&
            (is_sound || fail_damaged(error, DATABASE_FILE " fails SQLite's integrity check"));
 }
 
