@@ -6,13 +6,14 @@ cd "$(dirname "$0")/.."
 engine=$1 suite=$2
 work=$(mktemp -d)
 container=navd-check-$$
-settings=(--env NAVD_LISTEN=127.0.0.1:0 --env NAVD_MAPS=/maps --volume "$PWD/maps:/maps:ro")
+settings=(--env NAVD_LISTEN=127.0.0.1:0 --env NAVD_DATA_DIR=/data --env NAVD_MAPS=/maps
+    --volume "$PWD/maps:/maps:ro")
 
 docker_build() { docker build --build-arg "BASE=debian:$suite-slim" --tag navd .; }
-docker_start() { exec docker run --name "$container" --read-only "${settings[@]}" navd; }
+docker_start() { exec docker run --name "$container" --read-only -v /data "${settings[@]}" navd; }
 docker_exec() { docker exec "$container" "$@"; }
 docker_stop() { docker kill --signal TERM "$container"; }
-docker_remove() { docker rm --force "$container"; }
+docker_remove() { docker rm --force --volumes "$container"; }
 
 # vfs and chroot need nothing of the kernel, and the base comes from Debian's packages, so this
 # also works inside a container that can reach no image registry.
