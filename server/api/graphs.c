@@ -92,15 +92,23 @@ static void install_graph(call *c) {
     *made = (new_graph){0};
 }
 
-// A replacement goes on with the old graph's history.
-void put_graph(call *c) {
+void put_graph_at(call *c, uint64_t revision, uint64_t epoch) {
     static const core_task build = {begin_graph, take_graph};
     const Navd__V1__PutGraphRequest *request = c->request;
     new_graph *made = has_room_for_graph(c) ? call_state(c, sizeof *made, drop_new_graph) : NULL;
     if (!made || !make_lease(c, request->ttl_seconds, &made->lease)) return;
-    made->def.revision = c->graph ? nav_graph_statistics(c->graph).revision + 1 : 1;
-    made->def.epoch = c->graph ? nav_graph_statistics(c->graph).epoch : call_new_epoch(c);
+    made->def.revision = revision;
+    made->def.epoch = epoch;
     call_core(c, 0, &build, install_graph);
+}
+
+// A replacement goes on with the old graph's history.
+void put_graph(call *c) {
+    if (c->graph)
+        put_graph_at(c, nav_graph_statistics(c->graph).revision + 1,
+                     nav_graph_statistics(c->graph).epoch);
+    else
+        put_graph_at(c, 1, call_new_epoch(c));
 }
 
 // EditGraph

@@ -34,10 +34,10 @@ static method rows[] = {
     {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
 
     {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd, .is_volatile = true},
-    {"GetCrowd", "GET " CROWD, READS, .start = get_crowd},
+    {"GetCrowd", "GET " CROWD, READS, .start = get_crowd, .is_volatile = true},
     {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd, .is_volatile = true},
     {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd, .is_volatile = true},
-    {"ListCrowds", "GET " GRID "/crowds", READS, .start = list_crowds},
+    {"ListCrowds", "GET " GRID "/crowds", READS, .start = list_crowds, .is_volatile = true},
     {"PutTree", "PUT " TREE, WRITES, .start = put_tree},
     {"GetTree", "GET " TREE, READS, .start = get_tree},
     {"DeleteTree", "DELETE " TREE, WRITES, .start = delete_tree},

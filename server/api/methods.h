@@ -32,8 +32,8 @@ typedef struct method {
     const char *request_file, *reply_file;
     // The string field that may name a second grid, whose queue the call waits in too.
     const char *source_field;
-    // What it writes is not journaled, and may be lost in a restart. No method that is journaled
-    // may depend on it.
+    // It is about state that a restart may lose, so it is not journaled. No method that is may
+    // depend on that state.
     bool is_volatile;
     bool is_on_graph;    // its request names a `graph`, which takes the place of a grid
     bool has_bulk_reply; // one that may grow with the grid, however small the request

@@ -47,10 +47,10 @@ static const char *const statements[STATEMENT_COUNT] = {
     [ADD_COMMIT] = "INSERT INTO commits VALUES (?1, ?4, ?5)",
     // `other` is the family.
     [ADD_BASE] = "INSERT INTO bases VALUES (?1, ?2, ?4, ?5)",
-    // The id is the generation, and `other` the base, or 0 for a name that stands for nothing.
+    // The id is the generation, and `other` the base: 0 for a graph, or STANDS_FOR_NOTHING.
     [ADD_IMAGE] = "INSERT INTO images VALUES (?3, ?1, ?2, ?4, ?5)",
     // The id is the generation, and `other` the last commit that it makes needless.
-    [FINISH_CHECKPOINT] = "DELETE FROM images WHERE generation < ?1 AND (base = 0"
+    [FINISH_CHECKPOINT] = "DELETE FROM images WHERE generation < ?1 AND (base < 0"
                           "  OR generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
                           "  OR name IN (SELECT name FROM images WHERE generation = ?1));"
                           "DELETE FROM checkpoint; INSERT INTO checkpoint VALUES (?1, ?4, ?5);"

@@ -1,23 +1,24 @@
 #include "store/delta.h"
 
 #include <navd/v1/snapshot.pb-c.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/convert.h"
+#include "base/list.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
-
-#define CREATE(a, name) message_create((a), &navd__v1__##name##__descriptor)
+#include "store/undo.h"
 
 enum { OPS_FIELD = 4 };
 
+// Splitting
+
 static buffer *part_for(contents_parts *parts, uint32_t number) {
     static const char *const own[] = {"revision", "epoch", "trees", "crowds"};
-    const char *name =
-        protobuf_c_message_descriptor_get_field(&navd__v1__snapshot_contents__descriptor, number)
-            ->name;
-    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+    const message_field *field =
+        protobuf_c_message_descriptor_get_field(&navd__v1__snapshot_contents__descriptor, number);
+    const char *name = field ? field->name : "";
+    for (size_t i = 0; i < COUNT_OF(own); i++)
         if (strcmp(name, own[i]) == 0) return &parts->own;
     return strcmp(name, "fields") == 0 ? &parts->fields : &parts->ground;
 }
@@ -29,28 +30,35 @@ static size_t count_ops(text rest) {
     return count;
 }
 
+static void add_op(contents_parts *parts, text whole, text op, arena *a) {
+    parts->ops[parts->op_count++] = whole;
+    parts->op_bytes += whole.size;
+    if (op_makes_profile(op, a, &parts->profiles.failed))
+        buffer_append(&parts->profiles, whole.data, whole.size);
+}
+
 bool contents_split(text contents, arena *a, contents_parts *parts) {
-    *parts = (contents_parts){0};
-    parts->ground.memory = parts->fields.memory = parts->own.memory = a->memory;
+    buffer empty = {.memory = a->memory};
+    *parts = (contents_parts){empty, empty, empty, empty, .op_count = 0};
     if (!(parts->ops = arena_array(a, count_ops(contents), sizeof *parts->ops))) return false;
     wire_field field;
     for (text rest = contents, whole = rest; rest.size && wire_read_field(&rest, &field);
          whole = rest) {
         whole.size -= rest.size;
-        if (field.number == OPS_FIELD) {
-            parts->ops[parts->op_count++] = whole;
-            parts->op_bytes += whole.size;
-        } else {
+        if (field.number == OPS_FIELD)
+            add_op(parts, whole, field.bytes, a);
+        else
             buffer_append(part_for(parts, field.number), whole.data, whole.size);
-        }
     }
-    return !parts->ground.failed && !parts->fields.failed && !parts->own.failed;
+    return !parts->ground.failed && !parts->fields.failed && !parts->own.failed &&
+           !parts->profiles.failed;
 }
 
 void contents_free(contents_parts *parts) {
     buffer_free(&parts->ground);
     buffer_free(&parts->fields);
     buffer_free(&parts->own);
+    buffer_free(&parts->profiles);
 }
 
 void contents_write_base(const contents_parts *grid, buffer *out) {
@@ -60,85 +68,12 @@ void contents_write_base(const contents_parts *grid, buffer *out) {
     buffer_append(out, grid->fields.data, grid->fields.size);
 }
 
-// Taking an op back
+// Sets of ops
 
-static text op_bytes(text field_of_contents) {
-    wire_field field = {0};
-    wire_read_field(&field_of_contents, &field);
-    return field.bytes;
-}
-
-// For putX, which has an id, the member removeX of EditOp. Otherwise NULL.
-static const message_field *removal_of(text op) {
-    const message_type *type = &navd__v1__edit_op__descriptor;
-    wire_field kind = {0};
-    wire_read_field(&op, &kind);
-    text name = text_of(protobuf_c_message_descriptor_get_field(type, kind.number)->name);
-    if (!text_skip(&name, "put_")) return NULL;
-    char removal[FIELD_NAME_SIZE];
-    snprintf(removal, sizeof removal, "remove_%s", name.data);
-    return protobuf_c_message_descriptor_get_field_by_name(type, removal);
-}
-
-// Gives `to` the value of each string, or list of strings, that `from` has under the same name.
-static void copy_names(const message *from, message *to) {
-    for (size_t i = 0; i < to->descriptor->n_fields; i++) {
-        const message_field *field = &to->descriptor->fields[i];
-        const message_field *given = message_find_field(from->descriptor, text_of(field->name));
-        if (!given || field->type != PROTOBUF_C_TYPE_STRING) continue;
-        *(void **)field_storage(to, field) = *(void **)field_storage(from, given);
-        if (field_is_repeated(field)) *field_count(to, field) = *field_count(from, given);
-    }
-}
-
-static bool turn_into_removal(arena *a, Navd__V1__EditOp *op, const message_field *removal) {
-    message **member = field_storage(&op->base, removal);
-    message *made = message_create(a, removal->descriptor);
-    if (!made) return false;
-    copy_names(*member, made);
-    *member = made;
-    *field_oneof_case(&op->base, removal) = removal->id;
-    return true;
-}
-
-static bool turn_into_set(arena *a, Navd__V1__EditOp *op) {
-    const Navd__V1__EditOp__Patch *patch = op->patch;
-    Navd__V1__EditOp__Set *set = CREATE(a, edit_op__set);
-    Navd__V1__Shape__Cells *cells = CREATE(a, shape__cells);
-    if (!set || !cells || !(set->shape = CREATE(a, shape))) return false;
-    cells->col = patch->col;
-    cells->row = patch->row;
-    SET_OPTIONAL(cells, cols, patch->cols);
-    SET_OPTIONAL(cells, rows, patch->rows);
-    set->shape->kind_case = NAVD__V1__SHAPE__KIND_CELLS;
-    set->shape->cells = cells;
-    copy_names(&patch->base, &set->base);
-    op->op_case = NAVD__V1__EDIT_OP__OP_SET;
-    op->set = set;
-    return true;
-}
-
-static bool invert(arena *a, Navd__V1__EditOp *op, const message_field *removal) {
-    if (removal) return turn_into_removal(a, op, removal);
-    if (op->op_case == NAVD__V1__EDIT_OP__OP_PATCH && !turn_into_set(a, op)) return false;
-    if (op->op_case != NAVD__V1__EDIT_OP__OP_SET) return false;
-    op->set->cost = 1;
-    return true;
-}
-
-static bool write_undo(text field, arena *a, buffer *out) {
-    decoder d = {a, &(failure){0}, SIZE_MAX};
-    text bytes = op_bytes(field);
-    Navd__V1__EditOp *op = (void *)decode_protobuf(&d, &navd__v1__edit_op__descriptor, bytes);
-    if (!op || !invert(a, op, removal_of(bytes))) return false;
-    Navd__V1__SnapshotContents part = NAVD__V1__SNAPSHOT_CONTENTS__INIT;
-    part.ops = &op;
-    part.n_ops = 1;
-    encode_protobuf(out, &part.base);
-    return true;
-}
-
-// Comparing
+typedef struct op_set {
+    text *items;
+    size_t count;
+} op_set;
 
 static int compare_texts(const void *left, const void *right) {
     const text *a = left, *b = right;
@@ -146,34 +81,121 @@ static int compare_texts(const void *left, const void *right) {
     return memcmp(a->data, b->data, a->size);
 }
 
-static text *sort_ops(const contents_parts *parts, arena *a) {
-    text *sorted = arena_copy(a, parts->ops, parts->op_count * sizeof *sorted);
-    if (sorted) qsort(sorted, parts->op_count, sizeof *sorted, compare_texts);
-    return sorted;
+// `items` is NULL when out of memory.
+static op_set set_of(const text *ops, size_t count, arena *a) {
+    op_set set = {arena_copy(a, ops, count * sizeof *ops), count};
+    if (set.items) qsort(set.items, count, sizeof *ops, compare_texts);
+    return set;
 }
 
+static bool set_has(op_set set, text op) {
+    return bsearch(&op, set.items, set.count, sizeof op, compare_texts);
+}
+
+// The ops of `parts` that `other` lacks, in their order.
+static op_set ops_beyond(const contents_parts *parts, const contents_parts *other, arena *a) {
+    op_set known = set_of(other->ops, other->op_count, a), beyond = {0};
+    if (known.items) beyond.items = arena_array(a, parts->op_count, sizeof(text));
+    for (size_t i = 0; beyond.items && i < parts->op_count; i++)
+        if (!set_has(known, parts->ops[i])) beyond.items[beyond.count++] = parts->ops[i];
+    return beyond;
+}
+
+static text op_in(text field_of_contents) {
+    wire_field field = {0};
+    wire_read_field(&field_of_contents, &field);
+    return field.bytes;
+}
+
+// `items` is NULL if one cannot be taken back, too.
+static op_set undo_each(op_set ops, arena *a) {
+    op_set undos = {ops.items ? arena_array(a, ops.count, sizeof(text)) : NULL, ops.count};
+    buffer one = {.memory = a->memory};
+    for (size_t i = 0; undos.items && i < ops.count; i++) {
+        one.size = 0;
+        bool ok = op_write_undo(op_in(ops.items[i]), a, &one);
+        undos.items[i] = (text){ok ? arena_copy(a, one.data, one.size) : NULL, one.size};
+        if (!undos.items[i].data) undos.items = NULL;
+    }
+    buffer_free(&one);
+    return undos;
+}
+
+// Comparing
+
+// An op that a new one overwrites, which shows by their having the same undo, is not taken back.
 static bool write_ops(const contents_parts *base, const contents_parts *grid, arena *a,
                       delta *out) {
-    const text *had = sort_ops(base, a), *has = sort_ops(grid, a);
-    if (!had || !has) return false;
-    for (const text *op = base->ops; op < base->ops + base->op_count; op++)
-        if (!bsearch(op, has, grid->op_count, sizeof *op, compare_texts) &&
-            !write_undo(*op, a, &out->contents))
-            return false;
+    op_set added = ops_beyond(grid, base, a), overwritten = undo_each(added, a);
+    op_set undos = undo_each(ops_beyond(base, grid, a), a);
+    if (!overwritten.items || !undos.items) return false;
+    qsort(overwritten.items, overwritten.count, sizeof(text), compare_texts);
+    for (const text *undo = undos.items; undo < undos.items + undos.count; undo++)
+        if (!set_has(overwritten, *undo)) buffer_append(&out->contents, undo->data, undo->size);
     out->redone = out->contents.size;
-    for (const text *op = grid->ops; op < grid->ops + grid->op_count; op++) {
-        if (bsearch(op, had, base->op_count, sizeof *op, compare_texts)) continue;
+    for (const text *op = added.items; op < added.items + added.count; op++) {
         buffer_append(&out->contents, op->data, op->size);
-        *(removal_of(op_bytes(*op)) ? &out->added : &out->redone) += op->size;
+        *(op_has_id(op_in(*op)) ? &out->added : &out->redone) += op->size;
     }
     return true;
 }
 
+static Navd__V1__SnapshotContents *decode_ground(const contents_parts *parts, arena *a) {
+    decoder d = {a, &(failure){0}, SIZE_MAX};
+    return (Navd__V1__SnapshotContents *)decode_protobuf(
+        &d, &navd__v1__snapshot_contents__descriptor, buffer_text(&parts->ground));
+}
+
+static void write_set_rules(const Navd__V1__PutGridRequest *wanted, buffer *out) {
+    Navd__V1__EditOp__SetRules rules = NAVD__V1__EDIT_OP__SET_RULES__INIT;
+    SET_OPTIONAL(&rules, diagonal, wanted->diagonal);
+    SET_OPTIONAL(&rules, radius, wanted->radius);
+    Navd__V1__EditOp op = NAVD__V1__EDIT_OP__INIT, *ops = &op;
+    op.op_case = NAVD__V1__EDIT_OP__OP_SET_RULES;
+    op.set_rules = &rules;
+    Navd__V1__SnapshotContents part = NAVD__V1__SNAPSHOT_CONTENTS__INIT;
+    part.ops = &ops;
+    part.n_ops = 1;
+    encode_protobuf(out, &part.base);
+}
+
+// Of all the ground, only the rules can be changed by an op that touches nothing else.
+static bool write_ground(const contents_parts *base, const contents_parts *grid, arena *a,
+                         buffer *out) {
+    text had = buffer_text(&base->ground), has = buffer_text(&grid->ground);
+    if (compare_texts(&had, &has) == 0) return true;
+    Navd__V1__SnapshotContents *changed = decode_ground(base, a), *wanted = decode_ground(grid, a);
+    if (!changed || !changed->grid || !wanted) return false;
+    changed->grid->diagonal = wanted->grid->diagonal;
+    changed->grid->radius = wanted->grid->radius;
+    write_set_rules(wanted->grid, out);
+    return are_equal_messages(&changed->base, &wanted->base, a->memory);
+}
+
+// Profiles are never removed, and keep their order.
+static bool has_profiles_of(const contents_parts *grid, const contents_parts *base) {
+    size_t size = base->profiles.size;
+    return !size || (size <= grid->profiles.size &&
+                     memcmp(base->profiles.data, grid->profiles.data, size) == 0);
+}
+
 bool delta_write(const contents_parts *base, const contents_parts *grid, arena *a, delta *out) {
-    text base_ground = buffer_text(&base->ground), ground = buffer_text(&grid->ground);
-    if (base != grid && (compare_texts(&base_ground, &ground) || !write_ops(base, grid, a, out)))
+    if (base != grid &&
+        !(has_profiles_of(grid, base) && write_ground(base, grid, a, &out->contents) &&
+          write_ops(base, grid, a, out)))
         return false;
     buffer_append(&out->contents, grid->fields.data, grid->fields.size);
     buffer_append(&out->contents, grid->own.data, grid->own.size);
     return !out->contents.failed;
+}
+
+bool are_equal_messages(const message *a, const message *b, nav_memory *memory) {
+    buffer both = {.memory = memory};
+    encode_protobuf(&both, a);
+    size_t size = both.size;
+    encode_protobuf(&both, b);
+    bool is_equal =
+        !both.failed && both.size == 2 * size && memcmp(both.data, both.data + size, size) == 0;
+    buffer_free(&both);
+    return is_equal;
 }

@@ -25,7 +25,7 @@ entry *entry_get(store *s, const char *name) {
 grid_slot *entry_slot(const store *s, const entry *e) {
     table_item *item = table_find(&s->service->world.slots, e->name);
     grid_slot *slot = item ? CONTAINER_OF(item, grid_slot, item) : NULL;
-    return slot && slot->grid ? slot : NULL;
+    return slot && (slot->grid || slot->graph) ? slot : NULL;
 }
 
 void entry_set_dirty(store *s, entry *e, bool is_dirty) {
@@ -43,10 +43,10 @@ void entry_weigh(store *s, entry *e) {
     const grid_slot *slot = entry_slot(s, e);
     bool is_dirty = list_is_linked(&e->dirty_link);
     entry_set_dirty(s, e, false);
-    e->weight = 0;
-    if (slot)
-        e->weight =
-            SAVE_WEIGHT + e->image_size + area_cells(grid_area(slot->grid)) / CELLS_PER_WEIGHT;
+    e->weight = slot ? SAVE_WEIGHT + e->image_size : 0;
+    if (slot && slot->grid)
+        e->weight += area_cells(grid_area(slot->grid)) * nav_grid_statistics(slot->grid).profiles /
+                     CELLS_PER_WEIGHT;
     entry_set_dirty(s, e, is_dirty);
 }
 

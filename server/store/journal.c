@@ -7,16 +7,16 @@
 
 // Replaying even the smallest request takes time.
 enum { CHANGE_WEIGHT = 32 };
+// A replayed read serves only a batch's kept reply, which is not worth a long start.
+enum { REPLAYED_READ_MS = 500 };
 
 bool is_batch(const call *c) {
     return c->method->request_type == &navd__v1__batch_request__descriptor;
 }
 
+// The members of a oneof share their storage.
 message *batch_call_request(const Navd__V1__BatchCall *given) {
-    if (!given->call_case) return NULL;
-    const message_field *field =
-        protobuf_c_message_descriptor_get_field(given->base.descriptor, given->call_case);
-    return *(message **)field_storage(&given->base, field);
+    return given->call_case ? (message *)given->edit : NULL;
 }
 
 bool is_durable(const method *m, const message *request) {
@@ -47,9 +47,13 @@ static void before_copy(journal *j, const char *source) {
 }
 
 // It stands or falls with its batch, and can be struck by itself.
-static void admit_part(call *c) {
+static void admit_part(const store *s, call *c) {
     const change *whole = &c->parent->change;
-    if (!whole->state || !is_batch(c->parent) || !is_durable(c->method, c->request)) return;
+    if (!whole->state || !is_batch(c->parent)) return;
+    if (!is_durable(c->method, c->request)) {
+        if (s->is_loading) deadline_set(c, REPLAYED_READ_MS);
+        return;
+    }
     c->change =
         (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
     list_init(&c->change.unsettled_link);
@@ -77,7 +81,7 @@ static void admit_new(store *s, call *c) {
 
 static void admit(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
-    if (c->parent) admit_part(c);
+    if (c->parent) admit_part(s, c);
     if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
     entry *e = entry_get(s, c->slot->name);
     if (!e) {
@@ -117,10 +121,10 @@ static uint32_t place_in_batch(const call *c) {
     return index + 1;
 }
 
-static void owe_strike(store *s, const call *c) {
+void owe_strike(store *s, uint64_t number, uint32_t place) {
     Navd__V1__StoreCommit__Strike strike = NAVD__V1__STORE_COMMIT__STRIKE__INIT, *one = &strike;
-    strike.change = c->change.number;
-    strike.call = place_in_batch(c);
+    strike.change = number;
+    strike.call = place;
     Navd__V1__StoreCommit part = NAVD__V1__STORE_COMMIT__INIT;
     part.strikes = &one;
     part.n_strikes = 1;
@@ -136,10 +140,23 @@ static void note_new_grid(store *s, const call *c) {
     entry_weigh(s, e);
 }
 
+bool is_cut_short(const call *c) {
+    return c->error.code == CODE_CANCELED || c->error.code == CODE_DEADLINE_EXCEEDED ||
+           c->error.code == CODE_UNAVAILABLE;
+}
+
+// Replay would run them to their end.
+static void strike_reads_cut_short(store *s, const call *batch) {
+    for (const call *part = batch->children; part; part = part->sibling)
+        if (!part->change.number && is_cut_short(part))
+            owe_strike(s, batch->change.number, place_in_batch(part));
+}
+
 static void note_success(store *s, call *c) {
     s->journal_weight += CHANGE_WEIGHT;
     if (!is_batch(c) || *((Navd__V1__BatchRequest *)c->request)->request_id)
         s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
+    if (is_batch(c)) strike_reads_cut_short(s, c);
     if (c->parent) c->parent->change.has_done_part = true;
     if (c->method->access == CREATES) note_new_grid(s, c);
 }
@@ -150,7 +167,7 @@ static bool conclude(store *s, call *c) {
         note_success(s, c);
         return false;
     }
-    owe_strike(s, c);
+    owe_strike(s, c->change.number, place_in_batch(c));
     if (s->is_loading) return false;
     c->change.state = CHANGE_STRIKING;
     list_append(&s->striking, &c->change.link);
@@ -178,12 +195,14 @@ static void finish(journal *j, call *c) {
 // Nothing is queued on a grid that expires, and every later commit holds this until one succeeds.
 static void expire(journal *j, const grid_slot *slot) {
     store *s = CONTAINER_OF(j, store, hooks);
-    Navd__V1__DeleteGridRequest request = NAVD__V1__DELETE_GRID_REQUEST__INIT;
-    request.grid = (char *)slot->name;
+    Navd__V1__DeleteGridRequest grid = NAVD__V1__DELETE_GRID_REQUEST__INIT;
+    Navd__V1__DeleteGraphRequest graph = NAVD__V1__DELETE_GRAPH_REQUEST__INIT;
+    grid.grid = (char *)slot->name;
+    if (slot->graph) graph.graph = grid.grid + strlen(GRAPH_PREFIX);
     Navd__V1__StoreCommit__Change record = NAVD__V1__STORE_COMMIT__CHANGE__INIT;
-    record.method = "DeleteGrid";
+    record.method = slot->graph ? "DeleteGraph" : "DeleteGrid";
     record.number = ++s->last_change;
-    write_change(&s->owed, &record, &request.base);
+    write_change(&s->owed, &record, slot->graph ? &graph.base : &grid.base);
     entry *e = entry_find(s, slot->name);
     e->last_change = record.number;
     e->map = 0;

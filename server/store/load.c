@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/graphs.h"
 #include "api/snapshot.h"
 #include "codec/codec.h"
+#include "store/delta.h"
 #include "store/store_private.h"
 
 typedef struct loader {
@@ -46,19 +48,23 @@ bool load_run_call(call *c, failure *error) {
     return !c->error.code || fail(error, c->error.code, "%s", c->error.message);
 }
 
-// Runs a first stage as a write to the image's name.
+static bool run_as(loader *l, const method *m, void *request, failure *error) {
+    call *c = load_create_call(l->store, l, error);
+    if (!c) return false;
+    c->method = m;
+    c->request = request;
+    bool ok = load_run_call(c, error);
+    call_destroy(c);
+    return ok;
+}
+
+// Runs a first stage as a write to the image's grid.
 static bool run_on_name(loader *l, call_stage *start, failure *error) {
     method loading = {"Load", .access = CREATES, .start = start,
                       .reply_type = &navd__v1__grid__descriptor};
     Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
     request.grid = l->image->name;
-    call *c = load_create_call(l->store, l, error);
-    if (!c) return false;
-    c->method = &loading;
-    c->request = &request;
-    bool ok = load_run_call(c, error);
-    call_destroy(c);
-    return ok;
+    return run_as(l, &loading, &request, error);
 }
 
 // Bases
@@ -103,23 +109,12 @@ static bool use_base(loader *l, uint64_t id, failure *error) {
 
 // Grids
 
-static bool are_equal(const message *a, const message *b, nav_memory *memory) {
-    buffer both = {.memory = memory};
-    encode_protobuf(&both, a);
-    size_t size = both.size;
-    encode_protobuf(&both, b);
-    bool is_equal =
-        !both.failed && both.size == 2 * size && memcmp(both.data, both.data + size, size) == 0;
-    buffer_free(&both);
-    return is_equal;
-}
-
 static const hosted_field *same_field_in_base(const loader *l,
                                               const Navd__V1__PutFieldRequest *wanted) {
     for (size_t i = 0; i < l->base->n_fields; i++) {
         const Navd__V1__PutFieldRequest *had = l->base->fields[i];
         if (strcmp(had->field, wanted->field) == 0 &&
-            are_equal(&had->base, &wanted->base, l->arena.memory))
+            are_equal_messages(&had->base, &wanted->base, l->arena.memory))
             return fields_find(&l->base_fields, had->field);
     }
     return NULL;
@@ -161,6 +156,25 @@ static bool load_grid(loader *l, failure *error) {
     return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
 }
 
+// Graphs
+
+static void start_graph(call *c) {
+    const Navd__V1__StoreImage__Graph *saved = ((loader *)c->envelope)->image->graph;
+    put_graph_at(c, saved->revision, saved->epoch);
+}
+
+static bool load_graph(loader *l, failure *error) {
+    static const method loading = {"Load", .access = CREATES, .start = start_graph,
+                                   .is_on_graph = true, .reply_type = &navd__v1__graph__descriptor};
+    Navd__V1__PutGraphRequest *request = l->image->graph->contents;
+    if (!request || !is_graph_name(l->image->name)) return fail_damaged(error, "it is no graph");
+    request->graph = l->image->name + strlen(GRAPH_PREFIX);
+    request->ttl_seconds = l->image->ttl_seconds;
+    return run_as(l, &loading, request, error);
+}
+
+// Images
+
 static bool add_receipt(const service *s, receipt_book *book,
                         const Navd__V1__StoreImage__Receipt *given) {
     receipt *r = receipt_create(book, given->id);
@@ -185,7 +199,8 @@ static bool load_entry(loader *l, size_t size, failure *error) {
     e->map = image->map;
     e->image_size = size;
     if (image->change > s->last_change) s->last_change = image->change;
-    if (image->delta.len && !load_grid(l, error)) return false;
+    if ((image->delta.len && !load_grid(l, error)) || (image->graph && !load_graph(l, error)))
+        return false;
     grid_slot *slot = entry_slot(s, e);
     for (size_t i = 0; slot && i < image->n_receipts; i++)
         if (!add_receipt(s->service, &slot->receipts, image->receipts[i]))

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "api/convert.h"
 #include "api/replay.h"
 #include "base/log.h"
+#include "store/crashes.h"
 #include "store/store_private.h"
 
 typedef struct strike {
@@ -18,10 +20,18 @@ typedef struct redoing {
     uint64_t settled;
     void (*take)(struct redoing *, const Navd__V1__StoreCommit *, failure *);
     uint64_t last_commit;
+    bool has_reached_unsettled;
 } redoing;
 
 static const char *request_name(const call *c) {
-    return message_string(c->request, "grid");
+    return message_string(c->request, c->method->is_on_graph ? "graph" : "grid");
+}
+
+static entry *entry_of(const store *s, const call *c) {
+    char name[sizeof GRAPH_PREFIX + MAX_NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s", c->method->is_on_graph ? GRAPH_PREFIX : "",
+             request_name(c));
+    return entry_find(s, name);
 }
 
 static int compare_strikes(const void *left, const void *right) {
@@ -42,6 +52,19 @@ static void gather_strikes(redoing *r, const Navd__V1__StoreCommit *group, failu
                       sizeof(strike));
     if (group->settled > r->settled) r->settled = group->settled;
     if (r->strikes.failed) fail_memory(error);
+}
+
+static void strike_crashes(redoing *r) {
+    buffer crashed = {.memory = r->store->memory};
+    crashes_read(&r->store->database.directory, &crashed);
+    for (size_t i = 0; i < crashed.size / sizeof(uint64_t); i++) {
+        uint64_t number = ((uint64_t *)crashed.data)[i];
+        if (number <= r->settled || number <= r->store->checkpoint.record.change) continue;
+        log_error("--data-dir: dropped change %" PRIu64 ", which crashed the last start", number);
+        buffer_append(&r->strikes, &(strike){number, 0}, sizeof(strike));
+        owe_strike(r->store, number, 0);
+    }
+    buffer_free(&crashed);
 }
 
 // Returns whether any of its calls is now empty.
@@ -82,18 +105,32 @@ static void judge(const store *s, const call *c, failure *error) {
         log_info("--data-dir: dropped a last request, which fails: %s", cause.message);
 }
 
+static void run_unsettled(redoing *r, uint64_t number, call *c) {
+    crashes_watch(&r->store->database.directory, number);
+    if (!r->has_reached_unsettled)
+        log_info("--data-dir: replaying the last changes, from %" PRIu64, number);
+    r->has_reached_unsettled = true;
+    load_run_call(c, &(failure){0});
+    crashes_unwatch();
+}
+
 static void run_change(redoing *r, const Navd__V1__StoreCommit__Change *record, call *c,
                        failure *error) {
     store *s = r->store;
-    const entry *e = entry_find(s, request_name(c));
+    const entry *e = entry_of(s, c);
     if (e && record->number <= e->image_change) return;
     bool has_gaps = is_batch(c) && empty_struck_calls(r, record->number, c->request);
     s->replayed = record;
     s->is_replayed_settled = record->number <= r->settled;
-    load_run_call(c, &(failure){0});
+    if (s->is_replayed_settled)
+        load_run_call(c, &(failure){0});
+    else
+        run_unsettled(r, record->number, c);
     s->replayed = NULL;
+    for (const call *part = c->children; part && is_batch(c); part = part->sibling)
+        has_gaps |= is_cut_short(part);
     judge(s, c, error);
-    if (has_gaps) forget_reply(s, c, entry_find(s, request_name(c)));
+    if (has_gaps) forget_reply(s, c, entry_of(s, c));
 }
 
 static void redo_change(redoing *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
@@ -140,6 +177,7 @@ static bool read_commits(redoing *r, failure *error) {
 bool redo_journal(store *s, failure *error) {
     redoing r = {s, .strikes.memory = s->memory, .take = gather_strikes};
     if (read_commits(&r, error)) {
+        strike_crashes(&r);
         if (r.strikes.size)
             qsort(r.strikes.data, r.strikes.size / sizeof(strike), sizeof(strike), compare_strikes);
         r.take = redo_changes;

@@ -2,6 +2,7 @@
 #include <navd/v1/snapshot.pb-c.h>
 
 #include "api/convert.h"
+#include "api/graphs.h"
 #include "api/handlers.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
@@ -18,6 +19,7 @@ typedef struct saving {
     uint64_t generation;
     bool is_source;
     Navd__V1__ExportGridRequest request;
+    Navd__V1__GetGraphRequest graph_request;
     call *export;
     Navd__V1__StoreImage image;
     contents_parts grid;
@@ -112,16 +114,33 @@ static bool describe_grid_as_delta(task *t, saving *v) {
     return true;
 }
 
+static bool describe_graph_whole(task *t, saving *v) {
+    nav_graph_stats stats = nav_graph_statistics(t->call->graph);
+    Navd__V1__StoreImage__Graph *out =
+        message_create(t->arena, &navd__v1__store_image__graph__descriptor);
+    if (!out || !(out->contents = describe_graph_contents(t->arena, t->call->graph)))
+        return fail_memory(&t->error);
+    out->revision = stats.revision;
+    out->epoch = stats.epoch;
+    v->image.graph = out;
+    return true;
+}
+
+static bool add_image(task *t, saving *v, uint64_t base) {
+    buffer data = {.memory = t->arena->memory};
+    encode_protobuf(&data, &v->image.base);
+    return add_row(v, ADD_IMAGE, (row){v->generation, base, .name = v->image.name}, &data,
+                   &t->error);
+}
+
 static bool write_image(task *t, int64_t budget) {
     (void)budget;
     saving *v = t->call->envelope;
     v->delta.contents.memory = t->arena->memory;
-    if (!v->export || describe_grid_as_delta(t, v)) {
-        buffer data = {.memory = t->arena->memory};
-        encode_protobuf(&data, &v->image.base);
-        add_row(v, ADD_IMAGE, (row){v->generation, v->image.base_id, .name = v->image.name}, &data,
-                &t->error);
-    }
+    if (!v->export && !t->call->graph)
+        add_image(t, v, STANDS_FOR_NOTHING);
+    else if (v->export ? describe_grid_as_delta(t, v) : describe_graph_whole(t, v))
+        add_image(t, v, v->image.base_id);
     buffer_free(&v->delta.contents);
     contents_free(&v->grid);
     return true;
@@ -175,14 +194,18 @@ static void start_saving(call *c) {
     static const method exporting = {"Export", .access = INSPECTS, .start = export_grid,
                                      .reply_type = &navd__v1__export_grid_response__descriptor};
     saving *v = c->envelope;
-    if (c->grid && (!describe_slot(c, v) || !(v->export = call_spawn(c, &exporting, &v->request))))
-        return;
+    if ((c->grid || c->graph) && !describe_slot(c, v)) return;
+    if (c->grid && !(v->export = call_spawn(c, &exporting, &v->request))) return;
     call_join(c, write_on_worker);
 }
 
 bool save_entry(store *s, entry *e) {
-    static const method save = {"Save", .access = INSPECTS, .start = start_saving,
-                                .reply_type = &navd__v1__delete_response__descriptor};
+    // They make no reply, so any type will do.
+    static const method save_grid = {"Save", .access = INSPECTS, .start = start_saving,
+                                     .reply_type = &navd__v1__delete_response__descriptor};
+    static const method save_graph = {"Save", .access = INSPECTS, .start = start_saving,
+                                      .is_on_graph = true,
+                                      .reply_type = &navd__v1__delete_response__descriptor};
     call *c = call_create(&s->session, sizeof(saving));
     if (!c) return false;
     saving *v = c->envelope;
@@ -191,13 +214,16 @@ bool save_entry(store *s, entry *e) {
                   s->checkpoint.record.generation,
                   e->is_source,
                   NAVD__V1__EXPORT_GRID_REQUEST__INIT,
+                  NAVD__V1__GET_GRAPH_REQUEST__INIT,
                   .image = NAVD__V1__STORE_IMAGE__INIT};
     v->request.grid = v->image.name = e->name;
     v->image.change = e->image_change;
     e->is_source = false;
-    c->method = &save;
+    bool is_graph = is_graph_name(e->name);
+    if (is_graph) v->graph_request.graph = e->name + strlen(GRAPH_PREFIX);
+    c->method = is_graph ? &save_graph : &save_grid;
     c->is_observer = true;
-    c->request = &v->request;
+    c->request = is_graph ? &v->graph_request.base : &v->request.base;
     call_submit_at_once(c);
     return true;
 }

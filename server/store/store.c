@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "codec/codec.h"
+#include "store/crashes.h"
 #include "store/store_private.h"
 
 static void on_delivered(session *own, call *c) {
@@ -84,9 +85,11 @@ bool store_open(service *owner, failure *error) {
         !database_accept(&s->database, s->last_commit, error))
         return failure_prefix(error, "--data-dir %.120s: ", path);
     finish_loading(s);
-    log_info("loaded %zu grids from %s", owner->world.grid_count, path);
+    log_info("loaded %s: grids %zu, graphs %zu", path, owner->world.grid_count,
+             owner->world.graph_count);
     // From here on, a kill is known from a clean stop by there being a journal.
     commit_now(s);
+    if (!s->owed.size) crashes_forget(&s->database.directory);
     return true;
 }
 

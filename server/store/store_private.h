@@ -94,6 +94,10 @@ static inline ProtobufCBinaryData bytes_of_text(text t) {
 
 // entries.c
 
+static inline bool is_graph_name(const char *name) {
+    return strncmp(name, GRAPH_PREFIX, strlen(GRAPH_PREFIX)) == 0;
+}
+
 entry *entry_find(const store *s, const char *name);
 // Finds or makes it. Returns NULL when out of memory.
 entry *entry_get(store *s, const char *name);
@@ -115,6 +119,11 @@ bool is_batch(const call *c);
 bool is_durable(const method *m, const message *request);
 // The request that a call of a batch holds, or NULL.
 message *batch_call_request(const Navd__V1__BatchCall *given);
+
+// Whether it was stopped before its end.
+bool is_cut_short(const call *c);
+// `place` is as in StoreCommit.Strike.
+void owe_strike(store *s, uint64_t number, uint32_t place);
 
 // commit.c
 

@@ -19,9 +19,9 @@ const outcome = (answer) => answer.catch(({ code }) => ({ code }));
 /** Two daemons never have the same epochs. */
 async function withoutEpochs(daemon) {
   const grids = await everything(daemon);
-  for (const grid of Object.values(grids)) {
-    const { contents } = unpack("Snapshot", grid.data);
-    grid.data = { ...unpack("SnapshotContents", contents), epoch: "" };
+  for (const each of Object.values(grids)) {
+    if (each.data) each.data = unpack("SnapshotContents", unpack("Snapshot", each.data).contents);
+    delete (each.data ?? each).epoch;
   }
   delete grids.clock;
   return grids;

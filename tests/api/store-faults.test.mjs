@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { before, describe, it } from "node:test";
 import { block, cell, fails } from "./support/client.mjs";
+import { launch } from "./support/daemon.mjs";
 import { seeded } from "./support/maps.mjs";
 import { everything, noise, Store, withStore } from "./support/store.mjs";
 
@@ -94,6 +96,34 @@ describe("a full disk", { concurrency: 2 }, () => {
       assert.deepEqual(Object.keys(await everything(store.daemon)), ["other"]);
     }));
 });
+
+it("drops an unanswered change that crashes the start", () =>
+  withStore([], async (store) => {
+    await store.call("PutGrid", { grid, cols: 2048, rows: 2048 });
+    const shape = { circle: { x: 1024, y: 1024, radius: 1000 } };
+    const endless = Array.from({ length: 5000 }, (_, i) => ({ set: { shape, cost: 1 + (i % 2) } }));
+    store.call("Edit", { grid, ops: endless }).catch(() => {});
+    await store.call("PutGrid", { grid: "other", cols: 1, rows: 1 });
+    await store.kill();
+
+    const flags = ["--listen", "127.0.0.1:0", ...store.flags];
+    const { child, output, exited } = launch(flags, { shell: "ulimit -c 0" });
+    while (!output.stderr.includes("replaying the last changes")) await once(child.stderr, "data");
+    child.kill("SIGABRT");
+    await exited;
+    for (let i = 0; i < 2; i++) {
+      await store.start();
+      const { grids } = await store.call("ListGrids");
+      assert.deepEqual(
+        grids.map(({ name, revision }) => [name, revision]),
+        [
+          ["other", 1],
+          [grid, 1],
+        ],
+      );
+      await store.kill();
+    }
+  }));
 
 describe("a store that cannot be used", { concurrency: 2 }, () => {
   const made = {};

@@ -21,12 +21,12 @@ for (const how of ["kill", "stop"]) {
     it("keeps all that defines every grid, with its revision and epoch", () =>
       withStore([], async (store) => {
         const below = seeded(3);
-        for (let round = 0; round < 3; round++) {
+        for (let round = 0; round < 4; round++) {
           const changes = Array.from({ length: 200 }, () => randomChange(below));
           await Promise.all(changes.map((change) => store.call(...change).catch(ignore)));
           const before = await everything(store.daemon);
           assert.ok(Object.keys(before).length > 1);
-          await store.restart(round ? how : "stop");
+          await store.restart(round % 2 ? how : "stop");
           assert.deepEqual(await everything(store.daemon), before);
         }
       }));
@@ -93,9 +93,10 @@ for (const how of ["kill", "stop"]) {
       withStore([], async (store) => {
         const { grid: busy, queries } = await endlessWork(store.daemon);
         const stream = store.daemon.openStream();
-        const calls = [{ paths: { queries } }];
+        const calls = [{ edit: { ops: [put("b", 2)] } }, { paths: { queries } }];
         const ahead = stream.call("Batch", { grid: busy, calls, requestId: "slow" });
         const edit = { grid: busy, ops: [put("a", 1)] };
+        while ((await store.call("ListGrids")).grids[0].revision < 3) await sleep(5);
         const late = stream.call("Edit", edit, { timeoutMs: 30 });
         await fails(late, "deadline_exceeded", /deadline/);
         const cancelled = stream.call("Edit", edit);
@@ -104,14 +105,16 @@ for (const how of ["kill", "stop"]) {
         stream.cancel(1);
         await ahead.catch(ignore);
         await store.restart(how);
-        assert.equal(await revisionOf(store, busy), 2);
+        assert.equal(await revisionOf(store, busy), 3);
       }));
 
     it("keeps an expired grid gone, and lets a kept one expire", () =>
       withStore([], async (store) => {
         const expiry = (name) => store.daemon.openStream().listen(name).ended;
-        await store.call("PutGrid", { ...small, grid: "brief", ttlSeconds: 0.05 });
+        await store.call("PutGrid", { ...small, grid: "brief", ttlSeconds: 0.2 });
+        await store.call("PutGraph", { graph: "brief", ttlSeconds: 0.05 });
         await expiry("brief");
+        while ((await store.call("ListGraphs")).graphs.length) await sleep(10);
         await store.call("PutGrid", { ...small, ttlSeconds: 1.5 });
         await store.restart(how);
         assert.deepEqual(Object.keys(await everything(store.daemon)), [grid]);

@@ -84,15 +84,26 @@ export async function withStore(flags, use) {
   }
 }
 
-/** All that defines every grid. A snapshot holds the revision and the epoch too. */
+/** All that defines every grid and graph. A snapshot holds the revision and the epoch too. */
 export async function everything(daemon) {
   const { grids } = await daemon.stream("ListGrids");
-  const describe = async ({ name, ttlSeconds }) => {
+  const { graphs } = await daemon.stream("ListGraphs");
+  const ofGrid = async ({ name, ttlSeconds }) => {
     const { data } = await daemon.rest("ExportGrid", { grid: name });
     return [name, { ttlSeconds, data }];
   };
-  return Object.fromEntries(await Promise.all(grids.map(describe)));
+  const ofGraph = async ({ name }) => [
+    `graph ${name}`,
+    await daemon.stream("GetGraph", { graph: name, contents: true }),
+  ];
+  return Object.fromEntries(await Promise.all([...grids.map(ofGrid), ...graphs.map(ofGraph)]));
 }
+
+/** Turns a long string, such as a layer of cells, into its hash. */
+export const shortened = (value) =>
+  typeof value === "string" && value.length > 99
+    ? createHash("sha1").update(value).digest("hex")
+    : value;
 
 export const noise = (below, count) => base64(Uint8Array.from({ length: count }, () => below(10)));
 
@@ -101,23 +112,47 @@ export const SIDE = 130;
 export function randomOp(below) {
   const at = () => cell(below(SIDE), below(SIDE));
   const shape = () => block(below(SIDE), below(SIDE), 1 + below(9), 1 + below(9));
+  const wholeBlock = () => block(64 * below(2), 64 * below(2), 64, 64);
   const id = `thing-${below(12)}`;
+  const profiles = [[], [], [], ["boat"], ["bird", "default"]][below(5)];
   const ops = [
-    () => ({ set: { shape: shape(), cost: below(4) / 2 } }),
-    () => ({ set: { shape: block(64 * below(2), 64 * below(2), 64, 64), cost: 1 + below(2) } }),
-    () => ({ patch: { ...at(), cols: 20, rows: 20, costBytes: noise(below, 400) } }),
-    () => ({ putObstacle: { id, shape: shape(), cost: below(3) } }),
+    () => ({ set: { shape: shape(), cost: below(4) / 2, profiles } }),
+    () => ({ set: { shape: wholeBlock(), cost: 1 + below(2), profiles } }),
+    () => ({ patch: { ...at(), cols: 20, rows: 20, costBytes: noise(below, 400), profiles } }),
+    () => ({ putObstacle: { id, shape: shape(), cost: below(3), profiles } }),
     () => ({
       putObstacle: { id, shape: { circle: { x: below(SIDE), y: below(SIDE), radius: 2 } } },
     }),
     () => ({ removeObstacle: { id } }),
     () => ({ putTarget: { id, at: at(), groups: 1 + below(3) } }),
     () => ({ removeTarget: { id } }),
+    () => ({ putLink: { id, from: at(), to: at(), twoWay: !below(2), profiles } }),
+    () => ({ removeLink: { id } }),
+    () => ({ setExits: { shape: shape(), exits: ["EAST"], profiles } }),
+    () => ({ setExits: { shape: wholeBlock(), exits: ["EAST", "SOUTH", "WEST", "NORTH"] } }),
+  ];
+  const rare = [
+    () => ({ patch: { ...at(), cols: 2, rows: 1, heights: [below(2), below(2)] } }),
+    () => ({ setRules: { radius: below(3) / 4, diagonal: below(2) ? "ALWAYS" : "NEVER" } }),
+    () => ({ moveWindow: { firstCell: cell(below(3) - 1, 0) } }),
+  ];
+  const choice = below(12) ? ops : rare;
+  return choice[below(choice.length)]();
+}
+
+function randomGraphOp(below) {
+  const node = () => `node-${below(4)}`;
+  const ops = [
+    () => ({ putNode: { id: node(), x: below(9), y: below(9) } }),
+    () => ({ putEdge: { from: node(), to: node(), kind: `kind-${below(2)}`, twoWay: !below(2) } }),
+    () => ({ putEdge: { from: node(), to: node(), cost: below(9) } }),
+    () => ({ removeEdge: { from: node(), to: node() } }),
+    () => ({ removeNode: { id: node() } }),
   ];
   return ops[below(ops.length)]();
 }
 
-/** A [method, request] on one of a few grids. Some fail, and some repeat an id. */
+/** A [method, request] on one of a few grids or graphs. Some fail, and some repeat an id. */
 export function randomChange(below) {
   const name = () => `grid-${below(5)}`;
   const grid = name();
@@ -126,7 +161,18 @@ export function randomChange(below) {
   const field = `field-${below(2)}`;
   const tree = `tree-${below(2)}`;
   const path = { from: cell(0, 0), to: cell(9, 9) };
+  const graph = `grid-${below(2)}`;
+  const nodes = [0, 1, 2].map((x) => ({ id: `node-${x}`, x, y: 0 }));
   const changes = [
+    [1, () => ["PutGraph", { graph, nodes, ttlSeconds: 900 * below(2) }]],
+    [4, () => ["EditGraph", { graph, ops: [randomGraphOp(below)], requestId: requestId() }]],
+    [
+      1,
+      () =>
+        below(3)
+          ? ["PutGrid", { grid, cols: SIDE, rows: SIDE, heightfield: { maxStep: 1 } }]
+          : ["DeleteGraph", { graph }],
+    ],
     [12, () => ["Edit", { grid, ...edit() }]],
     [1, () => ["Edit", { grid, ...edit(), requireOpen: true }]],
     [1, () => ["Edit", { grid, ...edit(), dryRun: true }]],

@@ -77,7 +77,8 @@ static size_t stream_reply(const unsigned char *at, size_t size) {
     memcpy(&length, at, sizeof length);
     if (size < sizeof length + length) return 0;
     const unsigned char *kind = after_varint(at + sizeof length + 1);
-    require(*kind == 0x12 && memcmp(after_varint(kind + 1), "\x08\x01", 2) == 0, "a found path");
+    require(*kind == 0x12 && memcmp(after_varint(kind + 1), "\x08\x01", 2) == 0,
+            "a found path or an accepted edit");
     return sizeof length + length;
 }
 
