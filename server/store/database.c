@@ -32,6 +32,16 @@ static const char later_options[] = "PRAGMA synchronous = NORMAL; PRAGMA secure_
 #define DROP_UNUSED_BASES                                                                          \
     "DELETE FROM bases WHERE id NOT IN (SELECT base FROM images); PRAGMA incremental_vacuum"
 
+#define IS_UNFINISHED "generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
+
+static const char finish_checkpoint[] =
+    "DELETE FROM images WHERE generation < ?1 AND (base < 0 OR " IS_UNFINISHED
+    "  OR name IN (SELECT name FROM images WHERE generation = ?1));"
+    "DELETE FROM checkpoint; INSERT INTO checkpoint VALUES (?1, ?4, ?5);"
+    "DELETE FROM commits WHERE id <= ?2;" DROP_UNUSED_BASES;
+static const char drop_unfinished[] =
+    "DELETE FROM images WHERE " IS_UNFINISHED ";" DROP_UNUSED_BASES;
+
 // ?1 is the row's id, ?2 `other`, ?3 its name, ?4 the checksum and ?5 the data. A query gives an
 // id, and then perhaps a checksum and data.
 static const char *const statements[STATEMENT_COUNT] = {
@@ -50,14 +60,8 @@ static const char *const statements[STATEMENT_COUNT] = {
     // The id is the generation, and `other` the base: 0 for a graph, or STANDS_FOR_NOTHING.
     [ADD_IMAGE] = "INSERT INTO images VALUES (?3, ?1, ?2, ?4, ?5)",
     // The id is the generation, and `other` the last commit that it makes needless.
-    [FINISH_CHECKPOINT] = "DELETE FROM images WHERE generation < ?1 AND (base < 0"
-                          "  OR generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
-                          "  OR name IN (SELECT name FROM images WHERE generation = ?1));"
-                          "DELETE FROM checkpoint; INSERT INTO checkpoint VALUES (?1, ?4, ?5);"
-                          "DELETE FROM commits WHERE id <= ?2;" DROP_UNUSED_BASES,
-    [DROP_UNFINISHED] =
-        "DELETE FROM images"
-        "  WHERE generation > (SELECT coalesce(max(id), 0) FROM checkpoint);" DROP_UNUSED_BASES,
+    [FINISH_CHECKPOINT] = finish_checkpoint,
+    [DROP_UNFINISHED] = drop_unfinished,
 };
 
 bool fail_damaged(failure *error, const char *format, ...) {

@@ -9,11 +9,11 @@
 
 // Opens the store, brings back all that it holds, and becomes the service's journal. Either way,
 // store_close must follow, before service_stop.
-bool store_open(service *s, failure *error);
+bool store_open(service *owner, failure *error);
 
 // Makes a last checkpoint, with the crowds. No client's call may be left.
-void store_close(service *s);
+void store_close(service *owner);
 
 // Whether the grid already comes from this very file of --maps. If not, the import must be the next
 // call.
-bool store_has_map(service *s, const Navd__V1__ImportGridRequest *import);
+bool store_has_map(service *owner, const Navd__V1__ImportGridRequest *import);
