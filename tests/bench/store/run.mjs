@@ -23,6 +23,8 @@ const SHAPES = [
 const folder = mkdtempSync(join(build, "store-"));
 process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
 const below = seeded(5);
 const edits = Array.from({ length: 4096 }, (_, i) => {
   const shape = block(below(SIDE), below(SIDE), 2, 2);
