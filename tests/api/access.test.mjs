@@ -62,7 +62,9 @@ describe("a daemon with a token", () => {
   });
 
   it("does not start with a token that it cannot use", async () => {
-    const files = ["", "\n", `${token} ${token}`, `${token}\nmore`, token.repeat(999)].map(fileWith);
+    const files = ["", "\n", `${token} ${token}`, `${token}\nmore`, token.repeat(999)].map(
+      fileWith,
+    );
     for (const file of [...files, temporaryDirectory(), `${files[0]}.none`]) {
       const { code, stderr } = await launch(["--listen=127.0.0.1:0", "--token-file", file]).exited;
       assert.equal(code, 2);

@@ -7,7 +7,7 @@ import { base64, block, cell, fails } from "./support/client.mjs";
 import { temporaryDirectory } from "./support/daemon.mjs";
 import { endlessWork, seeded } from "./support/maps.mjs";
 import { encode, methods } from "./support/schema.mjs";
-import { everything, noise, randomChange, randomOp, withStore } from "./support/store.mjs";
+import { everything, noise, randomChange, withStore } from "./support/store.mjs";
 
 const grid = "room";
 const small = { grid, cols: 16, rows: 16 };
@@ -234,9 +234,9 @@ describe("--data-dir", { concurrency: 2 }, () => {
       });
       for (const end = Date.now() + 400; Date.now() < end;) {
         const source = name();
-        store.call("Edit", { grid: source, ops: [randomOp(below)] });
+        store.call("Edit", { grid: source, ops: [put(`id-${below(99)}`, below(300))] });
         store.call("PutGrid", { grid: name(), cloneOf: source });
-        await store.call("Edit", { grid: source, ops: [randomOp(below)] });
+        await store.call("Edit", { grid: source, ops: [put(`id-${below(99)}`, below(300))] });
         await sleep(2);
       }
       const before = await everything(store.daemon);
