@@ -1,5 +1,6 @@
 #include "edit/draft.h"
 
+#include "bake/table.h"
 #include "grid/edges.h"
 #include "search/input.h"
 
@@ -157,9 +158,12 @@ static bool finish_site(draft *next, int profile, site *own) {
     if (own->rough && !nav_site_find_edges(grid, map, own)) return false;
     difference found = {0};
     bool existed = profile < next->base->profile_count;
-    compare_sites(map,
-                  existed ? site_at(grid_surface(next->base, profile), own->chunk) : &nav_wall_site,
-                  own, &found);
+    const site *old =
+        existed ? site_at(grid_surface(next->base, profile), own->chunk) : &nav_wall_site;
+    compare_sites(map, old, own, &found);
+    if (map->bake)
+        map->undercuts +=
+            nav_count_undercuts(map, own, own->dirty) - nav_count_undercuts(map, old, own->dirty);
     own->dirty = (box){0};
     own->rough = false;
     nav_site_forget(own, found.cells);
@@ -190,6 +194,7 @@ static bool finish_links(draft *next) {
         release(map->hops);
         nav_surface_forget_regions(map);
         if (!nav_hops_create(grid->memory, &grid->links, profile, &map->hops)) return false;
+        map->has_short_cut = map->bake && nav_has_short_cut(map);
     }
     return true;
 }

@@ -1,5 +1,7 @@
 #include "grid/grid.h"
 
+#include "bake/table.h"
+
 nav_grid_def nav_grid_defaults(void) {
     return (nav_grid_def){
         .cell_size = 1,
@@ -81,6 +83,7 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
     const census *totals = surface_census(&grid->ground);
     size_t bytes = sizeof *grid;
     for (int i = 0; i < grid->profile_count; i++) bytes += grid_surface(grid, i)->totals.bytes;
+    if (grid->ground.bake) bytes += grid->ground.bake->bytes;
     return (nav_grid_stats){
         .walkable = totals->walkable,
         .bytes = bytes,

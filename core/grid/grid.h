@@ -15,7 +15,10 @@ typedef struct {
     const record *name;   // NULL for the default profile
     const hop_list *hops; // NULL if there are none
     bool has_relief;
-    double climb_cost; // of rising by one world unit
+    double climb_cost;             // of rising by one world unit
+    const struct bake_table *bake; // NULL unless it is baked
+    int64_t undercuts;             // cells that are easier than they were then
+    bool has_short_cut;            // so is some link
 } surface;
 
 typedef struct {
@@ -54,6 +57,8 @@ surface nav_surface_create(const nav_grid_def *def);
 bool nav_surface_copy(nav_memory *memory, surface *copy, const surface *source);
 void nav_surface_destroy(surface *map);
 void nav_surface_forget_regions(surface *map);
+// Retains `table`, which may be NULL, and counts nothing as easier than in it.
+void nav_surface_set_bake(surface *map, const struct bake_table *table);
 // Brings the totals up to date after sites were written.
 void nav_surface_take_census(surface *map);
 
@@ -73,6 +78,11 @@ static inline bool has_one_cost(const surface *map) {
 // Some move may have no move back.
 static inline bool is_directed(const surface *map) {
     return map->totals.one_way || (map->hops && map->hops->one_way);
+}
+
+// Every way costs the same backwards.
+static inline bool is_two_way(const surface *map) {
+    return has_one_cost(map) && !is_directed(map);
 }
 
 static inline const site *site_at(const surface *map, nav_cell chunk) {

@@ -24,7 +24,10 @@ bool nav_surface_copy(nav_memory *memory, surface *copy, const surface *source) 
                       .name = retain(source->name),
                       .hops = retain(source->hops),
                       .has_relief = source->has_relief,
-                      .climb_cost = source->climb_cost};
+                      .climb_cost = source->climb_cost,
+                      .bake = retain(source->bake),
+                      .undercuts = source->undercuts,
+                      .has_short_cut = source->has_short_cut};
     return true;
 }
 
@@ -33,7 +36,15 @@ void nav_surface_forget_regions(surface *map) {
     atomic_store_explicit(&map->regions, NULL, memory_order_relaxed);
 }
 
+void nav_surface_set_bake(surface *map, const struct bake_table *table) {
+    release(map->bake);
+    map->bake = retain(table);
+    map->undercuts = 0;
+    map->has_short_cut = false;
+}
+
 void nav_surface_destroy(surface *map) {
+    release(map->bake);
     nav_surface_forget_regions(map);
     release(map->sites.root);
     release(map->name);

@@ -1,6 +1,7 @@
 // What a search is after, and what every kernel is given and gives back.
 #pragma once
 
+#include "bake/table.h"
 #include "search/task.h"
 
 typedef struct {
@@ -43,6 +44,21 @@ void nav_aim_init(aim *target, const goal *goals, size_t count, nav_cell start);
 // search that takes hops at their end `entry` and weighs the cheapest steps so.
 const aim *nav_aim_over_hops(view *scene, const aim *target, int entry, int64_t straight,
                              int64_t diagonal);
+
+// What the view's bake says of the cost between a cell and the goals.
+typedef struct {
+    const bake_table *table; // NULL if it says nothing
+    bearing_range goals;
+} landmark_bound;
+
+// `forward` bounds the ways to the goals, and otherwise those from them.
+void nav_aim_over_landmarks(view *scene, const aim *target, bool forward, landmark_bound *bound);
+
+// In sweep units, for a cell where the body stands. It is a lower bound, but not quite consistent.
+ALWAYS_INLINE uint64_t landmark_estimate(const landmark_bound *bound, nav_cell cell) {
+    return (uint64_t)bearing_gap(bearings_at(bound->table, cell), &bound->goals)
+           << bound->table->shift;
+}
 
 // Sets the plot's `goals`.
 void nav_aim_mark(const aim *target, view *scene, plot *part);

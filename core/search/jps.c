@@ -72,12 +72,16 @@ static inline nav_cell cell_in(const plot *part, int x, int y) {
 }
 
 static inline uint64_t estimate_at(const jps *state, const plot *part, int x, int y) {
-    return aim_estimate(state->target, cell_in(part, x, y), STRAIGHT, DIAGONAL);
+    nav_cell cell = cell_in(part, x, y);
+    uint64_t estimate = aim_estimate(state->target, cell, STRAIGHT, DIAGONAL);
+    if (!state->bound.table) return estimate;
+    return MIN(MAX(estimate, landmark_estimate(&state->bound, cell)), (uint64_t)UINT32_MAX);
 }
 
 // A node beyond the ring waits in its last bucket, and is filed again from there.
 static inline void file_node(jps *state, uint32_t number, uint64_t total) {
-    uint64_t slot = MIN(total >> BUCKET_SHIFT, state->bucket + JPS_BUCKETS - 1) % JPS_BUCKETS;
+    uint64_t bucket = MAX(total >> BUCKET_SHIFT, state->bucket);
+    uint64_t slot = MIN(bucket, state->bucket + JPS_BUCKETS - 1) % JPS_BUCKETS;
     uint64_t *filled = &state->filled[slot / 64];
     state->nodes.items[number].next =
         has_bit(*filled, (int)(slot % 64)) ? state->heads[slot] : NO_NODE;
@@ -251,7 +255,7 @@ static uint32_t next_node(jps *state) {
         state->filled[slot / 64] ^= (uint64_t)(node->next == NO_NODE) << slot % 64;
         uint64_t total = node->cost + node->estimate;
         if (!node->onward || total >= state->best) continue;
-        if (total >> BUCKET_SHIFT == state->bucket) return number;
+        if (total >> BUCKET_SHIFT <= state->bucket) return number;
         file_node(state, number, total);
     }
     return NO_NODE;
@@ -268,7 +272,7 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
         .target = target,
         .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
         .arrival = NO_NODE,
-        .bucket = estimate >> BUCKET_SHIFT,
+
         .slack = estimate / 8,
         .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
         .plain = scene->walker.kind != BODY_DISC && !surface_census(scene->map)->fenced &&
@@ -276,8 +280,12 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
         .heads = arena_take(&scene->scratch, JPS_BUCKETS * sizeof *state->heads),
     };
     if (!state->heads) return;
-    reach_jump_point(state, prepared_plot(state, chunk_of(run->start)), run->start.col & CHUNK_MASK,
-                     run->start.row & CHUNK_MASK, 0, NO_NODE, ALL_WAYS);
+    nav_aim_over_landmarks(scene, run->target, true, &state->bound);
+    plot *part = prepared_plot(state, chunk_of(run->start));
+    int x = run->start.col & CHUNK_MASK, y = run->start.row & CHUNK_MASK;
+    if (*scene->scratch.starved) return;
+    state->bucket = estimate_at(state, part, x, y) >> BUCKET_SHIFT;
+    reach_jump_point(state, part, x, y, 0, NO_NODE, ALL_WAYS);
 }
 
 static nav_cell cell_of(const jump_node *node) {

@@ -20,6 +20,7 @@ typedef struct {
     trip *run;
     view *scene;
     const aim *target;
+    landmark_bound bound;
     ARRAY(jump_node) nodes;
     uint64_t best; // the cost of the best goal so far, or just over the budget
     uint32_t arrival;

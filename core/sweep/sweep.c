@@ -78,9 +78,7 @@ static void offer_hop(sweep *state, const tile *square, const hop *jump, int ent
     if (!next || (next->distances && lane_at(kernel, next->distances, index) <= offer)) return;
     if (!nav_sweep_claim(state, next)) return;
     set_lane(kernel, next->distances, index, offer);
-    if (state->target)
-        offer += aim_estimate(state->target, to, SWEEP_STRAIGHT, state->least_diagonal);
-    sweep_queue(state, next, offer);
+    sweep_queue(state, next, offer + sweep_estimate(state, to));
 }
 
 void nav_sweep_visit(sweep *state, tile *square) {

@@ -75,6 +75,7 @@ struct sweep {
     sweep_store store; // if zeroed, distances lie in the view's scratch
     bool forward;      // distances are from the seeds, and not to them
     const aim *target; // if set, tiles are visited best first, until none can improve on `best`
+    landmark_bound bound;
     uint64_t limit;    // distances from here up are not passed on
     float scales[2];   // from costs to weights: straight, diagonal
     float climb_scale; // from rises to weights; 0 unless the map is sloped
@@ -93,6 +94,13 @@ void nav_sweep_init(sweep *state, nav_search *search, bool wide);
 // The distance that stands for a cost of 1.
 static inline double sweep_unit(const surface *map) {
     return SWEEP_STRAIGHT / (double)surface_census(map)->min_cost;
+}
+
+// A lower bound on the rest of the way from a cell where the body stands; 0 with no target.
+ALWAYS_INLINE uint64_t sweep_estimate(const sweep *state, nav_cell cell) {
+    if (!state->target) return 0;
+    uint64_t estimate = aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal);
+    return state->bound.table ? MAX(estimate, landmark_estimate(&state->bound, cell)) : estimate;
 }
 
 // The weight of a step on a sloped map rises by this.

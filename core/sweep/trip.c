@@ -11,6 +11,8 @@ static void start_sweep(nav_search *search, sweep_trip *state, bool wide) {
     engine->target = nav_aim_over_hops(engine->scene, engine->forward ? target : &state->homeward,
                                        engine->forward ? HOP_FROM : HOP_TO, SWEEP_STRAIGHT,
                                        engine->least_diagonal);
+    nav_aim_over_landmarks(engine->scene, engine->forward ? target : &state->homeward,
+                           engine->forward, &engine->bound);
     // Weights are rounded, so this is a little generous. The caller trims the route.
     double limit = run->max_cost * (1 + 1e-4) * sweep_unit(engine->scene->map) + 1;
     if (limit < (double)engine->kernel->range) engine->limit = (uint64_t)limit;

@@ -213,6 +213,16 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
     return least;
 }
 
+// The same by landmarks. It is capped, so that adding a distance cannot wrap.
+static row landmark_line(const landmark_bound *bound, nav_cell first, int lines) {
+    const bearings *cells = bearings_at(bound->table, first);
+    int shift = bound->table->shift, stride = lines == BY_ROWS ? 1 : TILE;
+    _Alignas(64) lane gaps[TILE];
+    for (int i = 0; i < TILE; i++) gaps[i] = bearing_gap(cells + i * stride, &bound->goals);
+    return row_times(row_min(row_load(gaps), row_splat((UNREACHED / 2) >> shift)),
+                     (lane)1 << shift);
+}
+
 ALWAYS_INLINE tile *tile_beside(sweep *state, tile *square, int direction) {
     if (!square->around[direction]) {
         nav_cell cell = {square->first.col + TILE * DX[direction],
@@ -238,7 +248,10 @@ ALWAYS_INLINE void offer_side(sweep *state, tile *square, const course *steps, c
     if (state->target) {
         nav_cell first = next->first;
         *(lines == BY_ROWS ? &first.row : &first.col) += TILE_MASK - line;
-        offers = row_add(offers, estimate_line(state, first, lines));
+        row estimates = estimate_line(state, first, lines);
+        if (state->bound.table)
+            estimates = row_max(estimates, landmark_line(&state->bound, first, lines));
+        offers = row_add(offers, estimates);
     }
     sweep_queue(state, next, row_least(row_gate(offers, better)));
 }
@@ -254,9 +267,7 @@ ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const course *steps,
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
     next->offered |= 1 << BY_ROWS;
     nav_cell cell = stepped((nav_cell){square->first.col + x, square->first.row + y}, direction);
-    if (state->target)
-        offer += aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal);
-    sweep_queue(state, next, offer);
+    sweep_queue(state, next, offer + sweep_estimate(state, cell));
 }
 
 static void find_arrival(sweep *state, const tile *square) {

@@ -44,8 +44,10 @@ double yardstick_field(const map *level, nav_cell goal, double *distances);
 
 // A generated map: scattered walls, and mud if asked for. It is the same at any size.
 map generate_map(int cols, int rows, bool muddy);
-// Gives it a file for the yardstick, until the next call or the end of the run.
+// Gives its cells and queries a file for the yardstick, until the next call or the end of the run.
 void save_map(map *level);
+// Reads the rows of a Moving AI map.
+uint8_t *read_costs(FILE *file, int cols, int rows);
 
 nav_grid *grid_of(const map *level);
 
@@ -60,6 +62,11 @@ nav_op block_op(const char *id, int col, int row, int side);
 const nav_path *find(const nav_grid *grid, nav_path_query options, nav_cell from, nav_cell to);
 nav_field *build_field(const nav_grid *grid, nav_cell goal);
 
+// The time of one query.
+double time_queries(const nav_grid *grid, nav_path_query options, const query *queries, int count);
+// Returns the time of one path in this first pass, which derives what later ones reuse.
+double check_costs(const nav_grid *grid, const map *level);
+
 double cpu_micros(void);
 // The least time that the statement takes in PASSES runs.
 #define BEST_TIME(...)                                                                             \
@@ -73,6 +80,7 @@ double cpu_micros(void);
         best_time;                                                                                 \
     })
 
+void seed_random(uint64_t seed);
 int random_below(int limit);
 nav_cell random_open_cell(const map *level);
 
@@ -95,7 +103,13 @@ static inline double geometric(mean all) {
 void report_at_least(const char *what, double value, double target);
 void report_at_most(const char *what, double value, double target);
 
+// The target for the sets of those names; 0 for any other.
+double target_for(const map_set *set, double uniform, double weighted);
+
+// Returns how many runs the folder has.
+int bench_dynamic(const char *folder);
 void bench_paths(map_set *set);
+void bench_bakes(map_set *set);
 void bench_fields(map_set *set);
 void bench_bodies(map_set *set);
 void bench_repairs(map_set *set);

@@ -52,8 +52,8 @@ void bench_fields(map_set *set) {
         nav_grid_release(grid);
     }
     report_at_least("fields with directions, times faster than the yardstick", geometric(all),
-                    strcmp(set->name, "weighted") == 0 ? 12 : 0);
-    report_at_least("the same on the worst map", least, 0);
+                    target_for(set, 0, 22));
+    report_at_least("the same on the worst map", least, target_for(set, 4, 4));
 }
 
 static int compare_times(const void *a, const void *b) {

@@ -51,7 +51,7 @@ static nav_graph *make_lattice(void) {
     size_t count = 0;
     for (int i = 0; i < NODES; i++) {
         int col = i % LATTICE, row = i / LATTICE;
-        snprintf(ids[i], sizeof *ids, "%d", i);
+        snprintf(ids[i], sizeof *ids, "%u", (unsigned)i % 10000000);
         nodes[i] = (nav_waypoint){ids[i], true, {col, row}};
         if (col) edges[count++] = (nav_edge){ids[i], ids[i - 1], .two_way = true};
         if (row) edges[count++] = (nav_edge){ids[i], ids[i - LATTICE], .two_way = true};

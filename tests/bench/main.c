@@ -12,7 +12,8 @@ static const char USAGE[] =
     "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
     "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
     "The default is ../shared/maps, and with no maps there, generated ones.\n"
-    "  --only PARTS  some of: paths,fields,bodies,repairs,links,terrain,scale,rooms,meshes,graphs\n"
+    "  --only PARTS  some of: paths,bakes,fields,dynamic,bodies,repairs,links,terrain,scale,\n"
+    "                rooms,meshes,graphs\n"
     "  --map TEXT    only the maps with TEXT in their names\n";
 
 static const struct {
@@ -21,6 +22,7 @@ static const struct {
     void (*alone)(void);
 } parts[] = {
     {"paths", bench_paths},
+    {"bakes", bench_bakes},
     {"fields", bench_fields},
     {"bodies", bench_bodies},
     {"repairs", bench_repairs},
@@ -60,13 +62,13 @@ void report_at_most(const char *what, double value, double target) {
     report(what, value, "<=", target, value <= target);
 }
 
-static bool is_wanted(int part) {
-    return !only_parts || strstr(only_parts, parts[part].name);
+static bool is_wanted(const char *part) {
+    return !only_parts || strstr(only_parts, part);
 }
 
 static int run_set(map_set set) {
     for (int part = 0; set.count && part < PARTS; part++)
-        if (parts[part].on_set && is_wanted(part)) parts[part].on_set(&set);
+        if (parts[part].on_set && is_wanted(parts[part].name)) parts[part].on_set(&set);
     for (int i = 0; i < set.count; i++) free(set.maps[i].costs);
     free(set.maps);
     return set.count;
@@ -76,6 +78,7 @@ static int run_set(map_set set) {
 static int run_folder(const char *folder, int depth) {
     struct dirent **entries;
     int found = run_set(load_set(folder, only_maps));
+    if (is_wanted("dynamic")) found += bench_dynamic(folder);
     int count = depth ? scandir(folder, &entries, NULL, alphasort) : -1;
     for (int i = 0; i < count; i++) {
         char path[1024];
@@ -92,6 +95,11 @@ static void run_generated(void) {
         map_set set = {"generated", malloc(sizeof(map)), 1};
         REQUIRE(set.maps);
         *set.maps = generate_map(512, 512, muddy);
+        for (; set.maps->query_count < QUERIES; set.maps->query_count++) {
+            query *added = &set.maps->queries[set.maps->query_count];
+            added->from = random_open_cell(set.maps);
+            added->to = random_open_cell(set.maps);
+        }
         save_map(set.maps);
         run_set(set);
     }
@@ -126,6 +134,6 @@ int main(int argc, char **argv) {
     for (int i = optind; i < argc; i++)
         if (!run_folder(argv[i], 1)) die("a folder holds no map with a scenario file");
     for (int part = 0; part < PARTS; part++)
-        if (parts[part].alone && is_wanted(part)) parts[part].alone();
+        if (parts[part].alone && is_wanted(parts[part].name)) parts[part].alone();
     return 0;
 }

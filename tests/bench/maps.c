@@ -85,6 +85,17 @@ double yardstick_field(const map *level, nav_cell goal, double *distances) {
     return time;
 }
 
+uint8_t *read_costs(FILE *file, int cols, int rows) {
+    uint8_t *costs = malloc((size_t)cols * rows);
+    REQUIRE(costs);
+    for (int i = 0; i < cols * rows; i++) {
+        char mark;
+        if (fscanf(file, " %c", &mark) != 1) die("a map ends early");
+        costs[i] = mark >= '0' && mark <= '9' ? mark - '0' : mark == '.' || mark == 'G';
+    }
+    return costs;
+}
+
 static void read_map(map *level, const char *scenario) {
     snprintf(level->path, sizeof level->path, "%.*s", (int)strlen(scenario) - 5, scenario);
     const char *name = strrchr(level->path, '/') + 1;
@@ -94,12 +105,7 @@ static void read_map(map *level, const char *scenario) {
         level->rows < 1 || level->cols < 1 || level->rows > NAV_MAX_SIDE ||
         level->cols > NAV_MAX_SIDE)
         die("a scenario file has no Moving AI map beside it");
-    REQUIRE(level->costs = malloc((size_t)level->cols * level->rows));
-    for (int i = 0; i < level->cols * level->rows; i++) {
-        char mark;
-        if (fscanf(file, " %c", &mark) != 1) die("a map ends early");
-        level->costs[i] = mark >= '0' && mark <= '9' ? mark - '0' : mark == '.' || mark == 'G';
-    }
+    level->costs = read_costs(file, level->cols, level->rows);
     fclose(file);
 }
 
@@ -119,6 +125,10 @@ map_set load_set(const char *folder, const char *only) {
 }
 
 static uint64_t generator;
+
+void seed_random(uint64_t seed) {
+    generator = seed;
+}
 
 int random_below(int limit) {
     generator = generator * 6364136223846793005 + 1442695040888963407;
@@ -144,7 +154,7 @@ map generate_map(int cols, int rows, bool muddy) {
     REQUIRE(level.costs);
     snprintf(level.name, sizeof level.name, "%dx%d%s", cols, rows, muddy ? "-mud" : "");
     memset(level.costs, 1, (size_t)cols * rows);
-    generator = 1;
+    seed_random(1);
     for (int i = muddy ? cols * rows / 600 : 0; i > 0; i--) {
         int side = 4 + random_below(16);
         fill(&level, side, side, 2 + random_below(8));
@@ -160,8 +170,8 @@ void save_map(map *level) {
     char path[64];
     FILE *file = open_scratch(path, 1);
     fprintf(file, "version 1\n");
-    for (int i = 0; i < QUERIES; i++) {
-        nav_cell from = random_open_cell(level), to = random_open_cell(level);
+    for (int i = 0; i < level->query_count; i++) {
+        nav_cell from = level->queries[i].from, to = level->queries[i].to;
         fprintf(file, "0 map %d %d %d %d %d %d 0\n", level->cols, level->rows, from.col, from.row,
                 to.col, to.row);
     }
@@ -171,4 +181,5 @@ void save_map(map *level) {
     for (int i = 0; i < level->cols * level->rows; i++)
         fprintf(file, (i + 1) % level->cols ? "%c" : "%c\n", '0' + level->costs[i]);
     fclose(file);
+    level->yardstick = 0;
 }

@@ -1,15 +1,13 @@
 // Paths against the yardstick, and what bodies and options add to them.
 #include "bench.h"
 
-static double time_queries(const nav_grid *grid, nav_path_query options, const query *queries,
-                           int count) {
+double time_queries(const nav_grid *grid, nav_path_query options, const query *queries, int count) {
     return BEST_TIME(for (int i = 0; i < count; i++)
                          find(grid, options, queries[i].from, queries[i].to)) /
            count;
 }
 
-// Returns the time of one path in this first pass, which derives what later ones reuse.
-static double check_costs(const nav_grid *grid, const map *level) {
+double check_costs(const nav_grid *grid, const map *level) {
     nav_grid_stats stats = nav_grid_statistics(grid);
     double share = stats.min_cost == stats.max_cost ? 1e-6 : 1e-4, started = cpu_micros();
     for (const query *asked = level->queries; asked < level->queries + level->query_count;
@@ -21,7 +19,7 @@ static double check_costs(const nav_grid *grid, const map *level) {
     return (cpu_micros() - started) / level->query_count;
 }
 
-static double target_for(const map_set *set, double uniform, double weighted) {
+double target_for(const map_set *set, double uniform, double weighted) {
     return strcmp(set->name, "uniform") == 0    ? uniform
            : strcmp(set->name, "weighted") == 0 ? weighted
                                                 : 0;
@@ -42,7 +40,7 @@ void bench_paths(map_set *set) {
         nav_grid_release(grid);
     }
     report_at_least("paths, times faster than the yardstick", geometric(all),
-                    target_for(set, 25, 12));
+                    target_for(set, 45, 22));
     report_at_least("the same in the first pass over a new grid", geometric(cold), 0);
 }
 

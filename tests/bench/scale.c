@@ -91,5 +91,5 @@ void bench_scale(void) {
     bench_memory();
     bench_edits();
     report_at_most("a field's time per cell on 4096x4096, over 1024x1024",
-                   field_time_per_cell(4096) / field_time_per_cell(1024), 0);
+                   field_time_per_cell(4096) / field_time_per_cell(1024), 1.5);
 }

@@ -27,7 +27,8 @@ SEEDED_TEST(edits_match_the_model_and_leave_old_revisions_alone, 40) {
         edit_randomly(&map);
         check_costs(&map);
     }
-    CHECK_EQUAL(nav_grid_definition(map.grid)->revision, nav_grid_definition(first.grid)->revision + 10);
+    CHECK_EQUAL(nav_grid_definition(map.grid)->revision,
+                nav_grid_definition(first.grid)->revision + 10);
     check_costs(&first);
 }
 

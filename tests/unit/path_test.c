@@ -1,6 +1,12 @@
 // Paths against Dijkstra's algorithm, on random maps and for random bodies.
 #include "support/oracle.h"
 
+static model random_level(int max_side) {
+    model map = random_world(max_side);
+    if (one_in(3)) map.grid = baked(map.grid);
+    return map;
+}
+
 static nav_path steps_of(const oracle *truth, nav_path_query query) {
     query.body = truth->body;
     query.output = NAV_OUTPUT_STEPS;
@@ -47,7 +53,7 @@ static void check_optimal_paths(const oracle *truth, nav_path_query query) {
 }
 
 SEEDED_TEST(a_point_finds_optimal_paths_through_edits, 120) {
-    model map = random_world(150);
+    model map = random_level(150);
     for (int round = 0; round < 3; round++, edit_randomly(&map)) {
         oracle truth = oracle_for(&map, (nav_body){0});
         check_optimal_paths(&truth, nav_path_defaults());
@@ -55,7 +61,7 @@ SEEDED_TEST(a_point_finds_optimal_paths_through_edits, 120) {
 }
 
 SEEDED_TEST(a_body_finds_optimal_paths_through_edits, 60) {
-    model map = random_world(80);
+    model map = random_level(80);
     nav_body body = random_body(&map);
     for (int round = 0; round < 3; round++, edit_randomly(&map)) {
         oracle truth = oracle_for(&map, body);
@@ -65,7 +71,7 @@ SEEDED_TEST(a_body_finds_optimal_paths_through_edits, 60) {
 }
 
 SEEDED_TEST(avoided_shapes_are_walls_for_one_query, 40) {
-    model map = random_world(70), walled = copy_model(&map);
+    model map = random_level(70), walled = copy_model(&map);
     nav_shape shapes[5];
     for (size_t i = 0; i < COUNT(shapes); i++) {
         nav_op op = set_op(shapes[i] = random_shape(&map), 0);
@@ -147,7 +153,7 @@ static void check_ends_nearest(const model *map, const errand *job, const nav_pa
 }
 
 SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 70) {
-    model map = random_world(80);
+    model map = random_level(80);
     edit_randomly(&map);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 6; i++) {
@@ -172,7 +178,7 @@ static bool may_not_know(const model *map, nav_path_status unbounded) {
 }
 
 SEEDED_TEST(a_cost_budget_gives_the_nearest_cell_within_it, 70) {
-    model map = random_world(80);
+    model map = random_level(80);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 6; i++) {
         errand job = random_errand(&truth, random_between(1, 3));
@@ -193,7 +199,7 @@ SEEDED_TEST(a_cost_budget_gives_the_nearest_cell_within_it, 70) {
 }
 
 SEEDED_TEST(an_expansion_budget_is_kept_and_gives_a_legal_part, 70) {
-    model map = random_world(100);
+    model map = random_level(100);
     oracle truth = oracle_for(&map, one_in(4) ? random_body(&map) : (nav_body){0});
     for (int i = 0; i < 6; i++) {
         errand job = random_errand(&truth, random_between(1, 2));
@@ -239,7 +245,7 @@ SEEDED_TEST(every_output_describes_the_same_route, 40) {
 }
 
 SEEDED_TEST(a_blocked_end_snaps_to_the_nearest_route_point, 50) {
-    model map = random_world(70);
+    model map = random_level(70);
     oracle truth = oracle_for(&map, random_body(&map)), eye = oracle_for(&map, (nav_body){0});
     map.def.diagonal = NAV_DIAGONAL_NO_CORNER_CUTTING; // for the eye
     for (int i = 0; i < 20; i++) {

@@ -207,8 +207,9 @@ TEST(answers_hash_to_one_pinned_value) {
         for (int i = 0; i < 4; i++)
             setup.places[i] = place_of(&map, random_between(0, map.count - 1));
         setup.field = field_to(map.grid, setup.places[0]);
-        for (int task = 0; task <= 5; task++)
-            CHECK(run_task(search, &setup, map.grid, task, cells, &hash) == NAV_OK);
+        const nav_grid *grids[] = {map.grid, baked(map.grid)};
+        for (int task = 0; task < 12; task++)
+            CHECK(run_task(search, &setup, grids[task / 6], task % 6, cells, &hash) == NAV_OK);
     }
     CHECK_EQUAL(hash >> 16, 183949026714067);
 }

@@ -90,7 +90,7 @@ const nav_grid_def *nav_grid_definition(const nav_grid *grid);
 
 typedef struct {
     uint64_t walkable; // open cells
-    size_t bytes;      // held by its cells, shared with other grids or not
+    size_t bytes;      // held by its cells and its bake, shared with other grids or not
     size_t obstacles, targets, links, profiles;
     float min_cost, max_cost; // of the open cells; 0 if there are none
 } nav_grid_stats;

@@ -1,6 +1,7 @@
 // The navigation library: grids, paths, flow fields and edits, with no I/O and no threads.
 #pragma once
 
+#include "nav/bake.h"
 #include "nav/behaviour.h"
 #include "nav/crowd.h"
 #include "nav/edit.h"

@@ -60,6 +60,11 @@ nav_grid *edited(const nav_grid *grid, nav_op op) {
     return edited_by(grid, &op, 1);
 }
 
+nav_grid *baked(const nav_grid *grid) {
+    FINISH(nav_bake_begin(search, grid));
+    return keep_grid(nav_bake_result(search));
+}
+
 nav_path_query between(nav_place from, nav_place to) {
     nav_path_query query = nav_path_defaults();
     query.from = from;

@@ -23,6 +23,8 @@ nav_op remove_op(const char *id);
 nav_grid *edited_by(const nav_grid *grid, const nav_op *ops, size_t count);
 nav_grid *edited(const nav_grid *grid, nav_op op);
 
+nav_grid *baked(const nav_grid *grid);
+
 nav_path_query between(nav_place from, nav_place to);
 
 // A path that lasts until the test ends.

@@ -1,0 +1,300 @@
+// Baking builds flow fields on the terrain. Each has one goal in every region, so one landmark
+// serves them all.
+//
+// 1. A first field, from anywhere, gives the scale of the distances.
+// 2. Each candidate lies as far as it can from all before it.
+// 3. The candidates that do most for a sample of trips become the landmarks, and fill the table.
+#include "nav/bake.h"
+
+#include "bake/choose.h"
+#include "body/regions.h"
+#include "edit/draft.h"
+#include "field/field.h"
+
+// A region that takes part, and its farthest cell so far.
+typedef struct {
+    uint32_t region; // 0 for an empty slot
+    uint32_t number;
+    int32_t distance;
+} land;
+
+typedef struct bake_task bake_task;
+typedef nav_result stage(nav_search *search, bake_task *task);
+
+struct bake_task {
+    stage *next, *after_field;
+    size_t done; // of what the current stage goes through
+    int round;
+    draft terrain;
+    nav_search *builder; // of the fields
+    nav_field *field;
+    bake_table *table;
+    ARRAY(nav_cell) tiles; // an open cell of each that has one
+    land *lands;           // hashed by region
+    size_t land_slots, land_count;
+    nav_cell *goals[CANDIDATES + 2]; // for each round, by land; the first are from anywhere
+    sample sample;
+    int chosen[LANDMARKS];
+    nav_grid *baked;
+};
+
+static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
+    uint32_t region = nav_region_at(&search->view, cell);
+    size_t slot = mix_bits(region) % task->land_slots;
+    while (task->lands[slot].region && task->lands[slot].region != region)
+        slot = (slot + 1) % task->land_slots;
+    return &task->lands[slot];
+}
+
+// Until the last stage, a tile's share of the table holds a plane for each landmark. Before those
+// are filled, the first holds the distance to the nearest candidate.
+static uint16_t *plane_of(const bake_task *task, nav_cell cell, int landmark) {
+    nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
+    return (uint16_t *)(void *)bearings_at(task->table, first) + landmark * TILE_CELLS;
+}
+
+static uint16_t bearing_of(const bake_task *task, uint64_t distance) {
+    return (uint16_t)MIN(distance >> task->table->shift, (uint64_t)UINT16_MAX);
+}
+
+// `unreached` is for the cells that have no way to a goal.
+static void read_plane(const bake_task *task, nav_cell cell, uint16_t unreached,
+                       uint16_t plane[TILE_CELLS]) {
+    const sweep_kernel *kernel = task->field->lanes;
+    const void *lanes = nav_field_find_tile(task->field, cell);
+    if (!lanes) lanes = kernel->unreached_tile;
+    const uint32_t *narrow = lanes, none = (uint32_t)kernel->unreached;
+    int shift = MIN(task->table->shift, 31);
+    if (kernel->lane_size == sizeof *narrow) {
+        for (int i = 0; i < TILE_CELLS; i++)
+            plane[i] =
+                (uint16_t)(narrow[i] == none ? unreached
+                                             : MIN(narrow[i] >> shift, (uint32_t)UINT16_MAX));
+        return;
+    }
+    for (int i = 0; i < TILE_CELLS; i++) {
+        uint64_t distance = lane_at(kernel, lanes, i);
+        plane[i] = distance == kernel->unreached ? unreached : bearing_of(task, distance);
+    }
+}
+
+static nav_result go_on(bake_task *task, stage *next) {
+    task->done = 0;
+    task->next = next;
+    return NAV_OK;
+}
+
+static nav_result build_field(nav_search *search, bake_task *task) {
+    int64_t before = nav_search_spent(task->builder);
+    nav_result result = nav_search_step(task->builder, search->deadline - search->spent);
+    spend(search, nav_search_spent(task->builder) - before);
+    TRY(result);
+    task->field = nav_field_result(task->builder);
+    return go_on(task, task->after_field);
+}
+
+static nav_result begin_field(nav_search *search, bake_task *task, int round, stage *then) {
+    nav_goal *goals = nav_alloc_zeroed(search->memory, task->land_count, sizeof *goals);
+    if (!goals) return NAV_NO_MEMORY;
+    for (size_t i = 0; i < task->land_count; i++)
+        goals[i].at = (nav_place){.is_cell = true, .cell = task->goals[round][i]};
+    release(task->field);
+    task->field = NULL;
+    task->after_field = then;
+    task->next = build_field;
+    nav_field_def def = {goals, task->land_count, .body.has_radius = true};
+    nav_result result = nav_field_begin(task->builder, search->view.grid, &def);
+    nav_free(goals);
+    return result;
+}
+
+// Obstacles may be cheaper than the terrain under them.
+static nav_result count_undercuts(nav_search *search, bake_task *task) {
+    surface *map = &task->baked->ground;
+    while (task->done < box_area(map->chunks)) {
+        nav_cell chunk = box_cell(map->chunks, task->done++);
+        const site *own = site_at(map, chunk);
+        map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
+        if (spend(search, own->obstacles ? 10000 : 50)) return NAV_PENDING;
+    }
+    return go_on(task, NULL);
+}
+
+static nav_result attach_table(nav_search *search, bake_task *task) {
+    if (!(task->baked = nav_grid_copy(search->grid))) return NAV_NO_MEMORY;
+    nav_surface_set_bake(&task->baked->ground, task->table);
+    return go_on(task, count_undercuts);
+}
+
+static nav_result interleave_planes(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count) {
+        uint16_t planes[LANDMARKS][TILE_CELLS];
+        void *share = plane_of(task, task->tiles.items[task->done++], 0);
+        memcpy(planes, share, sizeof planes);
+        for (int i = 0; i < TILE_CELLS; i++)
+            for (int k = 0; k < LANDMARKS; k++) ((bearings *)share)[i].to[k] = planes[k][i];
+        if (spend(search, 3000)) return NAV_PENDING;
+    }
+    return go_on(task, attach_table);
+}
+
+static nav_result fill_plane(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count) {
+        nav_cell cell = task->tiles.items[task->done++];
+        read_plane(task, cell, UINT16_MAX, plane_of(task, cell, task->round));
+        if (spend(search, 300)) return NAV_PENDING;
+    }
+    if (++task->round == LANDMARKS) return go_on(task, interleave_planes);
+    return begin_field(search, task, 1 + task->chosen[task->round], fill_plane);
+}
+
+static nav_result choose_landmarks(nav_search *search, bake_task *task) {
+    nav_choose_landmarks(&task->sample, task->table->shift, is_two_way(search->view.map),
+                         task->chosen);
+    task->round = 0;
+    TRY(begin_field(search, task, 1 + task->chosen[0], fill_plane));
+    return spend(search, 500000) ? NAV_PENDING : NAV_OK;
+}
+
+// Offers the cell of a tile that is farthest from every candidate as the next one of its region.
+static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
+    uint16_t *nearest = plane_of(task, cell, 0), plane[TILE_CELLS], most = 0;
+    read_plane(task, cell, 0, plane);
+    if (task->round > 1)
+        for (int i = 0; i < TILE_CELLS; i++) plane[i] = (uint16_t)MIN(plane[i], nearest[i]);
+    for (int i = 0; i < TILE_CELLS; i++) most = (uint16_t)MAX(most, plane[i]);
+    memcpy(nearest, plane, sizeof plane);
+    int index = 0;
+    while (plane[index] != most) index++;
+    cell =
+        (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
+    land *own = most ? land_at(search, task, cell) : NULL;
+    if (!own || !own->region || most <= own->distance) return;
+    own->distance = most;
+    task->goals[task->round + 1][own->number] = cell;
+}
+
+static nav_result find_candidate(nav_search *search, bake_task *task) {
+    if (!task->done) {
+        size_t size = task->land_count * sizeof(nav_cell);
+        if (!(task->goals[task->round + 1] = arena_take(&search->scratch, size)))
+            return NAV_NO_MEMORY;
+        memcpy(task->goals[task->round + 1], task->goals[task->round], size);
+        for (size_t i = 0; i < task->land_slots; i++) task->lands[i].distance = 0;
+        for (int i = 0; task->round && i < SAMPLES; i++)
+            task->sample.bearings[task->round - 1][i] =
+                bearing_of(task, nav_field_lane(task->field, task->sample.cells[i]));
+    }
+    while (task->done < task->tiles.count) {
+        offer_farthest(search, task, task->tiles.items[task->done++]);
+        if (spend(search, 400)) return NAV_PENDING;
+    }
+    if (task->round == CANDIDATES) return go_on(task, choose_landmarks);
+    return begin_field(search, task, ++task->round, find_candidate);
+}
+
+// No two cells of a region are more than twice as far apart as the farthest is from its goal.
+// Where one-way moves make that untrue, the cap only weakens the bounds.
+static nav_result find_scale(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count) {
+        uint16_t plane[TILE_CELLS], most = 0;
+        read_plane(task, task->tiles.items[task->done], 0, plane);
+        for (int i = 0; i < TILE_CELLS; i++) most = (uint16_t)MAX(most, plane[i]);
+        if (most > UINT16_MAX / 2 && task->table->shift < 31)
+            task->table->shift++;
+        else
+            task->done++;
+        if (spend(search, 200)) return NAV_PENDING;
+    }
+    return go_on(task, find_candidate);
+}
+
+// Takes part with each region that holds the cell of some tile, which leaves out only specks.
+static nav_result find_lands(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count && task->land_count < NAV_MAX_PLACES) {
+        nav_cell cell = task->tiles.items[task->done++];
+        land *own = land_at(search, task, cell);
+        if (!own->region) {
+            *own = (land){nav_region_at(&search->view, cell), (uint32_t)task->land_count, 0};
+            task->goals[0][task->land_count++] = cell;
+        }
+        if (spend(search, 100)) return NAV_PENDING;
+    }
+    for (size_t i = 0; i < SAMPLES; i++)
+        task->sample.cells[i] = task->tiles.items[i * task->tiles.count / SAMPLES];
+    return begin_field(search, task, 0, find_scale);
+}
+
+static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
+    for (int i = 0; i < TILE_CELLS; i++) {
+        int index = (i + TILE_CELLS / 2 + TILE / 2) % TILE_CELLS; // from the middle on
+        nav_cell cell = {square.col * TILE + index % TILE, square.row * TILE + index / TILE};
+        if (!view_stands(&search->view, cell)) continue;
+        ARRAY_PUSH(&search->scratch, &task->tiles, cell);
+        return;
+    }
+}
+
+static nav_result list_tiles(nav_search *search, bake_task *task) {
+    TRY(nav_regions_step(search));
+    const bake_table *table = task->table;
+    while (task->done < box_area(table->tiles)) {
+        if (table->firsts[task->done] != NO_TILE)
+            list_tile(search, task, box_cell(table->tiles, task->done));
+        task->done++;
+        if (spend(search, 100)) return NAV_PENDING;
+    }
+    task->land_slots = 2 * task->tiles.count + 1;
+    task->lands = arena_take_zeroed(&search->scratch, task->land_slots * sizeof(land));
+    task->goals[0] = arena_take(&search->scratch, task->land_slots * sizeof(nav_cell));
+    return go_on(task, task->tiles.count ? find_lands : attach_table);
+}
+
+static nav_result lift_obstacles(nav_search *search, bake_task *task) {
+    TRY(nav_draft_step(search, &task->terrain));
+    nav_grid *terrain = task->terrain.grid;
+    nav_surface_set_bake(&terrain->ground, NULL);
+    body point = nav_body_create(terrain, 0, 0);
+    nav_view_open(&search->view, terrain, &point);
+    task->table = nav_table_create(terrain);
+    task->builder = nav_search_create(search->memory, search->simd);
+    return task->table && task->builder ? go_on(task, list_tiles) : NAV_NO_MEMORY;
+}
+
+static nav_result begin_unless_current(nav_search *search, bake_task *task) {
+    static const nav_op clear = {.kind = NAV_OP_CLEAR_OBSTACLES};
+    if (nav_table_is_current(search->grid)) {
+        task->baked = retain(search->grid);
+        return go_on(task, NULL);
+    }
+    TRY(nav_draft_begin(search, &task->terrain, search->grid, &clear, 1));
+    return go_on(task, lift_obstacles);
+}
+
+static nav_result step(nav_search *search, void *state) {
+    bake_task *task = state;
+    while (task->next && !search->starved) TRY(task->next(search, task));
+    return NAV_OK;
+}
+
+static void clean_up(void *state) {
+    bake_task *task = state;
+    nav_search_destroy(task->builder);
+    release(task->field);
+    release(task->table);
+    release(task->baked);
+    nav_draft_close(&task->terrain);
+}
+
+static const task_kind kind = {step, clean_up, sizeof(bake_task)};
+
+nav_result nav_bake_begin(nav_search *search, const nav_grid *grid) {
+    bake_task *task = nav_task_start(search, &kind, grid);
+    if (task) task->next = begin_unless_current;
+    if (task) search->toll = 200 * (int64_t)box_area(grid->ground.chunks);
+    return nav_task_begun(search, task ? NAV_OK : NAV_NO_MEMORY);
+}
+
+nav_grid *nav_bake_result(nav_search *search) {
+    return retain(((bake_task *)nav_task_finished(search, &kind))->baked);
+}

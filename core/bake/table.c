@@ -1,0 +1,107 @@
+#include "bake/table.h"
+
+#include "grid/edges.h"
+#include "nav/bake.h"
+
+static void destroy_table(void *object) {
+    release(((bake_table *)object)->terrain);
+    nav_free(object);
+}
+
+static bool has_open_cell(const surface *map, nav_cell square) {
+    nav_cell first = {square.col * TILE, square.row * TILE};
+    const uint64_t *rows = site_at(map, chunk_of(first))->cells->open + (first.row & CHUNK_MASK);
+    uint64_t open = 0;
+    for (int y = 0; y < TILE; y++) open |= rows[y];
+    return (uint16_t)(open >> (first.col & CHUNK_MASK));
+}
+
+bake_table *nav_table_create(const nav_grid *terrain) {
+    const surface *map = &terrain->ground;
+    box tiles = box_coarsened(map->bounds, TILE_SHIFT);
+    size_t count = box_area(tiles), cells = 0;
+    for (size_t i = 0; i < count; i++) cells += has_open_cell(map, box_cell(tiles, i)) * TILE_CELLS;
+    size_t bytes = sizeof(bake_table) + count * sizeof(uint32_t) + 63 + cells * sizeof(bearings);
+    bake_table *table = counted_create(terrain->memory, bytes, destroy_table);
+    if (!table) return NULL;
+    table->terrain = nav_grid_without_caches(terrain);
+    table->bytes = bytes;
+    table->shift = 0;
+    table->tiles = tiles;
+    table->cells = (bearings *)(((uintptr_t)&table->firsts[count] + 63) & ~(uintptr_t)63);
+    for (uint32_t i = 0, first = 0; i < count; i++) {
+        bool is_open = has_open_cell(map, box_cell(tiles, i));
+        table->firsts[i] = is_open ? first : NO_TILE;
+        first += is_open * TILE_CELLS;
+    }
+    if (table->terrain) return table;
+    release(table);
+    return NULL;
+}
+
+// Weights are counted in the cheapest cell's cost, so that must be the same too.
+const bake_table *nav_table_in_use(const nav_grid *grid) {
+    const surface *map = &grid->ground;
+    if (!map->bake || map->undercuts || map->has_short_cut) return NULL;
+    const nav_grid *terrain = map->bake->terrain;
+    return terrain->def.diagonal == grid->def.diagonal &&
+                   terrain->ground.totals.min_cost == map->totals.min_cost
+               ? map->bake
+               : NULL;
+}
+
+nav_bake_state nav_grid_bake_state(const nav_grid *grid) {
+    if (!grid->ground.bake) return NAV_BAKE_NONE;
+    return nav_table_in_use(grid) ? NAV_BAKE_IN_USE : NAV_BAKE_OUTDATED;
+}
+
+int32_t nav_count_undercuts(const surface *map, const site *chunk, box area) {
+    if (box_is_empty(area) || chunk == &nav_wall_site) return 0;
+    const site *baked = site_at(&map->bake->terrain->ground, chunk->chunk);
+    if (baked->cells == chunk->cells && baked->edges == chunk->edges &&
+        baked->heights == chunk->heights)
+        return 0;
+    int32_t count = 0, left = chunk->chunk.col * CHUNK;
+    uint64_t span = bit_span(area.x0 - left, area.x1 - left);
+    for (int32_t row = area.y0; row < area.y1; row++) {
+        int y = row & CHUNK_MASK;
+        uint64_t eased;
+        nav_edges_differing(baked, chunk, y, &eased);
+        if (map->climb_cost > 0) eased |= nav_heights_differing(baked, chunk, y);
+        eased |= chunk->cells->open[y] & ~baked->cells->open[y];
+        count += count_bits((eased & span) | nav_cells_dearer(baked->cells, chunk->cells, y, span));
+    }
+    return count;
+}
+
+static bool has_hop_beyond(const hop_list *hops, const hop_list *known) {
+    for (size_t i = 0; hops && i < hops->count; i++) {
+        const hop *jump = &hops->items[i];
+        const hop *twin =
+            known ? nav_hop_between(known, jump->ends[HOP_FROM], jump->ends[HOP_TO]) : NULL;
+        if (!twin || twin->cost > jump->cost) return true;
+    }
+    return false;
+}
+
+bool nav_has_short_cut(const surface *map) {
+    return has_hop_beyond(map->hops, map->bake->terrain->ground.hops);
+}
+
+bool nav_table_is_current(const nav_grid *grid) {
+    const surface *map = &grid->ground;
+    if (!map->bake || map->has_short_cut) return false;
+    const nav_grid *terrain = map->bake->terrain;
+    if (terrain->def.diagonal != grid->def.diagonal ||
+        !same_cell(terrain->def.first_cell, grid->def.first_cell) ||
+        has_hop_beyond(terrain->ground.hops, map->hops))
+        return false;
+    for (size_t i = 0; i < box_area(map->chunks); i++) {
+        nav_cell chunk = box_cell(map->chunks, i);
+        const site *own = site_at(map, chunk), *baked = site_at(&terrain->ground, chunk);
+        if (own->terrain != baked->terrain || own->heights != baked->heights ||
+            own->exits != baked->exits)
+            return false;
+    }
+    return true;
+}

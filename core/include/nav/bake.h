@@ -1,0 +1,30 @@
+// Baking precomputes for a level what makes paths on it, and on every clone of it, faster.
+#pragma once
+
+#include "nav/grid.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Bakes the default profile's terrain and links, as they are without obstacles. Later revisions and
+// clones share the result. It may change which of several equal paths is found, and `expanded`.
+nav_result nav_bake_begin(nav_search *search, const nav_grid *grid);
+
+// The same revision, baked. It is the grid itself if that has the same bake already. The caller
+// owns one reference.
+nav_grid *nav_bake_result(nav_search *search);
+
+typedef enum {
+    NAV_BAKE_NONE,
+    NAV_BAKE_IN_USE,
+    // An edit made some way cheaper than it was when baked, so searches go without the bake until
+    // that is undone or the grid is baked again.
+    NAV_BAKE_OUTDATED,
+} nav_bake_state;
+
+nav_bake_state nav_grid_bake_state(const nav_grid *grid);
+
+#ifdef __cplusplus
+}
+#endif

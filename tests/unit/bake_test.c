@@ -1,0 +1,123 @@
+// What a bake is shared by, and when it is in use. path_test.c holds baked paths against Dijkstra's
+// algorithm too.
+#include "support/oracle.h"
+
+// Two ways around a long wall, and a pocket that the straight line runs into.
+static nav_grid *walled_level(float mud) {
+    nav_op ops[] = {set_op(block_shape(100, 10, 2, 180), 0), set_op(block_shape(40, 10, 60, 2), 0),
+                    set_op(block_shape(40, 188, 60, 2), 0), set_op(block_shape(0, 0, 5, 5), mud)};
+    return edited_by(open_grid(200, 200), ops, COUNT(ops));
+}
+
+static nav_path crossing(const nav_grid *grid) {
+    return path_of(grid, between(CELL(50, 90), CELL(150, 100)));
+}
+
+TEST(a_bake_keeps_the_revision_and_shortens_searches_on_edited_clones) {
+    nav_grid *plain = walled_level(3), *level = baked(plain);
+    CHECK_EQUAL(nav_grid_bake_state(plain), NAV_BAKE_NONE);
+    CHECK_EQUAL(nav_grid_definition(level)->revision, nav_grid_definition(plain)->revision);
+    nav_op crate = obstacle_op("crate", block_shape(120, 40, 3, 3), 0);
+    nav_search_reset(search, 0);
+    size_t before = nav_memory_used(memory);
+    nav_grid *room = edited(keep_grid(nav_grid_clone(level, 1, 7)), crate);
+    nav_search_reset(search, 0);
+    CHECK(nav_memory_used(memory) - before < 16 << 10);
+    nav_path slow = crossing(edited(plain, crate)), fast = crossing(room);
+    CHECK_NEAR(fast.cost, slow.cost, 1e-9);
+    CHECK(fast.expanded < slow.expanded * 2 / 3);
+    CHECK_EQUAL(crossing(keep_grid(nav_grid_without_caches(room))).expanded, fast.expanded);
+    CHECK(baked(room) == room);
+}
+
+TEST(obstacles_that_were_there_when_it_was_baked_may_go) {
+    nav_grid *level =
+        baked(edited(walled_level(1), obstacle_op("door", block_shape(100, 0, 2, 10), 0)));
+    nav_grid *opened = edited(level, remove_op("door"));
+    CHECK_EQUAL(nav_grid_bake_state(opened), NAV_BAKE_IN_USE);
+    CHECK_NEAR(crossing(opened).cost, crossing(walled_level(1)).cost, 1e-9);
+}
+
+TEST(a_short_cut_sets_a_bake_aside_until_it_is_undone_or_baked_in) {
+    nav_shape gap = block_shape(100, 95, 2, 1), mud = block_shape(0, 0, 5, 5);
+    nav_op rule = {.kind = NAV_OP_SET_RULES, .rules = {true, .diagonal = NAV_DIAGONAL_ALWAYS}};
+    const nav_op pairs[][2] = {
+        {set_op(gap, 1), set_op(gap, 0)},
+        {obstacle_op("plank", mud, 2), remove_op("plank")},
+        {{.kind = NAV_OP_PUT_LINK, .link = {"hole", CELL(99, 95), CELL(102, 95), 1}},
+         {.kind = NAV_OP_REMOVE_LINK, .id = "hole"}},
+        {rule, {.kind = NAV_OP_SET_RULES, .rules = {true}}},
+    };
+    nav_grid *plain = walled_level(3), *level = baked(plain);
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        nav_grid *eased = edited(level, pairs[i][0]);
+        double cost = crossing(edited(plain, pairs[i][0])).cost;
+        CHECK_EQUAL(nav_grid_bake_state(eased), NAV_BAKE_OUTDATED);
+        CHECK_NEAR(crossing(eased).cost, cost, 1e-9);
+        CHECK_EQUAL(nav_grid_bake_state(edited(eased, pairs[i][1])), NAV_BAKE_IN_USE);
+        bool is_obstacle = pairs[i][0].kind == NAV_OP_PUT_OBSTACLE;
+        CHECK_EQUAL(nav_grid_bake_state(baked(eased)),
+                    is_obstacle ? NAV_BAKE_OUTDATED : NAV_BAKE_IN_USE);
+        CHECK_NEAR(crossing(baked(eased)).cost, cost, 1e-9);
+    }
+}
+
+TEST(a_moved_window_may_hold_ground_that_was_never_baked) {
+    nav_op ops[] = {{.kind = NAV_OP_MOVE_WINDOW, .first_cell = {70, 0}},
+                    set_op(block_shape(200, 0, 70, 200), 1)};
+    nav_grid *moved = edited_by(baked(walled_level(1)), ops, COUNT(ops));
+    CHECK_EQUAL(nav_grid_bake_state(moved), NAV_BAKE_OUTDATED);
+    CHECK_EQUAL(cost_between(moved, 150, 5, 260, 5), 110);
+    CHECK_EQUAL(cost_between(baked(moved), 150, 5, 260, 5), 110);
+}
+
+TEST(a_grid_of_walls_bakes) {
+    CHECK_EQUAL(
+        cost_between(edited(baked(drawn("###")), set_op(block_shape(0, 0, 3, 1), 1)), 0, 0, 2, 0),
+        2);
+}
+
+// Most random edits open something, so here only those that leave the bake in use are kept.
+SEEDED_TEST(paths_stay_optimal_while_a_bake_is_in_use, 40) {
+    model map = random_world(110);
+    map.grid = baked(map.grid);
+    for (int tries = 0; tries < 12; tries++) {
+        nav_op op = random_op(&map);
+        nav_grid *next = edited(map.grid, op);
+        if (nav_grid_bake_state(next) != NAV_BAKE_IN_USE) continue;
+        apply_op(&map, &op);
+        map.grid = next;
+    }
+    oracle truth = oracle_for(&map, random_body(&map));
+    int from = random_spot(&truth);
+    const double *costs = costs_from(&truth, from);
+    for (int i = 0; i < 40; i++) {
+        int to = random_spot(&truth);
+        nav_path_query query = between(place_of(&map, from), place_of(&map, to));
+        query.body = truth.body;
+        query.output = NAV_OUTPUT_COST;
+        query.max_cost = one_in(4) ? 1e12 : INFINITY; // which makes a sweep run forward
+        nav_path path = path_of(map.grid, query);
+        CHECK_EQUAL(path.status == NAV_PATH_FOUND, truth.stands[from] && costs[to] < INFINITY);
+        if (path.status == NAV_PATH_FOUND)
+            CHECK_NEAR(path.cost, costs[to], tolerance_of(&map, costs[to]));
+    }
+}
+
+TEST(each_allocation_of_a_bake_may_fail) {
+    nav_grid *plain =
+        edited(drawn("..#../.m#../....."), obstacle_op("a", block_shape(0, 2, 1, 1), 0));
+    bool failed = true;
+    for (long nth = 1; failed; nth++) {
+        nav_grid *cold = nav_grid_without_caches(plain);
+        nav_search_reset(search, 0);
+        fail_allocation(nth);
+        nav_result result = nav_search_run(search, nav_bake_begin(search, cold));
+        failed = fail_allocation(0);
+        nav_grid_release(cold);
+        CHECK(result == NAV_OK || (failed && result == NAV_NO_MEMORY));
+        if (result != NAV_OK) continue;
+ nav_grid *level = keep_grid(nav_bake_result(search));
+ CHECK_EQUAL(cost_between(level, 0, 0, 4, 0), cost_between(plain, 0, 0, 4, 0));
+    }
+}
