@@ -1,12 +1,9 @@
-// Baking builds flow fields on the terrain. Each has one goal in every region, so one landmark
-// serves them all.
-//
-// 1. A first field, from anywhere, gives the scale of the distances.
-// 2. Each candidate lies as far as it can from all before it.
-// 3. The candidates that do most for a sample of trips become the landmarks, and fill the table.
+// Baking builds a flow field on the terrain for each landmark. A field has one goal in every region,
+// so one landmark serves them all. A first field, from anywhere, gives the scale of the distances,
+// and each landmark then lies as far as it can from those before it.
 #include "nav/bake.h"
 
-#include "bake/choose.h"
+#include "bake/table.h"
 #include "body/regions.h"
 #include "edit/draft.h"
 #include "field/field.h"
@@ -24,7 +21,7 @@ typedef nav_result stage(nav_search *search, bake_task *task);
 struct bake_task {
     stage *next, *after_field;
     size_t done; // of what the current stage goes through
-    int round;
+    int landmark; // that the field leads to; -1 for the first
     draft terrain;
     nav_search *builder; // of the fields
     nav_field *field;
@@ -32,10 +29,8 @@ struct bake_task {
     ARRAY(nav_cell) tiles; // an open cell of each that has one
     land *lands;           // hashed by region
     size_t land_slots, land_count;
-    nav_cell *goals[CANDIDATES + 2]; // for each round, by land; the first are from anywhere
-    sample sample;
-    int chosen[LANDMARKS];
-    nav_grid *baked;
+    nav_goal *goals; // by land
+nav_grid *baked;
 };
 
 static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
@@ -46,15 +41,10 @@ static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
     return &task->lands[slot];
 }
 
-// Until the last stage, a tile's share of the table holds a plane for each landmark. Before those
-// are filled, the first holds the distance to the nearest candidate.
+// Until the last stage, a tile's share of the table holds a plane for each landmark.
 static uint16_t *plane_of(const bake_task *task, nav_cell cell, int landmark) {
     nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
     return (uint16_t *)(void *)bearings_at(task->table, first) + landmark * TILE_CELLS;
-}
-
-static uint16_t bearing_of(const bake_task *task, uint64_t distance) {
-    return (uint16_t)MIN(distance >> task->table->shift, (uint64_t)UINT16_MAX);
 }
 
 // `unreached` is for the cells that have no way to a goal.
@@ -64,7 +54,7 @@ static void read_plane(const bake_task *task, nav_cell cell, uint16_t unreached,
     const void *lanes = nav_field_find_tile(task->field, cell);
     if (!lanes) lanes = kernel->unreached_tile;
     const uint32_t *narrow = lanes, none = (uint32_t)kernel->unreached;
-    int shift = MIN(task->table->shift, 31);
+    int shift = task->table->shift;
     if (kernel->lane_size == sizeof *narrow) {
         for (int i = 0; i < TILE_CELLS; i++)
             plane[i] =
@@ -74,8 +64,14 @@ static void read_plane(const bake_task *task, nav_cell cell, uint16_t unreached,
     }
     for (int i = 0; i < TILE_CELLS; i++) {
         uint64_t distance = lane_at(kernel, lanes, i);
-        plane[i] = distance == kernel->unreached ? unreached : bearing_of(task, distance);
+        plane[i] = (uint16_t)(distance == kernel->unreached ? unreached : MIN(distance >> shift, (uint64_t)UINT16_MAX));
     }
+}
+
+static uint16_t greatest_of(const uint16_t plane[TILE_CELLS]) {
+    uint16_t most = 0;
+    for (int i = 0; i < TILE_CELLS; i++) most = (uint16_t)MAX(most, plane[i]);
+    return most;
 }
 
 static nav_result go_on(bake_task *task, stage *next) {
@@ -93,19 +89,13 @@ static nav_result build_field(nav_search *search, bake_task *task) {
     return go_on(task, task->after_field);
 }
 
-static nav_result begin_field(nav_search *search, bake_task *task, int round, stage *then) {
-    nav_goal *goals = nav_alloc_zeroed(search->memory, task->land_count, sizeof *goals);
-    if (!goals) return NAV_NO_MEMORY;
-    for (size_t i = 0; i < task->land_count; i++)
-        goals[i].at = (nav_place){.is_cell = true, .cell = task->goals[round][i]};
+static nav_result begin_field(nav_search *search, bake_task *task, stage *then) {
     release(task->field);
     task->field = NULL;
     task->after_field = then;
     task->next = build_field;
-    nav_field_def def = {goals, task->land_count, .body.has_radius = true};
-    nav_result result = nav_field_begin(task->builder, search->view.grid, &def);
-    nav_free(goals);
-    return result;
+    nav_field_def def = {task->goals, task->land_count, .body.has_radius = true};
+    return nav_field_begin(task->builder, search->view.grid, &def);
 }
 
 // Obstacles may be cheaper than the terrain under them.
@@ -138,75 +128,49 @@ static nav_result interleave_planes(nav_search *search, bake_task *task) {
     return go_on(task, attach_table);
 }
 
-static nav_result fill_plane(nav_search *search, bake_task *task) {
-    while (task->done < task->tiles.count) {
-        nav_cell cell = task->tiles.items[task->done++];
-        read_plane(task, cell, UINT16_MAX, plane_of(task, cell, task->round));
-        if (spend(search, 300)) return NAV_PENDING;
-    }
-    if (++task->round == LANDMARKS) return go_on(task, interleave_planes);
-    return begin_field(search, task, 1 + task->chosen[task->round], fill_plane);
-}
-
-static nav_result choose_landmarks(nav_search *search, bake_task *task) {
-    nav_choose_landmarks(&task->sample, task->table->shift, is_two_way(search->view.map),
-                         task->chosen);
-    task->round = 0;
-    TRY(begin_field(search, task, 1 + task->chosen[0], fill_plane));
-    return spend(search, 500000) ? NAV_PENDING : NAV_OK;
-}
-
-// Offers the cell of a tile that is farthest from every candidate as the next one of its region.
+// Offers the cell of a tile that is farthest from every landmark as the next one of its region.
+// The last plane holds the distance to the nearest, until its own turn comes.
 static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
-    uint16_t *nearest = plane_of(task, cell, 0), plane[TILE_CELLS], most = 0;
+    uint16_t *nearest = plane_of(task, cell, LANDMARKS - 1), plane[TILE_CELLS];
     read_plane(task, cell, 0, plane);
-    if (task->round > 1)
+    if (task->landmark > 0)
         for (int i = 0; i < TILE_CELLS; i++) plane[i] = (uint16_t)MIN(plane[i], nearest[i]);
-    for (int i = 0; i < TILE_CELLS; i++) most = (uint16_t)MAX(most, plane[i]);
     memcpy(nearest, plane, sizeof plane);
+    uint16_t most = greatest_of(plane);
     int index = 0;
     while (plane[index] != most) index++;
-    cell =
-        (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
+    cell = (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
     land *own = most ? land_at(search, task, cell) : NULL;
     if (!own || !own->region || most <= own->distance) return;
     own->distance = most;
-    task->goals[task->round + 1][own->number] = cell;
+    task->goals[own->number].at.cell = cell;
 }
 
-static nav_result find_candidate(nav_search *search, bake_task *task) {
-    if (!task->done) {
-        size_t size = task->land_count * sizeof(nav_cell);
-        if (!(task->goals[task->round + 1] = arena_take(&search->scratch, size)))
-            return NAV_NO_MEMORY;
-        memcpy(task->goals[task->round + 1], task->goals[task->round], size);
-        for (size_t i = 0; i < task->land_slots; i++) task->lands[i].distance = 0;
-        for (int i = 0; task->round && i < SAMPLES; i++)
-            task->sample.bearings[task->round - 1][i] =
-                bearing_of(task, nav_field_lane(task->field, task->sample.cells[i]));
-    }
+static nav_result read_field(nav_search *search, bake_task *task) {
     while (task->done < task->tiles.count) {
-        offer_farthest(search, task, task->tiles.items[task->done++]);
-        if (spend(search, 400)) return NAV_PENDING;
+        nav_cell cell = task->tiles.items[task->done++];
+        if (task->landmark >= 0) read_plane(task, cell, UINT16_MAX, plane_of(task, cell, task->landmark));
+        if (task->landmark < LANDMARKS - 1) offer_farthest(search, task, cell);
+        if (spend(search, 600)) return NAV_PENDING;
     }
-    if (task->round == CANDIDATES) return go_on(task, choose_landmarks);
-    return begin_field(search, task, ++task->round, find_candidate);
+    if (++task->landmark == LANDMARKS) return go_on(task, interleave_planes);
+    for (size_t i = 0; i < task->land_slots; i++) task->lands[i].distance = 0;
+    return begin_field(search, task, read_field);
 }
 
 // No two cells of a region are more than twice as far apart as the farthest is from its goal.
 // Where one-way moves make that untrue, the cap only weakens the bounds.
 static nav_result find_scale(nav_search *search, bake_task *task) {
     while (task->done < task->tiles.count) {
-        uint16_t plane[TILE_CELLS], most = 0;
+        uint16_t plane[TILE_CELLS];
         read_plane(task, task->tiles.items[task->done], 0, plane);
-        for (int i = 0; i < TILE_CELLS; i++) most = (uint16_t)MAX(most, plane[i]);
-        if (most > UINT16_MAX / 2 && task->table->shift < 31)
-            task->table->shift++;
+        if (greatest_of(plane) > UINT16_MAX / 2 && task->table->shift < 31)
+task->table->shift++;
         else
             task->done++;
         if (spend(search, 200)) return NAV_PENDING;
     }
-    return go_on(task, find_candidate);
+    return go_on(task, read_field);
 }
 
 // Takes part with each region that holds the cell of some tile, which leaves out only specks.
@@ -216,18 +180,16 @@ static nav_result find_lands(nav_search *search, bake_task *task) {
         land *own = land_at(search, task, cell);
         if (!own->region) {
             *own = (land){nav_region_at(&search->view, cell), (uint32_t)task->land_count, 0};
-            task->goals[0][task->land_count++] = cell;
+            task->goals[task->land_count++] = (nav_goal){.at = {.is_cell = true, .cell = cell}};
         }
         if (spend(search, 100)) return NAV_PENDING;
     }
-    for (size_t i = 0; i < SAMPLES; i++)
-        task->sample.cells[i] = task->tiles.items[i * task->tiles.count / SAMPLES];
-    return begin_field(search, task, 0, find_scale);
+    task->landmark = -1;
+ return begin_field(search, task, find_scale);
 }
 
 static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
-    for (int i = 0; i < TILE_CELLS; i++) {
-        int index = (i + TILE_CELLS / 2 + TILE / 2) % TILE_CELLS; // from the middle on
+    for (int index = 0; index < TILE_CELLS; index++) {
         nav_cell cell = {square.col * TILE + index % TILE, square.row * TILE + index / TILE};
         if (!view_stands(&search->view, cell)) continue;
         ARRAY_PUSH(&search->scratch, &task->tiles, cell);
@@ -246,7 +208,7 @@ static nav_result list_tiles(nav_search *search, bake_task *task) {
     }
     task->land_slots = 2 * task->tiles.count + 1;
     task->lands = arena_take_zeroed(&search->scratch, task->land_slots * sizeof(land));
-    task->goals[0] = arena_take(&search->scratch, task->land_slots * sizeof(nav_cell));
+    task->goals = arena_take(&search->scratch, MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
     return go_on(task, task->tiles.count ? find_lands : attach_table);
 }
 
