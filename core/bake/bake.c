@@ -1,6 +1,6 @@
-// Baking builds a flow field on the terrain for each landmark. A field has one goal in every region,
-// so one landmark serves them all. A first field, from anywhere, gives the scale of the distances,
-// and each landmark then lies as far as it can from those before it.
+// Baking builds a flow field on the terrain for each landmark. A field has one goal in every
+// region, so one landmark serves them all. A first field, from anywhere, gives the scale of the
+// distances, and each landmark then lies as far as it can from those before it.
 #include "nav/bake.h"
 
 #include "bake/table.h"
@@ -20,7 +20,7 @@ typedef nav_result stage(nav_search *search, bake_task *task);
 
 struct bake_task {
     stage *next, *after_field;
-    size_t done; // of what the current stage goes through
+    size_t done;  // of what the current stage goes through
     int landmark; // that the field leads to; -1 for the first
     draft terrain;
     nav_search *builder; // of the fields
@@ -30,7 +30,7 @@ struct bake_task {
     land *lands;           // hashed by region
     size_t land_slots, land_count;
     nav_goal *goals; // by land
-nav_grid *baked;
+    nav_grid *baked;
 };
 
 static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
@@ -41,7 +41,7 @@ static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
     return &task->lands[slot];
 }
 
-// Until the last stage, a tile's share of the table holds a plane for each landmark.
+// Until all are known, a tile's share of the table holds a plane for each landmark.
 static uint16_t *plane_of(const bake_task *task, nav_cell cell, int landmark) {
     nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
     return (uint16_t *)(void *)bearings_at(task->table, first) + landmark * TILE_CELLS;
@@ -64,7 +64,9 @@ static void read_plane(const bake_task *task, nav_cell cell, uint16_t unreached,
     }
     for (int i = 0; i < TILE_CELLS; i++) {
         uint64_t distance = lane_at(kernel, lanes, i);
-        plane[i] = (uint16_t)(distance == kernel->unreached ? unreached : MIN(distance >> shift, (uint64_t)UINT16_MAX));
+        plane[i] = (uint16_t)(distance == kernel->unreached
+                                  ? unreached
+                                  : MIN(distance >> shift, (uint64_t)UINT16_MAX));
     }
 }
 
@@ -95,7 +97,7 @@ static nav_result begin_field(nav_search *search, bake_task *task, stage *then) 
     task->after_field = then;
     task->next = build_field;
     nav_field_def def = {task->goals, task->land_count, .body.has_radius = true};
-    return nav_field_begin(task->builder, search->view.grid, &def);
+    return nav_landmark_field_begin(task->builder, search->view.grid, &def);
 }
 
 // Obstacles may be cheaper than the terrain under them.
@@ -116,6 +118,14 @@ static nav_result attach_table(nav_search *search, bake_task *task) {
     return go_on(task, count_undercuts);
 }
 
+static nav_result fill_rims(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count) {
+        nav_table_fill_rim(task->table, task->tiles.items[task->done++]);
+        if (spend(search, 1500)) return NAV_PENDING;
+    }
+    return go_on(task, attach_table);
+}
+
 static nav_result interleave_planes(nav_search *search, bake_task *task) {
     while (task->done < task->tiles.count) {
         uint16_t planes[LANDMARKS][TILE_CELLS];
@@ -125,7 +135,7 @@ static nav_result interleave_planes(nav_search *search, bake_task *task) {
             for (int k = 0; k < LANDMARKS; k++) ((bearings *)share)[i].to[k] = planes[k][i];
         if (spend(search, 3000)) return NAV_PENDING;
     }
-    return go_on(task, attach_table);
+    return go_on(task, fill_rims);
 }
 
 // Offers the cell of a tile that is farthest from every landmark as the next one of its region.
@@ -139,7 +149,8 @@ static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
     uint16_t most = greatest_of(plane);
     int index = 0;
     while (plane[index] != most) index++;
-    cell = (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
+    cell =
+        (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
     land *own = most ? land_at(search, task, cell) : NULL;
     if (!own || !own->region || most <= own->distance) return;
     own->distance = most;
@@ -149,7 +160,8 @@ static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
 static nav_result read_field(nav_search *search, bake_task *task) {
     while (task->done < task->tiles.count) {
         nav_cell cell = task->tiles.items[task->done++];
-        if (task->landmark >= 0) read_plane(task, cell, UINT16_MAX, plane_of(task, cell, task->landmark));
+        if (task->landmark >= 0)
+            read_plane(task, cell, UINT16_MAX, plane_of(task, cell, task->landmark));
         if (task->landmark < LANDMARKS - 1) offer_farthest(search, task, cell);
         if (spend(search, 600)) return NAV_PENDING;
     }
@@ -165,7 +177,7 @@ static nav_result find_scale(nav_search *search, bake_task *task) {
         uint16_t plane[TILE_CELLS];
         read_plane(task, task->tiles.items[task->done], 0, plane);
         if (greatest_of(plane) > UINT16_MAX / 2 && task->table->shift < 31)
-task->table->shift++;
+            task->table->shift++;
         else
             task->done++;
         if (spend(search, 200)) return NAV_PENDING;
@@ -185,7 +197,7 @@ static nav_result find_lands(nav_search *search, bake_task *task) {
         if (spend(search, 100)) return NAV_PENDING;
     }
     task->landmark = -1;
- return begin_field(search, task, find_scale);
+    return begin_field(search, task, find_scale);
 }
 
 static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
@@ -201,14 +213,15 @@ static nav_result list_tiles(nav_search *search, bake_task *task) {
     TRY(nav_regions_step(search));
     const bake_table *table = task->table;
     while (task->done < box_area(table->tiles)) {
-        if (table->firsts[task->done] != NO_TILE)
+        if (table->numbers[task->done] != NO_TILE)
             list_tile(search, task, box_cell(table->tiles, task->done));
         task->done++;
         if (spend(search, 100)) return NAV_PENDING;
     }
     task->land_slots = 2 * task->tiles.count + 1;
     task->lands = arena_take_zeroed(&search->scratch, task->land_slots * sizeof(land));
-    task->goals = arena_take(&search->scratch, MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
+    task->goals = arena_take(&search->scratch,
+                             MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
     return go_on(task, task->tiles.count ? find_lands : attach_table);
 }
 

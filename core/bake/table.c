@@ -19,24 +19,44 @@ static bool has_open_cell(const surface *map, nav_cell square) {
 bake_table *nav_table_create(const nav_grid *terrain) {
     const surface *map = &terrain->ground;
     box tiles = box_coarsened(map->bounds, TILE_SHIFT);
-    size_t count = box_area(tiles), cells = 0;
-    for (size_t i = 0; i < count; i++) cells += has_open_cell(map, box_cell(tiles, i)) * TILE_CELLS;
-    size_t bytes = sizeof(bake_table) + count * sizeof(uint32_t) + 63 + cells * sizeof(bearings);
+    size_t count = box_area(tiles), open = 0;
+    for (size_t i = 0; i < count; i++) open += has_open_cell(map, box_cell(tiles, i));
+    size_t bytes = sizeof(bake_table) + count * sizeof(uint32_t) + 63 +
+                   open * (TILE_CELLS * sizeof(bearings) + sizeof(tile_rim));
     bake_table *table = counted_create(terrain->memory, bytes, destroy_table);
     if (!table) return NULL;
     table->terrain = nav_grid_without_caches(terrain);
     table->bytes = bytes;
     table->shift = 0;
     table->tiles = tiles;
-    table->cells = (bearings *)(((uintptr_t)&table->firsts[count] + 63) & ~(uintptr_t)63);
-    for (uint32_t i = 0, first = 0; i < count; i++) {
-        bool is_open = has_open_cell(map, box_cell(tiles, i));
-        table->firsts[i] = is_open ? first : NO_TILE;
-        first += is_open * TILE_CELLS;
-    }
+    table->rims = (tile_rim *)(((uintptr_t)&table->numbers[count] + 63) & ~(uintptr_t)63);
+    table->cells = (bearings *)(table->rims + open);
+    for (uint32_t i = 0, next = 0; i < count; i++)
+        table->numbers[i] = has_open_cell(map, box_cell(tiles, i)) ? next++ : NO_TILE;
     if (table->terrain) return table;
     release(table);
     return NULL;
+}
+
+static bearings bearings_or_none(const bake_table *table, nav_cell cell) {
+    bool is_held =
+        box_holds(table->terrain->ground.bounds, cell) && baked_tile_at(table, cell) != NO_TILE;
+    return is_held ? *bearings_at(table, cell) : (bearings){0};
+}
+
+void nav_table_fill_rim(bake_table *table, nav_cell cell) {
+    tile_rim *rim = rim_at(table, cell);
+    nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        int dx = DX[direction], dy = DY[direction];
+        nav_cell at = {first.col + (dx > 0 ? TILE : dx), first.row + (dy > 0 ? TILE : dy)};
+        if (is_diagonal(direction)) rim->corners[direction / 2] = bearings_or_none(table, at);
+        for (int i = 0; i < TILE && !is_diagonal(direction);
+             i++, at = stepped(at, dx ? SOUTH : EAST)) {
+            bearings beside = bearings_or_none(table, at);
+            for (int k = 0; k < LANDMARKS; k++) rim->sides[direction / 2].to[k][i] = beside.to[k];
+        }
+    }
 }
 
 // Weights are counted in the cheapest cell's cost, so that must be the same too.

@@ -14,21 +14,42 @@ typedef struct {
     _Alignas(32) uint16_t to[LANDMARKS];
 } bearings;
 
+// The cells around a tile once more, laid out for the sweeps' vectors.
+typedef struct {
+    _Alignas(64) uint16_t to[LANDMARKS][TILE];
+} rim_side;
+
+typedef struct {
+    rim_side sides[4];   // by direction / 2
+    bearings corners[4]; // likewise
+} tile_rim;
+
 typedef struct bake_table {
     counted head;
     const nav_grid *terrain; // what was measured
     size_t bytes;
     int shift;
     box tiles;
-    bearings *cells;   // tile by tile, for the tiles with an open cell; it points into this block
-    uint32_t firsts[]; // for each of `tiles`, where its cells begin, or NO_TILE
+    // These point into this block, and hold the tiles that have an open cell.
+    bearings *cells;
+    tile_rim *rims;
+    uint32_t numbers[]; // for each of `tiles`, its place among those, or NO_TILE
 } bake_table;
 
-// The cell's tile has an open cell on the baked terrain.
-static inline bearings *bearings_at(const bake_table *table, nav_cell cell) {
+// The cell is within `tiles`.
+static inline size_t baked_tile_at(const bake_table *table, nav_cell cell) {
     nav_cell square = {cell.col >> TILE_SHIFT, cell.row >> TILE_SHIFT};
-    return table->cells + table->firsts[box_index(table->tiles, square)] +
+    return table->numbers[box_index(table->tiles, square)];
+}
+
+// For these, the cell's tile has an open cell on the baked terrain.
+static inline bearings *bearings_at(const bake_table *table, nav_cell cell) {
+    return &table->cells[baked_tile_at(table, cell) * TILE_CELLS] +
            index_in_tile(cell.col, cell.row);
+}
+
+static inline tile_rim *rim_at(const bake_table *table, nav_cell cell) {
+    return &table->rims[baked_tile_at(table, cell)];
 }
 
 // The range of the bearings of some cells.
@@ -36,19 +57,24 @@ typedef struct {
     bearings low, high;
 } bearing_range;
 
+ALWAYS_INLINE uint16_t gap_outside(uint16_t bearing, const bearing_range *range, int landmark) {
+    uint16_t low = range->low.to[landmark], high = range->high.to[landmark];
+    return (uint16_t)((uint16_t)MAX(bearing, low) - (uint16_t)MIN(bearing, high));
+}
+
 // How far a cell lies outside a range, for the landmark where that is most.
 ALWAYS_INLINE unsigned bearing_gap(const bearings *cell, const bearing_range *range) {
     uint16_t least = UINT16_MAX; // of the complements, since x86 has an instruction for a minimum
-    for (int i = 0; i < LANDMARKS; i++) {
-        uint16_t above = (uint16_t)(MAX(cell->to[i], range->high.to[i]) - range->high.to[i]);
-        uint16_t below = (uint16_t)(MAX(cell->to[i], range->low.to[i]) - cell->to[i]);
-        least = (uint16_t)MIN(least, (uint16_t) ~(above | below));
-    }
+    for (int i = 0; i < LANDMARKS; i++)
+        least = (uint16_t)MIN(least, (uint16_t)~gap_outside(cell->to[i], range, i));
     return (uint16_t)~least;
 }
 
 // A table for `terrain`, with its cells unset. NULL if memory runs out.
 bake_table *nav_table_create(const nav_grid *terrain);
+
+// Fills the rim of the tile that holds `cell`, from the cells around it.
+void nav_table_fill_rim(bake_table *table, nav_cell cell);
 
 // The default profile's table, if its bounds hold on this revision; else NULL.
 const bake_table *nav_table_in_use(const nav_grid *grid);

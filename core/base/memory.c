@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct nav_memory {
     nav_memory_def def;
@@ -17,9 +18,23 @@ typedef struct {
     size_t size; // with this header
 } header;
 
+// A bake is read at random, and with small pages most reads would also miss the page tables' cache.
+static void ask_for_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const uintptr_t page = 2 << 20;
+    uintptr_t first = ((uintptr_t)block + page - 1) & -page,
+              end = ((uintptr_t)block + size) & -page;
+    if (first < end) (void)madvise((void *)first, end - first, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
+
 static void *system_allocate(void *context, size_t size) {
     (void)context;
-    return malloc(size);
+    void *block = malloc(size);
+    if (block) ask_for_huge_pages(block, size);
+    return block;
 }
 
 static void system_release(void *context, void *block) {

@@ -15,8 +15,9 @@ typedef struct kept_object {
 static bool suits_jumps(const surface *map, const body *walker) {
     const census *totals = surface_census(map);
     bool is_cluttered = totals->corners > totals->walkable / CELLS_PER_CORNER;
-    bool is_narrow = totals->squares < totals->walkable / 16;
-    return has_one_cost(map) && walker->rule != NAV_DIAGONAL_NEVER && (!is_cluttered || is_narrow);
+
+    return has_one_cost(map) && walker->rule != NAV_DIAGONAL_NEVER &&
+           (!is_cluttered || is_narrow(map));
 }
 
 void nav_view_open(view *scene, const nav_grid *grid, const body *walker) {

@@ -14,6 +14,7 @@ struct plot {
     const site *site;
     const passage *passage;
     bool prepared;         // by the kernel that runs on the view
+    bool listed;           // by a field, for its directions
     bool pending;          // in a flood, with
     uint64_t *reached;     // the rows of cells that it has reached, or NULL
     const uint64_t *goals; // the rows of cells where its search may end, or NULL

@@ -47,11 +47,13 @@ static nav_result begin_version(nav_search *search, field_task *task, const fiel
     return NAV_OK;
 }
 
-static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
+static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def,
+                            bool is_for_bake) {
     field_task *task = nav_task_start(search, &kind, grid);
-    const field_plan *plan;
+    field_plan *plan;
     if (!task) return NAV_NO_MEMORY;
     TRY(nav_plan_create(search, def, &plan));
+    plan->is_for_bake = is_for_bake;
     nav_result result = begin_version(search, task, plan);
     release(plan);
     return result;
@@ -71,7 +73,12 @@ static nav_result begin_update(nav_search *search, const nav_grid *grid, const n
 }
 
 nav_result nav_field_begin(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
-    return nav_task_begun(search, begin_new(search, grid, def));
+    return nav_task_begun(search, begin_new(search, grid, def, false));
+}
+
+nav_result nav_landmark_field_begin(nav_search *search, const nav_grid *grid,
+                                    const nav_field_def *def) {
+    return nav_task_begun(search, begin_new(search, grid, def, true));
 }
 
 nav_result nav_field_update_begin(nav_search *search, const nav_grid *grid,

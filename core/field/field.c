@@ -54,11 +54,14 @@ size_t nav_field_bytes(const nav_field *field) {
     return sizeof *field + field->chunk_count * chunk_bytes(field);
 }
 
+ALWAYS_INLINE field_chunk *chunk_at(const nav_field *field, nav_cell at) {
+    return box_holds(field->grid->ground.chunks, at) ? tree_get(&field->chunks, at.col, at.row)
+                                                     : NULL;
+}
+
 // NULL unless the cell's tile is reached.
-static field_chunk *chunk_holding(const nav_field *field, nav_cell cell) {
-    nav_cell at = chunk_of(cell);
-    if (!box_holds(field->grid->ground.chunks, at)) return NULL;
-    field_chunk *chunk = tree_get(&field->chunks, at.col, at.row);
+ALWAYS_INLINE field_chunk *chunk_holding(const nav_field *field, nav_cell cell) {
+    field_chunk *chunk = chunk_at(field, chunk_of(cell));
     return chunk && has_bit(chunk->reached, tile_number(cell.col, cell.row)) ? chunk : NULL;
 }
 
@@ -69,6 +72,19 @@ static void *tile_in(const nav_field *field, const field_chunk *chunk, int numbe
 const void *nav_field_find_tile(void *field, nav_cell first) {
     const field_chunk *chunk = chunk_holding(field, first);
     return chunk ? tile_in(field, chunk, tile_number(first.col, first.row)) : NULL;
+}
+
+void nav_field_find_around(const nav_field *field, nav_cell first, const void *none,
+                           const void *around[9]) {
+    const field_chunk *own = chunk_at(field, chunk_of(first));
+#pragma GCC unroll 9
+    for (int i = 0; i < 9; i++) {
+        nav_cell cell = {first.col + (i % 3 - 1) * TILE, first.row + (i / 3 - 1) * TILE};
+        const field_chunk *chunk =
+            same_cell(chunk_of(cell), chunk_of(first)) ? own : chunk_at(field, chunk_of(cell));
+        int number = tile_number(cell.col, cell.row);
+        around[i] = chunk && has_bit(chunk->reached, number) ? tile_in(field, chunk, number) : none;
+    }
 }
 
 static field_chunk *copy_chunk(const nav_field *field, const field_chunk *old) {

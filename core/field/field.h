@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     counted head;
     nav_field_def def;
+    bool is_for_bake; // so it has no directions, and is reversible if the map is
     char profile[NAV_MAX_ID_BYTES + 1];
     nav_goal goals[];
 } field_plan;
@@ -54,9 +55,17 @@ struct nav_field {
 // A field with no cells yet. NULL if memory runs out.
 nav_field *nav_field_create(const nav_grid *grid, const surface *map, const field_plan *plan);
 
+// As `nav_field_begin`.
+nav_result nav_landmark_field_begin(nav_search *search, const nav_grid *grid,
+                                    const nav_field_def *def);
+
 // These serve as a `sweep_store`, with the field as context.
 const void *nav_field_find_tile(void *field, nav_cell first);
 void *nav_field_claim_tile(void *context, nav_cell first);
+
+// The distances of the 3x3 tiles about one, row by row, with `none` for those not reached.
+void nav_field_find_around(const nav_field *field, nav_cell first, const void *none,
+                           const void *around[9]);
 
 // The directions of a tile that is reached, or NULL.
 uint8_t *nav_field_tile_directions(const nav_field *field, nav_cell first);

@@ -66,12 +66,7 @@ static void point_hops(const sweep *engine, const tile *square, const void *floo
 }
 
 static void find_around(repair *state, const tile *square, const void *around[9]) {
-    for (int i = 0; i < 9; i++) {
-        nav_cell first = {square->first.col + (i % 3 - 1) * TILE,
-                          square->first.row + (i / 3 - 1) * TILE};
-        around[i] = nav_field_find_tile(state->field, first);
-        if (!around[i]) around[i] = state->sweep.kernel->unreached_tile;
-    }
+    nav_field_find_around(state->field, square->first, state->sweep.kernel->unreached_tile, around);
 }
 
 static void doubt(repair *state, tile *square, uint64_t key) {
@@ -146,7 +141,7 @@ static void point_tile(repair *state, tile *square) {
 }
 
 static nav_result point_doubted(nav_search *search, repair *state) {
-    const tile_list *tiles = state->old ? &state->doubted : &state->sweep.tiles;
+    const tile_list *tiles = &state->doubted;
     while (state->done < tiles->count) {
         tile *square = tiles->items[state->done++];
         if (square->distances) point_tile(state, square);
@@ -156,10 +151,25 @@ static nav_result point_doubted(nav_search *search, repair *state) {
     return NAV_OK;
 }
 
+// Chunk by chunk, so that a tile's neighbours are still in the cache when it reads them.
+static nav_result doubt_all(nav_search *search, repair *state) {
+    if (!state->done) state->doubted.count = 0;
+    while (state->done < state->sweep.tiles.count) {
+        plot *part = state->sweep.tiles.items[state->done++]->part;
+        for (int i = 0; i < CHUNK_TILES && !part->listed; i++)
+            if (part->tiles[i]) ARRAY_PUSH(&search->view.scratch, &state->doubted, part->tiles[i]);
+        part->listed = true;
+        if (spend(search, 10)) return NAV_PENDING;
+    }
+    state->done = 0;
+    state->next = point_doubted;
+    return NAV_OK;
+}
+
 // A changed distance can turn the cells around it, in other tiles too.
 static nav_result doubt_turned(nav_search *search, repair *state) {
     const sweep_kernel *kernel = state->sweep.kernel;
-    while (state->old && state->done < state->sweep.tiles.count) {
+    while (state->done < state->sweep.tiles.count) {
         const tile *square = state->sweep.tiles.items[state->done++];
         if (!square->owned) continue;
         const void *before = nav_field_find_tile((void *)state->old, square->first);
@@ -187,8 +197,14 @@ static nav_result sweep_on(nav_search *search, repair *state) {
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = doubt_turned;
+    state->next = state->field->plan->is_for_bake ? NULL : state->old ? doubt_turned : doubt_all;
     if (engine->overflowed) start_over(search, state, true);
+    return NAV_OK;
+}
+
+static nav_result walk_maze(nav_search *search, repair *state) {
+    TRY(nav_maze_step(search, &state->maze, &state->sweep, state->field->seeds));
+    state->next = sweep_on;
     return NAV_OK;
 }
 
@@ -205,7 +221,7 @@ static nav_result lower_doubted(nav_search *search, repair *state) {
             sweep_queue(engine, square, change.least);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
-    state->next = sweep_on;
+    state->next = !state->old && nav_maze_suits(engine) ? walk_maze : sweep_on;
     return NAV_OK;
 }
 
@@ -339,6 +355,7 @@ static void start_from(nav_search *search, repair *state, const nav_field *old, 
     if (state->greatest_seed >= state->sweep.kernel->range)
         nav_sweep_init(&state->sweep, search, true);
     state->sweep.store = (sweep_store){nav_field_find_tile, nav_field_claim_tile, field};
+    state->sweep.reversible = field->plan->is_for_bake && is_reversible(field->map);
     field->lanes = state->sweep.kernel;
     state->old = old && old->lanes->lane_size == field->lanes->lane_size ? old : NULL;
     release(field->chunks.root);

@@ -1,7 +1,7 @@
 // Brings a field's distances and directions in line with its grid and its seeds.
 #pragma once
 
-#include "field/field.h"
+#include "field/maze.h"
 
 typedef struct repair repair;
 struct repair {
@@ -9,6 +9,7 @@ struct repair {
     const nav_field *old; // NULL to start from nothing
     nav_result (*next)(nav_search *search, repair *state);
     sweep sweep;
+    maze_walk maze;
     size_t done;                // of what the current stage goes through
     ARRAY(const site *) edited; // in pairs: before, after
     tile_list doubted;

@@ -23,12 +23,13 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
     return check_not_negative(search, "within", def->within);
 }
 
-nav_result nav_plan_create(nav_search *search, const nav_field_def *def, const field_plan **plan) {
+nav_result nav_plan_create(nav_search *search, const nav_field_def *def, field_plan **plan) {
     TRY(check_def(search, def));
     size_t size = def->goal_count * sizeof *def->goals;
     field_plan *copy = counted_create(search->grid->memory, sizeof *copy + size, nav_free);
     if (!copy) return NAV_NO_MEMORY;
     copy->def = *def;
+    copy->is_for_bake = false;
     copy->def.goals = size ? memcpy(copy->goals, def->goals, size) : NULL;
     copy->profile[0] = 0;
     copy->def.body.profile =

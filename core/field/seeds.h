@@ -24,4 +24,4 @@ void nav_sower_begin(nav_search *search, sower *state, const nav_field_def *def)
 nav_result nav_sower_step(nav_search *search, sower *state, const seed_list **seeds);
 
 // Checks a definition and copies it.
-nav_result nav_plan_create(nav_search *search, const nav_field_def *def, const field_plan **plan);
+nav_result nav_plan_create(nav_search *search, const nav_field_def *def, field_plan **plan);

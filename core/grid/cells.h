@@ -34,6 +34,15 @@ static inline float cells_cost(const cell_block *block, int x, int y) {
     return cells_is_open(block, x, y) ? cells_open_cost(block, index_in_chunk(x, y)) : 0;
 }
 
+// Whether no cell of the tile that holds `cell` costs more than `cost`. It may wrongly say no.
+static inline bool tile_costs_at_most(const cell_block *block, nav_cell cell, float cost) {
+    if (block->form != CELLS_BYTES) return block->census.max_cost <= cost;
+    const uint8_t *costs = block->costs + tile_number(cell.col, cell.row) * TILE_CELLS;
+    uint8_t most = 0;
+    for (int i = 0; i < TILE_CELLS; i++) most = (uint8_t)MAX(most, costs[i]);
+    return most <= cost;
+}
+
 // Gives `cost` to the cells `mask` of a row, first copying the block if it is shared or too narrow
 // for that cost. False if memory runs out.
 bool nav_cells_paint(nav_memory *memory, const cell_block **block, int y, uint64_t mask,

@@ -75,14 +75,19 @@ static inline bool has_one_cost(const surface *map) {
     return map->totals.min_cost >= map->totals.max_cost && !is_sloped(map);
 }
 
+// Nearly all of it is passages one cell wide.
+static inline bool is_narrow(const surface *map) {
+    return map->totals.squares < map->totals.walkable / 16;
+}
+
 // Some move may have no move back.
 static inline bool is_directed(const surface *map) {
     return map->totals.one_way || (map->hops && map->hops->one_way);
 }
 
-// Every way costs the same backwards.
-static inline bool is_two_way(const surface *map) {
-    return has_one_cost(map) && !is_directed(map);
+// Every way can be taken backwards, for a cost that differs only by those of the cells.
+static inline bool is_reversible(const surface *map) {
+    return !is_directed(map) && (has_one_cost(map) || (!is_sloped(map) && !map->hops));
 }
 
 static inline const site *site_at(const surface *map, nav_cell chunk) {

@@ -24,10 +24,28 @@ static double route_length(const route *way) {
     return total_of(steps);
 }
 
+// On a map with neither slopes nor links.
+static double flat_cost(view *scene, const route *way) {
+    if (has_one_cost(scene->map)) return route_length(way) * surface_census(scene->map)->max_cost;
+    double sums[2] = {0, 0};
+    for (size_t i = 1; i < way->count; i++) {
+        nav_cell at = way->items[i - 1].cell, end = way->items[i].cell;
+        int direction = direction_between(at, end);
+        double sum = sums[is_diagonal(direction)];
+        for (int left = steps_between(at, end); left > 0; left--) {
+            at = stepped(at, direction);
+            sum += cells_open_cost(read_chunk(&scene->cursor, chunk_of(at)),
+                                   index_in_chunk(at.col, at.row));
+        }
+        sums[is_diagonal(direction)] = sum;
+    }
+    return total_of(sums);
+}
+
 double nav_route_cost(view *scene, route *way, double max_cost, bool *trimmed) {
     double limit = with_rounding(max_cost), sums[2] = {0, 0};
-    if (has_one_cost(scene->map) && !scene->map->hops) {
-        double cost = route_length(way) * surface_census(scene->map)->max_cost;
+    if (!is_sloped(scene->map) && !scene->map->hops) {
+        double cost = flat_cost(scene, way);
         if (cost <= limit) return cost;
     }
     for (size_t i = 1; i < way->count; i++) {

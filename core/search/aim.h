@@ -51,13 +51,12 @@ typedef struct {
     bearing_range goals;
 } landmark_bound;
 
-// `forward` bounds the ways to the goals, and otherwise those from them.
+// `forward` bounds the ways to the goals; otherwise there is one goal, and the ways lead from it.
 void nav_aim_over_landmarks(view *scene, const aim *target, bool forward, landmark_bound *bound);
 
-// In sweep units, for a cell where the body stands. It is a lower bound, but not quite consistent.
-ALWAYS_INLINE uint64_t landmark_estimate(const landmark_bound *bound, nav_cell cell) {
-    return (uint64_t)bearing_gap(bearings_at(bound->table, cell), &bound->goals)
-           << bound->table->shift;
+// In sweep units. It is a lower bound, but not quite consistent.
+ALWAYS_INLINE uint64_t landmark_estimate(const landmark_bound *bound, const bearings *cell) {
+    return (uint64_t)bearing_gap(cell, &bound->goals) << bound->table->shift;
 }
 
 // Sets the plot's `goals`.
@@ -80,6 +79,7 @@ ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, i
 ALWAYS_INLINE uint64_t aim_estimate(const aim *target, nav_cell cell, int64_t straight,
                                     int64_t diagonal) {
     int64_t least = octile_to_box(target->boxes[0], cell, straight, diagonal);
+    if (!UNLIKELY(target->box_count + target->beacon_count > 1)) return (uint64_t)least;
     for (int i = 1; i < target->box_count; i++)
         least = MIN(least, octile_to_box(target->boxes[i], cell, straight, diagonal));
     for (int i = 0; i < target->beacon_count; i++)

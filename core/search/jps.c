@@ -15,6 +15,9 @@
 
 // 1393/985 is the square root of 2 to three parts in ten million. The factor is for links' costs.
 enum { STRAIGHT = 16 * 985, DIAGONAL = 16 * 1393, BUCKET_SHIFT = 14, ALL_WAYS = 0xff };
+
+// A diagonal scan is put off if, after this many steps, it lies this far behind the queue.
+enum { PAUSE_STEPS = 16, PAUSE_BUCKETS = 3 };
 static const uint32_t NO_NODE = UINT32_MAX;
 
 static const jump_table *with_stops(view *scene, const jump_table *shared, const uint64_t *goals) {
@@ -71,11 +74,18 @@ static inline nav_cell cell_in(const plot *part, int x, int y) {
     return (nav_cell){part->chunk.col * CHUNK + x, part->chunk.row * CHUNK + y};
 }
 
-static inline uint64_t estimate_at(const jps *state, const plot *part, int x, int y) {
-    nav_cell cell = cell_in(part, x, y);
+static nav_cell cell_of(const jump_node *node) {
+    return cell_in(node->part, node->x, node->y);
+}
+
+static inline uint64_t landmark_estimate_at(const jps *state, nav_cell cell) {
+    uint64_t estimate = landmark_estimate(&state->bound, bearings_at(state->bound.table, cell));
+    return MIN(estimate, (uint64_t)UINT32_MAX);
+}
+
+static uint64_t estimate_at(const jps *state, nav_cell cell) {
     uint64_t estimate = aim_estimate(state->target, cell, STRAIGHT, DIAGONAL);
-    if (!state->bound.table) return estimate;
-    return MIN(MAX(estimate, landmark_estimate(&state->bound, cell)), (uint64_t)UINT32_MAX);
+    return state->bound.table ? MAX(estimate, landmark_estimate_at(state, cell)) : estimate;
 }
 
 // A node beyond the ring waits in its last bucket, and is filed again from there.
@@ -97,8 +107,11 @@ typedef struct {
     uint32_t parent;
 } scout;
 
-ALWAYS_INLINE uint32_t queue_node(jps *state, scout at, unsigned onward) {
-    uint64_t estimate = estimate_at(state, at.part, at.x, at.y);
+// It is filed after the expansion, by when its bearings have been fetched.
+ALWAYS_INLINE uint32_t add_node(jps *state, scout at, unsigned onward) {
+    nav_cell cell = cell_in(at.part, at.x, at.y);
+    if (state->bound.table) __builtin_prefetch(bearings_at(state->bound.table, cell));
+    uint64_t estimate = aim_estimate(state->target, cell, STRAIGHT, DIAGONAL);
     uint32_t number = (uint32_t)state->nodes.count;
     jump_node node = {at.cost,       at.part,       at.parent,       NO_NODE, (uint32_t)estimate,
                       (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward, false};
@@ -108,8 +121,6 @@ ALWAYS_INLINE uint32_t queue_node(jps *state, scout at, unsigned onward) {
     if (UNLIKELY(at.part->goals && has_bit(at.part->goals[at.y], at.x))) {
         state->best = at.cost;
         state->arrival = number;
-    } else {
-        file_node(state, number, at.cost + estimate);
     }
     return number;
 }
@@ -119,7 +130,7 @@ static void reach_jump_point(jps *state, plot *part, int x, int y, uint64_t cost
     bool known;
     uint32_t *number = visit_cell(state->scene, part, x, y, &known);
     if (!number || (known && state->nodes.items[*number].cost <= cost)) return;
-    uint32_t added = queue_node(state, (scout){part, x, y, cost, parent}, onward);
+    uint32_t added = add_node(state, (scout){part, x, y, cost, parent}, onward);
     if (added == NO_NODE) return;
     if (known) state->nodes.items[*number].onward = 0;
     part->visits->seen[y] |= bit(x);
@@ -128,7 +139,7 @@ static void reach_jump_point(jps *state, plot *part, int x, int y, uint64_t cost
 
 static void pause_scan(jps *state, plot *part, int x, int y, uint64_t cost, uint32_t parent,
                        int direction) {
-    queue_node(state, (scout){part, x, y, cost, parent}, 1u << direction);
+    add_node(state, (scout){part, x, y, cost, parent}, 1u << direction);
 }
 
 ALWAYS_INLINE unsigned side_turns(const jps *state, int ahead, int side) {
@@ -190,9 +201,9 @@ ALWAYS_INLINE int scan_diagonal(jps *state, scout at, int ahead) {
         }
         scan_straight(state, at, across);
         scan_straight(state, at, down);
-        if (steps % 8 == 0 &&
-            at.cost + estimate_at(state, at.part, at.x, at.y) >
-                MIN((state->bucket << BUCKET_SHIFT) + state->slack, state->best - 1)) {
+        if (steps % PAUSE_STEPS == 0 &&
+            at.cost + estimate_at(state, cell_in(at.part, at.x, at.y)) >
+                MIN((state->bucket + PAUSE_BUCKETS) << BUCKET_SHIFT, state->best - 1)) {
             pause_scan(state, at.part, at.x, at.y, at.cost, at.parent, ahead);
             break;
         }
@@ -245,8 +256,19 @@ static bool advance_bucket(jps *state) {
     return false;
 }
 
+static void file_new_nodes(jps *state) {
+    for (; state->filed < state->nodes.count; state->filed++) {
+        jump_node *node = &state->nodes.items[state->filed];
+        if (state->bound.table)
+            node->estimate =
+                MAX(node->estimate, (uint32_t)landmark_estimate_at(state, cell_of(node)));
+        file_node(state, state->filed, node->cost + node->estimate);
+    }
+}
+
 // NO_NODE if none is left that could lead to a better goal.
 static uint32_t next_node(jps *state) {
+    file_new_nodes(state);
     while (advance_bucket(state) && state->bucket << BUCKET_SHIFT < state->best) {
         uint64_t slot = state->bucket % JPS_BUCKETS;
         uint32_t number = state->heads[slot];
@@ -273,7 +295,6 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
         .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
         .arrival = NO_NODE,
 
-        .slack = estimate / 8,
         .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
         .plain = scene->walker.kind != BODY_DISC && !surface_census(scene->map)->fenced &&
                  scene->walker.rule == NAV_DIAGONAL_NO_CORNER_CUTTING,
@@ -284,12 +305,8 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
     plot *part = prepared_plot(state, chunk_of(run->start));
     int x = run->start.col & CHUNK_MASK, y = run->start.row & CHUNK_MASK;
     if (*scene->scratch.starved) return;
-    state->bucket = estimate_at(state, part, x, y) >> BUCKET_SHIFT;
+    state->bucket = estimate_at(state, run->start) >> BUCKET_SHIFT;
     reach_jump_point(state, part, x, y, 0, NO_NODE, ALL_WAYS);
-}
-
-static nav_cell cell_of(const jump_node *node) {
-    return cell_in(node->part, node->x, node->y);
 }
 
 static uint32_t nearest_node(const jps *state) {

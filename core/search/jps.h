@@ -22,10 +22,11 @@ typedef struct {
     const aim *target;
     landmark_bound bound;
     ARRAY(jump_node) nodes;
-    uint64_t best; // the cost of the best goal so far, or just over the budget
+    uint32_t filed; // the nodes before this have been queued
+    uint64_t best;  // the cost of the best goal so far, or just over the budget
     uint32_t arrival;
     uint64_t bucket; // the least total in the queue, in buckets
-    uint64_t slack;
+
     int horizon;
     bool plain; // a point's moves under the default rule
     uint64_t filled[JPS_BUCKETS / 64];

@@ -1,5 +1,5 @@
 // Aiming by a bake: the range of the goals' bearings bounds the way from any cell to the nearest.
-#include "search/aim.h"
+#include "sweep/sweep.h"
 
 enum { MAX_GOAL_CELLS = 4096 };
 
@@ -10,7 +10,7 @@ static void widen(bearing_range *range, const bearings *cell) {
     }
 }
 
-// False if there are too many cells to look at.
+// False if there are too many cells to look at, or none.
 static bool find_range(view *scene, const aim *target, const bake_table *table,
                        bearing_range *range) {
     size_t cells = 0;
@@ -25,22 +25,35 @@ static bool find_range(view *scene, const aim *target, const bake_table *table,
                 if (view_stands(scene, cell)) widen(range, bearings_at(table, cell));
     }
     *scene->spent += 10 * (int64_t)cells;
-    return true;
+    return range->low.to[0] <= range->high.to[0];
 }
 
-// Bearings are distances to the landmarks. Unless moves are the same both ways, they bound only the
-// ways on which a bearing falls.
+// What a way from the start, or to any cell, may cost less than its reverse, in bearings.
+static int reversal_margin(const bake_table *table, const aim *target, bool forward) {
+    const surface *terrain = &table->terrain->ground;
+    nav_cell start = target->goals[0].cell;
+    float dearest =
+        forward ? terrain->totals.max_cost
+                : cells_cost(site_at(terrain, chunk_of(start))->cells, start.col, start.row);
+    if (dearest == terrain->totals.min_cost) return 0;
+    double excess = 1.001 * dearest * sweep_unit(terrain) - SWEEP_STRAIGHT;
+    return (int)MIN(((uint64_t)excess >> table->shift) + 1, (uint64_t)UINT16_MAX);
+}
+
+// Bearings are distances to the landmarks, so they bound the ways on which they fall. Those on
+// which they rise are bounded through their reverses, if they have any.
 void nav_aim_over_landmarks(view *scene, const aim *target, bool forward, landmark_bound *bound) {
     const bake_table *table = scene->walker.profile ? NULL : nav_table_in_use(scene->grid);
     bearing_range *range = &bound->goals;
     bound->table = table && find_range(scene, target, table, range) ? table : NULL;
     if (!bound->table) return;
-    bool two_way = is_two_way(&table->terrain->ground);
-    // The margin of 1 is for what the shift dropped.
+    int falling = 1; // for what the shift dropped
+    int rising = is_reversible(&table->terrain->ground)
+                     ? 1 + reversal_margin(table, target, forward)
+                     : UINT16_MAX;
     for (int i = 0; i < LANDMARKS; i++) {
-        uint16_t low = range->low.to[i], high = range->high.to[i];
-        range->low.to[i] = (uint16_t)(two_way || !forward ? low - (low > 0) : 0);
+        range->low.to[i] = (uint16_t)MAX(range->low.to[i] - (forward ? rising : falling), 0);
         range->high.to[i] =
-            (uint16_t)(two_way || forward ? high + (high < UINT16_MAX) : UINT16_MAX);
+            (uint16_t)MIN(range->high.to[i] + (forward ? falling : rising), UINT16_MAX);
     }
 }

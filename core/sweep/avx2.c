@@ -32,6 +32,10 @@ ALWAYS_INLINE part part_gate(part a, unsigned bits) {
     return a | shut_lanes[bits & 0xff];
 }
 
+ALWAYS_INLINE part part_where_equal(part a, part b, part yes, part no) {
+    return (part)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)(a == b));
+}
+
 ALWAYS_INLINE part part_later(part a, part b) {
     return (part)_mm256_alignr_epi8(_mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x21),
                                     (__m256i)a, 4);

@@ -20,6 +20,11 @@ ALWAYS_INLINE part part_gate(part a, unsigned bits) {
     return (part)_mm512_mask_mov_epi32(_mm512_set1_epi32(INT32_MIN), (__mmask16)bits, (__m512i)a);
 }
 
+ALWAYS_INLINE part part_where_equal(part a, part b, part yes, part no) {
+    return (part)_mm512_mask_mov_epi32((__m512i)no, _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b),
+                                       (__m512i)yes);
+}
+
 ALWAYS_INLINE part part_later(part a, part b) {
     return (part)_mm512_alignr_epi32((__m512i)b, (__m512i)a, 1);
 }

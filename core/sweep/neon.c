@@ -21,6 +21,10 @@ ALWAYS_INLINE part part_gate(part a, unsigned bits) {
     return vbslq_u32(vtstq_u32(vdupq_n_u32(bits), (part){1, 2, 4, 8}), a, vdupq_n_u32(0x80000000));
 }
 
+ALWAYS_INLINE part part_where_equal(part a, part b, part yes, part no) {
+    return vbslq_u32(vceqq_u32(a, b), yes, no);
+}
+
 ALWAYS_INLINE part part_later(part a, part b) {
     return vextq_u32(a, b, 1);
 }

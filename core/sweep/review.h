@@ -109,17 +109,17 @@ static void point_tile(sweep *state, const tile *square, const void *const aroun
     _Alignas(64) lane chosen[TILE_CELLS];
     bool sloped = nearby.climb_scale > 0;
     for (int y = 0; y < TILE; y++) {
-        row here = row_load((const lane *)around[4] + y * TILE),
-            above = row_add(here, row_splat(1));
-        row none = row_splat(0x100 + NAV_NO_DIRECTION), best = none;
+        row here = row_load((const lane *)around[4] + y * TILE);
+        row none = row_splat(NAV_NO_DIRECTION), best = none;
 #pragma GCC unroll 8
-        for (int direction = 0; direction < DIRECTIONS; direction++) {
-            unsigned leads = row_less(offer_from(&nearby, y, direction, sloped), above);
-            row rank = row_splat((lane)(0x100 * (direction & 1) + direction));
-            best = row_min(best, row_gate(rank, leads & nearby.gates[direction][y * GATE_STRIDE]));
+        for (int rank = DIRECTIONS - 1; rank >= 0; rank--) {
+            int direction = rank % 4 * 2 + rank / 4;
+            row offer = row_gate(offer_from(&nearby, y, direction, sloped),
+                                 nearby.gates[direction][y * GATE_STRIDE]);
+            best = row_where_equal(offer, here, row_splat((lane)direction), best);
         }
-        unsigned moving = row_less(here, row_load((const lane *)floor + y * TILE));
-        row_store(chosen + y * TILE, row_min(none, row_gate(best, moving)));
+        row start = row_load((const lane *)floor + y * TILE);
+        row_store(chosen + y * TILE, row_where_equal(here, start, none, best));
     }
     for (int i = 0; i < TILE_CELLS; i++) directions[i] = (uint8_t)chosen[i];
 }

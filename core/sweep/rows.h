@@ -5,6 +5,7 @@
 //   part_min(a, b)
 //   part_less(a, b)           a bit for each lane
 //   part_gate(a, bits)        `a`, with UNREACHED or more in the lanes whose bit is clear
+//   part_where_equal(a, b, yes, no)
 //   part_later(a, b)          the lanes of a:b from the second on
 //   part_earlier(a, b)        the lanes of a:b from the last of `a` on
 //   part_least(a)
@@ -82,6 +83,11 @@ ALWAYS_INLINE unsigned row_less(row a, row b) {
 
 ALWAYS_INLINE row row_gate(row a, unsigned bits) {
     EACH_PART(i) a.parts[i] = part_gate(a.parts[i], bits >> i * PART_LANES);
+    return a;
+}
+
+ALWAYS_INLINE row row_where_equal(row a, row b, row yes, row no) {
+    EACH_PART(i) a.parts[i] = part_where_equal(a.parts[i], b.parts[i], yes.parts[i], no.parts[i]);
     return a;
 }
 

@@ -19,6 +19,10 @@ ALWAYS_INLINE part part_gate(part a, unsigned bits) {
     return a | (lane)~bits << (8 * sizeof(lane) - 1);
 }
 
+ALWAYS_INLINE part part_where_equal(part a, part b, part yes, part no) {
+    return a == b ? yes : no;
+}
+
 ALWAYS_INLINE part part_later(part a, part b) {
     (void)a;
     return b;

@@ -12,6 +12,7 @@ void nav_sweep_init(sweep *state, nav_search *search, bool wide) {
             scene->walker.rule == NAV_DIAGONAL_NEVER ? 2 * SWEEP_STRAIGHT : SWEEP_DIAGONAL,
         .climb_scale = is_sloped(map) ? (float)(map->climb_cost * sweep_unit(map)) : 0,
         .irregular = scene->walker.kind == BODY_DISC || totals->fenced || is_sloped(map),
+        .cuts_corners = scene->walker.rule != NAV_DIAGONAL_NO_CORNER_CUTTING,
         .best = UINT64_MAX,
     };
     double dearest = MAX(totals->max_cost * M_SQRT2 + totals->max_climb * map->climb_cost,
@@ -33,7 +34,11 @@ tile *nav_sweep_tile(sweep *state, nav_cell cell) {
         arena_take(&scene->scratch, sizeof *square + state->kernel->lane_size * 4 * TILE);
     if (!square || !ARRAY_PUSH(&scene->scratch, &state->tiles, square)) return NULL;
     nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
-    *square = (tile){.first = first, .part = part, .key = UINT64_MAX};
+    static const tile blank = {.key =
+                                   UINT64_MAX}; // copying it is faster than gcc's way to clear one
+    memcpy(square, &blank, sizeof blank);
+    square->first = first;
+    square->part = part;
     if (state->store.find)
         square->distances = (void *)state->store.find(state->store.context, first);
     state->kernel->load_edges(square);
@@ -83,6 +88,7 @@ static void offer_hop(sweep *state, const tile *square, const hop *jump, int ent
 
 void nav_sweep_visit(sweep *state, tile *square) {
     if (!square->owned && !nav_sweep_claim(state, square)) return;
+    if (state->bound.table) square->rim = rim_at(state->bound.table, square->first);
     state->kernel->visit(state, square);
     int entry = state->forward ? HOP_FROM : HOP_TO;
     EACH_HOP(jump, state->scene->map->hops, entry, square->first, TILE_CELLS) {

@@ -26,6 +26,7 @@ struct tile {
     bool doubted;    // for a field's repair, as are `seeds`
     const void *seeds[2];
     tile *around[DIRECTIONS];
+    const tile_rim *rim; // if landmarks bound the search
     // Its first and last row, then its first and last column, with what was offered to them.
     _Alignas(64) uint8_t edges[];
 };
@@ -74,12 +75,16 @@ struct sweep {
     const sweep_kernel *kernel;
     sweep_store store; // if zeroed, distances lie in the view's scratch
     bool forward;      // distances are from the seeds, and not to them
+    // For a bake: what a diagonal costs over a straight step goes by the cheaper of its two cells.
+    // A way and its reverse then differ only by the costs of their ends.
+    bool reversible;
     const aim *target; // if set, tiles are visited best first, until none can improve on `best`
     landmark_bound bound;
     uint64_t limit;    // distances from here up are not passed on
     float scales[2];   // from costs to weights: straight, diagonal
     float climb_scale; // from rises to weights; 0 unless the map is sloped
     bool irregular;    // a step between two cells where the body stands may be barred, or dearer
+    bool cuts_corners; // or takes no diagonal at all
     int64_t least_diagonal;
     bool overflowed;
     uint64_t best;
@@ -96,11 +101,10 @@ static inline double sweep_unit(const surface *map) {
     return SWEEP_STRAIGHT / (double)surface_census(map)->min_cost;
 }
 
-// A lower bound on the rest of the way from a cell where the body stands; 0 with no target.
+// A lower bound on the rest of the way, without landmarks; 0 with no target.
 ALWAYS_INLINE uint64_t sweep_estimate(const sweep *state, nav_cell cell) {
-    if (!state->target) return 0;
-    uint64_t estimate = aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal);
-    return state->bound.table ? MAX(estimate, landmark_estimate(&state->bound, cell)) : estimate;
+    return state->target ? aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal)
+                         : 0;
 }
 
 // The weight of a step on a sloped map rises by this.

@@ -102,6 +102,28 @@ ALWAYS_INLINE uint64_t descend(const sweep *engine, const plot *own, nav_cell ce
     return there + weight <= distance ? there : UINT64_MAX;
 }
 
+// The same for as many steps straight on as stay within the tile. Returns the distance there.
+ALWAYS_INLINE uint64_t descend_within(const sweep *engine, const plot *own, nav_cell *at,
+                                      uint64_t distance, int direction) {
+    const uint64_t *moves = passage_planes(own->passage, engine->forward)[direction];
+    const cell_block *block = own->site->cells;
+    int number = tile_number(at->col, at->row), dx = DX[direction], dy = DY[direction];
+    const void *lanes = own->tiles[number]->distances;
+    float scale = engine->scales[direction & 1];
+    int col = at->col, row = at->row, stride = dy * TILE + dx, index = index_in_tile(col, row);
+    int entered = number * TILE_CELLS + (engine->forward ? 0 : stride);
+    for (; !(((col ^ (col + dx)) | (row ^ (row + dy))) & ~TILE_MASK);
+         col += dx, row += dy, index += stride) {
+        uint64_t there = lane_at(engine->kernel, lanes, index + stride);
+        if (!has_bit(moves[row & CHUNK_MASK], col & CHUNK_MASK) ||
+            there + weigh(cells_open_cost(block, entered + index), scale) > distance)
+            break;
+        distance = there;
+    }
+    *at = (nav_cell){col, row};
+    return distance;
+}
+
 // Takes the hop that accounts for the distance where no step does, and returns that at its end.
 static uint64_t descend_hop(nav_search *search, sweep_trip *state, uint64_t distance) {
     const sweep *engine = &state->sweep;
@@ -124,18 +146,23 @@ static nav_result trace(nav_search *search, sweep_trip *state) {
     uint64_t distance =
         distance_in(engine, view_plot(engine->scene, chunk_of(state->at)), state->at);
     while (distance) {
-        const plot *own = view_plot(engine->scene, chunk_of(state->at));
+        nav_cell at = state->at;
+        const plot *own = view_plot(engine->scene, chunk_of(at));
+        if (engine->climb_scale == 0 && !search->starved)
+            distance = descend_within(engine, own, &at, distance, state->heading);
+        state->at = at;
+        if (!distance) break;
         uint64_t there = UINT64_MAX;
         int turn = 0;
         for (; turn < DIRECTIONS && there == UINT64_MAX; turn++)
-            there = descend(engine, own, state->at, distance, turned(state->heading, TURNS[turn]));
-        if (turn > 1) nav_route_extend(&search->scratch, way, state->at, NULL);
+            there = descend(engine, own, at, distance, turned(state->heading, TURNS[turn]));
+        if (turn > 1) nav_route_extend(&search->scratch, way, at, NULL);
         if (there != UINT64_MAX) {
             state->heading = turned(state->heading, TURNS[turn - 1]);
-            state->at = stepped(state->at, state->heading);
+            state->at = stepped(at, state->heading);
         }
         distance = there != UINT64_MAX ? there : descend_hop(search, state, distance);
-        if (spend(search, 12)) return NAV_PENDING;
+        if (spend(search, 50)) return NAV_PENDING;
     }
     nav_route_extend(&search->scratch, way, state->at, NULL);
     if (engine->forward) nav_route_reverse(way);

@@ -22,6 +22,9 @@ typedef struct {
 typedef struct {
     _Alignas(64) lane weights[2][2][3][TILE_CELLS];
     course courses[2][2];
+    // A slanted step is open just where the straight steps from and to its lanes are, and both
+    // slanted steps from a cell cost the same. That saves a third of the work.
+    bool is_simple;
 } ground;
 
 static const _Alignas(64) lane plain_weights[2][TILE_CELLS] = {
@@ -70,6 +73,26 @@ static void weigh_forward(const sweep *state, const tile *square, ground *terrai
     }
 }
 
+// See `sweep.reversible`. It runs backward.
+static void weigh_reversibly(const sweep *state, const tile *square, ground *terrain) {
+    window costs[2];
+    gather_values(&costs[BY_ROWS], &state->scene->cursor, COSTS, square->first);
+    transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
+    for (int i = 0; i < 2 * 2 * 3; i++) {
+        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
+        lane *weights = terrain->weights[lines][way][k];
+        for (int y = 0; y < TILE; y++) {
+            // The bits of positive floats are in the order of their values.
+            row own = own_row(&costs[lines], y),
+                cheaper = row_min(own, window_row(&costs[lines], y, direction));
+            row extra = row_subtract(row_weigh(cheaper, state->scales[k > 0]),
+                                     row_weigh(cheaper, state->scales[0]));
+            row_store(weights + y * TILE, row_add(row_weigh(own, state->scales[0]), extra));
+        }
+        terrain->courses[lines][way].weights[k] = weights;
+    }
+}
+
 // Gives each course weights of its own, with what its steps climb.
 static void weigh_climbs(const sweep *state, const tile *square, ground *terrain) {
     window heights[2];
@@ -105,12 +128,18 @@ ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrai
             gates_of(columns->moves[COURSES[BY_COLUMNS][i / 3][i % 3]], square->first);
     }
     const census *map = surface_census(state->scene->map);
-    if ((state->forward ? map->max_cost : square->part->site->cells->census.max_cost) ==
-        map->min_cost) {
+    bool is_level = state->forward ? map->max_cost == map->min_cost
+                                   : tile_costs_at_most(square->part->site->cells, square->first,
+                                                        map->min_cost);
+    terrain->is_simple = !state->irregular && !state->cuts_corners &&
+                         (is_level || !(state->forward || state->reversible));
+    if (is_level) {
         use_weights(terrain->courses[BY_ROWS], plain_weights[0], plain_weights[1]);
         use_weights(terrain->courses[BY_COLUMNS], plain_weights[0], plain_weights[1]);
     } else if (state->forward) {
         weigh_forward(state, square, terrain);
+    } else if (state->reversible) {
+        weigh_reversibly(state, square, terrain);
     } else {
         weigh_backward(state, square, terrain);
     }
@@ -123,28 +152,41 @@ ALWAYS_INLINE row step_from(const course *steps, int k, int line, row distances)
 }
 
 // The least of `next` and what the line before offers it.
-ALWAYS_INLINE row relax(const course *steps, int line, row distances, row next) {
-    row straight = row_min(next, step_from(steps, 0, line, distances));
-    return row_min(row_min(straight, row_down(step_from(steps, 1, line, distances))),
-                   row_up(step_from(steps, 2, line, distances)));
+ALWAYS_INLINE row relax(const course *steps, bool is_simple, int line, row distances, row next) {
+    if (!is_simple) {
+        next = row_min(next, step_from(steps, 0, line, distances));
+        return row_min(row_min(next, row_down(step_from(steps, 1, line, distances))),
+                       row_up(step_from(steps, 2, line, distances)));
+    }
+    unsigned open = steps->gates[0][line * GATE_STRIDE];
+    row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
+    row slanted = row_gate(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
+    return row_min(next,
+                   row_gate(row_min(row_min(straight, row_down(slanted)), row_up(slanted)), open));
 }
 
 // The two directions share a loop because each waits on its own last row.
-static bool run_pass(lane *distances, const course both[2]) {
-    const course on = both[ON], back = both[BACK];
+ALWAYS_INLINE bool run_courses(lane *distances, const course both[2], bool is_simple) {
+    course on = both[ON], back = both[BACK];
+    if (is_simple) memcpy(back.weights, on.weights, sizeof on.weights); // to need fewer registers
     row onward = row_load(distances), backward = row_load(distances + TILE_MASK * TILE);
     part changed = {0};
     UNROLL_PASS
     for (int i = 0; i < TILE_MASK; i++) {
         lane *ahead = distances + (i + 1) * TILE, *behind = distances + (TILE_MASK - 1 - i) * TILE;
         row before = row_load(ahead);
-        row_store(ahead, onward = relax(&on, i, onward, before));
+        row_store(ahead, onward = relax(&on, is_simple, i, onward, before));
         changed = note_change(changed, before, onward);
         before = row_load(behind);
-        row_store(behind, backward = relax(&back, TILE_MASK - i, backward, before));
+        row_store(behind, backward = relax(&back, is_simple, TILE_MASK - i, backward, before));
         changed = note_change(changed, before, backward);
     }
     return has_any_bit(changed);
+}
+
+static bool run_pass(lane *distances, const ground *terrain, int lines) {
+    return terrain->is_simple ? run_courses(distances, terrain->courses[lines], true)
+                              : run_courses(distances, terrain->courses[lines], false);
 }
 
 // `end` is ON for the first line and BACK for the last: where that course starts.
@@ -180,11 +222,11 @@ ALWAYS_INLINE void settle(const sweep *state, tile *square, const ground *terrai
         take_offers(square, BY_COLUMNS, forms[BY_COLUMNS]);
     }
     square->offered = 0;
-    run_pass(forms[lines], terrain->courses[lines]);
+    run_pass(forms[lines], terrain, lines);
     for (int quiet = 0; quiet < needed;) {
         transpose_tile(forms[!lines], forms[lines]);
         lines = !lines;
-        quiet = run_pass(forms[lines], terrain->courses[lines]) ? 0 : quiet + 1;
+        quiet = run_pass(forms[lines], terrain, lines) ? 0 : quiet + 1;
     }
 }
 
@@ -214,13 +256,15 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
 }
 
 // The same by landmarks. It is capped, so that adding a distance cannot wrap.
-static row landmark_line(const landmark_bound *bound, nav_cell first, int lines) {
-    const bearings *cells = bearings_at(bound->table, first);
-    int shift = bound->table->shift, stride = lines == BY_ROWS ? 1 : TILE;
-    _Alignas(64) lane gaps[TILE];
-    for (int i = 0; i < TILE; i++) gaps[i] = bearing_gap(cells + i * stride, &bound->goals);
-    return row_times(row_min(row_load(gaps), row_splat((UNREACHED / 2) >> shift)),
-                     (lane)1 << shift);
+ALWAYS_INLINE row landmark_line(const landmark_bound *bound, const rim_side *side) {
+    uint16_t gaps[TILE] = {0};
+    _Alignas(64) lane lanes[TILE];
+    for (int k = 0; k < LANDMARKS; k++)
+        for (int i = 0; i < TILE; i++)
+            gaps[i] = (uint16_t)MAX(gaps[i], gap_outside(side->to[k][i], &bound->goals, k));
+    int shift = bound->table->shift;
+    for (int i = 0; i < TILE; i++) lanes[i] = MIN((lane)gaps[i], (UNREACHED / 2) >> shift) << shift;
+    return row_load(lanes);
 }
 
 ALWAYS_INLINE tile *tile_beside(sweep *state, tile *square, int direction) {
@@ -236,7 +280,7 @@ ALWAYS_INLINE void offer_side(sweep *state, tile *square, const course *steps, c
                               int lines, int way) {
     int line = way == ON ? TILE_MASK : 0;
     row limit = row_splat((lane)state->limit);
-    row offers = relax(steps, line, row_load(form + line * TILE), limit);
+    row offers = relax(steps, false, line, row_load(form + line * TILE), limit);
     if (!row_less(offers, limit)) return;
     tile *next = tile_beside(state, square, COURSES[lines][way][0]);
     if (UNLIKELY(!next)) return;
@@ -249,8 +293,10 @@ ALWAYS_INLINE void offer_side(sweep *state, tile *square, const course *steps, c
         nav_cell first = next->first;
         *(lines == BY_ROWS ? &first.row : &first.col) += TILE_MASK - line;
         row estimates = estimate_line(state, first, lines);
-        if (state->bound.table)
-            estimates = row_max(estimates, landmark_line(&state->bound, first, lines));
+        if (square->rim)
+            estimates =
+                row_max(estimates, landmark_line(&state->bound,
+                                                 &square->rim->sides[COURSES[lines][way][0] / 2]));
         offers = row_add(offers, estimates);
     }
     sweep_queue(state, next, row_least(row_gate(offers, better)));
@@ -267,7 +313,11 @@ ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const course *steps,
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
     next->offered |= 1 << BY_ROWS;
     nav_cell cell = stepped((nav_cell){square->first.col + x, square->first.row + y}, direction);
-    sweep_queue(state, next, offer + sweep_estimate(state, cell));
+    uint64_t estimate = sweep_estimate(state, cell);
+    if (square->rim)
+        estimate =
+            MAX(estimate, landmark_estimate(&state->bound, &square->rim->corners[direction / 2]));
+    sweep_queue(state, next, offer + estimate);
 }
 
 static void find_arrival(sweep *state, const tile *square) {
@@ -290,10 +340,11 @@ ALWAYS_INLINE bool nears_range(const lane *distances) {
 }
 
 static void visit(sweep *state, tile *square) {
-
     ground terrain;
     _Alignas(64) lane columns[TILE_CELLS];
     lane *forms[2] = {square->distances, columns};
+    for (size_t i = 0; square->rim && i < sizeof *square->rim; i += 64)
+        __builtin_prefetch((const char *)square->rim + i);
     survey(state, square, &terrain);
     settle(state, square, &terrain, forms);
     if (UNLIKELY(nears_range(forms[BY_ROWS]))) state->overflowed = true;

@@ -48,6 +48,17 @@ ALWAYS_INLINE const cell_block *block_at(reader *cursor, cell_values which, nav_
                             : read_chunk(cursor, chunk_of(cell));
 }
 
+ALWAYS_INLINE void gather_column(lane *to, const cell_block *block, int index, int count) {
+    if (block->form == CELLS_BYTES) {
+#pragma GCC unroll 16
+        for (int i = 0; i < count; i++)
+            to[i * WINDOW] = lane_of_cost(block->costs[index + i * TILE]);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        to[i * WINDOW] = lane_of_cost(cells_open_cost(block, index + i * TILE));
+}
+
 static void gather_values(window *result, reader *cursor, cell_values which, nav_cell first) {
     row_store(result->lanes + WINDOW_LANES - TILE, row_splat(0));
 #pragma GCC unroll 3
@@ -55,14 +66,14 @@ static void gather_values(window *result, reader *cursor, cell_values which, nav
         nav_cell own = {first.col, first.row + (band - 1) * TILE + BAND_FROM[band]};
         lane *to = result->lanes + BAND_AT[band];
         const cell_block *block = block_at(cursor, which, own);
+        cells_form form = block->form;
         int index = index_in_chunk(own.col, own.row);
         for (int i = 0; i < BAND_ROWS[band]; i++)
-            row_store(to + i * WINDOW + 1, row_of_costs(block, block->form, index + i * TILE));
+            row_store(to + i * WINDOW + 1, row_of_costs(block, form, index + i * TILE));
         for (int x = -1; x <= TILE; x += TILE + 1) {
             block = block_at(cursor, which, (nav_cell){own.col + x, own.row});
             index = index_in_chunk(own.col + x, own.row);
-            for (int i = 0; i < BAND_ROWS[band]; i++)
-                to[i * WINDOW + 1 + x] = lane_of_cost(cells_open_cost(block, index + i * TILE));
+            gather_column(to + 1 + x, block, index, BAND_ROWS[band]);
         }
     }
 }

@@ -117,7 +117,7 @@ TEST(each_allocation_of_a_bake_may_fail) {
         nav_grid_release(cold);
         CHECK(result == NAV_OK || (failed && result == NAV_NO_MEMORY));
         if (result != NAV_OK) continue;
- nav_grid *level = keep_grid(nav_bake_result(search));
- CHECK_EQUAL(cost_between(level, 0, 0, 4, 0), cost_between(plain, 0, 0, 4, 0));
+        nav_grid *level = keep_grid(nav_bake_result(search));
+        CHECK_EQUAL(cost_between(level, 0, 0, 4, 0), cost_between(plain, 0, 0, 4, 0));
     }
 }

@@ -29,6 +29,18 @@ static void fill_patch(model *map, int side, float cost, int one_cell_in) {
 }
 
 // Mostly open maps go to jump point search, and cluttered or weighted ones to the sweeps.
+// Passages one cell wide, with some loops.
+static void carve_maze(model *map) {
+    int odds = random_between(2, 60);
+    for (int y = 0; y < map->rows; y++)
+        for (int x = 0; x < map->cols; x++) {
+            if (x % 2 == 0 || y % 2 == 0) continue;
+            bool northward = one_in(2);
+            map->terrain[y * map->cols + x] = 0;
+            if (!one_in(odds)) map->terrain[(y - northward) * map->cols + x - !northward] = 0;
+        }
+}
+
 static void fill_terrain(model *map) {
     float ground = map->cost_style == ONE_COST ? random_cost(ONE_COST) : 1;
     bool noisy = one_in(6), cluttered = one_in(5);
@@ -36,6 +48,10 @@ static void fill_terrain(model *map) {
         map->terrain[i] = noisy ? random_cost(map->cost_style) : ground;
     for (int i = map->count / 150; i >= 0; i--)
         fill_patch(map, 14, random_cost(map->cost_style), 1);
+    if (one_in(6)) {
+        carve_maze(map);
+        return;
+    }
     for (int i = random_between(0, map->count / 250 + 1); i > 0; i--)
         fill_patch(map, one_in(3) ? 60 : 10, 0, 1);
     for (int i = random_between(0, map->count / 1500 + 1); i > 0; i--) fill_patch(map, 10, 0, 3);
