@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "api/call.h"
+#include "api/convert.h"
 #include "base/log.h"
 #include "import/disk.h"
 #include "store/store.h"
@@ -73,12 +74,15 @@ static void import_entry(folder *f, size_t index, call *c) {
         log_info("passed over %s, which has no rows of cells", file);
         return;
     }
+    if (!map.request->has_bake_case) SET_OPTIONAL(map.request, bake, true);
     if (!name_grid(f, index, c, map.request) || store_has_map(c->service, map.request)) return;
     c->method = method_find(text_of("ImportGrid"));
     c->request = map.request;
     call_submit(c, 0);
     while (!*(bool *)c->envelope) uv_run(c->service->loop, UV_RUN_ONCE);
     const Navd__V1__Grid *grid = c->reply;
+    if (c->error.code == CODE_RESOURCE_EXHAUSTED && map.request->bake)
+        failure_prefix(&c->error, "loading and baking (see bake=false in docs/maps.md): ");
     if (!c->error.code)
         log_info("loaded the grid %s, %u by %u: %s", grid->name, grid->cols, grid->rows,
                  grid->rule);

@@ -20,8 +20,9 @@ typedef nav_result stage(nav_search *search, bake_task *task);
 
 struct bake_task {
     stage *next, *after_field;
-    size_t done;  // of what the current stage goes through
-    int landmark; // that the field leads to; -1 for the first
+    size_t done;                     // of what the current stage goes through
+    int landmark;                    // that the field leads to; -1 for the first
+    ARRAY(const bake_table *) known; // retained; the last is being compared
     draft terrain;
     nav_search *builder; // of the fields
     nav_field *field;
@@ -106,7 +107,7 @@ static nav_result count_undercuts(nav_search *search, bake_task *task) {
     while (task->done < box_area(map->chunks)) {
         nav_cell chunk = box_cell(map->chunks, task->done++);
         const site *own = site_at(map, chunk);
-        map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
+        if (own->obstacles) map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
         if (spend(search, own->obstacles ? 10000 : 50)) return NAV_PENDING;
     }
     return go_on(task, NULL);
@@ -236,13 +237,22 @@ static nav_result lift_obstacles(nav_search *search, bake_task *task) {
     return task->table && task->builder ? go_on(task, list_tiles) : NAV_NO_MEMORY;
 }
 
-static nav_result begin_unless_current(nav_search *search, bake_task *task) {
+static nav_result look_for_table(nav_search *search, bake_task *task) {
     static const nav_op clear = {.kind = NAV_OP_CLEAR_OBSTACLES};
-    if (nav_table_is_current(search->grid)) {
-        task->baked = retain(search->grid);
-        return go_on(task, NULL);
+    const nav_grid *grid = search->grid;
+    while (task->known.count) {
+        const bake_table *table = task->known.items[task->known.count - 1];
+        if (task->done == box_area(grid->ground.chunks)) {
+            task->table = retain(table);
+            return go_on(task, attach_table);
+        }
+        bool fits = (task->done || nav_table_fits_rules(table, grid)) &&
+                    nav_table_fits_chunk(table, grid, box_cell(grid->ground.chunks, task->done));
+        task->done = fits ? task->done + 1 : 0;
+        if (!fits) release(task->known.items[--task->known.count]);
+        if (spend(search, 3000)) return NAV_PENDING;
     }
-    TRY(nav_draft_begin(search, &task->terrain, search->grid, &clear, 1));
+    TRY(nav_draft_begin(search, &task->terrain, grid, &clear, 1));
     return go_on(task, lift_obstacles);
 }
 
@@ -255,6 +265,7 @@ static nav_result step(nav_search *search, void *state) {
 static void clean_up(void *state) {
     bake_task *task = state;
     nav_search_destroy(task->builder);
+    while (task->known.count) release(task->known.items[--task->known.count]);
     release(task->field);
     release(task->table);
     release(task->baked);
@@ -263,11 +274,20 @@ static void clean_up(void *state) {
 
 static const task_kind kind = {step, clean_up, sizeof(bake_task)};
 
-nav_result nav_bake_begin(nav_search *search, const nav_grid *grid) {
+static nav_result begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
+                        size_t peer_count) {
     bake_task *task = nav_task_start(search, &kind, grid);
-    if (task) task->next = begin_unless_current;
-    if (task) search->toll = 200 * (int64_t)box_area(grid->ground.chunks);
-    return nav_task_begun(search, task ? NAV_OK : NAV_NO_MEMORY);
+    if (!task) return NAV_NO_MEMORY;
+    for (size_t i = 0; i <= peer_count; i++) {
+        const bake_table *table = (i < peer_count ? peers[i] : grid)->ground.bake;
+        if (table && ARRAY_PUSH(&search->scratch, &task->known, table)) retain(table);
+    }
+    return go_on(task, look_for_table);
+}
+
+nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
+                          size_t peer_count) {
+    return nav_task_begun(search, begin(search, grid, peers, peer_count));
 }
 
 nav_grid *nav_bake_result(nav_search *search) {

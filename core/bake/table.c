@@ -3,6 +3,8 @@
 #include "grid/edges.h"
 #include "nav/bake.h"
 
+#include <string.h>
+
 static void destroy_table(void *object) {
     release(((bake_table *)object)->terrain);
     nav_free(object);
@@ -75,6 +77,10 @@ nav_bake_state nav_grid_bake_state(const nav_grid *grid) {
     return nav_table_in_use(grid) ? NAV_BAKE_IN_USE : NAV_BAKE_OUTDATED;
 }
 
+bool nav_grids_share_bake(const nav_grid *a, const nav_grid *b) {
+    return a->ground.bake && a->ground.bake == b->ground.bake;
+}
+
 int32_t nav_count_undercuts(const surface *map, const site *chunk, box area) {
     if (box_is_empty(area) || chunk == &nav_wall_site) return 0;
     const site *baked = site_at(&map->bake->terrain->ground, chunk->chunk);
@@ -108,19 +114,23 @@ bool nav_has_short_cut(const surface *map) {
     return has_hop_beyond(map->hops, map->bake->terrain->ground.hops);
 }
 
-bool nav_table_is_current(const nav_grid *grid) {
-    const surface *map = &grid->ground;
-    if (!map->bake || map->has_short_cut) return false;
-    const nav_grid *terrain = map->bake->terrain;
-    if (terrain->def.diagonal != grid->def.diagonal ||
-        !same_cell(terrain->def.first_cell, grid->def.first_cell) ||
-        has_hop_beyond(terrain->ground.hops, map->hops))
-        return false;
-    for (size_t i = 0; i < box_area(map->chunks); i++) {
-        nav_cell chunk = box_cell(map->chunks, i);
-        const site *own = site_at(map, chunk), *baked = site_at(&terrain->ground, chunk);
-        if (own->terrain != baked->terrain || own->heights != baked->heights ||
-            own->exits != baked->exits)
+bool nav_table_fits_rules(const bake_table *table, const nav_grid *grid) {
+    const surface *map = &grid->ground, *baked = &table->terrain->ground;
+    return table->terrain->def.diagonal == grid->def.diagonal &&
+           memcmp(&map->bounds, &baked->bounds, sizeof(box)) == 0 &&
+           map->has_relief == baked->has_relief && map->climb_cost == baked->climb_cost &&
+           !has_hop_beyond(map->hops, baked->hops) && !has_hop_beyond(baked->hops, map->hops);
+}
+
+bool nav_table_fits_chunk(const bake_table *table, const nav_grid *grid, nav_cell chunk) {
+    const site *own = site_at(&grid->ground, chunk),
+               *baked = site_at(&table->terrain->ground, chunk);
+    for (int y = 0; y < CHUNK; y++) {
+        uint64_t opened;
+        if ((own->terrain != baked->terrain &&
+             nav_cells_differing(own->terrain, baked->terrain, y)) ||
+            nav_edges_differing(own, baked, y, &opened) || nav_heights_differing(own, baked, y) ||
+            own->heights->open[y] != baked->heights->open[y])
             return false;
     }
     return true;

@@ -86,5 +86,6 @@ int32_t nav_count_undercuts(const surface *map, const site *chunk, box area);
 // Whether a baked map has a hop that the baked terrain lacks or makes dearer.
 bool nav_has_short_cut(const surface *map);
 
-// Whether baking the grid again would measure the same terrain.
-bool nav_table_is_current(const nav_grid *grid);
+// Whether the table was made for terrain like the grid's: in all but its chunks, and in one chunk.
+bool nav_table_fits_rules(const bake_table *table, const nav_grid *grid);
+bool nav_table_fits_chunk(const bake_table *table, const nav_grid *grid, nav_cell chunk);

@@ -276,11 +276,12 @@ ALWAYS_INLINE tile *tile_beside(sweep *state, tile *square, int direction) {
     return square->around[direction];
 }
 
-ALWAYS_INLINE void offer_side(sweep *state, tile *square, const course *steps, const lane *form,
+ALWAYS_INLINE void offer_side(sweep *state, tile *square, const ground *terrain, const lane *form,
                               int lines, int way) {
     int line = way == ON ? TILE_MASK : 0;
     row limit = row_splat((lane)state->limit);
-    row offers = relax(steps, false, line, row_load(form + line * TILE), limit);
+    row offers = relax(&terrain->courses[lines][way], terrain->is_simple, line,
+                       row_load(form + line * TILE), limit);
     if (!row_less(offers, limit)) return;
     tile *next = tile_beside(state, square, COURSES[lines][way][0]);
     if (UNLIKELY(!next)) return;
@@ -353,7 +354,7 @@ static void visit(sweep *state, tile *square) {
     for (int i = 0; i < 4; i++) {
         int lines = i / 2, way = i % 2;
         row_store(edge_of(square, lines, way), row_load(forms[lines] + way * TILE_MASK * TILE));
-        offer_side(state, square, &terrain.courses[lines][way], forms[lines], lines, way);
+        offer_side(state, square, &terrain, forms[lines], lines, way);
         offer_corner(state, square, &terrain.courses[BY_ROWS][way], way, 1 + lines);
     }
 }

@@ -79,6 +79,7 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     out->cols = (uint32_t)def->cols;
     out->rows = (uint32_t)def->rows;
     out->diagonal = (Navd__V1__Grid__Diagonal)def->diagonal;
+    out->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
     write_point(def->origin, out->origin);
     write_cell(def->first_cell, out->first_cell);
     SET_OPTIONAL(out, cell_size, def->cell_size);

@@ -41,6 +41,10 @@ static bool inherit(new_grid *made, const grid_slot *source) {
     return made->grid && roster_copy(&made->trees, &source->trees);
 }
 
+static void bake_and_install(call *c) {
+    new_grid_bake(c, ((Navd__V1__PutGridRequest *)c->request)->bake, new_grid_install);
+}
+
 static void clone_grid(call *c) {
     const char *other = clashes_with_clone(c->request);
     c->slot->has_relatives = c->source->has_relatives = true;
@@ -52,7 +56,7 @@ static void clone_grid(call *c) {
     else if (!inherit(c->state, c->source))
         fail_memory(&c->error);
     else
-        new_grid_install(c);
+        bake_and_install(c);
 }
 
 static nav_result begin_from_cells(task *t, nav_search *search) {
@@ -67,7 +71,7 @@ void put_grid(call *c) {
         clone_grid(c);
     else
         new_grid_build(c, request->heightfield || request->mesh ? EFFORT_HIGH : 0, &build,
-                       new_grid_install);
+                       bake_and_install);
 }
 
 // The others

@@ -6,6 +6,8 @@
 
 // grids.c
 call_stage put_grid, import_grid, get_grid, list_grids, delete_grid;
+
+call_stage bake_grid;
 // layers.c
 call_stage get_cells, get_buildable;
 // export.c, restore.c

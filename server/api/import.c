@@ -52,6 +52,10 @@ static void install(call *c) {
     reply->has_walls_case = NAVD__V1__GRID__HAS_WALLS_WALLS;
 }
 
+static void bake_and_install(call *c) {
+    new_grid_bake(c, ((Navd__V1__ImportGridRequest *)c->request)->bake, install);
+}
+
 void import_grid(call *c) {
     static const core_task build = {begin_from_file, new_grid_take};
     const Navd__V1__ImportGridRequest *request = c->request;
@@ -59,5 +63,5 @@ void import_grid(call *c) {
     if (!made) return;
     READ_RULES(&made->def, request);
     c->is_unsliced = true;
-    new_grid_build(c, EFFORT_HIGH, &build, install);
+    new_grid_build(c, EFFORT_HIGH, &build, bake_and_install);
 }

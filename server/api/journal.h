@@ -37,7 +37,8 @@ typedef enum change_state {
 typedef struct change {
     change_state state;
     bool is_blocking;
-    bool is_known_new;  // it is being replayed, and was no repeat the first time
+    bool is_known_new; // it is being replayed, and was no repeat the first time
+    bool has_new_bake;
     bool has_done_part; // of a batch
     uint64_t number;
     uint64_t epoch; // if not 0, that of a history which the call starts

@@ -48,6 +48,7 @@ static method rows[] = {
     {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
     {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
     {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
+    {"BakeGrid", "POST " GRID "/bake", WRITES, .start = bake_grid},
     {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
     {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .has_bulk_reply = true,
      .reply_file = "data"},

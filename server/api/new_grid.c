@@ -46,13 +46,20 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->radius = def->radius;
     out->ttl_seconds = lease_seconds(ttl);
     out->bytes = stats.bytes;
+    out->baked = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+    out->bake_outdated = nav_grid_bake_state(grid) == NAV_BAKE_OUTDATED;
     out->links = (uint32_t)stats.links;
     if (!list_profiles(&c->arena, grid, stats.profiles, out)) return fail_memory(&c->error);
     return true;
 }
 
+static void drop_peers(world *w, new_grid *made) {
+    while (made->peer_count) world_discard_grid(w, made->peers[--made->peer_count]);
+}
+
 static void drop_new_grid(call *c) {
     new_grid *made = c->state;
+    drop_peers(&c->service->world, made);
     world_discard_grid(&c->service->world, made->grid);
     world_clear_fields(&c->service->world, &made->fields);
     roster_clear(&c->service->world, &made->crowds);
@@ -146,10 +153,12 @@ void new_grid_install(call *c) {
     if (!has_room_for_grid(c) || !describe_grid(c, slot->name, made->grid, made->lease, c->reply))
         return;
     world_replace_grid(&c->service->world, slot, made->grid);
+    c->change.has_new_bake = made->has_new_bake;
     slot->fields = made->fields;
     slot->crowds = made->crowds;
     slot->trees = made->trees;
     if (made->lease) lease_start(made->lease, slot);
+    drop_peers(&c->service->world, made);
     *made = (new_grid){0};
     events_report_replacement(slot);
 }

@@ -10,8 +10,11 @@ typedef struct new_grid {
     table fields; // of hosted_field
     roster crowds, trees;
     lease *lease;
-    const core_task *part; // that new_grid_build is running
-    float *cast_heights;   // what a mesh is cast into
+    const core_task *part;     // that new_grid_build is running
+    float *cast_heights;       // what a mesh is cast into
+    const nav_grid *peers[32]; // whose bakes it may be able to share
+    size_t peer_count;
+    bool has_new_bake;
 } new_grid;
 
 // For a first stage. Makes call->state `size` bytes that start with a new_grid, or fails the call
@@ -39,6 +42,9 @@ bool new_grid_place(task *t, nav_rect area);
 
 // As new_grid_begin, with the geometry, the rules and the cells of a request.
 nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);
+
+// Bakes the grid if that is wanted, and goes on with `then`.
+void new_grid_bake(call *c, bool is_wanted, call_stage *then);
 
 // The last stage, whose reply is a Grid.
 void new_grid_install(call *c);

@@ -112,19 +112,24 @@ static void take_field(task *t, nav_search *search) {
     nav_field_release(built);
 }
 
+static bool must_bake(const restoring *r) {
+    return r->contents->grid && r->contents->grid->bake &&
+           nav_grid_bake_state(r->made.grid) == NAV_BAKE_NONE;
+}
+
 static const core_task *next_part(const restoring *r) {
     static const core_task ground = {begin_ground, new_grid_take}, ops = {begin_ops, take_edited},
                            field = {begin_field, take_field};
     if (!r->made.grid) return &ground;
     if (!r->has_ops_done && r->contents->n_ops) return &ops;
-    return r->fields_done < r->contents->n_fields ? &field : NULL;
+    return !must_bake(r) && r->fields_done < r->contents->n_fields ? &field : NULL;
 }
 
 static bool restore_some(task *t, int64_t budget) {
     for (const core_task *part; !t->error.code && (part = next_part(t->call->state));)
         if (budget <= 0 || !task_advance(t, part, &budget)) return false;
     restoring *r = t->call->state;
-    if (!t->error.code && load_trees(t, r->contents, &r->made.trees))
+    if (!t->error.code && !must_bake(r) && load_trees(t, r->contents, &r->made.trees))
         load_crowds(t, r->contents, r->made.grid, &r->made.crowds);
     if (t->error.code == CODE_INVALID_ARGUMENT) failure_prefix(&t->error, "data: ");
     return true;
@@ -137,8 +142,20 @@ new_grid *restore_start(call *c, const Navd__V1__SnapshotContents *contents, dou
     return &r->made;
 }
 
+static void bake_and_go_on(call *c) {
+    new_grid_bake(c, true, restore_run);
+}
+
+// Restores take turns to bake, so that the rooms of one level find a bake to share.
+static void bake_or_install(call *c) {
+    if (must_bake(c->state))
+        call_wait(c, &c->service->world.rebakes, bake_and_go_on);
+    else
+        new_grid_install(c);
+}
+
 void restore_run(call *c) {
-    call_work(c, EFFORT_HIGH, restore_some, new_grid_install);
+    call_work(c, EFFORT_HIGH, restore_some, bake_or_install);
 }
 
 void restore_grid(call *c) {

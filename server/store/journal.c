@@ -133,7 +133,8 @@ void owe_strike(store *s, uint64_t number, uint32_t place) {
 
 static void note_new_grid(store *s, const call *c) {
     entry *e = entry_find(s, c->slot->name);
-    const entry *source = c->source ? entry_find(s, c->source->name) : NULL;
+    const entry *source =
+        c->source && !c->change.has_new_bake ? entry_find(s, c->source->name) : NULL;
     e->family = source ? source->family : c->change.number;
     e->base = source ? source->base : 0;
     if (c->change.map || !entry_slot(s, e)) e->map = c->change.map;
@@ -158,7 +159,8 @@ static void note_success(store *s, call *c) {
         s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
     if (is_batch(c)) strike_reads_cut_short(s, c);
     if (c->parent) c->parent->change.has_done_part = true;
-    if (c->method->access == CREATES) note_new_grid(s, c);
+    // A bake is saved with a base, so a grid with one of its own leaves its family.
+    if (c->method->access == CREATES || c->change.has_new_bake) note_new_grid(s, c);
 }
 
 // Returns whether the call must wait for a strike. Nothing is written while the store is loading.

@@ -62,6 +62,7 @@ typedef struct world {
     pool *pool;
     void (*expire)(struct world *, grid_slot *); // must delete the grid, whose TTL has run out
     job_queue chores;                            // freeing what is too large to free on the loop
+    list rebakes;                                // of the tickets of restores that must bake
     table slots;
     size_t grid_count, graph_count;
     uint64_t last_epoch;

@@ -41,6 +41,7 @@ describe("encodings", () => {
       GetBuildable: { grid, keepConnected: { from: [cell(0, 0)], to: [cell(1, 1)] } },
       Batch: { grid, calls: [{ path: { ...query, watch: "a/é" } }, { sample: { field } }] },
       DeleteWatch: { grid, watch: "a/é" },
+      BakeGrid: { grid },
       ExportGrid: { grid },
       RestoreGrid: { grid, data: snapshot.data },
       PutField: { grid, field, goals: [{ at: cell(2, 0) }] },

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "7406e161481c9c67";
+const PINNED = "577dae02aa47d0ac";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>
@@ -98,6 +98,7 @@ async function hashOfAnswers(call) {
       }
       record(await call("GetField", { grid, field, distances: true }), "directions", "distances");
       if (diagonal !== (costs.length > 1 ? "ONE_CORNER" : "NO_CORNER_CUTTING")) continue;
+      await call("BakeGrid", { grid });
       await playRoom(call, grid, place, (reply) => hash.update(canonical(reply)));
     }
   }

@@ -27,6 +27,8 @@ describe("grids", () => {
       walkable: 3,
       obstacles: 0,
       targets: 0,
+      baked: false,
+      bakeOutdated: false,
       links: 0,
       profiles: ["default"],
       radius: 0,

@@ -3,11 +3,6 @@
 
 enum { OBSTACLES = 50, OBSTACLE_SIDE = 2 };
 
-static nav_grid *baked(const nav_grid *grid) {
-    run(nav_bake_begin(search, grid));
-    return nav_bake_result(search);
-}
-
 static void clear_block(map *level, nav_cell first) {
     for (int y = first.row; y < first.row + OBSTACLE_SIDE && y < level->rows; y++)
         for (int x = first.col; x < first.col + OBSTACLE_SIDE && x < level->cols; x++)

@@ -13,6 +13,9 @@ enum { PASSES = 3, QUERIES = 200, MAX_MAPS = 256 };
 extern nav_memory *memory;
 extern nav_search *search;
 
+// Makes those two.
+void start_bench(nav_simd simd);
+
 typedef struct {
     nav_cell from, to;
     double cost; // by the yardstick, or -1
@@ -36,9 +39,16 @@ typedef struct {
 
 // Reads every Moving AI map in `folder` that has a scenario file beside it.
 map_set load_set(const char *folder, const char *only);
+// One generated map with random queries.
+map_set generate_set(bool muddy);
+void free_set(map_set set);
+
+// Returns its output.
+FILE *run_program(char *const arguments[]);
 
 // Runs the yardstick on the map's queries, if it has not yet, and takes their costs from it.
 void measure_yardstick(map *level);
+void measure_yardstick_on(map *level, int queries);
 // The yardstick's time for a field; `distances` may be NULL.
 double yardstick_field(const map *level, nav_cell goal, double *distances);
 
@@ -50,6 +60,7 @@ void save_map(map *level);
 uint8_t *read_costs(FILE *file, int cols, int rows);
 
 nav_grid *grid_of(const map *level);
+nav_grid *baked(const nav_grid *grid);
 
 // Ends the run if a task fails or an answer is wrong.
 void run(nav_result begun);
@@ -64,6 +75,7 @@ nav_field *build_field(const nav_grid *grid, nav_cell goal);
 
 // The time of one query.
 double time_queries(const nav_grid *grid, nav_path_query options, const query *queries, int count);
+double time_field(const nav_grid *grid, nav_cell goal);
 // Returns the time of one path in this first pass, which derives what later ones reuse.
 double check_costs(const nav_grid *grid, const map *level);
 

@@ -39,3 +39,8 @@ nav_field *build_field(const nav_grid *grid, nav_cell goal) {
     run(nav_field_begin(search, grid, &(nav_field_def){.goals = &only, .goal_count = 1}));
     return nav_field_result(search);
 }
+
+nav_grid *baked(const nav_grid *grid) {
+    run(nav_bake_begin(search, grid, NULL, 0));
+    return nav_bake_result(search);
+}

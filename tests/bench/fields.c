@@ -10,11 +10,6 @@ static float *distances_of(const nav_field *field, const map *level) {
     return distances;
 }
 
-static double time_build(const nav_grid *grid, nav_cell goal) {
-    return BEST_TIME(nav_field_release(build_field(grid, goal)),
-                     nav_search_reset(search, SIZE_MAX));
-}
-
 // Returns the yardstick's time.
 static double check_field(const nav_grid *grid, const map *level, nav_cell goal) {
     double *expected = malloc((size_t)level->cols * level->rows * sizeof *expected);
@@ -44,7 +39,7 @@ void bench_fields(map_set *set) {
         double yardstick = 0, time = 0;
         for (int i = 0; i < GOALS; i++) {
             yardstick += check_field(grid, level, goal_of(level, i)) / GOALS;
-            time += time_build(grid, goal_of(level, i)) / GOALS;
+            time += time_field(grid, goal_of(level, i)) / GOALS;
         }
         printf("  %-24s %12.1f %10.1f %8.1f\n", level->name, yardstick, time,
                add_to_mean(&all, yardstick / time));
@@ -98,7 +93,7 @@ void bench_repairs(map_set *set) {
     for (map *level = set->maps; level < set->maps + set->count; level++) {
         measure_yardstick(level);
         nav_grid *grid = grid_of(level);
-        double build = time_build(grid, goal_of(level, 1)), times[REPAIRS];
+        double build = time_field(grid, goal_of(level, 1)), times[REPAIRS];
         time_repairs(level, times);
         printf("  %-24s %12.1f %10.1f %10.1f %14.1f\n", level->name, build, times[REPAIRS / 2],
                times[REPAIRS * 9 / 10], build / times[REPAIRS / 2]);

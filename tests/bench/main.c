@@ -2,11 +2,6 @@
 
 #include <dirent.h>
 #include <getopt.h>
-#include <malloc.h>
-#include <time.h>
-
-nav_memory *memory;
-nav_search *search;
 
 static const char USAGE[] =
     "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
@@ -37,31 +32,6 @@ enum { PARTS = sizeof parts / sizeof *parts };
 
 static const char *only_parts, *only_maps = "";
 
-void die(const char *cause) {
-    fprintf(stderr, "navd-bench: %s\n", cause);
-    exit(1);
-}
-
-double cpu_micros(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-}
-
-static void report(const char *what, double value, const char *relation, double target, bool met) {
-    printf("%-72s %8.2f", what, value);
-    if (target) printf("   %s %-5g %s", relation, target, met ? "met" : "MISSED");
-    printf("\n");
-}
-
-void report_at_least(const char *what, double value, double target) {
-    report(what, value, ">=", target, value >= target);
-}
-
-void report_at_most(const char *what, double value, double target) {
-    report(what, value, "<=", target, value <= target);
-}
-
 static bool is_wanted(const char *part) {
     return !only_parts || strstr(only_parts, part);
 }
@@ -69,8 +39,7 @@ static bool is_wanted(const char *part) {
 static int run_set(map_set set) {
     for (int part = 0; set.count && part < PARTS; part++)
         if (parts[part].on_set && is_wanted(parts[part].name)) parts[part].on_set(&set);
-    for (int i = 0; i < set.count; i++) free(set.maps[i].costs);
-    free(set.maps);
+    free_set(set);
     return set.count;
 }
 
@@ -90,21 +59,6 @@ static int run_folder(const char *folder, int depth) {
     return found;
 }
 
-static void run_generated(void) {
-    for (int muddy = 0; muddy < 2; muddy++) {
-        map_set set = {"generated", malloc(sizeof(map)), 1};
-        REQUIRE(set.maps);
-        *set.maps = generate_map(512, 512, muddy);
-        for (; set.maps->query_count < QUERIES; set.maps->query_count++) {
-            query *added = &set.maps->queries[set.maps->query_count];
-            added->from = random_open_cell(set.maps);
-            added->to = random_open_cell(set.maps);
-        }
-        save_map(set.maps);
-        run_set(set);
-    }
-}
-
 static nav_simd read_options(int argc, char **argv) {
     static const struct option options[] = {
         {"only", 1, NULL, 'o'}, {"map", 1, NULL, 'm'}, {"simd", 1, NULL, 's'}, {0}};
@@ -121,16 +75,10 @@ static nav_simd read_options(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     nav_simd simd = read_options(argc, argv);
-    // The yardstick allocates once. So that no pass pays for page faults here either, keep the
-    // heap.
-    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    setlinebuf(stdout);
-    memory = nav_memory_create(NULL);
-    search = nav_search_create(memory, simd);
-    if (!search) die("this CPU lacks that SIMD level");
+    start_bench(simd);
     printf("One thread, %s, CPU time, best of %d.\n", nav_simd_name(simd), PASSES);
-    if (optind == argc && !run_folder("../shared/maps", 1)) run_generated();
+    if (optind == argc && !run_folder("../shared/maps", 1))
+        for (int muddy = 0; muddy < 2; muddy++) run_set(generate_set(muddy));
     for (int i = optind; i < argc; i++)
         if (!run_folder(argv[i], 1)) die("a folder holds no map with a scenario file");
     for (int part = 0; part < PARTS; part++)

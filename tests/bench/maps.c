@@ -34,8 +34,7 @@ static FILE *open_scratch(char path[64], int file) {
     return opened;
 }
 
-// Returns its output.
-static FILE *run_yardstick(char *const arguments[]) {
+FILE *run_program(char *const arguments[]) {
     char path[64];
     FILE *output = open_scratch(path, 3);
     posix_spawn_file_actions_t actions;
@@ -43,20 +42,18 @@ static FILE *run_yardstick(char *const arguments[]) {
     posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
     pid_t child;
     int status;
-    REQUIRE(posix_spawn(&child, YARDSTICK, &actions, NULL, arguments, environ) == 0);
+    REQUIRE(posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ) == 0);
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
     posix_spawn_file_actions_destroy(&actions);
     rewind(output);
     return output;
 }
 
-void measure_yardstick(map *level) {
-    if (level->yardstick) return;
+void measure_yardstick_on(map *level, int queries) {
     char scenario[sizeof level->path + 8], count[16];
     snprintf(scenario, sizeof scenario, "%s.scen", level->path);
-    snprintf(count, sizeof count, "%d", QUERIES);
-    FILE *output =
-        run_yardstick((char *[]){"yardstick", "paths", level->path, scenario, count, NULL});
+    snprintf(count, sizeof count, "%d", queries);
+    FILE *output = run_program((char *[]){YARDSTICK, "paths", level->path, scenario, count, NULL});
     level->query_count = 0;
     for (char line[128]; fgets(line, sizeof line, output);) {
         query read;
@@ -69,13 +66,17 @@ void measure_yardstick(map *level) {
     fclose(output);
 }
 
+void measure_yardstick(map *level) {
+    if (!level->yardstick) measure_yardstick_on(level, QUERIES);
+}
+
 double yardstick_field(const map *level, nav_cell goal, double *distances) {
     char col[16], row[16], path[64];
     snprintf(col, sizeof col, "%d", goal.col);
     snprintf(row, sizeof row, "%d", goal.row);
     FILE *field = open_scratch(path, 2);
-    FILE *output = run_yardstick((char *[]){"yardstick", "field", (char *)level->path, col, row,
-                                            distances ? path : NULL, NULL});
+    FILE *output = run_program((char *[]){YARDSTICK, "field", (char *)level->path, col, row,
+                                          distances ? path : NULL, NULL});
     double time;
     size_t count = (size_t)level->cols * level->rows;
     REQUIRE(fscanf(output, "%lf", &time) == 1);
@@ -182,4 +183,22 @@ void save_map(map *level) {
         fprintf(file, (i + 1) % level->cols ? "%c" : "%c\n", '0' + level->costs[i]);
     fclose(file);
     level->yardstick = 0;
+}
+
+map_set generate_set(bool muddy) {
+    map_set set = {"generated", malloc(sizeof(map)), 1};
+    REQUIRE(set.maps);
+    map *level = set.maps;
+    for (*level = generate_map(512, 512, muddy); level->query_count < QUERIES;
+         level->query_count++) {
+        level->queries[level->query_count].from = random_open_cell(level);
+        level->queries[level->query_count].to = random_open_cell(level);
+    }
+    save_map(level);
+    return set;
+}
+
+void free_set(map_set set) {
+    for (int i = 0; i < set.count; i++) free(set.maps[i].costs);
+    free(set.maps);
 }

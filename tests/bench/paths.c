@@ -1,30 +1,6 @@
 // Paths against the yardstick, and what bodies and options add to them.
 #include "bench.h"
 
-double time_queries(const nav_grid *grid, nav_path_query options, const query *queries, int count) {
-    return BEST_TIME(for (int i = 0; i < count; i++)
-                         find(grid, options, queries[i].from, queries[i].to)) /
-           count;
-}
-
-double check_costs(const nav_grid *grid, const map *level) {
-    nav_grid_stats stats = nav_grid_statistics(grid);
-    double share = stats.min_cost == stats.max_cost ? 1e-6 : 1e-4, started = cpu_micros();
-    for (const query *asked = level->queries; asked < level->queries + level->query_count;
-         asked++) {
-        const nav_path *path = find(grid, nav_path_defaults(), asked->from, asked->to);
-        REQUIRE(asked->cost < 0 ? path->status != NAV_PATH_FOUND
-                                : fabs(path->cost - asked->cost) <= share * asked->cost);
-    }
-    return (cpu_micros() - started) / level->query_count;
-}
-
-double target_for(const map_set *set, double uniform, double weighted) {
-    return strcmp(set->name, "uniform") == 0    ? uniform
-           : strcmp(set->name, "weighted") == 0 ? weighted
-                                                : 0;
-}
-
 void bench_paths(map_set *set) {
     printf("\nPaths on %-17s %12s %10s %8s %12s\n", set->name, "yardstick us", "navd us", "ratio",
            "first pass");

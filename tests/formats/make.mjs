@@ -58,6 +58,7 @@ async function play(suffix) {
   const heightfield = { maxStep: 1, maxSlope: 60, slopePenalty: 0.5 };
   await store.call("PutGrid", { grid: level, ...geometry, heightfield });
   await repeatable("Edit", { grid: level, ops: everyOp, requestId: "all" });
+  await store.call("BakeGrid", { grid: level });
   await store.call("PutField", { grid: level, field: "exits", group: 1 });
   const goals = [{ at: cell(0, 0) }, { at: { x: 90, y: 9 }, influence: 3 }];
   await store.call("PutField", { grid: level, field: "docks", goals, profile: "boat", snap: 2 });

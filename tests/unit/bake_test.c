@@ -27,7 +27,21 @@ TEST(a_bake_keeps_the_revision_and_shortens_searches_on_edited_clones) {
     CHECK_NEAR(fast.cost, slow.cost, 1e-9);
     CHECK(fast.expanded < slow.expanded * 2 / 3);
     CHECK_EQUAL(crossing(keep_grid(nav_grid_without_caches(room))).expanded, fast.expanded);
-    CHECK(baked(room) == room);
+    CHECK(nav_grids_share_bake(baked(room), level));
+}
+
+SEEDED_TEST(a_peer_lends_its_bake_just_when_the_terrain_is_the_same, 40) {
+    model map = random_world(70), before = copy_model(&map);
+    const nav_grid *peers[] = {baked(map.grid), baked(open_grid(map.cols + 1, map.rows))};
+    nav_op op = random_op(&map);
+    apply_op(&map, &op);
+    FINISH(nav_bake_begin(search, edited(map.grid, op), peers, COUNT(peers)));
+    bool is_shared = nav_grids_share_bake(keep_grid(nav_bake_result(search)), peers[0]);
+    size_t size = map.count * sizeof(float);
+    if (memcmp(map.terrain, before.terrain, size) != 0)
+        CHECK(!is_shared);
+    else if (op.kind <= NAV_OP_CLEAR_OBSTACLES)
+        CHECK(is_shared);
 }
 
 TEST(obstacles_that_were_there_when_it_was_baked_may_go) {
@@ -112,7 +126,7 @@ TEST(each_allocation_of_a_bake_may_fail) {
         nav_grid *cold = nav_grid_without_caches(plain);
         nav_search_reset(search, 0);
         fail_allocation(nth);
-        nav_result result = nav_search_run(search, nav_bake_begin(search, cold));
+        nav_result result = nav_search_run(search, nav_bake_begin(search, cold, NULL, 0));
         failed = fail_allocation(0);
         nav_grid_release(cold);
         CHECK(result == NAV_OK || (failed && result == NAV_NO_MEMORY));

@@ -9,10 +9,11 @@ extern "C" {
 
 // Bakes the default profile's terrain and links, as they are without obstacles. Later revisions and
 // clones share the result. It may change which of several equal paths is found, and `expanded`.
-nav_result nav_bake_begin(nav_search *search, const nav_grid *grid);
+// If the grid or one of `peers` has a bake of the same terrain, that is shared instead.
+nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
+                          size_t peer_count);
 
-// The same revision, baked. It is the grid itself if that has the same bake already. The caller
-// owns one reference.
+// The same revision, baked. The caller owns one reference.
 nav_grid *nav_bake_result(nav_search *search);
 
 typedef enum {
@@ -24,6 +25,9 @@ typedef enum {
 } nav_bake_state;
 
 nav_bake_state nav_grid_bake_state(const nav_grid *grid);
+
+// Whether both are baked, and hold the result only once.
+bool nav_grids_share_bake(const nav_grid *a, const nav_grid *b);
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,7 @@ export const routes = {
   ListGrids: "GET /v1/grids",
   DeleteGrid: `DELETE ${grid}`,
   ImportGrid: `POST ${grid}/import`,
+  BakeGrid: `POST ${grid}/bake`,
   GetCells: `GET ${grid}/cells`,
   DrawGrid: `GET ${grid}/picture.txt`,
   FindPath: `POST ${grid}/path`,

@@ -5,9 +5,9 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "navd";
 import { startDaemon } from "navd/testing";
-import PF from "pathfinding";
 import { seeded } from "../../api/support/maps.mjs";
 import { build, encode, messageType, root } from "../../api/support/schema.mjs";
+import { costOfSteps, pathfindingOn, readCosts } from "../peers/libraries.mjs";
 import { folder, startNginx, startRedis } from "./peers.mjs";
 
 const SIDE = 64;
@@ -135,24 +135,14 @@ function readScenario(file) {
   });
 }
 
-/** Its A* alone is timed, and not the fresh copy of the grid that it needs for each search. */
 function timePathfinding(file, queries) {
-  const rows = readFileSync(file, "utf8").trim().split(/\r?\n/).slice(4);
-  const grid = new PF.Grid(rows.map((row) => [...row].map((c) => (".GS".includes(c) ? 0 : 1))));
-  const finder = new PF.AStarFinder({ diagonalMovement: PF.DiagonalMovement.OnlyWhenNoObstacles });
-  const nodes = grid.nodes.flat();
+  const costs = readCosts(file);
+  const search = pathfindingOn(costs);
   let total = 0;
   for (const { from, to, cost } of queries) {
-    for (const node of nodes) {
-      if (!node.opened) continue;
-      node.opened = node.closed = false;
-      node.g = node.f = node.h = 0;
-      node.parent = undefined;
-    }
-    const start = performance.now();
-    const path = finder.findPath(from.col, from.row, to.col, to.row, grid);
-    total += performance.now() - start;
-    assert(Math.abs(PF.Util.pathLength(path) - cost) <= 1e-4 * cost);
+    const [ms, steps] = search(from.col, from.row, to.col, to.row);
+    total += ms;
+    assert(Math.abs(costOfSteps(costs, steps) - cost) <= 1e-4 * cost);
   }
   return total;
 }

@@ -61,7 +61,7 @@ nav_grid *edited(const nav_grid *grid, nav_op op) {
 }
 
 nav_grid *baked(const nav_grid *grid) {
-    FINISH(nav_bake_begin(search, grid));
+    FINISH(nav_bake_begin(search, grid, NULL, 0));
     return keep_grid(nav_bake_result(search));
 }
 

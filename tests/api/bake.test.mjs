@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { block, cell } from "./support/client.mjs";
+import { sharedDaemon, temporaryDirectory, withDaemon } from "./support/daemon.mjs";
+import { withStore } from "./support/store.mjs";
+
+const SIDE = 200;
+// A pocket that the straight line runs into, and a patch of mud.
+const mark = (col, row) => {
+  const isWall =
+    (col === 100 && row >= 10 && row <= 190) || (col >= 40 && col <= 100 && row % 180 === 10);
+  return isWall ? "#" : col < 5 && row < 5 ? "3" : ".";
+};
+const text = Array.from({ length: SIDE }, (_, row) =>
+  Array.from({ length: SIDE }, (_, col) => mark(col, row)).join(""),
+);
+const BAKE_BYTES = 32 * SIDE * SIDE;
+const crate = { putObstacle: { id: "crate", shape: block(120, 40, 3, 3) } };
+
+const crossing = (daemon, grid) =>
+  daemon.stream("FindPath", { grid, from: cell(50, 90), to: cell(150, 100) });
+
+async function memoryOf(daemon) {
+  const { data } = await daemon.stream("GetMetrics", {});
+  return Number(/^navd_memory_bytes (\d+)/m.exec(Buffer.from(data, "base64").toString())[1]);
+}
+
+async function makeRooms(daemon, count) {
+  for (let i = 0; i < count; i++) {
+    await daemon.stream("PutGrid", { grid: `room-${i}`, cloneOf: "level" });
+    await daemon.stream("Edit", { grid: `room-${i}`, ops: [crate] });
+  }
+}
+
+describe("baking", () => {
+  const daemon = sharedDaemon([]);
+
+  it("shortens searches and keeps the revision, the fields and the watches", async () => {
+    const grid = "once";
+    const plain = await daemon.rest("PutGrid", { grid, text });
+    await daemon.rest("PutField", { grid, field: "home", goals: [{ at: cell(0, 0) }] });
+    const slow = await crossing(daemon, grid);
+    await daemon.rest("FindPath", { grid, from: cell(119, 41), to: cell(124, 41), watch: "w" });
+    const baked = await daemon.json("POST", `/v1/grids/${grid}/bake`);
+    assert.deepEqual([plain.baked, baked.baked, baked.bakeOutdated], [false, true, false]);
+    assert.deepEqual([baked.revision, baked.epoch], [plain.revision, plain.epoch]);
+    assert(baked.bytes > plain.bytes + BAKE_BYTES);
+    const fast = await crossing(daemon, grid);
+    assert(fast.cost === slow.cost && fast.expanded < slow.expanded);
+    assert.deepEqual((await daemon.rest("Edit", { grid, ops: [crate] })).stale, ["w"]);
+    assert.equal((await daemon.rest("GetField", { grid, field: "home" })).revision, 2);
+  });
+
+  it("is set aside by a hole in a wall, until the next bake", async () => {
+    const grid = "dug";
+    await daemon.rest("PutGrid", { grid, text, bake: true });
+    await daemon.rest("Edit", { grid, ops: [{ set: { shape: block(100, 90, 1, 11), cost: 1 } }] });
+    assert((await daemon.rest("GetGrid", { grid })).bakeOutdated);
+    assert((await crossing(daemon, grid)).cost < 105);
+    assert(!(await daemon.rest("BakeGrid", { grid })).bakeOutdated);
+    assert((await crossing(daemon, grid)).cost < 105);
+  });
+
+  it("names a grid that is not there", () =>
+    assert.rejects(daemon.rest("BakeGrid", { grid: "nowhere" }), { code: "not_found" }));
+
+  it("is held once for a level, its clones and their restored snapshots", () =>
+    withDaemon([], async (own) => {
+      await own.stream("PutGrid", { grid: "level", text, bake: true });
+      await makeRooms(own, 10);
+      const expected = await crossing(own, "room-0");
+      const { data } = await own.stream("ExportGrid", { grid: "room-0" });
+      await withDaemon([], async (other) => {
+        const restore = (_, i) => other.stream("RestoreGrid", { grid: `room-${i}`, data });
+        for (const room of await Promise.all(Array.from({ length: 10 }, restore)))
+          assert(room.baked && !room.bakeOutdated);
+        assert.deepEqual(await crossing(other, "room-9"), { ...expected, revision: 1 });
+        for (const each of [own, other]) assert((await memoryOf(each)) < 4 * BAKE_BYTES);
+      });
+    }));
+
+  for (const how of ["stop", "kill"])
+    it(`is made again, once, after a ${how}`, () =>
+      withStore([], async (store) => {
+        await store.call("PutGrid", { grid: "level", text });
+        await store.call("PutGrid", { grid: "early", cloneOf: "level" });
+        await store.call("BakeGrid", { grid: "level" });
+        await makeRooms(store.daemon, 10);
+        const dig = { set: { shape: block(100, 150), cost: 1 } };
+        await store.call("Edit", { grid: "room-1", ops: [dig] });
+        await store.call("BakeGrid", { grid: "room-1" });
+        const answers = () =>
+          Promise.all(["early", "room-0", "room-1"].map((grid) => crossing(store.daemon, grid)));
+        const before = await answers();
+        await store.restart(how);
+        assert.deepEqual(await answers(), before);
+        for (const { name, baked, bakeOutdated } of (await store.call("ListGrids")).grids)
+          assert.deepEqual([baked, bakeOutdated], [name !== "early", false], name);
+        assert((await memoryOf(store.daemon)) < 6 * BAKE_BYTES);
+      }));
+
+  it("is done for --maps, unless a map's options say no", () => {
+    const folder = temporaryDirectory();
+    for (const name of ["a", "b"]) writeFileSync(join(folder, `${name}.txt`), "..#\n...\n");
+    writeFileSync(join(folder, "b.txt.options"), "bake=false\n");
+    return withDaemon(["--maps", folder], async (own) => {
+      const { grids } = await own.stream("ListGrids");
+      assert.deepEqual(
+        grids.map((grid) => grid.baked),
+        [true, false],
+      );
+    });
+  });
+
+  it("is refused past the memory limit, and leaves the grid as it was", () =>
+    withDaemon(["--max-memory", "16M"], async (own) => {
+      await own.stream("PutGrid", { grid: "big", cols: 1024, rows: 1024 });
+      await assert.rejects(own.stream("BakeGrid", { grid: "big" }), { code: "resource_exhausted" });
+      assert.equal((await own.stream("GetGrid", { grid: "big" })).baked, false);
+      assert.equal((await crossing(own, "big")).status, "FOUND");
+    }));
+});
