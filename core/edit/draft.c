@@ -200,12 +200,8 @@ static bool finish_links(draft *next) {
 }
 
 static int64_t composing_effort(const site *own) {
-    int64_t effort = (own->rough ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty);
-    for (size_t i = 0; own->obstacles && i < own->obstacles->count; i++) {
-        const outline *shape = &own->obstacles->items[i]->outline;
-        effort += shape->count ? CHUNK * outline_effort(shape) : 5;
-    }
-    return effort;
+    return (own->rough ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty) +
+           (own->obstacles ? own->obstacles->effort : 0);
 }
 
 nav_result nav_draft_step(nav_search *search, draft *next) {

@@ -61,21 +61,41 @@ static obstacle_list *own_list(nav_memory *memory, site *own) {
     const obstacle_list *old = own->obstacles;
     if (old && !is_shared(old) && old->count < old->capacity) return (obstacle_list *)old;
     size_t count = old ? old->count : 0, capacity = count + count / 4 + 2;
-    obstacle_list *new =
-        counted_create(memory, sizeof *new + capacity * sizeof *new->items, nav_free);
+    obstacle_list *new = counted_create(
+        memory, sizeof *new + capacity *(sizeof *new->items + sizeof *new->spans), nav_free);
     if (!new) return NULL;
     new->count = count;
     new->capacity = capacity;
+    new->effort = old ? old->effort : 0;
+    new->spans = (uint32_t *)(void *)(new->items + capacity);
     if (old) memcpy(new->items, old->items, count * sizeof *new->items);
+    if (old) memcpy(new->spans, old->spans, count * sizeof *new->spans);
     release(old);
     own->obstacles = new;
     return new;
 }
 
+static uint32_t spans_of(const site *chunk, box area) {
+    box whole = box_of_chunk(chunk->chunk), part = box_coarsened(box_overlap(area, whole), 2);
+    return (uint32_t)(bit_span(part.x0 - whole.x0 / 4, part.x1 - whole.x0 / 4) |
+                      bit_span(part.y0 - whole.y0 / 4, part.y1 - whole.y0 / 4) << 16);
+}
+
+static bool spans_meet(uint32_t a, uint32_t b) {
+    return ((uint16_t)(a & b) != 0) & ((a & b) >> 16 != 0);
+}
+
+static int64_t effort_of(const obstacle *item) {
+    return item->outline.count ? CHUNK * outline_effort(&item->outline) : 2;
+}
+
 bool nav_site_add_obstacle(nav_memory *memory, site *own, const obstacle *added) {
     obstacle_list *list = own_list(memory, own);
-    if (list) list->items[list->count++] = added;
-    return list;
+    if (!list) return false;
+    list->effort += effort_of(added);
+    list->spans[list->count] = spans_of(own, added->outline.bounds);
+    list->items[list->count++] = added;
+    return true;
 }
 
 bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *removed) {
@@ -83,7 +103,9 @@ bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *rem
     if (!list) return false;
     size_t index = 0;
     while (list->items[index] != removed) index++;
+    list->effort -= effort_of(removed);
     list->items[index] = list->items[--list->count];
+    list->spans[index] = list->spans[list->count];
     if (list->count) return true;
     release(list);
     own->obstacles = NULL;
@@ -103,7 +125,9 @@ static bool lay_cost(nav_memory *memory, site *own, int y, uint64_t mask, uint64
 // Paints the obstacles that carry a cost, and collects the cells under the others.
 static bool lay_obstacles(nav_memory *memory, site *own, uint64_t blocked[CHUNK]) {
     uint64_t laid[CHUNK] = {0}, covered[CHUNK];
+    uint32_t dirty = spans_of(own, own->dirty);
     for (size_t i = 0; own->obstacles && i < own->obstacles->count; i++) {
+        if (!spans_meet(own->obstacles->spans[i], dirty)) continue;
         const obstacle *item = own->obstacles->items[i];
         box area = box_overlap(item->outline.bounds, own->dirty);
         if (box_is_empty(area)) continue;
@@ -187,10 +211,13 @@ bool nav_site_is_crowded(const site *chunk, uint64_t tick, bool has_relief) {
     uint64_t taken[CHUNK];
     for (int y = 0; y < CHUNK; y++)
         taken[y] = ~chunk->terrain->open[y] | (has_relief ? ~chunk->heights->open[y] : 0);
+    uint32_t dirty = spans_of(chunk, chunk->dirty);
     for (size_t i = 0; i < list->count; i++)
-        if (list->items[i]->tick != tick) claim_cells(list->items[i], chunk->dirty, taken);
+        if (spans_meet(list->spans[i], dirty) && list->items[i]->tick != tick)
+            claim_cells(list->items[i], chunk->dirty, taken);
     for (size_t i = 0; i < list->count; i++)
-        if (list->items[i]->tick == tick && claim_cells(list->items[i], chunk->dirty, taken))
+        if (spans_meet(list->spans[i], dirty) && list->items[i]->tick == tick &&
+            claim_cells(list->items[i], chunk->dirty, taken))
             return true;
     return false;
 }

@@ -21,6 +21,10 @@ typedef struct {
 typedef struct {
     counted head;
     size_t count, capacity;
+    int64_t effort; // of laying them all
+    // For each item, the columns and rows of the chunk that it meets, as a bit for every four. An
+    // edit reads only the obstacles near it.
+    uint32_t *spans;
     const obstacle *items[];
 } obstacle_list;
 

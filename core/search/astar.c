@@ -21,7 +21,7 @@ static plot *prepared_plot(view *scene, const aim *target, nav_cell cell) {
     return part;
 }
 
-static void reach(view *scene, astar *state, plot *part, astar_node found) {
+ALWAYS_INLINE void reach(view *scene, astar *state, plot *part, astar_node found) {
     int x = found.cell.col & CHUNK_MASK, y = found.cell.row & CHUNK_MASK;
     bool known;
     uint32_t *number = visit_cell(scene, part, x, y, &known);
@@ -118,7 +118,7 @@ nav_result nav_astar_step(nav_search *search, astar *state) {
         node->closed = true;
         if (!run->target) ARRAY_PUSH(&scene->scratch, &state->closed, number);
         expand(scene, state, own, number);
-        if (trip_spend(search, run, 150)) return NAV_PENDING;
+        if (trip_spend(search, run, 200)) return NAV_PENDING;
     }
     return finish(search, state, TRIP_EXHAUSTED, 0);
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { CostMap, seeded } from "../api/support/maps.mjs";
 import { timed, withLoad } from "./support.mjs";
 
-const SIDE = 512;
+const SIDE = 1024;
 const QUERIES = 2000;
 const ROUNDS = 5;
 const TARGET = 1.7;
