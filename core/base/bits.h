@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -52,6 +53,10 @@ static inline int take_bit(uint64_t *bits) {
     int index = lowest_bit(*bits);
     *bits &= *bits - 1;
     return index;
+}
+
+ALWAYS_INLINE void prefetch(const void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i += 64) __builtin_prefetch((const char *)bytes + i);
 }
 
 // Turns the rows of a 64x64 matrix into its columns.

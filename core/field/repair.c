@@ -144,6 +144,10 @@ static nav_result point_doubted(nav_search *search, repair *state) {
     const tile_list *tiles = &state->doubted;
     while (state->done < tiles->count) {
         tile *square = tiles->items[state->done++];
+        if (state->done + 8 < tiles->count) {
+            __builtin_prefetch(tiles->items[state->done + 8]);
+            nav_sweep_prefetch(&state->sweep, tiles->items[state->done + 4]);
+        }
         if (square->distances) point_tile(state, square);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
@@ -193,6 +197,7 @@ static nav_result sweep_on(nav_search *search, repair *state) {
     sweep *engine = &state->sweep;
     for (tile *square; !engine->overflowed && (square = nav_sweep_peek(engine));) {
         sweep_pop(engine, square);
+        nav_sweep_prefetch_queued(engine);
         nav_sweep_visit(engine, square);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }

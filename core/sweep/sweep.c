@@ -86,6 +86,22 @@ static void offer_hop(sweep *state, const tile *square, const hop *jump, int ent
     sweep_queue(state, next, offer + sweep_estimate(state, to));
 }
 
+void nav_sweep_prefetch(const sweep *state, const tile *square) {
+    const cell_block *block = square->part->site->cells;
+    if (block->form == CELLS_BYTES)
+        prefetch(block->costs + index_in_chunk(square->first.col, square->first.row),
+                 TILE_CELLS + 63);
+    prefetch(square->edges, 4 * TILE * sizeof(uint32_t));
+    if (square->distances) prefetch(square->distances, TILE_CELLS * state->kernel->lane_size);
+}
+
+void nav_sweep_prefetch_queued(const sweep *state) {
+    const heap_entry *next = state->queue.items;
+    if (state->queue.count < 3) return;
+    nav_sweep_prefetch(state, (const tile *)(uintptr_t)next[0].value);
+    for (int i = 1; i < 3; i++) prefetch((const tile *)(uintptr_t)next[i].value, sizeof(tile));
+}
+
 void nav_sweep_visit(sweep *state, tile *square) {
     if (!square->owned && !nav_sweep_claim(state, square)) return;
     if (state->bound.table) square->rim = rim_at(state->bound.table, square->first);

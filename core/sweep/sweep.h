@@ -130,6 +130,11 @@ static inline void sweep_pop(sweep *state, tile *square) {
     square->key = UINT64_MAX;
 }
 
+// Starts to fetch what working on a tile will read. On a large map, that has long left the cache.
+void nav_sweep_prefetch(const sweep *state, const tile *square);
+// The same for the tiles at the head of the queue.
+void nav_sweep_prefetch_queued(const sweep *state);
+
 // Visits a tile, and passes its distances on along its hops.
 void nav_sweep_visit(sweep *state, tile *square);
 
