@@ -56,7 +56,17 @@ static void weigh_backward(const sweep *state, const tile *square, ground *terra
     }
 }
 
-static void weigh_forward(const sweep *state, const tile *square, ground *terrain) {
+// See `sweep.reversible`. The bits of positive floats are in the order of their values.
+ALWAYS_INLINE row weigh_reversibly(const sweep *state, row own, row next, bool is_slanted) {
+    row cheaper = row_min(own, next);
+    row extra = row_subtract(row_weigh(cheaper, state->scales[is_slanted]),
+                             row_weigh(cheaper, state->scales[0]));
+    return row_add(row_weigh(own, state->scales[0]), extra);
+}
+
+// Forward or reversibly, a step's weight depends on the cell that a distance is passed on to.
+static void weigh_each_step(const sweep *state, const tile *square, ground *terrain) {
+    bool forward = state->forward;
     window costs[2];
     gather_values(&costs[BY_ROWS], &state->scene->cursor, COSTS, square->first);
     transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
@@ -64,28 +74,11 @@ static void weigh_forward(const sweep *state, const tile *square, ground *terrai
         int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
         lane *weights = terrain->weights[lines][way][k];
         float scale = state->scales[k > 0];
-        for (int y = 0; y < TILE; y++)
-            row_store(weights + y * TILE,
-                      row_weigh(window_row(&costs[lines], y, direction), scale));
-        terrain->courses[lines][way].weights[k] = weights;
-    }
-}
-
-// See `sweep.reversible`. It runs backward.
-static void weigh_reversibly(const sweep *state, const tile *square, ground *terrain) {
-    window costs[2];
-    gather_values(&costs[BY_ROWS], &state->scene->cursor, COSTS, square->first);
-    transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
-    for (int i = 0; i < 2 * 2 * 3; i++) {
-        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = COURSES[BY_ROWS][way][k];
-        lane *weights = terrain->weights[lines][way][k];
         for (int y = 0; y < TILE; y++) {
-            // The bits of positive floats are in the order of their values.
-            row own = own_row(&costs[lines], y),
-                cheaper = row_min(own, window_row(&costs[lines], y, direction));
-            row extra = row_subtract(row_weigh(cheaper, state->scales[k > 0]),
-                                     row_weigh(cheaper, state->scales[0]));
-            row_store(weights + y * TILE, row_add(row_weigh(own, state->scales[0]), extra));
+            row next = window_row(&costs[lines], y, direction);
+            row_store(weights + y * TILE,
+                      forward ? row_weigh(next, scale)
+                              : weigh_reversibly(state, own_row(&costs[lines], y), next, k > 0));
         }
         terrain->courses[lines][way].weights[k] = weights;
     }
@@ -134,10 +127,8 @@ ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrai
     if (is_level) {
         use_weights(terrain->courses[BY_ROWS], plain_weights[0], plain_weights[1]);
         use_weights(terrain->courses[BY_COLUMNS], plain_weights[0], plain_weights[1]);
-    } else if (state->forward) {
-        weigh_forward(state, square, terrain);
-    } else if (state->reversible) {
-        weigh_reversibly(state, square, terrain);
+    } else if (state->forward || state->reversible) {
+        weigh_each_step(state, square, terrain);
     } else {
         weigh_backward(state, square, terrain);
     }

@@ -50,8 +50,12 @@ describe("real maps", () => {
       to: cell(c, d),
       output: "CELLS",
     }));
-    const { paths } = await daemon.rest("FindPaths", { grid, queries });
-    chosen.forEach((row, i) => assertStated(map, queries[i], paths[i], row[4]));
+    const check = async () => {
+      const { paths } = await daemon.rest("FindPaths", { grid, queries });
+      chosen.forEach((row, i) => assertStated(map, queries[i], paths[i], row[4]));
+    };
+    await check();
+    if (runsAll || cols * rows <= 512 * 512) await daemon.rest("BakeGrid", { grid }).then(check);
     return chosen.length;
   }
 
