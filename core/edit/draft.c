@@ -76,6 +76,7 @@ static nav_result advance_stroke(nav_search *search, draft *next, stroke *mark) 
     surface *map = grid_surface(next->grid, mark->profile);
     if (mark->kind == STROKE_SHIFT) {
         next->changed = map->bounds;
+        next->has_shifted = true;
         return shift_window(next->grid->memory, map) ? NAV_OK : starve(search);
     }
     while (mark->next_chunk < box_area(mark->chunks)) {
@@ -161,7 +162,7 @@ static bool finish_site(draft *next, int profile, site *own) {
     const site *old =
         existed ? site_at(grid_surface(next->base, profile), own->chunk) : &nav_wall_site;
     compare_sites(map, old, own, &found);
-    if (map->bake)
+    if (map->bake && !next->has_shifted)
         map->undercuts +=
             nav_count_undercuts(map, own, own->dirty) - nav_count_undercuts(map, old, own->dirty);
     own->dirty = (box){0};
@@ -199,6 +200,19 @@ static bool finish_links(draft *next) {
     return true;
 }
 
+// A window that moves drops and makes whole sites, so no running count holds.
+static nav_result recount_undercuts(nav_search *search, draft *next) {
+    surface *map = &next->grid->ground;
+    if (!map->bake || !next->has_shifted) return NAV_OK;
+    if (!next->recounted) map->undercuts = 0;
+    while (next->recounted < box_area(map->chunks)) {
+        nav_cell chunk = box_cell(map->chunks, next->recounted++);
+        map->undercuts += nav_count_undercuts(map, site_at(map, chunk), box_of_chunk(chunk));
+        if (spend(search, 3000)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
 static int64_t composing_effort(const site *own) {
     return (own->rough ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty) +
            (own->obstacles ? own->obstacles->effort : 0);
@@ -215,6 +229,7 @@ nav_result nav_draft_step(nav_search *search, draft *next) {
         bool has_left_window = box_is_empty(own->dirty);
         if (!has_left_window && !finish_site(next, chunk.profile, own)) return starve(search);
     }
+    TRY(recount_undercuts(search, next));
     if (!finish_links(next)) return starve(search);
     for (int i = 0; i < next->grid->profile_count; i++)
         nav_surface_take_census(grid_surface(next->grid, i));

@@ -45,6 +45,8 @@ typedef struct {
     bool paid;            // for composing that one
     uint32_t relinked;    // the profiles whose links changed
     ARRAY(spot) unlinked; // the cells where a link that is gone began
+    bool has_shifted;     // the window moved
+    size_t recounted;     // chunks, since then
     box changed;
     bool crowded; // `require_open` does not hold
 } draft;

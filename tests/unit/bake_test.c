@@ -85,6 +85,37 @@ TEST(a_moved_window_may_hold_ground_that_was_never_baked) {
     CHECK_EQUAL(cost_between(baked(moved), 150, 5, 260, 5), 110);
 }
 
+static nav_grid *window_at(const nav_grid *grid, int col) {
+    return edited(grid, (nav_op){.kind = NAV_OP_MOVE_WINDOW, .first_cell = {col, 0}});
+}
+
+TEST(ground_that_comes_back_into_the_window_is_held_against_the_bake) {
+    nav_op fence = {.kind = NAV_OP_SET_EXITS, .exits = {block_shape(30, 0, 1, 90), 0}};
+    nav_grid *level = baked(edited(open_grid(100, 100), fence));
+    nav_grid *back = window_at(window_at(window_at(level, 1000), 60), 0);
+    nav_grid *unfenced = edited(back, set_op(block_shape(0, 0, 100, 100), 1));
+    CHECK_EQUAL(nav_grid_bake_state(unfenced), NAV_BAKE_OUTDATED);
+    CHECK_EQUAL(cost_between(unfenced, 0, 0, 99, 0), 99);
+    CHECK_EQUAL(nav_grid_bake_state(edited(unfenced, fence)), NAV_BAKE_IN_USE);
+}
+
+TEST(a_short_cut_that_has_left_the_window_no_longer_counts) {
+    nav_grid *dug = edited(baked(walled_level(1)), set_op(block_shape(40, 10, 1, 2), 1));
+    CHECK_EQUAL(nav_grid_bake_state(window_at(dug, 40)), NAV_BAKE_OUTDATED);
+    CHECK_EQUAL(nav_grid_bake_state(window_at(dug, 41)), NAV_BAKE_IN_USE);
+    CHECK_EQUAL(nav_grid_bake_state(window_at(dug, 64)), NAV_BAKE_IN_USE);
+}
+
+// Its bounds differ, so answers would depend on which other grids there are.
+TEST(a_peer_with_one_way_links_lends_nothing_to_a_grid_with_two_way_ones) {
+    nav_op ways[] = {{.kind = NAV_OP_PUT_LINK, .link = {"up", CELL(0, 0), CELL(2, 0), 1}},
+                     {.kind = NAV_OP_PUT_LINK, .link = {"down", CELL(2, 0), CELL(0, 0), 1}}};
+    const nav_grid *peer = baked(edited_by(drawn(".#."), ways, 2));
+    ways[0].link.two_way = true;
+    FINISH(nav_bake_begin(search, edited(drawn(".#."), ways[0]), &peer, 1));
+    CHECK(!nav_grids_share_bake(keep_grid(nav_bake_result(search)), peer));
+}
+
 TEST(a_grid_of_walls_bakes) {
     CHECK_EQUAL(
         cost_between(edited(baked(drawn("###")), set_op(block_shape(0, 0, 3, 1), 1)), 0, 0, 2, 0),
