@@ -1,5 +1,7 @@
 #include "field/field.h"
 
+#include "body/cast.h"
+
 static void destroy_field(void *object) {
     nav_field *field = object;
     release(field->grid);
@@ -202,6 +204,16 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
     return rect_of_box(field->grid->ground.bounds);
 }
 
+// Makes the cells behind a thin wall, a ledge or a cliff look like walls.
+static void hide_shut_off(const nav_field *field, nav_cell cell, uint8_t around[9]) {
+    reader cursor;
+    reader_open(&cursor, field->map);
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        if (nav_exit_share(&cursor, NAV_DIAGONAL_NO_CORNER_CUTTING, centre_of(cell),
+                           centre_of(stepped(cell, direction))) <= 1)
+            around[4 + 3 * DY[direction] + DX[direction]] = NAV_NO_DIRECTION;
+}
+
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
     point = from_world(field->grid, point);
     nav_cell cell = cell_holding(point);
@@ -212,6 +224,7 @@ nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth
     for (int i = 0; i < 9; i++)
         around[i] =
             nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
+    if (surface_census(field->map)->fenced) hide_shut_off(field, cell, around);
     sample.direction = nav_steer(around, point.x - cell.col, point.y - cell.row);
     return sample;
 }

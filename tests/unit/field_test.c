@@ -180,6 +180,14 @@ SEEDED_TEST(samples_are_unit_vectors_that_never_point_into_a_wall, 20) {
     }
 }
 
+TEST(a_smooth_sample_does_not_point_across_a_thin_wall) {
+    nav_op fence = {.kind = NAV_OP_SET_EXITS,
+                    .exits = {block_shape(0, 0, 3, 1), NAV_EXIT_ALL ^ NAV_EXIT_SOUTH}};
+    nav_field *field = field_to(edited(open_grid(5, 6), fence), CELL(3, 5));
+    nav_point direction = nav_field_sample(field, (nav_point){0.5, 0.95}, true).direction;
+    CHECK(direction.x == 1 && direction.y == 0);
+}
+
 TEST(a_path_can_trace_a_field_up_to_a_limit) {
     nav_grid *grid = drawn("..#../..#../...../#####/.....");
     nav_path_query query = nav_path_defaults();

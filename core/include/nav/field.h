@@ -67,7 +67,8 @@ typedef struct {
     float distance;
 } nav_sample;
 
-// Reads the cell that holds a finite `point`. `smooth` blends as `nav_steer` does.
+// Reads the cell that holds a finite `point`. `smooth` blends as `nav_steer` does, and also
+// keeps off thin walls and cliffs.
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth);
 
 #ifdef __cplusplus
