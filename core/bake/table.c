@@ -84,7 +84,8 @@ bool nav_grids_share_bake(const nav_grid *a, const nav_grid *b) {
 int32_t nav_count_undercuts(const surface *map, const site *chunk, box area) {
     area = box_overlap(area, map->bounds);
     if (box_is_empty(area)) return 0;
-    const site *baked = site_at(&map->bake->terrain->ground, chunk_of((nav_cell){area.x0, area.y0}));
+    const site *baked =
+        site_at(&map->bake->terrain->ground, chunk_of((nav_cell){area.x0, area.y0}));
     if (baked->cells == chunk->cells && baked->edges == chunk->edges &&
         baked->heights == chunk->heights)
         return 0;
@@ -120,8 +121,8 @@ bool nav_table_fits_rules(const bake_table *table, const nav_grid *grid) {
     return table->terrain->def.diagonal == grid->def.diagonal &&
            memcmp(&map->bounds, &baked->bounds, sizeof(box)) == 0 &&
            map->has_relief == baked->has_relief && map->climb_cost == baked->climb_cost &&
-           is_directed(map) == is_directed(baked) &&
-           !has_hop_beyond(map->hops, baked->hops) && !has_hop_beyond(baked->hops, map->hops);
+           is_directed(map) == is_directed(baked) && !has_hop_beyond(map->hops, baked->hops) &&
+           !has_hop_beyond(baked->hops, map->hops);
 }
 
 bool nav_table_fits_chunk(const bake_table *table, const nav_grid *grid, nav_cell chunk) {

@@ -111,8 +111,8 @@ static nav_result apply_ops(nav_search *search, draft *next) {
 
 typedef struct {
     box cells, walls; // around the cells that changed at all, and those that opened or closed
-    bool cheaper, dearer;
-    uint64_t risen[CHUNK];
+    bool cheaper, dearer, reshaped;
+    uint64_t risen[CHUNK], sloped[CHUNK];
 } difference;
 
 static void compare_sites(const surface *map, const site *old, const site *own, difference *found) {
@@ -124,13 +124,14 @@ static void compare_sites(const surface *map, const site *old, const site *own, 
         uint64_t opened, flipped = before->open[y] ^ after->open[y];
         uint64_t walls = flipped | nav_edges_differing(old, own, y, &opened);
         uint64_t moved = nav_heights_differing(old, own, y);
-        uint64_t sloped =
+        uint64_t sloped = found->sloped[y] =
             map->climb_cost > 0 ? moved & after->open[y] : 0; // dearer one way, cheaper the other
         uint64_t fallen = nav_cells_dearer(before, after, y, span) | sloped;
         uint64_t risen = found->risen[y] = nav_cells_dearer(after, before, y, span) | sloped;
         nav_cell first = {chunk.x0, row};
         found->cheaper |= fallen || ((flipped | opened) & after->open[y]);
         found->dearer |= risen != 0;
+        found->reshaped |= sloped != 0;
         found->walls = box_union(found->walls, box_of_bits(first, walls));
         found->cells = box_union(found->cells, box_of_bits(first, walls | moved | fallen | risen));
     }
@@ -148,6 +149,14 @@ static bool forget_around(nav_memory *memory, surface *map, box walls) {
         }
     nav_surface_forget_regions(map);
     return true;
+}
+
+// No path from before the map last got cheaper is fresh, so older rises are dropped. Watches still
+// need those of this edit.
+static bool log_rises(const nav_grid *grid, const surface *map, site *own, rise_kind kind,
+                      const uint64_t rows[CHUNK]) {
+    return nav_site_log_rises(grid->memory, own, kind, rows, grid->tick,
+                              MIN(map->cheapened, grid->tick - 1));
 }
 
 static bool finish_site(draft *next, int profile, site *own) {
@@ -170,9 +179,8 @@ static bool finish_site(draft *next, int profile, site *own) {
     nav_site_forget(own, found.cells);
     next->changed = box_union(next->changed, box_overlap(found.cells, map->bounds));
     if (found.cheaper) map->cheapened = grid->tick;
-    if (found.dearer &&
-        !nav_site_log_rises(grid->memory, own, found.risen, grid->tick, map->cheapened))
-        return false;
+    if (found.dearer && !log_rises(grid, map, own, RISE_ENTERING, found.risen)) return false;
+    if (found.reshaped && !log_rises(grid, map, own, RISE_LEAVING, found.sloped)) return false;
     return box_is_empty(found.walls) || forget_around(grid->memory, map, found.walls);
 }
 
@@ -185,9 +193,7 @@ static bool finish_links(draft *next) {
         uint64_t rows[CHUNK] = {0};
         rows[gone->at.row & CHUNK_MASK] = bit(gone->at.col & CHUNK_MASK);
         site *own = own_site(grid->memory, map, chunk_of(gone->at));
-        if (!own || !nav_site_log_rises(grid->memory, own, rows, grid->tick,
-                                        MIN(map->cheapened, grid->tick - 1)))
-            return false;
+        if (!own || !log_rises(grid, map, own, RISE_LEAVING, rows)) return false;
     }
     for (uint64_t profiles = next->relinked; profiles;) {
         int profile = take_bit(&profiles);

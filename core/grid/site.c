@@ -164,8 +164,8 @@ bool nav_site_compose(nav_memory *memory, site *own, bool has_relief) {
     return true;
 }
 
-bool nav_site_log_rises(nav_memory *memory, site *own, const uint64_t rows[CHUNK], uint64_t tick,
-                        uint64_t horizon) {
+bool nav_site_log_rises(nav_memory *memory, site *own, rise_kind kind, const uint64_t rows[CHUNK],
+                        uint64_t tick, uint64_t horizon) {
     size_t old_count = own->rises ? own->rises->count : 0, most = old_count;
     for (int y = 0; y < CHUNK; y++) most += rows[y] != 0;
     rise_log *log = counted_create(memory, sizeof *log + most * sizeof(rise), nav_free);
@@ -173,22 +173,22 @@ bool nav_site_log_rises(nav_memory *memory, site *own, const uint64_t rows[CHUNK
     log->count = 0;
     for (size_t i = 0; i < old_count; i++) {
         rise kept = own->rises->items[i];
-        kept.cells &= ~rows[kept.row];
+        if (kept.kind == kind) kept.cells &= ~rows[kept.row];
         if (kept.cells && kept.tick > horizon) log->items[log->count++] = kept;
     }
     for (int y = 0; y < CHUNK; y++)
-        if (rows[y]) log->items[log->count++] = (rise){tick, rows[y], y};
+        if (rows[y]) log->items[log->count++] = (rise){tick, rows[y], y, kind};
     release(own->rises);
     own->rises = log;
     return true;
 }
 
-void nav_site_risen(const site *chunk, uint64_t tick, uint64_t rows[CHUNK]) {
+void nav_site_risen(const site *chunk, rise_kind kinds, uint64_t tick, uint64_t rows[CHUNK]) {
     memset(rows, 0, CHUNK * sizeof *rows);
     for (size_t i = chunk->rises ? chunk->rises->count : 0; i-- > 0;) {
         const rise *entry = &chunk->rises->items[i];
         if (entry->tick <= tick) break;
-        rows[entry->row] |= entry->cells;
+        if (entry->kind & kinds) rows[entry->row] |= entry->cells;
     }
 }
 

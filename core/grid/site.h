@@ -28,10 +28,14 @@ typedef struct {
     const obstacle *items[];
 } obstacle_list;
 
-// The cells of one row whose cost last rose at one tick.
+// Entering a cell got dearer, or setting out from it did. A new height may do both.
+typedef enum { RISE_ENTERING = 1, RISE_LEAVING = 2, RISE_EITHER = 3 } rise_kind;
+
+// The cells of one row whose last rise of one kind was at one tick.
 typedef struct {
     uint64_t tick, cells;
     int row;
+    rise_kind kind;
 } rise;
 
 typedef struct {
@@ -94,14 +98,14 @@ bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *rem
 // Brings `cells` up to date within `dirty`.
 bool nav_site_compose(nav_memory *memory, site *own, bool has_relief);
 // Notes that the cells `rows` rose at `tick`, and forgets what happened up to `horizon`.
-bool nav_site_log_rises(nav_memory *memory, site *own, const uint64_t rows[CHUNK], uint64_t tick,
-                        uint64_t horizon);
+bool nav_site_log_rises(nav_memory *memory, site *own, rise_kind kind, const uint64_t rows[CHUNK],
+                        uint64_t tick, uint64_t horizon);
 
 // Discards the derived data that depends on a cell of `changed`.
 void nav_site_forget(site *own, box changed);
 
-// Finds the cells whose cost rose after `tick`.
-void nav_site_risen(const site *chunk, uint64_t tick, uint64_t rows[CHUNK]);
+// Finds the cells that rose after `tick`.
+void nav_site_risen(const site *chunk, rise_kind kinds, uint64_t tick, uint64_t rows[CHUNK]);
 
 // Whether an obstacle put at `tick` covers a wall or another obstacle here.
 bool nav_site_is_crowded(const site *chunk, uint64_t tick, bool has_relief);

@@ -23,11 +23,19 @@ static bool square_may_step(view *scene, nav_point from, nav_point to) {
     return true;
 }
 
+// The cells whose route point `point` may be: a large disc's can lie on its cell's far edges.
+static box cells_behind(const view *scene, nav_point point) {
+    nav_cell cell = cell_holding(point);
+    bool may_shift = scene->walker.kind == BODY_DISC;
+    return (box){cell.col - (may_shift && point.x == cell.col),
+                 cell.row - (may_shift && point.y == cell.row), cell.col + 1, cell.row + 1};
+}
+
 // Whether a hop that the body can take leads from the one route point to the other.
 static bool is_hop(view *scene, nav_point from, nav_point to) {
-    for (int i = 0; scene->map->hops && i < 4;
-         i++) { // a disc's route point may be on its cell's far edge
-        nav_cell cell = cell_holding((nav_point){from.x - 0.5 * (i & 1), from.y - 0.25 * (i & 2)});
+    box starts = cells_behind(scene, from);
+    for (size_t i = 0; scene->map->hops && i < box_area(starts); i++) {
+        nav_cell cell = box_cell(starts, i);
         EACH_HOP(jump, scene->map->hops, HOP_FROM, cell, 1) {
             if (view_takes(scene, jump) && same_point(view_point(scene, cell), from) &&
                 same_point(view_point(scene, jump->ends[HOP_TO]), to))
@@ -42,25 +50,48 @@ bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
            (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
 }
 
-static bool has_risen_in(const view *scene, const ray *line, box area, uint64_t tick) {
+static bool cell_has_risen(const view *scene, nav_cell cell, rise_kind kind, uint64_t tick) {
+    const site *chunk = site_at(scene->map, chunk_of(cell));
+    if (!chunk->rises) return false;
+    uint64_t rows[CHUNK];
+    nav_site_risen(chunk, kind, tick, rows);
+    return has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
+// Whether a leg from `point` surely begins in `cell`, and so does not pay for entering it.
+static bool begins_in(view *scene, nav_point point, nav_cell cell) {
+    if (!same_cell(cell, cell_holding(point)) || box_area(cells_behind(scene, point)) > 1)
+        return false;
+    return !is_disc(&scene->walker) ||
+           (view_stands(scene, cell) &&
+            nav_is_clear(&scene->cursor, &scene->walker, point, view_point(scene, cell)));
+}
+
+static bool has_risen_in(view *scene, const ray *line, box area, uint64_t tick) {
     const site *chunk = site_at(scene->map, chunk_of((nav_cell){area.x0, area.y0}));
     if (!chunk->rises) return false;
     uint64_t rows[CHUNK];
-    nav_site_risen(chunk, tick, rows);
+    nav_site_risen(chunk, RISE_ENTERING, tick, rows);
     int32_t first = area.x0 & ~CHUNK_MASK;
     for (int32_t row = area.y0; row < area.y1; row++) {
         box span = ray_row(line, row);
         uint64_t risen = rows[row & CHUNK_MASK] & bit_span(span.x0 - first, span.x1 - first);
-        while (risen)
-            if (nav_ray_uses(line, &scene->walker, (nav_cell){first + take_bit(&risen), row}))
-                return true;
+        while (risen) {
+            nav_cell cell = {first + take_bit(&risen), row};
+            // A leg may end on the very edge of the cell that it enters last.
+            bool is_used =
+                nav_ray_uses(line, &scene->walker, cell) || same_cell(cell, cell_holding(line->to));
+            if (is_used && !begins_in(scene, line->from, cell)) return true;
+        }
     }
     return false;
 }
 
 bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick) {
-    // A hop costs the same whatever lies under it, so only a change at its start counts.
-    if (is_hop(scene, from, to)) to = (nav_point){from.x + 1e-3, from.y + 1e-3};
+    box starts = cells_behind(scene, from);
+    for (size_t i = 0; i < box_area(starts); i++)
+        if (cell_has_risen(scene, box_cell(starts, i), RISE_LEAVING, tick)) return true;
+    if (is_hop(scene, from, to)) return false; // it costs the same whatever lies under it
     ray line = ray_create(&(body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);
     for (int32_t top = bounds.y0, bottom; top < bounds.y1; top = bottom) {

@@ -6,5 +6,5 @@
 // Whether the view's body can walk it.
 bool nav_leg_is_open(view *scene, nav_point from, nav_point to);
 
-// Whether the cost of a cell that an open leg uses rose after `tick`.
+// Whether an open leg got dearer after `tick`.
 bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick);

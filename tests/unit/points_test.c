@@ -137,7 +137,10 @@ static bool meets_rise(const model *before, const model *after, const nav_path *
         for (size_t k = path->point_count > 1; k < path->point_count; k++) {
             nav_point a = in_model(after, path->points[k ? k - 1 : 0]),
                       b = in_model(after, path->points[k]);
-            if (margin < 0 && distance_between(a, b) == 0) continue;
+            // A path does not pay for the cell that it starts in.
+            nav_point start = in_model(after, path->points[0]);
+            if (margin < 0 && floor(start.x) + 0.5 == centre.x && floor(start.y) + 0.5 == centre.y)
+                continue;
             if (meets_box(a, b, centre.x - 0.5 - margin, centre.y - 0.5 - margin,
                           centre.x + 0.5 + margin, centre.y + 0.5 + margin))
                 return true;

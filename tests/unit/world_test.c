@@ -86,6 +86,31 @@ TEST(a_one_way_cell_does_not_run_backwards_in_a_field) {
     CHECK_EQUAL(state_after(grid, query, exits_op(1, 0, NAV_EXIT_ALL), false), NAV_CHECK_CHANGED);
 }
 
+TEST(only_the_cells_that_a_path_enters_make_it_dearer) {
+    nav_grid *grid = open_grid(12, 7);
+    const nav_body bodies[] = {{0}, DISC(0.4), DISC(1.2), SQUARE(2)};
+    for (size_t i = 0; i < COUNT(bodies); i++) {
+        nav_path_query query = between(POINT(2.3, 3.5), POINT(8, 3.5));
+        query.body = bodies[i];
+        for (int col = 1; col < 10; col++) {
+            bool is_entered = col > 2 && col <= 8;
+            CHECK_EQUAL(state_after(grid, query, set_op(block_shape(col, 3, 1, 1), 5), is_entered),
+                        is_entered ? NAV_CHECK_CHANGED : NAV_CHECK_FRESH);
+        }
+    }
+}
+
+TEST(a_link_concerns_only_the_paths_that_take_it) {
+    nav_grid *grid = edited(drawn("....#..."), link_op("a", CELL(2, 0), CELL(5, 0), 1));
+    nav_op gone = {.kind = NAV_OP_REMOVE_LINK, .id = "a"};
+    CHECK_EQUAL(state_after(grid, between(CELL(0, 0), CELL(3, 0)), gone, false), NAV_CHECK_FRESH);
+    nav_path_query over = between(CELL(0, 0), CELL(7, 0));
+    CHECK_EQUAL(state_after(grid, over, set_op(block_shape(5, 0, 1, 1), 5), false),
+                NAV_CHECK_FRESH);
+    CHECK_EQUAL(state_after(grid, over, set_op(block_shape(2, 0, 1, 1), 5), true),
+                NAV_CHECK_CHANGED);
+}
+
 TEST(a_path_over_a_link_follows_what_happens_to_it) {
     nav_grid *grid =
         edited(drawn(".........../..........."), link_op("a", CELL(1, 0), CELL(9, 0), 0.5));
