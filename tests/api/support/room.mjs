@@ -99,10 +99,9 @@ export class Room extends CostMap {
     return this.distancesTo(places.map(({ at }) => at));
   }
 
-  /** Whether a walk over flat col,row steps is blocked in `next`, or is on a cell that is dearer. */
+  /** Whether a walk over flat col,row steps is blocked in `next`, or enters a dearer cell. */
   isStaleIn(next, cells) {
-    const start = next.at(cells[0], cells[1]);
-    if (!start || start > this.at(cells[0], cells[1])) return true;
+    if (!next.at(cells[0], cells[1])) return true;
     for (let i = 2; i < cells.length; i += 2) {
       const [col, row, toCol, toRow] = cells.slice(i - 2, i + 2);
       const direction = STEPS.findIndex(([dx, dy]) => col + dx === toCol && row + dy === toRow);
