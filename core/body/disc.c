@@ -97,7 +97,6 @@ static nav_point route_point(const stencil *result, nav_cell chunk, int x, int y
 // Between two centres, a barrier is nearest at either end or halfway.
 // Any other step takes a cast.
 int64_t nav_narrow_disc_moves(stencil *result, reader *cursor, const body *walker, nav_cell chunk) {
-
     int64_t work = 2500;
     for (int direction = EAST; direction < WEST; direction++) {
         int dx = DX[direction], dy = DY[direction];

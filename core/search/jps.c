@@ -3,7 +3,7 @@
 // in three ways.
 //
 // - Goals and links are marked as turns in a private copy of their chunk's table, so no scan tests
-// for them.
+//   for them.
 // - A scan that leads away from the goal, or runs very far, is queued to go on later. A short path
 //   on a huge open map then touches only its own surroundings.
 // - The queue is a ring of buckets about one cell wide. The order within a bucket is not exact, so

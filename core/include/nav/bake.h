@@ -19,8 +19,8 @@ nav_grid *nav_bake_result(nav_search *search);
 typedef enum {
     NAV_BAKE_NONE,
     NAV_BAKE_IN_USE,
-    // An edit made some way cheaper than it was when baked, so searches go without the bake until
-    // that is undone or the grid is baked again.
+    // Since the bake, some way got cheaper, or the diagonal rule or the lowest cost of any cell
+    // changed. Searches go without the bake until that is undone or baked in.
     NAV_BAKE_OUTDATED,
 } nav_bake_state;
 
