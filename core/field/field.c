@@ -1,7 +1,5 @@
 #include "field/field.h"
 
-#include "body/cast.h"
-
 static void destroy_field(void *object) {
     nav_field *field = object;
     release(field->grid);
@@ -204,14 +202,25 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
     return rect_of_box(field->grid->ground.bounds);
 }
 
-// Makes the cells behind a thin wall, a ledge or a cliff look like walls.
-static void hide_shut_off(const nav_field *field, nav_cell cell, uint8_t around[9]) {
+static uint8_t shut_steps(const edge_block *edges, nav_cell cell) {
+    unsigned steps = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        steps |=
+            (unsigned)has_bit(edges->shut[direction][cell.row & CHUNK_MASK], cell.col & CHUNK_MASK)
+            << direction;
+    return (uint8_t)steps;
+}
+
+bool nav_field_has_shut_steps(const nav_field *field) {
+    return surface_census(field->map)->fenced;
+}
+
+void nav_field_read_shut_steps(const nav_field *field, nav_rect area, uint8_t *steps) {
     reader cursor;
     reader_open(&cursor, field->map);
-    for (int direction = 0; direction < DIRECTIONS; direction++)
-        if (nav_exit_share(&cursor, NAV_DIAGONAL_NO_CORNER_CUTTING, centre_of(cell),
-                           centre_of(stepped(cell, direction))) <= 1)
-            around[4 + 3 * DY[direction] + DX[direction]] = NAV_NO_DIRECTION;
+    for (nav_cell cell = {0, area.row}; cell.row < area.row + area.rows; cell.row++)
+        for (cell.col = area.col; cell.col < area.col + area.cols; cell.col++)
+            *steps++ = shut_steps(read_site(&cursor, chunk_of(cell))->edges, cell);
 }
 
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
@@ -224,7 +233,7 @@ nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth
     for (int i = 0; i < 9; i++)
         around[i] =
             nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
-    if (surface_census(field->map)->fenced) hide_shut_off(field, cell, around);
+    nav_steer_shut_off(around, shut_steps(site_at(field->map, chunk_of(cell))->edges, cell));
     sample.direction = nav_steer(around, point.x - cell.col, point.y - cell.row);
     return sample;
 }

@@ -256,9 +256,12 @@ static nav_result raise_doubted(nav_search *search, repair *state) {
 static void doubt_edited_chunk(repair *state, const site *before, const site *after) {
     box changes[CHUNK_TILES] = {0}, chunk = box_of_chunk(after->chunk);
     for (int y = 0; y < CHUNK; y++) {
-        uint64_t opened, differing = nav_cells_differing(before->cells, after->cells, y) |
-                                     nav_edges_differing(before, after, y, &opened) |
-                                     nav_heights_differing(before, after, y);
+        uint64_t opened, fences = nav_edges_differing(before, after, y, &opened);
+        uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | fences |
+                             nav_heights_differing(before, after, y);
+        // A copy of the field holds its shut steps too.
+        state->changed =
+            box_union(state->changed, box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, fences));
         for (int x = 0; differing && x < CHUNK; x += TILE) {
             box part =
                 box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, differing & bit_span(x, x + TILE));

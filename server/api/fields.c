@@ -56,12 +56,15 @@ void put_field(call *c) {
 static bool copy_band(task *t, int64_t budget) {
     field_use *use = t->call->state;
     Navd__V1__GetFieldResponse *reply = t->call->reply;
-    size_t rows = (size_t)budget / CELL_COST / reply->cols + 1, first = use->done * reply->cols;
+    size_t cost = reply->shut_steps.len ? 4 * CELL_COST : CELL_COST;
+    size_t rows = (size_t)budget / cost / reply->cols + 1, first = use->done * reply->cols;
     if (rows > reply->rows - use->done) rows = reply->rows - use->done;
     nav_rect band = {reply->col, reply->row + (int32_t)use->done, (int32_t)reply->cols,
                      (int32_t)rows};
     float *distances = reply->distances.len ? (float *)reply->distances.data + first : NULL;
     nav_field_read(use->version, band, reply->directions.data + first, distances);
+    if (reply->shut_steps.len)
+        nav_field_read_shut_steps(use->version, band, reply->shut_steps.data + first);
     use->done += rows;
     return use->done == reply->rows;
 }
@@ -104,10 +107,13 @@ static void copy_field(call *c) {
     reply->revision = revision_in_use(c);
     WRITE_AREA(reply, area);
     size_t distances_size = request->distances ? area_cells(area) * sizeof(float) : 0;
+    bool has_shut_steps =
+        request->shut_steps && nav_field_has_shut_steps(((field_use *)c->state)->version);
     if (!area_cells(area))
         add_links(c);
     else if (allocate_bytes(c, area_cells(area), &reply->directions) &&
-             allocate_bytes(c, distances_size, &reply->distances))
+             allocate_bytes(c, distances_size, &reply->distances) &&
+             allocate_bytes(c, has_shut_steps ? area_cells(area) : 0, &reply->shut_steps))
         call_work(c, 0, copy_band, add_links);
 }
 

@@ -68,6 +68,17 @@ static bool copy_options(const message *from, message *to) {
     return is_any_set;
 }
 
+// A field is drawn on its own profile, unless another is named.
+static char *profile_drawn(call *c) {
+    const Navd__V1__DrawGridRequest *request = c->request;
+    const hosted_field *field = fields_find(&c->slot->fields, request->field);
+    char *own =
+        field && !*request->profile
+            ? arena_string(&c->arena, text_of(nav_field_definition(field->built)->body.profile))
+            : NULL;
+    return own ? own : request->profile;
+}
+
 static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest__Layer layer) {
     const Navd__V1__DrawGridRequest *request = c->request;
     Navd__V1__GetCellsRequest *cells =
@@ -79,7 +90,7 @@ static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest_
     copy_options(&request->base, &cells->base);
     cells->grid = request->grid;
     cells->layer = layer;
-    cells->profile = request->profile;
+    cells->profile = profile_drawn(c);
     if (layer != CELLS_LAYER(REGION)) cells->has_radius_case = cells->agent_size = 0;
     ((drawing *)c->state)->parts[part] = call_spawn(c, method_find(text_of("GetCells")), cells);
 }

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "577dae02aa47d0ac";
+const PINNED = "7dfbbb24198a59f2";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

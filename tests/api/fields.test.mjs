@@ -25,6 +25,7 @@ describe("fields", () => {
       ...{ revision: 1, col: -2, row: 7, cols: 6, rows: 1 },
       directions: [0, 255, 4, 4, 255, 255],
       distances: [1, 0, 1, 4, -1, -1],
+      shutSteps: "",
       links: [],
     });
     assert.equal((await grid.call("GetField", { field })).distances, "");

@@ -63,6 +63,14 @@ static uint32_t send_edit(void) {
     patch.row = FIRST_ROW + (int32_t)(lrand48() % ROWS);
     patch.n_text = 1;
     patch.text = text;
+    uint8_t sides[12];
+    for (size_t i = 0; i < sizeof sides; i++) sides[i] = lrand48() % 2 ? 15 : 13;
+    if (lrand48() % 2) {
+        patch.n_text = 0;
+        patch.cols = sizeof sides;
+        patch.rows = 1;
+        patch.exit_bytes = (ProtobufCBinaryData){sizeof sides, sides};
+    }
     Navd__V1__EditOp op = NAVD__V1__EDIT_OP__INIT, *ops[] = {&op};
     op.op_case = NAVD__V1__EDIT_OP__OP_PATCH;
     op.patch = &patch;

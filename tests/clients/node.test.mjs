@@ -104,7 +104,9 @@ check("a local field equals SampleField while another client edits", async (nav,
   for (let round = 0; round < 20; round++) {
     const { col, row } = place();
     const op = round % 5 ? tower(`${below(3)}`, col, row) : { putTarget: { id: "g", at: place() } };
-    const { revision } = await other.edit([op]);
+    const exits = round % 7 === 6 ? ["EAST", "SOUTH", "WEST", "NORTH"] : ["EAST", "SOUTH", "WEST"];
+    const belt = { setExits: { shape: { cells: { col: -9, row: 9 + (round % 2), cols: 60 } }, exits } };
+    const { revision } = await other.edit(round > 3 ? [op, belt] : [op]);
     await until(() => field.revision === revision);
     const points = Array.from({ length: 2000 }, (_, i) => along(i % 2 ? 70.7 : -3.3));
     const smooth = round % 2 === 1;

@@ -23,6 +23,7 @@ static double fixed_point_offset(double origin, double cell_size, int32_t first)
 static void free_cells(navd_field *field) {
     free(field->directions);
     free(field->distances);
+    free(field->shut_steps);
     free(field->epoch);
 }
 
@@ -52,8 +53,9 @@ static bool reshape(navd_field *field, const Navd__V1__Grid *grid) {
     navd_field shaped = *field;
     shaped.directions = malloc(count);
     shaped.distances = malloc(count * sizeof(float));
+    shaped.shut_steps = malloc(count);
     shaped.epoch = strdup(grid->epoch);
-    if (!shaped.directions || !shaped.distances || !shaped.epoch) {
+    if (!shaped.directions || !shaped.distances || !shaped.shut_steps || !shaped.epoch) {
         free_cells(&shaped);
         return false;
     }
@@ -71,6 +73,7 @@ static bool reshape(navd_field *field, const Navd__V1__Grid *grid) {
 static bool lies_on(const Navd__V1__GetFieldResponse *part, nav_rect area) {
     size_t count = (size_t)part->cols * part->rows;
     return part->directions.len == count && part->distances.len == count * sizeof(float) &&
+           (!part->shut_steps.len || part->shut_steps.len == count) &&
            (!count || (part->col >= area.col && part->row >= area.row &&
                        (int64_t)part->col - area.col + part->cols <= area.cols &&
                        (int64_t)part->row - area.row + part->rows <= area.rows));
@@ -83,6 +86,10 @@ static void paste(navd_field *field, const Navd__V1__GetFieldResponse *part) {
         memcpy(field->directions + to, part->directions.data + y * cols, cols);
         memcpy(field->distances + to, part->distances.data + y * cols * sizeof(float),
                cols * sizeof(float));
+        if (part->shut_steps.len)
+            memcpy(field->shut_steps + to, part->shut_steps.data + y * cols, cols);
+        else
+            memset(field->shut_steps + to, 0, cols);
     }
     field->revision = part->revision;
 }
@@ -107,7 +114,7 @@ static download_result download(navd_client *client, navd_field *field, bool is_
     Navd__V1__GetFieldRequest get_field = NAVD__V1__GET_FIELD_REQUEST__INIT;
     get_grid.grid = get_field.grid = field->grid;
     get_field.field = field->name;
-    get_field.distances = true;
+    get_field.distances = get_field.shut_steps = true;
     if (!is_whole) {
         get_field.has_since_case = NAVD__V1__GET_FIELD_REQUEST__HAS_SINCE_SINCE;
         get_field.since = field->revision;

@@ -15,6 +15,8 @@ const X = new Float64Array(256);
 const Y = new Float64Array(256);
 X.set([1, SLANT, 0, -SLANT, -1, -SLANT, 0, SLANT]);
 Y.set([0, SLANT, 1, SLANT, 0, -SLANT, -1, -SLANT]);
+// For each of the 3x3 cells about one, row by row, the bit of the direction that leads there.
+const STEP_BITS = Uint8Array.of(32, 64, 128, 16, 0, 1, 8, 4, 2);
 
 /** Cells from the origin. What only rounding keeps off a cell's edge or centre lands on it. */
 function toCells(value: number, origin: number, cellSize: number): number {
@@ -34,6 +36,7 @@ export class LocalField {
   readonly #vector: Vector = { x: 0.5, y: 0.5 };
   #directions: Uint8Array = new Uint8Array(0);
   #distances: Float32Array = new Float32Array(0);
+  #shutSteps: Uint8Array = new Uint8Array(0);
   #links = new Map<number, FieldLink>();
   #revision = 0;
   #epoch = "";
@@ -97,7 +100,7 @@ export class LocalField {
     for (let i = 0; i < 4; i++) {
       const dx = i & 1 ? (x - col < 0.5 ? -1 : 1) : 0;
       const dy = i & 2 ? (y - row < 0.5 ? -1 : 1) : 0;
-      const direction = this.#directionOf(this.#indexOf(col + dx, row + dy));
+      const direction = this.#beside(col, row, dx, dy);
       if (((direction - own + 2) & 7) > 4) continue;
       const weight = (dx ? across : 1 - across) * (dy ? down : 1 - down);
       sumX += weight * X[direction]!;
@@ -202,16 +205,22 @@ export class LocalField {
     return index < 0 ? NO_DIRECTION : this.#directions[index]!;
   }
 
+  /** The direction of a neighbour. One behind a shut step counts as a wall. */
+  #beside(col: number, row: number, dx: number, dy: number): number {
+    const isShut = this.#shutSteps[this.#indexOf(col, row)]! & STEP_BITS[4 + 3 * dy + dx]!;
+    return isShut ? NO_DIRECTION : this.#directionOf(this.#indexOf(col + dx, row + dy));
+  }
+
   #isSafe(col: number, row: number, dx: number, dy: number): boolean {
     return (
-      this.#directionOf(this.#indexOf(col + dx, row)) !== NO_DIRECTION &&
-      this.#directionOf(this.#indexOf(col, row + dy)) !== NO_DIRECTION &&
-      this.#directionOf(this.#indexOf(col + dx, row + dy)) !== NO_DIRECTION
+      this.#beside(col, row, dx, 0) !== NO_DIRECTION &&
+      this.#beside(col, row, 0, dy) !== NO_DIRECTION &&
+      this.#beside(col, row, dx, dy) !== NO_DIRECTION
     );
   }
 
   async #download(): Promise<void> {
-    const request = { field: this.name, distances: true };
+    const request = { field: this.name, distances: true, shutSteps: true };
     const delta = { ...request, since: this.#revision, epoch: this.#epoch };
     let part = this.#needsAll ? undefined : await this.#room.getField(delta);
     if (!part || !this.#holds(part)) {
@@ -242,6 +251,7 @@ export class LocalField {
     }
     this.#directions = new Uint8Array(whole.directions.length);
     this.#distances = new Float32Array(whole.directions.length);
+    this.#shutSteps = new Uint8Array(whole.directions.length);
     this.#col = whole.col;
     this.#row = whole.row;
     this.#cols = whole.cols;
@@ -259,6 +269,8 @@ export class LocalField {
       const to = this.#indexOf(col, row + y);
       this.#directions.set(part.directions.subarray(y * cols, (y + 1) * cols), to);
       this.#distances.set(distances.subarray(y * cols, (y + 1) * cols), to);
+      this.#shutSteps.fill(0, to, to + cols);
+      this.#shutSteps.set(part.shutSteps.subarray(y * cols, (y + 1) * cols), to);
     }
     this.#links = new Map(
       part.links.map((link) => [this.#indexOf(link.from?.col ?? 0, link.from?.row ?? 0), link]),

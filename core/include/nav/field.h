@@ -58,6 +58,11 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision);
 // cost to the cheapest goal, or -1. The time grows with the area, so read a large one in bands.
 void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, float *distances);
 
+// The same for the steps that a thin wall, a ledge or a cliff shuts, as a bit for each direction.
+// Smooth sampling keeps off them.
+bool nav_field_has_shut_steps(const nav_field *field);
+void nav_field_read_shut_steps(const nav_field *field, nav_rect area, uint8_t *steps);
+
 // The link to take from a cell whose direction is NAV_TAKE_LINK, and the cell where it ends; else
 // NULL.
 const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end);
@@ -67,8 +72,7 @@ typedef struct {
     float distance;
 } nav_sample;
 
-// Reads the cell that holds a finite `point`. `smooth` blends as `nav_steer` does, and also
-// keeps off thin walls and cliffs.
+// Reads the cell that holds a finite `point`. `smooth` blends as `nav_steer` does.
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth);
 
 #ifdef __cplusplus

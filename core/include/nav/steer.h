@@ -31,6 +31,14 @@ static inline double nav_to_cells(double value, double origin, double cell_size)
     return fabs(cells - nearest) <= noise ? nearest : cells;
 }
 
+// Makes the neighbours behind the middle cell's shut steps, a bit for each direction, count as
+// walls.
+static inline void nav_steer_shut_off(uint8_t around[9], uint8_t steps) {
+    static const uint8_t places[NAV_DIRECTION_COUNT] = {5, 8, 7, 6, 3, 0, 1, 2};
+    for (int direction = 0; steps >> direction; direction++)
+        if (steps >> direction & 1) around[places[direction]] = NAV_NO_DIRECTION;
+}
+
 // Whether `vector` leads from the middle of `around` towards cells that all have a direction.
 static inline bool nav_steer_is_safe(const uint8_t around[9], nav_point vector) {
     int dx = (vector.x > 0) - (vector.x < 0), dy = (vector.y > 0) - (vector.y < 0);

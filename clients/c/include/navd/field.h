@@ -16,6 +16,7 @@ extern "C" {
 typedef struct {
     uint8_t *directions; // row by row over `area`
     float *distances;    // likewise; -1 where there is no way
+    uint8_t *shut_steps; // likewise, as GetField gives them
     nav_rect area;
     nav_point origin;
     double cell_size;
@@ -95,6 +96,8 @@ static inline nav_point navd_field_steer(const navd_field *field, double x, doub
     for (int i = 0; i < 9; i++)
         around[i] =
             navd_field_cell_direction(field, (int64_t)col + i % 3 - 1, (int64_t)row + i / 3 - 1);
+    ptrdiff_t index = navd_field_cell_index(field, (int64_t)col, (int64_t)row);
+    if (index >= 0) nav_steer_shut_off(around, field->shut_steps[index]);
     return nav_steer(around, x - col, y - row);
 }
 
