@@ -6,15 +6,14 @@
 // 2. In a crush, it gives way to a neighbour of higher rank and passes that rank on to those behind
 //    it, so a jam opens instead of locking (after Okumura, Machida, Défago and Tamura, 2019).
 // 3. Each neighbour and wall bounds the speed at which it may close on them, and it takes the
-// nearest
-//    velocity within the bounds (after van den Berg, Guy, Lin and Manocha, 2011). Bounds pass on no
-//    force, so a dense crowd does not compress.
+//    nearest velocity within the bounds (after van den Berg, Guy, Lin and Manocha, 2011). Bounds
+//    pass on no force, so a dense crowd does not compress.
 #include "crowd/avoid.h"
 
 // In seconds.
 static const float HORIZON = 1.5f;  // later collisions are ignored
 static const float SOFTNESS = 0.1f; // in which a gap may close or an overlap open
-static const float PATIENCE = 0.5f; // without headway, before it stops going round idle agents
+static const float PATIENCE = 0.5f; // without headway, before it pushes through others
 static const float WEDGED = 0.2f;   // without headway, before it gives way
 
 // As shares of two agents' radii together.
@@ -23,6 +22,7 @@ static const float KEEP_RIGHT = 0.2f; // oncoming agents this near to head-on bo
 static const float REACH = 0.35f;     // the gap across which pressure is felt
 static const float MARGIN = 0.04f;    // the gap that they mean to leave
 static const float SQUEEZE = 0.06f;   // the overlap past which no shove takes an agent
+static const float ELBOW = 0.08f;     // what the one with the right of way may add to that
 static const float HEAPED = 0.15f;    // a neighbour that overlaps more does not hem an agent in
 
 // As shares of a speed.
@@ -30,6 +30,7 @@ static const float DODGE = 1.4f;  // of the least sidestep that misses
 static const float SHARE = 0.6f;  // of a gap's closing speed that each of two agents may use
 static const float TRUST = 0.55f; // of a neighbour's speed away that an agent counts on
 static const float FAINT = 0.1f;  // of a pressure, below which it is ignored
+static const float YIELD = 0.8f;  // of a pressure, with which a walker gives way at any angle
 static const float RELAY = 0.95f; // of a pressure that is passed on
 static const float KEEP = 0.4f;   // of its own speed across a pressure that an agent keeps
 
@@ -98,6 +99,16 @@ static vec step_off(const neighbour *next) {
     return vec_scale(aside, vec_dot(aside, next->normal) > 0 ? -KEEP : KEEP);
 }
 
+// A pressure into a wall would end there, and never reach those who hem the agent in.
+static vec along_walls(const surroundings *around, vec retreat) {
+    float near = REACH * (float)around->self->radius;
+    vec open = {around->walls[retreat.x > 0 ? 0 : 2] < near ? 0 : retreat.x,
+                around->walls[retreat.y > 0 ? 1 : 3] < near ? 0 : retreat.y};
+    if (vec_is_zero(vec_sub(open, retreat))) return retreat;
+    float speed = vec_length(retreat), kept = vec_length(open);
+    return kept > 1e-3f * speed ? vec_scale(open, speed / kept) : retreat;
+}
+
 // How the agent must move to give way to those that press on it.
 static pressure pressure_on(const surroundings *around) {
     pressure sum = {.rank = -INFINITY};
@@ -107,11 +118,10 @@ static pressure pressure_on(const surroundings *around) {
     for (const neighbour *next = around->near; next < around->near + around->count; next++) {
         if (next->gap > REACH * next->radii) continue;
         const pressure *press = &next->other->press;
-        float speed = -vec_dot(press->velocity, next->normal);
-        if (speed <=
-                FAINT * vec_length(press->velocity) + FAINT * MIN(around->speed, next->radii) ||
-            !outranks(around, next))
+        float speed = -vec_dot(press->velocity, next->normal), whole = vec_length(press->velocity);
+        if (speed <= FAINT * (whole + MIN(around->speed, next->radii)) || !outranks(around, next))
             continue;
+        if (!(around->own->flags & PEER_RESTING)) speed = MAX(speed, YIELD * whole);
         vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
         if (around->own->flags & ~next->other->flags & PEER_RESTING &&
             !nav_share_goal(around->own, next))
@@ -119,7 +129,7 @@ static pressure pressure_on(const surroundings *around) {
         if (press->rank >= sum.rank) sum = *press;
         sum.velocity = velocity;
     }
-    sum.velocity = vec_limit(sum.velocity, around->speed);
+    sum.velocity = along_walls(around, vec_limit(sum.velocity, around->speed));
     return sum;
 }
 
@@ -136,8 +146,19 @@ static void add_bound(bounds *all, vec normal, float most) {
     all->items[all->count++] = (bound){normal, MAX(most, 0.0f)};
 }
 
+// Where nobody has room to give way, the one that has the right of way makes some.
+static bool may_elbow(const surroundings *around, const neighbour *next) {
+    if (around->self->stalled <= PATIENCE || around->own->flags & PEER_RESTING ||
+        next->other->flags & PEER_RESTING)
+        return false;
+    const pressure *own = &around->own->press, *other = &next->other->press;
+    if (own->rank != other->rank) return own->rank > other->rank;
+    if (own->left != other->left) return own->left < other->left;
+    return vec_is_zero(around->self->press.velocity);
+}
+
 static void heed_neighbour(const surroundings *around, const neighbour *next, limits *all) {
-    float gap = next->gap;
+    float gap = next->gap + (may_elbow(around, next) ? ELBOW * next->radii : 0);
     if (gap < 0) {
         float most = closing_limit(around, next, gap);
         all->shove = vec_add(all->shove, vec_scale(next->normal, MIN(most, 0.0f)));

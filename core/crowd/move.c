@@ -7,9 +7,10 @@
 static const float SIGHT_RADII = 6;       // how far an agent looks for others
 static const float SETTLE_SECONDS = 0.4f; // without headway, beside those who have arrived
 static const float STUCK_SECONDS = 3;
-static const float CALM_SECONDS = 2; // unpressed, before it walks back to its goal
-static const float TOUCH = 0.15f;    // a gap this small, in their two radii, is contact
-static const float CREEP = 0.01f;    // a speed below this share of the most is no speed
+static const float QUEUE_SECONDS = 2; // more, for each walker near by
+static const float CALM_SECONDS = 2;  // unpressed, before it walks back to its goal
+static const float TOUCH = 0.15f;     // a gap this small, in their two radii, is contact
+static const float CREEP = 0.01f;     // a speed below this share of the most is no speed
 
 static float arrival_distance(const agent *self) {
     return (float)MAX(self->radius / 8, 0.01);
@@ -145,7 +146,17 @@ static void note_headway(agent *self, const surroundings *around, float left) {
     bool was_set_back = left > self->best + 2 + 4 * (float)self->radius;
     if (left < self->best - enough || was_set_back) self->best = left;
     if ((int)self->stalled > (int)before) set_flag(self, AGENT_AIMED, false);
-    if (self->stalled > STUCK_SECONDS + 1) self->stalled = STUCK_SECONDS;
+    float longest = STUCK_SECONDS + QUEUE_SECONDS * MAX_NEIGHBOURS;
+    if (self->stalled > longest + 1) self->stalled = longest;
+}
+
+// One that waits its turn at a door is not stuck, nor is one that has already arrived.
+static bool is_stuck(const agent *self, const surroundings *around) {
+    float patience = STUCK_SECONDS;
+    if (self->stalled < patience || is_returning(self)) return false;
+    for (size_t i = 0; i < around->count; i++)
+        if (!(around->near[i].other->flags & PEER_RESTING)) patience += QUEUE_SECONDS;
+    return self->stalled >= patience;
 }
 
 // One that was carried well off its goal walks back once the crush is over, unless it made room for
@@ -174,7 +185,7 @@ static void judge(worker *hand, agent *self, const surroundings *around, float c
     bool is_slow = vec_length(self->velocity) < around->speed / 5;
     if (self->stalled >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(around)) {
         arrive(hand, self, around->left < 3 * (float)self->radius);
-    } else if (self->stalled >= STUCK_SECONDS && !has_flag(self, AGENT_STUCK)) {
+    } else if (!has_flag(self, AGENT_STUCK) && is_stuck(self, around)) {
         set_flag(self, AGENT_STUCK, true);
         raise_event(self, NAV_EVENT_STUCK);
     }

@@ -79,11 +79,22 @@ static uint8_t peer_flags(const agent *self) {
                      (self->state == WALK_ARRIVED) * PEER_ARRIVED);
 }
 
-// Those that go the same way tend to rank alike, so one side of a jam prevails as a whole.
-static float rank_of(const peer *own) {
-    if (own->flags & PEER_RESTING) return -INFINITY;
-    return own->flow ? -(float)(NAV_MAX_SIDE * (own->flow + 2))
-                     : vec_dot(own->goal, (vec){1, 0.618f});
+// Those that go the same way rank alike, so one side of a jam prevails as a whole, and within it
+// nobody is pressed from behind. In sight of a goal they come from all sides, so they rank by the
+// goal. The slant keeps rows, columns and diagonals from tying.
+static float rank_of(const agent *self, const peer *own) {
+    static const vec slant = {1, 0.618f};
+    if (own->flags & PEER_RESTING || is_returning(self)) return -INFINITY;
+    if (own->flow) return -(float)(NAV_MAX_SIDE * (own->flow + 2));
+    if (has_flag(self, AGENT_LAST_LEG)) return vec_dot(own->goal, slant);
+    return vec_dot(vec_between(self->position, self->goal), slant) > 0 ? -1 : -2;
+}
+
+static float left_of(const agent *self, const peer *own) {
+    if (self->state == WALK_GOING)
+        return self->beyond + vec_length(vec_between(self->position, self->aim));
+    if (self->state != WALK_ARRIVED) return self->best;
+    return own->flow ? INFINITY : vec_length(vec_between(self->position, self->goal));
 }
 
 void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
@@ -93,14 +104,12 @@ void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
     index->peers[place] = (peer){.velocity = self->velocity,
                                  .wish = self->wish,
                                  .goal = vec_between(index->corner, self->goal),
-                                 .left = self->best,
                                  .id = self->id,
                                  .flags = peer_flags(self),
                                  .flow = self->order == ORDER_FOLLOW ? self->flow : 0};
     peer *own = &index->peers[place];
-    own->rank = is_returning(self) ? -INFINITY : rank_of(own);
-    if (self->state == WALK_ARRIVED)
-        own->left = own->flow ? INFINITY : vec_length(vec_between(self->position, self->goal));
+    own->rank = rank_of(self, own);
+    own->left = left_of(self, own);
     bool gives_way = !vec_is_zero(self->press.velocity);
     own->press = gives_way ? self->press : (pressure){self->wish, own->rank, own->left};
 }

@@ -93,6 +93,29 @@ describe("crowds", () => {
     assert.deepEqual(kinds((await grid.step(2)).events), ["1 ARRIVED"]);
   });
 
+  it("walks each agent on its own profile", async () => {
+    const grid = await start("..#../..#..");
+    await isInvalid(grid.step(1, [add(1, 0, 0, { profile: "air" })]), /profile is "air"/);
+    await grid.edit({ set: { shape: block(0, 0), cost: 1, profiles: ["air"] } });
+    const commands = [add(1, 0, 0, { profile: "air" }), add(2, 0, 1), moveTo([1, 2], 4, 0)];
+    assert.deepEqual(kinds((await grid.step(3, commands)).events), ["1 ARRIVED", "2 NO_PATH"]);
+  });
+
+  it("carries heights, stops at a cliff, and takes a link over it", async () => {
+    const heightfield = { heights: [1, 2, 9, 10], maxStep: 1 };
+    const grid = await start(null, {}, { cols: 4, rows: 1, heightfield });
+    const below = await grid.step(3, [add(1, 0, 0), moveTo([1], 3, 0)]);
+    assert.deepEqual([kinds(below.events), below.heights], [["1 NO_PATH"], [1]]);
+    const ladder = { id: "up", from: cell(1, 0), to: cell(2, 0), kind: "ladder", data: "7 m" };
+    await grid.edit({ putLink: ladder });
+    const above = await grid.step(3);
+    assert.deepEqual(above.heights, [10]);
+    assert.deepEqual(above.events, [
+      { id: 1, kind: "LINK", name: "up", linkKind: "ladder", data: "7 m" },
+      { id: 1, kind: "ARRIVED" },
+    ]);
+  });
+
   it("lists only what changed if asked", async () => {
     const grid = await start("........");
     const options = { changedOnly: true };

@@ -109,8 +109,12 @@ static void cross_door(int count, int door, bool as_groups, const char *name) {
     draw_trails(s, name);
     run_for(s, 8);
     CHECK(arrived && s->worst_overlap <= 0.25);
-    for (int id = 0; id < count; id++)
+    int stuck = 0;
+    for (int id = 0; id < count; id++) {
         CHECK((s->agents[id].now.position.x > 16) == (id < count / 2));
+        stuck += count_of(s, id, NAV_EVENT_STUCK);
+    }
+    CHECK(door == 1 || stuck <= count / 8);
     check_at_rest(s);
 }
 
@@ -120,8 +124,34 @@ SEEDED_TEST(two_crowds_cross_through_one_door, 3) {
 }
 
 SEEDED_TEST(one_side_gives_way_in_a_door_that_takes_only_one, 2) {
-    cross_door(8, 1, false, "narrow-door");
-    cross_door(16, 1, true, "narrow-door-groups");
+    cross_door(48, 1, false, "narrow-door");
+    cross_door(48, 1, true, "narrow-door-groups");
+}
+
+SEEDED_TEST(a_crowd_does_not_wedge_in_a_door_that_takes_only_one, 2) {
+    for (int as_group = 0; as_group < 2; as_group++) {
+        scene *s = new_scene(open_grid(31, 15), NULL);
+        paint(s, (nav_rect){15, 0, 1, 15}, 0);
+        paint(s, (nav_rect){15, 7, 1, 1}, 1);
+        for (int id = 0; id < 64; id++) {
+            double x = 3.5 + div(id, 8).quot + random_real(-0.05, 0.05), y = 4 + id % 8;
+            add_agent(s, id, x, y, 0.4);
+            if (!as_group) send_to(s, id, 1, 31 - x, y);
+        }
+        if (as_group) send_to(s, 0, 64, 26, 7.5);
+        bool arrived = run_until_arrived(s, 70);
+        draw_trails(s, "queue");
+        CHECK(arrived && s->worst_overlap <= 0.25);
+    }
+}
+
+TEST(a_pair_that_cannot_pass_is_stuck) {
+    scene *s = one_agent(".......", 0.5, 0.5, 0.4);
+    add_agent(s, 1, 6.5, 0.5, 0.4);
+    send_to(s, 0, 1, 6.5, 0.5);
+    send_to(s, 1, 1, 0.5, 0.5);
+    run_for(s, 10);
+    for (int id = 0; id < 2; id++) CHECK_EQUAL(count_of(s, id, NAV_EVENT_STUCK), 1);
 }
 
 TEST(a_ring_of_agents_swaps_sides) {
