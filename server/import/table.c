@@ -4,15 +4,23 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/list.h"
 #include "import/canvas.h"
 #include "import/document.h"
 #include "import/row.h"
 #include "import/rule.h"
 
+// The filled cells along a row or a column.
+typedef struct series {
+    size_t count;
+    double first;
+    bool is_broken; // they are not numbers that rise by one
+} series;
+
 typedef struct row_shape {
     size_t cells, filled, other;
     size_t first, end; // of the filled cells
-    bool counts_up;    // by one, from 0 or 1
+    series values;
 } row_shape;
 
 typedef struct table_map {
@@ -25,21 +33,34 @@ typedef struct table_map {
     size_t titles;    // the lines before `rows`
 
     row_shape top;
+    series second_row, columns[2];
     size_t widest, row_count, filled_rows;
     double highest_below_top;
     bool has_symbols, has_ground, has_numbers, has_zero, has_fractions, has_gaps, has_negatives;
     bool is_blank_ground; // else blank cells are margins
 } table_map;
 
+static void series_add(series *s, token cell) {
+    if (!s->count) s->first = cell.number;
+    s->is_broken |= cell.kind != TOKEN_NUMBER || cell.number != s->first + (double)s->count;
+    s->count++;
+}
+
+static bool counts_up(series s) {
+    return !s.is_broken && s.count > 3 && (s.first == 0 || s.first == 1);
+}
+
+// In a gradient or a sheet of tiles, the next row or column rises too.
+static bool is_numbering(series edge, series next) {
+    return counts_up(edge) && edge.count > 5 && next.is_broken;
+}
+
 static row_shape measure_row(text line, char separator) {
-    row_shape shape = {.counts_up = true};
-    double before = 0;
+    row_shape shape = {0};
     token cell;
     for (row_reader r = row_open(line, separator); row_next(&r, &cell); shape.cells++) {
         if (cell.kind == TOKEN_BLANK) continue;
-        shape.counts_up &= cell.kind == TOKEN_NUMBER &&
-                           (cell.number == before + 1 || (!shape.filled && cell.number == 0));
-        before = cell.number;
+        series_add(&shape.values, cell);
         if (!shape.filled++) shape.first = shape.cells;
         shape.other += cell.kind == TOKEN_OTHER;
         shape.end = shape.cells + 1;
@@ -78,8 +99,12 @@ static bool survey_row(table_map *t, text line) {
     row_shape shape = measure_row(line, t->separator);
     token cell;
     row_reader r = row_open(line, t->separator);
-    for (size_t col = 1; row_next(&r, &cell); col++)
-        if (!note_cell(t, cell)) return failure_prefix(t->im->error, "cell %zu: ", col);
+    for (size_t col = 0; row_next(&r, &cell); col++) {
+        if (!note_cell(t, cell)) return failure_prefix(t->im->error, "cell %zu: ", col + 1);
+        if (shape.filled && col - shape.first < COUNT_OF(t->columns))
+            series_add(&t->columns[col - shape.first], cell);
+    }
+    if (shape.filled && t->filled_rows == 1) t->second_row = shape.values;
     if (shape.filled && !t->filled_rows++) t->top = shape;
     t->has_gaps |=
         shape.filled && (shape.first != t->top.first || shape.filled < shape.end - shape.first);
@@ -100,11 +125,19 @@ static bool visit_rows(table_map *t, bool (*visit)(table_map *, text line)) {
     return true;
 }
 
+static bool check_labels(const table_map *t) {
+    bool top_is_highest = t->highest_below_top < (double)t->top.filled - 1;
+    if (t->filled_rows > 2 && ((counts_up(t->top.values) && top_is_highest) ||
+                               is_numbering(t->top.values, t->second_row)))
+        return fail_invalid(t->im->error, "its first row seems to number the columns; remove it");
+    if ((t->titles && counts_up(t->columns[0]) && t->columns[1].is_broken) ||
+        is_numbering(t->columns[0], t->columns[1]))
+        return fail_invalid(t->im->error, "its first column seems to number the rows; remove it");
+    return true;
+}
+
 static bool check_meaning(table_map *t) {
     const Navd__V1__ImportGridRequest *given = t->im->options;
-    if (t->top.counts_up && t->top.filled > 3 && t->filled_rows > 2 &&
-        t->highest_below_top < (double)t->top.filled - 1)
-        return fail_invalid(t->im->error, "its first row seems to number the columns; remove it");
     if (!t->has_numbers || t->values.count || given->costs) return true;
     bool is_plain = t->has_symbols || t->has_fractions || given->invert;
     if (t->has_negatives || (!is_plain && (t->has_zero || t->is_blank_ground)))
@@ -165,7 +198,7 @@ static bool read_rows(table_map *t) {
     t->is_blank_ground = !t->has_ground && !t->has_zero && (t->has_gaps || !t->has_numbers);
     bounds extent = {0, 0, (double)(t->is_blank_ground ? t->widest : t->top.end - t->top.first),
                      (double)(t->is_blank_ground ? t->row_count : t->filled_rows)};
-    if (!check_meaning(t) || !canvas_open(&t->canvas, im, extent)) return false;
+    if (!check_labels(t) || !check_meaning(t) || !canvas_open(&t->canvas, im, extent)) return false;
     bool has_costs = t->has_numbers && (im->options->costs || !t->values.count);
     if ((has_costs && !canvas_keep_costs(&t->canvas)) || !visit_rows(t, paint_row)) return false;
     explain(t);

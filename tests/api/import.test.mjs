@@ -102,6 +102,12 @@ describe("importing maps", () => {
       for (const file of files) assert.equal(await cells(file, "values=1"), ".#./#..", file);
     });
 
+    it("does not take a gradient for numbered rows and columns", async () => {
+      const six = [1, 2, 3, 4, 5, 6];
+      const file = six.map((row) => six.map((col) => row + col - 1).join()).join("\n");
+      assert.equal((await load(file)).walkable, 36);
+    });
+
     it("names the line of what it cannot read", async () => {
       const bad = [
         ["0,1,0\n1,0\n", /line 2: has 2 cells, but the first row has 3/],
@@ -110,6 +116,9 @@ describe("importing maps", () => {
         ["0;1,000\n1;1\n", /"1,000" is not a number/],
         ["1,20000\n1,1\n", /line 1: cell 2: a cost is 0/],
         ["0,1,2,3\n0,0,1,0\n1,1,0,0\n", /seems to number the columns/],
+        ["0,1,2,3,4,5\n1,1,45,45,1,1\n1,1,1,1,1,1\n", /seems to number the columns/],
+        [",A,B\n1,1,1\n2,1,0\n3,0,0\n4,1,1\n", /seems to number the rows/],
+        ["0,1\n1,1\n2,0\n3,0\n4,1\n5,1\n", /seems to number the rows/],
         ["0,1,01,0,0", /--data-binary/],
         ["[0,1,0]", /one flat list/],
         ["[[0,1],{}]", /row 2: is not a list of cells/],
