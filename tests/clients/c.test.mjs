@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -8,7 +8,7 @@ import { connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
 import { build, root } from "../api/support/schema.mjs";
-import { run, withNav } from "./support.mjs";
+import { cell, run, withNav } from "./support.mjs";
 
 const navctlAt = (address) => (line, input) =>
   run(join(build, "navctl"), ["--address", address, ...line.split(" ")], { input });
@@ -60,6 +60,28 @@ test(
     assert(load.paths >= 6 && load.found === load.paths);
     assert(load.latencyUs.p50 <= load.latencyUs.p99 && load.latencyUs.p99 <= load.latencyUs.max);
     assert.equal((await nav.listGrids()).grids.length, 3);
+  }),
+);
+
+test(
+  "navctl bakes, steps a crowd and draws an image of it",
+  withNav(async (nav, { daemon }) => {
+    const json = async (line) => JSON.parse((await navctlAt(daemon.address)(`--json ${line}`)).stdout);
+    assert.equal((await json(`load demo ${join(root, "maps/demo.map")} --bake`)).baked, true);
+    assert.equal((await json("create yard --cols 9 --rows 3")).baked, false);
+    assert.equal((await json("bake yard")).baked, true);
+
+    const crowd = { grid: "yard", crowd: "units" };
+    const commands = [{ add: { id: 7, at: cell(0, 1) } }, { moveTo: { ids: [7], to: cell(8, 1) } }];
+    await json(`call PutCrowd ${JSON.stringify(crowd)}`);
+    const step = await json(`call StepCrowd ${JSON.stringify({ ...crowd, tick: 1, dt: 3, commands })}`);
+    assert.deepEqual(step.events, [{ id: 7, kind: "ARRIVED" }]);
+
+    const file = join(temporaryDirectory(), "yard.PNG");
+    await json(`draw yard ${file} --crowd units`);
+    assert.equal(readFileSync(file, "latin1").slice(1, 4), "PNG");
+    await json(`draw yard ${file}.txt --crowd units`);
+    assert.match(readFileSync(`${file}.txt`, "utf8"), /^\.{8}o$/m);
   }),
 );
 

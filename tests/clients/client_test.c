@@ -161,6 +161,42 @@ static void events_come_until_they_are_cancelled(void) {
     CHECK(!navd_wait(client, id) && failed_with("canceled"));
 }
 
+static void a_crowd_walks_to_its_goal(void) {
+    Navd__V1__PutGridRequest grid = NAVD__V1__PUT_GRID_REQUEST__INIT;
+    grid.grid = "yard";
+    grid.cols = grid.rows = 5;
+    call_and_free("PutGrid", &grid.base);
+    Navd__V1__PutCrowdRequest put = NAVD__V1__PUT_CROWD_REQUEST__INIT;
+    put.grid = "yard";
+    put.crowd = "units";
+    call_and_free("PutCrowd", &put.base);
+
+    Navd__V1__Place from = navd_place(nav_place_cell(0, 0)), to = navd_place(nav_place_cell(4, 4));
+    Navd__V1__CrowdCommand__Add add = NAVD__V1__CROWD_COMMAND__ADD__INIT;
+    add.id = 7;
+    add.at = &from;
+    Navd__V1__CrowdCommand__MoveTo move = NAVD__V1__CROWD_COMMAND__MOVE_TO__INIT;
+    move.n_ids = 1;
+    move.ids = &add.id;
+    move.to = &to;
+    Navd__V1__CrowdCommand first = NAVD__V1__CROWD_COMMAND__INIT, second = first;
+    first.command_case = NAVD__V1__CROWD_COMMAND__COMMAND_ADD;
+    first.add = &add;
+    second.command_case = NAVD__V1__CROWD_COMMAND__COMMAND_MOVE_TO;
+    second.move_to = &move;
+    Navd__V1__StepCrowdRequest step = NAVD__V1__STEP_CROWD_REQUEST__INIT;
+    step.grid = "yard";
+    step.crowd = "units";
+    step.tick = 1;
+    step.dt = 3;
+    step.n_commands = 2;
+    step.commands = (Navd__V1__CrowdCommand *[]){&first, &second};
+    Navd__V1__Crowd *crowd = navd_call(client, "StepCrowd", &step.base);
+    CHECK(crowd && crowd->n_positions == 2 && crowd->positions[0] > 4.4f);
+    CHECK(crowd->n_events == 1 && crowd->events[0]->kind == NAVD__V1__AGENT_EVENT__KIND__ARRIVED);
+    navd_free(crowd);
+}
+
 static void mistakes_are_named(void) {
     Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
     CHECK(!navd_call(client, "Teleport", &request.base) && failed_with("unimplemented"));
@@ -175,6 +211,7 @@ int main(int argc, char **argv) {
     a_field_matches_the_daemon_through_edits_and_replacement();
     a_pipeline_deeper_than_the_daemons_keeps_its_order();
     events_come_until_they_are_cancelled();
+    a_crowd_walks_to_its_goal();
     mistakes_are_named();
     navd_client_destroy(client);
     return 0;

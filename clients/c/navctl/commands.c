@@ -78,6 +78,14 @@ static int run_download(invocation *in) {
     return ask(in, write_reply);
 }
 
+static int run_draw(invocation *in) {
+    Navd__V1__DrawGridRequest *request = (void *)in->request;
+    const char *dot = in->argument_count ? strrchr(in->arguments[0], '.') : NULL;
+    if (dot && text_is_any_case(text_of(dot), ".png"))
+        request->format = NAVD__V1__DRAW_GRID_REQUEST__FORMAT__PNG;
+    return run_download(in);
+}
+
 static int run_for_each(invocation *in, const char *field) {
     for (size_t i = 0; i < in->argument_count; i++)
         if (!set_request_field(in, in->request, text_of(field), in->arguments[i]))
@@ -164,6 +172,8 @@ const command commands[] = {
      "The files that FILE refers to are sent with it, and FILE.options gives default options.\n"
      "FILE may be - for standard input.\n\n"
      "  navctl load keep keep.tmx --layer Walls --layer Trees\n"},
+    {"bake", "GRID", "precompute what makes a grid's paths faster", "BakeGrid", "grid", 0, 0,
+     run_plain, NULL},
     {"delete", "GRID", "delete a grid", "DeleteGrid", "grid", 0, 0, run_plain, NULL},
     {"path", "GRID FROM TO...", "find a path, to the cheapest TO", "FindPath", "grid from", 0, MANY,
      run_path,
@@ -177,7 +187,8 @@ const command commands[] = {
     {"field", "GRID FIELD GOAL...", "create or replace a flow field", "PutField", "grid field", 0,
      MANY, run_field, "  navctl field arena exit cell:39,0 cell:39,29\n"},
     {"draw", "GRID [FILE]", "draw a grid, with a path or a field on it", "DrawGrid", "grid", 0, 1,
-     run_download,
+     run_draw,
+     "The picture is text, unless FILE ends in .png or --format is png.\n\n"
      "  navctl draw arena --from cell:0,0 --to cell:30,20\n"
      "  navctl draw arena --field exit\n"},
     {"save", "GRID FILE", "write a grid's snapshot", "ExportGrid", "grid", 1, 1, run_download,
