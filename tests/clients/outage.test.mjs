@@ -154,6 +154,41 @@ check("the record knows every method that changes a grid by its verb", async (na
   }
 });
 
+check("a graph is rebuilt with its edits, from its log or from a snapshot", async (nav, world) => {
+  const nodes = ["inn", "well", "keep"].map((id, x) => ({ id, x, y: 0 }));
+  const edges = [{ from: "inn", to: "well" }];
+  const town = await nav.createGraph("town", { nodes, edges, ttlSeconds: 600 });
+  const gone = await nav.createGraph("gone", { nodes });
+  await gone.dispose();
+  await assert.rejects(gone.findPath("inn", "well"), { code: "canceled" });
+  let rebuilds = 0;
+  town.onRebuild = () => rebuilds++;
+  await nav.editGraph({ graph: "town", ops: [{ putEdge: { from: "well", to: "keep" } }] });
+  await town.edit([{ removeNode: { id: "well" } }], { dryRun: true });
+  await assert.rejects(town.edit([{ putEdge: { from: "inn", to: "moon" } }]), /moon/);
+  await assert.rejects(town.edit([{ putEgde: {} }]), /putEgde/);
+
+  for (const moves of [3, 1000]) {
+    const move = (_, i) => town.edit([{ putNode: { id: "keep", x: i + 2, y: 0 } }]);
+    await Promise.all(Array.from({ length: moves }, move));
+    await until(() => town.keeper.record.bytes < 150_000);
+    await restart(nav, world);
+    assert.equal((await town.findPath("inn", "keep")).cost, moves + 1);
+  }
+  const { graphs } = await nav.listGraphs();
+  assert.deepEqual([rebuilds, graphs.map((each) => each.ttlSeconds)], [2, [600]]);
+});
+
+check("a room that was baked is baked again", async (nav, world) => {
+  const loaded = await nav.load("loaded", join(root, "maps/demo.map"), { bake: true, timeoutMs: 0 });
+  const later = await nav.create("later", { cols: 9, rows: 9 });
+  const saved = await nav.clone("loaded", "saved");
+  await later.bakeGrid();
+  await saved.checkpoint();
+  await restart(nav, world);
+  for (const room of [loaded, later, saved]) assert.equal((await room.getGrid()).baked, true);
+});
+
 check("edits with retry wait out an outage, and apply once and in order", async (nav, world) => {
   const room = await nav.create("match", { cols: 9, rows: 9 });
   const left = await nav.create("left", { cols: 9, rows: 9 });

@@ -1,10 +1,10 @@
-// Keeps one grid in being: it touches it before its TTL runs out, records its changes, and makes it
-// again when the daemon has lost it.
+// Keeps one grid or graph in being: it touches it before its TTL runs out, records its changes, and
+// makes it again when the daemon has lost it.
 import type { Connection } from "./connection.js";
-import { NavError, ignore, isOutage } from "./errors.js";
-import type { Grid } from "./generated/schema.js";
+import { NavError, failure, isOutage } from "./errors.js";
+import type { Graph, Grid } from "./generated/schema.js";
 import { backOffMs, type Link } from "./link.js";
-import { entryOf, type Change, type Entry, type GridRecord } from "./record.js";
+import { entryOf, type Change, type Entry, type RebuildRecord } from "./record.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -12,15 +12,40 @@ function isMissing(error: unknown): boolean {
   return error instanceof NavError && error.code === "not_found";
 }
 
-export class Keeper {
-  info: Grid;
+/** How one kind of thing is read. */
+export interface Kind<Info> {
+  noun: string;
+  get(connection: Connection, name: string): Promise<Info>;
+  /** The request that makes it again as it is now. */
+  snapshot(connection: Connection, info: Info): Promise<{ base: Entry; revision: number }>;
+}
+
+export const GRIDS: Kind<Grid> = {
+  noun: "room",
+  get: (connection, grid) => connection.send("GetGrid", { grid }),
+  async snapshot(connection, { name: grid, ttlSeconds }) {
+    const { data, revision } = await connection.send("ExportGrid", { grid });
+    return { base: entryOf("RestoreGrid", { grid, data, ttlSeconds }), revision };
+  },
+};
+
+export const GRAPHS: Kind<Graph> = {
+  noun: "graph",
+  get: (connection, graph) => connection.send("GetGraph", { graph }),
+  async snapshot(connection, { name: graph, ttlSeconds }) {
+    const { contents, revision } = await connection.send("GetGraph", { graph, contents: true });
+    return { base: entryOf("PutGraph", { ...contents, graph, ttlSeconds }), revision };
+  },
+};
+
+export class Keeper<Info extends Grid | Graph = Grid> {
+  info: Info;
   /** Unset for a grid that is somebody else's to make. */
-  readonly record: GridRecord | undefined;
-  /** Why the last attempt to get the grid back failed. */
-  trouble: unknown;
+  readonly record: RebuildRecord | undefined;
   isStopped = false;
 
   readonly #link: Link;
+  readonly #kind: Kind<Info>;
   readonly #onRecovered: (wasRebuilt: boolean) => void;
   // The connection on which the grid is known to be ours.
   #verified: Connection | undefined;
@@ -28,6 +53,8 @@ export class Keeper {
   #keepAlive: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
+  // Why the last attempt to get it back failed.
+  #trouble: unknown;
   #turn = 0;
   #isSaving = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
@@ -36,16 +63,18 @@ export class Keeper {
   readonly #crowds = new Set<string>();
   #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
-  #source: Keeper | undefined;
-  readonly #clones = new Set<Keeper>();
+  #source: Keeper<Info> | undefined;
+  readonly #clones = new Set<Keeper<Info>>();
 
   constructor(
     link: Link,
-    info: Grid,
-    record: GridRecord | undefined,
+    kind: Kind<Info>,
+    info: Info,
+    record: RebuildRecord | undefined,
     onRecovered: (wasRebuilt: boolean) => void,
   ) {
     this.#link = link;
+    this.#kind = kind;
     this.info = info;
     this.record = record;
     this.#onRecovered = onRecovered;
@@ -62,8 +91,19 @@ export class Keeper {
     return this.#turn;
   }
 
+  /** The failure of a call that cannot be sent just now. */
+  refusal(): Promise<never> | undefined {
+    const { noun } = this.#kind;
+    if (this.isStopped && !this.#link.isClosed) {
+      return failure("canceled", `the ${noun} "${this.info.name}" has been released`);
+    }
+    if (this.isReady || !this.record || !this.#link.connection.isOpen) return undefined;
+    const why = this.#trouble instanceof Error ? `: ${this.#trouble.message}` : "";
+    return failure("unavailable", `the ${noun} "${this.info.name}" is being rebuilt${why}`);
+  }
+
   /** `turn` is the source's when the clone was asked for. */
-  dependOn(source: Keeper, turn: number): void {
+  dependOn(source: Keeper<Info>, turn: number): void {
     this.#source = source;
     source.#clones.add(this);
     if (source.#turn !== turn || source.isStopped) this.#saveSoon();
@@ -87,11 +127,10 @@ export class Keeper {
   }
 
   async save(): Promise<void> {
-    const { name: grid, ttlSeconds } = this.info;
     // Between the changes before it and those after.
     const turn = this.#turn + 0.5;
-    const { data, revision } = await this.#link.connection.send("ExportGrid", { grid });
-    this.record?.rebase(entryOf("RestoreGrid", { grid, data, ttlSeconds }), turn, revision);
+    const { base, revision } = await this.#kind.snapshot(this.#link.connection, this.info);
+    this.record?.rebase(base, turn, revision);
     this.#leaveSource();
   }
 
@@ -134,9 +173,8 @@ export class Keeper {
 
   #touch(): void {
     if (!this.isReady) return;
-    const onError = (error: NavError): void => void (isMissing(error) && this.recover());
-    const request = { grid: this.info.name };
-    this.#link.connection.send("GetGrid", request, undefined, { onError }).catch(ignore);
+    const onError = (error: unknown): void => void (isMissing(error) && this.recover());
+    this.#kind.get(this.#link.connection, this.info.name).catch(onError);
   }
 
   async #tryToRecover(connection: Connection): Promise<void> {
@@ -146,7 +184,7 @@ export class Keeper {
       if (this.isStopped) return;
       this.#verified = connection;
       this.#failures = 0;
-      this.trouble = undefined;
+      this.#trouble = undefined;
       this.#startKeepAlive();
       if (this.#isInDoubt && !wasRebuilt) this.#saveSoon();
       this.#isInDoubt = false;
@@ -154,7 +192,7 @@ export class Keeper {
       if (connection !== this.#link.connection) this.#retrySoon();
     } catch (error) {
       if (this.isStopped) return;
-      if (!isOutage(error) && !this.trouble) this.#link.report((this.trouble = error));
+      if (!isOutage(error) && !this.#trouble) this.#link.report((this.#trouble = error));
       this.#retrySoon();
     } finally {
       this.#recovery = undefined;
@@ -173,8 +211,8 @@ export class Keeper {
 
   /** Returns whether the grid's history has started again. */
   async #restore(connection: Connection): Promise<boolean> {
-    const request = { grid: this.info.name };
-    let found = await connection.send("GetGrid", request).catch((error: unknown) => {
+    const get = (): Promise<Info> => this.#kind.get(connection, this.info.name);
+    let found = await get().catch((error: unknown) => {
       if (!this.record || !isMissing(error)) throw error;
     });
     const isSame =
@@ -186,7 +224,7 @@ export class Keeper {
       // If the base fails, the changes must not reach some other grid of this name.
       if (base) await replay(base);
       await Promise.all(changes.map(replay));
-      found = await connection.send("GetGrid", request);
+      found = await get();
       this.record.forgetRevisions();
       this.#isHalfBuilt = false;
     }

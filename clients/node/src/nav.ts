@@ -3,13 +3,14 @@ import type { CallOptions } from "./connection.js";
 import { NavError, ignore, tolerant } from "./errors.js";
 import { NavMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
+import { WaypointGraph, type GraphDefinition } from "./graph.js";
 import { Link, closed, type ConnectOptions } from "./link.js";
 import { readMap } from "./maps.js";
-import { GridRecord, entryOf } from "./record.js";
+import { RebuildRecord, entryOf } from "./record.js";
 import { Room } from "./room.js";
 
 export type GridDefinition = Omit<api.PutGridRequestInput, "grid">;
-export type LoadOptions = Omit<api.ImportGridRequestInput, "grid" | "data">;
+export type LoadOptions = Omit<api.ImportGridRequestInput, "grid" | "data"> & CallOptions;
 
 export interface RoomOptions {
   /** How long the grid outlives a client that is gone. 0 for ever. */
@@ -28,11 +29,12 @@ export function connect(options: ConnectOptions | string = {}): Promise<Nav> {
 export class Nav extends NavMethods {
   readonly #link: Link;
   readonly #rooms = new Map<string, Room>();
+  readonly #graphs = new Map<string, WaypointGraph>();
 
   private constructor(options: ConnectOptions) {
     super();
     this.#link = new Link(options, () => {
-      for (const room of this.#rooms.values()) void room.keeper.recover();
+      for (const each of this.#kept()) void each.keeper.recover();
     });
   }
 
@@ -47,15 +49,17 @@ export class Nav extends NavMethods {
     return this.#link.connection.isOpen;
   }
 
-  /** Calls any method. A call on the grid of one of this client's rooms goes through that room. */
+  /** Calls any method. A call on one of this client's rooms or graphs goes through that object. */
   call<M extends api.Method>(
     method: M,
     request: api.Requests[M],
     options?: CallOptions,
   ): Promise<api.Replies[M]> {
-    const room = this.#rooms.get((request as { grid?: string } | undefined)?.grid ?? "");
+    const named = request as { grid?: string; graph?: string } | undefined;
     return (
-      room?.call(method, request, options) ?? this.#link.connection.send(method, request, options)
+      this.#rooms.get(named?.grid ?? "")?.call(method, request, options) ??
+      this.#graphs.get(named?.graph ?? "")?.call(method, request, options) ??
+      this.#link.connection.send(method, request, options)
     );
   }
 
@@ -72,7 +76,9 @@ export class Nav extends NavMethods {
 
   /** Makes a room from a map file on this machine, and the files that it refers to. */
   load(name: string, path: string, options: LoadOptions = {}): Promise<Room> {
-    const send = (map: object) => this.#make("ImportGrid", { ...map, ...options, grid: name });
+    const { signal, timeoutMs, ...rest } = options;
+    const send = (map: object) =>
+      this.#make("ImportGrid", { ...map, ...rest, grid: name }, { signal, timeoutMs });
     return tolerant(readMap(path).then(send));
   }
 
@@ -88,6 +94,15 @@ export class Nav extends NavMethods {
     return tolerant(found.then((info) => this.#rooms.get(name) ?? this.#adopt(info, undefined)));
   }
 
+  /** Makes a waypoint graph that is kept alive and rebuilt, replacing any of that name. */
+  createGraph(
+    name: string,
+    definition: GraphDefinition,
+    options?: CallOptions,
+  ): Promise<WaypointGraph> {
+    return tolerant(this.#makeGraph({ ...definition, graph: name }, options));
+  }
+
   /** Passes on a grid's events until the grid is gone, which is the result, or `signal` cancels. */
   streamEvents(
     request: api.StreamEventsRequestInput,
@@ -98,9 +113,9 @@ export class Nav extends NavMethods {
     return this.#link.connection.send("StreamEvents", request, options, observer);
   }
 
-  /** Resolves once the client is connected and every room is ready. */
+  /** Resolves once the client is connected and every room and graph is ready. */
   async ready(options: { signal?: AbortSignal | undefined } = {}): Promise<void> {
-    while (!this.isConnected || [...this.#rooms.values()].some((room) => !room.isReady)) {
+    while (!this.isConnected || this.#kept().some((each) => !each.isReady)) {
       if (this.#link.isClosed) throw closed();
       if (options.signal?.aborted) throw new NavError("canceled", "aborted");
       await sleep(READY_POLL_MS);
@@ -110,8 +125,23 @@ export class Nav extends NavMethods {
   /** Releases every room, waits for the calls already made, and hangs up. Grids are not deleted. */
   async close(): Promise<void> {
     const closing = this.#link.close();
-    for (const room of this.#rooms.values()) room.release();
+    for (const each of this.#kept()) each.release();
     await closing.catch(ignore);
+  }
+
+  #kept(): (Room | WaypointGraph)[] {
+    return [...this.#rooms.values(), ...this.#graphs.values()];
+  }
+
+  async #makeGraph(request: api.PutGraphRequestInput, options?: CallOptions): Promise<WaypointGraph> {
+    const base = entryOf("PutGraph", request);
+    const info = await this.#link.connection.send("PutGraph", base.request, options);
+    this.#graphs.get(info.name)?.release();
+    const forget = (): void => void this.#graphs.delete(info.name);
+    const graph = new WaypointGraph(this.#link, info, new RebuildRecord(base), forget);
+    this.#graphs.set(info.name, graph);
+    if (this.#link.isClosed) graph.release();
+    return graph;
   }
 
   async #make<M extends "PutGrid" | "ImportGrid" | "RestoreGrid">(
@@ -126,12 +156,12 @@ export class Nav extends NavMethods {
     }
     const sourceTurn = source?.turn ?? 0;
     const info: api.Grid = await this.#link.connection.send(method, base.request, options);
-    const room = this.#adopt(info, new GridRecord(base));
+    const room = this.#adopt(info, new RebuildRecord(base));
     if (source) room.keeper.dependOn(source, sourceTurn);
     return room;
   }
 
-  #adopt(info: api.Grid, record: GridRecord | undefined): Room {
+  #adopt(info: api.Grid, record: RebuildRecord | undefined): Room {
     this.#rooms.get(info.name)?.release();
     const room = new Room(this.#link, info, record, () => this.#rooms.delete(info.name));
     this.#rooms.set(info.name, room);

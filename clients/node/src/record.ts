@@ -1,4 +1,4 @@
-// What it takes to make a room's grid again: the request that made it, then the changes since.
+// What it takes to make a grid or a graph again: the request that made it, then the changes since.
 // When the changes outweigh that first request, a snapshot takes the place of them all. So the
 // record is bounded by the size of the grid's state, and need not know what a change means.
 import { batchMethods, codecs } from "./generated/schema.js";
@@ -66,7 +66,7 @@ export function outcomeOf(change: Change, reply: Replies[Method]): object | unde
 }
 
 /** Replies come in any order, so each call is known by its `turn`: the order in which it left. */
-export class GridRecord {
+export class RebuildRecord {
   #base: Entry;
   #baseTurn = 0;
   #log: (Entry & { turn: number })[] = [];

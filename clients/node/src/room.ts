@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { CallOptions, Observer } from "./connection.js";
 import { RoomCrowd, type CrowdOptions } from "./crowd.js";
-import { NavError, failure, ignore, isOutage, tolerant } from "./errors.js";
+import { NavError, ignore, isOutage, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
 import { RoomMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
-import { Keeper } from "./keeper.js";
+import { GRIDS, Keeper } from "./keeper.js";
 import type { Link } from "./link.js";
 import { WatchedPath, type Destination, type PathOptions, type WatchOptions } from "./path.js";
-import { CHANGING, changesOf, outcomeOf, type Change, type GridRecord } from "./record.js";
+import { CHANGING, changesOf, outcomeOf, type Change, type RebuildRecord } from "./record.js";
 import { bt, type Behaviour } from "./tree.js";
 import type { List } from "./wire.js";
 
@@ -50,12 +50,12 @@ export class Room extends RoomMethods {
   #editedRevision = 0;
 
   /** @internal */
-  constructor(link: Link, info: api.Grid, record: GridRecord | undefined, onRelease: () => void) {
+  constructor(link: Link, info: api.Grid, record: RebuildRecord | undefined, onRelease: () => void) {
     super();
     this.name = info.name;
     this.#link = link;
     this.#onRelease = onRelease;
-    this.keeper = new Keeper(link, info, record, (wasRebuilt) => this.#recovered(wasRebuilt));
+    this.keeper = new Keeper(link, GRIDS, info, record, (rebuilt) => this.#recovered(rebuilt));
   }
 
   /** The grid as it was when the room was made or last recovered. `getGrid` asks afresh. */
@@ -148,7 +148,7 @@ export class Room extends RoomMethods {
    * clone from needing its source.
    */
   checkpoint(): Promise<void> {
-    return this.#refusal() ?? tolerant(this.keeper.save());
+    return this.keeper.refusal() ?? tolerant(this.keeper.save());
   }
 
   /** Leaves the grid to the daemon: it is no longer kept alive, followed or rebuilt. */
@@ -218,22 +218,12 @@ export class Room extends RoomMethods {
     });
   }
 
-  #refusal(): Promise<never> | undefined {
-    const { isStopped, isReady, record, trouble } = this.keeper;
-    if (isStopped && !this.#link.isClosed) {
-      return failure("canceled", `the room "${this.name}" has been released`);
-    }
-    if (isReady || !record || !this.#link.connection.isOpen) return undefined;
-    const why = trouble instanceof Error ? `: ${trouble.message}` : "";
-    return failure("unavailable", `the room "${this.name}" is being rebuilt${why}`);
-  }
-
   #send<M extends api.Method>(
     method: M,
     request: api.Requests[M],
     options: CallOptions | undefined,
   ): Promise<api.Replies[M]> {
-    const refusal = this.#refusal();
+    const refusal = this.keeper.refusal();
     if (refusal) return refusal;
     if (method === "DeleteGrid") this.release();
     const observer = CHANGING.has(method) ? this.#observe(method, request) : undefined;
