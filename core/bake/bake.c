@@ -27,6 +27,7 @@ struct bake_task {
     nav_search *builder; // of the fields
     nav_field *field;
     bake_table *table;
+    bool is_borrowed;      // the table is of other terrain
     ARRAY(nav_cell) tiles; // an open cell of each that has one
     land *lands;           // hashed by region
     size_t land_slots, land_count;
@@ -101,21 +102,24 @@ static nav_result begin_field(nav_search *search, bake_task *task, stage *then) 
     return nav_landmark_field_begin(task->builder, search->view.grid, &def);
 }
 
-// Obstacles may be cheaper than the terrain under them.
+// Obstacles may be cheaper than the terrain under them, and borrowed terrain may differ anywhere.
 static nav_result count_undercuts(nav_search *search, bake_task *task) {
     surface *map = &task->baked->ground;
     while (task->done < box_area(map->chunks)) {
         nav_cell chunk = box_cell(map->chunks, task->done++);
         const site *own = site_at(map, chunk);
-        if (own->obstacles) map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
-        if (spend(search, own->obstacles ? 10000 : 50)) return NAV_PENDING;
+        bool may_differ = own->obstacles || task->is_borrowed;
+        if (may_differ) map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
+        if (spend(search, may_differ ? 10000 : 50)) return NAV_PENDING;
     }
     return go_on(task, NULL);
 }
 
 static nav_result attach_table(nav_search *search, bake_task *task) {
     if (!(task->baked = nav_grid_copy(search->grid))) return NAV_NO_MEMORY;
-    nav_surface_set_bake(&task->baked->ground, task->table);
+    surface *map = &task->baked->ground;
+    nav_surface_set_bake(map, task->table);
+    map->has_short_cut = task->is_borrowed && nav_has_short_cut(map);
     return go_on(task, count_undercuts);
 }
 
@@ -288,6 +292,23 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_grid
 nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
                           size_t peer_count) {
     return nav_task_begun(search, begin(search, grid, peers, peer_count));
+}
+
+static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const nav_grid *baked) {
+    bake_task *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    if (!baked->ground.bake) return nav_fail(search, NAV_INVALID, "baked: has no bake");
+    if (grid->def.cols != baked->def.cols || grid->def.rows != baked->def.rows ||
+        grid->ground.has_relief != baked->ground.has_relief ||
+        grid->ground.climb_cost != baked->ground.climb_cost)
+        return nav_fail(search, NAV_INVALID, "baked: has another size or slope penalty");
+    task->table = retain(baked->ground.bake);
+    task->is_borrowed = true;
+    return go_on(task, attach_table);
+}
+
+nav_result nav_bake_share_begin(nav_search *search, const nav_grid *grid, const nav_grid *baked) {
+    return nav_task_begun(search, begin_sharing(search, grid, baked));
 }
 
 nav_grid *nav_bake_result(nav_search *search) {

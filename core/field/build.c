@@ -8,6 +8,7 @@ typedef struct {
     nav_field *field;
     sower sower;
     repair repair;
+    bool skips_cells;
 } field_task;
 
 static void record_change(nav_field *field, const nav_field *old, box area) {
@@ -21,7 +22,7 @@ static void record_change(nav_field *field, const nav_field *old, box area) {
 static nav_result step(nav_search *search, void *state) {
     field_task *task = state;
     nav_field *field = task->field;
-    if (field == task->old) return NAV_OK;
+    if (field == task->old || task->skips_cells) return NAV_OK;
     if (!field->seeds) {
         TRY(nav_sower_step(search, &task->sower, &field->seeds));
         nav_repair_begin(search, &task->repair, field, task->old, task->sower.greatest);
@@ -47,13 +48,16 @@ static nav_result begin_version(nav_search *search, field_task *task, const fiel
     return NAV_OK;
 }
 
+typedef enum { WHOLE_FIELD, FOR_BAKE, DEFINITION_ONLY } purpose;
+
 static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def,
-                            bool is_for_bake) {
+                            purpose wanted) {
     field_task *task = nav_task_start(search, &kind, grid);
     field_plan *plan;
     if (!task) return NAV_NO_MEMORY;
     TRY(nav_plan_create(search, def, &plan));
-    plan->is_for_bake = is_for_bake;
+    plan->is_for_bake = wanted == FOR_BAKE;
+    task->skips_cells = wanted == DEFINITION_ONLY;
     nav_result result = begin_version(search, task, plan);
     release(plan);
     return result;
@@ -73,12 +77,17 @@ static nav_result begin_update(nav_search *search, const nav_grid *grid, const n
 }
 
 nav_result nav_field_begin(nav_search *search, const nav_grid *grid, const nav_field_def *def) {
-    return nav_task_begun(search, begin_new(search, grid, def, false));
+    return nav_task_begun(search, begin_new(search, grid, def, WHOLE_FIELD));
+}
+
+nav_result nav_field_define_begin(nav_search *search, const nav_grid *grid,
+                                  const nav_field_def *def) {
+    return nav_task_begun(search, begin_new(search, grid, def, DEFINITION_ONLY));
 }
 
 nav_result nav_landmark_field_begin(nav_search *search, const nav_grid *grid,
                                     const nav_field_def *def) {
-    return nav_task_begun(search, begin_new(search, grid, def, true));
+    return nav_task_begun(search, begin_new(search, grid, def, FOR_BAKE));
 }
 
 nav_result nav_field_update_begin(nav_search *search, const nav_grid *grid,

@@ -44,6 +44,24 @@ SEEDED_TEST(a_peer_lends_its_bake_just_when_the_terrain_is_the_same, 40) {
         CHECK(is_shared);
 }
 
+SEEDED_TEST(a_borrowed_bake_is_as_an_inherited_one, 60) {
+    model map = random_world(70);
+    const nav_grid *level = baked(map.grid), *heir = level, *plain = map.grid;
+    for (int i = 0; i < 2; i++) {
+        nav_op op = random_op(&map);
+        apply_op(&map, &op);
+        heir = edited(heir, op);
+        plain = edited(plain, op);
+    }
+    FINISH(nav_bake_share_begin(search, plain, level));
+    nav_grid *borrower = keep_grid(nav_bake_result(search));
+    CHECK(nav_grids_share_bake(borrower, level));
+    CHECK_EQUAL(nav_grid_bake_state(borrower), nav_grid_bake_state(heir));
+    CHECK_EQUAL(nav_bake_share_begin(search, level, plain), NAV_INVALID);
+    CHECK_EQUAL(nav_bake_share_begin(search, open_grid(map.cols + 1, map.rows), level),
+                NAV_INVALID);
+}
+
 TEST(obstacles_that_were_there_when_it_was_baked_may_go) {
     nav_grid *level =
         baked(edited(walled_level(1), obstacle_op("door", block_shape(100, 0, 2, 10), 0)));

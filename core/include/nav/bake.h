@@ -13,6 +13,10 @@ extern "C" {
 nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
                           size_t peer_count);
 
+// Gives the grid the bake of `baked` whatever their terrain, as if it were an edited clone of that.
+// So the bake may be outdated at once. The two must have the same size and slope penalty.
+nav_result nav_bake_share_begin(nav_search *search, const nav_grid *grid, const nav_grid *baked);
+
 // The same revision, baked. The caller owns one reference.
 nav_grid *nav_bake_result(nav_search *search);
 

@@ -30,6 +30,10 @@ typedef struct {
 // Builds a field. It keeps a copy of `def` and a reference to `grid`.
 nav_result nav_field_begin(nav_search *search, const nav_grid *grid, const nav_field_def *def);
 
+// As `nav_field_begin`, but the result has no cells, like that of `nav_field_without_data`.
+nav_result nav_field_define_begin(nav_search *search, const nav_grid *grid,
+                                  const nav_field_def *def);
+
 // Makes the version of `field` for another revision of its grid, or of a clone, by repairing only
 // what differs. The result equals a fresh build bit for bit, and shares the rest with `field`.
 nav_result nav_field_update_begin(nav_search *search, const nav_grid *grid, const nav_field *field);
