@@ -11,7 +11,7 @@ enum { BLOCK = 64, CELL_COST = 3 };
 
 typedef struct kept_field {
     char *name;
-    const nav_field *version; // any will do, for its definition
+    const nav_field *version; // without cells, so that those can be dropped meanwhile
 } kept_field;
 
 typedef struct exporting {
@@ -210,9 +210,10 @@ static bool keep_fields(call *c, exporting *e) {
     if (!(e->fields = arena_array(&c->arena, fields->count, sizeof *e->fields))) return false;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
         char *name = arena_string(&c->arena, text_of(item->name));
-        if (!name) return false;
-        e->fields[e->field_count++] =
-            (kept_field){name, nav_field_retain(CONTAINER_OF(item, hosted_field, item)->built)};
+        const nav_field *built = CONTAINER_OF(item, hosted_field, item)->built;
+        const nav_field *version = name ? nav_field_without_data(built, c->grid) : NULL;
+        if (!version) return false;
+        e->fields[e->field_count++] = (kept_field){name, version};
     }
     return true;
 }
@@ -221,8 +222,7 @@ static void release_kept(call *c) {
     const exporting *e = c->state;
     roll_release(&c->service->world, &e->crowds);
     roll_release(&c->service->world, &e->trees);
-    for (size_t i = 0; i < e->field_count; i++)
-        world_release_version(&c->service->world, c->slot, e->fields[i].name, e->fields[i].version);
+    for (size_t i = 0; i < e->field_count; i++) nav_field_release(e->fields[i].version);
 }
 
 void export_grid(call *c) {

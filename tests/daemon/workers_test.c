@@ -83,9 +83,24 @@ static void a_large_body_needs_no_search_worker(rig *r) {
     for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
 }
 
+static void a_waiting_export_lets_fields_be_dropped(rig *r) {
+    finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":140,\"rows\":140}"));
+    finish(r, submit(r, "PutField", FIELD("c")));
+    squatter squatters[2];
+    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    call *export = submit(r, "ExportGrid", "{\"grid\":\"c\"}");
+    REQUIRE(export->phase != CALL_DONE, "it is too short");
+    size_t before = nav_memory_used(r->memory);
+    world_drop_caches(&r->service.world);
+    REQUIRE(nav_memory_used(r->memory) + sizeof(float) * 140 * 140 < before, "it held the cells");
+    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+    finish(r, export);
+}
+
 int main(void) {
     void (*const tests[])(rig *) = {field_builds_hold_their_cap, field_builds_take_turns,
-                                    a_large_body_needs_no_search_worker};
+                                    a_large_body_needs_no_search_worker,
+                                    a_waiting_export_lets_fields_be_dropped};
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         static rig r;
         rig_start(&r, NULL);
