@@ -1,5 +1,6 @@
 // Makes each example call over HTTP again and again, failing the first allocation, then the second,
 // and so on. Once a single one fails, and once all from there on.
+#include "codec/codec.h"
 #include "rig.h"
 
 static atomic_long countdown, failures;
@@ -37,11 +38,15 @@ static bool is_success(const buffer *response) {
     return strncmp(response->data, "HTTP/1.1 200", strlen("HTTP/1.1 200")) == 0;
 }
 
-// Everything that can be seen of the grid, as one string.
+// Everything that can be seen of the grid and the graph, as one string.
 static buffer observe(rig *r) {
     call *exported = rig_export(r, "g");
     buffer seen = {.memory = test_memory};
     buffer_append(&seen, exported->output.data, exported->output.size);
+    call *graph = rig_await(r, rig_submit(r, method_find(text_of("GetGraph")), ENCODING_JSON,
+                                          text_of("{\"graph\":\"g\",\"contents\":true}")));
+    buffer_append(&seen, graph->output.data, graph->output.size);
+    call_destroy(graph);
     buffer_append_char(&seen, (char)('0' + r->service.world.grid_count));
     buffer_append_char(&seen, '\0');
     call_destroy(exported);
@@ -118,11 +123,28 @@ static void test_example(const example *e) {
     buffer_free(&normal.after);
 }
 
+// A snapshot is no text for calls.txt. This one is baked, and has all that the setup makes.
+static void test_restore(void) {
+    static rig r;
+    start(&r);
+    rig_await(&r, rig_submit(&r, method_find(text_of("BakeGrid")), ENCODING_JSON,
+                             text_of("{\"grid\":\"g\"}")));
+    Navd__V1__RestoreGridRequest request = NAVD__V1__RESTORE_GRID_REQUEST__INIT;
+    request.grid = "g";
+    request.data = ((Navd__V1__ExportGridResponse *)rig_export(&r, "g")->reply)->data;
+    buffer json = {.memory = test_memory};
+    encode_json(&json, &request.base);
+    rig_stop(&r);
+    test_example(&(example){method_find(text_of("RestoreGrid")), buffer_text(&json)});
+    buffer_free(&json);
+}
+
 int main(void) {
     test_memory = nav_memory_create(NULL);
     const example *examples;
     for (size_t i = 0, count = read_examples(&examples); i < count; i++)
         if (!examples[i].is_setup) test_example(&examples[i]);
+    test_restore();
     nav_memory_destroy(test_memory);
     return 0;
 }
