@@ -17,17 +17,22 @@ typedef struct process {
     service service;
     server server;
     uv_signal_t signals[COUNT_OF(stop_signals)];
+    bool has_server;
 } process;
 
 static void on_stop_signal(uv_signal_t *handle, int number) {
     log_info("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    server_stop(handle->data);
+    process *p = handle->data;
+    if (p->has_server)
+        server_stop(&p->server);
+    else
+        p->service.is_interrupted = true;
 }
 
 static void watch_signals(process *p) {
     for (size_t i = 0; i < COUNT_OF(p->signals); i++) {
         uv_signal_init(&p->loop, &p->signals[i]);
-        p->signals[i].data = &p->server;
+        p->signals[i].data = p;
         uv_signal_start(&p->signals[i], on_stop_signal, stop_signals[i]);
     }
 }
@@ -48,13 +53,20 @@ static void announce(const server *s) {
 }
 
 static void serve(process *p, failure *error) {
-    watch_signals(p);
+    p->has_server = true;
     if (server_start(&p->server, &p->service, error))
         announce(&p->server);
     else
         server_stop(&p->server);
     uv_run(&p->loop, UV_RUN_DEFAULT);
-    for (size_t i = 0; i < COUNT_OF(p->signals); i++) uv_close((uv_handle_t *)&p->signals[i], NULL);
+}
+
+// Returns whether to serve. Being told to stop meanwhile is no fault.
+static bool load(service *s, failure *error) {
+    const char *maps = s->settings->maps;
+    bool ok = store_open(s, error) && (!*maps || preload_maps(s, maps, error));
+    if (s->is_interrupted && error->code == CODE_UNAVAILABLE) *error = (failure){0};
+    return ok && !s->is_interrupted;
 }
 
 static void run(process *p, const settings *options, nav_memory *memory, failure *error) {
@@ -63,10 +75,10 @@ static void run(process *p, const settings *options, nav_memory *memory, failure
         fail(error, CODE_UNAVAILABLE, "cannot start the event loop: %s", uv_strerror(status));
         return;
     }
-    if (service_start(&p->service, &p->loop, options, memory, error) &&
-        store_open(&p->service, error) &&
-        (!*options->maps || preload_maps(&p->service, options->maps, error)))
+    watch_signals(p);
+    if (service_start(&p->service, &p->loop, options, memory, error) && load(&p->service, error))
         serve(p, error);
+    for (size_t i = 0; i < COUNT_OF(p->signals); i++) uv_close((uv_handle_t *)&p->signals[i], NULL);
     store_close(&p->service);
     service_stop(&p->service);
     uv_run(&p->loop, UV_RUN_DEFAULT);

@@ -63,7 +63,7 @@ static bool is_prose(const char *file, ProtobufCBinaryData data) {
 
 static void on_imported(session *s, call *c) {
     (void)s;
-    *(bool *)c->envelope = true;
+    (void)c;
 }
 
 static void import_entry(folder *f, size_t index, call *c) {
@@ -78,8 +78,7 @@ static void import_entry(folder *f, size_t index, call *c) {
     if (!name_grid(f, index, c, map.request) || store_has_map(c->service, map.request)) return;
     c->method = method_find(text_of("ImportGrid"));
     c->request = map.request;
-    call_submit(c, 0);
-    while (!*(bool *)c->envelope) uv_run(c->service->loop, UV_RUN_ONCE);
+    call_run_at_start(c);
     const Navd__V1__Grid *grid = c->reply;
     if (c->error.code == CODE_RESOURCE_EXHAUSTED && map.request->bake)
         failure_prefix(&c->error, "loading and baking (see bake=false in docs/maps.md): ");
@@ -89,7 +88,7 @@ static void import_entry(folder *f, size_t index, call *c) {
 }
 
 static bool load_entry(folder *f, size_t index) {
-    call *c = call_create(&f->loader, sizeof(bool));
+    call *c = call_create(&f->loader, 0);
     if (!c) return fail_memory(f->error);
     import_entry(f, index, c);
     *f->error = c->error;

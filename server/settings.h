@@ -16,6 +16,7 @@ typedef struct text_list {
 } text_list;
 
 enum { LOG_AS_TEXT, LOG_AS_JSON };
+enum { SYNC_TO_OS, SYNC_TO_DISK };
 
 typedef struct secret {
     char bytes[MAX_TOKEN_SIZE];
@@ -31,8 +32,9 @@ typedef struct settings {
     text_list allow_host;
     uint64_t workers; // 0: one for each CPU
     const char *maps;
-    const char *data_dir, *data_sync;
-    const char *simd;
+    const char *data_dir;
+    unsigned data_sync;
+    unsigned simd; // a nav_simd
     unsigned log_level, log_format;
     uint64_t slow_request_ms; // 0: none is logged
     uint64_t stop_timeout_ms;

@@ -234,6 +234,15 @@ void call_submit(call *c, uint64_t timeout_ms) {
     calls_run(c->service);
 }
 
+void call_run_at_start(call *c) {
+    service *s = c->service;
+    call_submit(c, 0);
+    while (c->phase != CALL_DONE && !s->is_interrupted) uv_run(s->loop, UV_RUN_ONCE);
+    if (s->is_interrupted) call_cancel(c, CODE_UNAVAILABLE, "the daemon is stopping");
+    while (c->phase != CALL_DONE) uv_run(s->loop, UV_RUN_ONCE);
+    if (s->is_interrupted) fail(&c->error, CODE_UNAVAILABLE, "the daemon is stopping");
+}
+
 void call_submit_at_once(call *c) {
     c->session->submitted++;
     call_admit(c);

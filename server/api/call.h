@@ -191,6 +191,10 @@ void call_set_aside(call *c);
 // failed needs no method. `timeout_ms` is 0 for no deadline.
 void call_submit(call *c, uint64_t timeout_ms);
 
+// For the daemon's own calls before it serves: submits one, and runs the loop until it is
+// delivered. It fails as unavailable if the start is interrupted.
+void call_run_at_start(call *c);
+
 // Fails the call soon, unless it has already made its change or its reply.
 void call_cancel(call *c, code reason, const char *why);
 

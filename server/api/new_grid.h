@@ -15,6 +15,7 @@ typedef struct new_grid {
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;
     bool has_new_bake;
+    bool defers_fields; // a restore leaves them to be built when they are first read
 } new_grid;
 
 // For a first stage. Makes call->state `size` bytes that start with a new_grid, or fails the call

@@ -100,14 +100,19 @@ static nav_result begin_field(task *t, nav_search *search) {
         fail_invalid(&t->error, "field: \"%s\" is there twice", given->field);
     else if (check_name("field", given->field, &t->error) &&
              read_field_def(given, t->arena, &def, &t->error))
-        return nav_field_begin(search, r->made.grid, &def);
+        return (r->made.defers_fields ? nav_field_define_begin
+                                      : nav_field_begin)(search, r->made.grid, &def);
     return NAV_INVALID;
 }
 
 static void take_field(task *t, nav_search *search) {
     restoring *r = t->call->state;
     nav_field *built = nav_field_result(search);
-    if (!fields_add(&r->made.fields, r->contents->fields[r->fields_done++]->field, built))
+    hosted_field *added =
+        fields_add(&r->made.fields, r->contents->fields[r->fields_done++]->field, built);
+    if (added)
+        added->is_inherited = added->is_hollow = r->made.defers_fields;
+    else
         fail_memory(&t->error);
     nav_field_release(built);
 }
@@ -146,10 +151,13 @@ static void bake_and_go_on(call *c) {
     new_grid_bake(c, true, restore_run);
 }
 
-// Restores take turns to bake, so that the rooms of one level find a bake to share.
+// Restores take turns to bake, so that the rooms of one level find a bake to share. None waits for
+// a grid of twice its size.
 static void bake_or_install(call *c) {
-    if (must_bake(c->state))
-        call_wait(c, &c->service->world.rebakes, bake_and_go_on);
+    const restoring *r = c->state;
+    int size_class = 63 - __builtin_clzll(area_cells(grid_area(r->made.grid)));
+    if (must_bake(r))
+        call_wait(c, &c->service->world.rebakes[size_class], bake_and_go_on);
     else
         new_grid_install(c);
 }

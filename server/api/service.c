@@ -5,16 +5,11 @@
 
 enum { UNSLICED_WORKERS = 2 };
 
-static bool choose_simd(const char *name, nav_simd *level, failure *error) {
-    for (*level = NAV_SIMD_AUTO; *level <= NAV_SIMD_NEON; ++*level) {
-        if (!text_is_any_case(text_of(name), nav_simd_name(*level))) continue;
-        if (*level == NAV_SIMD_AUTO) *level = nav_simd_best();
-        return nav_simd_supported(*level) ||
-               fail_invalid(error, "--simd: this CPU cannot run %s; its best level is %s", name,
-                            nav_simd_name(nav_simd_best()));
-    }
-    return fail_invalid(error, "--simd: expected auto, scalar, avx2, avx512 or neon, got \"%s\"",
-                        name);
+static bool choose_simd(nav_simd wanted, nav_simd *level, failure *error) {
+    *level = wanted == NAV_SIMD_AUTO ? nav_simd_best() : wanted;
+    return nav_simd_supported(*level) ||
+           fail_invalid(error, "--simd: this CPU cannot run %s; its best level is %s",
+                        nav_simd_name(wanted), nav_simd_name(nav_simd_best()));
 }
 
 static void expire_grid(world *w, grid_slot *slot) {
@@ -60,7 +55,7 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     session_init(s->background, s, drop_answer);
 
     nav_simd simd;
-    if (!choose_simd(options->simd, &simd, error)) return false;
+    if (!choose_simd((nav_simd)options->simd, &simd, error)) return false;
     size_t workers = choose_worker_count(options);
     search_pool_init(&s->searches, memory, simd, workers, options->max_memory);
     int status = pool_start(&s->pool, loop, workers,

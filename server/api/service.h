@@ -19,7 +19,8 @@ typedef struct service {
     pool pool;
     pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
     monitor monitor;
-    journal *journal; // NULL without --data-dir
+    journal *journal;    // NULL without --data-dir
+    bool is_interrupted; // it was told to stop before it began to serve
 
     list ready; // calls with a stage to run
     bool is_running_calls;

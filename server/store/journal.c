@@ -131,10 +131,21 @@ void owe_strike(store *s, uint64_t number, uint32_t place) {
     encode_protobuf(&s->owed, &part.base);
 }
 
+// The grids that share a bake are one family, so that the next start makes it only once.
+static const entry *find_relative(const store *s, const call *c) {
+    if (!c->change.has_new_bake) return c->source ? entry_find(s, c->source->name) : NULL;
+    const table *slots = &s->service->world.slots;
+    for (const table_item *item = NULL; (item = table_next(slots, item));) {
+        const grid_slot *other = CONTAINER_OF(item, grid_slot, item);
+        if (other != c->slot && other->grid && nav_grids_share_bake(other->grid, c->slot->grid))
+            return entry_find(s, other->name);
+    }
+    return NULL;
+}
+
 static void note_new_grid(store *s, const call *c) {
     entry *e = entry_find(s, c->slot->name);
-    const entry *source =
-        c->source && !c->change.has_new_bake ? entry_find(s, c->source->name) : NULL;
+    const entry *source = find_relative(s, c);
     e->family = source ? source->family : c->change.number;
     e->base = source ? source->base : 0;
     if (c->change.map || !entry_slot(s, e)) e->map = c->change.map;
@@ -159,7 +170,6 @@ static void note_success(store *s, call *c) {
         s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
     if (is_batch(c)) strike_reads_cut_short(s, c);
     if (c->parent) c->parent->change.has_done_part = true;
-    // A bake is saved with a base, so a grid with one of its own leaves its family.
     if (c->method->access == CREATES || c->change.has_new_bake) note_new_grid(s, c);
 }
 

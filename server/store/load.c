@@ -1,5 +1,5 @@
 // Brings back the images. Each base is restored once, and its grids are made as edited clones of
-// it, so they share memory as they did before.
+// it, so they share memory as they did before. For the same reason a family is baked only once.
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -11,12 +11,15 @@
 
 typedef struct loader {
     store *store;
+    bool defers_fields; // since memory ran out
     // The base in use.
     uint64_t base_id;
     arena base_arena;
     const Navd__V1__SnapshotContents *base;
     const nav_grid *base_grid;
-    table base_fields; // of hosted_field
+    table base_fields;          // of hosted_field
+    grid_slot *last_of_base;    // the last grid that was made from it
+    const nav_grid *bake_owner; // a relative that has its bake already
     // The image in hand.
     arena arena;
     const Navd__V1__StoreImage *image;
@@ -43,9 +46,9 @@ call *load_create_call(store *s, void *envelope, failure *error) {
 }
 
 bool load_run_call(call *c, failure *error) {
-    call_submit(c, 0);
-    while (c->phase != CALL_DONE) uv_run(c->service->loop, UV_RUN_ONCE);
-    return !c->error.code || fail(error, c->error.code, "%s", c->error.message);
+    call_run_at_start(c);
+    if (c->error.code) *error = c->error;
+    return !c->error.code;
 }
 
 static bool run_as(loader *l, const method *m, void *request, failure *error) {
@@ -53,6 +56,7 @@ static bool run_as(loader *l, const method *m, void *request, failure *error) {
     if (!c) return false;
     c->method = m;
     c->request = request;
+    c->has_retried = true; // load_grid tries again, from the start
     bool ok = load_run_call(c, error);
     call_destroy(c);
     return ok;
@@ -70,14 +74,40 @@ static bool run_on_name(loader *l, call_stage *start, failure *error) {
 // Bases
 
 static void start_base(call *c) {
-    if (restore_start(c, ((loader *)c->envelope)->base, 0)) restore_run(c);
+    const loader *l = c->envelope;
+    new_grid *made = restore_start(c, l->base, 0);
+    if (!made) return;
+    made->defers_fields = l->defers_fields;
+    restore_run(c);
+}
+
+static nav_result begin_sharing(task *t, nav_search *search) {
+    return nav_bake_share_begin(search, t->call->grid, ((loader *)t->call->envelope)->bake_owner);
+}
+
+static void take_shared(task *t, nav_search *search) {
+    ((loader *)t->call->envelope)->base_grid = nav_bake_result(search);
 }
 
 static void keep_base(call *c) {
+    static const core_task share = {begin_sharing, take_shared};
     loader *l = c->envelope;
-    l->base_grid = nav_grid_retain(c->grid);
     l->base_fields = c->slot->fields;
     c->slot->fields = (table){.memory = c->service->memory};
+    if (l->bake_owner)
+        call_core(c, EFFORT_HIGH, &share, NULL);
+    else
+        l->base_grid = nav_grid_retain(c->grid);
+}
+
+static const nav_grid *find_baked_relative(const store *s, const entry *own) {
+    for (const table_item *item = NULL; (item = table_next(&s->entries, item));) {
+        const entry *e = CONTAINER_OF(item, entry, item);
+        const grid_slot *slot = e != own && e->family == own->family ? entry_slot(s, e) : NULL;
+        if (slot && slot->grid && nav_grid_bake_state(slot->grid) != NAV_BAKE_NONE)
+            return slot->grid;
+    }
+    return NULL;
 }
 
 static void drop_base(loader *l) {
@@ -87,7 +117,8 @@ static void drop_base(loader *l) {
     arena_free(&l->base_arena);
     arena_init(&l->base_arena, w->memory, NULL, 0);
     l->base = NULL;
-    l->base_grid = NULL;
+    l->base_grid = l->bake_owner = NULL;
+    l->last_of_base = NULL;
 }
 
 static bool decode_base(void *context, const row *found, failure *error) {
@@ -99,11 +130,14 @@ static bool decode_base(void *context, const row *found, failure *error) {
 
 // It is restored under the name of its first grid, which then replaces it.
 static bool use_base(loader *l, uint64_t id, failure *error) {
-    if (id == l->base_id && l->base) return true;
+    if (id == l->base_id && l->base_grid) return true;
     drop_base(l);
     l->base_id = id;
     if (!database_read(&l->store->database, READ_BASE, id, decode_base, l, error)) return false;
     if (!l->base || !l->base->grid) return fail_damaged(error, "base %" PRIu64 " is missing", id);
+    if (l->base->grid->bake)
+        l->bake_owner = find_baked_relative(l->store, entry_find(l->store, l->image->name));
+    if (l->bake_owner) l->base->grid->bake = false;
     return run_on_name(l, start_base, error) && run_on_name(l, keep_base, error);
 }
 
@@ -127,10 +161,12 @@ static bool inherit_fields(loader *l, table *fields) {
         const hosted_field *shared = same_field_in_base(l, l->delta->fields[i]);
         hosted_field *copy = shared ? fields_add(fields, shared->name, shared->built) : NULL;
         if (shared && !copy) return false;
-        if (copy)
+        if (copy) {
             copy->is_inherited = true;
-        else
+            copy->is_hollow = shared->is_hollow;
+        } else {
             l->delta->fields[left++] = l->delta->fields[i];
+        }
     }
     l->delta->n_fields = left;
     return true;
@@ -142,7 +178,7 @@ static void start_grid(call *c) {
     if (!made) return;
     made->def.revision = l->delta->revision;
     made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
-    c->slot->has_relatives = true;
+    made->defers_fields = l->defers_fields;
     made->grid = nav_grid_clone(l->base_grid, made->def.revision, made->def.epoch);
     if (made->grid && inherit_fields(l, &made->fields))
         restore_run(c);
@@ -150,10 +186,26 @@ static void start_grid(call *c) {
         fail_memory(&c->error);
 }
 
-static bool load_grid(loader *l, failure *error) {
+static bool make_grid(loader *l, failure *error) {
     l->delta = (void *)load_decode(&l->arena, &navd__v1__snapshot_contents__descriptor,
                                    text_of_bytes(l->image->delta), error);
     return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
+}
+
+// A daemon at its memory limit has dropped fields, so they need not all fit now.
+static bool load_grid(loader *l, const entry *e, failure *error) {
+    if (!make_grid(l, error) && error->lacks_memory) {
+        *error = (failure){0};
+        l->defers_fields = true;
+        if (l->base_grid) fields_drop_cells(&l->base_fields, l->base_grid);
+        service_drop_caches(l->store->service);
+        make_grid(l, error);
+    }
+    if (error->code) return false;
+    grid_slot *slot = entry_slot(l->store, e);
+    if (l->last_of_base) slot->has_relatives = l->last_of_base->has_relatives = true;
+    l->last_of_base = slot;
+    return true;
 }
 
 // Graphs
@@ -199,7 +251,7 @@ static bool load_entry(loader *l, size_t size, failure *error) {
     e->map = image->map;
     e->image_size = size;
     if (image->change > s->last_change) s->last_change = image->change;
-    if ((image->delta.len && !load_grid(l, error)) || (image->graph && !load_graph(l, error)))
+    if ((image->delta.len && !load_grid(l, e, error)) || (image->graph && !load_graph(l, error)))
         return false;
     grid_slot *slot = entry_slot(s, e);
     for (size_t i = 0; slot && i < image->n_receipts; i++)

@@ -93,13 +93,14 @@ static void find_failure(const call *c, failure *error) {
         if (part->change.number) find_failure(part, error);
 }
 
-// A change past `settled` may have been failing, or never have run, when the daemon was killed.
+// A change past `settled` may have been failing, or never have run, when the daemon was killed. One
+// that a signal interrupts has not been judged, so the start ends with nothing written.
 static void judge(const store *s, const call *c, failure *error) {
     failure cause = {0};
     find_failure(c, &cause);
     if (!cause.code) return;
     failure_prefix(&cause, "%s on \"%s\": ", c->method->name, request_name(c));
-    if (s->is_replayed_settled)
+    if (s->is_replayed_settled || s->service->is_interrupted)
         fail(error, cause.code, "cannot replay %s", cause.message);
     else
         log_info("--data-dir: dropped a last request, which fails: %s", cause.message);

@@ -61,24 +61,17 @@ static void finish_loading(store *s) {
         if (slot) refresh_slot(s, slot);
         entry_drop_if_idle(s, e);
     }
-    s->is_loading = s->service->world.keeps_idle_grids = false;
-}
-
-static bool read_sync(const char *name, bool *syncs, failure *error) {
-    *syncs = text_is_any_case(text_of(name), "disk");
-    return *syncs || text_is_any_case(text_of(name), "os") ||
-           fail_invalid(error, "--data-sync: expected os or disk, got \"%s\"", name);
+    s->is_loading = s->service->world.is_offline = false;
 }
 
 bool store_open(service *owner, failure *error) {
     const char *path = owner->settings->data_dir;
-    bool syncs;
-    if (!read_sync(owner->settings->data_sync, &syncs, error)) return false;
+    bool syncs = owner->settings->data_sync == SYNC_TO_DISK;
     if (!*path) return true;
     store *s = create(owner);
     if (!s) return fail_memory(error);
     owner->journal = &s->hooks;
-    owner->world.keeps_idle_grids = true;
+    owner->world.is_offline = true;
     signal(SIGXFSZ, SIG_IGN);
     if (!database_open(&s->database, path, syncs, error) || !load_images(s, error) ||
         !redo_journal(s, error) || !find_free_numbers(s, error) ||
@@ -96,7 +89,7 @@ bool store_open(service *owner, failure *error) {
 void store_close(service *owner) {
     if (!owner->journal) return;
     store *s = store_of(owner);
-    s->is_closing = owner->world.keeps_idle_grids = true;
+    s->is_closing = owner->world.is_offline = true;
     if (!s->is_loading) checkpoint_at_stop(s);
     commits_close(s);
     owner->journal = NULL;

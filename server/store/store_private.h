@@ -1,6 +1,7 @@
 // What the files of the store share. All of it is the loop thread's, except where noted.
 #pragma once
 
+#include <nav/bake.h>
 #include <navd/v1/store.pb-c.h>
 
 #include "api/call_private.h"

@@ -11,11 +11,11 @@ static void drop_derived_data(grid_slot *slot) {
     if (bare) world_advance_grid(slot, bare);
 }
 
-static void drop_fields(grid_slot *slot) {
-    for (table_item *item = NULL; (item = table_next(&slot->fields, item));) {
+void fields_drop_cells(table *fields, const nav_grid *grid) {
+    for (table_item *item = NULL; (item = table_next(fields, item));) {
         hosted_field *field = CONTAINER_OF(item, hosted_field, item);
         const nav_field *hollow =
-            field->users == 1 ? nav_field_without_data(field->built, slot->grid) : NULL;
+            field->users == 1 ? nav_field_without_data(field->built, grid) : NULL;
         if (!hollow) continue;
         nav_field_release(field->built);
         field->built = hollow;
@@ -27,11 +27,11 @@ void world_drop_caches(world *w) {
     for (table_item *item = NULL; (item = table_next(&w->slots, item));) {
         grid_slot *slot = CONTAINER_OF(item, grid_slot, item);
         if (!slot->grid) continue;
-        if (!slot->has_relatives || uv_now(w->loop) - slot->last_used > UNUSED_MS)
-            drop_fields(slot);
+        bool is_unused = w->is_offline || uv_now(w->loop) - slot->last_used > UNUSED_MS;
+        if (!slot->has_relatives || is_unused) fields_drop_cells(&slot->fields, slot->grid);
         if (slot->has_relatives) continue;
         // That made room for this copy, and the fields then let go of the old one.
         drop_derived_data(slot);
-        drop_fields(slot);
+        fields_drop_cells(&slot->fields, slot->grid);
     }
 }

@@ -39,7 +39,7 @@ static bool has_many_cells(const nav_grid *grid) {
 }
 
 static void discard(world *w, bool is_large, garbage g) {
-    garbage *chore = is_large ? nav_alloc(w->memory, sizeof g) : NULL;
+    garbage *chore = is_large && !w->is_offline ? nav_alloc(w->memory, sizeof g) : NULL;
     if (!chore) {
         release(&g);
         return;

@@ -21,7 +21,7 @@ static void on_due(uv_timer_t *timer) {
     lease *l = CONTAINER_OF(timer, lease, timer);
     grid_slot *slot = l->slot;
     world *w = l->world;
-    uint64_t idle = w->keeps_idle_grids ? 0 : uv_now(w->loop) - slot->last_used;
+    uint64_t idle = w->is_offline ? 0 : uv_now(w->loop) - slot->last_used;
     if (idle < milliseconds(l) || slot->users > slot->listener_count) {
         // A request in progress counts as a use when it ends, unless it is an observer's.
         uv_timer_start(timer, on_due, idle < milliseconds(l) ? milliseconds(l) - idle : BUSY_MS, 0);

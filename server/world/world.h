@@ -62,11 +62,14 @@ typedef struct world {
     pool *pool;
     void (*expire)(struct world *, grid_slot *); // must delete the grid, whose TTL has run out
     job_queue chores;                            // freeing what is too large to free on the loop
-    list rebakes;                                // of the tickets of restores that must bake
+    // The tickets of restores that must bake, by the binary logarithm of their cells.
+    list rebakes[32];
     table slots;
     size_t grid_count, graph_count;
     uint64_t last_epoch;
-    bool keeps_idle_grids; // no TTL runs out, as while a store is read
+    // No client is served, as while a store is read. So no TTL runs out, no field is in use, and
+    // the loop has time to free anything.
+    bool is_offline;
 } world;
 
 // world.c
@@ -100,8 +103,12 @@ void world_advance_grid(grid_slot *slot, const nav_grid *next);
 // Returns the grid's watches and counts a user, or returns NULL when out of memory.
 watch_set *world_acquire_watches(world *w, grid_slot *slot);
 
-// caches.c: frees all that can be rebuilt and is not in use.
+// caches.c
+
+// Frees all that can be rebuilt and is not in use.
 void world_drop_caches(world *w);
+// The same for the fields of one grid.
+void fields_drop_cells(table *fields, const nav_grid *grid);
 
 // discard.c: these release a reference that may be the last, on a worker if there may be much to
 // free. They take NULL too.

@@ -101,6 +101,26 @@ describe("baking", () => {
         assert((await memoryOf(store.daemon)) < 6 * BAKE_BYTES);
       }));
 
+  it("holds up no small restore with a large one", () =>
+    withDaemon(["--workers", "1"], async (own) => {
+      const snapshotOf = async (side) => {
+        await own.stream("PutGrid", { grid: "source", cols: side, rows: side, bake: true });
+        const { data } = await own.stream("ExportGrid", { grid: "source" });
+        await own.stream("DeleteGrid", { grid: "source" });
+        return data;
+      };
+      const [large, small] = [await snapshotOf(1024), await snapshotOf(32)];
+      const slow = own.rest("RestoreGrid", { grid: "large", data: large });
+      while ((await memoryOf(own)) < 32 << 20);
+      await own.stream("RestoreGrid", { grid: "small", data: small });
+      const { grids } = await own.stream("ListGrids");
+      assert.deepEqual(
+        grids.map(({ name }) => name),
+        ["small"],
+      );
+      await slow;
+    }));
+
   it("is done for --maps, unless a map's options say no", () => {
     const folder = temporaryDirectory();
     for (const name of ["a", "b"]) writeFileSync(join(folder, `${name}.txt`), "..#\n...\n");
@@ -113,6 +133,18 @@ describe("baking", () => {
       );
     });
   });
+
+  for (const how of ["stop", "kill"])
+    it(`leaves the grid as it was when it is late, even after a ${how}`, () =>
+      withStore([], async (store) => {
+        const grid = "big";
+        await store.call("PutGrid", { grid, cols: 2048, rows: 2048 });
+        const late = store.daemon.openStream().call("BakeGrid", { grid }, { timeoutMs: 20 });
+        await assert.rejects(late, { code: "deadline_exceeded" });
+        assert.equal((await store.call("GetGrid", { grid })).baked, false);
+        await store.restart(how);
+        assert.equal((await store.call("GetGrid", { grid })).baked, false);
+      }));
 
   it("is refused past the memory limit, and leaves the grid as it was", () =>
     withDaemon(["--max-memory", "16M"], async (own) => {

@@ -48,7 +48,8 @@ describe("the process", () => {
     await assertExits(["--workers", "-1"], 2, /--workers: expected a number from 0 to 1024/);
     await assertExits(["--max-body", "99999999999999999G"], 2, /--max-body: expected a size/);
     await assertExits(anyPort, 2, /NAVD_WORKERS: expected/, { env: { NAVD_WORKERS: "many" } });
-    await assertExits([...anyPort, "--simd", "mmx"], 1, /--simd: expected auto/);
+    await assertExits([...anyPort, "--simd", "mmx"], 2, /--simd: expected auto/);
+    await assertExits([...anyPort, "--data-sync", "always"], 2, /--data-sync: expected os\|disk/);
     await assertExits(
       [...anyPort, "--simd", process.arch === "x64" ? "neon" : "avx2"],
       1,

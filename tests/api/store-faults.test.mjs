@@ -213,9 +213,8 @@ describe("a store that cannot be used", { concurrency: 2 }, () => {
       assert.equal((await store.call("PutGrid", { grid, cols: 1, rows: 1 })).revision, 1);
     }));
 
-  it("stops the start if it is a file, or --data-sync is unknown", async () => {
+  it("stops the start if it is a file", async () => {
     const store = copyOf("stop");
     await store.refusesToStart(/Not a directory/, ["--data-dir", store.path("navd.db")]);
-    await store.refusesToStart(/--data-sync: expected os or disk/, ["--data-sync", "always"]);
   });
 });

@@ -199,6 +199,7 @@ export function randomChange(below) {
     ],
     [3, () => ["PutGrid", { grid, cloneOf: name() }]],
     [1, () => ["DeleteGrid", { grid }]],
+    [1, () => ["BakeGrid", { grid }]],
     [1, () => ["PutField", { grid, field, group: 1 + below(2) }]],
     [1, () => ["DeleteField", { grid, field }]],
     [1, () => ["PutTree", { grid, tree, nodes: [{ kind: "WAIT", seconds: 1 + below(9) }] }]],

@@ -1,0 +1,111 @@
+// What a start may cost, and what becomes of one that is interrupted.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, it } from "node:test";
+import { block, cell } from "./support/client.mjs";
+import { launch, temporaryDirectory } from "./support/daemon.mjs";
+import { everything, withStore } from "./support/store.mjs";
+
+const SIDE = 256;
+const ground = { cols: SIDE, rows: SIDE };
+const numbers = (count) => Array.from({ length: count }, (_, i) => i);
+
+describe("a store that was kept within --max-memory", () => {
+  // Each of these gives the grid and the name of one field. The fields do not all fit at once.
+  const owners = {
+    "one grid": async (store, i) => {
+      if (!i) await store.call("PutGrid", { grid: "only", ...ground });
+      return { grid: "only", field: `field-${i}` };
+    },
+    "many grids": async (store, i) => {
+      await store.call("PutGrid", { grid: `grid-${i}`, ...ground });
+      return { grid: `grid-${i}`, field: "home" };
+    },
+  };
+  for (const [name, makeOwner] of Object.entries(owners))
+    it(`starts within it, though it had dropped the fields of ${name}`, () =>
+      withStore(["--max-memory", "5M"], async (store) => {
+        const fields = [];
+        for (const i of numbers(24)) {
+          fields.push(await makeOwner(store, i));
+          await store.call("PutField", { ...fields[i], goals: [{ at: cell(i, 9 * i) }] });
+        }
+        assert((await store.daemon.metric("navd_cache_drops_total")) > 0);
+        const samples = async () => {
+          const all = [];
+          for (const field of fields)
+            all.push(await store.call("SampleField", { ...field, points: [200.5, 9.5] }));
+          return all;
+        };
+        const before = await samples();
+        await store.restart("stop");
+        assert.deepEqual(await samples(), before);
+      }));
+
+  // Rooms that share a bake, and then come to differ too much to share a base.
+  const sources = { clones: { cloneOf: "level" }, "twins of a level": { ...ground, bake: true } };
+  const mud = (i) => [5, 70, 140].map((row) => ({ set: { shape: block(i, row, 200), cost: 2.5 } }));
+  const changes = [
+    mud,
+    (i) => [{ moveWindow: { firstCell: cell(i, 0) } }],
+    (i) => [...mud(i), { putLink: { id: "hole", from: cell(20, 0), to: cell(250, 250) } }],
+  ];
+  for (const [name, source] of Object.entries(sources))
+    it(`starts within it, with one bake for edited ${name}`, () =>
+      withStore(["--max-memory", "12M"], async (store) => {
+        await store.call("PutGrid", { grid: "level", ...ground, bake: true });
+        for (const i of numbers(9)) {
+          await store.call("PutGrid", { grid: `room-${i}`, ...source });
+          await store.call("Edit", { grid: `room-${i}`, ops: changes[i % changes.length](i) });
+        }
+        const answers = async () => {
+          const all = {};
+          for (const { name: grid, baked, bakeOutdated } of (await store.call("ListGrids")).grids) {
+            const query = { grid, from: cell(20, 1), to: cell(250, 250) };
+            all[grid] = [baked, bakeOutdated, await store.call("FindPath", query)];
+          }
+          return all;
+        };
+        const before = await answers();
+        await store.restart("stop");
+        assert.deepEqual(await answers(), before);
+      }));
+});
+
+describe("SIGTERM during the start", () => {
+  async function interrupt(flags, cue) {
+    const { child, output, exited } = launch(["--listen", "127.0.0.1:0", ...flags]);
+    while (!cue.test(output.stderr)) await once(child.stderr, "data");
+    child.kill("SIGTERM");
+    const { code, stdout, stderr } = await exited;
+    assert.deepEqual([code, stdout], [0, ""], stderr);
+  }
+
+  it("drops no change whose replay it ends", () =>
+    withStore([], async (store) => {
+      const grid = "level";
+      await store.call("PutGrid", { grid, cols: 1536, rows: 1536 });
+      store.call("BakeGrid", { grid }).catch(() => {});
+      while ((await store.daemon.metric("navd_memory_bytes")) < 64 << 20);
+      await store.kill();
+      await interrupt(store.flags, /replaying the last changes/);
+      await store.start();
+      assert((await store.call("GetGrid", { grid })).baked);
+    }));
+
+  it("ends the baking of --maps, and keeps the crowds", () =>
+    withStore([], async (store) => {
+      const folder = temporaryDirectory();
+      writeFileSync(join(folder, "a.txt"), "..\n");
+      writeFileSync(join(folder, "b.txt"), `${".".repeat(2048)}\n`.repeat(2048));
+      await store.call("PutGrid", { grid: "room", cols: 8, rows: 8 });
+      await store.call("PutCrowd", { grid: "room", crowd: "units" });
+      await store.stop();
+      await interrupt([...store.flags, "--maps", folder], /loaded the grid a/);
+      await store.start();
+      assert.deepEqual(Object.keys(await everything(store.daemon)).sort(), ["a", "room"]);
+      assert.equal((await store.call("ListCrowds", { grid: "room" })).crowds.length, 1);
+    }));
+});
