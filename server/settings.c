@@ -49,6 +49,8 @@ const setting setting_table[] = {
      "bytes in an HTTP request line with its headers"},
     {"max-values", "N", SETTING_COUNT, AT(max_values), "24000000", 16, GIB,
      "numbers, strings and objects in a request"},
+    {"max-nesting", "N", SETTING_COUNT, AT(max_nesting), "32", 16, 256,
+     "levels of nesting in a request"},
     {"max-import", "SIZE", SETTING_SIZE, AT(max_import), "1G", 1 << 20, GIB << 10,
      "what one map file may unpack to"},
     {"max-connections", "N", SETTING_COUNT, AT(max_connections), "10000", 1, GIB,

@@ -14,7 +14,7 @@ static bool decode_reply(task *t, int64_t budget) {
     (void)budget;
     call *c = t->call;
     const receipt *first = c->repeated;
-    decoder d = {t->arena, &t->error, SIZE_MAX};
+    decoder d = {t->arena, &t->error, .max_values = SIZE_MAX};
     c->reply = decode_protobuf(&d, c->method->reply_type, (text){first->reply, first->reply_size});
     return true;
 }

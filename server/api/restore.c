@@ -54,7 +54,7 @@ static bool open_file(text data, text *contents, failure *error) {
 static bool read_contents(task *t, restoring *r) {
     const ProtobufCBinaryData *data = &((Navd__V1__RestoreGridRequest *)t->call->request)->data;
     const settings *limits = t->call->service->settings;
-    decoder d = {t->arena, &t->error, limits->max_values};
+    decoder d = {t->arena, &t->error, .max_values = limits->max_values};
     text bytes = {0};
     if (!open_file((text){(char *)data->data, data->len}, &bytes, &t->error)) return false;
     r->contents = (void *)decode_protobuf(&d, &navd__v1__snapshot_contents__descriptor, bytes);

@@ -50,7 +50,8 @@ static bool join_parts(call *c, failure *error) {
 static void decode(call *c, failure *error) {
     const call_input *input = &c->input;
     if (input->parts && !join_parts(c, error)) return;
-    decoder d = {&c->arena, error, c->service->settings->max_values};
+    decoder d = {&c->arena, error, c->service->settings->max_values,
+                 (int)c->service->settings->max_nesting};
     c->request = decode_body(&d, c->method, input);
     if (!c->request || !decode_query(&d, c->request, input->query)) return;
     for (size_t i = 0; i < input->variable_count && !error->code; i++)

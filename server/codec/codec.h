@@ -16,7 +16,12 @@ typedef struct decoder {
     arena *arena; // owns what is decoded
     failure *error;
     size_t max_values; // bounds memory, since a value takes far more room decoded than encoded
+    int max_nesting;   // 0 for MAX_NESTING
 } decoder;
+
+static inline int nesting_limit(const decoder *d) {
+    return d->max_nesting ? d->max_nesting : MAX_NESTING;
+}
 
 // Call once, before any thread decodes.
 void codec_init(void);

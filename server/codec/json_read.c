@@ -94,8 +94,8 @@ static bool check_text(const decoder *d, text json) {
             if (!check_number(d, json, &at)) return false;
         } else if (c == ',' || c == '[' || c == '{') {
             if (++values > d->max_values) return fail_too_many_values(d);
-            if (c != ',' && ++depth > MAX_NESTING)
-                return fail_invalid(d->error, "the JSON nests more than %d deep", MAX_NESTING);
+            if (c != ',' && ++depth > nesting_limit(d))
+                return fail_invalid(d->error, "the JSON nests more than %d deep", nesting_limit(d));
         } else if (c == ']' || c == '}') {
             if (--depth < 0) return fail_syntax(d, json, at, "nothing is open");
         } else if ((unsigned char)c < ' ' && !is_space(c)) {

@@ -151,7 +151,8 @@ static const message_field *field_numbered(const message_type *type, uint32_t nu
 static bool read_message(reader *r, const location *at, const message_type *type, text bytes,
                          message **result) {
     const decoder *d = r->decoder;
-    if (++r->depth > MAX_NESTING) return fail_at(d, at, "nests more than %d deep", MAX_NESTING);
+    if (++r->depth > nesting_limit(d))
+        return fail_at(d, at, "nests more than %d deep", nesting_limit(d));
     message *m = *result = message_create(d->arena, type);
     if (!m) return fail_memory(d->error);
     for (wire_field value; bytes.size;) {

@@ -71,7 +71,7 @@ static bool read_options(gatherer *g, const char *map_path) {
     text options = {"", 0};
     if (!is_file(path) || read_file(g, path, &options)) {
         text_skip(&options, "\xef\xbb\xbf");
-        decoder d = {g->arena, g->error, MAX_OPTION_VALUES};
+        decoder d = {g->arena, g->error, .max_values = MAX_OPTION_VALUES};
         g->map->request = (void *)(is_document(options) ? decode_json : decode_lines)(
             &d, &navd__v1__import_grid_request__descriptor, options);
     }

@@ -50,8 +50,8 @@ const cJSON *parse_document(importer *im, text file) {
     memcpy(json, file.data, file.size);
     quote_flat_lists(json, file.size);
     failure error = {0};
-    const cJSON *root =
-        parse_json(&(decoder){&im->scratch, &error, SIZE_MAX}, (text){json, file.size});
+    const cJSON *root = parse_json(&(decoder){&im->scratch, &error, .max_values = SIZE_MAX},
+                                   (text){json, file.size});
     if (root) return root;
     if (error.code == CODE_RESOURCE_EXHAUSTED)
         importer_fail_memory(im);

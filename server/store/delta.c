@@ -141,7 +141,7 @@ static bool write_ops(const contents_parts *base, const contents_parts *grid, ar
 }
 
 static Navd__V1__SnapshotContents *decode_ground(const contents_parts *parts, arena *a) {
-    decoder d = {a, &(failure){0}, SIZE_MAX};
+    decoder d = {a, &(failure){0}, .max_values = SIZE_MAX};
     return (Navd__V1__SnapshotContents *)decode_protobuf(
         &d, &navd__v1__snapshot_contents__descriptor, buffer_text(&parts->ground));
 }

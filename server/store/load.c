@@ -28,7 +28,7 @@ typedef struct loader {
 
 message *load_decode(arena *a, const message_type *type, text bytes, failure *error) {
     failure cause = {0};
-    message *m = decode_protobuf(&(decoder){a, &cause, SIZE_MAX}, type, bytes);
+    message *m = decode_protobuf(&(decoder){a, &cause, .max_values = SIZE_MAX}, type, bytes);
     if (cause.code == CODE_INVALID_ARGUMENT)
         fail_invalid(error, "the store is from a newer navd, or damaged: %s", cause.message);
     else if (cause.code)

@@ -16,7 +16,7 @@ static uint32_t kind_of(text op) {
 }
 
 static Navd__V1__EditOp *decode_op(text op, arena *a) {
-    decoder d = {a, &(failure){0}, SIZE_MAX};
+    decoder d = {a, &(failure){0}, .max_values = SIZE_MAX};
     return (Navd__V1__EditOp *)decode_protobuf(&d, &navd__v1__edit_op__descriptor, op);
 }
 

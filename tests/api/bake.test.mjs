@@ -22,10 +22,7 @@ const crate = { putObstacle: { id: "crate", shape: block(120, 40, 3, 3) } };
 const crossing = (daemon, grid) =>
   daemon.stream("FindPath", { grid, from: cell(50, 90), to: cell(150, 100) });
 
-async function memoryOf(daemon) {
-  const { data } = await daemon.stream("GetMetrics", {});
-  return Number(/^navd_memory_bytes (\d+)/m.exec(Buffer.from(data, "base64").toString())[1]);
-}
+const memoryOf = (daemon) => daemon.metric("navd_memory_bytes");
 
 async function makeRooms(daemon, count) {
   for (let i = 0; i < count; i++) {

@@ -10,7 +10,7 @@ import {
   routes,
   transports,
 } from "./support/client.mjs";
-import { sharedDaemon } from "./support/daemon.mjs";
+import { sharedDaemon, withDaemon } from "./support/daemon.mjs";
 import { seeded } from "./support/maps.mjs";
 import { decode, encode, methods } from "./support/schema.mjs";
 
@@ -295,3 +295,9 @@ describe("encodings", () => {
     await isInvalid(put('{"text":[".",".","."]}', "?text=."), /^text: is given both/);
   });
 });
+
+it("takes its nesting limit from a setting", () =>
+  withDaemon(["--max-nesting", "16"], async (daemon) => {
+    assert.equal((await daemon.rest("GetInfo")).limits.maxNesting, 16);
+    await assert.rejects(daemon.json("PUT", "/v1/grids/g", "[".repeat(17)), /more than 16 deep/);
+  }));

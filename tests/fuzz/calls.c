@@ -91,7 +91,7 @@ static message *take_request(text *input, arena *a) {
     example chosen =
         byte < RARE ? examples[byte % count] : (example){&methods[take_byte(input) % method_count]};
     if (chosen.method->access == LISTENS) return NULL;
-    decoder d = {a, &(failure){0}, SIZE_MAX};
+    decoder d = {a, &(failure){0}, .max_values = SIZE_MAX};
     message *request = decode_json(&d, chosen.method->request_type, chosen.json);
     for (int changes = take_byte(input) % 8; changes--;) change_message(input, a, request, 0);
     return request;

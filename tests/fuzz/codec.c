@@ -40,7 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     arena a;
     arena_init(&a, memory, NULL, 0);
     failure error = {0};
-    const message *request = decode_as(&(decoder){&a, &error, 999}, form, m->request_type, input);
+    const message *request =
+        decode_as(&(decoder){&a, &error, .max_values = 999}, form, m->request_type, input);
     REQUIRE(!request != !error.code, "%s", error.message);
     REQUIRE(text_valid_utf8(text_of(error.message)) == strlen(error.message), "%s", error.message);
     decoder roomy = {&a, &error, SIZE_MAX};
