@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
     failure error = {0};
     arena_init(&storage, memory, NULL, 0);
     codec_init();
-    invocation in = {.decoder = {&storage, &error, SIZE_MAX}};
+    invocation in = {.decoder = {&storage, &error, .max_values = SIZE_MAX}};
     int status = run(&in, argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fputs("navctl: cannot write to standard output\n", stderr);
