@@ -17,8 +17,6 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     target_sources(nav PRIVATE sweep/neon.c)
 endif()
 
-# Instrumenting the one-lane kernels takes gcc many minutes. The sanitizers see the same source
-# through the vector kernels.
-if(NAVD_SANITIZE)
-    set_source_files_properties(sweep/scalar.c sweep/wide.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-endif()
+# Tracking the variables of the one-lane kernels takes gcc long, and instrumenting them many minutes.
+# The sanitizers see the same source through the vector kernels.
+set_source_files_properties(sweep/scalar.c sweep/wide.c PROPERTIES COMPILE_OPTIONS "-g1;-fno-sanitize=all")

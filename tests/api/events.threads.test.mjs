@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, it } from "node:test";
-import { block, cell, fails } from "./support/client.mjs";
-import { Daemon, sharedDaemon, withDaemon } from "./support/daemon.mjs";
+import { block, cell, Client, fails } from "./support/client.mjs";
+import { Daemon, sharedDaemon, temporaryDirectory, withDaemon } from "./support/daemon.mjs";
 import { httpRequest } from "./support/sockets.mjs";
 
 const paint = (cost, ...place) => ({ set: { shape: block(...place), cost } });
@@ -70,7 +71,8 @@ describe("two players who close the last two gaps at once", () => {
 });
 
 describe("events", () => {
-  const daemon = sharedDaemon([
+  const socketPath = join(temporaryDirectory(), "navd.sock");
+  const daemon = sharedDaemon(["--listen", `unix:${socketPath}`, 
     "--max-unsent",
     "4K",
     "--max-pipeline",
@@ -126,13 +128,15 @@ describe("events", () => {
 
   it("are dropped for a listener that falls behind, which is told so", async () => {
     const grid = await daemon.grid(".");
-    const http = await listenOverHttp(daemon, grid.name);
+    // A Unix socket holds about 200 KiB, where TCP would take megabytes.
+    const local = new Client({ path: socketPath });
+    const http = await listenOverHttp(local, grid.name);
     http.socket.pause();
-    const calls = Array.from({ length: 1000 }, (_, i) => ({ edit: { ops: [paint(i % 2, 0, 0)] } }));
+    const calls = Array.from({ length: 5000 }, (_, i) => ({ edit: { ops: [paint(i % 2, 0, 0)] } }));
     await grid.call("Batch", { calls });
     http.socket.resume();
     const kinds = new Set();
-    for (let last = 0; last < 1001;) {
+    for (let last = 0; last <= calls.length; ) {
       const { kind, revision } = await http.event();
       assert.ok(kind === "LAGGED" ? revision > last : revision === last + 1);
       kinds.add(kind);
@@ -141,6 +145,7 @@ describe("events", () => {
     assert.ok(kinds.has("LAGGED"));
     await grid.edit(paint(3, 0, 0));
     assert.equal((await http.event()).kind, "EDITED");
+    local.close();
   });
 
   it("do not hold up a stop", async () => {

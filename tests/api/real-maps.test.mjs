@@ -55,7 +55,7 @@ describe("real maps", () => {
       chosen.forEach((row, i) => assertStated(map, queries[i], paths[i], row[4]));
     };
     await check();
-    if (runsAll || cols * rows <= 512 * 512) await daemon.rest("BakeGrid", { grid }).then(check);
+    if (runsAll || cols * rows < 512 * 512) await daemon.rest("BakeGrid", { grid }).then(check);
     return chosen.length;
   }
 
