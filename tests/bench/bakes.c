@@ -67,10 +67,10 @@ void bench_bakes(map_set *set) {
         nav_grid_release(grid);
         nav_grid_release(plain);
     }
-    report_at_least("baked paths, times faster than the yardstick", geometric(all),
-                    target_for(set, 120, 60));
-    report_at_least("the same on a clone with 50 obstacles", geometric(edited),
-                    target_for(set, 60, 0));
+    report_speed("baked paths, times faster than the yardstick", geometric(all),
+                 target_for(set, 120, 60));
+    report_speed("the same on a clone with 50 obstacles", geometric(edited),
+                 target_for(set, 60, 0));
     report_at_most("the slowest bake, in yardstick fields", slowest, 100);
     report_at_most("the largest bake, in bytes per cell", largest, 48);
 }

@@ -113,6 +113,7 @@ static inline double geometric(mean all) {
 
 // Prints a figure beside its target. A target of 0 is none.
 void report_at_least(const char *what, double value, double target);
+void report_speed(const char *what, double value, double target); // over the yardstick
 void report_at_most(const char *what, double value, double target);
 
 // The target for the sets of those names; 0 for any other.

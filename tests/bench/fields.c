@@ -46,9 +46,9 @@ void bench_fields(map_set *set) {
         least = fmin(least, yardstick / time);
         nav_grid_release(grid);
     }
-    report_at_least("fields with directions, times faster than the yardstick", geometric(all),
-                    target_for(set, 0, 22));
-    report_at_least("the same on the worst map", least, target_for(set, 4, 4));
+    report_speed("fields with directions, times faster than the yardstick", geometric(all),
+                 target_for(set, 0, 22));
+    report_speed("the same on the worst map", least, target_for(set, 4, 4));
 }
 
 static int compare_times(const void *a, const void *b) {

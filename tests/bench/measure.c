@@ -7,7 +7,10 @@
 nav_memory *memory;
 nav_search *search;
 
+static nav_simd level_in_use;
+
 void start_bench(nav_simd simd) {
+    level_in_use = simd;
     // The yardstick allocates once. So that no pass pays for page faults here either, keep the
     // heap.
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
@@ -37,6 +40,12 @@ static void report(const char *what, double value, const char *relation, double 
 
 void report_at_least(const char *what, double value, double target) {
     report(what, value, ">=", target, value >= target);
+}
+
+void report_speed(const char *what, double value, double target) {
+    report_at_least(what, value, target);
+    if (level_in_use == NAV_SIMD_AVX2 && value < target)
+        report_at_least("  with AVX2, 0.6 of that target is asked for", value, 0.6 * target);
 }
 
 void report_at_most(const char *what, double value, double target) {

@@ -15,8 +15,7 @@ void bench_paths(map_set *set) {
                add_to_mean(&cold, level->yardstick / first));
         nav_grid_release(grid);
     }
-    report_at_least("paths, times faster than the yardstick", geometric(all),
-                    target_for(set, 45, 22));
+    report_speed("paths, times faster than the yardstick", geometric(all), target_for(set, 45, 22));
     report_at_least("the same in the first pass over a new grid", geometric(cold), 0);
 }
 

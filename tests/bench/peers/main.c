@@ -109,7 +109,7 @@ static void measure_set(map_set set) {
     printf("\n");
     for (int i = 0; i < set.count; i++) measure_map(&set.maps[i], means, longer);
     printf("%-22s", "times the yardstick");
-    for (int i = 0; i < COLUMNS; i++) printf(" %12.2f", geometric(means[i]));
+    for (int i = 0; i < COLUMNS; i++) printf(" %12.2f", means[i].count ? geometric(means[i]) : NAN);
     printf("\n%-22s", "paths not optimal");
     for (int i = 0; i < NAVD_FIELD; i++) printf(" %12d", longer[i]);
     printf("\n");
