@@ -138,8 +138,9 @@ static bool convert_number(const message_field *field, double value, void *slot)
     switch (field->type) {
     case PROTOBUF_C_TYPE_DOUBLE: *(double *)slot = value; return isfinite(value);
     case PROTOBUF_C_TYPE_FLOAT:
-        if (fabs(value) > FLT_MAX) return false;
-        *(float *)slot = (float)value;
+        // The largest float is written as a number a little above it.
+        if (fabs(value) >= 0x1.ffffffp127) return false;
+        *(float *)slot = (float)fmax(-FLT_MAX, fmin(value, FLT_MAX));
         return true;
     case PROTOBUF_C_TYPE_ENUM:
         if (!is_whole || fabs(value) > INT32_MAX) return false;

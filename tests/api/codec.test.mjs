@@ -301,3 +301,11 @@ it("takes its nesting limit from a setting", () =>
     assert.equal((await daemon.rest("GetInfo")).limits.maxNesting, 16);
     await assert.rejects(daemon.json("PUT", "/v1/grids/g", "[".repeat(17)), /more than 16 deep/);
   }));
+
+it("reads the largest float as it is written, and nothing larger", () =>
+  withDaemon([], async (daemon) => {
+    const put = (height) =>
+      daemon.rest("PutGrid", { grid: "g", cols: 1, rows: 1, heightfield: { heights: [height] } });
+    await assert.rejects(put(-3.40282347e38), /it must be/);
+    await assert.rejects(put(-3.4028236e38), /expected a finite number/);
+  }));

@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         decode_as(&(decoder){&a, &error, .max_values = 999}, form, m->request_type, input);
     REQUIRE(!request != !error.code, "%s", error.message);
     REQUIRE(text_valid_utf8(text_of(error.message)) == strlen(error.message), "%s", error.message);
-    decoder roomy = {&a, &error, SIZE_MAX};
+    decoder roomy = {&a, &error, .max_values = SIZE_MAX};
     const message *copy = request ? copy_through(&roomy, 'j', request) : NULL;
     if (copy) require_same(memory, request, copy_through(&roomy, 'p', copy));
     arena_free(&a);
