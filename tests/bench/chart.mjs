@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 const docs = new URL("../../docs/", import.meta.url);
-const [WIDTH, LEFT, RIGHT, TOP, ROW, GAP] = [760, 290, 60, 44, 22, 30];
+const [WIDTH, LEFT, RIGHT, TOP, ROW, GAP] = [780, 310, 60, 44, 22, 30];
 
 const table = /^\|.*\n\|[-|: ]+\n((?:\|.*\n)+)/m.exec(readFileSync(new URL("benchmarks.md", docs)));
 const rows = table[1]
@@ -26,6 +26,7 @@ for (const { work, name, ratio } of rows) {
   );
   y += ROW;
 }
+parts.push(text(16, (y += GAP) - 4, "† measured separately, against the same yardstick"));
 writeFileSync(
   new URL("speed.svg", docs),
   `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${y + 12}" font-family="sans-serif" font-size="13" fill="#1f2328">
