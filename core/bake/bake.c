@@ -45,8 +45,7 @@ static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
 
 // Until all are known, a tile's share of the table holds a plane for each landmark.
 static uint16_t *plane_of(const bake_task *task, nav_cell cell, int landmark) {
-    nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
-    return (uint16_t *)(void *)bearings_at(task->table, first) + landmark * TILE_CELLS;
+    return (uint16_t *)(void *)bearings_at(task->table, tile_start(cell)) + landmark * TILE_CELLS;
 }
 
 // `unreached` is for the cells that have no way to a goal.
@@ -154,8 +153,8 @@ static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
     uint16_t most = greatest_of(plane);
     int index = 0;
     while (plane[index] != most) index++;
-    cell =
-        (nav_cell){(cell.col & ~TILE_MASK) + index % TILE, (cell.row & ~TILE_MASK) + index / TILE};
+    nav_cell first = tile_start(cell);
+    cell = (nav_cell){first.col + index % TILE, first.row + index / TILE};
     land *own = most ? land_at(search, task, cell) : NULL;
     if (!own || !own->region || most <= own->distance) return;
     own->distance = most;

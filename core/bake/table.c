@@ -48,7 +48,7 @@ static bearings bearings_or_none(const bake_table *table, nav_cell cell) {
 
 void nav_table_fill_rim(bake_table *table, nav_cell cell) {
     tile_rim *rim = rim_at(table, cell);
-    nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
+    nav_cell first = tile_start(cell);
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         int dx = DX[direction], dy = DY[direction];
         nav_cell at = {first.col + (dx > 0 ? TILE : dx), first.row + (dy > 0 ? TILE : dy)};

@@ -56,6 +56,11 @@ static inline nav_cell chunk_of(nav_cell cell) {
     return (nav_cell){cell.col >> CHUNK_SHIFT, cell.row >> CHUNK_SHIFT};
 }
 
+// The first cell of the tile that holds a cell.
+static inline nav_cell tile_start(nav_cell cell) {
+    return (nav_cell){cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
+}
+
 // Which of its chunk's tiles holds a cell.
 static inline int tile_number(int x, int y) {
     return (y & CHUNK_MASK) >> TILE_SHIFT << 2 | (x & CHUNK_MASK) >> TILE_SHIFT;
@@ -126,6 +131,10 @@ static inline box box_coarsened(box a, int shift) {
 
 static inline box chunks_of(box cells) {
     return box_coarsened(cells, CHUNK_SHIFT);
+}
+
+static inline box cells_of_chunks(box chunks) {
+    return (box){chunks.x0 * CHUNK, chunks.y0 * CHUNK, chunks.x1 * CHUNK, chunks.y1 * CHUNK};
 }
 
 static inline size_t box_area(box a) {

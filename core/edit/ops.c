@@ -3,9 +3,8 @@
 
 // Adds the stroke for each profile in a mask.
 static nav_result add_strokes(nav_search *search, draft *next, stroke mark, uint64_t profiles) {
-    box limit = next->grid->ground.bounds, chunks = chunks_of(limit);
-    if (mark.kind == STROKE_WIPE)
-        limit = (box){chunks.x0 * CHUNK, chunks.y0 * CHUNK, chunks.x1 * CHUNK, chunks.y1 * CHUNK};
+    box limit = next->grid->ground.bounds;
+    if (mark.kind == STROKE_WIPE) limit = cells_of_chunks(chunks_of(limit));
     box area = mark.obstacle ? mark.obstacle->outline.bounds : mark.outline.bounds;
     // A cell's edges also depend on the cells around it.
     mark.area = box_overlap(box_grown(area, mark.rough), limit);

@@ -11,9 +11,8 @@ bool nav_maze_suits(const sweep *engine) {
 }
 
 static bool start_walk(maze_walk *walk, sweep *engine) {
-    box chunks = engine->scene->map->chunks;
     walk->engine = engine;
-    walk->area = (box){chunks.x0 * CHUNK, chunks.y0 * CHUNK, chunks.x1 * CHUNK, chunks.y1 * CHUNK};
+    walk->area = cells_of_chunks(engine->scene->map->chunks);
     walk->distances = arena_take(&engine->scene->scratch, box_area(walk->area) * sizeof(uint32_t));
     walk->ways = arena_take(&engine->scene->scratch, box_area(walk->area));
     walk->ring = arena_take(&engine->scene->scratch, RING * sizeof *walk->ring);

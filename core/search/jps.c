@@ -11,10 +11,12 @@
 //   on the best goal.
 #include "search/jps.h"
 
+#include "sweep/sweep.h"
+
 #include <stdlib.h>
 
-// 1393/985 is the square root of 2 to three parts in ten million. The factor is for links' costs.
-enum { STRAIGHT = 16 * 985, DIAGONAL = 16 * 1393, BUCKET_SHIFT = 14, ALL_WAYS = 0xff };
+// It counts in the sweeps' units, since a bake's bounds are in those.
+enum { STRAIGHT = SWEEP_STRAIGHT, DIAGONAL = SWEEP_DIAGONAL, BUCKET_SHIFT = 14, ALL_WAYS = 0xff };
 
 // A diagonal scan is put off if, after this many steps, it lies this far behind the queue.
 enum { PAUSE_STEPS = 16, PAUSE_BUCKETS = 3 };

@@ -33,7 +33,7 @@ tile *nav_sweep_tile(sweep *state, nav_cell cell) {
     tile *square =
         arena_take(&scene->scratch, sizeof *square + state->kernel->lane_size * 4 * TILE);
     if (!square || !ARRAY_PUSH(&scene->scratch, &state->tiles, square)) return NULL;
-    nav_cell first = {cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};
+    nav_cell first = tile_start(cell);
     static const tile blank = {.key =
                                    UINT64_MAX}; // copying it is faster than gcc's way to clear one
     memcpy(square, &blank, sizeof blank);

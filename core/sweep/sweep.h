@@ -10,7 +10,8 @@
 #include "base/heap.h"
 #include "search/aim.h"
 
-// Their ratio is 1393/985, and rounding any other cost errs by 0.0032% at most.
+// Their ratio, 1393/985, is the square root of 2 to three parts in ten million. Rounding any other
+// cost errs by 0.0032% at most.
 enum { SWEEP_STRAIGHT = 16 * 985, SWEEP_DIAGONAL = 16 * 1393 };
 
 enum { BY_ROWS, BY_COLUMNS };
