@@ -1,4 +1,5 @@
 // Query strings and path variables to message fields.
+#include "base/list.h"
 #include "codec/value.h"
 
 static int hex_value(char c) {
@@ -46,8 +47,27 @@ static void *append_slot(const decoder *d, message *m, const message_field *fiel
     return (char *)*values + count * size;
 }
 
+// A message in a list, or within one, remembers which of its fields were given: a zero cannot tell.
+typedef struct {
+    uint64_t given;
+    message fields;
+} listed;
+
+static uint64_t *given_in(const message *m) {
+    return &CONTAINER_OF(m, listed, fields)->given;
+}
+
+static uint64_t bit_of(const message *m, const message_field *field) {
+    return UINT64_C(1) << (field - m->descriptor->fields) % 64;
+}
+
+static bool is_listed(const location *at) {
+    return at && (at->index != NO_INDEX || is_listed(at->parent));
+}
+
 // Returns where the next value for at->field goes, or NULL.
 static void *open_slot(const decoder *d, location *at, message *m) {
+    if (is_listed(at->parent)) *given_in(m) |= bit_of(m, at->field);
     if (!field_is_repeated(at->field))
         return select_field(d, at, m) ? field_storage(m, at->field) : NULL;
     at->index = *field_count(m, at->field);
@@ -57,8 +77,13 @@ static void *open_slot(const decoder *d, location *at, message *m) {
 }
 
 static message *open_message(const decoder *d, const location *at, message **slot) {
-    if (!*slot) *slot = message_create(d->arena, at->field->descriptor);
-    if (!*slot) fail_memory(d->error);
+    if (*slot) return *slot;
+    const message_type *type = at->field->descriptor;
+    listed *made = arena_zeroed(d->arena, 1, offsetof(listed, fields) + type->sizeof_message);
+    if (made)
+        type->message_init(*slot = &made->fields);
+    else
+        fail_memory(d->error);
     return *slot;
 }
 
@@ -105,6 +130,28 @@ static bool set_field(const decoder *d, location at, message *m, char *value) {
     return set_value(d, at, m, value);
 }
 
+// Whether `name` would replace nothing in a listed message.
+static bool has_room(const message *m, text name) {
+    const message_field *field = message_find_field(m->descriptor, text_cut(&name, '.'));
+    if (!field || field_is_repeated(field)) return true;
+    const uint32_t *chosen = field_oneof_case(m, field);
+    if (!(*given_in(m) & bit_of(m, field))) return !chosen || !*chosen;
+    return name.size && field->type == PROTOBUF_C_TYPE_MESSAGE &&
+           has_room(*(message **)field_storage(m, field), name);
+}
+
+// Names fill the last message of a list, until one of them has no room there.
+static message *open_inner(const decoder *d, location *at, message *m, text name) {
+    size_t count = field_is_repeated(at->field) ? *field_count(m, at->field) : 0;
+    message *last = count ? (*(message ***)field_storage(m, at->field))[count - 1] : NULL;
+    if (last && has_room(last, name)) {
+        at->index = count - 1;
+        return last;
+    }
+    message **slot = open_slot(d, at, m);
+    return slot ? open_message(d, at, slot) : NULL;
+}
+
 // Follows a name such as "origin.x" down from `m`.
 static bool set_named(const decoder *d, const location *at, message *m, text name, char *value) {
     location here = {at, find_field(d, at, m->descriptor, text_cut(&name, '.')), NO_INDEX};
@@ -112,8 +159,7 @@ static bool set_named(const decoder *d, const location *at, message *m, text nam
     if (!name.size) return set_field(d, here, m, value);
     if (here.field->type != PROTOBUF_C_TYPE_MESSAGE)
         return fail_at(d, &here, "has no field \"%.*s\"", TEXT_QUOTE(name));
-    message **slot = open_slot(d, &here, m);
-    message *inner = slot ? open_message(d, &here, slot) : NULL;
+    message *inner = open_inner(d, &here, m, name);
     return inner && set_named(d, &here, inner, name, value);
 }
 

@@ -294,6 +294,37 @@ describe("encodings", () => {
     for (const [route, message] of bad) await isInvalid(get(route), message);
     await isInvalid(put('{"text":[".",".","."]}', "?text=."), /^text: is given both/);
   });
+
+  it("fills one message of a list from the query string until a field repeats", async () => {
+    const grid = await daemon.grid(null, { cols: 9, rows: 5 });
+    const get = (route) => daemon.json("GET", `/v1/grids/${grid.name}/${route}`);
+    const circle = (x, y) => ({ circle: { x, y, radius: 1.5 } });
+    const avoid = [circle(5, 0), circle(0, 4), block(7, 2), block(2, 1, 1, 2), block(8, 4)];
+    const shapes = [
+      "circle.x=5&circle.y=0&circle.radius=1.5",
+      "circle.y=4&circle.radius=1.5&circle.x=0",
+      "cells=7,2",
+      "cells.col=2&cells.row=1&cells.rows=2",
+      "cells=8,4",
+    ].flatMap((shape) => shape.split("&"));
+    const query = (prefix) => shapes.map((part) => `${prefix}avoid.${part}`).join("&");
+    const from = cell(0, 0);
+    assert.deepEqual(
+      await get(`flood?from=cell:0,0&maxCost=99&${query("")}`),
+      await grid.call("Flood", { from, maxCost: 99, avoid }),
+    );
+    const trip = "queries.from=cell:0,0&queries.to=cell:8,0";
+    const to = cell(8, 0);
+    assert.deepEqual(
+      await get(`paths?${trip}&${query("queries.")}&${trip}`),
+      await grid.call("FindPaths", {
+        queries: [
+          { from, to, avoid },
+          { from, to },
+        ],
+      }),
+    );
+  });
 });
 
 it("takes its nesting limit from a setting", () =>
