@@ -193,7 +193,7 @@ static bool finish_links(draft *next) {
         uint64_t rows[CHUNK] = {0};
         rows[gone->at.row & CHUNK_MASK] = bit(gone->at.col & CHUNK_MASK);
         site *own = own_site(grid->memory, map, chunk_of(gone->at));
-        if (!own || !log_rises(grid, map, own, RISE_LEAVING, rows)) return false;
+        if (!own || !log_rises(grid, map, own, RISE_LINK, rows)) return false;
     }
     for (uint64_t profiles = next->relinked; profiles;) {
         int profile = take_bit(&profiles);

@@ -44,7 +44,7 @@ typedef struct {
     size_t next_touched;
     bool paid;            // for composing that one
     uint32_t relinked;    // the profiles whose links changed
-    ARRAY(spot) unlinked; // the cells where a link that is gone began
+    ARRAY(spot) unlinked; // the ends of the links that went or got dearer
     bool has_shifted;     // the window moved
     size_t recounted;     // chunks, since then
     box changed;

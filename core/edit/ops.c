@@ -159,17 +159,25 @@ static nav_result put_target(nav_search *search, nav_grid *grid, const nav_targe
     return put_record(search, &grid->targets, given->id, item);
 }
 
-// A path that took a link which is gone has got dearer where the link began.
-static nav_result lift_link(nav_search *search, draft *next, const char *id) {
+// The profiles on which `next` is as good as the link that it replaces.
+static uint32_t profiles_still_linked(const link_record *old, const link_record *next) {
+    return next && memcmp(old->ends, next->ends, sizeof old->ends) == 0 &&
+                   next->link.cost <= old->link.cost && next->link.two_way >= old->link.two_way
+               ? next->profiles
+               : 0;
+}
+
+// Takes over `item`, which may be NULL, and puts it in the place of the link `id`.
+static nav_result replace_link(nav_search *search, draft *next, const char *id,
+                               const link_record *item) {
     const link_record *old = nav_registry_find(&next->grid->links, id);
-    if (!old) return NAV_OK;
-    next->relinked |= old->profiles;
-    for (uint64_t profiles = old->profiles; profiles;) {
-        int profile = take_bit(&profiles);
-        for (int end = 0; end <= old->link.two_way; end++)
+    next->relinked |= (old ? old->profiles : 0) | (item ? item->profiles : 0);
+    for (uint64_t lost = old ? old->profiles & ~profiles_still_linked(old, item) : 0; lost;) {
+        int profile = take_bit(&lost);
+        for (int end = HOP_FROM; end <= HOP_TO; end++)
             ARRAY_PUSH(&search->scratch, &next->unlinked, (spot){profile, old->ends[end]});
     }
-    return put_record(search, &next->grid->links, id, NULL);
+    return put_record(search, &next->grid->links, id, item);
 }
 
 static nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
@@ -179,7 +187,7 @@ static nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
 static nav_result put_link(nav_search *search, draft *next, const nav_link *given,
                            uint32_t profiles) {
     nav_grid *grid = next->grid;
-    TRY(lift_link(search, next, given->id));
+
     const char *kind = given->kind ? given->kind : "", *data = given->data ? given->data : "";
     size_t kind_size = strlen(kind) + 1, data_size = strlen(data) + 1;
     link_record *item =
@@ -192,10 +200,9 @@ static nav_result put_link(nav_search *search, draft *next, const nav_link *give
     item->ends[HOP_FROM] = cell_of_place(grid, given->from);
     item->ends[HOP_TO] = cell_of_place(grid, given->to);
     item->profiles = profiles;
-    next->relinked |= profiles;
     for (uint64_t left = profiles; left;)
         grid_surface(grid, take_bit(&left))->cheapened = grid->tick;
-    return put_record(search, &grid->links, given->id, item);
+    return replace_link(search, next, given->id, item);
 }
 
 // Wipes what lies in `area` and not in `kept`.
@@ -254,7 +261,7 @@ nav_result nav_plan_op(nav_search *search, draft *next, const nav_op *op) {
     case NAV_OP_PUT_TARGET: return put_target(search, next->grid, &op->target);
     case NAV_OP_REMOVE_TARGET: return put_record(search, &next->grid->targets, op->id, NULL);
     case NAV_OP_PUT_LINK: return put_link(search, next, &op->link, profiles);
-    case NAV_OP_REMOVE_LINK: return lift_link(search, next, op->id);
+    case NAV_OP_REMOVE_LINK: return replace_link(search, next, op->id, NULL);
     case NAV_OP_MOVE_WINDOW: return move_window(search, next, op->first_cell);
     case NAV_OP_SET_RULES: return set_rules(next, op);
     }

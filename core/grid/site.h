@@ -28,8 +28,9 @@ typedef struct {
     const obstacle *items[];
 } obstacle_list;
 
-// Entering a cell got dearer, or setting out from it did. A new height may do both.
-typedef enum { RISE_ENTERING = 1, RISE_LEAVING = 2, RISE_EITHER = 3 } rise_kind;
+// Entering a cell got dearer, or setting out from it did; a new height may do both. Or it is an end
+// of a link that went or got dearer.
+typedef enum { RISE_ENTERING = 1, RISE_LEAVING = 2, RISE_LINK = 4, RISE_ANY = 7 } rise_kind;
 
 // The cells of one row whose last rise of one kind was at one tick.
 typedef struct {

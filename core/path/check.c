@@ -50,12 +50,16 @@ bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
            (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
 }
 
-static bool cell_has_risen(const view *scene, nav_cell cell, rise_kind kind, uint64_t tick) {
-    const site *chunk = site_at(scene->map, chunk_of(cell));
-    if (!chunk->rises) return false;
-    uint64_t rows[CHUNK];
-    nav_site_risen(chunk, kind, tick, rows);
-    return has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+static bool any_has_risen(const view *scene, box cells, rise_kind kind, uint64_t tick) {
+    for (size_t i = 0; i < box_area(cells); i++) {
+        nav_cell cell = box_cell(cells, i);
+        const site *chunk = site_at(scene->map, chunk_of(cell));
+        if (!chunk->rises) continue;
+        uint64_t rows[CHUNK];
+        nav_site_risen(chunk, kind, tick, rows);
+        if (has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK)) return true;
+    }
+    return false;
 }
 
 // Whether a leg from `point` surely begins in `cell`, and so does not pay for entering it.
@@ -88,9 +92,11 @@ static bool has_risen_in(view *scene, const ray *line, box area, uint64_t tick) 
 }
 
 bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick) {
-    box starts = cells_behind(scene, from);
-    for (size_t i = 0; i < box_area(starts); i++)
-        if (cell_has_risen(scene, box_cell(starts, i), RISE_LEAVING, tick)) return true;
+    box starts = cells_behind(scene, from), ends = cells_behind(scene, to);
+    if (any_has_risen(scene, starts, RISE_LEAVING, tick)) return true;
+    if (box_area(box_union(starts, ends)) > 1 && any_has_risen(scene, starts, RISE_LINK, tick) &&
+        any_has_risen(scene, ends, RISE_LINK, tick))
+        return true;
     if (is_hop(scene, from, to)) return false; // it costs the same whatever lies under it
     ray line = ray_create(&(body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);

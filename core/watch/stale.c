@@ -54,7 +54,7 @@ static void suspect_square(stale_task *task, watched_chunk *chunk, int number, u
 static void suspect_chunk(stale_task *task, const site *before, const site *after) {
     watched_chunk *chunk = tree_get(&task->watches->chunks, before->chunk.col, before->chunk.row);
     uint64_t worse[CHUNK], opened;
-    nav_site_risen(after, RISE_EITHER, task->before->tick, worse);
+    nav_site_risen(after, RISE_ANY, task->before->tick, worse);
     for (int y = 0; y < CHUNK; y++) worse[y] |= before->cells->open[y] & ~after->cells->open[y];
     for (int y = 0; y < CHUNK && before->edges != after->edges; y++)
         worse[y] |= nav_edges_differing(before, after, y, &opened);

@@ -104,6 +104,8 @@ TEST(a_link_concerns_only_the_paths_that_take_it) {
     nav_grid *grid = edited(drawn("....#..."), link_op("a", CELL(2, 0), CELL(5, 0), 1));
     nav_op gone = {.kind = NAV_OP_REMOVE_LINK, .id = "a"};
     CHECK_EQUAL(state_after(grid, between(CELL(0, 0), CELL(3, 0)), gone, false), NAV_CHECK_FRESH);
+    CHECK_EQUAL(state_after(grid, between(CELL(2, 0), CELL(0, 0)), gone, false), NAV_CHECK_FRESH);
+    CHECK_EQUAL(state_after(grid, between(CELL(5, 0), CELL(5, 0)), gone, false), NAV_CHECK_FRESH);
     nav_path_query over = between(CELL(0, 0), CELL(7, 0));
     CHECK_EQUAL(state_after(grid, over, set_op(block_shape(5, 0, 1, 1), 5), false),
                 NAV_CHECK_FRESH);
@@ -126,6 +128,10 @@ TEST(a_path_over_a_link_follows_what_happens_to_it) {
                 NAV_CHECK_CHANGED);
     CHECK_EQUAL(state_after(grid, query, link_op("b", CELL(0, 1), CELL(9, 1), 3), false),
                 NAV_CHECK_CHANGED);
+    state_after(grid, query, link_op("a", CELL(1, 0), CELL(9, 0), 0.5), false);
+    state_after(grid, query, link_op("a", CELL(1, 0), CELL(9, 0), 0), false);
+    state_after(grid, query, link_op("a", CELL(1, 0), CELL(9, 1), 0), true);
+    state_after(grid, query, on_air(link_op("a", CELL(1, 0), CELL(9, 0), 0)), true);
     nav_op gone = {.kind = NAV_OP_REMOVE_LINK, .id = "a"};
     CHECK_EQUAL(state_after(grid, query, gone, true), NAV_CHECK_CHANGED);
     CHECK_EQUAL(state_after(edited(grid, set_op(block_shape(4, 0, 1, 2), 0)), query, gone, true),
