@@ -96,8 +96,15 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
     };
 }
 
+float nav_grid_profile_cost(const nav_grid *grid, const char *profile, nav_cell cell) {
+    int index = nav_find_profile(grid, profile);
+    if (index < 0) return 0;
+    return cells_cost(site_at(grid_surface(grid, index), chunk_of(cell))->cells, cell.col,
+                      cell.row);
+}
+
 float nav_grid_cost(const nav_grid *grid, nav_cell cell) {
-    return cells_cost(site_at(&grid->ground, chunk_of(cell))->cells, cell.col, cell.row);
+    return nav_grid_profile_cost(grid, NULL, cell);
 }
 
 nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point) {

@@ -6,10 +6,11 @@
 
 static nav_result begin_walling(task *t, nav_search *search) {
     const Navd__V1__DrawGridRequest *request = t->call->request;
+    const drawing *d = t->call->state;
     nav_op *ops = arena_zeroed(t->arena, request->n_avoid, sizeof *ops);
     if (!ops) return NAV_NO_MEMORY;
     for (size_t i = 0; i < request->n_avoid; i++) {
-        ops[i].kind = NAV_OP_SET;
+        ops[i] = (nav_op){.kind = NAV_OP_SET, .profiles = {&d->profile, *d->profile != 0}};
         if (!read_shape("avoid", request->avoid[i], &ops[i].set.shape, &t->error))
             return NAV_INVALID;
     }
@@ -90,7 +91,7 @@ static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest_
     copy_options(&request->base, &cells->base);
     cells->grid = request->grid;
     cells->layer = layer;
-    cells->profile = profile_drawn(c);
+    cells->profile = (char *)((drawing *)c->state)->profile;
     if (layer != CELLS_LAYER(REGION)) cells->has_radius_case = cells->agent_size = 0;
     ((drawing *)c->state)->parts[part] = call_spawn(c, method_find(text_of("GetCells")), cells);
 }
@@ -147,6 +148,7 @@ void draw_grid(call *c) {
     drawing *d = call_state(c, sizeof *d, drop_drawing);
     if (!d || !read_frame(c, d)) return;
     d->png.file.memory = c->service->memory;
+    d->profile = profile_drawn(c);
     ask_for_cells(c, PART_CELLS, CELLS_LAYER(COST));
     if (d->scale && nav_grid_statistics(c->grid).obstacles)
         ask_for_cells(c, PART_TERRAIN, CELLS_LAYER(TERRAIN));

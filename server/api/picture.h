@@ -20,6 +20,7 @@ typedef enum picture_part {
 typedef struct drawing {
     nav_rect area;
     int32_t scale; // 0 for text
+    const char *profile;
     Navd__V1__FindPathRequest path_request;
     Navd__V1__GetFieldRequest field_request;
     Navd__V1__GetCrowdRequest crowd_request;
@@ -45,7 +46,8 @@ static inline size_t field_index(const Navd__V1__GetFieldResponse *field, nav_ce
 }
 
 static inline bool is_avoided(const drawing *d, nav_cell cell) {
-    return d->walled && nav_grid_cost(d->walled, cell) != part_value(d, PART_CELLS, cell);
+    return d->walled &&
+           nav_grid_profile_cost(d->walled, d->profile, cell) != part_value(d, PART_CELLS, cell);
 }
 
 // A smoothed path has points, and any other has cells.

@@ -24,6 +24,13 @@ describe("pictures", () => {
     };
   }
 
+  it("marks the shapes to avoid on the profile that it draws", async () => {
+    const grid = await daemon.grid("..#../..#../.....");
+    await grid.edit({ putObstacle: { id: "mast", shape: block(4, 2), profiles: ["air"] } });
+    const request = { from: cell(0, 0), to: cell(4, 0), profile: "air", avoid: [block(2, 1, 1, 2)] };
+    assert.equal(await grid.picture(request), "S***G/..x../..x.#");
+  });
+
   it("draws walls, obstacles, costs and a path", async () => {
     const grid = await daemon.grid("...../#9..#", {
       firstCell: cell(-2, 5),

@@ -107,6 +107,8 @@ float nav_grid_height(const nav_grid *grid, nav_point point);
 
 // The effective cost of a cell: terrain with obstacles on it. Off the grid it is 0.
 float nav_grid_cost(const nav_grid *grid, nav_cell cell);
+// The same on any profile. NULL and "" name the default, and one that the grid lacks is all wall.
+float nav_grid_profile_cost(const nav_grid *grid, const char *profile, nav_cell cell);
 
 // The cell that holds a point. Far points are clamped to cells that no grid holds.
 nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point);

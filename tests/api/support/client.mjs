@@ -61,8 +61,8 @@ export const routes = {
 
 export const flatten = (object, prefix = "") =>
   Object.entries(object).flatMap(([key, value]) =>
-    typeof value === "object" && !Array.isArray(value)
-      ? flatten(value, `${prefix}${key}.`)
+    typeof [value].flat()[0] === "object"
+      ? [value].flat().flatMap((inner) => flatten(inner, `${prefix}${key}.`))
       : [[prefix + key, String(value)]],
   );
 
