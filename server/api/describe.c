@@ -78,7 +78,7 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
         return NULL;
     out->cols = (uint32_t)def->cols;
     out->rows = (uint32_t)def->rows;
-    out->diagonal = (Navd__V1__Grid__Diagonal)def->diagonal;
+    if (def->diagonal) SET_OPTIONAL(out, diagonal, (Navd__V1__Grid__Diagonal)def->diagonal);
     out->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
     write_point(def->origin, out->origin);
     write_cell(def->first_cell, out->first_cell);

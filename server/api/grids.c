@@ -21,7 +21,7 @@ static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
                   {request->has_cell_size_case, "cellSize"},
                   {request->origin, "origin"},
                   {request->first_cell, "firstCell"},
-                  {request->diagonal != NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING, "diagonal"},
+                  {request->has_diagonal_case, "diagonal"},
                   {request->has_radius_case, "radius"}};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (others[i].is_set) return others[i].name;

@@ -167,6 +167,7 @@ static bool write_ground(const contents_parts *base, const contents_parts *grid,
     Navd__V1__SnapshotContents *changed = decode_ground(base, a), *wanted = decode_ground(grid, a);
     if (!changed || !changed->grid || !wanted) return false;
     changed->grid->diagonal = wanted->grid->diagonal;
+    changed->grid->has_diagonal_case = wanted->grid->has_diagonal_case;
     changed->grid->radius = wanted->grid->radius;
     write_set_rules(wanted->grid, out);
     return are_equal_messages(&changed->base, &wanted->base, a->memory);

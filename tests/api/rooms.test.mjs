@@ -31,6 +31,8 @@ describe("clones", () => {
   it("need a source, and nothing that contradicts it", async () => {
     await fails(daemon.grid(null, { cloneOf: "nothing" }), "not_found", /cloneOf.*nothing/);
     await isInvalid(daemon.grid("..", { cloneOf: "nothing" }), /cloneOf and text/);
+    const diagonal = "NO_CORNER_CUTTING";
+    await isInvalid(daemon.grid(null, { cloneOf: "nothing", diagonal }), /cloneOf and diagonal/);
     await isInvalid(daemon.grid(null, { cloneOf: "a b" }), /cloneOf/);
   });
 
