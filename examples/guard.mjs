@@ -30,7 +30,7 @@ const room = await nav.create("guard-example", {
   radius: 0.4,
 });
 await room.tree("guard", guard);
-const crowd = await room.crowd("guards");
+const crowd = await room.createCrowd("guards");
 crowd.add(1, { col: 1, row: 1 }, { tree: "guard" });
 
 async function play(story, at, seconds) {

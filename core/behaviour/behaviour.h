@@ -31,7 +31,7 @@ struct nav_behaviour {
 typedef struct {
     uint16_t running; // or NO_OP
     uint16_t walker;  // the op that gave the agent its order, or NO_OP
-    uint8_t outcome;  // a `nav_status`: what was reported to the running emit
+    uint8_t outcome;  // a `nav_node_status`: what was reported to the running emit
     float rest;       // seconds until `lost` is forgotten
     double waited;    // in the running wait
     uint64_t lost;    // ops whose walk found no path, by index modulo 64

@@ -175,13 +175,13 @@ static bool has_way_to(const ticker *tick, nav_point point) {
 
 // Actions
 
-static nav_status status_of(bool succeeded) {
-    return succeeded ? NAV_SUCCESS : NAV_FAILURE;
+static nav_node_status status_of(bool succeeded) {
+    return succeeded ? NAV_NODE_SUCCEEDED : NAV_NODE_FAILED;
 }
 
-static nav_status keep_running(ticker *tick, unsigned at) {
+static nav_node_status keep_running(ticker *tick, unsigned at) {
     tick->running = (uint16_t)at;
-    return NAV_RUNNING;
+    return NAV_NODE_RUNNING;
 }
 
 static void give_order(ticker *tick, unsigned at, order_kind order, nav_point goal) {
@@ -193,30 +193,30 @@ static bool was_lost(const ticker *tick, unsigned at) {
     return has_bit(tick->state->lost, at & 63);
 }
 
-static nav_status watch_walk(ticker *tick, unsigned at) {
-    if (tick->self->state == WALK_ARRIVED) return NAV_SUCCESS;
+static nav_node_status watch_walk(ticker *tick, unsigned at) {
+    if (tick->self->state == WALK_ARRIVED) return NAV_NODE_SUCCEEDED;
     if (tick->self->state != WALK_LOST) return keep_running(tick, at);
     if (!tick->state->lost) tick->state->rest = RETRY_SECONDS;
     tick->state->lost |= bit(at & 63);
     give_order(tick, at, ORDER_NONE, tick->self->position);
-    return NAV_FAILURE;
+    return NAV_NODE_FAILED;
 }
 
-static nav_status move_to(ticker *tick, unsigned at) {
+static nav_node_status move_to(ticker *tick, unsigned at) {
     bool is_own = tick->state->walker == at;
     if (is_own && tick->state->running == at) return watch_walk(tick, at);
     quarry target;
-    if (!find_target(tick, at, &target)) return NAV_FAILURE;
+    if (!find_target(tick, at, &target)) return NAV_NODE_FAILED;
     if (!is_own || !same_point(target.point, tick->self->goal)) {
-        if (was_lost(tick, at) || !is_reachable(tick, target.point, 0)) return NAV_FAILURE;
+        if (was_lost(tick, at) || !is_reachable(tick, target.point, 0)) return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_MOVE, target.point);
     }
     return watch_walk(tick, at);
 }
 
-static nav_status follow(ticker *tick, unsigned at) {
+static nav_node_status follow(ticker *tick, unsigned at) {
     if (tick->state->walker != at) {
-        if (was_lost(tick, at)) return NAV_FAILURE;
+        if (was_lost(tick, at)) return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_FOLLOW, tick->self->position);
         set_flag(tick->self, AGENT_GATHERS, true);
     }
@@ -234,15 +234,16 @@ static void keep_up(agent *self, nav_point target) {
     if (!is_under_way) self->state = WALK_WAITING;
 }
 
-static nav_status chase(ticker *tick, unsigned at) {
+static nav_node_status chase(ticker *tick, unsigned at) {
     agent *self = tick->self;
     quarry target;
-    if (!find_target(tick, at, &target)) return NAV_FAILURE;
+    if (!find_target(tick, at, &target)) return NAV_NODE_FAILED;
     double distance =
         MAX(tick->sightings[at].distance, 1.2 * (self->radius + target.radius) + 0.05);
-    if (is_within(tick, target.point, distance)) return NAV_SUCCESS;
+    if (is_within(tick, target.point, distance)) return NAV_NODE_SUCCEEDED;
     if (tick->state->walker != at) {
-        if (was_lost(tick, at) || !is_reachable(tick, target.point, distance)) return NAV_FAILURE;
+        if (was_lost(tick, at) || !is_reachable(tick, target.point, distance))
+            return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_CHASE, target.point);
         self->within = (float)MIN(distance * 0.95, (double)NAV_MAX_SIDE);
     }
@@ -250,39 +251,41 @@ static nav_status chase(ticker *tick, unsigned at) {
     return watch_walk(tick, at);
 }
 
-static nav_status wait_for(ticker *tick, unsigned at, double seconds) {
+static nav_node_status wait_for(ticker *tick, unsigned at, double seconds) {
     mind *state = tick->state;
     // Time counts from the tick that began the wait. Another wait may be running until this one is.
     double waited = state->running == at ? state->waited + tick->hand->step->input.dt : 0;
-    if (waited >= seconds * (1 - 1e-9)) return NAV_SUCCESS;
+    if (waited >= seconds * (1 - 1e-9)) return NAV_NODE_SUCCEEDED;
     state->waited = waited;
     return keep_running(tick, at);
 }
 
-static nav_status emit(ticker *tick, unsigned at) {
+static nav_node_status emit(ticker *tick, unsigned at) {
     mind *state = tick->state;
     if (state->running != at) {
         state->emitted |= bit(tick->ops[at].slot);
-        if (!tick->ops[at].node->wait) return NAV_SUCCESS;
-        state->outcome = NAV_RUNNING;
+        if (!tick->ops[at].node->wait) return NAV_NODE_SUCCEEDED;
+        state->outcome = NAV_NODE_RUNNING;
     }
-    return state->outcome == NAV_RUNNING ? keep_running(tick, at) : (nav_status)state->outcome;
+    return state->outcome == NAV_NODE_RUNNING ? keep_running(tick, at)
+                                              : (nav_node_status)state->outcome;
 }
 
-static nav_status call_back(ticker *tick, unsigned at) {
+static nav_node_status call_back(ticker *tick, unsigned at) {
     const nav_step *step = tick->hand->step;
     const nav_node *node = tick->ops[at].node;
     nav_tick given = {tick->self->id, to_world(step->grid, tick->self->position), step->input.dt,
                       tick->state->running == at, tick->state->values};
-    nav_status status = node->callback(node->context, &given);
-    return status == NAV_RUNNING ? keep_running(tick, at) : status_of(status == NAV_SUCCESS);
+    nav_node_status status = node->callback(node->context, &given);
+    return status == NAV_NODE_RUNNING ? keep_running(tick, at)
+                                      : status_of(status == NAV_NODE_SUCCEEDED);
 }
 
 // Branches
 
-static nav_status tick_branch(ticker *tick, unsigned at);
+static nav_node_status tick_branch(ticker *tick, unsigned at);
 
-ALWAYS_INLINE nav_status tick_op(ticker *tick, unsigned at) {
+ALWAYS_INLINE nav_node_status tick_op(ticker *tick, unsigned at) {
     const tree_op *op = &tick->ops[at];
     double *values = tick->state->values, distance = tick->sightings[at].distance;
     quarry target;
@@ -301,26 +304,29 @@ ALWAYS_INLINE nav_status tick_op(ticker *tick, unsigned at) {
     case NAV_NODE_MOVE_TO: return move_to(tick, at);
     case NAV_NODE_FOLLOW: return follow(tick, at);
     case NAV_NODE_CHASE: return chase(tick, at);
-    case NAV_NODE_STOP: give_order(tick, at, ORDER_NONE, tick->self->position); return NAV_SUCCESS;
-    case NAV_NODE_SET: values[op->slot] = op->node->value; return NAV_SUCCESS;
+    case NAV_NODE_STOP:
+        give_order(tick, at, ORDER_NONE, tick->self->position);
+        return NAV_NODE_SUCCEEDED;
+    case NAV_NODE_SET: values[op->slot] = op->node->value; return NAV_NODE_SUCCEEDED;
     case NAV_NODE_EMIT: return emit(tick, at);
     case NAV_NODE_CALLBACK: return call_back(tick, at);
     default: return tick_branch(tick, at);
     }
 }
 
-static nav_status tick_branch(ticker *tick, unsigned at) {
+static nav_node_status tick_branch(ticker *tick, unsigned at) {
     const tree_op *ops = tick->ops;
     unsigned kind = ops[at].kind, end = ops[at].end, child = at + 1, running = tick->state->running;
     if (kind == NAV_NODE_SEQUENCE_WITH_MEMORY && running < end)
         while (ops[child].end <= running) child = ops[child].end;
-    nav_status goes_on = kind == NAV_NODE_SELECTOR ? NAV_FAILURE : NAV_SUCCESS, status = goes_on;
+    nav_node_status goes_on = kind == NAV_NODE_SELECTOR ? NAV_NODE_FAILED : NAV_NODE_SUCCEEDED,
+                    status = goes_on;
     for (; child < end && status == goes_on; child = ops[child].end) status = tick_op(tick, child);
-    if (kind != NAV_NODE_INVERT || status == NAV_RUNNING) return status;
-    return status_of(status == NAV_FAILURE);
+    if (kind != NAV_NODE_INVERT || status == NAV_NODE_RUNNING) return status;
+    return status_of(status == NAV_NODE_FAILED);
 }
 
-static nav_status tick_root(ticker *tick) {
+static nav_node_status tick_root(ticker *tick) {
     return tick->ops->kind <= NAV_NODE_INVERT ? tick_branch(tick, 0) : tick_op(tick, 0);
 }
 

@@ -253,7 +253,7 @@ static void report(const nav_crowd *crowd, const agent *self, const char *event,
     if (!state || state->running == NO_OP) return;
     const tree_op *op = &tree_of(crowd, self)->ops[state->running];
     if (op->kind == NAV_NODE_EMIT && (!event || !strcmp(event, op->node->event)))
-        state->outcome = success ? NAV_SUCCESS : NAV_FAILURE;
+        state->outcome = success ? NAV_NODE_SUCCEEDED : NAV_NODE_FAILED;
 }
 
 static nav_result apply_to(worker *hand, const nav_command *command, size_t which) {

@@ -141,7 +141,7 @@ static void pass_tree(archive *file, const nav_behaviour **behaviour) {
 static void pass_mind(archive *file, mind *state, const nav_behaviour *behaviour) {
     PASS(file, state->running);
     PASS(file, state->walker);
-    PASS_UP_TO(file, state->outcome, NAV_RUNNING);
+    PASS_UP_TO(file, state->outcome, NAV_NODE_RUNNING);
     pass_float(file, &state->rest, -FLT_MAX, FLT_MAX);
     PASS(file, state->waited);
     PASS(file, state->lost);

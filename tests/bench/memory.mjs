@@ -23,7 +23,7 @@ const STAGES = {
   },
   "and a field that follows them": (room) => room.getField({ field: "base" }),
   "and 100 agents on that field": async (room, side) => {
-    const crowd = await room.crowd("creeps");
+    const crowd = await room.createCrowd("creeps");
     const ids = many(100, (id) => id);
     for (const id of ids) crowd.add(id, cell(side), { radius: 0.3 });
     await crowd.follow(ids, { field: "base" }).step(0.05);

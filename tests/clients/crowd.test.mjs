@@ -21,7 +21,7 @@ check("the guard example patrols, attacks and goes back", async (nav, { daemon }
 
 check("a crowd gathers commands and keeps its agents up to date", async (nav) => {
   const room = await nav.create("room", open);
-  const crowd = await room.crowd("units");
+  const crowd = await room.createCrowd("units");
   const hero = { x: 9.5, y: 2.5, health: 3 };
   crowd.add(1, cell(0, 0)).add(2, cell(0, 4)).add(3, cell(19, 4)).moveTo(1, hero);
   hero.x = 0;
@@ -34,7 +34,7 @@ check("a crowd gathers commands and keeps its agents up to date", async (nav) =>
 });
 
 check("only the refused command is dropped", async (nav) => {
-  const crowd = await (await nav.create("room", open)).crowd("units");
+  const crowd = await (await nav.create("room", open)).createCrowd("units");
   crowd.add(1, cell(0, 0)).stop(99).moveTo(1, cell(2, 0));
   await assert.rejects(crowd.step(-1), /dt is -1/);
   await assert.rejects(crowd.step(1), /ids\[0\] is 99/);
@@ -47,7 +47,7 @@ check("a crowd and its tree go on after the daemon is killed", async (nav, world
   async function play(name, interrupt) {
     const room = await nav.create(name, open);
     await room.tree("patrol", patrol);
-    const crowd = await room.crowd("units");
+    const crowd = await room.createCrowd("units");
     crowd.add(1, cell(0, 0), { tree: "patrol" });
     for (let i = 0; i < 10; i++) await crowd.step(0.2);
     await interrupt(crowd.add(2, cell(6, 2)), room);

@@ -134,10 +134,10 @@ TEST(an_agent_chases_another_round_a_wall) {
     CHECK(distance_to(s, 0, 18, 2) < 1.2);
 }
 
-static nav_status count_to_three(void *context, const nav_tick *given) {
+static nav_node_status count_to_three(void *context, const nav_tick *given) {
     given->values[0] = given->resumed ? given->values[0] + 1 : 1;
     *(long *)context = allocation_count();
-    return given->values[0] < 3 ? NAV_RUNNING : NAV_SUCCESS;
+    return given->values[0] < 3 ? NAV_NODE_RUNNING : NAV_NODE_SUCCEEDED;
 }
 
 TEST(callbacks_run_as_nodes_and_ticking_allocates_nothing) {

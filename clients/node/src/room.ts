@@ -128,7 +128,7 @@ export class Room extends RoomMethods {
   }
 
   /** Creates an empty crowd, or replaces one. */
-  crowd(name: string, options: CrowdOptions = {}): Promise<RoomCrowd> {
+  createCrowd(name: string, options: CrowdOptions = {}): Promise<RoomCrowd> {
     const made = this.putCrowd({ ...options, crowd: name });
     return tolerant(made.then((state) => new RoomCrowd(this, state)));
   }

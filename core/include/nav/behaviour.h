@@ -21,7 +21,7 @@ enum {
 
 typedef struct nav_behaviour nav_behaviour;
 
-typedef enum { NAV_FAILURE, NAV_SUCCESS, NAV_RUNNING } nav_status;
+typedef enum { NAV_NODE_FAILED, NAV_NODE_SUCCEEDED, NAV_NODE_RUNNING } nav_node_status;
 
 // Saved crowds hold these numbers, so new kinds go at the end.
 typedef enum {
@@ -81,7 +81,7 @@ typedef struct {
 
 // Different agents may be ticked on different threads at once. A step that fails does not undo
 // what a callback did outside `values`.
-typedef nav_status nav_callback(void *context, const nav_tick *tick);
+typedef nav_node_status nav_callback(void *context, const nav_tick *tick);
 
 // Each kind reads the members that its comment names.
 typedef struct {

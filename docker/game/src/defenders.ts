@@ -20,7 +20,7 @@ const defender = bt.selector(
 
 export async function postDefenders(grid: Room): Promise<RoomCrowd> {
   await grid.tree("defender", defender);
-  const crowd = await grid.crowd("defenders");
+  const crowd = await grid.createCrowd("defenders");
   for (const id of IDS) {
     crowd.add(id, { x: POST.x, y: POST.y + id - 2 }, { radius: 0.3, tree: "defender" });
   }
