@@ -156,7 +156,7 @@ static nav_result set_body(worker *hand, agent *self, nav_body given) {
         return nav_fail(hand->search, NAV_INVALID, "agentSize is set; an agent is a disc");
     int profile = nav_find_profile(hand->step->grid, given.profile);
     if (profile < 0)
-        return nav_fail(hand->search, NAV_INVALID,
+        return nav_fail(hand->search, NAV_NOT_FOUND,
                         "profile is \"%.128s\", which no edit of this grid has made",
                         given.profile);
     self->profile = (uint8_t)profile;
@@ -286,7 +286,7 @@ static nav_result check_command(worker *hand, const nav_command *command) {
         TRY(nav_check_followed(search, command->follow.field, command->follow.group));
         if (!command->follow.field || nav_step_field(hand->step, command->follow.field))
             return NAV_OK;
-        return nav_fail(search, NAV_INVALID, "field is \"%s\", but the grid has no such field",
+        return nav_fail(search, NAV_NOT_FOUND, "field is \"%s\", but the grid has no such field",
                         command->follow.field);
     case NAV_COMMAND_SET_POSITIONS:
         return nav_check_points(search, "points", command->points, command->id_count);
@@ -312,9 +312,9 @@ nav_result nav_apply_command(worker *hand, size_t index) {
     if ((unsigned)command->kind > NAV_COMMAND_RESET)
         return nav_fail(hand->search, NAV_INVALID, "commands[%zu].kind is %d, which is no command",
                         index, (int)command->kind);
-    if (apply(hand, command))
-        return nav_blame(hand->search, "commands[%zu].%s", index, names[command->kind]);
-    return NAV_OK;
+    nav_result result = apply(hand, command);
+    if (result != NAV_OK) nav_blame(hand->search, "commands[%zu].%s", index, names[command->kind]);
+    return result;
 }
 
 // Putting the agents back in order of id

@@ -13,7 +13,7 @@ static bool read_tree(const roster *trees, const char *name, const nav_behaviour
                       failure *error) {
     if (!*name || (*tree = roster_find(trees, name))) return true;
     return check_name("tree", name, error) &&
-           fail_invalid(error, "tree is \"%s\", but the grid has no such tree", name);
+           fail(error, CODE_NOT_FOUND, "tree is \"%s\", but the grid has no such tree", name);
 }
 
 static bool read_add(const Navd__V1__CrowdCommand__Add *given, const roster *trees,

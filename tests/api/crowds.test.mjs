@@ -51,11 +51,14 @@ describe("crowds", () => {
     await bad(moveTo([1, 5], 0, 0), /^commands\[1\]\.moveTo\.ids\[1\] is 5/);
     await bad(add(1, 0, 0), /^commands\[1\]\.add\.id is 1/);
     await bad({ add: { id: 3 } }, /^commands\[1\]\.add\.at/);
-    await bad(add(3, 0, 0, { tree: "nope" }), /tree is "nope"/);
     await bad(add(3, 0, 0, { maxSpeed: -1 }), /maxSpeed is -1/);
-    await bad({ follow: { ids: [1], field: "nope" } }, /field is "nope"/);
     await bad({ follow: { ids: [1], group: 3 } }, /group is 3/);
     await bad({ setPositions: { ids: [1], points: [1] } }, /points: has 1 numbers/);
+    const missing = (command, message) => fails(grid.step(0.1, [command]), "not_found", message);
+    await missing(add(3, 0, 0, { profile: "nope" }), /^commands\[0\]\.add\.profile is "nope"/);
+    await missing(add(3, 0, 0, { tree: "nope" }), /^commands\[0\]\.add\.tree is "nope"/);
+    await missing({ configure: { ids: [1], tree: "nope" } }, /configure\.tree is "nope"/);
+    await missing({ follow: { ids: [1], field: "nope" } }, /follow\.field is "nope"/);
     await bad({}, /^commands\[1\]: is empty/);
     await isInvalid(grid.step(0.1, [], { tick: 3 }), /tick is 3; the next tick is 2/);
     await isInvalid(grid.step(0), /^dt is 0/);
@@ -95,7 +98,7 @@ describe("crowds", () => {
 
   it("walks each agent on its own profile", async () => {
     const grid = await start("..#../..#..");
-    await isInvalid(grid.step(1, [add(1, 0, 0, { profile: "air" })]), /profile is "air"/);
+    await fails(grid.step(1, [add(1, 0, 0, { profile: "air" })]), "not_found", /profile is "air"/);
     await grid.edit({ set: { shape: block(0, 0), cost: 1, profiles: ["air"] } });
     const commands = [add(1, 0, 0, { profile: "air" }), add(2, 0, 1), moveTo([1, 2], 4, 0)];
     assert.deepEqual(kinds((await grid.step(3, commands)).events), ["1 ARRIVED", "2 NO_PATH"]);

@@ -33,7 +33,7 @@ TEST(a_bad_step_is_refused_by_name) {
     teleport(s, 7, 1, INFINITY);
     check_invalid(s, "setPositions.points[1] is inf");
     command_for(s, NAV_COMMAND_FOLLOW, 7, 1)->follow.field = "home";
-    check_invalid(s, "follow.field is \"home\"");
+    check_refused(s, next_input(s), NAV_NOT_FOUND, "follow.field is \"home\"");
     command_for(s, NAV_COMMAND_SET_VALUE, 7, 1)->set.key = "ammo";
     check_invalid(s, "key is \"ammo\", but agent 7 has no tree");
     add_agent(s, 8, 1, 1, 0.4);

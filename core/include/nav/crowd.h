@@ -162,7 +162,7 @@ typedef struct {
 // Stepping
 
 // Applies the commands in order and moves the crowd on by `dt`, on one revision of its grid. The
-// caller owns one reference to `next`.
+// caller owns one reference to `next`. A command's unknown profile or field is NAV_NOT_FOUND.
 nav_result nav_crowd_step(nav_search *search, const nav_crowd *crowd, const nav_grid *grid,
                           const nav_step_input *input, nav_crowd **next);
 
