@@ -224,6 +224,24 @@ static nav_result configure(worker *hand, agent *self, const nav_agent_changes *
     return changes->has_tree ? give_tree(hand, self, changes->tree) : NAV_OK;
 }
 
+// `cell` stays the one where it arrived, so many small moves count as one large one does. The slack
+// is for the jostling of a game's physics.
+static bool has_left_goal(const agent *self) {
+    double slack = 1 + 2 * self->radius;
+    return self->state == WALK_ARRIVED &&
+           squared_distance(self->position, centre_of(self->cell)) > slack * slack;
+}
+
+// A walk to a place is over once it has arrived, but following is a standing order.
+static void forget_arrival(nav_crowd *crowd, agent *self) {
+    if (self->order == ORDER_FOLLOW) {
+        nav_agent_set_out(self, NULL);
+        self->state = WALK_WAITING;
+    } else {
+        give_order(crowd, self, ORDER_NONE, self->position);
+    }
+}
+
 static void set_position(worker *hand, agent *self, nav_point given) {
     nav_point point = point_of(hand, self, nav_place_point(given.x, given.y));
     if (same_point(point, self->position)) return;
@@ -232,6 +250,7 @@ static void set_position(worker *hand, agent *self, nav_point given) {
     self->position = point;
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
     set_flag(self, AGENT_HOLDS, false);
+    if (has_left_goal(self)) forget_arrival(hand->step->crowd, self);
     if (!is_teleport) return;
     set_flag(self, AGENT_AIMED, false);
     if (self->state == WALK_GOING) self->state = WALK_WAITING;

@@ -119,6 +119,46 @@ TEST(a_walk_with_no_path_fails_and_lets_the_next_branch_run) {
     CHECK(distance_to(s, 0, 8.5, 1.5) < 0.1);
 }
 
+TEST(a_walk_that_had_arrived_starts_again_after_a_teleport) {
+    const nav_node walks[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)}, {NAV_NODE_FOLLOW, .group = 1}};
+    for (size_t i = 0; i < COUNT(walks); i++) {
+        const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
+                                  walks[i],
+                                  {NAV_NODE_EMIT, .event = "there", .wait = true}};
+        scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+        put_target(s, "post", 3.5, 1.5);
+        CHECK_EMITTED(s, 2, "there ");
+        teleport(s, 0, 10.5, 1.5);
+        CHECK_EMITTED(s, 1, "");
+        CHECK_EMITTED(s, 3, "there ");
+        CHECK(distance_to(s, 0, 3.5, 1.5) < 0.1);
+    }
+}
+
+TEST(an_arrival_outlasts_jostling_but_not_being_carried_off) {
+    const nav_node nodes[] = {{NAV_NODE_SELECTOR, CHILDREN(1, 2)},
+                              {NAV_NODE_ARRIVED},
+                              {NAV_NODE_EMIT, .event = "away", .wait = true}};
+    nav_behaviour *tree;
+    CHECK_EQUAL(nav_behaviour_compile(search, nodes, COUNT(nodes), &tree), NAV_OK);
+    nav_crowd_def def = nav_crowd_defaults();
+    def.external_positions = true;
+    scene *s = new_scene(open_grid(12, 3), &def);
+    add_agent(s, 0, 1.5, 1.5, 0.4)->tree = at_end(release_tree, tree);
+    send_to(s, 0, 1, 1.5, 1.5);
+    CHECK_EMITTED(s, 0.5, "away ");
+    for (int i = 0; i < 20; i++) {
+        teleport(s, 0, 1.5 + 0.3 * (i % 2), 1.5);
+        CHECK_EMITTED(s, s->dt, "");
+    }
+    for (int i = 0; i < 20; i++) {
+        teleport(s, 0, 1.5 + 0.3 * i, 1.5);
+        tick(s);
+    }
+    CHECK_EMITTED(s, s->dt, "away ");
+    CHECK_EQUAL(speed_of(s, 0), 0);
+}
+
 TEST(an_agent_chases_another_round_a_wall) {
     const nav_node nodes[] = {
         {NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
