@@ -190,14 +190,14 @@ static void give_order(ticker *tick, unsigned at, order_kind order, nav_point go
 }
 
 static bool was_lost(const ticker *tick, unsigned at) {
-    return has_bit(tick->state->lost, at & 63);
+    return has_bit(tick->state->lost[at / 64], at & 63);
 }
 
 static nav_node_status watch_walk(ticker *tick, unsigned at) {
     if (tick->self->state == WALK_ARRIVED) return NAV_NODE_SUCCEEDED;
     if (tick->self->state != WALK_LOST) return keep_running(tick, at);
-    if (!tick->state->lost) tick->state->rest = RETRY_SECONDS;
-    tick->state->lost |= bit(at & 63);
+    if (tick->state->rest <= 0) tick->state->rest = RETRY_SECONDS;
+    tick->state->lost[at / 64] |= bit(at & 63);
     give_order(tick, at, ORDER_NONE, tick->self->position);
     return NAV_NODE_FAILED;
 }
@@ -336,7 +336,8 @@ void nav_tick_tree(worker *hand, size_t index) {
     mind *state = mind_at(step->crowd, index);
     const nav_behaviour *behaviour = tree_of(step->crowd, self);
     ticker tick = {hand, self, state, behaviour->ops, step->sightings[self->tree - 1], NO_OP};
-    if (state->lost && (state->rest -= (float)step->input.dt) <= 0) state->lost = 0;
+    if (state->rest > 0 && (state->rest -= (float)step->input.dt) <= 0)
+        memset(state->lost, 0, sizeof state->lost);
     tick_root(&tick);
     state->running = tick.running;
     bool is_abandoned = state->walker != NO_OP && state->walker != tick.running;

@@ -144,7 +144,7 @@ static void pass_mind(archive *file, mind *state, const nav_behaviour *behaviour
     PASS_UP_TO(file, state->outcome, NAV_NODE_RUNNING);
     pass_float(file, &state->rest, -FLT_MAX, FLT_MAX);
     PASS(file, state->waited);
-    PASS(file, state->lost);
+    for (size_t i = 0; 64 * i < behaviour->op_count; i++) PASS(file, state->lost[i]);
     PASS(file, state->emitted);
     pass(file, state->values, behaviour->key_count * sizeof(double));
     require(file, state->running == NO_OP || state->running < behaviour->op_count, "running node");

@@ -119,6 +119,25 @@ TEST(a_walk_with_no_path_fails_and_lets_the_next_branch_run) {
     CHECK(distance_to(s, 0, 8.5, 1.5) < 0.1);
 }
 
+TEST(a_failed_walk_holds_back_no_other_in_a_large_tree_even_once_saved) {
+    enum { FAILING = 65, WORKING = FAILING + 64 };
+    uint32_t children[WORKING];
+    nav_node nodes[WORKING + 1] = {{NAV_NODE_SELECTOR, NULL, children, WORKING}};
+    for (uint32_t i = 1; i <= WORKING; i++) {
+        children[i - 1] = i;
+        nodes[i] = (nav_node){NAV_NODE_ARRIVED};
+    }
+    nodes[FAILING] = (nav_node){NAV_NODE_FOLLOW, .group = 2};
+    nodes[WORKING] = (nav_node){NAV_NODE_MOVE_TO, AT(8.5, 1.5)};
+    scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+    while (s->time < 0.8) {
+        tick(s);
+        reload(s);
+    }
+    CHECK(distance_to(s, 0, 1.5, 1.5) > 1);
+    CHECK_EQUAL(s->agents[0].events[NAV_EVENT_NO_PATH], 1);
+}
+
 TEST(a_walk_that_had_arrived_starts_again_after_a_teleport) {
     const nav_node walks[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)}, {NAV_NODE_FOLLOW, .group = 1}};
     for (size_t i = 0; i < COUNT(walks); i++) {

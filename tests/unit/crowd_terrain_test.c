@@ -9,16 +9,6 @@ static void put_link(scene *s, const char *id, nav_place from, nav_place to) {
     edit_scene(s, (nav_op){NAV_OP_PUT_LINK, .link = {id, from, to, 1}});
 }
 
-static void reload(scene *s) {
-    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
-    uint8_t *bytes = scratch(size, 1);
-    nav_crowd_save(s->crowd, s->grid, bytes);
-    uint64_t hash = crowd_hash(s->crowd);
-    nav_crowd_release(s->crowd);
-    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
-    CHECK(crowd_hash(s->crowd) == hash);
-}
-
 TEST(each_agent_walks_on_its_own_profile) {
     scene *s = new_scene(drawn("...#.../...#.../...#.../...#..."), NULL);
     const char *air = "air";

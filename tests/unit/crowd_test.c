@@ -130,15 +130,6 @@ static void meddle(scene *s, uint64_t *state, int agents, const nav_behaviour *t
     if (what == 3) put_target(s, "flag", col, row);
 }
 
-static void reload(scene *s) {
-    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
-    uint8_t *bytes = scratch(size, 1);
-    CHECK_EQUAL(nav_crowd_save(s->crowd, s->grid, bytes), size);
-    nav_crowd_release(s->crowd);
-    s->crowd = NULL;
-    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
-}
-
 static scene *play(uint64_t seed, int agents, int ticks, bool reloads) {
     scene *s = new_scene(open_grid(40, 40), NULL);
     const nav_behaviour *tree = wanderer();

@@ -191,6 +191,17 @@ void tick(scene *s) {
     s->time += s->dt;
 }
 
+void reload(scene *s) {
+    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
+    uint8_t *bytes = scratch(size, 1);
+    CHECK_EQUAL(nav_crowd_save(s->crowd, s->grid, bytes), size);
+    uint64_t hash = crowd_hash(s->crowd);
+    nav_crowd_release(s->crowd);
+    s->crowd = NULL;
+    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
+    CHECK(crowd_hash(s->crowd) == hash);
+}
+
 void run_for(scene *s, double seconds) {
     for (double end = s->time + seconds - 1e-9; s->time < end;) tick(s);
 }

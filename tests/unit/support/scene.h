@@ -44,6 +44,8 @@ void put_target(scene *s, const char *id, double x, double y);
 nav_step_input next_input(const scene *s);
 // Steps in random slices, with each phase's parts in a random order.
 void tick(scene *s);
+// Replaces the crowd with one that was saved and loaded.
+void reload(scene *s);
 void run_for(scene *s, double seconds);
 // Stops early once every agent has arrived. Returns whether they have.
 bool run_until_arrived(scene *s, double seconds);
