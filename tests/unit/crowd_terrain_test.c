@@ -43,6 +43,17 @@ TEST(agents_take_links_with_an_event_each) {
     }
 }
 
+TEST(with_external_positions_a_link_still_carries_an_agent_across) {
+    nav_crowd_def def = nav_crowd_defaults();
+    def.external_positions = true;
+    scene *s = new_scene(drawn(".#..."), &def);
+    put_link(s, "jump", nav_place_cell(0, 0), nav_place_cell(2, 0));
+    add_agent(s, 0, 0.5, 0.5, 0.4);
+    send_to(s, 0, 1, 4.5, 0.5);
+    run_for(s, 1);
+    CHECK(s->agents[0].events[NAV_EVENT_LINK] == 1 && distance_to(s, 0, 2.5, 0.5) == 0);
+}
+
 TEST(an_agent_whose_link_is_removed_loses_its_way) {
     scene *s = new_scene(drawn("......#.."), NULL);
     put_link(s, "jump", nav_place_cell(5, 0), nav_place_cell(7, 0));

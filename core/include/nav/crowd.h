@@ -22,8 +22,9 @@ enum {
 typedef struct nav_crowd nav_crowd;
 
 typedef struct {
-    bool avoidance;          // if false, agents pass through each other
-    bool external_positions; // steps work out velocities, and leave moving to the caller
+    bool avoidance; // if false, agents pass through each other
+    // Steps work out velocities, and move agents only out of walls and across links.
+    bool external_positions;
     // Paths are planned until they add up to about this many cells in one step, and at least one.
     uint32_t plan_budget;
 } nav_crowd_def;
