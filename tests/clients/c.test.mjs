@@ -16,7 +16,11 @@ const navctlAt = (address) => (line, input) =>
 test(
   "the C library",
   withNav(async (nav, { daemon }) => {
-    const { code, stderr } = await run(join(build, "navd-client-test"), [daemon.address]);
+    const silent = createServer((socket) => socket.on("error", () => {}).resume());
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    const addresses = [daemon.address, `127.0.0.1:${silent.address().port}`];
+    const { code, stderr } = await run(join(build, "navd-client-test"), addresses);
+    silent.close();
     assert.equal(code, 0, stderr);
   }),
 );

@@ -1,4 +1,5 @@
-// Uses the C client against the daemon at the address in argv[1]. c.test.mjs starts both.
+// Uses the C client against the daemon at the address in argv[1], and a server that never answers
+// at argv[2]. c.test.mjs starts all three.
 #include <navd/field.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -203,8 +204,20 @@ static void mistakes_are_named(void) {
     CHECK(!navd_call(client, "FindPath", &request.base) && failed_with("invalid_argument"));
 }
 
+static void a_loop_that_keeps_sending_notices_a_silent_daemon(const char *address) {
+    client = navd_client_create(&(navd_client_def){.address = address, .timeout_ms = 1});
+    Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
+    navd_answer answer;
+    int ticks = 0;
+    do CHECK(ticks++ < 200 && navd_send(client, "GetGrid", &request.base));
+    while (!navd_receive(client, 50, &answer));
+    CHECK(!answer.reply && strstr(navd_client_error(client)->message, "silent"));
+    navd_client_destroy(client);
+}
+
 int main(int argc, char **argv) {
-    if (argc != 2) return 2;
+    if (argc != 3) return 2;
+    a_loop_that_keeps_sending_notices_a_silent_daemon(argv[2]);
     client = navd_client_create(&(navd_client_def){.address = argv[1], .token = "unasked"});
     srand48(7);
     make_grid_and_field(COLS);

@@ -119,6 +119,11 @@ static bool fail_lost(navd_error *error, const char *why) {
     return navd_fail(error, "unavailable", "lost the connection to navd: %s", why);
 }
 
+void navd_channel_expect(channel *c) {
+    c->heard_ms = navd_now_ms();
+    c->next_write_counts = true;
+}
+
 bool navd_channel_write(channel *c, navd_error *error) {
     byte_queue *out = &c->output;
     if (out->start == out->end) return true;
@@ -126,8 +131,9 @@ bool navd_channel_write(channel *c, navd_error *error) {
         send(c->socket, out->data + out->start, out->end - out->start, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent > 0) {
         out->start += (size_t)sent;
-        c->moved_ms = navd_now_ms();
+        if (c->next_write_counts) c->heard_ms = navd_now_ms();
     }
+    c->next_write_counts = out->start < out->end;
     // A daemon that has hung up may have said why, which the next read finds.
     if (sent < 0 && (errno == EPIPE || errno == ECONNRESET)) out->start = out->end;
     return sent >= 0 || out->start == out->end || is_passing(errno) ||
@@ -141,7 +147,7 @@ static bool read_input(channel *c, navd_error *error) {
     if (size == 0) return fail_lost(error, "it was closed");
     if (size < 0) return is_passing(errno) || fail_lost(error, strerror(errno));
     c->input.end += (size_t)size;
-    c->moved_ms = navd_now_ms();
+    c->heard_ms = navd_now_ms();
     return true;
 }
 

@@ -11,7 +11,10 @@ typedef struct {
 typedef struct {
     int socket; // -1 when closed
     byte_queue input, output;
-    int64_t moved_ms; // when bytes last went either way
+    // The daemon's silence counts from `heard_ms`. A socket with room takes bytes even if the
+    // daemon hangs, so a write moves that on only if it starts a wait or had been held up for room.
+    int64_t heard_ms;
+    bool next_write_counts;
 } channel;
 
 int64_t navd_now_ms(void);
@@ -27,6 +30,9 @@ uint8_t *navd_queue_reserve(byte_queue *queue, size_t size);
 bool navd_channel_open(channel *c, const char *address, int wait_ms, navd_error *error);
 // Drops what waits on both sides.
 void navd_channel_close(channel *c);
+
+// Starts the wait for an answer: silence counts from the next write.
+void navd_channel_expect(channel *c);
 
 // Writes as much as the socket takes at once. Returns false if the connection is lost.
 bool navd_channel_write(channel *c, navd_error *error);

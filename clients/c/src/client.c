@@ -142,7 +142,7 @@ static bool accept_input(navd_client *client) {
 // Writes what it can, and waits up to `wait_ms` (-1: no limit) for something to happen.
 static bool try_exchange(navd_client *client, int64_t wait_ms) {
     if (!navd_channel_write(&client->channel, &client->error)) return false;
-    int64_t give_up_at = client->channel.moved_ms + client->timeout_ms + GRACE_MS;
+    int64_t give_up_at = client->channel.heard_ms + client->timeout_ms + GRACE_MS;
     int64_t patience = give_up_at - navd_now_ms();
     if (client->deadline_count && (wait_ms < 0 || patience < wait_ms))
         wait_ms = patience < 0 ? 0 : patience;
@@ -236,6 +236,7 @@ static uint32_t open_request(navd_client *client, exchange *open, bool has_deadl
     client->slots[id] = (id_slot){.open = open, .is_used = true, .has_deadline = has_deadline};
     open->answer = (navd_answer){.id = id};
     client->open_count++;
+    if (has_deadline && !client->deadline_count) navd_channel_expect(&client->channel);
     client->deadline_count += has_deadline;
     return id;
 }
