@@ -103,6 +103,22 @@ check("clones come back as they were, whatever became of their source", async (n
   );
 });
 
+check("a local field follows an edit that comes straight after a rebuild", async (nav, world) => {
+  const room = await nav.create("a", { cols: 400, rows: 400 });
+  const field = await room.field("f", { goals: [{ at: cell(0, 0) }] });
+  for (let col = 1; col < 9; col++) await room.edit([tower("t", col, 9)]);
+  await Promise.all([field.refresh(), room.checkpoint()]);
+  let edited;
+  room.onRebuild = async () => {
+    await Promise.resolve(); // Behind the field's download, which its reply then overtakes.
+    edited = room.edit([tower("late", 5, 5)]);
+  };
+  await restart(nav, world);
+  const { revision } = await edited;
+  await until(() => field.revision === revision);
+  assert.equal(field.reachable(5.5, 5.5), false);
+});
+
 check("a room waits for a source that another client makes", async (nav, world) => {
   const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
   await makeLevel();

@@ -49,6 +49,7 @@ export class LocalField {
   #cellSize = 1;
 
   #needsAll = true;
+  // The newest that the copy has or has asked for. Unlike `#revision`, it is never of a past epoch.
   #wantedRevision = 0;
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
@@ -176,7 +177,7 @@ export class LocalField {
 
   /** @internal */
   edited(revision: number): void {
-    if (revision <= Math.max(this.#revision, this.#wantedRevision)) return;
+    if (revision <= this.#wantedRevision) return;
     this.#wantedRevision = revision;
     if (!this.#queued) this.refresh().catch(this.#room.report);
   }
@@ -237,6 +238,7 @@ export class LocalField {
       }
     }
     this.#paste(part);
+    if (!this.#needsAll) this.#wantedRevision = Math.max(this.#wantedRevision, part.revision);
     if (this.onChange && part.directions.length > 0) this.#room.notify(() => this.onChange?.(this));
   }
 
