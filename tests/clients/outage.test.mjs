@@ -119,6 +119,19 @@ check("a local field follows an edit that comes straight after a rebuild", async
   assert.equal(field.reachable(5.5, 5.5), false);
 });
 
+check("the client's deadline binds no rebuild, snapshot or download", async (_, world) => {
+  const nav = await world.join({ timeoutMs: 1 });
+  const patient = { timeoutMs: 0 };
+  const costBytes = Uint8Array.from({ length: 500 * 500 }, (_, i) => 1 + (i % 7));
+  const room = await nav.create("a", { cols: 500, rows: 500, costBytes }, patient);
+  await room.putField({ field: "f", goals: [{ at: cell(0, 0) }] }, patient);
+  const field = await room.field("f");
+  await restart(nav, world);
+  await room.edit([tower("t", 1, 1)], patient);
+  await Promise.all([room.checkpoint(), field.refresh()]);
+  assert.equal(field.reachable(1.5, 1.5), false);
+});
+
 check("a room waits for a source that another client makes", async (nav, world) => {
   const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
   await makeLevel();

@@ -13,6 +13,9 @@ export interface CallOptions {
   timeoutMs?: number | undefined;
 }
 
+/** For the client's own calls, which nobody could repeat with more time. Silence still ends them. */
+export const NO_DEADLINE: CallOptions = { timeoutMs: 0 };
+
 /** Runs as frames are read, so before any promise's continuation. */
 export interface Observer<Reply> {
   onReply?(reply: Reply): void;

@@ -1,5 +1,6 @@
 // A local copy of a flow field. The arithmetic follows core/include/nav/steer.h step for step, so
 // that the answers are SampleField's to the last bit.
+import { NO_DEADLINE } from "./connection.js";
 import { NavError, ignore, tolerant } from "./errors.js";
 import type { FieldLink, GetFieldResponse, Grid } from "./generated/schema.js";
 import type { Room } from "./room.js";
@@ -223,13 +224,13 @@ export class LocalField {
   async #download(): Promise<void> {
     const request = { field: this.name, distances: true, shutSteps: true };
     const delta = { ...request, since: this.#revision, epoch: this.#epoch };
-    let part = this.#needsAll ? undefined : await this.#room.getField(delta);
+    let part = this.#needsAll ? undefined : await this.#room.getField(delta, NO_DEADLINE);
     if (!part || !this.#holds(part)) {
       this.#needsAll = false;
       try {
         const [grid, whole] = await Promise.all([
-          this.#room.getGrid(),
-          this.#room.getField(request),
+          this.#room.getGrid({}, NO_DEADLINE),
+          this.#room.getField(request, NO_DEADLINE),
         ]);
         this.#reshape(grid, (part = whole));
       } catch (error) {

@@ -1,6 +1,6 @@
 // Keeps one grid or graph in being: it touches it before its TTL runs out, records its changes, and
 // makes it again when the daemon has lost it.
-import type { Connection } from "./connection.js";
+import { NO_DEADLINE, type Connection } from "./connection.js";
 import { NavError, failure, isOutage } from "./errors.js";
 import type { Graph, Grid } from "./generated/schema.js";
 import { backOffMs, type Link } from "./link.js";
@@ -22,18 +22,19 @@ export interface Kind<Info> {
 
 export const GRIDS: Kind<Grid> = {
   noun: "room",
-  get: (connection, grid) => connection.send("GetGrid", { grid }),
+  get: (connection, grid) => connection.send("GetGrid", { grid }, NO_DEADLINE),
   async snapshot(connection, { name: grid, ttlSeconds }) {
-    const { data, revision } = await connection.send("ExportGrid", { grid });
+    const { data, revision } = await connection.send("ExportGrid", { grid }, NO_DEADLINE);
     return { base: entryOf("RestoreGrid", { grid, data, ttlSeconds }), revision };
   },
 };
 
 export const GRAPHS: Kind<Graph> = {
   noun: "graph",
-  get: (connection, graph) => connection.send("GetGraph", { graph }),
+  get: (connection, graph) => connection.send("GetGraph", { graph }, NO_DEADLINE),
   async snapshot(connection, { name: graph, ttlSeconds }) {
-    const { contents, revision } = await connection.send("GetGraph", { graph, contents: true });
+    const request = { graph, contents: true };
+    const { contents, revision } = await connection.send("GetGraph", request, NO_DEADLINE);
     return { base: entryOf("PutGraph", { ...contents, graph, ttlSeconds }), revision };
   },
 };
@@ -205,7 +206,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
 
   async #hasCrowds(connection: Connection): Promise<boolean> {
     if (this.#crowds.size === 0 || !this.record) return true;
-    const { crowds } = await connection.send("ListCrowds", { grid: this.info.name });
+    const { crowds } = await connection.send("ListCrowds", { grid: this.info.name }, NO_DEADLINE);
     return [...this.#crowds].every((name) => crowds.some((crowd) => crowd.name === name));
   }
 
@@ -219,7 +220,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
       found?.epoch === this.info.epoch && !this.#isHalfBuilt && (await this.#hasCrowds(connection));
     if (!isSame && this.record && !this.isStopped) {
       this.#isHalfBuilt = true;
-      const replay = (each: Entry): Promise<unknown> => connection.send(each.method, each.request);
+      const replay = (each: Entry) => connection.send(each.method, each.request, NO_DEADLINE);
       const [base, ...changes] = this.record.entries;
       // If the base fails, the changes must not reach some other grid of this name.
       if (base) await replay(base);

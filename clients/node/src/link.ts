@@ -1,5 +1,5 @@
 // Keeps a connection to the daemon, through outages.
-import { Connection, type ConnectionOptions } from "./connection.js";
+import { Connection, NO_DEADLINE, type ConnectionOptions } from "./connection.js";
 import { NavError, isOutage } from "./errors.js";
 
 export interface ConnectOptions {
@@ -9,7 +9,7 @@ export interface ConnectOptions {
   token?: string | undefined;
   /** Keep trying the first connection for this long. Default 0, one try. */
   waitMs?: number | undefined;
-  /** The deadline of calls that give none. Default 0, none. */
+  /** The deadline of your calls that give none. Default 0, none. */
   timeoutMs?: number | undefined;
   /** A daemon that answers nothing for this long counts as gone. Default 10,000. */
   silenceMs?: number | undefined;
@@ -81,7 +81,7 @@ export class Link {
       const connection = new Connection(this.#settings);
       this.#abandonAttempt = () => connection.end(closed());
       try {
-        await connection.send("GetInfo", {});
+        await connection.send("GetInfo", {}, NO_DEADLINE);
         this.#abandonAttempt = undefined;
         this.connection = connection;
         return;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { CallOptions, Observer } from "./connection.js";
+import { NO_DEADLINE, type CallOptions, type Observer } from "./connection.js";
 import { RoomCrowd, type CrowdOptions } from "./crowd.js";
 import { NavError, ignore, isOutage, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
@@ -183,7 +183,8 @@ export class Room extends RoomMethods {
   /** @internal */
   forgetPath(path: WatchedPath): void {
     this.#unarrived.delete(path);
-    if (this.#paths.delete(path.key)) this.deleteWatch({ watch: path.key }).catch(ignore);
+    if (!this.#paths.delete(path.key)) return;
+    this.deleteWatch({ watch: path.key }, NO_DEADLINE).catch(ignore);
   }
 
   /** @internal */
