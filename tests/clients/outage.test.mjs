@@ -132,6 +132,30 @@ check("the client's deadline binds no rebuild, snapshot or download", async (_, 
   assert.equal(field.reachable(1.5, 1.5), false);
 });
 
+check("a clone does not gain an edit that its source takes on recovering", async (nav, world) => {
+  const level = await nav.create("level", { cols: 4, rows: 1 });
+  const match = await nav.clone("level", "match");
+  await world.daemon.kill();
+  await until(() => !nav.isConnected);
+  const edited = level.edit([tower("wall", 0, 0)], { retry: true });
+  await world.restart();
+  await Promise.all([edited, nav.ready()]);
+  assert.equal((await match.getGrid()).obstacles, 0);
+  await restart(nav, world);
+  assert.deepEqual([(await level.getGrid()).obstacles, (await match.getGrid()).obstacles], [1, 0]);
+});
+
+check("a clone that could only be made from a changed source says so", async (nav, world) => {
+  const level = await nav.create("level", { cols: 4, rows: 1 });
+  await nav.clone("level", "match");
+  await (await world.join()).deleteGrid({ grid: "match" });
+  await level.edit([tower("wall", 0, 0)]);
+  await restart(nav, world);
+  const losses = world.errors.splice(0).filter((error) => error.code !== "not_found");
+  assert.equal(losses.length, 1);
+  assert.match(`${losses[0].code} ${losses[0].message}`, /^data_loss .*"match".*"level"/);
+});
+
 check("a room waits for a source that another client makes", async (nav, world) => {
   const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
   await makeLevel();

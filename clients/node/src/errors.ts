@@ -1,7 +1,8 @@
-/** The API's error codes. A later daemon may add more. */
+/** The API's error codes, to which a later daemon may add, and "data_loss" for an inexact rebuild. */
 export type ErrorCode =
   | "aborted"
   | "canceled"
+  | "data_loss"
   | "deadline_exceeded"
   | "internal"
   | "invalid_argument"

@@ -1,7 +1,7 @@
 // Keeps one grid or graph in being: it touches it before its TTL runs out, records its changes, and
 // makes it again when the daemon has lost it.
 import { NO_DEADLINE, type Connection } from "./connection.js";
-import { NavError, failure, isOutage } from "./errors.js";
+import { NavError, failure, ignore, isOutage } from "./errors.js";
 import type { Graph, Grid } from "./generated/schema.js";
 import { backOffMs, type Link } from "./link.js";
 import { entryOf, type Change, type Entry, type RebuildRecord } from "./record.js";
@@ -10,6 +10,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function isMissing(error: unknown): boolean {
   return error instanceof NavError && error.code === "not_found";
+}
+
+interface Restored {
+  /** Its history has started again. */
+  wasRebuilt: boolean;
+  losses: NavError[];
 }
 
 /** How one kind of thing is read. */
@@ -51,12 +57,16 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   // The connection on which the grid is known to be ours.
   #verified: Connection | undefined;
   #recovery: Promise<void> | undefined;
+  // The part of the latest recovery that talks to the daemon. It never rejects.
+  #restoring: Promise<unknown> = Promise.resolve();
   #keepAlive: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   // Why the last attempt to get it back failed.
   #trouble: unknown;
   #turn = 0;
+  // Of the latest applied change that a clone would copy.
+  #copiedTurn = 0;
   #isSaving = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
   #isInDoubt = false;
@@ -65,6 +75,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
   #source: Keeper<Info> | undefined;
+  #sourceTurn = 0;
   readonly #clones = new Set<Keeper<Info>>();
 
   constructor(
@@ -106,8 +117,9 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   /** `turn` is the source's when the clone was asked for. */
   dependOn(source: Keeper<Info>, turn: number): void {
     this.#source = source;
+    this.#sourceTurn = turn;
     source.#clones.add(this);
-    if (source.#turn !== turn || source.isStopped) this.#saveSoon();
+    if (this.#hasSourceMovedOn()) this.#saveSoon();
   }
 
   /** Call before sending a change. Returns its turn. */
@@ -119,6 +131,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   applied(change: Change, turn: number, revision?: number): void {
     if (change.crowd && change.method === "DeleteCrowd") this.#crowds.delete(change.crowd);
     else if (change.crowd) this.#crowds.add(change.crowd);
+    else this.#copiedTurn = Math.max(this.#copiedTurn, turn);
     this.record?.add(change, turn, revision);
     if (this.record?.wantsSnapshot) this.#saveSoon();
   }
@@ -152,6 +165,11 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (!this.#link.isClosed) this.beginChange();
   }
 
+  #hasSourceMovedOn(): boolean {
+    const source = this.#source;
+    return source !== undefined && (source.#turn !== this.#sourceTurn || source.isStopped);
+  }
+
   #leaveSource(): void {
     if (this.#source) this.#source.#clones.delete(this);
     this.#source = undefined;
@@ -180,17 +198,21 @@ export class Keeper<Info extends Grid | Graph = Grid> {
 
   async #tryToRecover(connection: Connection): Promise<void> {
     try {
-      await (this.#source ? this.#source.#recovery : undefined);
-      const wasRebuilt = await this.#restore(connection);
+      const restoring = this.#restore(connection);
+      this.#restoring = restoring.catch(ignore);
+      const { wasRebuilt, losses } = await restoring;
+      await this.#waitForKin();
       if (this.isStopped) return;
       this.#verified = connection;
       this.#failures = 0;
       this.#trouble = undefined;
       this.#startKeepAlive();
-      if (this.#isInDoubt && !wasRebuilt) this.#saveSoon();
+      const isRecordOff = (this.#isInDoubt && !wasRebuilt) || losses.length > 0;
+      if (isRecordOff || this.#hasSourceMovedOn()) this.#saveSoon();
       this.#isInDoubt = false;
       this.#onRecovered(wasRebuilt);
       if (connection !== this.#link.connection) this.#retrySoon();
+      for (const loss of losses) this.#link.report(loss);
     } catch (error) {
       if (this.isStopped) return;
       if (!isOutage(error) && !this.#trouble) this.#link.report((this.#trouble = error));
@@ -198,6 +220,14 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     } finally {
       this.#recovery = undefined;
     }
+  }
+
+  // A source takes no changes until its clones have copied it, and is ready before they are.
+  async #waitForKin(): Promise<void> {
+    const absent = [...this.#clones].filter((clone) => !clone.isReady);
+    for (const clone of absent) void clone.recover();
+    await Promise.all(absent.map((clone) => clone.#restoring));
+    if (this.#source) await this.#source.#recovery;
   }
 
   #retrySoon(): void {
@@ -210,8 +240,9 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     return [...this.#crowds].every((name) => crowds.some((crowd) => crowd.name === name));
   }
 
-  /** Returns whether the grid's history has started again. */
-  async #restore(connection: Connection): Promise<boolean> {
+  async #restore(connection: Connection): Promise<Restored> {
+    await (this.#source ? this.#source.#restoring : undefined);
+    let losses: NavError[] = [];
     const get = (): Promise<Info> => this.#kind.get(connection, this.info.name);
     let found = await get().catch((error: unknown) => {
       if (!this.record || !isMissing(error)) throw error;
@@ -220,16 +251,32 @@ export class Keeper<Info extends Grid | Graph = Grid> {
       found?.epoch === this.info.epoch && !this.#isHalfBuilt && (await this.#hasCrowds(connection));
     if (!isSame && this.record && !this.isStopped) {
       this.#isHalfBuilt = true;
-      const replay = (each: Entry) => connection.send(each.method, each.request, NO_DEADLINE);
-      const [base, ...changes] = this.record.entries;
-      // If the base fails, the changes must not reach some other grid of this name.
-      if (base) await replay(base);
-      await Promise.all(changes.map(replay));
+      losses = await this.#replay(connection, this.record);
       found = await get();
       this.record.forgetRevisions();
       this.#isHalfBuilt = false;
     }
     this.info = found ?? this.info;
-    return !isSame;
+    return { wasRebuilt: !isSame, losses };
+  }
+
+  /** Returns the ways in which the result differs from what was lost. */
+  async #replay(connection: Connection, record: RebuildRecord): Promise<NavError[]> {
+    const send = (each: Entry) => connection.send(each.method, each.request, NO_DEADLINE);
+    const [base, ...changes] = record.entries;
+    const losses: NavError[] = [];
+    const source = this.#hasSourceMovedOn() ? this.#source : undefined;
+    // If the base fails, the changes must not reach some other grid of this name.
+    if (base) await send(base);
+    if (source && source.#copiedTurn > this.#sourceTurn) {
+      losses.push(this.#loss(`from "${source.info.name}", which has changed since it was cloned`));
+    }
+    await Promise.all(changes.map(send));
+    return losses;
+  }
+
+  #loss(how: string, cause?: unknown): NavError {
+    const message = `the ${this.#kind.noun} "${this.info.name}" was rebuilt ${how}`;
+    return new NavError("data_loss", message, { cause });
   }
 }
