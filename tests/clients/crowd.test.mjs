@@ -65,6 +65,31 @@ check("a crowd and its tree go on after the daemon is killed", async (nav, world
   assert.deepEqual(actual, expected);
 });
 
+check("a rebuild leaves out a step that is now refused, and says so", async (nav, world) => {
+  const room = await nav.create("room", open);
+  const crowd = await room.createCrowd("units");
+  await crowd.add(1, cell(0, 0)).step(0.1);
+  const other = await world.join();
+  await other.putField({ grid: "room", field: "theirs", goals: [{ at: cell(9, 0) }] });
+  await crowd.add(2, cell(0, 4)).follow(2, { field: "theirs" }).step(0.1);
+  await crowd.step(0.1);
+  await room.edit([tower("later", 5, 2)]);
+
+  for (const tick of [2, 3]) {
+    await world.daemon.kill();
+    await assert.rejects(crowd.step(0.1), isOutage);
+    await world.restart();
+    await nav.ready();
+    await crowd.step(0.1);
+    assert.deepEqual([crowd.tick, [...crowd.agents.keys()]], [tick, [1]]);
+    assert.equal((await room.getGrid()).obstacles, 1);
+    await until(() => room.keeper.record.entries[0].method === "RestoreGrid");
+  }
+  const [loss, ...others] = world.errors.splice(0);
+  assert.deepEqual([loss.code, loss.cause.code, others], ["data_loss", "not_found", []]);
+  assert.match(loss.message, /without 2 of its changes.*"theirs"/);
+});
+
 test("a node that is used twice is sent once", () => {
   const rest = bt.wait(1);
   const nodes = bt.flatten(bt.sequence(rest, bt.invert(rest)));

@@ -48,11 +48,13 @@ export class RoomCrowd {
   #unanswered: Step | undefined;
   #previous: Promise<unknown> = Promise.resolve();
   #unfinished = 0;
+  #inexactRebuilds: number;
 
   /** @internal */
   constructor(room: Room, state: api.Crowd) {
     this.name = state.name;
     this.#room = room;
+    this.#inexactRebuilds = room.keeper.inexactRebuilds;
     this.#take(state);
   }
 
@@ -130,6 +132,7 @@ export class RoomCrowd {
   }
 
   async #step(dt: number, options: CallOptions | undefined): Promise<api.AgentEvent[]> {
+    if (this.#inexactRebuilds !== this.#room.keeper.inexactRebuilds) await this.#reload(options);
     const step = this.#unanswered ?? { tick: this.tick + 1, dt, commands: this.#commands.splice(0) };
     this.#unanswered = undefined;
     const request = { ...step, crowd: this.name, changedOnly: true };
@@ -142,6 +145,17 @@ export class RoomCrowd {
     }
     this.#take(state);
     return state.events;
+  }
+
+  // The rebuild may have left out steps, and then the daemon would refuse our next tick.
+  async #reload(options: CallOptions | undefined): Promise<void> {
+    const { inexactRebuilds } = this.#room.keeper;
+    const state = await this.#room.getCrowd({ crowd: this.name }, options);
+    const kept = new Set(state.ids);
+    for (const id of this.#agents.keys()) if (!kept.has(id)) this.#agents.delete(id);
+    this.#take(state);
+    if (this.#unanswered) this.#unanswered.tick = this.tick + 1;
+    this.#inexactRebuilds = inexactRebuilds;
   }
 
   #recover(step: Step, error: unknown): void {

@@ -12,6 +12,12 @@ function isMissing(error: unknown): boolean {
   return error instanceof NavError && error.code === "not_found";
 }
 
+/** Sending the same requests again would end the same way. */
+function isRefusedForGood(error: unknown): error is NavError {
+  const codes = ["aborted", "invalid_argument", "not_found", "unimplemented"];
+  return error instanceof NavError && codes.includes(error.code);
+}
+
 interface Restored {
   /** Its history has started again. */
   wasRebuilt: boolean;
@@ -50,6 +56,8 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   /** Unset for a grid that is somebody else's to make. */
   readonly record: RebuildRecord | undefined;
   isStopped = false;
+  /** How many rebuilds have given something other than what was lost. */
+  inexactRebuilds = 0;
 
   readonly #link: Link;
   readonly #kind: Kind<Info>;
@@ -206,6 +214,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
       this.#verified = connection;
       this.#failures = 0;
       this.#trouble = undefined;
+      if (losses.length > 0) this.inexactRebuilds++;
       this.#startKeepAlive();
       const isRecordOff = (this.#isInDoubt && !wasRebuilt) || losses.length > 0;
       if (isRecordOff || this.#hasSourceMovedOn()) this.#saveSoon();
@@ -271,7 +280,16 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (source && source.#copiedTurn > this.#sourceTurn) {
       losses.push(this.#loss(`from "${source.info.name}", which has changed since it was cloned`));
     }
-    await Promise.all(changes.map(send));
+    const refusals: NavError[] = [];
+    const skip = (error: unknown): void => {
+      if (!isRefusedForGood(error)) throw error;
+      refusals.push(error);
+    };
+    await Promise.all(changes.map((each) => send(each).catch(skip)));
+    const [first] = refusals;
+    if (first) {
+      losses.push(this.#loss(`without ${refusals.length} of its changes: ${first.message}`, first));
+    }
     return losses;
   }
 
