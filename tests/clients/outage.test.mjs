@@ -156,6 +156,26 @@ check("a clone that could only be made from a changed source says so", async (na
   assert.match(`${losses[0].code} ${losses[0].message}`, /^data_loss .*"match".*"level"/);
 });
 
+check("a room or graph that was deleted is rebuilt once a call misses it", async (nav, world) => {
+  const other = await world.join();
+  const room = await nav.create("a", { cols: 4, rows: 1 });
+  const town = await nav.createGraph("town", { nodes: [{ id: "inn" }] });
+  await room.edit([tower("t", 1, 0)]);
+  for (const [kept, remove, call] of [
+    [room, () => other.deleteGrid({ grid: "a" }), () => room.findPath(cell(0, 0), cell(3, 0))],
+    [room, () => other.deleteGrid({ grid: "a" }), () => room.edit([tower("u", 2, 0)])],
+    [town, () => other.deleteGraph({ graph: "town" }), () => town.findPath("inn", "inn")],
+  ]) {
+    const rebuilt = new Promise((resolve) => (kept.onRebuild = resolve));
+    await remove();
+    await assert.rejects(call, { code: "not_found" });
+    await rebuilt;
+    await call();
+  }
+  await assert.rejects(room.getField({ field: "none" }), { code: "not_found" });
+  assert.equal((await room.getGrid()).obstacles, 2);
+});
+
 check("a room waits for a source that another client makes", async (nav, world) => {
   const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
   await makeLevel();

@@ -75,16 +75,16 @@ export class WaypointGraph {
     await this.#link.connection.send("DeleteGraph", { graph: this.name }).catch(this.#link.report);
   }
 
-  #observe(method: api.Method, request: object): Observer<object> | undefined {
+  #observe(method: api.Method, request: object): Observer<object> {
     const change = this.#link.connection.isOpen ? changeOf(method, request) : undefined;
-    if (!change) return undefined;
+    if (!change) return { onError: this.keeper.failed };
     const turn = this.keeper.beginChange();
     return {
       onReply: (reply) => {
         const edit = method === "EditGraph" ? (reply as api.EditGraphResponse) : undefined;
         this.keeper.applied(change, turn, edit?.revision);
       },
-      onError: () => void (this.#link.connection.isOpen || this.keeper.doubt()),
+      onError: this.keeper.changeFailed,
     };
   }
 }

@@ -76,6 +76,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   // Of the latest applied change that a clone would copy.
   #copiedTurn = 0;
   #isSaving = false;
+  #isTouching = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
   #isInDoubt = false;
   // A daemon with a data folder keeps the grid through a crash, but not these.
@@ -144,9 +145,15 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (this.record?.wantsSnapshot) this.#saveSoon();
   }
 
-  doubt(): void {
-    this.#isInDoubt = true;
-  }
+  /** Takes the failure of any call. What was not found may be the grid itself. */
+  readonly failed = (error: NavError): void => {
+    if (this.record && isMissing(error)) this.#touch();
+  };
+
+  readonly changeFailed = (error: NavError): void => {
+    if (!this.#link.connection.isOpen) this.#isInDoubt = true;
+    this.failed(error);
+  };
 
   async save(): Promise<void> {
     // Between the changes before it and those after.
@@ -199,9 +206,13 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   }
 
   #touch(): void {
-    if (!this.isReady) return;
+    if (!this.isReady || this.isStopped || this.#isTouching) return;
+    this.#isTouching = true;
     const onError = (error: unknown): void => void (isMissing(error) && this.recover());
-    this.#kind.get(this.#link.connection, this.info.name).catch(onError);
+    void this.#kind
+      .get(this.#link.connection, this.info.name)
+      .catch(onError)
+      .finally(() => (this.#isTouching = false));
   }
 
   async #tryToRecover(connection: Connection): Promise<void> {

@@ -41,6 +41,7 @@ export class Room extends RoomMethods {
 
   readonly #link: Link;
   readonly #onRelease: () => void;
+  readonly #readObserver: Observer<unknown> = { onError: (error) => this.keeper.failed(error) };
   readonly #fields = new Map<string, LocalField>();
   readonly #paths = new Map<string, WatchedPath>();
   readonly #unarrived = new Set<WatchedPath>();
@@ -228,7 +229,7 @@ export class Room extends RoomMethods {
     if (refusal) return refusal;
     if (method === "DeleteGrid") this.release();
     const observer = CHANGING.has(method) ? this.#observe(method, request) : undefined;
-    return this.#link.connection.send(method, request, options, observer);
+    return this.#link.connection.send(method, request, options, observer ?? this.#readObserver);
   }
 
   #observe(method: api.Method, request: object): Observer<api.Replies[api.Method]> | undefined {
@@ -248,7 +249,7 @@ export class Room extends RoomMethods {
           if (outcome) this.#applied(change, turn, outcome);
         }
       },
-      onError: () => void (this.#link.connection.isOpen || this.keeper.doubt()),
+      onError: this.keeper.changeFailed,
     };
   }
 
