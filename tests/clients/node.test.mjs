@@ -149,6 +149,16 @@ check("a watched path says when it is stale, and plans again", async (nav, world
   assert.deepEqual((await room.edit([tower("third", 2, 0)])).stale, []);
 });
 
+check("the signal of watchPath cancels the first plan and no other", async (nav) => {
+  const room = await nav.create("a", { cols: 5, rows: 2 });
+  const controller = new AbortController();
+  const watch = () => room.watchPath(cell(0, 0), cell(4, 0), { signal: controller.signal });
+  const path = await watch();
+  controller.abort();
+  assert.equal((await path.replan()).status, "FOUND");
+  await assert.rejects(watch, { code: "canceled" });
+});
+
 check("a room that is disposed of in mid-work goes quietly", async (nav) => {
   const room = await nav.create("a", { cols: 9, rows: 9 });
   const field = await room.field("f", { goals: [{ at: cell(0, 0) }] });

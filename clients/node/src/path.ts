@@ -37,7 +37,12 @@ export class WatchedPath {
   #lastAnswered = 0;
 
   /** @internal */
-  constructor(room: Room, from: PlaceInput, to: Destination, options: WatchOptions) {
+  constructor(
+    room: Room,
+    from: PlaceInput,
+    to: Destination,
+    options: Omit<WatchOptions, "signal">,
+  ) {
     const { onStale, ...rest } = options;
     this.#room = room;
     this.#from = from;

@@ -103,16 +103,17 @@ export class Room extends RoomMethods {
     return tolerant(this.#retrying(send, signal));
   }
 
-  /** Finds a path and watches it until it is released. */
+  /** Finds a path and watches it until it is released. `signal` cancels only this first plan. */
   watchPath(
     from: api.PlaceInput,
     to: Destination,
     options: WatchOptions = {},
   ): Promise<WatchedPath> {
-    const path = new WatchedPath(this, from, to, options);
+    const { signal, ...lasting } = options;
+    const path = new WatchedPath(this, from, to, lasting);
     this.#paths.set(path.key, path);
     this.#listen();
-    return undoing(path.replan(), path);
+    return undoing(path.replan(from, to, { signal }), path);
   }
 
   /** Keeps a local copy of a field. With a definition it first creates or replaces that field. */
