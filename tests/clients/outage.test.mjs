@@ -300,6 +300,29 @@ check("a unit walks its path, and waits while that is stale", async (nav) => {
   assert.deepEqual(hero, { x: 2.5, y: 2.5 });
 });
 
+check("on a path as on a field, a unit stops at a link, and arrives only at a goal", async (nav) => {
+  const room = await nav.create("yard", { text: ["..#..#."] });
+  await room.edit([{ putLink: { id: "jump", from: cell(1, 0), to: cell(3, 0) } }]);
+  const field = await room.field("f", { goals: [{ at: cell(4, 0) }] });
+  for (const x of [0.5, 1.25]) {
+    const walk = await room.watchPath({ x, y: 0.5 }, cell(4, 0));
+    for (const guide of [field, walk]) {
+      const hero = { x, y: 0.5 };
+      assert.deepEqual([guide.advance(hero, 9), guide.advance(hero, 9)], [false, false]);
+      assert.equal((guide.link ?? field.linkAt(hero.x, hero.y)).id, "jump");
+      assert.equal(Math.floor(hero.x), 1);
+      if (guide === walk) assert.deepEqual(walk.link.to, { x: 3.5, y: 0.5 });
+      hero.x = 3.5;
+      assert.deepEqual([guide.advance(hero, 9), hero.x, guide.link], [true, 4.5, undefined]);
+    }
+  }
+  for (const partial of [false, true]) {
+    const hero = { x: 3.5, y: 0.5 };
+    const walk = await room.watchPath(hero, cell(6, 0), { partial });
+    assert.deepEqual([walk.advance(hero, 9), hero.x], [false, partial ? 4.5 : 3.5]);
+  }
+});
+
 check("a unit goes down a field at any speed, and walks just the field's distance", async (nav) => {
   const text = [".....", "###..", ".....", ".####", "....."];
   const origin = { x: -7.3, y: 0.1 };

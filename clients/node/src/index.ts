@@ -7,7 +7,7 @@ export type { GraphDefinition, GraphEditOptions, GraphPathOptions, WaypointGraph
 export type { ConnectOptions } from "./link.js";
 export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
 export type { Nav, RoomOptions } from "./nav.js";
-export type { Destination, PathOptions, WatchOptions, WatchedPath } from "./path.js";
+export type { Destination, PathOptions, WalkLink, WatchOptions, WatchedPath } from "./path.js";
 export type { EditOptions, FieldDefinition, Room } from "./room.js";
 export { bt, type Behaviour, type Target } from "./tree.js";
 export type { Vector } from "./vector.js";

@@ -14,6 +14,9 @@ export interface WatchOptions extends Omit<PathOptions, "watch"> {
 /** One place, several of which the cheapest wins, or a field to follow. */
 export type Destination = PlaceInput | readonly PlaceInput[] | { field: string };
 
+/** A link of a plan, with the point where it leads. */
+export type WalkLink = Path["links"][number] & { to: Vector };
+
 /** A path that knows when an edit, by any client, has blocked it or made it dearer. */
 export class WatchedPath {
   /** The key that the daemon reports it by. */
@@ -28,6 +31,7 @@ export class WatchedPath {
   #current: Path | undefined;
   // Where in `points` the corner is that `advance` heads for.
   #next = 0;
+  #link: WalkLink | undefined;
   #isStale = false;
   #isReleased = false;
   // A notice can overtake the reply that it is about, so they are matched by revision.
@@ -70,6 +74,11 @@ export class WatchedPath {
     return this.#isStale;
   }
 
+  /** The link at whose start `advance` has stopped. It goes on once the unit is at `to`. */
+  get link(): WalkLink | undefined {
+    return this.#isStale ? undefined : this.#link;
+  }
+
   /** Plans again. An end that is left out is the last one given, read afresh. */
   replan(from = this.#from, to = this.#to, options?: CallOptions): Promise<Path> {
     this.#from = from;
@@ -81,16 +90,19 @@ export class WatchedPath {
   }
 
   /**
-   * Moves `unit` up to `distance` along the plan, and says whether it is at the plan's end. While
-   * the plan is stale, the unit waits.
+   * Moves `unit` up to `distance` along the plan, and says whether it has reached the goal. The
+   * unit waits while the plan is stale, and where the way is a link.
    */
   advance(unit: Vector, distance: number): boolean {
     if (this.#isStale) return false;
-    for (const { points } = this; this.#next < points.length; this.#next += 2) {
+    const { points, status } = this.current;
+    for (; this.#next < points.length; this.#next += 2) {
+      this.#link = this.#linkAhead(unit);
+      if (this.#link) return false;
       distance = approach(unit, points[this.#next]!, points[this.#next + 1]!, distance);
       if (!(distance >= 0)) return false;
     }
-    return true;
+    return status === "FOUND" && points.length > 0;
   }
 
   /** Stops watching. Call it when the walk is over: the daemon limits how many are watched. */
@@ -112,12 +124,24 @@ export class WatchedPath {
     if (this.#current) this.#goStale();
   }
 
+  /** The link that the next leg is, unless the game has taken the unit across it. */
+  #linkAhead(unit: Vector): WalkLink | undefined {
+    const { points, links } = this.current;
+    const link = links.find(({ leg }) => 2 * leg + 2 === this.#next);
+    if (!link) return undefined;
+    const to = { x: points[this.#next]!, y: points[this.#next + 1]! };
+    const gap = Math.max(Math.abs(unit.x - to.x), Math.abs(unit.y - to.y));
+    return gap < this.#room.info.cellSize / 2 ? undefined : { ...link, to };
+  }
+
   #accept(path: Path, turn: number): Path {
     if (turn < this.#lastAnswered || this.#isReleased) return path;
     this.#lastAnswered = turn;
     this.#current = path;
-    // A unit that walked on while this was planned does not go back to where it asked.
-    this.#next = path.startSnapped ? 0 : 2;
+    // A unit that walked on while this was planned does not go back to where it asked, unless
+    // a link starts there.
+    this.#next = path.startSnapped || path.links[0]?.leg === 0 ? 0 : 2;
+    this.#link = undefined;
     this.#isStale = false;
     this.#room.planned(this);
     return path;
