@@ -156,7 +156,7 @@ static nav_result set_body(worker *hand, agent *self, nav_body given) {
         return nav_fail(hand->search, NAV_INVALID, "agentSize is set; an agent is a disc");
     int profile = nav_find_profile(hand->step->grid, given.profile);
     if (profile < 0)
-        return nav_fail(hand->search, NAV_INVALID,
+        return nav_fail(hand->search, NAV_NOT_FOUND,
                         "profile is \"%.128s\", which no edit of this grid has made",
                         given.profile);
     self->profile = (uint8_t)profile;
@@ -224,6 +224,24 @@ static nav_result configure(worker *hand, agent *self, const nav_agent_changes *
     return changes->has_tree ? give_tree(hand, self, changes->tree) : NAV_OK;
 }
 
+// `cell` stays the one where it arrived, so many small moves count as one large one does. The slack
+// is for the jostling of a game's physics.
+static bool has_left_goal(const agent *self) {
+    double slack = 1 + 2 * self->radius;
+    return self->state == WALK_ARRIVED &&
+           squared_distance(self->position, centre_of(self->cell)) > slack * slack;
+}
+
+// A walk to a place is over once it has arrived, but following is a standing order.
+static void forget_arrival(nav_crowd *crowd, agent *self) {
+    if (self->order == ORDER_FOLLOW) {
+        nav_agent_set_out(self, NULL);
+        self->state = WALK_WAITING;
+    } else {
+        give_order(crowd, self, ORDER_NONE, self->position);
+    }
+}
+
 static void set_position(worker *hand, agent *self, nav_point given) {
     nav_point point = point_of(hand, self, nav_place_point(given.x, given.y));
     if (same_point(point, self->position)) return;
@@ -232,6 +250,7 @@ static void set_position(worker *hand, agent *self, nav_point given) {
     self->position = point;
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
     set_flag(self, AGENT_HOLDS, false);
+    if (has_left_goal(self)) forget_arrival(hand->step->crowd, self);
     if (!is_teleport) return;
     set_flag(self, AGENT_AIMED, false);
     if (self->state == WALK_GOING) self->state = WALK_WAITING;
@@ -253,7 +272,7 @@ static void report(const nav_crowd *crowd, const agent *self, const char *event,
     if (!state || state->running == NO_OP) return;
     const tree_op *op = &tree_of(crowd, self)->ops[state->running];
     if (op->kind == NAV_NODE_EMIT && (!event || !strcmp(event, op->node->event)))
-        state->outcome = success ? NAV_SUCCESS : NAV_FAILURE;
+        state->outcome = success ? NAV_NODE_SUCCEEDED : NAV_NODE_FAILED;
 }
 
 static nav_result apply_to(worker *hand, const nav_command *command, size_t which) {
@@ -286,7 +305,7 @@ static nav_result check_command(worker *hand, const nav_command *command) {
         TRY(nav_check_followed(search, command->follow.field, command->follow.group));
         if (!command->follow.field || nav_step_field(hand->step, command->follow.field))
             return NAV_OK;
-        return nav_fail(search, NAV_INVALID, "field is \"%s\", but the grid has no such field",
+        return nav_fail(search, NAV_NOT_FOUND, "field is \"%s\", but the grid has no such field",
                         command->follow.field);
     case NAV_COMMAND_SET_POSITIONS:
         return nav_check_points(search, "points", command->points, command->id_count);
@@ -312,9 +331,9 @@ nav_result nav_apply_command(worker *hand, size_t index) {
     if ((unsigned)command->kind > NAV_COMMAND_RESET)
         return nav_fail(hand->search, NAV_INVALID, "commands[%zu].kind is %d, which is no command",
                         index, (int)command->kind);
-    if (apply(hand, command))
-        return nav_blame(hand->search, "commands[%zu].%s", index, names[command->kind]);
-    return NAV_OK;
+    nav_result result = apply(hand, command);
+    if (result != NAV_OK) nav_blame(hand->search, "commands[%zu].%s", index, names[command->kind]);
+    return result;
 }
 
 // Putting the agents back in order of id

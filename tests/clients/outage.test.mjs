@@ -103,6 +103,79 @@ check("clones come back as they were, whatever became of their source", async (n
   );
 });
 
+check("a local field follows an edit that comes straight after a rebuild", async (nav, world) => {
+  const room = await nav.create("a", { cols: 400, rows: 400 });
+  const field = await room.field("f", { goals: [{ at: cell(0, 0) }] });
+  for (let col = 1; col < 9; col++) await room.edit([tower("t", col, 9)]);
+  await Promise.all([field.refresh(), room.checkpoint()]);
+  let edited;
+  room.onRebuild = async () => {
+    await Promise.resolve(); // Behind the field's download, which its reply then overtakes.
+    edited = room.edit([tower("late", 5, 5)]);
+  };
+  await restart(nav, world);
+  const { revision } = await edited;
+  await until(() => field.revision === revision);
+  assert.equal(field.reachable(5.5, 5.5), false);
+});
+
+check("the client's deadline binds no rebuild, snapshot or download", async (_, world) => {
+  const nav = await world.join({ timeoutMs: 1 });
+  const patient = { timeoutMs: 0 };
+  const costBytes = Uint8Array.from({ length: 500 * 500 }, (_, i) => 1 + (i % 7));
+  const room = await nav.create("a", { cols: 500, rows: 500, costBytes }, patient);
+  await room.putField({ field: "f", goals: [{ at: cell(0, 0) }] }, patient);
+  const field = await room.field("f");
+  await restart(nav, world);
+  await room.edit([tower("t", 1, 1)], patient);
+  await Promise.all([room.checkpoint(), field.refresh()]);
+  assert.equal(field.reachable(1.5, 1.5), false);
+});
+
+check("a clone does not gain an edit that its source takes on recovering", async (nav, world) => {
+  const level = await nav.create("level", { cols: 4, rows: 1 });
+  const match = await nav.clone("level", "match");
+  await world.daemon.kill();
+  await until(() => !nav.isConnected);
+  const edited = level.edit([tower("wall", 0, 0)], { retry: true });
+  await world.restart();
+  await Promise.all([edited, nav.ready()]);
+  assert.equal((await match.getGrid()).obstacles, 0);
+  await restart(nav, world);
+  assert.deepEqual([(await level.getGrid()).obstacles, (await match.getGrid()).obstacles], [1, 0]);
+});
+
+check("a clone that could only be made from a changed source says so", async (nav, world) => {
+  const level = await nav.create("level", { cols: 4, rows: 1 });
+  await nav.clone("level", "match");
+  await (await world.join()).deleteGrid({ grid: "match" });
+  await level.edit([tower("wall", 0, 0)]);
+  await restart(nav, world);
+  const losses = world.errors.splice(0).filter((error) => error.code !== "not_found");
+  assert.equal(losses.length, 1);
+  assert.match(`${losses[0].code} ${losses[0].message}`, /^data_loss .*"match".*"level"/);
+});
+
+check("a room or graph that was deleted is rebuilt once a call misses it", async (nav, world) => {
+  const other = await world.join();
+  const room = await nav.create("a", { cols: 4, rows: 1 });
+  const town = await nav.createGraph("town", { nodes: [{ id: "inn" }] });
+  await room.edit([tower("t", 1, 0)]);
+  for (const [kept, remove, call] of [
+    [room, () => other.deleteGrid({ grid: "a" }), () => room.findPath(cell(0, 0), cell(3, 0))],
+    [room, () => other.deleteGrid({ grid: "a" }), () => room.edit([tower("u", 2, 0)])],
+    [town, () => other.deleteGraph({ graph: "town" }), () => town.findPath("inn", "inn")],
+  ]) {
+    const rebuilt = new Promise((resolve) => (kept.onRebuild = resolve));
+    await remove();
+    await assert.rejects(call, { code: "not_found" });
+    await rebuilt;
+    await call();
+  }
+  await assert.rejects(room.getField({ field: "none" }), { code: "not_found" });
+  assert.equal((await room.getGrid()).obstacles, 2);
+});
+
 check("a room waits for a source that another client makes", async (nav, world) => {
   const makeLevel = async () => (await world.join()).putGrid({ grid: "level", cols: 4, rows: 1 });
   await makeLevel();
@@ -225,6 +298,29 @@ check("a unit walks its path, and waits while that is stale", async (nav) => {
   await walk.replan(undefined, cell(2, 2));
   assert.equal(walk.advance(hero, 9), true);
   assert.deepEqual(hero, { x: 2.5, y: 2.5 });
+});
+
+check("on a path as on a field, a unit stops at a link, and arrives only at a goal", async (nav) => {
+  const room = await nav.create("yard", { text: ["..#..#."] });
+  await room.edit([{ putLink: { id: "jump", from: cell(1, 0), to: cell(3, 0) } }]);
+  const field = await room.field("f", { goals: [{ at: cell(4, 0) }] });
+  for (const x of [0.5, 1.25]) {
+    const walk = await room.watchPath({ x, y: 0.5 }, cell(4, 0));
+    for (const guide of [field, walk]) {
+      const hero = { x, y: 0.5 };
+      assert.deepEqual([guide.advance(hero, 9), guide.advance(hero, 9)], [false, false]);
+      assert.equal((guide.link ?? field.linkAt(hero.x, hero.y)).id, "jump");
+      assert.equal(Math.floor(hero.x), 1);
+      if (guide === walk) assert.deepEqual(walk.link.to, { x: 3.5, y: 0.5 });
+      hero.x = 3.5;
+      assert.deepEqual([guide.advance(hero, 9), hero.x, guide.link], [true, 4.5, undefined]);
+    }
+  }
+  for (const partial of [false, true]) {
+    const hero = { x: 3.5, y: 0.5 };
+    const walk = await room.watchPath(hero, cell(6, 0), { partial });
+    assert.deepEqual([walk.advance(hero, 9), hero.x], [false, partial ? 4.5 : 3.5]);
+  }
 });
 
 check("a unit goes down a field at any speed, and walks just the field's distance", async (nav) => {

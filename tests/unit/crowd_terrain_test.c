@@ -9,16 +9,6 @@ static void put_link(scene *s, const char *id, nav_place from, nav_place to) {
     edit_scene(s, (nav_op){NAV_OP_PUT_LINK, .link = {id, from, to, 1}});
 }
 
-static void reload(scene *s) {
-    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
-    uint8_t *bytes = scratch(size, 1);
-    nav_crowd_save(s->crowd, s->grid, bytes);
-    uint64_t hash = crowd_hash(s->crowd);
-    nav_crowd_release(s->crowd);
-    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
-    CHECK(crowd_hash(s->crowd) == hash);
-}
-
 TEST(each_agent_walks_on_its_own_profile) {
     scene *s = new_scene(drawn("...#.../...#.../...#.../...#..."), NULL);
     const char *air = "air";
@@ -51,6 +41,17 @@ TEST(agents_take_links_with_an_event_each) {
             CHECK_EQUAL(s->agents[id].events[NAV_EVENT_ARRIVED], 1);
         }
     }
+}
+
+TEST(with_external_positions_a_link_still_carries_an_agent_across) {
+    nav_crowd_def def = nav_crowd_defaults();
+    def.external_positions = true;
+    scene *s = new_scene(drawn(".#..."), &def);
+    put_link(s, "jump", nav_place_cell(0, 0), nav_place_cell(2, 0));
+    add_agent(s, 0, 0.5, 0.5, 0.4);
+    send_to(s, 0, 1, 4.5, 0.5);
+    run_for(s, 1);
+    CHECK(s->agents[0].events[NAV_EVENT_LINK] == 1 && distance_to(s, 0, 2.5, 0.5) == 0);
 }
 
 TEST(an_agent_whose_link_is_removed_loses_its_way) {

@@ -33,7 +33,7 @@ TEST(a_bad_step_is_refused_by_name) {
     teleport(s, 7, 1, INFINITY);
     check_invalid(s, "setPositions.points[1] is inf");
     command_for(s, NAV_COMMAND_FOLLOW, 7, 1)->follow.field = "home";
-    check_invalid(s, "follow.field is \"home\"");
+    check_refused(s, next_input(s), NAV_NOT_FOUND, "follow.field is \"home\"");
     command_for(s, NAV_COMMAND_SET_VALUE, 7, 1)->set.key = "ammo";
     check_invalid(s, "key is \"ammo\", but agent 7 has no tree");
     add_agent(s, 8, 1, 1, 0.4);
@@ -128,15 +128,6 @@ static void meddle(scene *s, uint64_t *state, int agents, const nav_behaviour *t
     int col = draw(state, 40), row = draw(state, 40), what = draw(state, 8);
     if (what < 3) paint(s, (nav_rect){col, row, 4, 2}, what == 2 ? 4 : 0);
     if (what == 3) put_target(s, "flag", col, row);
-}
-
-static void reload(scene *s) {
-    size_t size = nav_crowd_save(s->crowd, s->grid, NULL);
-    uint8_t *bytes = scratch(size, 1);
-    CHECK_EQUAL(nav_crowd_save(s->crowd, s->grid, bytes), size);
-    nav_crowd_release(s->crowd);
-    s->crowd = NULL;
-    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
 }
 
 static scene *play(uint64_t seed, int agents, int ticks, bool reloads) {

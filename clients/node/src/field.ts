@@ -1,5 +1,6 @@
 // A local copy of a flow field. The arithmetic follows core/include/nav/steer.h step for step, so
 // that the answers are SampleField's to the last bit.
+import { NO_DEADLINE } from "./connection.js";
 import { NavError, ignore, tolerant } from "./errors.js";
 import type { FieldLink, GetFieldResponse, Grid } from "./generated/schema.js";
 import type { Room } from "./room.js";
@@ -49,6 +50,7 @@ export class LocalField {
   #cellSize = 1;
 
   #needsAll = true;
+  // The newest that the copy has or has asked for. Unlike `#revision`, it is never of a past epoch.
   #wantedRevision = 0;
   #running: Promise<void> | undefined;
   #queued: Promise<void> | undefined;
@@ -176,7 +178,7 @@ export class LocalField {
 
   /** @internal */
   edited(revision: number): void {
-    if (revision <= Math.max(this.#revision, this.#wantedRevision)) return;
+    if (revision <= this.#wantedRevision) return;
     this.#wantedRevision = revision;
     if (!this.#queued) this.refresh().catch(this.#room.report);
   }
@@ -222,13 +224,13 @@ export class LocalField {
   async #download(): Promise<void> {
     const request = { field: this.name, distances: true, shutSteps: true };
     const delta = { ...request, since: this.#revision, epoch: this.#epoch };
-    let part = this.#needsAll ? undefined : await this.#room.getField(delta);
+    let part = this.#needsAll ? undefined : await this.#room.getField(delta, NO_DEADLINE);
     if (!part || !this.#holds(part)) {
       this.#needsAll = false;
       try {
         const [grid, whole] = await Promise.all([
-          this.#room.getGrid(),
-          this.#room.getField(request),
+          this.#room.getGrid({}, NO_DEADLINE),
+          this.#room.getField(request, NO_DEADLINE),
         ]);
         this.#reshape(grid, (part = whole));
       } catch (error) {
@@ -237,6 +239,7 @@ export class LocalField {
       }
     }
     this.#paste(part);
+    if (!this.#needsAll) this.#wantedRevision = Math.max(this.#wantedRevision, part.revision);
     if (this.onChange && part.directions.length > 0) this.#room.notify(() => this.onChange?.(this));
   }
 

@@ -1,7 +1,7 @@
 // Keeps one grid or graph in being: it touches it before its TTL runs out, records its changes, and
 // makes it again when the daemon has lost it.
-import type { Connection } from "./connection.js";
-import { NavError, failure, isOutage } from "./errors.js";
+import { NO_DEADLINE, type Connection } from "./connection.js";
+import { NavError, failure, ignore, isOutage } from "./errors.js";
 import type { Graph, Grid } from "./generated/schema.js";
 import { backOffMs, type Link } from "./link.js";
 import { entryOf, type Change, type Entry, type RebuildRecord } from "./record.js";
@@ -10,6 +10,18 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function isMissing(error: unknown): boolean {
   return error instanceof NavError && error.code === "not_found";
+}
+
+/** Sending the same requests again would end the same way. */
+function isRefusedForGood(error: unknown): error is NavError {
+  const codes = ["aborted", "invalid_argument", "not_found", "unimplemented"];
+  return error instanceof NavError && codes.includes(error.code);
+}
+
+interface Restored {
+  /** Its history has started again. */
+  wasRebuilt: boolean;
+  losses: NavError[];
 }
 
 /** How one kind of thing is read. */
@@ -22,18 +34,19 @@ export interface Kind<Info> {
 
 export const GRIDS: Kind<Grid> = {
   noun: "room",
-  get: (connection, grid) => connection.send("GetGrid", { grid }),
+  get: (connection, grid) => connection.send("GetGrid", { grid }, NO_DEADLINE),
   async snapshot(connection, { name: grid, ttlSeconds }) {
-    const { data, revision } = await connection.send("ExportGrid", { grid });
+    const { data, revision } = await connection.send("ExportGrid", { grid }, NO_DEADLINE);
     return { base: entryOf("RestoreGrid", { grid, data, ttlSeconds }), revision };
   },
 };
 
 export const GRAPHS: Kind<Graph> = {
   noun: "graph",
-  get: (connection, graph) => connection.send("GetGraph", { graph }),
+  get: (connection, graph) => connection.send("GetGraph", { graph }, NO_DEADLINE),
   async snapshot(connection, { name: graph, ttlSeconds }) {
-    const { contents, revision } = await connection.send("GetGraph", { graph, contents: true });
+    const request = { graph, contents: true };
+    const { contents, revision } = await connection.send("GetGraph", request, NO_DEADLINE);
     return { base: entryOf("PutGraph", { ...contents, graph, ttlSeconds }), revision };
   },
 };
@@ -43,6 +56,8 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   /** Unset for a grid that is somebody else's to make. */
   readonly record: RebuildRecord | undefined;
   isStopped = false;
+  /** How many rebuilds have given something other than what was lost. */
+  inexactRebuilds = 0;
 
   readonly #link: Link;
   readonly #kind: Kind<Info>;
@@ -50,13 +65,18 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   // The connection on which the grid is known to be ours.
   #verified: Connection | undefined;
   #recovery: Promise<void> | undefined;
+  // The part of the latest recovery that talks to the daemon. It never rejects.
+  #restoring: Promise<unknown> = Promise.resolve();
   #keepAlive: NodeJS.Timeout | undefined;
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   // Why the last attempt to get it back failed.
   #trouble: unknown;
   #turn = 0;
+  // Of the latest applied change that a clone would copy.
+  #copiedTurn = 0;
   #isSaving = false;
+  #isTouching = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
   #isInDoubt = false;
   // A daemon with a data folder keeps the grid through a crash, but not these.
@@ -64,6 +84,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
   #source: Keeper<Info> | undefined;
+  #sourceTurn = 0;
   readonly #clones = new Set<Keeper<Info>>();
 
   constructor(
@@ -105,8 +126,9 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   /** `turn` is the source's when the clone was asked for. */
   dependOn(source: Keeper<Info>, turn: number): void {
     this.#source = source;
+    this.#sourceTurn = turn;
     source.#clones.add(this);
-    if (source.#turn !== turn || source.isStopped) this.#saveSoon();
+    if (this.#hasSourceMovedOn()) this.#saveSoon();
   }
 
   /** Call before sending a change. Returns its turn. */
@@ -118,13 +140,20 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   applied(change: Change, turn: number, revision?: number): void {
     if (change.crowd && change.method === "DeleteCrowd") this.#crowds.delete(change.crowd);
     else if (change.crowd) this.#crowds.add(change.crowd);
+    else this.#copiedTurn = Math.max(this.#copiedTurn, turn);
     this.record?.add(change, turn, revision);
     if (this.record?.wantsSnapshot) this.#saveSoon();
   }
 
-  doubt(): void {
-    this.#isInDoubt = true;
-  }
+  /** Takes the failure of any call. What was not found may be the grid itself. */
+  readonly failed = (error: NavError): void => {
+    if (this.record && isMissing(error)) this.#touch();
+  };
+
+  readonly changeFailed = (error: NavError): void => {
+    if (!this.#link.connection.isOpen) this.#isInDoubt = true;
+    this.failed(error);
+  };
 
   async save(): Promise<void> {
     // Between the changes before it and those after.
@@ -151,6 +180,11 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (!this.#link.isClosed) this.beginChange();
   }
 
+  #hasSourceMovedOn(): boolean {
+    const source = this.#source;
+    return source !== undefined && (source.#turn !== this.#sourceTurn || source.isStopped);
+  }
+
   #leaveSource(): void {
     if (this.#source) this.#source.#clones.delete(this);
     this.#source = undefined;
@@ -172,24 +206,33 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   }
 
   #touch(): void {
-    if (!this.isReady) return;
+    if (!this.isReady || this.isStopped || this.#isTouching) return;
+    this.#isTouching = true;
     const onError = (error: unknown): void => void (isMissing(error) && this.recover());
-    this.#kind.get(this.#link.connection, this.info.name).catch(onError);
+    void this.#kind
+      .get(this.#link.connection, this.info.name)
+      .catch(onError)
+      .finally(() => (this.#isTouching = false));
   }
 
   async #tryToRecover(connection: Connection): Promise<void> {
     try {
-      await (this.#source ? this.#source.#recovery : undefined);
-      const wasRebuilt = await this.#restore(connection);
+      const restoring = this.#restore(connection);
+      this.#restoring = restoring.catch(ignore);
+      const { wasRebuilt, losses } = await restoring;
+      await this.#waitForKin();
       if (this.isStopped) return;
       this.#verified = connection;
       this.#failures = 0;
       this.#trouble = undefined;
+      if (losses.length > 0) this.inexactRebuilds++;
       this.#startKeepAlive();
-      if (this.#isInDoubt && !wasRebuilt) this.#saveSoon();
+      const isRecordOff = (this.#isInDoubt && !wasRebuilt) || losses.length > 0;
+      if (isRecordOff || this.#hasSourceMovedOn()) this.#saveSoon();
       this.#isInDoubt = false;
       this.#onRecovered(wasRebuilt);
       if (connection !== this.#link.connection) this.#retrySoon();
+      for (const loss of losses) this.#link.report(loss);
     } catch (error) {
       if (this.isStopped) return;
       if (!isOutage(error) && !this.#trouble) this.#link.report((this.#trouble = error));
@@ -199,18 +242,27 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     }
   }
 
+  // A source takes no changes until its clones have copied it, and is ready before they are.
+  async #waitForKin(): Promise<void> {
+    const absent = [...this.#clones].filter((clone) => !clone.isReady);
+    for (const clone of absent) void clone.recover();
+    await Promise.all(absent.map((clone) => clone.#restoring));
+    if (this.#source) await this.#source.#recovery;
+  }
+
   #retrySoon(): void {
     this.#retry = setTimeout(() => void this.recover(), backOffMs(this.#failures++)).unref();
   }
 
   async #hasCrowds(connection: Connection): Promise<boolean> {
     if (this.#crowds.size === 0 || !this.record) return true;
-    const { crowds } = await connection.send("ListCrowds", { grid: this.info.name });
+    const { crowds } = await connection.send("ListCrowds", { grid: this.info.name }, NO_DEADLINE);
     return [...this.#crowds].every((name) => crowds.some((crowd) => crowd.name === name));
   }
 
-  /** Returns whether the grid's history has started again. */
-  async #restore(connection: Connection): Promise<boolean> {
+  async #restore(connection: Connection): Promise<Restored> {
+    await (this.#source ? this.#source.#restoring : undefined);
+    let losses: NavError[] = [];
     const get = (): Promise<Info> => this.#kind.get(connection, this.info.name);
     let found = await get().catch((error: unknown) => {
       if (!this.record || !isMissing(error)) throw error;
@@ -219,16 +271,41 @@ export class Keeper<Info extends Grid | Graph = Grid> {
       found?.epoch === this.info.epoch && !this.#isHalfBuilt && (await this.#hasCrowds(connection));
     if (!isSame && this.record && !this.isStopped) {
       this.#isHalfBuilt = true;
-      const replay = (each: Entry): Promise<unknown> => connection.send(each.method, each.request);
-      const [base, ...changes] = this.record.entries;
-      // If the base fails, the changes must not reach some other grid of this name.
-      if (base) await replay(base);
-      await Promise.all(changes.map(replay));
+      losses = await this.#replay(connection, this.record);
       found = await get();
       this.record.forgetRevisions();
       this.#isHalfBuilt = false;
     }
     this.info = found ?? this.info;
-    return !isSame;
+    return { wasRebuilt: !isSame, losses };
+  }
+
+  /** Returns the ways in which the result differs from what was lost. */
+  async #replay(connection: Connection, record: RebuildRecord): Promise<NavError[]> {
+    const send = (each: Entry) => connection.send(each.method, each.request, NO_DEADLINE);
+    const [base, ...changes] = record.entries;
+    const losses: NavError[] = [];
+    const source = this.#hasSourceMovedOn() ? this.#source : undefined;
+    // If the base fails, the changes must not reach some other grid of this name.
+    if (base) await send(base);
+    if (source && source.#copiedTurn > this.#sourceTurn) {
+      losses.push(this.#loss(`from "${source.info.name}", which has changed since it was cloned`));
+    }
+    const refusals: NavError[] = [];
+    const skip = (error: unknown): void => {
+      if (!isRefusedForGood(error)) throw error;
+      refusals.push(error);
+    };
+    await Promise.all(changes.map((each) => send(each).catch(skip)));
+    const [first] = refusals;
+    if (first) {
+      losses.push(this.#loss(`without ${refusals.length} of its changes: ${first.message}`, first));
+    }
+    return losses;
+  }
+
+  #loss(how: string, cause?: unknown): NavError {
+    const message = `the ${this.#kind.noun} "${this.info.name}" was rebuilt ${how}`;
+    return new NavError("data_loss", message, { cause });
   }
 }

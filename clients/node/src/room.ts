@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { CallOptions, Observer } from "./connection.js";
+import { NO_DEADLINE, type CallOptions, type Observer } from "./connection.js";
 import { RoomCrowd, type CrowdOptions } from "./crowd.js";
 import { NavError, ignore, isOutage, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
@@ -41,6 +41,7 @@ export class Room extends RoomMethods {
 
   readonly #link: Link;
   readonly #onRelease: () => void;
+  readonly #readObserver: Observer<unknown> = { onError: (error) => this.keeper.failed(error) };
   readonly #fields = new Map<string, LocalField>();
   readonly #paths = new Map<string, WatchedPath>();
   readonly #unarrived = new Set<WatchedPath>();
@@ -102,16 +103,17 @@ export class Room extends RoomMethods {
     return tolerant(this.#retrying(send, signal));
   }
 
-  /** Finds a path and watches it until it is released. */
+  /** Finds a path and watches it until it is released. `signal` cancels only this first plan. */
   watchPath(
     from: api.PlaceInput,
     to: Destination,
     options: WatchOptions = {},
   ): Promise<WatchedPath> {
-    const path = new WatchedPath(this, from, to, options);
+    const { signal, ...lasting } = options;
+    const path = new WatchedPath(this, from, to, lasting);
     this.#paths.set(path.key, path);
     this.#listen();
-    return undoing(path.replan(), path);
+    return undoing(path.replan(from, to, { signal }), path);
   }
 
   /** Keeps a local copy of a field. With a definition it first creates or replaces that field. */
@@ -128,7 +130,7 @@ export class Room extends RoomMethods {
   }
 
   /** Creates an empty crowd, or replaces one. */
-  crowd(name: string, options: CrowdOptions = {}): Promise<RoomCrowd> {
+  createCrowd(name: string, options: CrowdOptions = {}): Promise<RoomCrowd> {
     const made = this.putCrowd({ ...options, crowd: name });
     return tolerant(made.then((state) => new RoomCrowd(this, state)));
   }
@@ -183,7 +185,8 @@ export class Room extends RoomMethods {
   /** @internal */
   forgetPath(path: WatchedPath): void {
     this.#unarrived.delete(path);
-    if (this.#paths.delete(path.key)) this.deleteWatch({ watch: path.key }).catch(ignore);
+    if (!this.#paths.delete(path.key)) return;
+    this.deleteWatch({ watch: path.key }, NO_DEADLINE).catch(ignore);
   }
 
   /** @internal */
@@ -227,7 +230,7 @@ export class Room extends RoomMethods {
     if (refusal) return refusal;
     if (method === "DeleteGrid") this.release();
     const observer = CHANGING.has(method) ? this.#observe(method, request) : undefined;
-    return this.#link.connection.send(method, request, options, observer);
+    return this.#link.connection.send(method, request, options, observer ?? this.#readObserver);
   }
 
   #observe(method: api.Method, request: object): Observer<api.Replies[api.Method]> | undefined {
@@ -247,7 +250,7 @@ export class Room extends RoomMethods {
           if (outcome) this.#applied(change, turn, outcome);
         }
       },
-      onError: () => void (this.#link.connection.isOpen || this.keeper.doubt()),
+      onError: this.keeper.changeFailed,
     };
   }
 
