@@ -3,7 +3,7 @@
 // distances, and each landmark then lies as far as it can from those before it.
 #include "nav/bake.h"
 
-#include "bake/table.h"
+#include "bake/pockets.h"
 #include "body/regions.h"
 #include "edit/draft.h"
 #include "field/field.h"
@@ -32,6 +32,7 @@ struct bake_task {
     land *lands;           // hashed by region
     size_t land_slots, land_count;
     nav_goal *goals; // by land
+    pocket_finder pockets;
     nav_grid *baked;
 };
 
@@ -204,7 +205,18 @@ static nav_result find_lands(nav_search *search, bake_task *task) {
     return begin_field(search, task, find_scale);
 }
 
+static nav_result find_pockets(nav_search *search, bake_task *task) {
+    if (task->table->pockets)
+        TRY(nav_pockets_step(search, &task->pockets, task->table, task->tiles.items,
+                             task->tiles.count));
+    return go_on(task, find_lands);
+}
+
+// A speck that no walk reaches is in no pocket.
 static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
+    if (task->table->pockets)
+        memset(pocket_at(task->table, (nav_cell){square.col * TILE, square.row * TILE}), 0xff,
+               TILE_CELLS * sizeof(pocket));
     for (int index = 0; index < TILE_CELLS; index++) {
         nav_cell cell = {square.col * TILE + index % TILE, square.row * TILE + index / TILE};
         if (!view_stands(&search->view, cell)) continue;
@@ -226,7 +238,7 @@ static nav_result list_tiles(nav_search *search, bake_task *task) {
     task->lands = arena_take_zeroed(&search->scratch, task->land_slots * sizeof(land));
     task->goals = arena_take(&search->scratch,
                              MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
-    return go_on(task, task->tiles.count ? find_lands : attach_table);
+    return go_on(task, task->tiles.count ? find_pockets : attach_table);
 }
 
 static nav_result lift_obstacles(nav_search *search, bake_task *task) {

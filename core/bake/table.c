@@ -23,8 +23,10 @@ bake_table *nav_table_create(const nav_grid *terrain) {
     box tiles = box_coarsened(map->bounds, TILE_SHIFT);
     size_t count = box_area(tiles), open = 0;
     for (size_t i = 0; i < count; i++) open += has_open_cell(map, box_cell(tiles, i));
+    bool has_pockets = is_narrow(map) && has_one_cost(map) && !map->hops && !is_directed(map);
+    size_t cell_bytes = sizeof(bearings) + (has_pockets ? sizeof(pocket) : 0);
     size_t bytes = sizeof(bake_table) + count * sizeof(uint32_t) + 63 +
-                   open * (TILE_CELLS * sizeof(bearings) + sizeof(tile_rim));
+                   open * (TILE_CELLS * cell_bytes + sizeof(tile_rim));
     bake_table *table = counted_create(terrain->memory, bytes, destroy_table);
     if (!table) return NULL;
     table->terrain = nav_grid_without_caches(terrain);
@@ -33,6 +35,7 @@ bake_table *nav_table_create(const nav_grid *terrain) {
     table->tiles = tiles;
     table->rims = (tile_rim *)(((uintptr_t)&table->numbers[count] + 63) & ~(uintptr_t)63);
     table->cells = (bearings *)(table->rims + open);
+    table->pockets = has_pockets ? (pocket *)(table->cells + open * TILE_CELLS) : NULL;
     for (uint32_t i = 0, next = 0; i < count; i++)
         table->numbers[i] = has_open_cell(map, box_cell(tiles, i)) ? next++ : NO_TILE;
     if (table->terrain) return table;

@@ -24,6 +24,18 @@ typedef struct {
     bearings corners[4]; // likewise
 } tile_rim;
 
+// A pocket is a part of the map with one way in, so no cheapest way enters it unless it holds an
+// end of that way. Cells are numbered so that each pocket has a range, which its first cell keeps.
+typedef struct {
+    uint16_t number;
+    uint16_t more; // how far the range goes on; UINT16_MAX if no pocket begins here
+} pocket;
+
+static inline bool pockets_meet(pocket a, pocket b) {
+    return ((uint16_t)(a.number - b.number) <= b.more) |
+           ((uint16_t)(b.number - a.number) <= a.more);
+}
+
 typedef struct bake_table {
     counted head;
     const nav_grid *terrain; // what was measured
@@ -33,6 +45,7 @@ typedef struct bake_table {
     // These point into this block, and hold the tiles that have an open cell.
     bearings *cells;
     tile_rim *rims;
+    pocket *pockets;    // NULL unless the terrain is a maze
     uint32_t numbers[]; // for each of `tiles`, its place among those, or NO_TILE
 } bake_table;
 
@@ -43,9 +56,16 @@ static inline size_t baked_tile_at(const bake_table *table, nav_cell cell) {
 }
 
 // For these, the cell's tile has an open cell on the baked terrain.
+static inline size_t baked_cell_at(const bake_table *table, nav_cell cell) {
+    return baked_tile_at(table, cell) * TILE_CELLS + (size_t)index_in_tile(cell.col, cell.row);
+}
+
 static inline bearings *bearings_at(const bake_table *table, nav_cell cell) {
-    return &table->cells[baked_tile_at(table, cell) * TILE_CELLS] +
-           index_in_tile(cell.col, cell.row);
+    return &table->cells[baked_cell_at(table, cell)];
+}
+
+static inline pocket *pocket_at(const bake_table *table, nav_cell cell) {
+    return &table->pockets[baked_cell_at(table, cell)];
 }
 
 static inline tile_rim *rim_at(const bake_table *table, nav_cell cell) {

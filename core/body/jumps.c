@@ -32,20 +32,25 @@ ALWAYS_INLINE uint64_t diagonal_turns(const stencil *source, int y, int ahead, i
            (moves_at(source, y, HERE, turned(ahead, 2 * side)) & ~twice);
 }
 
-ALWAYS_INLINE void fill_straight(jump_line lines[CHUNK], const stencil *source, int ahead) {
-    uint64_t moves[CHUNK], left[CHUNK], right[CHUNK];
+ALWAYS_INLINE void fill_straight(jump_table *table, const stencil *source, int ahead) {
+    uint64_t moves[CHUNK], turns[CHUNK], left[CHUNK], right[CHUNK];
     for (int y = 0; y < CHUNK; y++) {
         uint64_t entered = moves_at(source, y, opposite(ahead), ahead);
         moves[y] = moves_at(source, y, HERE, ahead);
         left[y] = entered & straight_turns(source, y, ahead, -1);
         right[y] = entered & straight_turns(source, y, ahead, 1);
+        turns[y] = left[y] | right[y];
     }
-    if (DY[ahead]) {
-        nav_transpose_bits(moves);
-        nav_transpose_bits(left);
-        nav_transpose_bits(right);
+    nav_transpose_bits(DX[ahead] ? moves : left);
+    nav_transpose_bits(DX[ahead] ? turns : right);
+    outlook next = {0, ALL_BITS};
+    for (int i = 0; i < CHUNK; i++) {
+        int line = DX[ahead] + DY[ahead] > 0 ? CHUNK_MASK - i : i;
+        table->straight[ahead / 2][i] = (jump_line){left[i], right[i]};
+        table->from[ahead / 2][line] = next &= moves[line];
+        next |= (outlook){turns[line], 0};
     }
-    for (int i = 0; i < CHUNK; i++) lines[i] = (jump_line){moves[i], left[i], right[i]};
+    table->entering[ahead / 2] = next;
 }
 
 ALWAYS_INLINE void fill_diagonal(uint64_t turns[CHUNK], const stencil *source, int ahead) {
@@ -63,6 +68,6 @@ const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source) {
     if (!table) return NULL;
     table->turns = any ? memcpy(table + 1, turns, sizeof turns) : (const void *)nav_no_turns;
 #pragma GCC unroll 4
-    for (int i = 0; i < 4; i++) fill_straight(table->straight[i], source, 2 * i);
+    for (int i = 0; i < 4; i++) fill_straight(table, source, 2 * i);
     return table;
 }

@@ -19,8 +19,9 @@ const passage nav_closed_passage = {
 #define EIGHT_WAYS                                                                                 \
     { [0 ... DIRECTIONS - 1] = FULL }
 
-static const jump_table open_jumps = {
-    .straight = {[0 ... 3] = {[0 ... CHUNK - 1] = {.moves = UINT64_MAX}}}, .turns = nav_no_turns};
+static const jump_table open_jumps = {.turns = nav_no_turns,
+                                      .entering = {[0 ... 3] = {0, UINT64_MAX}},
+                                      .from = {[0 ... 3] = {[0 ... CHUNK - 1] = {0, UINT64_MAX}}}};
 static const column_moves four_way_columns = {.moves = FOUR_WAYS};
 static const column_moves eight_way_columns = {.moves = EIGHT_WAYS};
 static const border_crossing open_crossings[] = {{CHUNK, 0, CHUNK, true, 0},

@@ -18,16 +18,24 @@ typedef struct {
 
 extern const passage nav_closed_passage;
 
-// Along one row or column, for one direction of travel: the cells that may be left that way, and
-// those where an optimal path may have to turn left or right.
+// Along one row or column, its lane, for one direction of travel: the cells where an optimal path
+// may have to turn left or right.
 typedef struct {
-    uint64_t moves, left, right;
+    uint64_t left, right;
 } jump_line;
 
+// What straight scans from one line of cells across the lanes come to, as a bit for each lane: a
+// turn in this chunk, or the next chunk. With neither, a wall.
+enum { TURNING, LEAVING };
+typedef uint64_t outlook __attribute__((vector_size(16)));
+
+// These are by direction / 2.
 typedef struct {
     counted head;
-    jump_line straight[4][CHUNK];   // by direction / 2, then by row (east, west) or column
-    const uint64_t (*turns)[CHUNK]; // likewise by row, for the diagonals: any turn at all
+    const uint64_t (*turns)[CHUNK]; // by row, for the diagonals: any turn at all
+    outlook entering[4];            // from the line before the chunk
+    outlook from[4][CHUNK];         // by column (east, west) or row
+    jump_line straight[4][CHUNK];   // by lane
 } jump_table;
 
 // `moves` with each tile transposed.

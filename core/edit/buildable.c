@@ -167,19 +167,20 @@ static nav_result fill_mask(nav_search *search, buildable_task *task) {
     bool holds = task->check.verdict == NAV_EDIT_ACCEPTED;
     while (task->done < box_area(bounds)) {
         nav_cell cell = box_cell(bounds, task->done);
-        if (task->cuts.order) memset(task->cuts.order + task->done, 0, cols * sizeof(uint32_t));
+        if (task->cuts.walk.orders)
+            memset(task->cuts.walk.orders + task->done, 0, cols * sizeof(uint32_t));
         for (; cell.col < bounds.x1; cell.col++)
             task->mask[task->done++] = holds && read_cost(&search->view.cursor, cell) > 0;
         if (spend(search, 4 * (int64_t)cols)) return NAV_PENDING;
     }
-    return go_on(task, !holds ? NULL : task->cuts.order ? mark_ends : aim_routes);
+    return go_on(task, !holds ? NULL : task->cuts.walk.orders ? mark_ends : aim_routes);
 }
 
 static nav_result check_guard(nav_search *search, buildable_task *task) {
     TRY(nav_guard_step(search, &task->check, &task->guard));
     const surface *map = search->view.map;
     if (task->walker.reach == 1 && !map->totals.fenced && !map->hops)
-        task->cuts.order =
+        task->cuts.walk.orders =
             arena_take(&search->scratch, box_area(search->view.map->bounds) * sizeof(uint32_t));
     return go_on(task, fill_mask);
 }

@@ -1,14 +1,7 @@
 // Finds the cells whose loss would part a source from every sink, in one depth-first pass.
 #pragma once
 
-#include "search/task.h"
-
-typedef struct {
-    nav_cell cell;
-    uint32_t low;
-    uint8_t next_direction;
-    bool has_source; // in its subtree
-} cut_frame;
+#include "search/descent.h"
 
 // Each has a byte for every cell of the grid, row by row.
 enum { CUT_NONE = 0, CUT_SPARE = 1, CUT_SOURCE = 2, CUT_SINK = 3 };
@@ -17,9 +10,8 @@ typedef struct {
     uint8_t *mask;
     const nav_cell *sinks;
     size_t sink_count, next_sink;
-    uint32_t *order; // zeroed, for every cell
-    uint32_t count;
-    ARRAY(cut_frame) stack;
+    descent walk;
+    uint32_t last_source; // the highest order of those that it has left
 } cut_finder;
 
 // `mask` has CUT_SPARE on open cells, and the sources and sinks marked. Each spare cell that is

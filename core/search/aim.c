@@ -53,6 +53,12 @@ void nav_aim_init(aim *target, const goal *goals, size_t count, nav_cell start) 
     }
 }
 
+const aim *nav_aim_homeward(const view *scene, trip *run) {
+    run->home = nav_goal_create(scene->map, centre_of(run->start), &run->start, 0);
+    nav_aim_init(&run->homeward, &run->home, 1, run->start);
+    return &run->homeward;
+}
+
 void nav_aim_mark(const aim *target, view *scene, plot *part) {
     uint64_t *rows = NULL;
     if (part->passage == &nav_closed_passage) return;

@@ -49,6 +49,7 @@ const aim *nav_aim_over_hops(view *scene, const aim *target, int entry, int64_t 
 typedef struct {
     const bake_table *table; // NULL if it says nothing
     bearing_range goals;
+    pocket numbers; // a range that holds those of the goals, if the table has pockets
 } landmark_bound;
 
 // `forward` bounds the ways to the goals; otherwise there is one goal, and the ways lead from it.
@@ -121,6 +122,9 @@ typedef struct {
     int64_t effort; // work units, without those spent on deriving data
     trip_end end;
     route way; // if it did not arrive but has a budget, the best part
+    // For a search that runs from the goal.
+    goal home;
+    aim homeward;
 } trip;
 
 // A cost that rounding alone puts above a budget is within it.
@@ -131,6 +135,19 @@ static inline double with_rounding(double max_cost) {
 static inline bool has_budget(const trip *run) {
     return run->max_cost < INFINITY || run->max_expanded < UINT64_MAX;
 }
+
+// What a search has found when a budget runs out must lead from the start.
+static inline bool may_run_backward(const trip *run) {
+    return !has_budget(run) && run->target->goal_count == 1 && run->target->goals[0].range == 0;
+}
+
+// The aim of a search that runs backward.
+const aim *nav_aim_homeward(const view *scene, trip *run);
+
+typedef enum { EITHER_WAY, FORWARD, BACKWARD } search_way;
+
+// Which way a bake bounds the search better, where both ways find the same costs at the same speed.
+search_way nav_landmarks_way(view *scene, const trip *run);
 
 static inline bool trip_spend(nav_search *search, trip *run, int64_t units) {
     run->effort += units;

@@ -22,24 +22,34 @@ enum { STRAIGHT = SWEEP_STRAIGHT, DIAGONAL = SWEEP_DIAGONAL, BUCKET_SHIFT = 14, 
 enum { PAUSE_STEPS = 16, PAUSE_BUCKETS = 3 };
 static const uint32_t NO_NODE = UINT32_MAX;
 
-static const jump_table *with_stops(view *scene, const jump_table *shared, const uint64_t *goals) {
-    jump_table *table = arena_take(&scene->scratch, sizeof *table + sizeof nav_no_turns);
-    if (!table) return shared;
-    memcpy(table->straight, shared->straight, sizeof table->straight);
-    uint64_t(*turns)[CHUNK] = memcpy(table + 1, shared->turns, sizeof nav_no_turns);
-    table->turns = turns;
-    for (int y = 0; y < CHUNK; y++) {
-        if (!goals[y]) continue;
-        for (int i = 0; i < 4; i++) turns[i][y] |= goals[y];
-        table->straight[EAST / 2][y].left |= goals[y];
-        table->straight[WEST / 2][y].left |= goals[y];
-        for (uint64_t left = goals[y]; left;) {
-            int x = take_bit(&left);
-            table->straight[SOUTH / 2][x].left |= bit(y);
-            table->straight[NORTH / 2][x].left |= bit(y);
-        }
+// Makes a cell a turn for the scans in one direction that come to it.
+ALWAYS_INLINE void add_stop(jump_table *table, const passage *way, int x, int y, int ahead) {
+    const int lane = DX[ahead] ? y : x;
+    table->straight[ahead / 2][lane].left |= bit(DX[ahead] ? x : y);
+    for (x -= DX[ahead], y -= DY[ahead]; !((x | y) & ~CHUNK_MASK); x -= DX[ahead], y -= DY[ahead]) {
+        outlook *from = &table->from[ahead / 2][DX[ahead] ? x : y];
+        if (!has_bit(way->moves[ahead][y], x) || has_bit((*from)[TURNING], lane)) return;
+        (*from)[TURNING] |= bit(lane);
     }
-    return table;
+    table->entering[ahead / 2][TURNING] |= bit(lane);
+}
+
+static void add_stops(view *scene, plot *part, const uint64_t *stops) {
+    jump_table *table = arena_take(&scene->scratch, sizeof *table + sizeof nav_no_turns);
+    if (!table) return;
+    *table = *part->jumps;
+    uint64_t(*turns)[CHUNK] = memcpy(table + 1, table->turns, sizeof nav_no_turns);
+    table->turns = turns;
+    part->jumps = table;
+    for (int y = 0; y < CHUNK; y++)
+        for (uint64_t left = stops[y]; left;) {
+            int x = take_bit(&left);
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++) {
+                turns[i][y] |= bit(x);
+                add_stop(table, part->passage, x, y, 2 * i);
+            }
+        }
 }
 
 static const uint64_t *find_linked(view *scene, const plot *part) {
@@ -59,10 +69,10 @@ static plot *prepared_plot(jps *state, nav_cell chunk) {
     if (part->prepared) return part;
     part->prepared = true;
     part->jumps = nav_view_jumps(state->scene, part);
-    nav_aim_mark(state->run->target, state->scene, part);
-    if (part->goals) part->jumps = with_stops(state->scene, part->jumps, part->goals);
+    nav_aim_mark(state->target, state->scene, part);
+    if (part->goals) add_stops(state->scene, part, part->goals);
     part->linked = find_linked(state->scene, part);
-    if (part->linked) part->jumps = with_stops(state->scene, part->jumps, part->linked);
+    if (part->linked) add_stops(state->scene, part, part->linked);
     return part;
 }
 
@@ -149,31 +159,31 @@ ALWAYS_INLINE unsigned side_turns(const jps *state, int ahead, int side) {
     return 1u << turned(ahead, side) | 1u << turned(ahead, 2 * side) | back;
 }
 
+ALWAYS_INLINE outlook outlook_of(scout at, int ahead) {
+    return at.part->jumps->from[ahead / 2][DX[ahead] ? at.x : at.y] & bit(DX[ahead] ? at.y : at.x);
+}
+
 ALWAYS_INLINE void scan_straight(jps *state, scout at, int ahead) {
     const bool rising = DX[ahead] + DY[ahead] > 0;
     const int lane = DX[ahead] ? at.y : at.x;
-    int from = DX[ahead] ? at.x : at.y, steps = 0, stop;
-    const jump_line *line = &at.part->jumps->straight[ahead / 2][lane];
-    uint64_t turns = (line->left | line->right) & ~bit(from);
-    for (;;) {
-        uint64_t stops =
-            (turns | ~line->moves) & (rising ? ALL_BITS << from : ALL_BITS >> (63 - from));
-        if (stops) {
-            stop = rising ? lowest_bit(stops) : highest_bit(stops);
-            break;
-        }
-        steps += rising ? CHUNK - from : from + 1;
-        stop = from = rising ? 0 : CHUNK_MASK;
-        at.part = plot_beside(state, at.part, ahead);
-        line = &at.part->jumps->straight[ahead / 2][lane];
-        turns = line->left | line->right;
-        if (UNLIKELY(steps > state->horizon) && !has_bit(turns, stop)) {
-            pause_scan(state, at.part, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
+    int from = DX[ahead] ? at.x : at.y, steps = 0;
+    uint64_t before = rising ? (ALL_BITS - 1) << from : bit(from) - 1;
+    for (outlook seen = outlook_of(at, ahead); !seen[TURNING];
+         seen = at.part->jumps->entering[ahead / 2] & bit(lane)) {
+        if (!seen[LEAVING]) return;
+        if (UNLIKELY(steps > state->horizon)) {
+            pause_scan(state, at.part, DX[ahead] ? from : lane, DX[ahead] ? lane : from,
                        at.cost + (uint64_t)steps * STRAIGHT, at.parent, ahead);
             return;
         }
+        steps += rising ? CHUNK - from : from + 1;
+        from = rising ? 0 : CHUNK_MASK;
+        before = ALL_BITS;
+        at.part = plot_beside(state, at.part, ahead);
     }
-    if (!has_bit(turns, stop)) return;
+    const jump_line *line = &at.part->jumps->straight[ahead / 2][lane];
+    uint64_t turns = (line->left | line->right) & before;
+    int stop = rising ? lowest_bit(turns) : highest_bit(turns);
     steps += rising ? stop - from : from - stop;
     unsigned onward = 1u << ahead | (has_bit(line->left, stop) ? side_turns(state, ahead, -1) : 0) |
                       (has_bit(line->right, stop) ? side_turns(state, ahead, 1) : 0);
@@ -181,28 +191,66 @@ ALWAYS_INLINE void scan_straight(jps *state, scout at, int ahead) {
                      at.cost + (uint64_t)steps * STRAIGHT, at.parent, onward);
 }
 
+// Few of the scans that branch off a diagonal find anything, so they are sifted together. They
+// start within the chunk of `at`, on the diagonal `slant` through it.
+ALWAYS_INLINE void scan_branches(jps *state, outlook all, scout at, int slant, int ahead) {
+    uint64_t worth = all[TURNING], leaving = all[LEAVING];
+    plot *part = at.part;
+    for (int steps = 0; (leaving &= ~worth) && steps <= state->horizon; steps += CHUNK) {
+        part = plot_beside(state, part, ahead);
+        worth |= leaving & part->jumps->entering[ahead / 2][TURNING];
+        leaving &= part->jumps->entering[ahead / 2][LEAVING];
+    }
+    for (worth |= leaving; worth;) {
+        int lane = take_bit(&worth);
+        int steps = DX[ahead] ? (lane - at.y) * DY[slant] : (lane - at.x) * DX[slant];
+        scan_straight(state,
+                      (scout){at.part, at.x + steps * DX[slant], at.y + steps * DY[slant],
+                              at.cost + (uint64_t)(steps * DIAGONAL), at.parent},
+                      ahead);
+    }
+}
+
+ALWAYS_INLINE bool may_step(scout at, int ahead) {
+    return has_bit(at.part->passage->moves[ahead][at.y], at.x);
+}
+
 // Returns the steps that it took.
 ALWAYS_INLINE int scan_diagonal(jps *state, scout at, int ahead) {
     const int across = DX[ahead] > 0 ? EAST : WEST, down = DY[ahead] > 0 ? SOUTH : NORTH;
     int steps = 0;
-    while (has_bit(at.part->passage->moves[ahead][at.y], at.x)) {
-        at.x += DX[ahead];
-        at.y += DY[ahead];
-        at.cost += DIAGONAL;
-        steps++;
-        if (UNLIKELY((at.x | at.y) & ~CHUNK_MASK)) {
-            if (at.x & ~CHUNK_MASK) at.part = plot_beside(state, at.part, across);
-            if (at.y & ~CHUNK_MASK) at.part = plot_beside(state, at.part, down);
-            at.x &= CHUNK_MASK;
-            at.y &= CHUNK_MASK;
+    while (may_step(at, ahead)) {
+        if (UNLIKELY(((at.x + DX[ahead]) | (at.y + DY[ahead])) & ~CHUNK_MASK)) {
+            if ((at.x + DX[ahead]) & ~CHUNK_MASK) {
+                at.part = plot_beside(state, at.part, across);
+                at.x -= DX[ahead] * CHUNK;
+            }
+            if ((at.y + DY[ahead]) & ~CHUNK_MASK) {
+                at.part = plot_beside(state, at.part, down);
+                at.y -= DY[ahead] * CHUNK;
+            }
         }
-        if (UNLIKELY(has_bit(at.part->jumps->turns[ahead / 2][at.y], at.x))) {
+        int room =
+            MIN(DX[ahead] > 0 ? CHUNK_MASK - at.x : at.x, DY[ahead] > 0 ? CHUNK_MASK - at.y : at.y);
+        int last = MIN(steps + room, (steps | (PAUSE_STEPS - 1)) + 1);
+        outlook rows = {0}, columns = {0};
+        bool turns;
+        do {
+            at.x += DX[ahead];
+            at.y += DY[ahead];
+            at.cost += DIAGONAL;
+            steps++;
+            if (UNLIKELY(turns = has_bit(at.part->jumps->turns[ahead / 2][at.y], at.x))) break;
+            rows |= outlook_of(at, across);
+            columns |= outlook_of(at, down);
+        } while ((steps < last) & may_step(at, ahead));
+        scan_branches(state, rows, at, ahead, across);
+        scan_branches(state, columns, at, ahead, down);
+        if (UNLIKELY(turns)) {
             reach_jump_point(state, at.part, at.x, at.y, at.cost, at.parent,
                              ALL_WAYS & ~(1u << opposite(ahead)));
             break;
         }
-        scan_straight(state, at, across);
-        scan_straight(state, at, down);
         if (steps % PAUSE_STEPS == 0 &&
             at.cost + estimate_at(state, cell_in(at.part, at.x, at.y)) >
                 MIN((state->bucket + PAUSE_BUCKETS) << BUCKET_SHIFT, state->best - 1)) {
@@ -258,12 +306,21 @@ static bool advance_bucket(jps *state) {
     return false;
 }
 
+static bool is_dead_end(const jps *state, nav_cell cell) {
+    const bake_table *table = state->bound.table;
+    if (!table->pockets) return false;
+    pocket here = *pocket_at(table, cell);
+    return !(pockets_meet(here, state->bound.numbers) | pockets_meet(here, state->first));
+}
+
 static void file_new_nodes(jps *state) {
     for (; state->filed < state->nodes.count; state->filed++) {
         jump_node *node = &state->nodes.items[state->filed];
-        if (state->bound.table)
+        if (state->bound.table) {
+            if (is_dead_end(state, cell_of(node))) continue;
             node->estimate =
                 MAX(node->estimate, (uint32_t)landmark_estimate_at(state, cell_of(node)));
+        }
         file_node(state, state->filed, node->cost + node->estimate);
     }
 }
@@ -287,8 +344,11 @@ static uint32_t next_node(jps *state) {
 
 void nav_jps_begin(nav_search *search, jps *state, trip *run) {
     view *scene = &search->view;
-    const aim *target = nav_aim_over_hops(scene, run->target, HOP_FROM, STRAIGHT, DIAGONAL);
-    uint64_t estimate = aim_estimate(target, run->start, STRAIGHT, DIAGONAL);
+    bool backward = nav_landmarks_way(scene, run) == BACKWARD;
+    nav_cell first = backward ? run->target->goals[0].cell : run->start;
+    const aim *target = nav_aim_over_hops(
+        scene, backward ? nav_aim_homeward(scene, run) : run->target, HOP_FROM, STRAIGHT, DIAGONAL);
+    uint64_t estimate = aim_estimate(target, first, STRAIGHT, DIAGONAL);
     double budget = with_rounding(run->max_cost) / surface_census(scene->map)->min_cost * STRAIGHT;
     *state = (jps){
         .run = run,
@@ -296,6 +356,7 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
         .target = target,
         .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
         .arrival = NO_NODE,
+        .backward = backward,
 
         .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
         .plain = scene->walker.kind != BODY_DISC && !surface_census(scene->map)->fenced &&
@@ -303,11 +364,13 @@ void nav_jps_begin(nav_search *search, jps *state, trip *run) {
         .heads = arena_take(&scene->scratch, JPS_BUCKETS * sizeof *state->heads),
     };
     if (!state->heads) return;
-    nav_aim_over_landmarks(scene, run->target, true, &state->bound);
-    plot *part = prepared_plot(state, chunk_of(run->start));
-    int x = run->start.col & CHUNK_MASK, y = run->start.row & CHUNK_MASK;
+    nav_aim_over_landmarks(scene, target, true, &state->bound);
+    if (state->bound.table && state->bound.table->pockets)
+        state->first.number = pocket_at(state->bound.table, first)->number;
+    plot *part = prepared_plot(state, chunk_of(first));
+    int x = first.col & CHUNK_MASK, y = first.row & CHUNK_MASK;
     if (*scene->scratch.starved) return;
-    state->bucket = estimate_at(state, run->start) >> BUCKET_SHIFT;
+    state->bucket = estimate_at(state, first) >> BUCKET_SHIFT;
     reach_jump_point(state, part, x, y, 0, NO_NODE, ALL_WAYS);
 }
 
@@ -342,7 +405,7 @@ static void trace(nav_search *search, const jps *state, uint32_t number) {
                              (nav_cell){from.col + sign(dx) * slant, from.row + sign(dy) * slant},
                              NULL);
     }
-    nav_route_reverse(way);
+    if (!state->backward) nav_route_reverse(way);
 }
 
 nav_result nav_jps_step(nav_search *search, jps *state) {

@@ -21,6 +21,7 @@ typedef struct {
     view *scene;
     const aim *target;
     landmark_bound bound;
+    pocket first; // the number of the cell that it sets out from, if the bake has pockets
     ARRAY(jump_node) nodes;
     uint32_t filed; // the nodes before this have been queued
     uint64_t best;  // the cost of the best goal so far, or just over the budget
@@ -28,7 +29,8 @@ typedef struct {
     uint64_t bucket; // the least total in the queue, in buckets
 
     int horizon;
-    bool plain; // a point's moves under the default rule
+    bool backward; // from the goal
+    bool plain;    // a point's moves under the default rule
     uint64_t filled[JPS_BUCKETS / 64];
     uint32_t *heads;
 } jps;

@@ -1,23 +1,20 @@
-// A trip to one cell sweeps backward from it, which needs no costs from beyond a tile. Any other
-// trip sweeps forward, so that what it has found when a budget runs out leads from the start.
+// A trip sweeps backward from its goal if it may, which needs no costs from beyond a tile.
 #include "sweep/trip.h"
 
 static void start_sweep(nav_search *search, sweep_trip *state, bool wide) {
-    const trip *run = state->run;
-    const aim *target = run->target;
+    trip *run = state->run;
     sweep *engine = &state->sweep;
     nav_sweep_init(engine, search, wide);
-    engine->forward = has_budget(run) || target->goal_count > 1 || target->goals[0].range > 0;
-    engine->target = nav_aim_over_hops(engine->scene, engine->forward ? target : &state->homeward,
-                                       engine->forward ? HOP_FROM : HOP_TO, SWEEP_STRAIGHT,
-                                       engine->least_diagonal);
-    nav_aim_over_landmarks(engine->scene, engine->forward ? target : &state->homeward,
-                           engine->forward, &engine->bound);
+    engine->forward = !may_run_backward(run) || nav_landmarks_way(engine->scene, run) == FORWARD;
+    const aim *target = engine->forward ? run->target : nav_aim_homeward(engine->scene, run);
+    engine->target = nav_aim_over_hops(engine->scene, target, engine->forward ? HOP_FROM : HOP_TO,
+                                       SWEEP_STRAIGHT, engine->least_diagonal);
+    nav_aim_over_landmarks(engine->scene, target, engine->forward, &engine->bound);
     // Weights are rounded, so this is a little generous. The caller trims the route.
     double limit = run->max_cost * (1 + 1e-4) * sweep_unit(engine->scene->map) + 1;
     if (limit < (double)engine->kernel->range) engine->limit = (uint64_t)limit;
 
-    nav_cell seed = engine->forward ? run->start : target->goals[0].cell;
+    nav_cell seed = engine->forward ? run->start : run->target->goals[0].cell;
     tile *square = nav_sweep_tile(engine, seed);
     if (!square || !nav_sweep_claim(engine, square)) return;
     set_lane(engine->kernel, square->distances, index_in_tile(seed.col, seed.row), 0);
@@ -28,8 +25,6 @@ void nav_sweep_trip_begin(nav_search *search, sweep_trip *state, trip *run) {
     state->run = run;
     state->tracing = false;
     state->heading = EAST;
-    state->start = nav_goal_create(search->view.map, centre_of(run->start), &run->start, 0);
-    nav_aim_init(&state->homeward, &state->start, 1, run->start);
     start_sweep(search, state, false);
 }
 

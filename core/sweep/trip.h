@@ -6,8 +6,6 @@
 typedef struct {
     trip *run;
     sweep sweep;
-    goal start; // a backward sweep aims at it
-    aim homeward;
     bool tracing;
     nav_cell at;
     int heading;

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "7dfbbb24198a59f2";
+const PINNED = "357ec3b44ab77b59";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

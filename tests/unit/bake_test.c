@@ -30,6 +30,46 @@ TEST(a_bake_keeps_the_revision_and_shortens_searches_on_edited_clones) {
     CHECK(nav_grids_share_bake(baked(room), level));
 }
 
+enum { MAZE = 121 };
+
+// Joins the cells of even col and row into a tree.
+static void carve(uint8_t open[MAZE][MAZE], int x, int y) {
+    open[y][x] = 1;
+    for (int i = 0, side = random_between(0, 3); i < 4; i++, side = (side + 1) % 4) {
+        int dx = (side == 0) - (side == 2), dy = (side == 1) - (side == 3);
+        unsigned col = x + 2 * dx, row = y + 2 * dy;
+        if (col >= MAZE || row >= MAZE || open[row][col]) continue;
+        open[y + dy][x + dx] = 1;
+        carve(open, col, row);
+    }
+}
+
+static nav_grid *perfect_maze(uint8_t open[MAZE][MAZE]) {
+    carve(open, MAZE / 2, MAZE / 2);
+    nav_grid_def def = nav_grid_defaults();
+    def.cols = def.rows = MAZE;
+    FINISH(nav_grid_begin(search, &def, (nav_costs){.bytes = (uint8_t *)open}));
+    return keep_grid(nav_grid_result(search));
+}
+
+SEEDED_TEST(a_baked_maze_is_searched_without_its_dead_ends, 3) {
+    uint8_t open[MAZE][MAZE] = {0};
+    nav_grid *level = baked(perfect_maze(open));
+    for (int i = 0; i < 20; i++) {
+        nav_path_query query = between(
+            CELL(0, 0), CELL(2 * random_between(0, MAZE / 2), 2 * random_between(0, MAZE / 2)));
+        query.output = NAV_OUTPUT_STEPS;
+        nav_path path = path_of(level, query);
+        size_t forks_and_bends = 0;
+        for (const nav_cell *at = path.cells; at < path.cells + path.cell_count; at++) {
+            int x = at->col, y = at->row;
+            forks_and_bends += ((x && open[y][x - 1]) || (x + 1 < MAZE && open[y][x + 1])) &&
+                               ((y && open[y - 1][x]) || (y + 1 < MAZE && open[y + 1][x]));
+        }
+        CHECK(path.status == NAV_PATH_FOUND && path.expanded <= forks_and_bends + 2);
+    }
+}
+
 SEEDED_TEST(a_peer_lends_its_bake_just_when_the_terrain_is_the_same, 40) {
     model map = random_world(70), before = copy_model(&map);
     const nav_grid *peers[] = {baked(map.grid), baked(open_grid(map.cols + 1, map.rows))};
@@ -167,9 +207,8 @@ SEEDED_TEST(paths_stay_optimal_while_a_bake_is_in_use, 40) {
     }
 }
 
-TEST(each_allocation_of_a_bake_may_fail) {
-    nav_grid *plain =
-        edited(drawn("..#../.m#../....."), obstacle_op("a", block_shape(0, 2, 1, 1), 0));
+static void fail_each_allocation_of_a_bake(const char *rows) {
+    nav_grid *plain = edited(drawn(rows), obstacle_op("a", block_shape(0, 2, 1, 1), 0));
     bool failed = true;
     for (long nth = 1; failed; nth++) {
         nav_grid *cold = nav_grid_without_caches(plain);
@@ -183,4 +222,9 @@ TEST(each_allocation_of_a_bake_may_fail) {
         nav_grid *level = keep_grid(nav_bake_result(search));
         CHECK_EQUAL(cost_between(level, 0, 0, 4, 0), cost_between(plain, 0, 0, 4, 0));
     }
+}
+
+TEST(each_allocation_of_a_bake_may_fail) {
+    fail_each_allocation_of_a_bake("..#../.m#../.....");
+    fail_each_allocation_of_a_bake("...#./.#.#./.#...");
 }

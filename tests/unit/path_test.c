@@ -171,6 +171,22 @@ SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 
     }
 }
 
+// The largest have more cells than a pocket's numbers can tell apart.
+SEEDED_TEST(a_baked_maze_keeps_paths_optimal_through_edits, 40) {
+    bool is_large = one_in(12);
+    model map = random_maze(is_large ? 600 : 90);
+    map.grid = baked(map.grid);
+    for (int round = 0; round < 2; round++, edit_randomly(&map)) {
+        oracle truth = oracle_for(&map, is_large || one_in(2) ? (nav_body){0} : random_body(&map));
+        check_optimal_paths(&truth, nav_path_defaults());
+        errand job = random_errand(&truth, random_between(1, 3));
+        nav_path path = steps_of(&truth, job.query);
+        CHECK_EQUAL(path.status, expected_status(&truth, job.from, job.any_goal, job.cheapest));
+        if (path.status == NAV_PATH_FOUND)
+            CHECK_NEAR(path.cost, job.cheapest, tolerance_of(&map, job.cheapest));
+    }
+}
+
 // Where moves may be one-way, a search that is cut short cannot tell that there is no way.
 static bool may_not_know(const model *map, nav_path_status unbounded) {
     return unbounded == NAV_PATH_UNREACHABLE &&

@@ -28,7 +28,6 @@ static void fill_patch(model *map, int side, float cost, int one_cell_in) {
             if (one_in(one_cell_in)) map->terrain[y * map->cols + x] = cost;
 }
 
-// Mostly open maps go to jump point search, and cluttered or weighted ones to the sweeps.
 // Passages one cell wide, with some loops.
 static void carve_maze(model *map) {
     int odds = random_between(2, 60);
@@ -41,14 +40,15 @@ static void carve_maze(model *map) {
         }
 }
 
-static void fill_terrain(model *map) {
+// Mostly open maps go to jump point search, and cluttered or weighted ones to the sweeps.
+static void fill_terrain(model *map, bool is_maze) {
     float ground = map->cost_style == ONE_COST ? random_cost(ONE_COST) : 1;
     bool noisy = one_in(6), cluttered = one_in(5);
     for (int i = 0; i < map->count; i++)
         map->terrain[i] = noisy ? random_cost(map->cost_style) : ground;
     for (int i = map->count / 150; i >= 0; i--)
         fill_patch(map, 14, random_cost(map->cost_style), 1);
-    if (one_in(6)) {
+    if (is_maze || one_in(6)) {
         carve_maze(map);
         return;
     }
@@ -73,10 +73,10 @@ static void compose(model *map) {
     }
 }
 
-model random_model(int max_side) {
+static model create_model(int max_side, bool is_maze) {
     static const int styles[] = {PLAIN, PLAIN, PLAIN, ONE_COST, BYTES, BYTES, FRACTIONS, EXTREMES};
     static const double sizes[] = {1, 1, 0.1, 0.37, 16, 1000.003};
-    model map = {.def = nav_grid_defaults(), .cost_style = RANDOM_OF(styles)};
+    model map = {.def = nav_grid_defaults(), .cost_style = is_maze ? PLAIN : RANDOM_OF(styles)};
     map.def.cols = map.cols = random_side(max_side);
     map.def.rows = map.rows = random_side(max_side);
     map.count = map.cols * map.rows;
@@ -89,11 +89,19 @@ model random_model(int max_side) {
     if (one_in(2)) map.def.origin.y = random_real(-50, 50);
     map.terrain = scratch(map.count, sizeof(float));
     map.costs = scratch(map.count, sizeof(float));
-    fill_terrain(&map);
+    fill_terrain(&map, is_maze);
     compose(&map);
     FINISH(nav_grid_begin(search, &map.def, (nav_costs){.floats = map.terrain}));
     map.grid = keep_grid(nav_grid_result(search));
     return map;
+}
+
+model random_model(int max_side) {
+    return create_model(max_side, false);
+}
+
+model random_maze(int max_side) {
+    return create_model(max_side, true);
 }
 
 static float random_height(const model *map, int x, int y) {

@@ -25,6 +25,9 @@ typedef struct {
 // Sides lie around the edges of tiles and chunks, up to `max_side`.
 model random_model(int max_side);
 
+// Passages one cell wide, of one cost.
+model random_maze(int max_side);
+
 // Half of these also have a random mix of heights, exits and links.
 model random_world(int max_side);
 

@@ -1,0 +1,40 @@
+#include "bake/pockets.h"
+
+static nav_result clear_orders(nav_search *search, pocket_finder *state, bake_table *table) {
+    size_t area = box_area(search->view.map->bounds), cols = (size_t)table->terrain->def.cols;
+    if (!state->walk.orders)
+        state->walk.orders = arena_take(&search->scratch, area * sizeof(uint32_t));
+    if (!state->walk.orders) return NAV_NO_MEMORY;
+    while (state->cleared < area) {
+        memset(state->walk.orders + state->cleared, 0, cols * sizeof(uint32_t));
+        state->cleared += cols;
+        if (spend(search, 10 + (int64_t)cols)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+// Orders lose their low bits, which can only make a pocket seem to hold more.
+static void leave(bake_table *table, descent *walk, descent_frame bottom) {
+    uint32_t per_number = table->terrain->ground.totals.walkable / UINT16_MAX + 1;
+    uint32_t first = bottom.order / per_number, last = walk->count / per_number;
+    *pocket_at(table, bottom.cell) =
+        (pocket){(uint16_t)first, nav_descent_leave(walk) ? (uint16_t)(last - first) : UINT16_MAX};
+}
+
+nav_result nav_pockets_step(nav_search *search, pocket_finder *state, bake_table *table,
+                            const nav_cell *roots, size_t root_count) {
+    descent *walk = &state->walk;
+    walk->takes_diagonals = true;
+    TRY(clear_orders(search, state, table));
+    while (walk->stack.count || state->next_root < root_count) {
+        if (walk->stack.count) {
+            const descent_frame *bottom = nav_descent_bottom(search, walk);
+            if (!bottom) return NAV_PENDING;
+            leave(table, walk, *bottom);
+        } else {
+            nav_descent_enter(search, walk, roots[state->next_root++]);
+        }
+        if (spend(search, 20)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
