@@ -194,6 +194,11 @@ static void start_saving(call *c) {
     static const method exporting = {"Export", .access = INSPECTS, .start = export_grid,
                                      .reply_type = &navd__v1__export_grid_response__descriptor};
     saving *v = c->envelope;
+    // This runs again if memory runs out.
+    navd__v1__store_image__init(&v->image);
+    v->image.name = v->entry->name;
+    v->image.change = v->entry->image_change;
+    v->size = 0;
     if ((c->grid || c->graph) && !describe_slot(c, v)) return;
     if (c->grid && !(v->export = call_spawn(c, &exporting, &v->request))) return;
     call_join(c, write_on_worker);
@@ -214,10 +219,8 @@ bool save_entry(store *s, entry *e) {
                   s->checkpoint.record.generation,
                   e->is_source,
                   NAVD__V1__EXPORT_GRID_REQUEST__INIT,
-                  NAVD__V1__GET_GRAPH_REQUEST__INIT,
-                  .image = NAVD__V1__STORE_IMAGE__INIT};
-    v->request.grid = v->image.name = e->name;
-    v->image.change = e->image_change;
+                  .graph_request = NAVD__V1__GET_GRAPH_REQUEST__INIT};
+    v->request.grid = e->name;
     e->is_source = false;
     bool is_graph = is_graph_name(e->name);
     if (is_graph) v->graph_request.graph = e->name + strlen(GRAPH_PREFIX);
