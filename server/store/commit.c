@@ -75,9 +75,11 @@ static void write_commit(uv_work_t *work) {
     LIST_EACH(link, &group->changes) write_call(group, call_at(link));
     Navd__V1__StoreCommit last_part = NAVD__V1__STORE_COMMIT__INIT;
     last_part.settled = group->settled;
+    last_part.open = (uint64_t *)group->open.data;
+    last_part.n_open = group->open.size / sizeof(uint64_t);
     encode_protobuf(&group->data, &last_part.base);
     row values = {.id = s->last_commit + 1, .data = buffer_text(&group->data)};
-    if (group->data.failed || group->scratch.failed)
+    if (group->data.failed || group->scratch.failed || group->open.failed)
         fail_memory(&group->error);
     else
         database_write(&s->database, ADD_COMMIT, &values, &group->error);
@@ -85,14 +87,18 @@ static void write_commit(uv_work_t *work) {
 
 // On the loop
 
-static uint64_t last_settled(const store *s) {
-    if (list_is_empty(&s->unsettled)) return s->last_change;
-    return CONTAINER_OF(s->unsettled.next, change, unsettled_link)->number - 1;
+static void take_outcomes(store *s) {
+    s->commit.settled = s->last_change;
+    LIST_EACH(link, &s->unsettled) {
+        const change *open = CONTAINER_OF(link, change, unsettled_link);
+        buffer_append(&s->commit.open, &open->number, sizeof open->number);
+    }
+    s->has_news = false;
 }
 
 static void on_quiet(uv_timer_t *timer) {
     store *s = CONTAINER_OF(timer, store, quiet_timer);
-    if (s->owed.size || last_settled(s) > s->written_settled) commit_soon(s);
+    if (s->owed.size || s->has_news) commit_soon(s);
 }
 
 void commit_when_quiet(store *s) {
@@ -107,7 +113,6 @@ static void note_written(store *s) {
         s->is_refusing = false;
     }
     s->last_commit++;
-    s->written_settled = group->settled;
     s->journal_weight += group->data.size;
     s->owed.size -= group->owed_size;
     if (s->owed.size) memmove(s->owed.data, s->owed.data + group->owed_size, s->owed.size);
@@ -117,7 +122,7 @@ static void note_written(store *s) {
 static void note_refused(store *s) {
     if (!s->is_refusing)
         log_error("refusing changes: --data-dir cannot be written: %s", s->commit.error.message);
-    s->is_refusing = true;
+    s->is_refusing = s->has_news = true;
     s->refusal = s->commit.error;
     s->is_in_doubt = s->owed.size || s->owed.failed;
     uv_timer_start(&s->quiet_timer, on_quiet, RETRY_MS, 0);
@@ -144,6 +149,7 @@ static void on_written(uv_work_t *work, int status) {
     release_calls(&group->changes, is_written ? CHANGE_WRITTEN : CHANGE_REFUSED);
     buffer_clear(&group->data);
     buffer_clear(&group->scratch);
+    buffer_clear(&group->open);
     group->is_running = false;
     // The next commit is written while this one's requests run.
     if (group->is_wanted) start_commit(s);
@@ -165,10 +171,10 @@ static void take_waiting(store *s) {
 static void start_commit(store *s) {
     commit *group = &s->commit;
     take_waiting(s);
+    take_outcomes(s);
     group->is_running = true;
     group->is_wanted = !list_is_empty(&s->waiting);
     group->error.code = CODE_OK;
-    group->settled = last_settled(s);
     group->owed_size = s->owed.size;
     buffer_append(&group->data, s->owed.data, s->owed.size);
     group->data.failed |= s->owed.failed;
@@ -194,7 +200,7 @@ void commit_now(store *s) {
 void commits_init(store *s) {
     list_init(&s->commit.changes);
     list_init(&s->commit.strikers);
-    s->commit.data.memory = s->commit.scratch.memory = s->memory;
+    s->commit.data.memory = s->commit.scratch.memory = s->commit.open.memory = s->memory;
     uv_idle_init(s->service->loop, &s->turn_end);
     uv_timer_init(s->service->loop, &s->quiet_timer);
     s->turn_end.data = s->quiet_timer.data = s;
@@ -212,5 +218,6 @@ void commits_close(store *s) {
     while (s->open_handles) uv_run(s->service->loop, UV_RUN_NOWAIT);
     buffer_free(&s->commit.data);
     buffer_free(&s->commit.scratch);
+    buffer_free(&s->commit.open);
     buffer_free(&s->owed);
 }

@@ -187,6 +187,11 @@ static bool conclude(store *s, call *c) {
     return true;
 }
 
+static void settle(store *s, call *c) {
+    list_remove(&c->change.unsettled_link);
+    s->has_news = true;
+}
+
 static void finish(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
     change_state state = c->change.state;
@@ -195,7 +200,7 @@ static void finish(journal *j, call *c) {
         call_hold(c);
         return;
     }
-    list_remove(&c->change.unsettled_link);
+    if (list_is_linked(&c->change.unsettled_link)) settle(s, c);
     if (state == CHANGE_WAITING) list_remove(&c->change.link);
     if (state == CHANGE_WRITTEN && conclude(s, c))
         call_hold(c);

@@ -1,5 +1,5 @@
-// Replays the journal through the ordinary handlers, in two passes: one for the strikes, which come
-// after what they strike, and one for the changes.
+// Replays the journal through the ordinary handlers, in two passes: one for the outcomes, which
+// come after their changes, and one for the changes.
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -18,6 +18,7 @@ typedef struct redoing {
     arena arena; // for one commit
     buffer strikes;
     uint64_t settled;
+    buffer open; // of uint64_t; both as in the last commit
     void (*take)(struct redoing *, const Navd__V1__StoreCommit *, failure *);
     uint64_t last_commit;
     bool has_reached_unsettled;
@@ -46,12 +47,25 @@ static bool is_struck(const redoing *r, uint64_t number, uint64_t place) {
                    sizeof(strike), compare_strikes);
 }
 
-static void gather_strikes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {
+static int compare_numbers(const void *left, const void *right) {
+    const uint64_t *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+static bool is_settled(const redoing *r, uint64_t number) {
+    return number <= r->settled &&
+           !(r->open.size && bsearch(&number, r->open.data, r->open.size / sizeof number,
+                                     sizeof number, compare_numbers));
+}
+
+static void gather_outcomes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {
     for (size_t i = 0; i < group->n_strikes; i++)
         buffer_append(&r->strikes, &(strike){group->strikes[i]->change, group->strikes[i]->call},
                       sizeof(strike));
-    if (group->settled > r->settled) r->settled = group->settled;
-    if (r->strikes.failed) fail_memory(error);
+    r->settled = group->settled;
+    r->open.size = 0;
+    buffer_append(&r->open, group->open, group->n_open * sizeof *group->open);
+    if (r->strikes.failed || r->open.failed) fail_memory(error);
 }
 
 static void strike_crashes(redoing *r) {
@@ -59,7 +73,7 @@ static void strike_crashes(redoing *r) {
     crashes_read(&r->store->database.directory, &crashed);
     for (size_t i = 0; i < crashed.size / sizeof(uint64_t); i++) {
         uint64_t number = ((uint64_t *)crashed.data)[i];
-        if (number <= r->settled || number <= r->store->checkpoint.record.change) continue;
+        if (is_settled(r, number) || number <= r->store->checkpoint.record.change) continue;
         log_error("--data-dir: dropped change %" PRIu64 ", which crashed the last start", number);
         buffer_append(&r->strikes, &(strike){number, 0}, sizeof(strike));
         owe_strike(r->store, number, 0);
@@ -93,7 +107,7 @@ static void find_failure(const call *c, failure *error) {
         if (part->change.number) find_failure(part, error);
 }
 
-// A change past `settled` may have been failing, or never have run, when the daemon was killed. One
+// An unsettled change may have been failing, or never have run, when the daemon was killed. One
 // that a signal interrupts has not been judged, so the start ends with nothing written.
 static void judge(const store *s, const call *c, failure *error) {
     failure cause = {0};
@@ -122,7 +136,7 @@ static void run_change(redoing *r, const Navd__V1__StoreCommit__Change *record, 
     if (e && record->number <= e->image_change) return;
     bool has_gaps = is_batch(c) && empty_struck_calls(r, record->number, c->request);
     s->replayed = record;
-    s->is_replayed_settled = record->number <= r->settled;
+    s->is_replayed_settled = is_settled(r, record->number);
     if (s->is_replayed_settled)
         load_run_call(c, &(failure){0});
     else
@@ -176,7 +190,7 @@ static bool read_commits(redoing *r, failure *error) {
 }
 
 bool redo_journal(store *s, failure *error) {
-    redoing r = {s, .strikes.memory = s->memory, .take = gather_strikes};
+    redoing r = {s, .strikes.memory = s->memory, .open.memory = s->memory, .take = gather_outcomes};
     if (read_commits(&r, error)) {
         strike_crashes(&r);
         if (r.strikes.size)
@@ -189,5 +203,6 @@ bool redo_journal(store *s, failure *error) {
     if (r.settled > s->last_change) s->last_change = r.settled;
     s->last_commit = r.last_commit;
     buffer_free(&r.strikes);
+    buffer_free(&r.open);
     return !error->code;
 }

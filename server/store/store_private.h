@@ -29,6 +29,7 @@ typedef struct commit {
     uv_work_t work;
     list changes, strikers; // of calls
     buffer data, scratch;
+    buffer open;      // of uint64_t, as in StoreCommit
     size_t owed_size; // how much of store->owed it holds
     uint64_t settled;
     failure error;
@@ -56,8 +57,9 @@ typedef struct store {
     table entries;
     list dirty;
 
-    uint64_t last_change, last_commit, written_settled;
+    uint64_t last_change, last_commit;
     list unsettled;         // of calls, in order of change, whose outcome is not yet known
+    bool has_news;          // a change has been settled, and no commit says so
     list waiting, striking; // of calls, for the next commit
     buffer owed;            // part of a StoreCommit, which every commit holds until one succeeds
     bool is_in_doubt;       // `owed` could not be written, so nothing more may be applied

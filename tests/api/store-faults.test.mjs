@@ -97,12 +97,31 @@ describe("a full disk", { concurrency: 2 }, () => {
     }));
 });
 
+async function beginEndlessEdit(store) {
+  await store.call("PutGrid", { grid, cols: 2048, rows: 2048 });
+  const shape = { circle: { x: 1024, y: 1024, radius: 1000 } };
+  const endless = Array.from({ length: 5000 }, (_, i) => ({ set: { shape, cost: 1 + (i % 2) } }));
+  store.call("Edit", { grid, ops: endless }).catch(() => {});
+}
+
+it("does not drop an answered change for a lowered limit, though an earlier one is open", () =>
+  withStore([], async (store) => {
+    await beginEndlessEdit(store);
+    await store.call("PutGrid", { grid: "other", cols: 4, rows: 1 });
+    await store.call("Edit", { grid: "other", ops: [put("a", 1), put("b", 2)] });
+    await store.call("PutGrid", { grid: "last", cols: 1, rows: 1 });
+    await store.kill();
+    const flags = ["--max-ops", "9", "--max-obstacles", "1"];
+    await store.refusesToStart(/cannot replay Edit on "other".*obstacles/, flags);
+    await store.start(["--max-ops", "9"]);
+    assert.equal((await store.call("GetGrid", { grid: "other" })).obstacles, 2);
+    assert.equal((await store.call("GetGrid", { grid })).revision, 1);
+    await store.kill();
+  }));
+
 it("drops an unanswered change that crashes the start", () =>
   withStore([], async (store) => {
-    await store.call("PutGrid", { grid, cols: 2048, rows: 2048 });
-    const shape = { circle: { x: 1024, y: 1024, radius: 1000 } };
-    const endless = Array.from({ length: 5000 }, (_, i) => ({ set: { shape, cost: 1 + (i % 2) } }));
-    store.call("Edit", { grid, ops: endless }).catch(() => {});
+    await beginEndlessEdit(store);
     await store.call("PutGrid", { grid: "other", cols: 1, rows: 1 });
     await store.kill();
 
