@@ -78,9 +78,12 @@ static nav_result begin_graph(task *t, nav_search *search) {
     return nav_graph_begin(search, &def);
 }
 
+// What a store brings back is counted at the end of its start.
 static bool has_room_for_graph(call *c) {
-    return c->graph || check_limit("graphs", c->service->world.graph_count + 1,
-                                   c->service->settings->max_graphs, "--max-graphs", &c->error);
+    const world *w = &c->service->world;
+    return c->graph || w->is_offline ||
+           check_limit("graphs", w->graph_count + 1, c->service->settings->max_graphs,
+                       "--max-graphs", &c->error);
 }
 
 static void install_graph(call *c) {

@@ -67,9 +67,12 @@ static void drop_new_grid(call *c) {
     lease_destroy(made->lease);
 }
 
+// What a store brings back is counted at the end of its start.
 static bool has_room_for_grid(call *c) {
-    return c->grid || check_limit("grids", c->service->world.grid_count + 1,
-                                  c->service->settings->max_grids, "--max-grids", &c->error);
+    const world *w = &c->service->world;
+    return c->grid || w->is_offline ||
+           check_limit("grids", w->grid_count + 1, c->service->settings->max_grids, "--max-grids",
+                       &c->error);
 }
 
 bool make_lease(call *c, double seconds, lease **made) {

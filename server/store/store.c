@@ -52,7 +52,19 @@ static void refresh_slot(store *s, grid_slot *slot) {
     slot->last_used = uv_now(s->service->loop);
 }
 
+// Replay goes by the order of arrival, not of completion, so only the final count means anything.
+// Even that may be over an unchanged limit, by open requests that were about to be refused and
+// cannot be told from answered ones. So it does not stop the start.
+static void check_count(const char *things, size_t count, uint64_t most) {
+    if (count > most)
+        log_warn("--data-dir holds %zu %s, over --max-%s, so new ones are refused", count, things,
+                 things);
+}
+
 static void finish_loading(store *s) {
+    const service *owner = s->service;
+    check_count("grids", owner->world.grid_count, owner->settings->max_grids);
+    check_count("graphs", owner->world.graph_count, owner->settings->max_graphs);
     uv_update_time(s->service->loop);
     for (table_item *item = table_next(&s->entries, NULL), *next; item; item = next) {
         next = table_next(&s->entries, item);

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { block, cell } from "./support/client.mjs";
+import { block, cell, fails } from "./support/client.mjs";
 import { launch, temporaryDirectory } from "./support/daemon.mjs";
 import { everything, withStore } from "./support/store.mjs";
 
@@ -71,6 +71,40 @@ describe("a store that was kept within --max-memory", () => {
         const before = await answers();
         await store.restart("stop");
         assert.deepEqual(await answers(), before);
+      }));
+});
+
+describe("--max-grids and --max-graphs", () => {
+  const tiny = { cols: 1, rows: 1 };
+  const names = async (store) => Object.keys(await everything(store.daemon)).sort();
+
+  it("hold for a store whose requests finished in another order than they came", () =>
+    withStore(["--max-grids", "2"], async (store) => {
+      await store.call("PutGrid", { grid: "old", ...tiny });
+      const slow = store.call("PutGrid", { grid: "slow", cols: 512, rows: 512, bake: true });
+      // The limit may refuse it, if the bake wins the race.
+      await store.call("PutGrid", { grid: "quick", ...tiny }).catch(() => {});
+      await store.call("DeleteGrid", { grid: "old" });
+      await slow.catch(() => {});
+      await store.call("DeleteGraph", { graph: "none" });
+      const before = await names(store);
+      await store.restart("kill");
+      assert.deepEqual(await names(store), before);
+    }));
+
+  for (const how of ["kill", "stop"])
+    it(`refuse only new ones when they are lowered after a ${how}`, () =>
+      withStore([], async (store) => {
+        for (const name of ["a", "b"]) {
+          await store.call("PutGrid", { grid: name, ...tiny });
+          await store.call("PutGraph", { graph: name });
+        }
+        await store.restart(how, ["--max-grids", "1", "--max-graphs", "1"]);
+        await fails(store.call("PutGrid", { grid: "c", ...tiny }), "resource_exhausted", /grids/);
+        await fails(store.call("PutGraph", { graph: "c" }), "resource_exhausted", /graphs/);
+        assert.deepEqual(await names(store), ["a", "b", "graph a", "graph b"]);
+        await store.stop();
+        assert.match(store.daemon.output.stderr, /holds 2 grids[^]*holds 2 graphs/);
       }));
 });
 
