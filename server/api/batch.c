@@ -57,10 +57,12 @@ static void take_result(batch_entry *entry) {
     *(message **)field_storage(&entry->result.base, entry->field) = entry->call->reply;
 }
 
-// The calls have been carried out, so the id is kept even if there is no memory for the reply.
+// The calls have been carried out, so the id is kept even if a second try finds no memory for the
+// reply.
 static bool record_reply(task *t, int64_t budget) {
     (void)budget;
-    replay_record(t->call, ((batch *)t->call->state)->receipt);
+    if (!replay_record(t->call, ((batch *)t->call->state)->receipt) && !t->call->has_retried)
+        fail_memory(&t->error);
     return true;
 }
 
@@ -79,7 +81,9 @@ static void gather(call *c) {
         take_result(entry);
         effort += entry->call->arena.used;
     }
-    if (b->receipt) call_work(c, effort, record_reply, keep_receipt);
+    if (!b->receipt) return;
+    call_retry_from(c, gather);
+    call_work(c, effort, record_reply, keep_receipt);
 }
 
 static void drop_receipt(call *c) {
@@ -93,7 +97,9 @@ static bool make_room(call *c, batch *b, size_t count) {
     reply->n_results = count;
     reply->results = arena_array(&c->arena, count, sizeof *reply->results);
     b->entries = arena_array(&c->arena, count, sizeof *b->entries);
-    return (reply->results && b->entries) || fail_memory(&c->error);
+    if (!reply->results || !b->entries) return fail_memory(&c->error);
+    // Once one sub-call is admitted, the batch can neither start again nor be struck as a whole.
+    return call_reserve(c, count);
 }
 
 void run_batch(call *c) {
@@ -103,10 +109,7 @@ void run_batch(call *c) {
         !make_room(c, b, request->n_calls))
         return;
     call_unpin(c);
-    for (size_t i = 0; i < request->n_calls && !c->error.code; i++)
-        spawn(c, request->calls[i], &b->entries[i]);
-    // No sub-call has begun yet, so a batch that could not make them all changes nothing.
-    if (c->error.code) call_cancel(c, c->error.code, "the batch failed");
+    for (size_t i = 0; i < request->n_calls; i++) spawn(c, request->calls[i], &b->entries[i]);
     call_commit(c);
     c->outlives_client = b->receipt != NULL;
     if (!b->receipt) call_release_grids(c);

@@ -18,15 +18,19 @@ void session_init(session *s, service *owner, void (*deliver)(session *, call *)
     job_queue_init(&s->unsliced_jobs);
 }
 
+static call *allocate_fresh(service *s) {
+    call *c = nav_alloc(s->memory, sizeof *c);
+    if (!c) return NULL;
+    c->received = c->output = (buffer){.memory = s->memory};
+    arena_init(&c->arena, s->memory, NULL, 0);
+    return c;
+}
+
 static call *allocate_call(service *s) {
     list *spare = list_take(&s->spare_calls);
-    if (spare) {
-        s->spare_count--;
-        return CONTAINER_OF(spare, call, session_link);
-    }
-    call *c = nav_alloc(s->memory, sizeof *c);
-    if (c) c->received = c->output = (buffer){.memory = s->memory};
-    return c;
+    if (!spare) return allocate_fresh(s);
+    s->spare_count--;
+    return CONTAINER_OF(spare, call, session_link);
 }
 
 static call *new_call(session *s) {
@@ -64,12 +68,12 @@ static bool free_on_worker(job *j) {
     return true;
 }
 
-static void keep_as_spare(call *c) {
+static void keep_as_spare(service *s, call *c) {
     arena_free(&c->arena);
     buffer_clear(&c->received);
     buffer_clear(&c->output);
-    list_insert_before(c->service->spare_calls.next, &c->session_link);
-    c->service->spare_count++;
+    list_insert_before(s->spare_calls.next, &c->session_link);
+    s->spare_count++;
 }
 
 void call_destroy(call *c) {
@@ -86,10 +90,10 @@ void call_destroy(call *c) {
     if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
         c->first_task.job = (job){.step = free_on_worker};
         pool_submit(&s->pool, &s->world.chores, &c->first_task.job);
-    } else if (buffered > LARGEST_SPARE || s->spare_count == MOST_SPARE_CALLS) {
+    } else if (buffered > LARGEST_SPARE || s->spare_count >= MOST_SPARE_CALLS) {
         free_call(c);
     } else {
-        keep_as_spare(c);
+        keep_as_spare(s, c);
     }
 }
 
@@ -311,6 +315,14 @@ void *call_state(call *c, size_t size, call_stage *cleanup) {
     else
         fail_memory(&c->error);
     return c->state;
+}
+
+bool call_reserve(call *parent, size_t count) {
+    service *s = parent->service;
+    for (call *c; s->spare_count < count && (c = allocate_fresh(s));) keep_as_spare(s, c);
+    if (s->spare_count >= count) return true;
+    calls_free_spares(s);
+    return fail_memory(&parent->error);
 }
 
 call *call_spawn(call *parent, const method *m, void *request) {

@@ -253,6 +253,13 @@ void call_unpin(call *c);
 call *call_spawn(call *parent, const method *m, void *request);
 void call_join(call *c, call_stage *then);
 
+// Sees to it that so many call_spawn in this stage succeed, or fails the call and returns false.
+bool call_reserve(call *parent, size_t count);
+
+// If the call runs out of memory from here on, caches are dropped and it goes on from `stage`,
+// unless it has had its second try.
+void call_retry_from(call *c, call_stage *stage);
+
 // For steps.
 
 // Begins or goes on with one of core's tasks, and takes what it spent from `budget`. Returns true

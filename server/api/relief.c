@@ -43,6 +43,10 @@ static void undo_beginning(call *c) {
     c->builds_fields = c->is_sealed = false;
 }
 
+void call_retry_from(call *c, call_stage *stage) {
+    c->retry = stage;
+}
+
 void call_try_again(call *c) {
     call_stage *again = c->retry;
     if (c->has_retried || atomic_load(&c->is_stopped)) return;
