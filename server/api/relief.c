@@ -3,14 +3,15 @@
 #include "api/call_private.h"
 #include "base/log.h"
 
-// Looking through every grid again soon is worth it only if memory has filled up since.
+// Looking through every grid again soon is worth it only if memory has filled up since, or if a
+// start or a last checkpoint depends on it.
 enum { PAUSE_MS = 1000, REFILLED_SHARE = 64 };
 
 void service_drop_caches(service *s) {
     size_t before = nav_memory_used(s->memory);
     bool is_soon = s->monitor.reliefs && uv_now(s->loop) < s->relieved_at + PAUSE_MS;
-    if (is_soon && before <= s->used_when_relieved + s->settings->max_memory / REFILLED_SHARE)
-        return;
+    bool has_refilled = before > s->used_when_relieved + s->settings->max_memory / REFILLED_SHARE;
+    if (is_soon && !has_refilled && !s->world.is_offline) return;
     search_pool_free(&s->searches);
     calls_free_spares(s);
     world_drop_caches(&s->world);

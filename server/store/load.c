@@ -21,6 +21,7 @@ typedef struct loader {
     grid_slot *last_of_base;    // the last grid that was made from it
     const nav_grid *bake_owner; // a relative that has its bake already
     // The image in hand.
+    text bytes;
     arena arena;
     const Navd__V1__StoreImage *image;
     Navd__V1__SnapshotContents *delta;
@@ -51,12 +52,29 @@ bool load_run_call(call *c, failure *error) {
     return !c->error.code;
 }
 
+bool load_make_room(store *s, failure *error) {
+    if (!error->lacks_memory) return false;
+    *error = (failure){0};
+    service_drop_caches(s->service);
+    return true;
+}
+
+// Whatever takes from --max-memory is such a step. A daemon at that limit had dropped fields, so
+// they need not all fit now.
+static bool run_step(loader *l, bool (*step)(loader *, failure *), failure *error) {
+    if (step(l, error)) return true;
+    if (!load_make_room(l->store, error)) return false;
+    l->defers_fields = true;
+    if (l->base_grid) fields_drop_cells(&l->base_fields, l->base_grid);
+    return step(l, error);
+}
+
 static bool run_as(loader *l, const method *m, void *request, failure *error) {
     call *c = load_create_call(l->store, l, error);
     if (!c) return false;
     c->method = m;
     c->request = request;
-    c->has_retried = true; // load_grid tries again, from the start
+    c->has_retried = true; // run_step tries again, from the start
     bool ok = load_run_call(c, error);
     call_destroy(c);
     return ok;
@@ -192,16 +210,8 @@ static bool make_grid(loader *l, failure *error) {
     return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
 }
 
-// A daemon at its memory limit has dropped fields, so they need not all fit now.
 static bool load_grid(loader *l, const entry *e, failure *error) {
-    if (!make_grid(l, error) && error->lacks_memory) {
-        *error = (failure){0};
-        l->defers_fields = true;
-        if (l->base_grid) fields_drop_cells(&l->base_fields, l->base_grid);
-        service_drop_caches(l->store->service);
-        make_grid(l, error);
-    }
-    if (error->code) return false;
+    if (!run_step(l, make_grid, error)) return false;
     grid_slot *slot = entry_slot(l->store, e);
     if (l->last_of_base) slot->has_relatives = l->last_of_base->has_relatives = true;
     l->last_of_base = slot;
@@ -231,7 +241,11 @@ static bool add_receipt(const service *s, receipt_book *book,
                         const Navd__V1__StoreImage__Receipt *given) {
     receipt *r = receipt_create(book, given->id);
     if (!r) return false;
-    if (given->has_reply_case && (r->reply = nav_alloc(s->memory, given->reply.len + 1))) {
+    if (given->has_reply_case) {
+        if (!(r->reply = nav_alloc(s->memory, given->reply.len + 1))) {
+            receipt_destroy(r);
+            return false;
+        }
         r->reply_size = given->reply.len;
         if (r->reply_size) memcpy(r->reply, given->reply.data, r->reply_size);
     }
@@ -239,7 +253,17 @@ static bool add_receipt(const service *s, receipt_book *book,
     return true;
 }
 
-static bool load_entry(loader *l, size_t size, failure *error) {
+static bool load_receipts(loader *l, failure *error) {
+    grid_slot *slot = entry_slot(l->store, entry_find(l->store, l->image->name));
+    if (!slot) return true;
+    receipts_clear(&slot->receipts);
+    for (size_t i = 0; i < l->image->n_receipts; i++)
+        if (!add_receipt(l->store->service, &slot->receipts, l->image->receipts[i]))
+            return fail_memory(error);
+    return true;
+}
+
+static bool load_entry(loader *l, failure *error) {
     const Navd__V1__StoreImage *image = l->image;
     store *s = l->store;
     if (entry_find(s, image->name)) return fail_damaged(error, "it is there twice");
@@ -249,45 +273,50 @@ static bool load_entry(loader *l, size_t size, failure *error) {
     e->family = image->family;
     e->base = image->base_id;
     e->map = image->map;
-    e->image_size = size;
+    e->image_size = l->bytes.size;
     if (image->change > s->last_change) s->last_change = image->change;
-    if ((image->delta.len && !load_grid(l, e, error)) || (image->graph && !load_graph(l, error)))
+    if ((image->delta.len && !load_grid(l, e, error)) ||
+        (image->graph && !run_step(l, load_graph, error)) || !run_step(l, load_receipts, error))
         return false;
-    grid_slot *slot = entry_slot(s, e);
-    for (size_t i = 0; slot && i < image->n_receipts; i++)
-        if (!add_receipt(s->service, &slot->receipts, image->receipts[i]))
-            return fail_memory(error);
     e->has_saved_crowds = entry_has_crowds(s, e);
     entry_weigh(s, e);
     return true;
 }
 
+static bool decode_image(loader *l, failure *error) {
+    arena_free(&l->arena);
+    l->image = (void *)load_decode(&l->arena, &navd__v1__store_image__descriptor, l->bytes, error);
+    return l->image != NULL;
+}
+
 static bool load_image(void *context, const row *found, failure *error) {
     loader *l = context;
-    arena_init(&l->arena, l->store->service->memory, NULL, 0);
-    l->image =
-        (void *)load_decode(&l->arena, &navd__v1__store_image__descriptor, found->data, error);
-    if (l->image && !load_entry(l, found->data.size, error))
+    l->bytes = found->data;
+    if (run_step(l, decode_image, error) && !load_entry(l, error))
         failure_prefix(error, "cannot load \"%s\": ", l->image->name);
     arena_free(&l->arena);
     return !error->code;
 }
 
 static bool load_checkpoint(void *context, const row *found, failure *error) {
-    loader *l = context;
-    const Navd__V1__StoreCheckpoint *record = (void *)load_decode(
-        &l->base_arena, &navd__v1__store_checkpoint__descriptor, found->data, error);
-    if (!record) return false;
-    l->store->checkpoint.record = *record;
-    l->store->last_change = record->change;
-    l->store->last_commit = record->commit;
-    return record->generation == found->id || fail_damaged(error, "its checkpoint is misplaced");
+    store *s = context;
+    arena scratch;
+    arena_init(&scratch, s->memory, NULL, 0);
+    const Navd__V1__StoreCheckpoint *record =
+        (void *)load_decode(&scratch, &navd__v1__store_checkpoint__descriptor, found->data, error);
+    if (record) s->checkpoint.record = *record;
+    arena_free(&scratch);
+    s->last_change = s->checkpoint.record.change;
+    s->last_commit = s->checkpoint.record.commit;
+    return !error->code && (s->checkpoint.record.generation == found->id ||
+                            fail_damaged(error, "its checkpoint is misplaced"));
 }
 
 bool load_images(store *s, failure *error) {
     loader l = {s, .base_fields.memory = s->service->memory};
     arena_init(&l.base_arena, s->service->memory, NULL, 0);
-    bool ok = database_read(&s->database, READ_CHECKPOINT, 0, load_checkpoint, &l, error) &&
+    arena_init(&l.arena, s->service->memory, NULL, 0);
+    bool ok = database_read(&s->database, READ_CHECKPOINT, 0, load_checkpoint, s, error) &&
               database_read(&s->database, READ_IMAGES, s->checkpoint.record.generation, load_image,
                             &l, error);
     drop_base(&l);

@@ -143,17 +143,19 @@ static void run_change(redoing *r, const Navd__V1__StoreCommit__Change *record, 
         run_unsettled(r, record->number, c);
     s->replayed = NULL;
     for (const call *part = c->children; part && is_batch(c); part = part->sibling)
-        has_gaps |= is_cut_short(part);
+        has_gaps |= is_cut_short(part) || (part->error.code && part->error.lacks_memory);
+    if (c->error.code && c->error.lacks_memory && !c->change.number) {
+        *error = c->error;
+        return;
+    }
     judge(s, c, error);
     if (has_gaps) forget_reply(s, c, entry_of(s, c));
 }
 
-static void redo_change(redoing *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
-    store *s = r->store;
-    if (record->number > s->last_change) s->last_change = record->number;
-    if (record->number <= s->checkpoint.record.change || is_struck(r, record->number, 0)) return;
-    call *c = load_create_call(s, NULL, error);
-    if (!c) return;
+// A call that has been admitted gets its own second try, so only an earlier failure `lacks_memory`.
+static bool try_change(redoing *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
+    call *c = load_create_call(r->store, NULL, error);
+    if (!c) return false;
     c->method = method_find(text_of(record->method));
     if (!c->method || !method_writes(c->method))
         fail_invalid(error, "the store is from a newer navd, which has the method %.64s",
@@ -162,6 +164,14 @@ static void redo_change(redoing *r, const Navd__V1__StoreCommit__Change *record,
                                        text_of_bytes(record->request), error)))
         run_change(r, record, c, error);
     call_destroy(c);
+    return !error->code;
+}
+
+static void redo_change(redoing *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
+    store *s = r->store;
+    if (record->number > s->last_change) s->last_change = record->number;
+    if (record->number <= s->checkpoint.record.change || is_struck(r, record->number, 0)) return;
+    if (!try_change(r, record, error) && load_make_room(s, error)) try_change(r, record, error);
 }
 
 static void redo_changes(redoing *r, const Navd__V1__StoreCommit *group, failure *error) {

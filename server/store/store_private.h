@@ -164,6 +164,9 @@ bool load_images(store *s, failure *error);
 call *load_create_call(store *s, void *envelope, failure *error);
 // Submits the call, and runs the loop until it has finished. The caller destroys it.
 bool load_run_call(call *c, failure *error);
+// For a step of the start that has failed and can be repeated. If it lacked memory, this drops
+// caches, clears the error and returns true.
+bool load_make_room(store *s, failure *error);
 message *load_decode(arena *a, const message_type *type, text bytes, failure *error);
 
 // redo.c
