@@ -64,7 +64,7 @@ static void go_on(store *s) {
     while (!k->saving && !list_is_empty(&k->unsaved)) begin_on(s, entry_at(k->unsaved.next));
     if (k->saving) return;
     k->job = (job){.step = finish_on_worker, .done = on_finished};
-    pool_submit(&s->service->pool, &s->session.jobs, &k->job);
+    pool_submit(&s->service->unsliced_pool, &s->session.unsliced_jobs, &k->job);
 }
 
 // Sources go first, so that they become the bases that their clones are compared with.

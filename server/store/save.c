@@ -156,6 +156,7 @@ static void note_saved(call *c) {
 
 static void write_on_worker(call *c) {
     const saving *v = c->envelope;
+    c->is_unsliced = true;
     if (v->export && v->export->error.code)
         c->error = v->export->error;
     else
