@@ -64,7 +64,7 @@ static void serve(process *p, failure *error) {
 // Returns whether to serve. Being told to stop meanwhile is no fault.
 static bool load(service *s, failure *error) {
     const char *maps = s->settings->maps;
-    bool ok = store_open(s, error) && (!*maps || preload_maps(s, maps, error));
+    bool ok = store_open(s, NULL, error) && (!*maps || preload_maps(s, maps, error));
     if (s->is_interrupted && error->code == CODE_UNAVAILABLE) *error = (failure){0};
     return ok && !s->is_interrupted;
 }

@@ -124,7 +124,7 @@ static void note_refused(store *s) {
         log_error("refusing changes: --data-dir cannot be written: %s", s->commit.error.message);
     s->is_refusing = s->has_news = true;
     s->refusal = s->commit.error;
-    s->is_in_doubt = s->owed.size || s->owed.failed;
+    s->is_in_doubt = s->owed.size > 0;
     uv_timer_start(&s->quiet_timer, on_quiet, RETRY_MS, 0);
 }
 
@@ -177,7 +177,6 @@ static void start_commit(store *s) {
     group->error.code = CODE_OK;
     group->owed_size = s->owed.size;
     buffer_append(&group->data, s->owed.data, s->owed.size);
-    group->data.failed |= s->owed.failed;
     uv_queue_work(s->service->loop, &group->work, write_commit, on_written);
 }
 

@@ -1,6 +1,7 @@
 // A request that changes something is written down as it joins its grid's queue, and waits there
 // until that is done. So memory never holds a change that the disk does not, and a refused write
 // leaves nothing to undo. If the request then fails, it is struck out before it leaves the queue.
+#include "api/convert.h"
 #include "api/replay.h"
 #include "codec/codec.h"
 #include "store/store_private.h"
@@ -9,6 +10,8 @@
 enum { CHANGE_WEIGHT = 32 };
 // A replayed read serves only a batch's kept reply, which is not worth a long start.
 enum { REPLAYED_READ_MS = 500 };
+// Bounds on what each adds to a commit, in bytes.
+enum { STRIKE_SIZE = 24, EXPIRY_SIZE = MAX_NAME_SIZE + 48 };
 
 bool is_batch(const call *c) {
     return c->method->request_type == &navd__v1__batch_request__descriptor;
@@ -37,6 +40,18 @@ static bool needs_writing(const call *c) {
 }
 
 // Admitting
+
+bool journal_make_room(store *s) {
+    if (s->owed.failed) return false;
+    size_t most = s->open_strikes * STRIKE_SIZE + s->entries.count * EXPIRY_SIZE;
+    bool has_room = buffer_reserve(&s->owed, most) != NULL;
+    s->owed.failed = false; // nothing has been lost
+    return has_room;
+}
+
+static size_t most_strikes(const call *c) {
+    return 1 + (is_batch(c) ? ((Navd__V1__BatchRequest *)c->request)->n_calls : 0);
+}
 
 static void before_copy(journal *j, const char *source) {
     store *s = CONTAINER_OF(j, store, hooks);
@@ -84,7 +99,9 @@ static void admit(journal *j, call *c) {
     if (c->parent) admit_part(s, c);
     if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
     entry *e = entry_get(s, c->slot->name);
-    if (!e) {
+    s->open_strikes += most_strikes(c);
+    if (!e || !journal_make_room(s)) {
+        s->open_strikes -= most_strikes(c);
         fail_memory(&c->error);
         return;
     }
@@ -189,6 +206,7 @@ static bool conclude(store *s, call *c) {
 
 static void settle(store *s, call *c) {
     list_remove(&c->change.unsettled_link);
+    s->open_strikes -= most_strikes(c);
     s->has_news = true;
 }
 

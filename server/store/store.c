@@ -12,8 +12,8 @@ static void on_delivered(session *own, call *c) {
     if (!s->is_loading) checkpoint_take_saved(s, c);
 }
 
-static store *create(service *owner) {
-    nav_memory *memory = nav_memory_create(NULL);
+static store *create(service *owner, const nav_memory_def *allocator) {
+    nav_memory *memory = nav_memory_create(allocator);
     store *s = memory ? nav_alloc_zeroed(memory, 1, sizeof *s) : NULL;
     if (!s) {
         if (memory) nav_memory_destroy(memory);
@@ -76,17 +76,18 @@ static void finish_loading(store *s) {
     s->is_loading = s->service->world.is_offline = false;
 }
 
-bool store_open(service *owner, failure *error) {
+bool store_open(service *owner, const nav_memory_def *allocator, failure *error) {
     const char *path = owner->settings->data_dir;
     bool syncs = owner->settings->data_sync == SYNC_TO_DISK;
     if (!*path) return true;
-    store *s = create(owner);
+    store *s = create(owner, allocator);
     if (!s) return fail_memory(error);
     owner->journal = &s->hooks;
     owner->world.is_offline = true;
     signal(SIGXFSZ, SIG_IGN);
     if (!database_open(&s->database, path, syncs, error) || !load_images(s, error) ||
         !redo_journal(s, error) || !find_free_numbers(s, error) ||
+        !(journal_make_room(s) || fail_memory(error)) ||
         !database_accept(&s->database, s->last_commit, error))
         return failure_prefix(error, "--data-dir %.120s: ", path);
     finish_loading(s);

@@ -8,8 +8,9 @@
 #include "api/service.h"
 
 // Opens the store, brings back all that it holds, and becomes the service's journal. Either way,
-// store_close must follow, before service_stop.
-bool store_open(service *owner, failure *error);
+// store_close must follow, before service_stop. `allocator`, which may be NULL, is for what the
+// store keeps outside --max-memory.
+bool store_open(service *owner, const nav_memory_def *allocator, failure *error);
 
 // Makes a last checkpoint, with the crowds. No client's call may be left.
 void store_close(service *owner);

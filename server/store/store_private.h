@@ -62,6 +62,7 @@ typedef struct store {
     bool has_news;          // a change has been settled, and no commit says so
     list waiting, striking; // of calls, for the next commit
     buffer owed;            // part of a StoreCommit, which every commit holds until one succeeds
+    size_t open_strikes;    // the most that the unsettled calls may add to it
     bool is_in_doubt;       // `owed` could not be written, so nothing more may be applied
     failure refusal;        // why the last failed commit did
     bool is_refusing;
@@ -117,6 +118,8 @@ void entries_free(store *s);
 // journal.c
 
 void journal_init(store *s);
+// Makes room in `owed` for all that may come without a new request, since none of it may be lost.
+bool journal_make_room(store *s);
 bool is_batch(const call *c);
 // Whether a request of this method changes something that the store keeps.
 bool is_durable(const method *m, const message *request);
