@@ -17,13 +17,16 @@ typedef struct process {
     service service;
     server server;
     uv_signal_t signals[COUNT_OF(stop_signals)];
-    bool has_server;
+    uv_timer_t save_timer;
+    bool has_server, is_saving;
 } process;
 
 static void on_stop_signal(uv_signal_t *handle, int number) {
     log_info("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     process *p = handle->data;
-    if (p->has_server)
+    if (p->is_saving)
+        store_give_up(&p->service, "a signal ended it");
+    else if (p->has_server)
         server_stop(&p->server);
     else
         p->service.is_interrupted = true;
@@ -34,6 +37,14 @@ static void watch_signals(process *p) {
         uv_signal_init(&p->loop, &p->signals[i]);
         p->signals[i].data = p;
         uv_signal_start(&p->signals[i], on_stop_signal, stop_signals[i]);
+    }
+}
+
+// The process is about to exit, and a late signal should not change its code.
+static void ignore_signals(process *p) {
+    for (size_t i = 0; i < COUNT_OF(p->signals); i++) {
+        uv_close((uv_handle_t *)&p->signals[i], NULL);
+        signal(stop_signals[i], SIG_IGN);
     }
 }
 
@@ -69,6 +80,20 @@ static bool load(service *s, failure *error) {
     return ok && !s->is_interrupted;
 }
 
+static void on_save_timeout(uv_timer_t *timer) {
+    store_give_up(&CONTAINER_OF(timer, process, save_timer)->service,
+                  "it took too long (see --save-timeout-ms)");
+}
+
+static void save(process *p) {
+    p->is_saving = true;
+    uv_update_time(&p->loop);
+    uv_timer_init(&p->loop, &p->save_timer);
+    uv_timer_start(&p->save_timer, on_save_timeout, p->service.settings->save_timeout_ms, 0);
+    store_close(&p->service);
+    uv_close((uv_handle_t *)&p->save_timer, NULL);
+}
+
 static void run(process *p, const settings *options, nav_memory *memory, failure *error) {
     int status = uv_loop_init(&p->loop);
     if (status) {
@@ -78,8 +103,8 @@ static void run(process *p, const settings *options, nav_memory *memory, failure
     watch_signals(p);
     if (service_start(&p->service, &p->loop, options, memory, error) && load(&p->service, error))
         serve(p, error);
-    for (size_t i = 0; i < COUNT_OF(p->signals); i++) uv_close((uv_handle_t *)&p->signals[i], NULL);
-    store_close(&p->service);
+    save(p);
+    ignore_signals(p);
     service_stop(&p->service);
     uv_run(&p->loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&p->loop) != 0) fail(error, CODE_INTERNAL, "a handle was left open");

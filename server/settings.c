@@ -37,6 +37,8 @@ const setting setting_table[] = {
      "log requests that take this long; 0 logs none"},
     {"stop-timeout-ms", "N", SETTING_COUNT, AT(stop_timeout_ms), "2000", 0, 3600000,
      "how long requests may run on after SIGTERM"},
+    {"save-timeout-ms", "N", SETTING_COUNT, AT(save_timeout_ms), "20000", 0, 3600000,
+     "how long saving to --data-dir may then take"},
     {"slice-us", "N", SETTING_COUNT, AT(slice_us), "500", 1, 1000000,
      "about how many microseconds a job runs before others take a turn"},
     {"field-builds", "N", SETTING_COUNT, AT(field_builds), "0", 0, POOL_MAX_WORKERS,

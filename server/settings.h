@@ -38,6 +38,7 @@ typedef struct settings {
     unsigned log_level, log_format;
     uint64_t slow_request_ms; // 0: none is logged
     uint64_t stop_timeout_ms;
+    uint64_t save_timeout_ms;
     uint64_t slice_us;
     uint64_t field_builds; // 0: as many as there are workers
 

@@ -71,7 +71,7 @@ static void go_on(store *s) {
 static void start(store *s, bool is_at_stop) {
     checkpoint *k = &s->checkpoint;
     k->is_running = true;
-    k->error.code = CODE_OK;
+    k->error = k->veto;
     k->weight = s->journal_weight;
     k->record.generation++;
     k->record.change = s->last_change;
@@ -115,7 +115,15 @@ static void await_checkpoint(store *s) {
     while (s->checkpoint.is_running) uv_run(s->service->loop, UV_RUN_ONCE);
 }
 
+void store_give_up(service *owner, const char *why) {
+    if (!owner->journal) return;
+    store *s = store_of(owner);
+    fail(&s->checkpoint.veto, CODE_UNAVAILABLE, "%s", why);
+    session_cancel(&s->session, true, CODE_UNAVAILABLE, why);
+}
+
 void checkpoint_at_stop(store *s) {
+    log_info("saving to %s", s->service->settings->data_dir);
     await_checkpoint(s);
     commit_now(s);
     for (table_item *item = NULL; (item = table_next(&s->entries, item));) {

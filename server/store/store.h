@@ -15,6 +15,10 @@ bool store_open(service *owner, const nav_memory_def *allocator, failure *error)
 // Makes a last checkpoint, with the crowds. No client's call may be left.
 void store_close(service *owner);
 
+// Fails the running checkpoint soon, and every later one, so that store_close returns early. The
+// journal stays, so only crowds are lost.
+void store_give_up(service *owner, const char *why);
+
 // Whether the grid already comes from this very file of --maps. If not, the import must be the next
 // call.
 bool store_has_map(service *owner, const Navd__V1__ImportGridRequest *import);

@@ -44,6 +44,7 @@ typedef struct checkpoint {
     uint64_t weight;     // of the journal that it replaces
     uint64_t not_before; // by the loop's clock, after one has failed
     failure error;
+    failure veto; // if set, what every checkpoint fails with
     bool is_running;
 } checkpoint;
 

@@ -144,6 +144,38 @@ it("drops an unanswered change that crashes the start", () =>
     }
   }));
 
+describe("the last checkpoint", () => {
+  async function playAndStop(store, side, stop) {
+    await store.call("PutGrid", { grid, cols: side, rows: side });
+    await store.call("PutCrowd", { grid, crowd: "units" });
+    await store.call("Edit", { grid, ops: [put("a", 1)] });
+    await stop();
+    const { stderr } = store.daemon.output;
+    await store.start();
+    assert.equal((await store.call("GetGrid", { grid })).obstacles, 1);
+    const { crowds } = await store.call("ListCrowds", { grid });
+    assert.equal(crowds.length, stderr.includes("crowds are lost") ? 0 : 1);
+    await store.kill();
+    return stderr;
+  }
+
+  it("is given up after --save-timeout-ms, which loses only the crowds", () =>
+    withStore(["--save-timeout-ms", "0"], async (store) => {
+      const log = await playAndStop(store, 8, () => store.stop());
+      assert.match(log, /crowds are lost.*--save-timeout-ms/);
+    }));
+
+  it("ends cleanly on another signal", () =>
+    withStore([], (store) =>
+      playAndStop(store, 2048, async () => {
+        const { child, output } = store.daemon;
+        child.kill("SIGINT");
+        while (!output.stderr.includes("saving to")) await once(child.stderr, "data");
+        await store.stop();
+      }),
+    ));
+});
+
 describe("a store that cannot be used", { concurrency: 2 }, () => {
   const made = {};
   before(async () => {
