@@ -3,22 +3,6 @@
 #include "codec/codec.h"
 #include "rig.h"
 
-static atomic_long countdown, failures;
-static atomic_bool stays_failed;
-
-static void *allocate(void *context, size_t size) {
-    (void)context;
-    if (atomic_fetch_sub(&countdown, 1) != 1 && !(stays_failed && failures)) return malloc(size);
-    failures++;
-    return NULL;
-}
-
-static void fail_allocation(long nth, bool for_good) {
-    countdown = nth;
-    stays_failed = for_good;
-    failures = 0;
-}
-
 static nav_memory *test_memory;
 
 // Returns the response, which is empty if the daemon closed the connection instead.
@@ -68,7 +52,7 @@ static const char *comparable(buffer *response) {
 
 static void start(rig *r) {
     fail_allocation(0, false);
-    rig_start(r, &(nav_memory_def){.allocate = allocate});
+    rig_start(r, &failing_allocator);
     r->service.world.last_epoch = 1;
     rig_set_up(r);
 }
@@ -85,7 +69,7 @@ static bool try_failing(const example *e, expected *normal, long nth, bool for_g
     // A daemon with no memory to accept a client leaves it waiting, so that comes first.
     fail_allocation(nth + for_good, for_good);
     buffer response = post(&r, e);
-    bool was_reached = failures;
+    bool was_reached = has_allocation_failed();
     fail_allocation(0, false);
     bool is_batch = strcmp(name, "Batch") == 0; // whose calls fail one by one
     if (!is_success(&response)) {

@@ -1,5 +1,6 @@
 #include "rig.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/un.h>
@@ -9,9 +10,23 @@
 #include "codec/codec.h"
 #include "net/connection.h"
 
-static char folder[] = "/tmp/navd-rig-XXXXXX";
+static char folder[32];
+static char data_dir[sizeof folder + sizeof "/data"];
+
+const char *rig_data_dir(void) {
+    return data_dir;
+}
+
+void rig_empty_data_dir(void) {
+    DIR *files = opendir(data_dir);
+    if (!files) return;
+    for (struct dirent *file; (file = readdir(files));) unlinkat(dirfd(files), file->d_name, 0);
+    closedir(files);
+}
 
 static void remove_folder(void) {
+    rig_empty_data_dir();
+    rmdir(data_dir);
     rmdir(folder);
 }
 
@@ -20,7 +35,11 @@ static void prepare_process(void) {
     if (is_prepared) return;
     is_prepared = true;
     signal(SIGPIPE, SIG_IGN);
+    // On a disk, hundreds of stops would spend most of their time in fsync.
+    snprintf(folder, sizeof folder, "%s/navd-rig-XXXXXX",
+             access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
     REQUIRE(mkdtemp(folder), "%s", strerror(errno));
+    snprintf(data_dir, sizeof data_dir, "%s/data", folder);
     atexit(remove_folder);
     log_configure(LOG_ERROR, false);
     unsetenv("NAVD_TOKEN");
@@ -60,12 +79,18 @@ void rig_start(rig *r, const nav_memory_def *allocator) {
     session_init(&r->client, &r->service, keep_answer);
 }
 
+bool rig_open_store(rig *r, const nav_memory_def *allocator, failure *error) {
+    r->options.data_dir = data_dir;
+    return store_open(&r->service, allocator, error);
+}
+
 void rig_stop(rig *r) {
     LIST_EACH(link, &r->client.calls) {
         call_destroy(rig_await(r, CONTAINER_OF(link, call, session_link)));
     }
     server_stop(&r->server);
     uv_run(&r->loop, UV_RUN_DEFAULT);
+    store_close(&r->service);
     service_stop(&r->service);
     uv_run(&r->loop, UV_RUN_DEFAULT);
     REQUIRE(uv_loop_close(&r->loop) == 0, "a handle is open");
@@ -118,6 +143,30 @@ void rig_check_snapshot(rig *r, const char *grid) {
     }
     REQUIRE(last->error.code != CODE_INVALID_ARGUMENT, "%s", last->error.message);
     call_destroy(last);
+}
+
+// Failing allocations
+
+static atomic_long countdown;
+static atomic_bool has_failed, stays_failed;
+
+static void *allocate(void *context, size_t size) {
+    (void)context;
+    if (atomic_fetch_sub(&countdown, 1) != 1 && !(stays_failed && has_failed)) return malloc(size);
+    has_failed = true;
+    return NULL;
+}
+
+const nav_memory_def failing_allocator = {.allocate = allocate};
+
+void fail_allocation(long nth, bool for_good) {
+    countdown = nth;
+    stays_failed = for_good;
+    has_failed = false;
+}
+
+bool has_allocation_failed(void) {
+    return has_failed;
 }
 
 // Conversations

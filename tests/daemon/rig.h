@@ -6,6 +6,7 @@
 
 #include "api/call.h"
 #include "net/server.h"
+#include "store/store.h"
 
 #define REQUIRE(condition, ...)                                                                    \
     ((condition) ? (void)0                                                                         \
@@ -27,6 +28,18 @@ typedef struct rig {
 void rig_start(rig *r, const nav_memory_def *allocator);
 // Destroys the client's calls, and requires that nothing is left open or allocated.
 void rig_stop(rig *r);
+
+// The one --data-dir of this process. It is removed at the exit.
+const char *rig_data_dir(void);
+void rig_empty_data_dir(void);
+// Follows rig_start. `allocator` is as for store_open.
+bool rig_open_store(rig *r, const nav_memory_def *allocator, failure *error);
+
+// Makes the `nth` allocation of this allocator from now on fail, and perhaps all later ones. 0 is
+// none.
+extern const nav_memory_def failing_allocator;
+void fail_allocation(long nth, bool for_good);
+bool has_allocation_failed(void);
 
 // Submits a call with a body in this encoding, which it copies.
 call *rig_submit(rig *r, const method *m, encoding as, text body);

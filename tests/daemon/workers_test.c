@@ -83,6 +83,18 @@ static void a_large_body_needs_no_search_worker(rig *r) {
     for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
 }
 
+static void writing_a_checkpoint_needs_no_search_worker(rig *r) {
+    finish(r, submit(r, "DeleteGrid", "{\"grid\":\"a\"}"));
+    finish(r, submit(r, "DeleteGrid", "{\"grid\":\"b\"}"));
+    failure error = {0};
+    REQUIRE(rig_open_store(r, NULL, &error), "%s", error.message);
+    finish(r, submit(r, "PutGraph", "{\"graph\":\"g\"}"));
+    squatter squatters[2];
+    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    store_close(&r->service);
+    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+}
+
 static void a_waiting_export_lets_fields_be_dropped(rig *r) {
     finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":140,\"rows\":140}"));
     finish(r, submit(r, "PutField", FIELD("c")));
@@ -98,9 +110,9 @@ static void a_waiting_export_lets_fields_be_dropped(rig *r) {
 }
 
 int main(void) {
-    void (*const tests[])(rig *) = {field_builds_hold_their_cap, field_builds_take_turns,
-                                    a_large_body_needs_no_search_worker,
-                                    a_waiting_export_lets_fields_be_dropped};
+    void (*const tests[])(rig *) = {
+        field_builds_hold_their_cap, field_builds_take_turns, a_large_body_needs_no_search_worker,
+        writing_a_checkpoint_needs_no_search_worker, a_waiting_export_lets_fields_be_dropped};
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         static rig r;
         rig_start(&r, NULL);
