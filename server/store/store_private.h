@@ -29,6 +29,7 @@ typedef struct commit {
     uv_work_t work;
     list changes, strikers; // of calls
     buffer data, scratch;
+    buffer open;      // of uint64_t, as in StoreCommit
     size_t owed_size; // how much of store->owed it holds
     uint64_t settled;
     failure error;
@@ -43,6 +44,7 @@ typedef struct checkpoint {
     uint64_t weight;     // of the journal that it replaces
     uint64_t not_before; // by the loop's clock, after one has failed
     failure error;
+    failure veto; // if set, what every checkpoint fails with
     bool is_running;
 } checkpoint;
 
@@ -56,10 +58,12 @@ typedef struct store {
     table entries;
     list dirty;
 
-    uint64_t last_change, last_commit, written_settled;
+    uint64_t last_change, last_commit;
     list unsettled;         // of calls, in order of change, whose outcome is not yet known
+    bool has_news;          // a change has been settled, and no commit says so
     list waiting, striking; // of calls, for the next commit
     buffer owed;            // part of a StoreCommit, which every commit holds until one succeeds
+    size_t open_strikes;    // the most that the unsettled calls may add to it
     bool is_in_doubt;       // `owed` could not be written, so nothing more may be applied
     failure refusal;        // why the last failed commit did
     bool is_refusing;
@@ -115,6 +119,8 @@ void entries_free(store *s);
 // journal.c
 
 void journal_init(store *s);
+// Makes room in `owed` for all that may come without a new request, since none of it may be lost.
+bool journal_make_room(store *s);
 bool is_batch(const call *c);
 // Whether a request of this method changes something that the store keeps.
 bool is_durable(const method *m, const message *request);
@@ -162,6 +168,9 @@ bool load_images(store *s, failure *error);
 call *load_create_call(store *s, void *envelope, failure *error);
 // Submits the call, and runs the loop until it has finished. The caller destroys it.
 bool load_run_call(call *c, failure *error);
+// For a step of the start that has failed and can be repeated. If it lacked memory, this drops
+// caches, clears the error and returns true.
+bool load_make_room(store *s, failure *error);
 message *load_decode(arena *a, const message_type *type, text bytes, failure *error);
 
 // redo.c
