@@ -5,11 +5,11 @@
 const uint64_t nav_no_turns[4][CHUNK];
 
 static const jump_table closed_jumps = {.turns = nav_no_turns};
-static const column_moves closed_columns;
+static const tiled_moves closed_tiles;
 static const label_table closed_labels;
 
 const passage nav_closed_passage = {
-    .jumps = &closed_jumps, .columns = {&closed_columns}, .labels = &closed_labels};
+    .jumps = &closed_jumps, .tiled = {&closed_tiles}, .labels = &closed_labels};
 
 // Open ground is the same everywhere, so it takes no memory.
 #define FULL                                                                                       \
@@ -18,29 +18,35 @@ const passage nav_closed_passage = {
     { [EAST] = FULL, [SOUTH] = FULL, [WEST] = FULL, [NORTH] = FULL }
 #define EIGHT_WAYS                                                                                 \
     { [0 ... DIRECTIONS - 1] = FULL }
+#define FULL_TILES                                                                                 \
+    {                                                                                              \
+        [0 ... 3] = { [0 ... TILE_MASK] = UINT16_MAX }                                             \
+    }
 
 static const jump_table open_jumps = {.turns = nav_no_turns,
                                       .entering = {[0 ... 3] = {0, UINT64_MAX}},
                                       .from = {[0 ... 3] = {[0 ... CHUNK - 1] = {0, UINT64_MAX}}}};
-static const column_moves four_way_columns = {.moves = FOUR_WAYS};
-static const column_moves eight_way_columns = {.moves = EIGHT_WAYS};
+static const tiled_moves four_way_tiles = {
+    .tiles = {[0 ... CHUNK_TILES - 1] = {.straight = FULL_TILES}}};
+static const tiled_moves eight_way_tiles = {
+    .tiles = {[0 ... CHUNK_TILES - 1] = {FULL_TILES, FULL_TILES}}};
 static const border_crossing open_crossings[] = {{CHUNK, 0, CHUNK, true, 0},
                                                  {0, CHUNK, CHUNK, false, 0}};
 static const label_table open_labels = {
     .count = 1, .border_count = 1, .crossing_count = 2, .crossings = open_crossings};
 
 static const passage four_way_passage = {
-    .stands = FULL, .moves = FOUR_WAYS, .columns = {&four_way_columns}, .labels = &open_labels};
+    .stands = FULL, .moves = FOUR_WAYS, .tiled = {&four_way_tiles}, .labels = &open_labels};
 static const passage eight_way_passage = {.stands = FULL,
                                           .moves = EIGHT_WAYS,
                                           .jumps = &open_jumps,
-                                          .columns = {&eight_way_columns},
+                                          .tiled = {&eight_way_tiles},
                                           .labels = &open_labels};
 
 static void destroy_passage(void *object) {
     passage *way = object;
     release(lazy_get(&way->jumps));
-    for (int i = 0; i < 2; i++) release(lazy_get(&way->columns[i]));
+    for (int i = 0; i < 2; i++) release(lazy_get(&way->tiled[i]));
     release(lazy_get(&way->labels));
     nav_free(way);
 }
@@ -94,16 +100,25 @@ const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav
     way->stances = off_centre ? (stance *)(way + 1) + entry_bytes : NULL;
     if (off_centre) copy_stances((stance *)way->stances, source);
     atomic_init(&way->jumps, NULL);
-    for (int i = 0; i < 2; i++) atomic_init(&way->columns[i], NULL);
+    for (int i = 0; i < 2; i++) atomic_init(&way->tiled[i], NULL);
     atomic_init(&way->labels, NULL);
     return way;
 }
 
-const column_moves *nav_columns_create(nav_memory *memory, move_planes moves) {
-    column_moves *columns = counted_create(memory, sizeof *columns, nav_free);
-    if (!columns) return NULL;
-    memcpy(columns->moves, moves, sizeof columns->moves);
-    for (int direction = 0; direction < DIRECTIONS; direction++)
-        if (DX[direction]) nav_transpose_blocks(columns->moves[direction]);
-    return columns;
+const tiled_moves *nav_tiled_moves_create(nav_memory *memory, move_planes moves) {
+    tiled_moves *tiled = counted_create(memory, sizeof *tiled, nav_free);
+    if (!tiled) return NULL;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        uint64_t rows[CHUNK];
+        memcpy(rows, moves[direction], sizeof rows);
+        if (DX[direction]) nav_transpose_blocks(rows);
+        for (int y = 0; y < CHUNK; y += TILE)
+            for (int x = 0; x < CHUNK; x += TILE) {
+                tile_moves *own = &tiled->tiles[tile_number(x, y)];
+                uint16_t *lines =
+                    (is_diagonal(direction) ? own->slanted : own->straight)[direction / 2];
+                for (int i = 0; i < TILE; i++) lines[i] = (uint16_t)(rows[y + i] >> x);
+            }
+    }
+    return tiled;
 }

@@ -13,7 +13,7 @@ typedef struct {
     move_planes entries;   // the directions that each cell may be entered from; NULL if as `moves`
     const stance *stances; // row by row; NULL if the body stands at every centre
     lazy jumps, labels;
-    lazy columns[2]; // of `moves` and of `entries`
+    lazy tiled[2]; // of `moves` and of `entries`
 } passage;
 
 extern const passage nav_closed_passage;
@@ -38,11 +38,16 @@ typedef struct {
     jump_line straight[4][CHUNK];   // by lane
 } jump_table;
 
-// `moves` with each tile transposed.
+// The moves of one tile, together in the cache: north and south row by row, and the others column
+// by column.
+typedef struct {
+    uint16_t straight[4][TILE], slanted[4][TILE]; // by direction / 2
+} tile_moves;
+
 typedef struct {
     counted head;
-    uint64_t moves[DIRECTIONS][CHUNK];
-} column_moves;
+    tile_moves tiles[CHUNK_TILES];
+} tiled_moves;
 
 // Moves that leave the chunk from one piece of it.
 typedef struct {
@@ -91,7 +96,7 @@ static inline nav_point passage_point(const passage *way, nav_cell cell) {
 // These return a new reference, which may be to a constant, or NULL if memory runs out.
 const passage *nav_passage_create(nav_memory *memory, const stencil *source, nav_diagonal rule);
 const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source);
-const column_moves *nav_columns_create(nav_memory *memory, move_planes moves);
+const tiled_moves *nav_tiled_moves_create(nav_memory *memory, move_planes moves);
 const label_table *nav_labels_create(nav_memory *memory, const passage *way);
 
 // No cell, on any diagonal.

@@ -122,14 +122,14 @@ const jump_table *nav_view_jumps(view *scene, const plot *part) {
     return or_starve(scene, add_jumps(scene, part->passage, &source), &nav_closed_passage.jumps);
 }
 
-const column_moves *nav_view_columns(view *scene, const plot *part, bool backward) {
+const tiled_moves *nav_view_tiled_moves(view *scene, const plot *part, bool backward) {
     const passage *way = part->passage;
-    const lazy *slot = &way->columns[backward && way->entries];
+    const lazy *slot = &way->tiled[backward && way->entries];
     if (lazy_get(slot)) return lazy_get(slot);
     *scene->spent += 1200;
-    const column_moves *made =
-        nav_columns_create(scene->grid->memory, passage_planes(way, backward));
-    return or_starve(scene, lazy_set(slot, made), &nav_closed_passage.columns[0]);
+    const tiled_moves *made =
+        nav_tiled_moves_create(scene->grid->memory, passage_planes(way, backward));
+    return or_starve(scene, lazy_set(slot, made), &nav_closed_passage.tiled[0]);
 }
 
 const label_table *nav_view_labels(view *scene, const plot *part) {

@@ -95,5 +95,5 @@ static inline nav_point view_point(view *scene, nav_cell cell) {
 }
 
 const jump_table *nav_view_jumps(view *scene, const plot *part);
-const column_moves *nav_view_columns(view *scene, const plot *part, bool backward);
+const tiled_moves *nav_view_tiled_moves(view *scene, const plot *part, bool backward);
 const label_table *nav_view_labels(view *scene, const plot *part);

@@ -101,25 +101,34 @@ static tile_change lower_tile(sweep *state, const tile *square, const void *cons
 }
 
 // Among equal ways, straight steps come before diagonal ones, each clockwise from east. A goal
-// that no other beats has no direction.
+// that no other beats has no direction. On regular ground only a wall bars a straight step, and a
+// wall offers nothing.
+ALWAYS_INLINE void point_rows(const surroundings *nearby, const lane *distances, const lane *floor,
+                              bool is_irregular, lane *chosen) {
+    bool sloped = is_irregular && nearby->climb_scale > 0;
+    for (int y = 0; y < TILE; y++) {
+        row here = row_load(distances + y * TILE);
+        row none = row_splat(NAV_NO_DIRECTION), best = none;
+#pragma GCC unroll 8
+        for (int rank = DIRECTIONS - 1; rank >= 0; rank--) {
+            int direction = rank % 4 * 2 + rank / 4;
+            row offer = offer_from(nearby, y, direction, sloped);
+            if (is_irregular || is_diagonal(direction))
+                offer = row_gate(offer, nearby->gates[direction][y * GATE_STRIDE]);
+            best = row_where_equal(offer, here, row_splat((lane)direction), best);
+        }
+        row_store(chosen + y * TILE, row_where_equal(here, row_load(floor + y * TILE), none, best));
+    }
+}
+
 static void point_tile(sweep *state, const tile *square, const void *const around[9],
                        const void *floor, uint8_t *directions) {
     surroundings nearby;
     gather_surroundings(&nearby, state, square, around);
     _Alignas(64) lane chosen[TILE_CELLS];
-    bool sloped = nearby.climb_scale > 0;
-    for (int y = 0; y < TILE; y++) {
-        row here = row_load((const lane *)around[4] + y * TILE);
-        row none = row_splat(NAV_NO_DIRECTION), best = none;
-#pragma GCC unroll 8
-        for (int rank = DIRECTIONS - 1; rank >= 0; rank--) {
-            int direction = rank % 4 * 2 + rank / 4;
-            row offer = row_gate(offer_from(&nearby, y, direction, sloped),
-                                 nearby.gates[direction][y * GATE_STRIDE]);
-            best = row_where_equal(offer, here, row_splat((lane)direction), best);
-        }
-        row start = row_load((const lane *)floor + y * TILE);
-        row_store(chosen + y * TILE, row_where_equal(here, start, none, best));
-    }
+    if (state->irregular)
+        point_rows(&nearby, around[4], floor, true, chosen);
+    else
+        point_rows(&nearby, around[4], floor, false, chosen);
     for (int i = 0; i < TILE_CELLS; i++) directions[i] = (uint8_t)chosen[i];
 }

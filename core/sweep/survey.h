@@ -14,12 +14,14 @@ enum { ON, BACK };
 // What passing a distance on costs, and where it may be, by the cell that it comes from.
 typedef struct {
     const lane *weights[3];
-    const gate *gates[3];
+    const gate *gates[3]; // on simple ground only the first, whose stride is 1
+    int gate_stride;
 } course;
 
 typedef struct {
     _Alignas(64) lane weights[2][2][3][TILE_CELLS];
     course courses[2][2];
+    const tile_moves *moves;
     // A slanted step is open just where the straight steps from and to its lanes are, and both
     // slanted steps from a cell cost the same. That saves a third of the work.
     bool is_simple;
@@ -106,24 +108,35 @@ static void weigh_climbs(const sweep *state, const tile *square, ground *terrain
     }
 }
 
+ALWAYS_INLINE void find_gates(ground *terrain, move_planes moves, nav_cell first) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        int lines = i / 2;
+        const int *directions = COURSES[lines][i % 2];
+        course *steps = &terrain->courses[lines][i % 2];
+        steps->gates[0] = terrain->moves->straight[directions[0] / 2];
+        if (terrain->is_simple) continue;
+        steps->gate_stride = lines == BY_ROWS ? GATE_STRIDE : 1;
+        for (int k = lines == BY_COLUMNS; k < 3; k++)
+            steps->gates[k] = lines == BY_ROWS ? gates_of(moves[directions[k]], first)
+                                               : terrain->moves->slanted[directions[k] / 2];
+    }
+}
+
 ALWAYS_INLINE void survey(const sweep *state, const tile *square, ground *terrain) {
     const passage *way = square->part->passage;
     move_planes moves = passage_planes(way, !state->forward);
-    const column_moves *columns = lazy_get(&way->columns[moves != way->moves]);
-    if (UNLIKELY(!columns)) columns = nav_view_columns(state->scene, square->part, !state->forward);
-#pragma GCC unroll 6
-    for (int i = 0; i < 6; i++) {
-        terrain->courses[BY_ROWS][i / 3].gates[i % 3] =
-            gates_of(moves[COURSES[BY_ROWS][i / 3][i % 3]], square->first);
-        terrain->courses[BY_COLUMNS][i / 3].gates[i % 3] =
-            gates_of(columns->moves[COURSES[BY_COLUMNS][i / 3][i % 3]], square->first);
-    }
+    const tiled_moves *tiled = lazy_get(&way->tiled[moves != way->moves]);
+    if (UNLIKELY(!tiled)) tiled = nav_view_tiled_moves(state->scene, square->part, !state->forward);
+    terrain->moves = &tiled->tiles[tile_number(square->first.col, square->first.row)];
+    prefetch(terrain->moves, sizeof *terrain->moves + 63);
     const census *map = surface_census(state->scene->map);
     bool is_level = state->forward ? map->max_cost == map->min_cost
                                    : tile_costs_at_most(square->part->site->cells, square->first,
                                                         map->min_cost);
     terrain->is_simple = !state->irregular && !state->cuts_corners &&
                          (is_level || !(state->forward || state->reversible));
+    find_gates(terrain, moves, square->first);
     if (is_level) {
         use_weights(terrain->courses[BY_ROWS], plain_weights[0], plain_weights[1]);
         use_weights(terrain->courses[BY_COLUMNS], plain_weights[0], plain_weights[1]);

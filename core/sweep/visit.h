@@ -7,7 +7,7 @@
 
 ALWAYS_INLINE row step_from(const course *steps, int k, int line, row distances) {
     return row_gate(row_add(distances, row_load(steps->weights[k] + line * TILE)),
-                    steps->gates[k][line * GATE_STRIDE]);
+                    steps->gates[k][line * steps->gate_stride]);
 }
 
 // The least of `next` and what the line before offers it.
@@ -17,7 +17,7 @@ ALWAYS_INLINE row relax(const course *steps, bool is_simple, int line, row dista
         return row_min(row_min(next, row_down(step_from(steps, 1, line, distances))),
                        row_up(step_from(steps, 2, line, distances)));
     }
-    unsigned open = steps->gates[0][line * GATE_STRIDE];
+    unsigned open = steps->gates[0][line];
     row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
     row slanted = row_gate(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
     return row_min(next,
@@ -163,11 +163,12 @@ ALWAYS_INLINE void offer_side(sweep *state, tile *square, const ground *terrain,
 }
 
 // `k` is 1 for the first lane and 2 for the last.
-ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const course *steps, int way, int k) {
+ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const ground *terrain, int way, int k) {
+    const course *steps = &terrain->courses[BY_ROWS][way];
     int y = way == ON ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
     int direction = COURSES[BY_ROWS][way][k];
     uint64_t offer = (uint64_t)((const lane *)square->distances)[index] + steps->weights[k][index];
-    if (!has_bit(steps->gates[k][y * GATE_STRIDE], x) || offer >= state->limit) return;
+    if (!has_bit(terrain->moves->slanted[direction / 2][x], y) || offer >= state->limit) return;
     tile *next = tile_beside(state, square, direction);
     if (UNLIKELY(!next) || offer >= edge_of(next, BY_ROWS, way)[TILE_MASK - x]) return;
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
@@ -203,8 +204,8 @@ static void visit(sweep *state, tile *square) {
     ground terrain;
     _Alignas(64) lane columns[TILE_CELLS];
     lane *forms[2] = {square->distances, columns};
-    if (square->rim) prefetch(square->rim, sizeof *square->rim);
     survey(state, square, &terrain);
+    if (square->rim) prefetch(square->rim, sizeof *square->rim);
     settle(state, square, &terrain, forms);
     if (UNLIKELY(nears_range(forms[BY_ROWS]))) state->overflowed = true;
     if (square->part->goals) find_arrival(state, square);
@@ -213,6 +214,6 @@ static void visit(sweep *state, tile *square) {
         int lines = i / 2, way = i % 2;
         row_store(edge_of(square, lines, way), row_load(forms[lines] + way * TILE_MASK * TILE));
         offer_side(state, square, &terrain, forms[lines], lines, way);
-        offer_corner(state, square, &terrain.courses[BY_ROWS][way], way, 1 + lines);
+        offer_corner(state, square, &terrain, way, 1 + lines);
     }
 }
