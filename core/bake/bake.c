@@ -108,7 +108,7 @@ static nav_result count_undercuts(nav_search *search, bake_task *task) {
     while (task->done < box_area(map->chunks)) {
         nav_cell chunk = box_cell(map->chunks, task->done++);
         const site *own = site_at(map, chunk);
-        bool may_differ = own->obstacles || task->is_borrowed;
+        bool may_differ = own->obstacles.lists || task->is_borrowed;
         if (may_differ) map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
         if (spend(search, may_differ ? 10000 : 50)) return NAV_PENDING;
     }

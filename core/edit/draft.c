@@ -220,8 +220,7 @@ static nav_result recount_undercuts(nav_search *search, draft *next) {
 }
 
 static int64_t composing_effort(const site *own) {
-    return (own->rough ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty) +
-           (own->obstacles ? own->obstacles->effort : 0);
+    return (own->rough ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty) + own->obstacles.effort;
 }
 
 nav_result nav_draft_step(nav_search *search, draft *next) {

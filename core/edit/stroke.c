@@ -102,7 +102,8 @@ nav_result nav_apply_stroke(nav_search *search, const stroke *mark, site *own, b
     // A chunk that left the window is compared with nothing, so its neighbours must forget it here.
     if (mark->kind == STROKE_WIPE) nav_site_forget(own, area);
     if (!mark->obstacle) return paint(search, mark, own, area);
-    bool done = mark->kind == STROKE_ADD ? nav_site_add_obstacle(memory, own, mark->obstacle)
-                                         : nav_site_remove_obstacle(memory, own, mark->obstacle);
+    bool done = mark->kind == STROKE_ADD
+                    ? nav_obstacles_add(memory, &own->obstacles, own->chunk, mark->obstacle)
+                    : nav_obstacles_remove(memory, &own->obstacles, own->chunk, mark->obstacle);
     return done ? NAV_OK : starve(search);
 }

@@ -13,7 +13,7 @@ static void destroy_site(void *object) {
     site *old = object;
     release(old->terrain);
     release(old->cells);
-    release(old->obstacles);
+    release(old->obstacles.lists);
     release(old->rises);
     release(old->heights);
     release(old->exits);
@@ -29,7 +29,7 @@ site *nav_site_copy_bare(nav_memory *memory, const site *source, nav_cell chunk)
                   .chunk = chunk,
                   .terrain = retain(source->terrain),
                   .cells = retain(source->cells),
-                  .obstacles = retain(source->obstacles),
+                  .obstacles = {retain(source->obstacles.lists), source->obstacles.effort},
                   .heights = retain(source->heights),
                   .exits = retain(source->exits),
                   .edges = retain(source->edges),
@@ -56,62 +56,6 @@ void nav_site_forget(site *own, box changed) {
         }
 }
 
-// The site's list, unshared and with room for one more.
-static obstacle_list *own_list(nav_memory *memory, site *own) {
-    const obstacle_list *old = own->obstacles;
-    if (old && !is_shared(old) && old->count < old->capacity) return (obstacle_list *)old;
-    size_t count = old ? old->count : 0, capacity = count + count / 4 + 2;
-    obstacle_list *new = counted_create(
-        memory, sizeof *new + capacity *(sizeof *new->items + sizeof *new->spans), nav_free);
-    if (!new) return NULL;
-    new->count = count;
-    new->capacity = capacity;
-    new->effort = old ? old->effort : 0;
-    new->spans = (uint32_t *)(void *)(new->items + capacity);
-    if (old) memcpy(new->items, old->items, count * sizeof *new->items);
-    if (old) memcpy(new->spans, old->spans, count * sizeof *new->spans);
-    release(old);
-    own->obstacles = new;
-    return new;
-}
-
-static uint32_t spans_of(const site *chunk, box area) {
-    box whole = box_of_chunk(chunk->chunk), part = box_coarsened(box_overlap(area, whole), 2);
-    return (uint32_t)(bit_span(part.x0 - whole.x0 / 4, part.x1 - whole.x0 / 4) |
-                      bit_span(part.y0 - whole.y0 / 4, part.y1 - whole.y0 / 4) << 16);
-}
-
-static bool spans_meet(uint32_t a, uint32_t b) {
-    return ((uint16_t)(a & b) != 0) & ((a & b) >> 16 != 0);
-}
-
-static int64_t effort_of(const obstacle *item) {
-    return item->outline.count ? CHUNK * outline_effort(&item->outline) : 2;
-}
-
-bool nav_site_add_obstacle(nav_memory *memory, site *own, const obstacle *added) {
-    obstacle_list *list = own_list(memory, own);
-    if (!list) return false;
-    list->effort += effort_of(added);
-    list->spans[list->count] = spans_of(own, added->outline.bounds);
-    list->items[list->count++] = added;
-    return true;
-}
-
-bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *removed) {
-    obstacle_list *list = own_list(memory, own);
-    if (!list) return false;
-    size_t index = 0;
-    while (list->items[index] != removed) index++;
-    list->effort -= effort_of(removed);
-    list->items[index] = list->items[--list->count];
-    list->spans[index] = list->spans[list->count];
-    if (list->count) return true;
-    release(list);
-    own->obstacles = NULL;
-    return true;
-}
-
 // Lays a cost on cells of a row, where no obstacle has laid a higher one.
 static bool lay_cost(nav_memory *memory, site *own, int y, uint64_t mask, uint64_t laid,
                      float cost) {
@@ -125,10 +69,8 @@ static bool lay_cost(nav_memory *memory, site *own, int y, uint64_t mask, uint64
 // Paints the obstacles that carry a cost, and collects the cells under the others.
 static bool lay_obstacles(nav_memory *memory, site *own, uint64_t blocked[CHUNK]) {
     uint64_t laid[CHUNK] = {0}, covered[CHUNK];
-    uint32_t dirty = spans_of(own, own->dirty);
-    for (size_t i = 0; own->obstacles && i < own->obstacles->count; i++) {
-        if (!spans_meet(own->obstacles->spans[i], dirty)) continue;
-        const obstacle *item = own->obstacles->items[i];
+    obstacle_cursor near = nav_obstacles_near(&own->obstacles, own->dirty);
+    for (const obstacle *item; (item = nav_obstacles_next(&near));) {
         box area = box_overlap(item->outline.bounds, own->dirty);
         if (box_is_empty(area)) continue;
         nav_outline_cover(&item->outline, area, covered);
@@ -147,7 +89,7 @@ bool nav_site_compose(nav_memory *memory, site *own, bool has_relief) {
     uint64_t blocked[CHUNK] = {0}, any_water = 0;
     for (int y = 0; has_relief && y < CHUNK; y++)
         any_water |= blocked[y] = own->terrain->open[y] & ~own->heights->open[y];
-    if (!own->obstacles && !any_water) {
+    if (!own->obstacles.lists && !any_water) {
         release(own->cells);
         own->cells = retain(own->terrain);
         return true;
@@ -206,18 +148,14 @@ static bool claim_cells(const obstacle *item, box limit, uint64_t taken[CHUNK]) 
 }
 
 bool nav_site_is_crowded(const site *chunk, uint64_t tick, bool has_relief) {
-    const obstacle_list *list = chunk->obstacles;
-    if (!list) return false;
+    if (!chunk->obstacles.lists) return false;
     uint64_t taken[CHUNK];
     for (int y = 0; y < CHUNK; y++)
         taken[y] = ~chunk->terrain->open[y] | (has_relief ? ~chunk->heights->open[y] : 0);
-    uint32_t dirty = spans_of(chunk, chunk->dirty);
-    for (size_t i = 0; i < list->count; i++)
-        if (spans_meet(list->spans[i], dirty) && list->items[i]->tick != tick)
-            claim_cells(list->items[i], chunk->dirty, taken);
-    for (size_t i = 0; i < list->count; i++)
-        if (spans_meet(list->spans[i], dirty) && list->items[i]->tick == tick &&
-            claim_cells(list->items[i], chunk->dirty, taken))
-            return true;
+    obstacle_cursor older = nav_obstacles_near(&chunk->obstacles, chunk->dirty), newer = older;
+    for (const obstacle *item; (item = nav_obstacles_next(&older));)
+        if (item->tick != tick) claim_cells(item, chunk->dirty, taken);
+    for (const obstacle *item; (item = nav_obstacles_next(&newer));)
+        if (item->tick == tick && claim_cells(item, chunk->dirty, taken)) return true;
     return false;
 }

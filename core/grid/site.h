@@ -1,32 +1,8 @@
 // One chunk of one revision: its cells, what lies on them, and the data derived from them.
 #pragma once
 
-#include "base/registry.h"
 #include "grid/cells.h"
-#include "grid/outline.h"
-#include "nav/edit.h"
-
-typedef struct {
-    record record;
-    nav_shape shape; // as it was given
-    outline outline;
-    float cost;
-    uint32_t profiles;
-    uint64_t tick;      // of the edit that put it
-    nav_point points[]; // a polygon's corners in the world, then in cells
-} obstacle;
-
-// The obstacles whose bounds meet a chunk. The grid's registry owns them: a site never outlives
-// one, since removing an obstacle replaces every site that lists it.
-typedef struct {
-    counted head;
-    size_t count, capacity;
-    int64_t effort; // of laying them all
-    // For each item, the columns and rows of the chunk that it meets, as a bit for every four. An
-    // edit reads only the obstacles near it.
-    uint32_t *spans;
-    const obstacle *items[];
-} obstacle_list;
+#include "grid/obstacles.h"
 
 // Entering a cell got dearer, or setting out from it did; a new height may do both. Or it is an end
 // of a link that went or got dearer.
@@ -70,7 +46,7 @@ typedef struct {
     nav_cell chunk;
     const cell_block *terrain;
     const cell_block *cells; // the terrain with the obstacles on it
-    const obstacle_list *obstacles;
+    obstacle_set obstacles;
     const cell_block *heights; // in the place of costs; a cell is open if it has a dry floor
     const exit_block *exits;   // may be NULL
     const edge_block *edges;
@@ -94,8 +70,6 @@ static inline float site_height(const site *chunk, nav_cell cell) {
 }
 
 // These change a site that is not shared. They return false if memory runs out.
-bool nav_site_add_obstacle(nav_memory *memory, site *own, const obstacle *added);
-bool nav_site_remove_obstacle(nav_memory *memory, site *own, const obstacle *removed);
 // Brings `cells` up to date within `dirty`.
 bool nav_site_compose(nav_memory *memory, site *own, bool has_relief);
 // Notes that the cells `rows` rose at `tick`, and forgets what happened up to `horizon`.
