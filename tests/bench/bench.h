@@ -80,15 +80,17 @@ double time_field(const nav_grid *grid, nav_cell goal);
 double check_costs(const nav_grid *grid, const map *level);
 
 double cpu_micros(void);
+#define TIME(...)                                                                                  \
+    ({                                                                                             \
+        double time_began = cpu_micros();                                                          \
+        __VA_ARGS__;                                                                               \
+        cpu_micros() - time_began;                                                                 \
+    })
 // The least time that the statement takes in PASSES runs.
 #define BEST_TIME(...)                                                                             \
     ({                                                                                             \
         double best_time = INFINITY;                                                               \
-        for (int pass = 0; pass < PASSES; pass++) {                                                \
-            double started = cpu_micros();                                                         \
-            __VA_ARGS__;                                                                           \
-            best_time = fmin(best_time, cpu_micros() - started);                                   \
-        }                                                                                          \
+        for (int pass = 0; pass < PASSES; pass++) best_time = fmin(best_time, TIME(__VA_ARGS__));  \
         best_time;                                                                                 \
     })
 

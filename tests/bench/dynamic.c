@@ -82,10 +82,13 @@ static double measure_run(const char *scenario) {
     REQUIRE(game);
     read_patches(game, scenario);
     read_commands(game, scenario);
-    double whole = BEST_TIME(play(game, false));
     play(game, true);
-    double alone = BEST_TIME(for (int i = 0; i < game->turn_count; i++)
-                                 ask(game->turns[i].grid, &game->turns[i].asked));
+    double whole = INFINITY, alone = INFINITY;
+    for (int pass = 0; pass < PASSES; pass++) {
+        whole = fmin(whole, TIME(play(game, false)));
+        alone = fmin(alone, TIME(for (int i = 0; i < game->turn_count; i++)
+                                     ask(game->turns[i].grid, &game->turns[i].asked)));
+    }
     printf("  %-40s %10.1f %10.1f %8.2f\n", strrchr(scenario, '/') + 1, whole / 1000, alone / 1000,
            whole / alone);
     for (int i = 0; i < game->turn_count; i++) nav_grid_release(game->turns[i].grid);

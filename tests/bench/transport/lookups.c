@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { POINT_COUNT = 1 << 16, PASSES = 200 };
+enum { POINT_COUNT = 1 << 16, PASSES = 2000 };
 
 static nav_point points[POINT_COUNT], viewed[POINT_COUNT], bare[POINT_COUNT];
 
@@ -24,17 +24,13 @@ static __attribute__((noinline)) void read_bare(const navd_field *field) {
         bare[i] = nav_direction_vector(directions[(int)points[i].y * cols + (int)points[i].x]);
 }
 
-static double best_nanoseconds(void (*pass)(const navd_field *), const navd_field *field) {
-    double best = INFINITY;
-    for (int i = 0; i < PASSES; i++) {
-        struct timespec start, end;
-        clock_gettime(CLOCK_MONOTONIC, &start);
-        pass(field);
-        clock_gettime(CLOCK_MONOTONIC, &end);
-        best = fmin(best, (double)(end.tv_sec - start.tv_sec) * 1e9 +
-                              (double)(end.tv_nsec - start.tv_nsec));
-    }
-    return best / POINT_COUNT;
+static double nanoseconds(void (*pass)(const navd_field *), const navd_field *field) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    pass(field);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    return ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
+           POINT_COUNT;
 }
 
 int main(int argc, char **argv) {
@@ -44,7 +40,12 @@ int main(int argc, char **argv) {
     if (!field) return 1;
     for (int i = 0; i < POINT_COUNT; i++)
         points[i] = (nav_point){drand48() * field->area.cols, drand48() * field->area.rows};
-    printf("%.3f %.3f\n", best_nanoseconds(read_view, field), best_nanoseconds(read_bare, field));
+    double by_view = INFINITY, by_array = INFINITY;
+    for (int i = 0; i < PASSES; i++) {
+        by_view = fmin(by_view, nanoseconds(read_view, field));
+        by_array = fmin(by_array, nanoseconds(read_bare, field));
+    }
+    printf("%.3f %.3f\n", by_view, by_array);
     bool agree = true;
     for (int i = 0; i < POINT_COUNT; i++)
         agree = agree && viewed[i].x == bare[i].x && viewed[i].y == bare[i].y;
