@@ -310,7 +310,7 @@ static bool is_dead_end(const jps *state, nav_cell cell) {
     const bake_table *table = state->bound.table;
     if (!table->pockets) return false;
     pocket here = *pocket_at(table, cell);
-    return !(pockets_meet(here, state->bound.numbers) | pockets_meet(here, state->first));
+    return !(pockets_meet(here, state->bound.numbers) || pockets_meet(here, state->first));
 }
 
 static void file_new_nodes(jps *state) {
