@@ -248,6 +248,8 @@ static void submit(connection *c) {
 }
 
 static size_t receive(connection *c, text input) {
+    // Some clients end a body with a line break. It does not begin a request, which could stall.
+    if (!c->incoming && (input.data[0] == '\r' || input.data[0] == '\n')) return 1;
     if (!connection_begin_request(c, sizeof(http_exchange))) return 0;
     http_state *h = &c->http;
     size_t allowed = c->server->service->settings->max_header - h->overhead;

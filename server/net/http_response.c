@@ -62,10 +62,11 @@ static void write_head(buffer *out, const call *finished) {
 }
 
 static void write_response(connection *c, call *finished) {
+    http_exchange *exchange = finished->envelope;
+    exchange->is_last |= c->is_ending && c->session.submitted == 1;
     if (finished->error.code) call_encode_error(finished, ENCODING_JSON);
     write_head(&c->output, finished);
-    if (((http_exchange *)finished->envelope)->verb != HTTP_HEAD)
-        connection_send(c, &finished->output);
+    if (exchange->verb != HTTP_HEAD) connection_send(c, &finished->output);
 }
 
 // Events wait in their call's output while an earlier response is not yet sent.

@@ -1,5 +1,8 @@
 #include "net/watchdog.h"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
 #include "net/connection.h"
 
 // So many bytes of a request count as progress. A dribble does not.
@@ -11,9 +14,20 @@ static bool may_idle(const connection *c) {
            access_is_granted(c->server->service->settings, c->stream.shown);
 }
 
+// The kernel holds megabytes, and asks for more only when a third of them have gone. Until then a
+// slow reader's progress shows only here.
+static uint64_t held_by_kernel(const connection *c) {
+    uv_os_fd_t socket;
+    int size = 0;
+    if (uv_fileno(&c->socket.handle, &socket) == 0) ioctl(socket, SIOCOUTQ, &size);
+    return (uint64_t)size;
+}
+
 static sighting look_at(const connection *c) {
     size_t unsent = uv_stream_get_write_queue_size(&c->socket.stream);
-    if (unsent) return (sighting){.doing = READING_REPLIES, .progress = c->bytes_sent - unsent};
+    if (unsent)
+        return (sighting){.doing = READING_REPLIES,
+                          .progress = c->bytes_sent - unsent - held_by_kernel(c)};
     if (c->session.listeners && c->protocol == &http_protocol)
         return (sighting){.doing = LISTENING, .progress = c->bytes_sent};
     if (c->is_ending || c->session.submitted > c->session.listeners)

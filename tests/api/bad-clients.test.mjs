@@ -49,6 +49,23 @@ describe("a client that stalls", { timeout: 120000 }, () => {
     waiter.socket.destroy();
   });
 
+  it("is only idle after a line break that follows a request", async () => {
+    const connection = daemon.openHttp().write(`${httpRequest("GET", "/healthz")}\r\n`);
+    await connection.response();
+    await connection.closed;
+    assert.equal(`${connection.received}`, "");
+  });
+
+  it("is not one that reads slowly", () =>
+    withDaemon(["--max-stall-ms", "1000"], async (own) => {
+      const { name } = await own.grid(null, { cols: 2048, rows: 1024 });
+      const { socket } = own.openHttp().write(httpRequest("GET", `/v1/grids/${name}/cells`));
+      await new Promise((resolve) => socket.removeAllListeners("data").on("readable", resolve));
+      for (let i = 0; i < 50; i++) await sleep(50, socket.read(32 << 10));
+      assert.equal(await own.metric("navd_timeouts_total"), 0);
+      socket.destroy();
+    }));
+
   it("is dropped when it reads nothing", async () => {
     const { name } = await daemon.grid(null, { cols: 512, rows: 512 });
     const before = await daemon.metric("navd_timeouts_total");

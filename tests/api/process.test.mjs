@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Client, block, cell, fails } from "./support/client.mjs";
 import { Daemon, launch, temporaryDirectory, withDaemon } from "./support/daemon.mjs";
-import { CostMap, seeded } from "./support/maps.mjs";
+import { CostMap, endlessWork, seeded } from "./support/maps.mjs";
 import { root } from "./support/schema.mjs";
 import { httpRequest } from "./support/sockets.mjs";
 
@@ -92,6 +92,18 @@ describe("the process", () => {
     writeFileSync(path, "precious");
     await assertExits(flags, 1, /address already in use/);
     assert.equal(readFileSync(path, "utf8"), "precious");
+  });
+
+  it("says that a connection closes in its last answer before a stop", async () => {
+    const daemon = await new Daemon().start(["--stop-timeout-ms", "50"]);
+    const work = await endlessWork(daemon);
+    const request = httpRequest("POST", `/v1/grids/${work.grid}/paths`, work);
+    const connection = daemon.openHttp().write(request.repeat(2) + httpRequest("GET", "/healthz"));
+    while (!(await daemon.metric('navd_requests_total{method="CheckHealth"}')));
+    const stopped = daemon.stop();
+    for (const isLast of [false, false, true])
+      assert.equal((await connection.response()).head.includes("Connection: close"), isLast);
+    await stopped;
   });
 
   it("loads a folder of maps, or says which one is bad", async () => {
