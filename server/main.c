@@ -1,7 +1,9 @@
 // navd: reads the settings, starts the service and the server, and runs until it is told to stop.
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "net/server.h"
@@ -118,10 +120,17 @@ static void allow_more_descriptors(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// A socket or the store would otherwise take a closed one's number, and be sent the log.
+static void open_standard_streams(void) {
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
+}
+
 static void start(const settings *options, failure *error) {
     static process self;
     log_configure(options->log_level, options->log_format == LOG_AS_JSON);
     signal(SIGPIPE, SIG_IGN);
+    open_standard_streams();
     allow_more_descriptors();
     nav_memory *memory = nav_memory_create(&(nav_memory_def){.limit = options->max_memory});
     if (!memory) {

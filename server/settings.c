@@ -11,6 +11,9 @@
 #define AT(member) offsetof(settings, member)
 #define GIB (UINT64_C(1) << 30)
 
+// With much less, the daemon would start and then have no room to accept a client.
+enum { LEAST_MEMORY = 64 << 10 };
+
 const setting setting_table[] = {
     {"listen", "ADDR", SETTING_LIST, AT(listen), "127.0.0.1:7420", 0, 0,
      "HOST:PORT or unix:PATH; repeatable; port 0 picks a free one"},
@@ -128,7 +131,12 @@ static bool assign_number(const setting *row, const char *value, uint64_t *numbe
 
 // The rest is for what the daemon cannot count: its code, stacks, sockets and the heap's waste.
 static bool assign_memory(const setting *row, const char *value, uint64_t *size, failure *error) {
-    if (!text_is_any_case(text_of(value), "auto")) return assign_number(row, value, size, error);
+    if (!text_is_any_case(text_of(value), "auto"))
+        return assign_number(row, value, size, error) &&
+               (!*size || *size >= LEAST_MEMORY ||
+                fail_invalid(error,
+                             "%s is under 64K; a size is in bytes unless it ends in K, M or G",
+                             value));
     uint64_t limit = cgroup_memory("");
     *size = limit == NO_CGROUP_LIMIT ? 0 : limit / 4 * 3;
     return true;
@@ -179,15 +187,19 @@ static const setting *find_flag(text flag, failure *error) {
     return NULL;
 }
 
+// After an unset shell variable, the next word is missing or is another flag.
+static const char *value_in(const char *word) {
+    return word && strncmp(word, "--", 2) != 0 ? word : "";
+}
+
 static bool read_flags(settings *s, char **words, bool *given, failure *error) {
     for (; *words; words++) {
         text word = text_of(strcmp(*words, "-h") == 0 ? "--help" : *words);
         const char *value = strchr(*words, '=') ? strchr(*words, '=') + 1 : NULL;
         const setting *row = find_flag(text_cut(&word, '='), error);
         if (!row) return false;
-        if (!value) value = *row->value_name ? *++words : "true";
-        if (!value || (!*value && row->kind == SETTING_LIST))
-            return fail_invalid(error, "--%s needs a value", row->name);
+        if (!value) value = *row->value_name ? value_in(*++words) : "true";
+        if (!*value) return fail_invalid(error, "--%s needs a value", row->name);
         if (!assign(s, row, value, error)) return failure_prefix(error, "--%s: ", row->name);
         given[row - setting_table] = true;
     }
@@ -241,11 +253,12 @@ bool settings_read(settings *s, int argc, char **argv, failure *error) {
     *s = (settings){0};
     bool given[COUNT_OF(setting_table)] = {0};
     if (argc > 1 && !read_flags(s, argv + 1, given, error)) return false;
+    if (s->help || s->version) return true;
     for (size_t i = 0; i < setting_count; i++) {
         const setting *row = &setting_table[i];
         if (!given[i] && row->kind != SETTING_SWITCH && !read_variable(s, row, error)) return false;
     }
-    return s->help || s->version || read_token(s, error);
+    return read_token(s, error);
 }
 
 void settings_print_help(FILE *out) {

@@ -88,8 +88,11 @@ static size_t edit_distance(text typed, const char *name) {
     return row[size];
 }
 
+// A name that was cut short ranks between one slip and two.
 void name_guess_offer(name_guess *best, const char *name) {
-    size_t distance = edit_distance(best->typed, name);
+    size_t distance = 2 * edit_distance(best->typed, name);
+    if (best->typed.size >= 3 && strncmp(name, best->typed.data, best->typed.size) == 0)
+        distance = smaller(distance, 3);
     if (best->name && distance >= best->distance) return;
     best->name = name;
     best->distance = distance;

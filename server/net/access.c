@@ -64,8 +64,10 @@ static bool is_private_name(text name) {
 static bool is_allowed_host(const settings *s, text host) {
     if (!host.size || host.data[0] == '[') return true;
     text name = text_cut(&host, ':');
-    for (size_t i = 0; i < s->allow_host.count; i++)
-        if (is_same_name(name, s->allow_host.items[i])) return true;
+    for (size_t i = 0; i < s->allow_host.count; i++) {
+        text allowed = s->allow_host.items[i];
+        if (is_same_name(name, text_cut(&allowed, ':'))) return true;
+    }
     return is_private_name(name);
 }
 

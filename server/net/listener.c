@@ -1,6 +1,7 @@
 #include "net/listener.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <netdb.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -26,6 +27,12 @@ static void remove_dead_socket(const struct sockaddr_un *address) {
     close(probe);
 }
 
+// libuv would report a missing one as "permission denied".
+static bool check_folder(struct sockaddr_un address, failure *error) {
+    const char *folder = dirname(address.sun_path);
+    return access(folder, F_OK) == 0 || fail_invalid(error, "%s: %s", folder, strerror(errno));
+}
+
 static bool bind_unix(listener *l, uv_loop_t *loop, text path, failure *error) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     // libuv would cut a longer path short without a word.
@@ -35,7 +42,8 @@ static bool bind_unix(listener *l, uv_loop_t *loop, text path, failure *error) {
     memcpy(address.sun_path, path.data, path.size);
     remove_dead_socket(&address);
     snprintf(l->url, sizeof l->url, "unix:%s", address.sun_path);
-    return check_status(uv_pipe_init(loop, &l->socket.pipe, 0), error) &&
+    return check_folder(address, error) &&
+           check_status(uv_pipe_init(loop, &l->socket.pipe, 0), error) &&
            check_status(uv_pipe_bind(&l->socket.pipe, address.sun_path), error);
 }
 
@@ -44,7 +52,8 @@ static struct addrinfo *resolve(text address, failure *error) {
     snprintf(copy, sizeof copy, "%.*s", (int)address.size, address.data);
     char *host = copy, *colon = strrchr(copy, ':');
     uint64_t port;
-    if (!colon || colon == copy || !text_to_unsigned(text_of(colon + 1), &port) || port > 65535) {
+    if (!colon || colon == copy || strchr(copy, '/') ||
+        !text_to_unsigned(text_of(colon + 1), &port) || port > 65535) {
         fail_invalid(error, "expected HOST:PORT with a port up to 65535, or unix:PATH");
         return NULL;
     }

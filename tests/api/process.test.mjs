@@ -63,6 +63,30 @@ describe("the process", () => {
     );
   });
 
+  it("refuses a flag whose value was left out", async () => {
+    for (const flag of ["--token-file", "--data-dir", "--maps"])
+      for (const words of [[flag, ""], [`${flag}=`], [flag, "--allow-anonymous"]])
+        await assertExits([...words, "--listen", "nonsense"], 2, /needs a value/);
+  });
+
+  it("names the real mistake in a setting", async () => {
+    const missing = join(temporaryDirectory(), "missing");
+    await assertExits(["--listen", `unix:${missing}/s`], 1, /missing: No such file or directory/);
+    await assertExits(["--listen", "http://127.0.0.1:0"], 1, /expected HOST:PORT/);
+    await assertExits(["--listen", "nonsense", "--max-memory", "512"], 2, /512 is under 64K/);
+    await assertExits(["--token", "x"], 2, /did you mean --token-file/);
+    assert.equal((await launch(["--help"], { env: { NAVD_WORKERS: "many" } }).exited).code, 0);
+  });
+
+  it("runs with standard input and error closed", () =>
+    withDaemon([], (daemon) => daemon.rest("CheckHealth"), { shell: "exec <&- 2>&-" }));
+
+  it("ignores a port in --allow-host", () =>
+    withDaemon(["--allow-host", "nav.example:7420"], async (daemon) => {
+      const request = "GET /v1/grids HTTP/1.1\r\nHost: nav.example:7420\r\n\r\n";
+      assert.equal((await daemon.openHttp().write(request).response()).status, 200);
+    }));
+
   it("fails on a port that is taken", async () => {
     await withDaemon([], ({ address }) =>
       assertExits(
