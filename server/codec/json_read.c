@@ -24,8 +24,27 @@ void codec_init(void) {
     cJSON_InitHooks(&(cJSON_Hooks){allocate_node, keep_node});
 }
 
+// Python, for one, writes these bare.
+static bool is_not_finite(text value) {
+    text_skip(&value, "-");
+    return text_skip(&value, "NaN") || text_skip(&value, "Infinity");
+}
+
+// The name of the last member that begins before `at`, or nothing.
+static text name_before(text json, size_t at) {
+    const char *colon = memrchr(json.data, ':', at);
+    const char *close = colon ? memrchr(json.data, '"', (size_t)(colon - json.data)) : NULL;
+    const char *open = close ? memrchr(json.data, '"', (size_t)(close - json.data)) : NULL;
+    return open ? (text){open + 1, (size_t)(close - open - 1)} : (text){0};
+}
+
 static bool fail_syntax(const decoder *d, text json, size_t at, const char *problem) {
     text rest = {json.data + at, json.size - at < 20 ? json.size - at : 20};
+    text name = is_not_finite(rest) ? name_before(json, at) : (text){0};
+    if (name.size)
+        return fail_invalid(d->error,
+                            "invalid JSON at byte %zu: \"%.*s\" must be finite, near '%.*s'", at,
+                            TEXT_QUOTE(name), TEXT_QUOTE(rest));
     return fail_invalid(d->error, "invalid JSON at byte %zu: %s, near '%.*s'", at, problem,
                         TEXT_QUOTE(rest));
 }
@@ -82,7 +101,7 @@ static bool check_number(const decoder *d, text json, size_t *at) {
     return true;
 }
 
-static bool check_text(const decoder *d, text json) {
+static bool check_text(const decoder *d, text json, bool *is_closed) {
     size_t valid = text_valid_utf8(json), values = 1;
     if (valid < json.size) return fail_syntax(d, json, valid, "it is not UTF-8");
     int depth = 0;
@@ -102,10 +121,11 @@ static bool check_text(const decoder *d, text json) {
             return fail_syntax(d, json, at, "a control character");
         }
     }
+    *is_closed = depth == 0;
     return true;
 }
 
-static cJSON *parse(const decoder *d, text json) {
+static cJSON *parse(const decoder *d, text json, bool is_closed) {
     tree.arena = d->arena;
     tree.exhausted = false;
     // The position comes from here, because cJSON_GetErrorPtr is shared by all threads.
@@ -116,6 +136,8 @@ static cJSON *parse(const decoder *d, text json) {
     if (root && at == json.size) return root;
     if (tree.exhausted)
         fail_memory(d->error);
+    else if (!root && !is_closed && at + 1 >= json.size)
+        fail_syntax(d, json, at, "it ends inside a list or an object");
     else
         fail_syntax(d, json, at, root ? "text after the value" : "a syntax error");
     return NULL;
@@ -192,7 +214,8 @@ static message *read_object(const decoder *d, const location *at, const message_
 }
 
 const cJSON *parse_json(const decoder *d, text json) {
-    return check_text(d, json) ? parse(d, json) : NULL;
+    bool is_closed = false;
+    return check_text(d, json, &is_closed) ? parse(d, json, is_closed) : NULL;
 }
 
 message *decode_json(const decoder *d, const message_type *type, text json) {

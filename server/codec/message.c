@@ -63,6 +63,14 @@ bool field_is_present(const message *m, const message_field *field) {
 }
 
 // protobuf-c shows a map only as a list of messages of this shape.
+bool field_is_set(const message *m, const message_field *field) {
+    static const char zeros[sizeof(ProtobufCBinaryData)];
+    if (field_is_repeated(field)) return *field_count(m, field);
+    if (field_oneof_case(m, field)) return field_is_present(m, field);
+    if (field->type == PROTOBUF_C_TYPE_STRING) return **(char **)field_storage(m, field);
+    return memcmp(field_storage(m, field), zeros, field_value_size(field)) != 0;
+}
+
 bool field_is_map(const message_field *field) {
     const message_type *type = field->descriptor;
     return field->type == PROTOBUF_C_TYPE_MESSAGE && type->n_fields == 2 &&

@@ -32,6 +32,9 @@ size_t field_value_size(const message_field *field);
 // Whether a field that is not repeated has a value. One without presence always does.
 bool field_is_present(const message *m, const message_field *field);
 
+// Whether a field differs from that of a new message.
+bool field_is_set(const message *m, const message_field *field);
+
 bool field_is_map(const message_field *field);
 
 static inline bool field_is_repeated(const message_field *field) {

@@ -112,6 +112,8 @@ static bool store_pair(const decoder *d, const location *at, char *value, messag
 }
 
 static bool set_value(const decoder *d, location at, message *m, char *value) {
+    bool holds_one = !field_is_repeated(at.field) && at.field->type != PROTOBUF_C_TYPE_MESSAGE;
+    if (holds_one && field_is_set(m, at.field)) return fail_at(d, &at, "is given twice");
     void *slot = open_slot(d, &at, m);
     if (!slot) return false;
     if (at.field->type == PROTOBUF_C_TYPE_MESSAGE) return store_pair(d, &at, value, slot);
@@ -123,6 +125,7 @@ static bool set_value(const decoder *d, location at, message *m, char *value) {
 static bool set_field(const decoder *d, location at, message *m, char *value) {
     bool splits = field_is_repeated(at.field) && at.field->type != PROTOBUF_C_TYPE_MESSAGE &&
                   at.field->type != PROTOBUF_C_TYPE_STRING;
+    if (splits && !*value) return true;
     for (char *comma; splits && (comma = strchr(value, ',')); value = comma + 1) {
         *comma = '\0';
         if (!set_value(d, at, m, value)) return false;
@@ -203,5 +206,5 @@ bool decode_path_variable(const decoder *d, message *m, text name, text value) {
         if (*given && strcmp(given, plain) != 0)
             return fail_at(d, &at, "is \"%.64s\", but the URL's path says \"%.64s\"", given, plain);
     }
-    return set_field(d, at, m, plain);
+    return store_string(d, &at, plain, field_storage(m, at.field));
 }

@@ -153,7 +153,7 @@ static bool convert_number(const message_field *field, double value, void *slot)
 bool store_number(const decoder *d, const location *at, double value, void *slot) {
     return convert_number(at->field, value, slot) ||
            fail_expected(d, at, "%.15g%s", value,
-                         fabs(value) >= 0x1p53 && field_value_size(at->field) == sizeof(uint64_t)
+                         fabs(value) >= 0x1p53 && range_of(at->field).most > UINT32_MAX
                              ? "; from 2^53 on, a whole number is exact only as a string"
                              : "");
 }

@@ -146,14 +146,16 @@ describe("encodings", () => {
     const before = await put('{"text":["."]}');
     const bad = [
       ['{"cols":1', /invalid JSON/],
+      ['{"origin":{"x":1}', /ends inside a list or an object/],
       ['{"cols":1,}', /invalid JSON/],
       ['{"cols":1,', /invalid JSON/],
       ['{"cols":1} x', /byte 11: text after the value/],
       ['{"cols":1}\0', /control character/],
       ['{"cols":01}', /malformed number/],
       ['{"cols":1.}', /malformed number/],
-      ['{"cellSize":NaN}', /invalid JSON/],
-      ['{"cellSize":1e999}', /^cellSize: expected a finite number/],
+      ['{"cellSize":NaN}', /invalid JSON at byte 12: "cellSize" must be finite/],
+      ['{"origin": {"x": 1, "y": -Infinity}}', /"y" must be finite/],
+      ['{"cellSize":1e999}', /^cellSize: expected a finite number, got inf$/],
       ['{"origin":{"x":"NaN"}}', /^origin\.x: expected a finite number, got "NaN"/],
       ['{"text":[".\\u0000#"]}', /\\u needs four/],
       ['{"text":[".\\uZZZZ#"]}', /\\u needs four/],
@@ -285,6 +287,8 @@ describe("encodings", () => {
       ["path?from=1,2,3", /^from\.y: expected a finite number/],
       ["path?from=nan,2", /^from\.x: expected a finite number/],
       ["path?from=cell:1.5,2", /^from\.col: expected a whole number/],
+      ["path?from=1,1&to=2,1&to=3,1", /^to\.x: is given twice/],
+      ["path?radius=0&radius=1", /^radius: is given twice/],
       ["path?pruning=maybe", /^pruning: expected true or false/],
       ["path?output.x=1", /^output: has no field "x"/],
       ["paths?queries=1,2", /^queries\[0\]: expected a pair/],
@@ -293,6 +297,8 @@ describe("encodings", () => {
     ];
     for (const [route, message] of bad) await isInvalid(get(route), message);
     await isInvalid(put('{"text":[".",".","."]}', "?text=."), /^text: is given both/);
+    await isInvalid(put('{"cols":1,"rows":1}', "?cols=2"), /^cols: is given twice/);
+    assert.deepEqual((await get("sight?segments=")).clear, []);
   });
 
   it("fills one message of a list from the query string until a field repeats", async () => {

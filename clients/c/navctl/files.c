@@ -33,18 +33,10 @@ bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData
     return ok;
 }
 
-static bool is_set(const message *m, const message_field *field) {
-    static const char zeros[sizeof(ProtobufCBinaryData)];
-    if (field_is_repeated(field)) return *field_count(m, field);
-    if (field_oneof_case(m, field)) return field_is_present(m, field);
-    if (field->type == PROTOBUF_C_TYPE_STRING) return **(char **)field_storage(m, field);
-    return memcmp(field_storage(m, field), zeros, field_value_size(field)) != 0;
-}
-
 static void fill_unset(message *m, const message *defaults) {
     const message_field *fields = m->descriptor->fields;
     for (const message_field *field = fields; field < fields + m->descriptor->n_fields; field++) {
-        if (is_set(m, field) || !is_set(defaults, field)) continue;
+        if (field_is_set(m, field) || !field_is_set(defaults, field)) continue;
         size_t size = field_is_repeated(field) ? sizeof(void *) : field_value_size(field);
         memcpy(field_storage(m, field), field_storage(defaults, field), size);
         if (field_is_repeated(field)) *field_count(m, field) = *field_count(defaults, field);
