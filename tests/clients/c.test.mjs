@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -52,6 +52,9 @@ test(
 
     const file = join(temporaryDirectory(), "hall.snapshot");
     await json(`save hall ${file}`);
+    chmodSync(file, 0o600);
+    await json(`save hall ${file}`);
+    assert.equal(statSync(file).mode & 0o777, 0o600);
     await json(`restore copy ${file}`);
     assert.equal((await navctl("draw copy --field exit")).stdout, picture);
     assert.equal((await json("call getgrid -", 0, '{"grid":"copy"}')).cellSize, 2);
@@ -89,6 +92,20 @@ test(
   }),
 );
 
+test(
+  "navctl call prints the events of StreamEvents",
+  withNav(async (nav, { daemon }) => {
+    const navctl = navctlAt(daemon.address);
+    await navctl("create g --cols 1 --rows 1");
+    const listening = navctl('call StreamEvents {"grid":"g"}');
+    const metrics = async () => (await fetch(`http://${daemon.address}/metrics`)).text();
+    while (!(await metrics()).includes("\nnavd_listeners 1"));
+    await navctl("edit g clearObstacles");
+    await navctl("delete g");
+    assert.match((await listening).stdout, /"OPENED".*\n.*"EDITED".*\n.*"DELETED"/);
+  }),
+);
+
 test("both clients get in with the token, and say so without it", async () => {
   const file = join(temporaryDirectory(), "token");
   const token = "a-token-of-the-test-0123456789";
@@ -121,6 +138,7 @@ test("navctl explains its usage without a daemon", async () => {
     const result = await navctl(line);
     assert.equal(result.code, code, line);
     assert.match(code ? result.stderr : result.stdout, words);
+    if (code) assert.match(JSON.parse((await navctl(`${line} 1 --json`)).stdout).code, /^\w+$/, line);
   }
 });
 

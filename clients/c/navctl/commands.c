@@ -156,7 +156,7 @@ static int run_call(invocation *in) {
     if (!(in->request = decode_json(&in->decoder, in->method->input, json)))
         return complain_of_usage(in);
     in->as_json = true;
-    return run_plain(in);
+    return in->method->output == &navd__v1__event__descriptor ? run_events(in) : run_plain(in);
 }
 
 #define MANY SIZE_MAX

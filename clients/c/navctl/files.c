@@ -67,8 +67,10 @@ bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryDat
     if (strcmp(path, "-") == 0)
         return fwrite(file.data, 1, file.len, stdout) == file.len || fail_file(in, "write", path);
     struct stat old;
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    bool exists = lstat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
         return write_to(path, "wb", file) || fail_file(in, "write", path);
+    if (exists) umask(~old.st_mode & ACCESSPERMS); // so that the new file has the same permissions
     char *draft;
     if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0) return fail_memory(in->decoder.error);
     bool ok =

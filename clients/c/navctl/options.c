@@ -150,6 +150,12 @@ static bool read_word(invocation *in, char ***at, char **end, bool allows_option
     return true;
 }
 
+// For an error that came before --json was reached.
+static bool fail_before(invocation *in, char **at, char **end) {
+    for (; at < end && strcmp(*at, "--") != 0; at++) in->as_json |= strcmp(*at, "--json") == 0;
+    return false;
+}
+
 bool read_command_line(invocation *in, int count, char **words) {
     in->connection = (navd_client_def){getenv("NAVD_ADDRESS"), getenv("NAVD_TOKEN"),
                                        DEFAULT_TIMEOUT_SECONDS * 1000};
@@ -159,7 +165,7 @@ bool read_command_line(invocation *in, int count, char **words) {
         if (allows_options && strcmp(*at, "--") == 0)
             allows_options = false;
         else if (!read_word(in, &at, words + count, allows_options))
-            return false;
+            return fail_before(in, at, words + count);
     }
     if (in->wants_help) return true;
     return in->command ? place_arguments(in) : fail_invalid(in->decoder.error, "give a command");
