@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { Client, block, cell, fails } from "./support/client.mjs";
 import { Daemon, launch, temporaryDirectory, withDaemon } from "./support/daemon.mjs";
-import { CostMap, seeded } from "./support/maps.mjs";
+import { CostMap, endlessWork, seeded } from "./support/maps.mjs";
 import { root } from "./support/schema.mjs";
 import { httpRequest } from "./support/sockets.mjs";
 
@@ -63,6 +63,30 @@ describe("the process", () => {
     );
   });
 
+  it("refuses a flag whose value was left out", async () => {
+    for (const flag of ["--token-file", "--data-dir", "--maps"])
+      for (const words of [[flag, ""], [`${flag}=`], [flag, "--allow-anonymous"]])
+        await assertExits([...words, "--listen", "nonsense"], 2, /needs a value/);
+  });
+
+  it("names the real mistake in a setting", async () => {
+    const missing = join(temporaryDirectory(), "missing");
+    await assertExits(["--listen", `unix:${missing}/s`], 1, /missing: No such file or directory/);
+    await assertExits(["--listen", "http://127.0.0.1:0"], 1, /expected HOST:PORT/);
+    await assertExits(["--listen", "nonsense", "--max-memory", "512"], 2, /512 is under 64K/);
+    await assertExits(["--token", "x"], 2, /did you mean --token-file/);
+    assert.equal((await launch(["--help"], { env: { NAVD_WORKERS: "many" } }).exited).code, 0);
+  });
+
+  it("runs with standard input and error closed", () =>
+    withDaemon([], (daemon) => daemon.rest("CheckHealth"), { shell: "exec <&- 2>&-" }));
+
+  it("ignores a port in --allow-host", () =>
+    withDaemon(["--allow-host", "nav.example:7420"], async (daemon) => {
+      const request = "GET /v1/grids HTTP/1.1\r\nHost: nav.example:7420\r\n\r\n";
+      assert.equal((await daemon.openHttp().write(request).response()).status, 200);
+    }));
+
   it("fails on a port that is taken", async () => {
     await withDaemon([], ({ address }) =>
       assertExits(
@@ -92,6 +116,18 @@ describe("the process", () => {
     writeFileSync(path, "precious");
     await assertExits(flags, 1, /address already in use/);
     assert.equal(readFileSync(path, "utf8"), "precious");
+  });
+
+  it("says that a connection closes in its last answer before a stop", async () => {
+    const daemon = await new Daemon().start(["--stop-timeout-ms", "50"]);
+    const work = await endlessWork(daemon);
+    const request = httpRequest("POST", `/v1/grids/${work.grid}/paths`, work);
+    const connection = daemon.openHttp().write(request.repeat(2) + httpRequest("GET", "/healthz"));
+    while (!(await daemon.metric('navd_requests_total{method="CheckHealth"}')));
+    const stopped = daemon.stop();
+    for (const isLast of [false, false, true])
+      assert.equal((await connection.response()).head.includes("Connection: close"), isLast);
+    await stopped;
   });
 
   it("loads a folder of maps, or says which one is bad", async () => {

@@ -33,18 +33,10 @@ bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData
     return ok;
 }
 
-static bool is_set(const message *m, const message_field *field) {
-    static const char zeros[sizeof(ProtobufCBinaryData)];
-    if (field_is_repeated(field)) return *field_count(m, field);
-    if (field_oneof_case(m, field)) return field_is_present(m, field);
-    if (field->type == PROTOBUF_C_TYPE_STRING) return **(char **)field_storage(m, field);
-    return memcmp(field_storage(m, field), zeros, field_value_size(field)) != 0;
-}
-
 static void fill_unset(message *m, const message *defaults) {
     const message_field *fields = m->descriptor->fields;
     for (const message_field *field = fields; field < fields + m->descriptor->n_fields; field++) {
-        if (is_set(m, field) || !is_set(defaults, field)) continue;
+        if (field_is_set(m, field) || !field_is_set(defaults, field)) continue;
         size_t size = field_is_repeated(field) ? sizeof(void *) : field_value_size(field);
         memcpy(field_storage(m, field), field_storage(defaults, field), size);
         if (field_is_repeated(field)) *field_count(m, field) = *field_count(defaults, field);
@@ -75,8 +67,10 @@ bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryDat
     if (strcmp(path, "-") == 0)
         return fwrite(file.data, 1, file.len, stdout) == file.len || fail_file(in, "write", path);
     struct stat old;
-    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    bool exists = lstat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
         return write_to(path, "wb", file) || fail_file(in, "write", path);
+    if (exists) umask(~old.st_mode & ACCESSPERMS); // so that the new file has the same permissions
     char *draft;
     if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0) return fail_memory(in->decoder.error);
     bool ok =
