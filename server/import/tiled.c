@@ -98,8 +98,7 @@ static bool is_asked_for(const tiled_map *m, const tiled_layer *layer) {
 }
 
 static bool is_solid(const tiled_map *m, const tiled_layer *layer) {
-    (void)m;
-    return layer->sounds_solid;
+    return layer->sounds_solid && is_asked_for(m, layer);
 }
 
 // Lists the layers that it reads in `read`.
@@ -162,7 +161,6 @@ static bool apply_conventions(tiled_map *m, const name_list *layers) {
         return check_nothing_missing(m);
     }
     const char *unread = m->missing;
-    if (m->im->options->n_layer) return true;
     if (!run_pass(m, PASS_EVERYTHING, is_solid, &read) || !check_nothing_missing(m)) return false;
     if (!*read.text && unread) return fail_missing_file(m->im, unread);
     if (!*read.text) return *m->im->options->cost_property || fail_no_rule(m, layers);

@@ -177,6 +177,13 @@ describe("importing Tiled maps", () => {
     await isInvalid(load(json(layers, costing(1)), "costProperty=d"), /nothing has "d"/);
   });
 
+  it("finds walls by name among the layers that are picked for their costs", async () => {
+    const mud = tiles("Mud", [1, 0, 0, 0, 0, 0], { properties: [{ name: "c", value: 3 }] });
+    const map = json([mud, tiles("Walls", [0, 1, 0, 0, 0, 0])]);
+    assert.equal(await cells(map, "costProperty=c&layer=Mud&layer=Walls"), "(3)#./...");
+    assert.equal(await cells(map, "costProperty=c&layer=Mud"), "(3)../...");
+  });
+
   it("paints objects as an edit paints the same shapes", async () => {
     const random = seeded(8);
     const pixels = () => random(28) * 5 - 10;
