@@ -67,8 +67,7 @@ const char *resolve_path(importer *im, const char *from, const char *reference) 
     return path;
 }
 
-// How well two paths agree: 0 if not even in their last parts, and more for every part that does.
-static size_t agreement(const char *a, const char *b) {
+size_t path_agreement(const char *a, const char *b) {
     if (strcmp(a, b) == 0) return SIZE_MAX;
     size_t i = strlen(a), j = strlen(b), parts = 0;
     for (; i && j && ascii_lower(a[i - 1]) == ascii_lower(b[j - 1]); i--, j--)
@@ -82,7 +81,7 @@ static bool find_file(importer *im, const char *path, sent_file **found) {
     *found = NULL;
     for (size_t i = 0; i < im->file_count; i++) {
         sent_file *file = &im->files[i];
-        size_t score = agreement(file->name, path);
+        size_t score = path_agreement(file->name, path);
         if (score == best) ties++;
         if (score <= best) continue;
         best = score;

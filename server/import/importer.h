@@ -86,6 +86,9 @@ bool decode_text(importer *im, text *file);
 // The path, from the map, of what the file `from` calls `reference`. NULL with the error set.
 const char *resolve_path(importer *im, const char *from, const char *reference);
 
+// How well two paths agree: 0 if not even in their last parts, and more for every part that does.
+size_t path_agreement(const char *a, const char *b);
+
 // Finds and parses a file. `*found` is NULL if it was not sent.
 bool importer_load(importer *im, const char *path, sent_file **found);
 

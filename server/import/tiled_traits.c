@@ -103,13 +103,33 @@ static tile_table *read_tiles(tiled_map *m, const cJSON *set) {
     return table;
 }
 
+// Tilesets in different folders may share a name, and one file must not stand in for both. A
+// template may spell the path of one of the map's tilesets in its own way.
+static bool is_file_for(tiled_map *m, const sent_file *file, const char *path) {
+    size_t own = 0, best_other = 0;
+    for (const tileset *set = m->tilesets; set < m->tilesets + m->tileset_count; set++) {
+        if (!set->path) continue;
+        if (!importer_spend(m->im, strlen(set->path) + strlen(path))) return false;
+        size_t score = path_agreement(file->name, set->path);
+        if (strcasecmp(set->path, path) == 0)
+            own = score;
+        else if (score > best_other)
+            best_other = score;
+    }
+    if (!own || own != best_other) return !own || own > best_other;
+    return fail_invalid(m->im->error,
+                        "\"%.100s\" could be several of its tilesets; send each under its path "
+                        "from the map, such as \"%.100s\"",
+                        file->name, path);
+}
+
 void load_tileset(tiled_map *m, tileset *set) {
     sent_file *file;
     if (set->is_loaded) return;
     set->is_loaded = true;
     if (!set->path) {
         set->tiles = read_tiles(m, set->node);
-    } else if (importer_load(m->im, set->path, &file) && file) {
+    } else if (importer_load(m->im, set->path, &file) && file && is_file_for(m, file, set->path)) {
         if (!member(file->document, "tilewidth"))
             fail_invalid(m->im->error, "\"%.100s\" is not a tileset", set->path);
         if (!file->digest) file->digest = read_tiles(m, file->document);

@@ -161,6 +161,20 @@ describe("importing Tiled maps", () => {
     await isInvalid(load(keep.subarray(0, -20)), /multipart body is cut short/);
   });
 
+  it("does not read one file as two tilesets of the same name", async () => {
+    const tilesets = ["wood", "cave"].map((folder, i) => ({
+      firstgid: i + 1,
+      source: `${folder}/set.tsj`,
+    }));
+    const map = JSON.stringify(json([tiles("a", [1, 2, 0, 0, 0, 0])], { tilesets }));
+    const set = (value) =>
+      JSON.stringify({ tilewidth: 10, tiles: [{ id: 0, properties: collides(value) }] });
+    const wood = { "wood/set.tsj": set(true) };
+    assert.equal(await cells(form(map, { ...wood, "cave/set.tsj": set(false) })), "#../...");
+    await isInvalid(load(form(map, wood)), /needs the file "cave\/set.tsj"/);
+    await isInvalid(load(form(map, { "set.tsj": set(true) })), /several of its tilesets/);
+  });
+
   it("takes costs from a property, upper layers first", async () => {
     assert.equal(await cells(keep, "costProperty=slowness"), "######/#..#.#/#(2.5)(2.5)..#/##.###");
     const costing = (...costs) => ({
