@@ -8,16 +8,17 @@ static const char USUAL_PROPERTY[] = "collides";
 static bool read_geometry(tiled_map *m) {
     importer *im = m->im;
     const char *orientation = member_string(im->document, "orientation");
-    m->is_isometric = strcasecmp(orientation, "isometric") == 0;
-    if (*orientation && !m->is_isometric && strcasecmp(orientation, "orthogonal") != 0)
+    m->view.is_isometric = strcasecmp(orientation, "isometric") == 0;
+    if (*orientation && !m->view.is_isometric && strcasecmp(orientation, "orthogonal") != 0)
         return fail_invalid(im->error,
                             "it is %.32s, and only orthogonal and isometric maps make square grids",
                             orientation);
-    nav_point size = m->tile_size = (nav_point){member_number(im, im->document, "tilewidth", 0),
-                                                member_number(im, im->document, "tileheight", 0)};
+    nav_point size = m->view.tile_size =
+        (nav_point){member_number(im, im->document, "tilewidth", 0),
+                    member_number(im, im->document, "tileheight", 0)};
     if (size.x < 1 || size.y < 1)
         return fail_invalid(im->error, "it needs a tilewidth and a tileheight of at least 1");
-    if (size.x != size.y && !m->is_isometric && !im->options->has_cell_size_case)
+    if (size.x != size.y && !m->view.is_isometric && !im->options->has_cell_size_case)
         return fail_invalid(im->error,
                             "its tiles are %g by %g, not square; give cellSize to make each tile a "
                             "square cell anyway",
@@ -48,8 +49,9 @@ static bool read_layer(layer_walk *w, const cJSON *node, const tiled_layer *grou
     const char *name = member_string(node, "name");
     *layer = (tiled_layer){node, .path = join_path(im, group->path, name)};
     if (!layer->path) return false;
-    nav_point shift = screen_to_cells(w->map, (nav_point){member_number(im, node, "offsetx", 0),
-                                                          member_number(im, node, "offsety", 0)});
+    nav_point shift =
+        screen_to_cells(w->map->view, (nav_point){member_number(im, node, "offsetx", 0),
+                                                  member_number(im, node, "offsety", 0)});
     layer->offset = (nav_point){group->offset.x + shift.x, group->offset.y + shift.y};
     layer->traits = read_traits(w->map, node, group->traits);
     layer->is_named = is_layer_named(im, name, layer->path, &w->used_patterns) || group->is_named;

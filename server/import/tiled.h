@@ -37,11 +37,16 @@ typedef struct tileset {
 // One walk over some of the layers.
 typedef enum tiled_pass { PASS_EVERYTHING, PASS_PROPERTY, PASS_COSTS } tiled_pass;
 
+// How cells lie on the screen.
+typedef struct projection {
+    bool is_isometric;
+    nav_point tile_size; // in pixels
+} projection;
+
 typedef struct tiled_map {
     importer *im;
     canvas canvas;
-    bool is_isometric;
-    nav_point tile_size; // in pixels
+    projection view;
     tiled_layer *layers;
     tileset *tilesets; // by first_gid
     size_t tileset_count;
@@ -53,9 +58,9 @@ typedef struct tiled_map {
 } tiled_map;
 
 // A shift on the screen, in pixels, as a shift in cells.
-static inline nav_point screen_to_cells(const tiled_map *m, nav_point shift) {
-    double x = shift.x / m->tile_size.x, y = shift.y / m->tile_size.y;
-    return m->is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
+static inline nav_point screen_to_cells(projection view, nav_point shift) {
+    double x = shift.x / view.tile_size.x, y = shift.y / view.tile_size.y;
+    return view.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
 }
 
 // tiled_traits.c. Whatever fails here sets the importer's error.
@@ -68,6 +73,8 @@ bool read_tileset_reference(tiled_map *m, const char *from, const cJSON *node, t
 tileset *find_tileset(tiled_map *m, uint32_t gid);
 void load_tileset(tiled_map *m, tileset *set);
 traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited);
+// The size of a tile's image, in pixels.
+nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid);
 // Notes that the pass needs a file that was not sent.
 void note_missing(tiled_map *m, const char *path);
 // What the pass does to a tile or an object. `gid` is 0 for a plain shape.

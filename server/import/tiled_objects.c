@@ -64,21 +64,46 @@ static void trace_rounded(object *o, nav_point size, nav_point radius) {
     }
 }
 
-// A tile hangs from its position. On an isometric map it stands there, on a diamond of its width.
-static void trace_tile(object *o) {
-    const tiled_map *m = o->map;
-    double width = number_of(o, "width", m->tile_size.x);
-    double height = number_of(o, "height", m->tile_size.y);
-    if (m->is_isometric) {
-        double side = width / m->tile_size.x * m->tile_size.y;
-        trace_box(o, (bounds){-side, -side, 0, 0});
-        return;
-    }
+// The box that a tile object is drawn in, before its tileset's offset. Old maps give it no size.
+static bounds tile_box(const object *o, nav_point image) {
+    double width = number_of(o, "width", 0), height = number_of(o, "height", 0);
+    if (width <= 0) width = image.x;
+    if (height <= 0) height = image.y;
     const char *anchor = member_string(o->set ? o->set->node : NULL, "objectalignment");
-    if (!*anchor || strcmp(anchor, "unspecified") == 0) anchor = "bottomleft";
+    if (!*anchor || strcmp(anchor, "unspecified") == 0)
+        anchor = o->map->view.is_isometric ? "bottom" : "bottomleft";
     double left = strstr(anchor, "left") ? 0 : strstr(anchor, "right") ? -width : -width / 2;
     double top = strstr(anchor, "top") ? 0 : strstr(anchor, "bottom") ? -height : -height / 2;
-    trace_box(o, (bounds){left, top, left + width, top + height});
+    return (bounds){left, top, left + width, top + height};
+}
+
+// Where an image lands when it is drawn in a box. The tileset's offset stretches with the image.
+static bounds fit_image(importer *im, const tileset *set, nav_point image, bounds box) {
+    const cJSON *node = set ? set->node : NULL, *offset = member(node, "tileoffset");
+    nav_point scale = {(box.right - box.left) / image.x, (box.bottom - box.top) / image.y};
+    if (strcmp(member_string(node, "fillmode"), "preserve-aspect-fit") == 0)
+        scale.x = scale.y = fmin(scale.x, scale.y);
+    double x = (box.left + box.right) / 2 + member_number(im, offset, "x", 0) * scale.x;
+    double y = (box.top + box.bottom) / 2 + member_number(im, offset, "y", 0) * scale.y;
+    nav_point half = {image.x * scale.x / 2, image.y * scale.y / 2};
+    return (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
+}
+
+// On an isometric map a tile stands on a diamond of its width, at the foot of its box. An offset
+// there serves to set the image on that diamond.
+static void trace_tile(object *o) {
+    tiled_map *m = o->map;
+    if (o->set && !o->set->tiles) note_missing(m, o->set->path);
+    nav_point image = tile_image_size(m, o->set, o->gid), tile = m->view.tile_size;
+    bounds box = tile_box(o, image);
+    if (!m->view.is_isometric) {
+        trace_box(o, fit_image(m->im, o->set, image, box));
+        return;
+    }
+    nav_point foot = screen_to_cells(m->view, (nav_point){(box.left + box.right) / 2, box.bottom});
+    double side = (box.right - box.left) / tile.x;
+    trace_box(o, (bounds){(foot.x - side) * tile.y, (foot.y - side) * tile.y, foot.x * tile.y,
+                          foot.y * tile.y});
 }
 
 static bool add_point(object *o, nav_point point) {
@@ -127,21 +152,33 @@ static bool trace(object *o) {
 }
 
 // On an isometric map both of an object's axes run along the tiles, and count in tile heights.
-static nav_point object_to_screen(const tiled_map *m, nav_point p) {
-    if (!m->is_isometric) return p;
-    return (nav_point){(p.x - p.y) * m->tile_size.x / m->tile_size.y / 2, (p.x + p.y) / 2};
+static nav_point object_to_screen(projection view, nav_point p) {
+    if (!view.is_isometric) return p;
+    return (nav_point){(p.x - p.y) * view.tile_size.x / view.tile_size.y / 2, (p.x + p.y) / 2};
 }
 
-static void place_outline(object *o, nav_point offset) {
-    const tiled_map *m = o->map;
-    nav_point at = object_to_screen(m, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)});
-    nav_point turn = direction_of(number_of(o, "rotation", 0));
-    for (nav_point *p = o->points; p < o->points + o->count; p++) {
-        nav_point arm = object_to_screen(m, *p);
-        *p = screen_to_cells(m, (nav_point){at.x + arm.x * turn.x - arm.y * turn.y,
-                                            at.y + arm.x * turn.y + arm.y * turn.x});
-        *p = (nav_point){p->x + offset.x, p->y + offset.y};
-    }
+// Where something stands: at a point on the screen, turned about it, and then shifted by cells.
+typedef struct pose {
+    nav_point at, turn, offset;
+} pose;
+
+static pose pose_of(const object *o, projection view, nav_point offset) {
+    return (pose){object_to_screen(view, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)}),
+                  direction_of(number_of(o, "rotation", 0)), offset};
+}
+
+// Takes a point in pixels from where something stands, and gives it in cells.
+static nav_point place_point(projection view, pose p, nav_point arm) {
+    nav_point cell =
+        screen_to_cells(view, (nav_point){p.at.x + arm.x * p.turn.x - arm.y * p.turn.y,
+                                          p.at.y + arm.x * p.turn.y + arm.y * p.turn.x});
+    return (nav_point){cell.x + p.offset.x, cell.y + p.offset.y};
+}
+
+static void place_outline(object *o, projection view, nav_point offset) {
+    pose place = pose_of(o, view, offset);
+    for (nav_point *p = o->points; p < o->points + o->count; p++)
+        *p = place_point(view, place, object_to_screen(view, *p));
 }
 
 // Sets the object's template and its tile. A template's tile is from the template's own tileset.
@@ -188,7 +225,7 @@ static bool paint_object(object *o, const tiled_layer *layer) {
     said = read_traits(m, o->node, read_traits(m, o->template_node, said));
     brush with = choose_brush(m, global_id(o), said);
     if (!brush_paints(with) || !trace(o)) return !m->im->error->code;
-    place_outline(o, layer->offset);
+    place_outline(o, m->view, layer->offset);
     if (m->im->error->code || !o->count) return !m->im->error->code;
     if (part_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, with);
     return canvas_paint_polygon(&m->canvas, o->points, o->count, with);

@@ -1,5 +1,6 @@
 // Tiled's properties, classes and tilesets. Before Tiled 1.2, JSON kept properties in objects by
 // name, and tiles in objects by id; later it uses lists.
+#include <math.h>
 #include <stdlib.h>
 
 #include "import/tiled.h"
@@ -7,9 +8,10 @@
 typedef struct tile_entry {
     uint32_t id;
     traits traits;
+    nav_point size; // of its own image; 0 in a sheet of tiles
 } tile_entry;
 
-// The tiles of one tileset that say anything, by id.
+// The tiles of one tileset that it describes, by id.
 typedef struct tile_table {
     size_t count;
     tile_entry entries[];
@@ -68,14 +70,31 @@ brush choose_brush(const tiled_map *m, uint32_t gid, traits said) {
 
 // Tilesets
 
-static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, traits said) {
+// A tile may be a part of its image. XML has the image's size in an element, and JSON in the tile.
+static double image_side(importer *im, const cJSON *tile, const char *side, const char *in_json) {
+    double whole = member_number(im, member(tile, "image"), side, 0);
+    return member_number(im, tile, side, member_number(im, tile, in_json, whole));
+}
+
+static tile_entry read_tile(tiled_map *m, const cJSON *node) {
+    return (tile_entry){.traits = read_traits(m, node, (traits){0}),
+                        .size = {image_side(m->im, node, "width", "imagewidth"),
+                                 image_side(m->im, node, "height", "imageheight")}};
+}
+
+static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, tile_entry entry) {
     uint64_t id = 0;
     if (node->string)
         text_to_unsigned(text_of(node->string), &id);
     else
         id = (uint64_t)(int64_t)member_number(m->im, node, "id", 0);
-    if (id <= GID_MASK && (said.verdict || said.has_cost))
-        table->entries[table->count++] = (tile_entry){(uint32_t)id, said};
+    entry.id = (uint32_t)id;
+    if (id <= GID_MASK) table->entries[table->count++] = entry;
+}
+
+static void merge_tile(tile_entry *kept, tile_entry other) {
+    kept->traits = inherit(other.traits, kept->traits);
+    if (other.size.x > 0) kept->size = other.size;
 }
 
 static int compare_tiles(const void *left, const void *right) {
@@ -88,14 +107,15 @@ static tile_table *read_tiles(tiled_map *m, const cJSON *set) {
     size_t most = (size_t)cJSON_GetArraySize(tiles) + (size_t)cJSON_GetArraySize(old);
     tile_table *table = importer_allocate(m->im, 1, sizeof *table + most * sizeof(tile_entry));
     if (!table) return NULL;
-    EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_traits(m, tile, (traits){0}));
-    EACH_ITEM(tile, old) add_tile(m, table, tile, read_properties(m, tile, (traits){0}));
+    EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_tile(m, tile));
+    EACH_ITEM(tile, old) {
+        add_tile(m, table, tile, (tile_entry){.traits = read_properties(m, tile, (traits){0})});
+    }
     qsort(table->entries, table->count, sizeof(tile_entry), compare_tiles);
     size_t kept = 0;
     for (const tile_entry *next = table->entries; next < table->entries + table->count; next++) {
         if (kept && table->entries[kept - 1].id == next->id)
-            table->entries[kept - 1].traits =
-                inherit(next->traits, table->entries[kept - 1].traits);
+            merge_tile(&table->entries[kept - 1], *next);
         else
             table->entries[kept++] = *next;
     }
@@ -182,13 +202,24 @@ void note_missing(tiled_map *m, const char *path) {
     if (!m->missing) m->missing = path;
 }
 
+static const tile_entry *find_tile(const tileset *set, uint32_t gid) {
+    if (!set || !set->tiles) return NULL;
+    tile_entry key = {.id = gid - set->first_gid};
+    return bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
+}
+
 traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited) {
     if (set && !set->tiles && m->pass != PASS_EVERYTHING) note_missing(m, set->path);
-    if (!set || !set->tiles) return inherited;
-    tile_entry key = {.id = gid - set->first_gid};
-    const tile_entry *found =
-        bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
+    const tile_entry *found = find_tile(set, gid);
     return found ? inherit(found->traits, inherited) : inherited;
+}
+
+nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid) {
+    const tile_entry *found = find_tile(set, gid);
+    const cJSON *node = set ? set->node : NULL;
+    if (found && found->size.x >= 1 && found->size.y >= 1) return found->size;
+    return (nav_point){fmax(1, member_number(m->im, node, "tilewidth", m->view.tile_size.x)),
+                       fmax(1, member_number(m->im, node, "tileheight", m->view.tile_size.y))};
 }
 
 // Listing

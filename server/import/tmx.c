@@ -31,6 +31,7 @@ static const element_rule rules[] = {
     {" map ", "tileset", AS_ITEM, "tilesets", NULL},
     {" tileset ", "tile", AS_ITEM, "tiles", NULL},
     {" tileset tile imagelayer ", "image", AS_MEMBER, "image", NULL},
+    {" tileset ", "tileoffset", AS_MEMBER, "tileoffset", NULL},
     {" layer ", "data", AS_PARENT, NULL, NULL},
     {" data ", "chunk", AS_ITEM, "chunks", NULL},
     {" objectgroup ", "object", AS_ITEM, "objects", NULL},

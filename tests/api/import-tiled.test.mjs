@@ -240,6 +240,33 @@ describe("importing Tiled maps", () => {
     );
   });
 
+  it("puts a tile object where its tileset has it drawn", async () => {
+    const paint = (set, object, attributes = 'tilewidth="10"') =>
+      cells(
+        `<map width="4" height="3" tileheight="10" ${attributes}><tileset firstgid="1" ${set}</tileset>
+        <objectgroup name="Walls"><object gid="1" ${object}/></objectgroup></map>`,
+      );
+    const [large, at] = ['tilewidth="20" tileheight="20"', 'x="10" y="20"'];
+    assert.equal(await paint(`${large}>`, at), ".##./.##./....");
+    assert.equal(await paint(`${large}>`, `${at} width="0" height="0"`), ".##./.##./....");
+    assert.equal(
+      await paint(`${large}><tile id="0"><image width="30" height="10"/></tile>`, at),
+      "..../.###/....",
+    );
+    assert.equal(
+      await paint(`${large}><tileoffset x="-20" y="20"/>`, `${at} width="10" height="10"`),
+      "..../..../#...",
+    );
+    assert.equal(
+      await paint(`${large} fillmode="preserve-aspect-fit">`, `${at} width="30" height="10"`),
+      "..../..#./....",
+    );
+    const isometric = 'tilewidth="20" orientation="isometric"';
+    assert.equal(await paint(">", at, isometric), "..../#.../....");
+    assert.equal(await paint('objectalignment="top">', at, isometric), "..../..../.#..");
+    await isInvalid(paint('source="props.tsx">', at), /needs the file "props.tsx"/);
+  });
+
   it("reads an isometric map in tile coordinates", async () => {
     const layers = [
       objects([{ x: 10, y: 0, width: 20, height: 10 }]),
