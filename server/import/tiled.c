@@ -133,15 +133,23 @@ static bool check_property_exists(tiled_map *m, const char *option, const char *
                         name, name_list_text(&known));
 }
 
+static bool asks_for_shapes(const importer *im) {
+    return strcasecmp(im->options->property, SHAPES_PROPERTY) == 0;
+}
+
 static bool apply_options(tiled_map *m) {
     const char *property = m->im->options->property, *values = m->im->options->values;
+    tiled_pass pass = asks_for_shapes(m->im) ? PASS_SHAPES
+                      : *property            ? PASS_PROPERTY
+                                             : PASS_EVERYTHING;
     name_list read;
-    if (!run_pass(m, *property ? PASS_PROPERTY : PASS_EVERYTHING, is_asked_for, &read) ||
-        !check_nothing_missing(m) || !check_property_exists(m, "property", property))
+    if (!run_pass(m, pass, is_asked_for, &read) || !check_nothing_missing(m) ||
+        !check_property_exists(m, "property", property))
         return false;
-    importer_explain(m->im, "walls are the tiles%s%.64s%s%.64s%s in %s",
+    importer_explain(m->im, "walls are the %stiles%s%.64s%s%.64s%s in %s",
+                     pass == PASS_SHAPES ? "collision shapes, and the " : "",
                      *values ? " with ids " : " and objects", values, *property ? " marked \"" : "",
-                     property, *property ? "\"" : "", name_list_text(&read));
+                     *property ? m->property : "", *property ? "\"" : "", name_list_text(&read));
     return true;
 }
 
@@ -154,19 +162,37 @@ static bool fail_no_rule(tiled_map *m, const name_list *layers) {
                         name_list_text(layers), name_list_text(&properties));
 }
 
+static bool apply_shapes(tiled_map *m, const name_list *layers) {
+    name_list read;
+    if (m->has_unread_shapes &&
+        !(run_pass(m, PASS_SHAPES, is_asked_for, &read) && check_nothing_missing(m)))
+        return false;
+    if (!m->canvas.has_marks) return *m->im->options->cost_property || fail_no_rule(m, layers);
+    importer_explain(m->im, "walls are the collision shapes of tiles");
+    return true;
+}
+
+static void mention_shapes(const tiled_map *m) {
+    if (m->has_unread_shapes)
+        importer_explain(m->im, "property=%s would read the collision shapes of tiles",
+                         SHAPES_PROPERTY);
+}
+
 // A file that was not sent might hold the usual property, so the reply owns up to not reading it.
 static bool apply_conventions(tiled_map *m, const name_list *layers) {
     name_list read;
     if (!run_pass(m, PASS_PROPERTY, is_asked_for, &read)) return false;
     if (m->canvas.has_marks) {
         importer_explain(m->im, "walls are the tiles and objects marked \"%s\"", USUAL_PROPERTY);
+        mention_shapes(m);
         return check_nothing_missing(m);
     }
     const char *unread = m->missing;
     if (!run_pass(m, PASS_EVERYTHING, is_solid, &read) || !check_nothing_missing(m)) return false;
     if (!*read.text && unread) return fail_missing_file(m->im, unread);
-    if (!*read.text) return *m->im->options->cost_property || fail_no_rule(m, layers);
+    if (!*read.text) return apply_shapes(m, layers);
     importer_explain(m->im, "walls are the tiles and objects in %s", read.text);
+    mention_shapes(m);
     if (unread) importer_explain(m->im, "\"%.100s\" was not sent, so it was not read", unread);
     return true;
 }
@@ -183,7 +209,8 @@ static bool apply_costs(tiled_map *m) {
 
 static bool read_map(importer *im) {
     const Navd__V1__ImportGridRequest *given = im->options;
-    tiled_map m = {im, .property = *given->property ? given->property : USUAL_PROPERTY};
+    bool has_own_property = *given->property && !asks_for_shapes(im);
+    tiled_map m = {im, .property = has_own_property ? given->property : USUAL_PROPERTY};
     layer_walk walk = {&m, .last = &m.layers};
     if (!read_geometry(&m) || !read_value_set(im, &m.values) || !read_tilesets(&m) ||
         !read_layers(&walk, &(tiled_layer){im->document, .path = ""}) ||

@@ -7,6 +7,10 @@
 
 // The four bits above these flip and rotate a tile.
 enum { GID_MASK = 0x0fffffff };
+static const uint32_t FLIP_ACROSS = 1U << 31, FLIP_DOWN = 1U << 30, FLIP_DIAGONAL = 1U << 29;
+
+// As the `property` option, this picks the collision shapes that are drawn inside tiles.
+static const char SHAPES_PROPERTY[] = "collisionShapes";
 
 typedef enum verdict { VERDICT_UNSAID, VERDICT_GROUND, VERDICT_WALL } verdict;
 
@@ -35,7 +39,12 @@ typedef struct tileset {
 } tileset;
 
 // One walk over some of the layers.
-typedef enum tiled_pass { PASS_EVERYTHING, PASS_PROPERTY, PASS_COSTS } tiled_pass;
+typedef enum tiled_pass {
+    PASS_EVERYTHING,
+    PASS_PROPERTY,
+    PASS_SHAPES, // the same, but collision shapes have the property unless they deny it
+    PASS_COSTS,
+} tiled_pass;
 
 // How cells lie on the screen.
 typedef struct projection {
@@ -54,7 +63,8 @@ typedef struct tiled_map {
     const char *property; // that makes a wall
     value_set values;
     tiled_pass pass;
-    const char *missing; // the first file that the pass needed and lacked
+    const char *missing;    // the first file that the pass needed and lacked
+    bool has_unread_shapes; // some tile's collision shapes would count under PASS_SHAPES alone
 } tiled_map;
 
 // A shift on the screen, in pixels, as a shift in cells.
@@ -75,6 +85,8 @@ void load_tileset(tiled_map *m, tileset *set);
 traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited);
 // The size of a tile's image, in pixels.
 nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid);
+// A tile's collision shapes, as an object layer. NULL unless the pass may paint some of them.
+const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid, traits said);
 // Notes that the pass needs a file that was not sent.
 void note_missing(tiled_map *m, const char *path);
 // What the pass does to a tile or an object. `gid` is 0 for a plain shape.
@@ -96,4 +108,14 @@ bool paint_tile_layer(tiled_map *m, const tiled_layer *layer);
 
 // tiled_objects.c
 
+// A tile of a layer or an object.
+typedef struct placed_tile {
+    const tileset *set;
+    uint32_t gid, flips;
+    uint32_t global_id; // differs from `gid` where that is a template's
+    traits said;
+    const cJSON *shapes;
+} placed_tile;
+
+bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell);
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer);

@@ -1,17 +1,23 @@
 // Tiled's objects. Each becomes an outline around its own position, which is rotated as on the
-// screen and then painted.
+// screen and then painted. A tile's collision shapes are objects too, which go where its image
+// goes.
 #include <math.h>
 
 #include "codec/number.h"
 #include "import/tiled.h"
 
 enum { QUARTER_STEPS = 64 }; // a curve strays by under a ten-thousandth of its radius
+enum { SHAPE_WORK = 128 };   // what reading a collision shape counts as, in bytes
+
+// In parts of a tile. Shapes that are drawn by hand spill over its edge, and a line along that edge
+// would touch the next cell too, so both are pulled to just inside.
+static const double SPILL = 0.125, INSET = 1e-6;
 
 typedef struct object {
     tiled_map *map;
     const cJSON *node, *template_node; // the template has whatever the object itself lacks
     const tileset *set;
-    uint32_t gid;
+    uint32_t gid, flips;
     nav_point points[NAV_MAX_POLYGON_POINTS];
     size_t count;
 } object;
@@ -182,10 +188,10 @@ static void place_outline(object *o, projection view, nav_point offset) {
 }
 
 // Sets the object's template and its tile. A template's tile is from the template's own tileset.
-static bool resolve(object *o, tileset *template_set) {
+static bool resolve(object *o, const char *from, tileset *template_set) {
     importer *im = o->map->im;
     const char *reference = member_string(o->node, "template");
-    const char *path = *reference ? resolve_path(im, "", reference) : NULL;
+    const char *path = *reference ? resolve_path(im, from, reference) : NULL;
     sent_file *file = NULL;
     if (*reference && !importer_load(im, path, &file)) return false;
     if (path && !file) note_missing(o->map, path);
@@ -193,7 +199,9 @@ static bool resolve(object *o, tileset *template_set) {
     o->template_node = file ? member(file->document, "object") : NULL;
     if (file && !o->template_node)
         return fail_invalid(im->error, "\"%.100s\" is not a template", path);
-    o->gid = (uint32_t)(int64_t)number_of(o, "gid", 0) & GID_MASK;
+    uint32_t flipped = (uint32_t)(int64_t)number_of(o, "gid", 0);
+    o->gid = flipped & GID_MASK;
+    o->flips = flipped & (FLIP_ACROSS | FLIP_DOWN);
     o->set = NULL;
     if (!o->gid) return true;
     if (member(o->node, "gid") || !file) {
@@ -217,18 +225,120 @@ static uint32_t global_id(const object *o) {
     return 0;
 }
 
-static bool paint_object(object *o, const tiled_layer *layer) {
+static bool paint_outline(const object *o, brush with) {
     tiled_map *m = o->map;
-    tileset template_set;
-    if (!resolve(o, &template_set)) return false;
-    traits said = tile_traits(m, o->set, o->gid, layer->traits);
-    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
-    brush with = choose_brush(m, global_id(o), said);
-    if (!brush_paints(with) || !trace(o)) return !m->im->error->code;
-    place_outline(o, m->view, layer->offset);
     if (m->im->error->code || !o->count) return !m->im->error->code;
     if (part_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, with);
     return canvas_paint_polygon(&m->canvas, o->points, o->count, with);
+}
+
+// Collision shapes
+
+// A tile's image, and where it is drawn.
+typedef struct tile_frame {
+    nav_point image;
+    bounds box; // in pixels from `place`
+    pose place;
+} tile_frame;
+
+// Shapes are drawn as on a map of one cell: the image, or a diamond at its foot.
+static projection shape_view(importer *im, const tileset *set, nav_point image) {
+    const cJSON *grid = member(set->node, "grid");
+    if (strcmp(member_string(grid, "orientation"), "isometric") != 0)
+        return (projection){false, image};
+    return (projection){true,
+                        {fmax(1, member_number(im, grid, "width", image.x)),
+                         fmax(1, member_number(im, grid, "height", image.y))}};
+}
+
+static double pull_inside(double part) {
+    return part < -SPILL || part > 1 + SPILL ? part : fmin(fmax(part, INSET), 1 - INSET);
+}
+
+// Takes a point of that one cell, and gives it in pixels from the frame's place.
+static nav_point shape_to_frame(projection view, const tile_frame *f, uint32_t flips, nav_point p) {
+    p = (nav_point){pull_inside(p.x), pull_inside(p.y)};
+    if (view.is_isometric)
+        p = (nav_point){(p.x - p.y + 1) / 2 * view.tile_size.x / f->image.x,
+                        1 + (p.x + p.y - 2) / 2 * view.tile_size.y / f->image.y};
+    if (flips & FLIP_DIAGONAL) p = (nav_point){p.y, p.x};
+    if (flips & FLIP_ACROSS) p.x = 1 - p.x;
+    if (flips & FLIP_DOWN) p.y = 1 - p.y;
+    return (nav_point){f->box.left + p.x * (f->box.right - f->box.left),
+                       f->box.top + p.y * (f->box.bottom - f->box.top)};
+}
+
+static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f, traits said) {
+    tiled_map *m = o->map;
+    tileset template_set;
+    if (!importer_spend(m->im, SHAPE_WORK) ||
+        !resolve(o, tile->set->path ? tile->set->path : "", &template_set))
+        return false;
+    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
+    brush with = choose_brush(m, tile->global_id, said);
+    if (o->gid || !brush_paints(with) || !trace(o)) return !m->im->error->code;
+    projection view = shape_view(m->im, tile->set, f->image);
+    place_outline(o, view, (nav_point){0});
+    for (nav_point *p = o->points; p < o->points + o->count; p++)
+        *p = place_point(m->view, f->place, shape_to_frame(view, f, tile->flips, *p));
+    return paint_outline(o, with);
+}
+
+// A tile that has the property or a cost has been painted whole, so its shapes do not inherit
+// those.
+static bool paint_shapes(tiled_map *m, const placed_tile *tile, const tile_frame *f) {
+    bool is_solid = m->pass == PASS_SHAPES && tile->said.verdict != VERDICT_GROUND;
+    traits said =
+        read_traits(m, tile->shapes, (traits){.verdict = is_solid ? VERDICT_WALL : VERDICT_UNSAID});
+    object o;
+    o.map = m;
+    EACH_ITEM(node, member(tile->shapes, "objects")) {
+        o.node = node;
+        if (!paint_shape(&o, tile, f, said))
+            return failure_prefix(m->im->error, "a collision shape of tile %u: ", tile->gid);
+    }
+    return true;
+}
+
+// An image stands on the bottom left corner of the box around its cell, even once it is turned.
+bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell) {
+    nav_point image = tile_image_size(m, tile->set, tile->gid), grid = m->view.tile_size;
+    bool fills_cell = strcmp(member_string(tile->set->node, "tilerendersize"), "grid") == 0;
+    nav_point size = fills_cell ? grid : image;
+    bounds box = fit_image(m->im, tile->set, image, (bounds){0, -size.y, size.x, 0});
+    if (tile->flips & FLIP_DIAGONAL) {
+        double shift = (size.y - size.x) / 2, x = (box.left + box.right) / 2 + shift;
+        double y = (box.top + box.bottom) / 2 + shift;
+        nav_point half = {(box.bottom - box.top) / 2, (box.right - box.left) / 2};
+        box = (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
+    }
+    nav_point corner = {m->view.is_isometric ? -grid.x / 2 : 0, grid.y};
+    return paint_shapes(m, tile, &(tile_frame){image, box, {corner, {1, 0}, cell}});
+}
+
+static bool paint_shapes_in_object(const object *o, const placed_tile *tile, nav_point offset) {
+    tiled_map *m = o->map;
+    nav_point image = tile_image_size(m, o->set, o->gid);
+    bounds box = fit_image(m->im, o->set, image, tile_box(o, image));
+    return paint_shapes(m, tile, &(tile_frame){image, box, pose_of(o, m->view, offset)});
+}
+
+// Object layers
+
+static bool paint_object(object *o, const tiled_layer *layer) {
+    tiled_map *m = o->map;
+    tileset template_set;
+    if (!resolve(o, "", &template_set)) return false;
+    traits said = tile_traits(m, o->set, o->gid, layer->traits);
+    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
+    placed_tile tile = {o->set,       o->gid, o->flips,
+                        global_id(o), said,   tile_shapes(m, o->set, o->gid, said)};
+    brush with = choose_brush(m, tile.global_id, said);
+    if (brush_paints(with) && trace(o)) {
+        place_outline(o, m->view, layer->offset);
+        paint_outline(o, with);
+    }
+    return !m->im->error->code && (!tile.shapes || paint_shapes_in_object(o, &tile, layer->offset));
 }
 
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer) {

@@ -154,23 +154,32 @@ static bool read_gids(importer *im, data_form form, block b, uint32_t *gids) {
 
 // Painting
 
-static brush brush_for_tile(tiled_map *m, const tiled_layer *layer, uint32_t gid) {
+// Fills in what the pass needs to know of a tile, and returns the brush for its whole cell.
+static brush look_up_tile(tiled_map *m, const tiled_layer *layer, uint32_t gid, placed_tile *tile) {
+    *tile = (placed_tile){.gid = gid, .global_id = gid, .said = layer->traits};
     if (!gid) return (brush){0};
-    if (m->pass == PASS_EVERYTHING) return choose_brush(m, gid, layer->traits);
-    return choose_brush(m, gid, tile_traits(m, find_tileset(m, gid), gid, layer->traits));
+    if (m->pass != PASS_EVERYTHING) {
+        tile->set = find_tileset(m, gid);
+        tile->said = tile_traits(m, tile->set, gid, layer->traits);
+        tile->shapes = tile_shapes(m, tile->set, gid, tile->said);
+    }
+    return choose_brush(m, gid, tile->said);
 }
 
 static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const uint32_t *gids) {
-    uint32_t last = 0;
+    placed_tile tile = {0};
     brush with = {0};
     for (size_t row = 0; row < b.rows; row++) {
-        for (size_t col = 0; col < b.cols; col++) {
-            uint32_t gid = *gids++ & GID_MASK;
-            if (gid != last) with = brush_for_tile(m, layer, last = gid);
-            if (!brush_paints(with)) continue;
+        for (size_t col = 0; col < b.cols; col++, gids++) {
+            uint32_t gid = *gids & GID_MASK;
+            if (gid != tile.gid) with = look_up_tile(m, layer, gid, &tile);
+            if (!brush_paints(with) && !tile.shapes) continue;
             double x = b.col + layer->offset.x + (double)col,
                    y = b.row + layer->offset.y + (double)row;
-            canvas_paint_box(&m->canvas, (bounds){x, y, x + 1, y + 1}, with);
+            if (brush_paints(with))
+                canvas_paint_box(&m->canvas, (bounds){x, y, x + 1, y + 1}, with);
+            tile.flips = *gids - gid;
+            if (tile.shapes && !paint_shapes_in_cell(m, &tile, (nav_point){x, y})) return false;
         }
         if (m->im->error->code || !importer_spend(m->im, 0)) return false;
     }

@@ -9,6 +9,8 @@ typedef struct tile_entry {
     uint32_t id;
     traits traits;
     nav_point size; // of its own image; 0 in a sheet of tiles
+    const cJSON *shapes;
+    bool has_telling_shape; // one with a verdict or a cost of its own
 } tile_entry;
 
 // The tiles of one tileset that it describes, by id.
@@ -77,9 +79,17 @@ static double image_side(importer *im, const cJSON *tile, const char *side, cons
 }
 
 static tile_entry read_tile(tiled_map *m, const cJSON *node) {
-    return (tile_entry){.traits = read_traits(m, node, (traits){0}),
+    tile_entry entry = {.traits = read_traits(m, node, (traits){0}),
                         .size = {image_side(m->im, node, "width", "imagewidth"),
                                  image_side(m->im, node, "height", "imageheight")}};
+    const cJSON *group = member(node, "objectgroup");
+    traits shared = read_traits(m, group, (traits){0});
+    EACH_ITEM(shape, member(group, "objects")) {
+        traits said = read_traits(m, shape, shared);
+        entry.shapes = group;
+        entry.has_telling_shape |= said.verdict || said.has_cost || member(shape, "template");
+    }
+    return entry;
 }
 
 static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, tile_entry entry) {
@@ -95,6 +105,8 @@ static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, tile_en
 static void merge_tile(tile_entry *kept, tile_entry other) {
     kept->traits = inherit(other.traits, kept->traits);
     if (other.size.x > 0) kept->size = other.size;
+    if (other.shapes) kept->shapes = other.shapes;
+    kept->has_telling_shape |= other.has_telling_shape;
 }
 
 static int compare_tiles(const void *left, const void *right) {
@@ -222,6 +234,13 @@ nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid) 
                        fmax(1, member_number(m->im, node, "tileheight", m->view.tile_size.y))};
 }
 
+const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid, traits said) {
+    const tile_entry *found = m->pass == PASS_EVERYTHING ? NULL : find_tile(set, gid);
+    if (!found || !found->shapes) return NULL;
+    if (m->pass == PASS_PROPERTY && !said.verdict) m->has_unread_shapes = true;
+    return m->pass == PASS_SHAPES || found->has_telling_shape ? found->shapes : NULL;
+}
+
 // Listing
 
 static bool offer(const char *name, const char *sought, name_list *names) {
@@ -239,6 +258,11 @@ static bool list_below(const cJSON *parent, const char *sought, name_list *names
     static const char *const lists[] = {"layers", "objects", "tilesets", "tiles"};
     bool is_found = list_names(member(parent, "properties"), sought, names);
     EACH_ITEM(tile, member(parent, "tileproperties")) is_found |= list_names(tile, sought, names);
+    const cJSON *shapes = member(parent, "objectgroup");
+    if (shapes) {
+        is_found |= offer(SHAPES_PROPERTY, sought, names);
+        is_found |= list_below(shapes, sought, names);
+    }
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         EACH_ITEM(node, member(parent, lists[i])) {
             is_found |= offer(class_of(node), sought, names);

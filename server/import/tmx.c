@@ -32,6 +32,8 @@ static const element_rule rules[] = {
     {" tileset ", "tile", AS_ITEM, "tiles", NULL},
     {" tileset tile imagelayer ", "image", AS_MEMBER, "image", NULL},
     {" tileset ", "tileoffset", AS_MEMBER, "tileoffset", NULL},
+    {" tileset ", "grid", AS_MEMBER, "grid", NULL},
+    {" tile ", "objectgroup", AS_MEMBER, "objectgroup", NULL},
     {" layer ", "data", AS_PARENT, NULL, NULL},
     {" data ", "chunk", AS_ITEM, "chunks", NULL},
     {" objectgroup ", "object", AS_ITEM, "objects", NULL},

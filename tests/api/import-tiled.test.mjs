@@ -277,6 +277,84 @@ describe("importing Tiled maps", () => {
     assert.equal((await load(map)).cellSize, 10);
   });
 
+  describe("collision shapes", () => {
+    const [across, down, diagonal] = [0x80000000, 0x40000000, 0x20000000];
+    const set = (shapes, more, tile) => ({
+      tilesets: [
+        {
+          ...{ firstgid: 1, tilewidth: 10, tileheight: 10, ...more },
+          tiles: [{ id: 0, objectgroup: { type: "objectgroup", objects: shapes }, ...tile }],
+        },
+      ],
+    });
+    const ground = tiles("Ground", [2, 2, 2, 2, 1, 2]);
+    const post = { x: 4, y: 4, width: 2, height: 2 };
+    const large = { tilewidth: 20, tileheight: 20 };
+    const corner = [{ x: 12, y: 2, width: 6, height: 6 }];
+
+    it("are the walls where no other convention fits, or when they are asked for", async () => {
+      assert.equal(await cells(json([ground], set([post]))), ".../.#.");
+      const map = json([ground, tiles("Walls", [2, 0, 0, 0, 0, 0])], set([post]));
+      assert.equal(await cells(map), "#../...");
+      assert.match((await load(map)).rule, /property=collisionShapes would read/);
+      assert.equal(await cells(map, "property=collisionShapes"), ".../.#.");
+      assert.equal(await cells(map, "property=collisionShapes&layer=Walls"), ".../...");
+      await isInvalid(load(json([ground]), "property=collisionShapes"), /nothing has/);
+      await isInvalid(load(json([ground], set([{ point: true }]))), /give layer/);
+    });
+
+    it("have properties and classes of their own", async () => {
+      const sensor = { x: -10, y: 0, width: 30, height: 10, properties: collides(false) };
+      const mud = { ...post, y: -6, type: "Mud", properties: [{ name: "c", value: 4 }] };
+      assert.equal(await cells(json([ground], set([post, sensor]))), ".../.#.");
+      assert.equal(await cells(json([ground], set([post, mud])), "property=mud"), ".#./...");
+      mud.properties.push(...collides(false));
+      assert.equal(await cells(json([ground], set([post, mud])), "costProperty=c"), ".(4)./.#.");
+      const roof = tiles("Roof", [1, 0, 0, 0, 0, 0], { properties: collides(false) });
+      assert.equal(await cells(json([ground, roof], set([post]))), ".../.#.");
+    });
+
+    it("stay in their tile when they only spill over its edge or run along it", async () => {
+      const rough = { x: -0.4, y: -0.3, width: 11, height: 10.5 };
+      const ledge = { polyline: [0, 10].map((x) => ({ x, y: 0 })) };
+      for (const shape of [rough, ledge])
+        assert.equal(await cells(json([ground], set([shape]))), ".../.#.");
+      assert.equal(await cells(json([ground], set([{ width: 20, height: 5 }]))), ".../.##");
+    });
+
+    it("follow the image of a tile in a layer", async () => {
+      const paint = (flips, more) =>
+        cells(json([tiles("a", [0, 0, 0, flips + 1, 0, 0])], set(corner, { ...large, ...more })));
+      assert.equal(await paint(0), ".#./...");
+      assert.equal(await paint(across), "#../...");
+      assert.equal(await paint(down), ".../.#.");
+      assert.equal(await paint(diagonal), ".../#..");
+      assert.equal(await paint(diagonal + across), ".../.#.");
+      assert.equal(await paint(diagonal + down, { tilewidth: 30, tileheight: 10 }), "#../...");
+      assert.equal(await paint(0, { tileoffset: { x: 10, y: 10 } }), ".../..#");
+      assert.equal(await paint(0, { tilerendersize: "grid" }), ".../#..");
+    });
+
+    it("follow the image of a tile object", async () => {
+      const paint = (more) =>
+        cells(json([objects([{ gid: 1, y: 20, ...more }], { name: "a" })], set(corner, large)));
+      assert.equal(await paint({}), ".#./...");
+      assert.equal(await paint({ gid: across + 1 }), "#../...");
+      assert.equal(await paint({ width: 40, height: 10 }), ".../..#");
+      assert.equal(await paint({ y: 0, rotation: 90 }), ".../.#.");
+    });
+
+    it("are read from XML, and on the diamond of an isometric tileset", async () => {
+      const tileset = `<tileset tilewidth="20" tileheight="40">
+        <grid orientation="isometric" width="20" height="10"/>
+        <tile id="0"><objectgroup><object width="20" height="10"/></objectgroup></tile></tileset>`;
+      const map = `<map orientation="isometric" width="3" height="2" tilewidth="20" tileheight="10">
+        <tileset firstgid="1" source="blocks.tsx"/>
+        <layer name="a"><data encoding="csv">0,0,0,0,1,0</data></layer></map>`;
+      assert.equal(await cells(form(map, { "blocks.tsx": tileset })), ".../.##");
+    });
+  });
+
   it("refuses maps whose cells are not squares", async () => {
     const layers = [tiles("Walls", [1, 0, 0, 0, 0, 0])];
     for (const orientation of ["hexagonal", "staggered"])
