@@ -35,6 +35,8 @@ typedef struct table_map {
     row_shape top;
     series second_row, columns[2];
     size_t widest, row_count, filled_rows;
+    size_t first_empty_line; // after a filled row
+    bool is_split;           // a filled row comes after that line
     double highest_below_top;
     bool has_symbols, has_ground, has_numbers, has_zero, has_fractions, has_gaps, has_negatives;
     bool is_blank_ground; // else blank cells are margins
@@ -108,6 +110,7 @@ static bool survey_row(table_map *t, text line) {
     if (shape.filled && !t->filled_rows++) t->top = shape;
     t->has_gaps |=
         shape.filled && (shape.first != t->top.first || shape.filled < shape.end - shape.first);
+    t->is_split |= shape.filled && t->first_empty_line;
     t->row_count++;
     if (shape.cells > t->widest) t->widest = shape.cells;
     return true;
@@ -118,14 +121,18 @@ static bool visit_rows(table_map *t, bool (*visit)(table_map *, text line)) {
     t->row_count = 0;
     for (size_t number = t->titles + 1; rest.size; number++) {
         text line = next_line(&rest);
-        bool is_empty = !line.size || (t->separator != '\t' && !text_trim(line).size);
+        bool has_blank_cells = t->separator == '\t' || t->separator == NO_SEPARATOR;
+        bool is_empty = !line.size || (!has_blank_cells && !text_trim(line).size);
+        if (is_empty && t->filled_rows && !t->first_empty_line) t->first_empty_line = number;
         if (!is_empty && !(importer_spend(t->im, 0) && visit(t, line)))
             return failure_prefix(t->im->error, "%s %zu: ", t->unit, number);
     }
     return true;
 }
 
+// Spreadsheets and data frames add these. Lists in JSON have none.
 static bool check_labels(const table_map *t) {
+    if (t->im->document) return true;
     bool top_is_highest = t->highest_below_top < (double)t->top.filled - 1;
     if (t->filled_rows > 2 && ((counts_up(t->top.values) && top_is_highest) ||
                                is_numbering(t->top.values, t->second_row)))
@@ -136,10 +143,19 @@ static bool check_labels(const table_map *t) {
     return true;
 }
 
+// Editors strip the spaces at the ends of lines, which leaves nothing of a row of open ground.
+static bool check_empty_lines(const table_map *t) {
+    return !(t->is_split && t->is_blank_ground && t->separator == NO_SEPARATOR) ||
+           fail_invalid(t->im->error,
+                        "line %zu: is empty, and could be a row of ground; remove it, or put a "
+                        "space in it",
+                        t->first_empty_line);
+}
+
 static bool check_meaning(table_map *t) {
     const Navd__V1__ImportGridRequest *given = t->im->options;
     if (!t->has_numbers || t->values.count || given->costs) return true;
-    bool is_plain = t->has_symbols || t->has_fractions || given->invert;
+    bool is_plain = t->has_ground || t->has_fractions || given->invert;
     if (t->has_negatives || (!is_plain && (t->has_zero || t->is_blank_ground)))
         return fail_invalid(t->im->error,
                             "its numbers could mean several things. Name the walls, as in values=1 "
@@ -148,11 +164,19 @@ static bool check_meaning(table_map *t) {
     return true;
 }
 
+// In the CSV that Tiled exports, the top three of a number's 32 bits say how its tile is flipped.
+static bool is_wall_value(const table_map *t, double number) {
+    enum { FIRST_FLIP = 1 << 29 };
+    if (number != floor(number) || fabs(number) > UINT32_MAX) return false;
+    return value_set_has(&t->values, (int64_t)number) ||
+           (fabs(number) >= FIRST_FLIP / 2.0 &&
+            value_set_has(&t->values, (uint32_t)(int64_t)number % FIRST_FLIP));
+}
+
 static bool paint_cell(table_map *t, size_t index, token cell) {
     brush with = cell.kind == TOKEN_WALL ? WALL_BRUSH : (brush){0};
     if (cell.kind == TOKEN_NUMBER) {
-        bool is_whole = cell.number == floor(cell.number) && fabs(cell.number) <= UINT32_MAX;
-        if (is_whole && value_set_has(&t->values, (int64_t)cell.number))
+        if (is_wall_value(t, cell.number))
             with = WALL_BRUSH;
         else if (t->canvas.costs && check_cost(t->im, cell.number))
             with = (brush){.has_cost = true, .cost = (float)cell.number};
@@ -198,7 +222,9 @@ static bool read_rows(table_map *t) {
     t->is_blank_ground = !t->has_ground && !t->has_zero && (t->has_gaps || !t->has_numbers);
     bounds extent = {0, 0, (double)(t->is_blank_ground ? t->widest : t->top.end - t->top.first),
                      (double)(t->is_blank_ground ? t->row_count : t->filled_rows)};
-    if (!check_labels(t) || !check_meaning(t) || !canvas_open(&t->canvas, im, extent)) return false;
+    if (!check_labels(t) || !check_empty_lines(t) || !check_meaning(t) ||
+        !canvas_open(&t->canvas, im, extent))
+        return false;
     bool has_costs = t->has_numbers && (im->options->costs || !t->values.count);
     if ((has_costs && !canvas_keep_costs(&t->canvas)) || !visit_rows(t, paint_row)) return false;
     explain(t);

@@ -102,6 +102,29 @@ describe("importing maps", () => {
       for (const file of files) assert.equal(await cells(file, "values=1"), ".#./#..", file);
     });
 
+    it("asks too where only walls have a symbol", async () => {
+      for (const file of ["0,0,x\n0,x,0\n", "00#\n0#0\n", "3 3\n###\n# #\n###\n"])
+        await isInvalid(load(file), /could mean several things/);
+      assert.equal(await cells("00#\n0#0\n", "values=1"), "..#/.#.");
+      assert.equal(await cells(".0#\n.2.\n"), ".##/.(2).");
+    });
+
+    it("keeps a row of spaces in a drawing, and asks about an empty line", async () => {
+      for (const file of ["# #\n   \n# #\n", "\n# #\n \n# #\n\n", '["# #","   ","# #"]'])
+        assert.equal(await cells(file), "#.#/.../#.#");
+      await isInvalid(load("# #\n\n# #\n"), /line 2: is empty, and could be a row of ground/);
+    });
+
+    it("gives flipped tiles their own ids in the CSV that Tiled exports", async () => {
+      const file = "5,-2147483643,1073741829\n-1,-536870907,-1610612732\n";
+      assert.equal(await cells(file, "values=5"), "###/.#.");
+      assert.equal(await cells(file, "values=0-999999999"), "###/.##");
+    });
+
+    it("does not look for numbered columns in JSON", async () => {
+      assert.equal((await load("[[1,2,3,4],[1,1,1,1],[1,1,1,1]]")).walkable, 12);
+    });
+
     it("does not take a gradient for numbered rows and columns", async () => {
       const six = [1, 2, 3, 4, 5, 6];
       const file = six.map((row) => six.map((col) => row + col - 1).join()).join("\n");
