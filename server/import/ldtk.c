@@ -61,17 +61,21 @@ static bool entity_has_property(project *p, const cJSON *entity) {
     return has;
 }
 
+static void survey_names(project *p, const cJSON *layer) {
+    EACH_ITEM(value, value_definitions(p, layer)) {
+        is_property(p, member_string(value, "identifier"));
+        p->has_solid_value |= sounds_solid(member_string(value, "identifier"));
+    }
+    EACH_ITEM(entity, member(layer, "entityInstances")) entity_has_property(p, entity);
+}
+
 static bool survey_layer(project *p, const level *l, const cJSON *layer) {
     const char *name = member_string(layer, "__identifier");
     (void)l;
     name_list_add(&p->layers, name);
     is_layer_named(p->im, name, name, &p->used_patterns);
     p->has_solid_layer |= is_int_grid(layer) && sounds_solid(name);
-    EACH_ITEM(value, value_definitions(p, layer)) {
-        is_property(p, member_string(value, "identifier"));
-        p->has_solid_value |= sounds_solid(member_string(value, "identifier"));
-    }
-    EACH_ITEM(entity, member(layer, "entityInstances")) entity_has_property(p, entity);
+    survey_names(p, layer);
     return !p->im->error->code;
 }
 
@@ -91,13 +95,21 @@ static bool choose_rule(project *p) {
                         name_list_text(&p->layers), name_list_text(&p->names));
 }
 
+// A layer that cannot hold a wall must not set the size of the cells.
+static bool has_wall_name(project *p, const cJSON *layer) {
+    p->has_property = p->has_solid_value = false;
+    survey_names(p, layer);
+    return p->rule == RULE_SOLID_VALUES ? p->has_solid_value : p->has_property;
+}
+
 static bool is_read(project *p, const cJSON *layer) {
     const Navd__V1__ImportGridRequest *given = p->im->options;
     const char *name = member_string(layer, "__identifier");
     if (given->n_layer && !is_layer_named(p->im, name, name, &p->used_patterns)) return false;
+    if (*given->values && !is_int_grid(layer)) return false;
+    if (*given->property || p->rule == RULE_SOLID_VALUES) return has_wall_name(p, layer);
     if (is_int_grid(layer)) return p->rule != RULE_SOLID_LAYERS || sounds_solid(name);
-    if (*given->values) return false;
-    return *given->property ? first_item(member(layer, "entityInstances")) != NULL : given->n_layer;
+    return given->n_layer;
 }
 
 static bool measure_layer(project *p, const level *l, const cJSON *layer) {

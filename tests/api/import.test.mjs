@@ -244,6 +244,20 @@ describe("importing maps", () => {
       await isInvalid(load(upload), /needs the file "world\/South.ldtkl"/);
     });
 
+    it("takes the cell size only from layers that can hold a wall", async () => {
+      const coin = { __identifier: "Coin", px: [0, 0], __pivot: [0, 0], width: 3, height: 3 };
+      const hall = level(
+        ...["Hall", 0, 0, layer([1, 0], { __identifier: "Terrain" })],
+        layer([1, 1], { __identifier: "Moss", __gridSize: 3 }),
+        { __identifier: "Things", __type: "Entities", __gridSize: 5, entityInstances: [coin] },
+      );
+      const terrain = { identifier: "Terrain", intGridValues: [{ value: 1, identifier: "wall" }] };
+      const map = project({ levels: [hall], defs: { layers: [terrain] } });
+      assert.equal(await cells(map), "#.");
+      assert.equal(await cells(map, "property=wall"), "#.");
+      await isInvalid(load(map, "property=Coin&layer=Terrain"), /no layer to read/);
+    });
+
     it("reads entities, tiles and finer layers", async () => {
       const door = { __identifier: "Door", px: [12, 8], __pivot: [0.5, 1], width: 8, height: 4 };
       const map = level(
