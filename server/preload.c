@@ -45,6 +45,9 @@ static bool name_grid(folder *f, size_t index, call *c, Navd__V1__ImportGridRequ
     text name = {file, (size_t)(strrchr(file, '.') - file)};
     request->grid = arena_string(&f->arena, *request->grid ? text_of(request->grid) : name);
     if (!request->grid) return fail_memory(&c->error);
+    if (!check_name("grid", request->grid, &c->error))
+        return failure_prefix(&c->error,
+                              "rename it, or give it grid=NAME in its " OPTIONS_SUFFIX " file: ");
     for (size_t i = 0; i < index; i++)
         if (f->grids[i] && strcmp(f->grids[i], request->grid) == 0)
             return fail_invalid(

@@ -65,12 +65,22 @@ static message *decode_lines(const decoder *d, const message_type *type, text li
     return request;
 }
 
+// Windows PowerShell writes UTF-16.
+static bool read_text_file(gatherer *g, const char *path, text *contents) {
+    if (!read_file(g, path, contents)) return false;
+    importer im = {.limits.bytes = SIZE_MAX / 2, .error = g->error};
+    if (importer_open(&im, g->arena->memory) && decode_text(&im, contents) &&
+        !(contents->data = arena_string(g->arena, *contents)))
+        fail_memory(g->error);
+    importer_close(&im);
+    return !g->error->code;
+}
+
 static bool read_options(gatherer *g, const char *map_path) {
     char path[PATH_MAX + sizeof OPTIONS_SUFFIX];
     snprintf(path, sizeof path, "%s" OPTIONS_SUFFIX, map_path);
     text options = {"", 0};
-    if (!is_file(path) || read_file(g, path, &options)) {
-        text_skip(&options, "\xef\xbb\xbf");
+    if (!is_file(path) || read_text_file(g, path, &options)) {
         decoder d = {g->arena, g->error, .max_values = MAX_OPTION_VALUES};
         g->map->request = (void *)(is_document(options) ? decode_json : decode_lines)(
             &d, &navd__v1__import_grid_request__descriptor, options);

@@ -106,8 +106,9 @@ bool importer_load(importer *im, const char *path, sent_file **found) {
 
 bool fail_missing_file(importer *im, const char *path) {
     return fail_invalid(im->error,
-                        "it needs the file \"%.120s\", which was not sent; add it after the map, "
-                        "as in curl -F map=@MAP -F file=@FILE",
+                        "it needs the file \"%.120s\", which was not sent. --maps and the clients "
+                        "look for it from the map's folder; with curl, add it after the map, as in "
+                        "-F map=@MAP -F file=@FILE",
                         path);
 }
 

@@ -14,6 +14,7 @@ static const char *guess_other_format(const importer *im) {
         {"\x1f\x8b", "compressed with gzip; unpack it first"},
         {"\xff\xd8\xff", "a JPEG image; save it as PNG"},
         {"GIF8", "a GIF image; save it as PNG"},
+        {"\n\rnavd snapshot", "a snapshot; send it to RestoreGrid"},
         {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++)

@@ -64,6 +64,9 @@ describe("importing maps", () => {
     await isInvalid(load(fixture("keep.tmj"), "level=a"), /level: is not an option/);
     await isInvalid(load(fixture("keep.csv"), "values=3-1"), /values: expected whole numbers/);
     await isInvalid(load("PK\x03\x04\0"), /a ZIP archive or a workbook/);
+    await load(fixture("keep.txt"));
+    const { data } = await daemon.stream("ExportGrid", { grid: "imported" });
+    await isInvalid(load(Buffer.from(data, "base64")), /a snapshot; send it to RestoreGrid/);
   });
 
   describe("tables", () => {
@@ -318,7 +321,7 @@ describe("--maps", () => {
       "sheet.csv": fixture("keep.csv"),
       "sheet.csv.options": "# One is a wall.\r\nvalues = 1\r\ncellSize=4\r\n",
       "sheet.json": fixture("keep.json"),
-      "sheet.json.options": '{"grid": "rows", "values": "1"}',
+      "sheet.json.options": Buffer.from('\ufeff{"grid": "rows", "values": "1"}', "utf16le"),
       "README.txt": "These are our levels.\n",
     });
     await withDaemon(["--maps", folder], async (daemon) => {
@@ -341,6 +344,11 @@ describe("--maps", () => {
       [
         { "a.png": fixture("keep.png"), "a.tmj": fixture("keep.tmj") },
         /a\.tmj: a\.png is the grid "a" too/,
+      ],
+      [{ "Level 1.txt": fixture("keep.txt") }, /rename it, or give it grid=NAME.*is not a name/],
+      [
+        { "a.tmx": `${fixture("keep.tmx")}`.replaceAll("parts/", "gone/") },
+        /"gone\/.*look for it from the map's folder/,
       ],
     ];
     for (const [files, message] of bad) {
