@@ -6,8 +6,9 @@
 #include "codec/number.h"
 #include "import/tiled.h"
 
-enum { QUARTER_STEPS = 64 }; // a curve strays by under a ten-thousandth of its radius
-enum { SHAPE_WORK = 128 };   // what reading a collision shape counts as, in bytes
+enum { QUARTER_STEPS = 64 };      // a curve strays by under a ten-thousandth of its radius
+enum { SHAPE_QUARTER_STEPS = 8 }; // or by half a percent, in a shape that a map repeats
+enum { SHAPE_WORK = 128 };        // what reading a collision shape counts as, in bytes
 
 // In parts of a tile. Shapes that are drawn by hand spill over its edge, and a line along that edge
 // would touch the next cell too, so both are pulled to just inside.
@@ -20,6 +21,7 @@ typedef struct object {
     uint32_t gid, flips;
     nav_point points[NAV_MAX_POLYGON_POINTS];
     size_t count;
+    int quarter_steps;
 } object;
 
 static const cJSON *owner_of(const object *o, const char *name) {
@@ -62,8 +64,8 @@ static void trace_rounded(object *o, nav_point size, nav_point radius) {
     for (int quarter = 0; quarter < 4; quarter++) {
         nav_point centre = {quarter == 0 || quarter == 3 ? size.x - radius.x : radius.x,
                             quarter < 2 ? size.y - radius.y : radius.y};
-        for (int step = 0; step <= QUARTER_STEPS; step++) {
-            nav_point unit = direction_of(90 * (quarter + (double)step / QUARTER_STEPS));
+        for (int step = 0; step <= o->quarter_steps; step++) {
+            nav_point unit = direction_of(90 * (quarter + (double)step / o->quarter_steps));
             o->points[o->count++] =
                 (nav_point){centre.x + unit.x * radius.x, centre.y + unit.y * radius.y};
         }
@@ -292,6 +294,7 @@ static bool paint_shapes(tiled_map *m, const placed_tile *tile, const tile_frame
         read_traits(m, tile->shapes, (traits){.verdict = is_solid ? VERDICT_WALL : VERDICT_UNSAID});
     object o;
     o.map = m;
+    o.quarter_steps = SHAPE_QUARTER_STEPS;
     EACH_ITEM(node, member(tile->shapes, "objects")) {
         o.node = node;
         if (!paint_shape(&o, tile, f, said))
@@ -344,6 +347,7 @@ static bool paint_object(object *o, const tiled_layer *layer) {
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer) {
     object o;
     o.map = m;
+    o.quarter_steps = QUARTER_STEPS;
     EACH_ITEM(node, member(layer->node, "objects")) {
         double id;
         o.node = node;

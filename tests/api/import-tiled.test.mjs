@@ -322,6 +322,13 @@ describe("importing Tiled maps", () => {
       assert.equal(await cells(json([ground], set([{ width: 20, height: 5 }]))), ".../.##");
     });
 
+    it("fit a forest of round shapes under the cap", async () => {
+      const size = { width: 64, height: 64 };
+      const forest = tiles("a", Array(64 * 64).fill(1), size);
+      const map = json([forest], { ...size, ...set([{ ...post, ellipse: true }]) });
+      assert.equal((await load(map)).walls, 64 * 64);
+    });
+
     it("follow the image of a tile in a layer", async () => {
       const paint = (flips, more) =>
         cells(json([tiles("a", [0, 0, 0, flips + 1, 0, 0])], set(corner, { ...large, ...more })));
