@@ -8,16 +8,17 @@ static const char USUAL_PROPERTY[] = "collides";
 static bool read_geometry(tiled_map *m) {
     importer *im = m->im;
     const char *orientation = member_string(im->document, "orientation");
-    m->is_isometric = strcasecmp(orientation, "isometric") == 0;
-    if (*orientation && !m->is_isometric && strcasecmp(orientation, "orthogonal") != 0)
+    m->view.is_isometric = strcasecmp(orientation, "isometric") == 0;
+    if (*orientation && !m->view.is_isometric && strcasecmp(orientation, "orthogonal") != 0)
         return fail_invalid(im->error,
                             "it is %.32s, and only orthogonal and isometric maps make square grids",
                             orientation);
-    nav_point size = m->tile_size = (nav_point){member_number(im, im->document, "tilewidth", 0),
-                                                member_number(im, im->document, "tileheight", 0)};
+    nav_point size = m->view.tile_size =
+        (nav_point){member_number(im, im->document, "tilewidth", 0),
+                    member_number(im, im->document, "tileheight", 0)};
     if (size.x < 1 || size.y < 1)
         return fail_invalid(im->error, "it needs a tilewidth and a tileheight of at least 1");
-    if (size.x != size.y && !m->is_isometric && !im->options->has_cell_size_case)
+    if (size.x != size.y && !m->view.is_isometric && !im->options->has_cell_size_case)
         return fail_invalid(im->error,
                             "its tiles are %g by %g, not square; give cellSize to make each tile a "
                             "square cell anyway",
@@ -48,8 +49,9 @@ static bool read_layer(layer_walk *w, const cJSON *node, const tiled_layer *grou
     const char *name = member_string(node, "name");
     *layer = (tiled_layer){node, .path = join_path(im, group->path, name)};
     if (!layer->path) return false;
-    nav_point shift = screen_to_cells(w->map, (nav_point){member_number(im, node, "offsetx", 0),
-                                                          member_number(im, node, "offsety", 0)});
+    nav_point shift =
+        screen_to_cells(w->map->view, (nav_point){member_number(im, node, "offsetx", 0),
+                                                  member_number(im, node, "offsety", 0)});
     layer->offset = (nav_point){group->offset.x + shift.x, group->offset.y + shift.y};
     layer->traits = read_traits(w->map, node, group->traits);
     layer->is_named = is_layer_named(im, name, layer->path, &w->used_patterns) || group->is_named;
@@ -98,8 +100,7 @@ static bool is_asked_for(const tiled_map *m, const tiled_layer *layer) {
 }
 
 static bool is_solid(const tiled_map *m, const tiled_layer *layer) {
-    (void)m;
-    return layer->sounds_solid;
+    return layer->sounds_solid && is_asked_for(m, layer);
 }
 
 // Lists the layers that it reads in `read`.
@@ -132,15 +133,23 @@ static bool check_property_exists(tiled_map *m, const char *option, const char *
                         name, name_list_text(&known));
 }
 
+static bool asks_for_shapes(const importer *im) {
+    return strcasecmp(im->options->property, SHAPES_PROPERTY) == 0;
+}
+
 static bool apply_options(tiled_map *m) {
     const char *property = m->im->options->property, *values = m->im->options->values;
+    tiled_pass pass = asks_for_shapes(m->im) ? PASS_SHAPES
+                      : *property            ? PASS_PROPERTY
+                                             : PASS_EVERYTHING;
     name_list read;
-    if (!run_pass(m, *property ? PASS_PROPERTY : PASS_EVERYTHING, is_asked_for, &read) ||
-        !check_nothing_missing(m) || !check_property_exists(m, "property", property))
+    if (!run_pass(m, pass, is_asked_for, &read) || !check_nothing_missing(m) ||
+        !check_property_exists(m, "property", property))
         return false;
-    importer_explain(m->im, "walls are the tiles%s%.64s%s%.64s%s in %s",
+    importer_explain(m->im, "walls are the %stiles%s%.64s%s%.64s%s in %s",
+                     pass == PASS_SHAPES ? "collision shapes, and the " : "",
                      *values ? " with ids " : " and objects", values, *property ? " marked \"" : "",
-                     property, *property ? "\"" : "", name_list_text(&read));
+                     *property ? m->property : "", *property ? "\"" : "", name_list_text(&read));
     return true;
 }
 
@@ -153,20 +162,37 @@ static bool fail_no_rule(tiled_map *m, const name_list *layers) {
                         name_list_text(layers), name_list_text(&properties));
 }
 
+static bool apply_shapes(tiled_map *m, const name_list *layers) {
+    name_list read;
+    if (m->has_unread_shapes &&
+        !(run_pass(m, PASS_SHAPES, is_asked_for, &read) && check_nothing_missing(m)))
+        return false;
+    if (!m->canvas.has_marks) return *m->im->options->cost_property || fail_no_rule(m, layers);
+    importer_explain(m->im, "walls are the collision shapes of tiles");
+    return true;
+}
+
+static void mention_shapes(const tiled_map *m) {
+    if (m->has_unread_shapes)
+        importer_explain(m->im, "property=%s would read the collision shapes of tiles",
+                         SHAPES_PROPERTY);
+}
+
 // A file that was not sent might hold the usual property, so the reply owns up to not reading it.
 static bool apply_conventions(tiled_map *m, const name_list *layers) {
     name_list read;
     if (!run_pass(m, PASS_PROPERTY, is_asked_for, &read)) return false;
     if (m->canvas.has_marks) {
         importer_explain(m->im, "walls are the tiles and objects marked \"%s\"", USUAL_PROPERTY);
+        mention_shapes(m);
         return check_nothing_missing(m);
     }
     const char *unread = m->missing;
-    if (m->im->options->n_layer) return true;
     if (!run_pass(m, PASS_EVERYTHING, is_solid, &read) || !check_nothing_missing(m)) return false;
     if (!*read.text && unread) return fail_missing_file(m->im, unread);
-    if (!*read.text) return *m->im->options->cost_property || fail_no_rule(m, layers);
+    if (!*read.text) return apply_shapes(m, layers);
     importer_explain(m->im, "walls are the tiles and objects in %s", read.text);
+    mention_shapes(m);
     if (unread) importer_explain(m->im, "\"%.100s\" was not sent, so it was not read", unread);
     return true;
 }
@@ -183,7 +209,8 @@ static bool apply_costs(tiled_map *m) {
 
 static bool read_map(importer *im) {
     const Navd__V1__ImportGridRequest *given = im->options;
-    tiled_map m = {im, .property = *given->property ? given->property : USUAL_PROPERTY};
+    bool has_own_property = *given->property && !asks_for_shapes(im);
+    tiled_map m = {im, .property = has_own_property ? given->property : USUAL_PROPERTY};
     layer_walk walk = {&m, .last = &m.layers};
     if (!read_geometry(&m) || !read_value_set(im, &m.values) || !read_tilesets(&m) ||
         !read_layers(&walk, &(tiled_layer){im->document, .path = ""}) ||

@@ -1,19 +1,27 @@
 // Tiled's objects. Each becomes an outline around its own position, which is rotated as on the
-// screen and then painted.
+// screen and then painted. A tile's collision shapes are objects too, which go where its image
+// goes.
 #include <math.h>
 
 #include "codec/number.h"
 #include "import/tiled.h"
 
-enum { QUARTER_STEPS = 64 }; // a curve strays by under a ten-thousandth of its radius
+enum { QUARTER_STEPS = 64 };      // a curve strays by under a ten-thousandth of its radius
+enum { SHAPE_QUARTER_STEPS = 8 }; // or by half a percent, in a shape that a map repeats
+enum { SHAPE_WORK = 128 };        // what reading a collision shape counts as, in bytes
+
+// In parts of a tile. Shapes that are drawn by hand spill over its edge, and a line along that edge
+// would touch the next cell too, so both are pulled to just inside.
+static const double SPILL = 0.125, INSET = 1e-6;
 
 typedef struct object {
     tiled_map *map;
     const cJSON *node, *template_node; // the template has whatever the object itself lacks
     const tileset *set;
-    uint32_t gid;
+    uint32_t gid, flips;
     nav_point points[NAV_MAX_POLYGON_POINTS];
     size_t count;
+    int quarter_steps;
 } object;
 
 static const cJSON *owner_of(const object *o, const char *name) {
@@ -56,29 +64,54 @@ static void trace_rounded(object *o, nav_point size, nav_point radius) {
     for (int quarter = 0; quarter < 4; quarter++) {
         nav_point centre = {quarter == 0 || quarter == 3 ? size.x - radius.x : radius.x,
                             quarter < 2 ? size.y - radius.y : radius.y};
-        for (int step = 0; step <= QUARTER_STEPS; step++) {
-            nav_point unit = direction_of(90 * (quarter + (double)step / QUARTER_STEPS));
+        for (int step = 0; step <= o->quarter_steps; step++) {
+            nav_point unit = direction_of(90 * (quarter + (double)step / o->quarter_steps));
             o->points[o->count++] =
                 (nav_point){centre.x + unit.x * radius.x, centre.y + unit.y * radius.y};
         }
     }
 }
 
-// A tile hangs from its position. On an isometric map it stands there, on a diamond of its width.
-static void trace_tile(object *o) {
-    const tiled_map *m = o->map;
-    double width = number_of(o, "width", m->tile_size.x);
-    double height = number_of(o, "height", m->tile_size.y);
-    if (m->is_isometric) {
-        double side = width / m->tile_size.x * m->tile_size.y;
-        trace_box(o, (bounds){-side, -side, 0, 0});
-        return;
-    }
+// The box that a tile object is drawn in, before its tileset's offset. Old maps give it no size.
+static bounds tile_box(const object *o, nav_point image) {
+    double width = number_of(o, "width", 0), height = number_of(o, "height", 0);
+    if (width <= 0) width = image.x;
+    if (height <= 0) height = image.y;
     const char *anchor = member_string(o->set ? o->set->node : NULL, "objectalignment");
-    if (!*anchor || strcmp(anchor, "unspecified") == 0) anchor = "bottomleft";
+    if (!*anchor || strcmp(anchor, "unspecified") == 0)
+        anchor = o->map->view.is_isometric ? "bottom" : "bottomleft";
     double left = strstr(anchor, "left") ? 0 : strstr(anchor, "right") ? -width : -width / 2;
     double top = strstr(anchor, "top") ? 0 : strstr(anchor, "bottom") ? -height : -height / 2;
-    trace_box(o, (bounds){left, top, left + width, top + height});
+    return (bounds){left, top, left + width, top + height};
+}
+
+// Where an image lands when it is drawn in a box. The tileset's offset stretches with the image.
+static bounds fit_image(importer *im, const tileset *set, nav_point image, bounds box) {
+    const cJSON *node = set ? set->node : NULL, *offset = member(node, "tileoffset");
+    nav_point scale = {(box.right - box.left) / image.x, (box.bottom - box.top) / image.y};
+    if (strcmp(member_string(node, "fillmode"), "preserve-aspect-fit") == 0)
+        scale.x = scale.y = fmin(scale.x, scale.y);
+    double x = (box.left + box.right) / 2 + member_number(im, offset, "x", 0) * scale.x;
+    double y = (box.top + box.bottom) / 2 + member_number(im, offset, "y", 0) * scale.y;
+    nav_point half = {image.x * scale.x / 2, image.y * scale.y / 2};
+    return (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
+}
+
+// On an isometric map a tile stands on a diamond of its width, at the foot of its box. An offset
+// there serves to set the image on that diamond.
+static void trace_tile(object *o) {
+    tiled_map *m = o->map;
+    if (o->set && !o->set->tiles) note_missing(m, o->set->path);
+    nav_point image = tile_image_size(m, o->set, o->gid), tile = m->view.tile_size;
+    bounds box = tile_box(o, image);
+    if (!m->view.is_isometric) {
+        trace_box(o, fit_image(m->im, o->set, image, box));
+        return;
+    }
+    nav_point foot = screen_to_cells(m->view, (nav_point){(box.left + box.right) / 2, box.bottom});
+    double side = (box.right - box.left) / tile.x;
+    trace_box(o, (bounds){(foot.x - side) * tile.y, (foot.y - side) * tile.y, foot.x * tile.y,
+                          foot.y * tile.y});
 }
 
 static bool add_point(object *o, nav_point point) {
@@ -127,28 +160,40 @@ static bool trace(object *o) {
 }
 
 // On an isometric map both of an object's axes run along the tiles, and count in tile heights.
-static nav_point object_to_screen(const tiled_map *m, nav_point p) {
-    if (!m->is_isometric) return p;
-    return (nav_point){(p.x - p.y) * m->tile_size.x / m->tile_size.y / 2, (p.x + p.y) / 2};
+static nav_point object_to_screen(projection view, nav_point p) {
+    if (!view.is_isometric) return p;
+    return (nav_point){(p.x - p.y) * view.tile_size.x / view.tile_size.y / 2, (p.x + p.y) / 2};
 }
 
-static void place_outline(object *o, nav_point offset) {
-    const tiled_map *m = o->map;
-    nav_point at = object_to_screen(m, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)});
-    nav_point turn = direction_of(number_of(o, "rotation", 0));
-    for (nav_point *p = o->points; p < o->points + o->count; p++) {
-        nav_point arm = object_to_screen(m, *p);
-        *p = screen_to_cells(m, (nav_point){at.x + arm.x * turn.x - arm.y * turn.y,
-                                            at.y + arm.x * turn.y + arm.y * turn.x});
-        *p = (nav_point){p->x + offset.x, p->y + offset.y};
-    }
+// Where something stands: at a point on the screen, turned about it, and then shifted by cells.
+typedef struct pose {
+    nav_point at, turn, offset;
+} pose;
+
+static pose pose_of(const object *o, projection view, nav_point offset) {
+    return (pose){object_to_screen(view, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)}),
+                  direction_of(number_of(o, "rotation", 0)), offset};
+}
+
+// Takes a point in pixels from where something stands, and gives it in cells.
+static nav_point place_point(projection view, pose p, nav_point arm) {
+    nav_point cell =
+        screen_to_cells(view, (nav_point){p.at.x + arm.x * p.turn.x - arm.y * p.turn.y,
+                                          p.at.y + arm.x * p.turn.y + arm.y * p.turn.x});
+    return (nav_point){cell.x + p.offset.x, cell.y + p.offset.y};
+}
+
+static void place_outline(object *o, projection view, nav_point offset) {
+    pose place = pose_of(o, view, offset);
+    for (nav_point *p = o->points; p < o->points + o->count; p++)
+        *p = place_point(view, place, object_to_screen(view, *p));
 }
 
 // Sets the object's template and its tile. A template's tile is from the template's own tileset.
-static bool resolve(object *o, tileset *template_set) {
+static bool resolve(object *o, const char *from, tileset *template_set) {
     importer *im = o->map->im;
     const char *reference = member_string(o->node, "template");
-    const char *path = *reference ? resolve_path(im, "", reference) : NULL;
+    const char *path = *reference ? resolve_path(im, from, reference) : NULL;
     sent_file *file = NULL;
     if (*reference && !importer_load(im, path, &file)) return false;
     if (path && !file) note_missing(o->map, path);
@@ -156,7 +201,9 @@ static bool resolve(object *o, tileset *template_set) {
     o->template_node = file ? member(file->document, "object") : NULL;
     if (file && !o->template_node)
         return fail_invalid(im->error, "\"%.100s\" is not a template", path);
-    o->gid = (uint32_t)(int64_t)number_of(o, "gid", 0) & GID_MASK;
+    uint32_t flipped = (uint32_t)(int64_t)number_of(o, "gid", 0);
+    o->gid = flipped & GID_MASK;
+    o->flips = flipped & (FLIP_ACROSS | FLIP_DOWN);
     o->set = NULL;
     if (!o->gid) return true;
     if (member(o->node, "gid") || !file) {
@@ -180,23 +227,127 @@ static uint32_t global_id(const object *o) {
     return 0;
 }
 
-static bool paint_object(object *o, const tiled_layer *layer) {
+static bool paint_outline(const object *o, brush with) {
     tiled_map *m = o->map;
-    tileset template_set;
-    if (!resolve(o, &template_set)) return false;
-    traits said = tile_traits(m, o->set, o->gid, layer->traits);
-    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
-    brush with = choose_brush(m, global_id(o), said);
-    if (!brush_paints(with) || !trace(o)) return !m->im->error->code;
-    place_outline(o, layer->offset);
     if (m->im->error->code || !o->count) return !m->im->error->code;
     if (part_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, with);
     return canvas_paint_polygon(&m->canvas, o->points, o->count, with);
 }
 
+// Collision shapes
+
+// A tile's image, and where it is drawn.
+typedef struct tile_frame {
+    nav_point image;
+    bounds box; // in pixels from `place`
+    pose place;
+} tile_frame;
+
+// Shapes are drawn as on a map of one cell: the image, or a diamond at its foot.
+static projection shape_view(importer *im, const tileset *set, nav_point image) {
+    const cJSON *grid = member(set->node, "grid");
+    if (strcmp(member_string(grid, "orientation"), "isometric") != 0)
+        return (projection){false, image};
+    return (projection){true,
+                        {fmax(1, member_number(im, grid, "width", image.x)),
+                         fmax(1, member_number(im, grid, "height", image.y))}};
+}
+
+static double pull_inside(double part) {
+    return part < -SPILL || part > 1 + SPILL ? part : fmin(fmax(part, INSET), 1 - INSET);
+}
+
+// Takes a point of that one cell, and gives it in pixels from the frame's place.
+static nav_point shape_to_frame(projection view, const tile_frame *f, uint32_t flips, nav_point p) {
+    p = (nav_point){pull_inside(p.x), pull_inside(p.y)};
+    if (view.is_isometric)
+        p = (nav_point){(p.x - p.y + 1) / 2 * view.tile_size.x / f->image.x,
+                        1 + (p.x + p.y - 2) / 2 * view.tile_size.y / f->image.y};
+    if (flips & FLIP_DIAGONAL) p = (nav_point){p.y, p.x};
+    if (flips & FLIP_ACROSS) p.x = 1 - p.x;
+    if (flips & FLIP_DOWN) p.y = 1 - p.y;
+    return (nav_point){f->box.left + p.x * (f->box.right - f->box.left),
+                       f->box.top + p.y * (f->box.bottom - f->box.top)};
+}
+
+static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f, traits said) {
+    tiled_map *m = o->map;
+    tileset template_set;
+    if (!importer_spend(m->im, SHAPE_WORK) ||
+        !resolve(o, tile->set->path ? tile->set->path : "", &template_set))
+        return false;
+    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
+    brush with = choose_brush(m, tile->global_id, said);
+    if (o->gid || !brush_paints(with) || !trace(o)) return !m->im->error->code;
+    projection view = shape_view(m->im, tile->set, f->image);
+    place_outline(o, view, (nav_point){0});
+    for (nav_point *p = o->points; p < o->points + o->count; p++)
+        *p = place_point(m->view, f->place, shape_to_frame(view, f, tile->flips, *p));
+    return paint_outline(o, with);
+}
+
+// A tile that has the property or a cost has been painted whole, so its shapes do not inherit
+// those.
+static bool paint_shapes(tiled_map *m, const placed_tile *tile, const tile_frame *f) {
+    bool is_solid = m->pass == PASS_SHAPES && tile->said.verdict != VERDICT_GROUND;
+    traits said =
+        read_traits(m, tile->shapes, (traits){.verdict = is_solid ? VERDICT_WALL : VERDICT_UNSAID});
+    object o;
+    o.map = m;
+    o.quarter_steps = SHAPE_QUARTER_STEPS;
+    EACH_ITEM(node, member(tile->shapes, "objects")) {
+        o.node = node;
+        if (!paint_shape(&o, tile, f, said))
+            return failure_prefix(m->im->error, "a collision shape of tile %u: ", tile->gid);
+    }
+    return true;
+}
+
+// An image stands on the bottom left corner of the box around its cell, even once it is turned.
+bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell) {
+    nav_point image = tile_image_size(m, tile->set, tile->gid), grid = m->view.tile_size;
+    bool fills_cell = strcmp(member_string(tile->set->node, "tilerendersize"), "grid") == 0;
+    nav_point size = fills_cell ? grid : image;
+    bounds box = fit_image(m->im, tile->set, image, (bounds){0, -size.y, size.x, 0});
+    if (tile->flips & FLIP_DIAGONAL) {
+        double shift = (size.y - size.x) / 2, x = (box.left + box.right) / 2 + shift;
+        double y = (box.top + box.bottom) / 2 + shift;
+        nav_point half = {(box.bottom - box.top) / 2, (box.right - box.left) / 2};
+        box = (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
+    }
+    nav_point corner = {m->view.is_isometric ? -grid.x / 2 : 0, grid.y};
+    return paint_shapes(m, tile, &(tile_frame){image, box, {corner, {1, 0}, cell}});
+}
+
+static bool paint_shapes_in_object(const object *o, const placed_tile *tile, nav_point offset) {
+    tiled_map *m = o->map;
+    nav_point image = tile_image_size(m, o->set, o->gid);
+    bounds box = fit_image(m->im, o->set, image, tile_box(o, image));
+    return paint_shapes(m, tile, &(tile_frame){image, box, pose_of(o, m->view, offset)});
+}
+
+// Object layers
+
+static bool paint_object(object *o, const tiled_layer *layer) {
+    tiled_map *m = o->map;
+    tileset template_set;
+    if (!resolve(o, "", &template_set)) return false;
+    traits said = tile_traits(m, o->set, o->gid, layer->traits);
+    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
+    placed_tile tile = {o->set,       o->gid, o->flips,
+                        global_id(o), said,   tile_shapes(m, o->set, o->gid, said)};
+    brush with = choose_brush(m, tile.global_id, said);
+    if (brush_paints(with) && trace(o)) {
+        place_outline(o, m->view, layer->offset);
+        paint_outline(o, with);
+    }
+    return !m->im->error->code && (!tile.shapes || paint_shapes_in_object(o, &tile, layer->offset));
+}
+
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer) {
     object o;
     o.map = m;
+    o.quarter_steps = QUARTER_STEPS;
     EACH_ITEM(node, member(layer->node, "objects")) {
         double id;
         o.node = node;

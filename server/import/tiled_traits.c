@@ -1,5 +1,6 @@
 // Tiled's properties, classes and tilesets. Before Tiled 1.2, JSON kept properties in objects by
 // name, and tiles in objects by id; later it uses lists.
+#include <math.h>
 #include <stdlib.h>
 
 #include "import/tiled.h"
@@ -7,9 +8,12 @@
 typedef struct tile_entry {
     uint32_t id;
     traits traits;
+    nav_point size; // of its own image; 0 in a sheet of tiles
+    const cJSON *shapes;
+    bool has_telling_shape; // one with a verdict or a cost of its own
 } tile_entry;
 
-// The tiles of one tileset that say anything, by id.
+// The tiles of one tileset that it describes, by id.
 typedef struct tile_table {
     size_t count;
     tile_entry entries[];
@@ -68,14 +72,41 @@ brush choose_brush(const tiled_map *m, uint32_t gid, traits said) {
 
 // Tilesets
 
-static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, traits said) {
+// A tile may be a part of its image. XML has the image's size in an element, and JSON in the tile.
+static double image_side(importer *im, const cJSON *tile, const char *side, const char *in_json) {
+    double whole = member_number(im, member(tile, "image"), side, 0);
+    return member_number(im, tile, side, member_number(im, tile, in_json, whole));
+}
+
+static tile_entry read_tile(tiled_map *m, const cJSON *node) {
+    tile_entry entry = {.traits = read_traits(m, node, (traits){0}),
+                        .size = {image_side(m->im, node, "width", "imagewidth"),
+                                 image_side(m->im, node, "height", "imageheight")}};
+    const cJSON *group = member(node, "objectgroup");
+    traits shared = read_traits(m, group, (traits){0});
+    EACH_ITEM(shape, member(group, "objects")) {
+        traits said = read_traits(m, shape, shared);
+        entry.shapes = group;
+        entry.has_telling_shape |= said.verdict || said.has_cost || member(shape, "template");
+    }
+    return entry;
+}
+
+static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, tile_entry entry) {
     uint64_t id = 0;
     if (node->string)
         text_to_unsigned(text_of(node->string), &id);
     else
         id = (uint64_t)(int64_t)member_number(m->im, node, "id", 0);
-    if (id <= GID_MASK && (said.verdict || said.has_cost))
-        table->entries[table->count++] = (tile_entry){(uint32_t)id, said};
+    entry.id = (uint32_t)id;
+    if (id <= GID_MASK) table->entries[table->count++] = entry;
+}
+
+static void merge_tile(tile_entry *kept, tile_entry other) {
+    kept->traits = inherit(other.traits, kept->traits);
+    if (other.size.x > 0) kept->size = other.size;
+    if (other.shapes) kept->shapes = other.shapes;
+    kept->has_telling_shape |= other.has_telling_shape;
 }
 
 static int compare_tiles(const void *left, const void *right) {
@@ -88,19 +119,40 @@ static tile_table *read_tiles(tiled_map *m, const cJSON *set) {
     size_t most = (size_t)cJSON_GetArraySize(tiles) + (size_t)cJSON_GetArraySize(old);
     tile_table *table = importer_allocate(m->im, 1, sizeof *table + most * sizeof(tile_entry));
     if (!table) return NULL;
-    EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_traits(m, tile, (traits){0}));
-    EACH_ITEM(tile, old) add_tile(m, table, tile, read_properties(m, tile, (traits){0}));
+    EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_tile(m, tile));
+    EACH_ITEM(tile, old) {
+        add_tile(m, table, tile, (tile_entry){.traits = read_properties(m, tile, (traits){0})});
+    }
     qsort(table->entries, table->count, sizeof(tile_entry), compare_tiles);
     size_t kept = 0;
     for (const tile_entry *next = table->entries; next < table->entries + table->count; next++) {
         if (kept && table->entries[kept - 1].id == next->id)
-            table->entries[kept - 1].traits =
-                inherit(next->traits, table->entries[kept - 1].traits);
+            merge_tile(&table->entries[kept - 1], *next);
         else
             table->entries[kept++] = *next;
     }
     table->count = kept;
     return table;
+}
+
+// Tilesets in different folders may share a name, and one file must not stand in for both. A
+// template may spell the path of one of the map's tilesets in its own way.
+static bool is_file_for(tiled_map *m, const sent_file *file, const char *path) {
+    size_t own = 0, best_other = 0;
+    for (const tileset *set = m->tilesets; set < m->tilesets + m->tileset_count; set++) {
+        if (!set->path) continue;
+        if (!importer_spend(m->im, strlen(set->path) + strlen(path))) return false;
+        size_t score = path_agreement(file->name, set->path);
+        if (strcasecmp(set->path, path) == 0)
+            own = score;
+        else if (score > best_other)
+            best_other = score;
+    }
+    if (!own || own != best_other) return !own || own > best_other;
+    return fail_invalid(m->im->error,
+                        "\"%.100s\" could be several of its tilesets; send each under its path "
+                        "from the map, such as \"%.100s\"",
+                        file->name, path);
 }
 
 void load_tileset(tiled_map *m, tileset *set) {
@@ -109,7 +161,7 @@ void load_tileset(tiled_map *m, tileset *set) {
     set->is_loaded = true;
     if (!set->path) {
         set->tiles = read_tiles(m, set->node);
-    } else if (importer_load(m->im, set->path, &file) && file) {
+    } else if (importer_load(m->im, set->path, &file) && file && is_file_for(m, file, set->path)) {
         if (!member(file->document, "tilewidth"))
             fail_invalid(m->im->error, "\"%.100s\" is not a tileset", set->path);
         if (!file->digest) file->digest = read_tiles(m, file->document);
@@ -162,13 +214,31 @@ void note_missing(tiled_map *m, const char *path) {
     if (!m->missing) m->missing = path;
 }
 
+static const tile_entry *find_tile(const tileset *set, uint32_t gid) {
+    if (!set || !set->tiles) return NULL;
+    tile_entry key = {.id = gid - set->first_gid};
+    return bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
+}
+
 traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited) {
     if (set && !set->tiles && m->pass != PASS_EVERYTHING) note_missing(m, set->path);
-    if (!set || !set->tiles) return inherited;
-    tile_entry key = {.id = gid - set->first_gid};
-    const tile_entry *found =
-        bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
+    const tile_entry *found = find_tile(set, gid);
     return found ? inherit(found->traits, inherited) : inherited;
+}
+
+nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid) {
+    const tile_entry *found = find_tile(set, gid);
+    const cJSON *node = set ? set->node : NULL;
+    if (found && found->size.x >= 1 && found->size.y >= 1) return found->size;
+    return (nav_point){fmax(1, member_number(m->im, node, "tilewidth", m->view.tile_size.x)),
+                       fmax(1, member_number(m->im, node, "tileheight", m->view.tile_size.y))};
+}
+
+const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid, traits said) {
+    const tile_entry *found = m->pass == PASS_EVERYTHING ? NULL : find_tile(set, gid);
+    if (!found || !found->shapes) return NULL;
+    if (m->pass == PASS_PROPERTY && !said.verdict) m->has_unread_shapes = true;
+    return m->pass == PASS_SHAPES || found->has_telling_shape ? found->shapes : NULL;
 }
 
 // Listing
@@ -188,6 +258,11 @@ static bool list_below(const cJSON *parent, const char *sought, name_list *names
     static const char *const lists[] = {"layers", "objects", "tilesets", "tiles"};
     bool is_found = list_names(member(parent, "properties"), sought, names);
     EACH_ITEM(tile, member(parent, "tileproperties")) is_found |= list_names(tile, sought, names);
+    const cJSON *shapes = member(parent, "objectgroup");
+    if (shapes) {
+        is_found |= offer(SHAPES_PROPERTY, sought, names);
+        is_found |= list_below(shapes, sought, names);
+    }
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         EACH_ITEM(node, member(parent, lists[i])) {
             is_found |= offer(class_of(node), sought, names);

@@ -64,6 +64,9 @@ describe("importing maps", () => {
     await isInvalid(load(fixture("keep.tmj"), "level=a"), /level: is not an option/);
     await isInvalid(load(fixture("keep.csv"), "values=3-1"), /values: expected whole numbers/);
     await isInvalid(load("PK\x03\x04\0"), /a ZIP archive or a workbook/);
+    await load(fixture("keep.txt"));
+    const { data } = await daemon.stream("ExportGrid", { grid: "imported" });
+    await isInvalid(load(Buffer.from(data, "base64")), /a snapshot; send it to RestoreGrid/);
   });
 
   describe("tables", () => {
@@ -100,6 +103,29 @@ describe("importing maps", () => {
         '[[".","#",0],["#",".","."]]',
       ];
       for (const file of files) assert.equal(await cells(file, "values=1"), ".#./#..", file);
+    });
+
+    it("asks too where only walls have a symbol", async () => {
+      for (const file of ["0,0,x\n0,x,0\n", "00#\n0#0\n", "3 3\n###\n# #\n###\n"])
+        await isInvalid(load(file), /could mean several things/);
+      assert.equal(await cells("00#\n0#0\n", "values=1"), "..#/.#.");
+      assert.equal(await cells(".0#\n.2.\n"), ".##/.(2).");
+    });
+
+    it("keeps a row of spaces in a drawing, and asks about an empty line", async () => {
+      for (const file of ["# #\n   \n# #\n", "\n# #\n \n# #\n\n", '["# #","   ","# #"]'])
+        assert.equal(await cells(file), "#.#/.../#.#");
+      await isInvalid(load("# #\n\n# #\n"), /line 2: is empty, and could be a row of ground/);
+    });
+
+    it("gives flipped tiles their own ids in the CSV that Tiled exports", async () => {
+      const file = "5,-2147483643,1073741829\n-1,-536870907,-1610612732\n";
+      assert.equal(await cells(file, "values=5"), "###/.#.");
+      assert.equal(await cells(file, "values=0-999999999"), "###/.##");
+    });
+
+    it("does not look for numbered columns in JSON", async () => {
+      assert.equal((await load("[[1,2,3,4],[1,1,1,1],[1,1,1,1]]")).walkable, 12);
     });
 
     it("does not take a gradient for numbered rows and columns", async () => {
@@ -221,6 +247,20 @@ describe("importing maps", () => {
       await isInvalid(load(upload), /needs the file "world\/South.ldtkl"/);
     });
 
+    it("takes the cell size only from layers that can hold a wall", async () => {
+      const coin = { __identifier: "Coin", px: [0, 0], __pivot: [0, 0], width: 3, height: 3 };
+      const hall = level(
+        ...["Hall", 0, 0, layer([1, 0], { __identifier: "Terrain" })],
+        layer([1, 1], { __identifier: "Moss", __gridSize: 3 }),
+        { __identifier: "Things", __type: "Entities", __gridSize: 5, entityInstances: [coin] },
+      );
+      const terrain = { identifier: "Terrain", intGridValues: [{ value: 1, identifier: "wall" }] };
+      const map = project({ levels: [hall], defs: { layers: [terrain] } });
+      assert.equal(await cells(map), "#.");
+      assert.equal(await cells(map, "property=wall"), "#.");
+      await isInvalid(load(map, "property=Coin&layer=Terrain"), /no layer to read/);
+    });
+
     it("reads entities, tiles and finer layers", async () => {
       const door = { __identifier: "Door", px: [12, 8], __pivot: [0.5, 1], width: 8, height: 4 };
       const map = level(
@@ -281,7 +321,7 @@ describe("--maps", () => {
       "sheet.csv": fixture("keep.csv"),
       "sheet.csv.options": "# One is a wall.\r\nvalues = 1\r\ncellSize=4\r\n",
       "sheet.json": fixture("keep.json"),
-      "sheet.json.options": '{"grid": "rows", "values": "1"}',
+      "sheet.json.options": Buffer.from('\ufeff{"grid": "rows", "values": "1"}', "utf16le"),
       "README.txt": "These are our levels.\n",
     });
     await withDaemon(["--maps", folder], async (daemon) => {
@@ -304,6 +344,11 @@ describe("--maps", () => {
       [
         { "a.png": fixture("keep.png"), "a.tmj": fixture("keep.tmj") },
         /a\.tmj: a\.png is the grid "a" too/,
+      ],
+      [{ "Level 1.txt": fixture("keep.txt") }, /rename it, or give it grid=NAME.*is not a name/],
+      [
+        { "a.tmx": `${fixture("keep.tmx")}`.replaceAll("parts/", "gone/") },
+        /"gone\/.*look for it from the map's folder/,
       ],
     ];
     for (const [files, message] of bad) {
