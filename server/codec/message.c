@@ -62,7 +62,6 @@ bool field_is_present(const message *m, const message_field *field) {
     return field->type != PROTOBUF_C_TYPE_MESSAGE || *(void **)field_storage(m, field);
 }
 
-// protobuf-c shows a map only as a list of messages of this shape.
 bool field_is_set(const message *m, const message_field *field) {
     static const char zeros[sizeof(ProtobufCBinaryData)];
     if (field_is_repeated(field)) return *field_count(m, field);
@@ -71,6 +70,7 @@ bool field_is_set(const message *m, const message_field *field) {
     return memcmp(field_storage(m, field), zeros, field_value_size(field)) != 0;
 }
 
+// protobuf-c shows a map only as a list of messages of this shape.
 bool field_is_map(const message_field *field) {
     const message_type *type = field->descriptor;
     return field->type == PROTOBUF_C_TYPE_MESSAGE && type->n_fields == 2 &&
