@@ -85,7 +85,9 @@ static nav_result suspect_places(nav_search *search, buildable_task *task) {
     while (is_disc(&task->walker) && task->done < guard->from_count + guard->to_count) {
         size_t i = task->done++;
         nav_place place = i < guard->from_count ? guard->from[i] : guard->to[i - guard->from_count];
-        box sway = sway_of(&task->walker, nav_anchor_at(&search->view, place).cell);
+        box sway = sway_of(
+            &task->walker,
+            nav_anchor_at(&search->view, place, i < guard->from_count ? AS_START : AS_GOAL).cell);
         suspect(search->view.map, task->mask,
                 box_grown(sway, task->walker.kind == BODY_DISC ? 2 : 0));
         if (spend(search, 100 + (int64_t)box_area(sway))) return NAV_PENDING;
@@ -108,7 +110,7 @@ static nav_result find_routes(nav_search *search, buildable_task *task) {
     for (; task->done < guard->from_count; task->done++) {
         if (!task->busy) {
             nav_view_rewind(&search->view);
-            nav_cell start = nav_anchor_at(&search->view, guard->from[task->done]).cell;
+            nav_cell start = nav_anchor_at(&search->view, guard->from[task->done], AS_START).cell;
             nav_aim_init(&task->target, task->goals, guard->to_count, start);
             trip run = {.start = start,
                         .target = &task->target,
@@ -129,7 +131,7 @@ static nav_result aim_routes(nav_search *search, buildable_task *task) {
     view *scene = &search->view;
     task->goals = arena_take(&search->scratch, task->guard.to_count * sizeof *task->goals);
     for (size_t i = 0; task->goals && i < task->guard.to_count; i++) {
-        anchor end = nav_anchor_at(scene, task->guard.to[i]);
+        anchor end = nav_anchor_at(scene, task->guard.to[i], AS_GOAL);
         task->goals[i] = nav_goal_create(scene->map, end.point, &end.cell, 0);
         suspect(scene->map, task->mask, sway_of(&task->walker, end.cell));
     }
@@ -147,11 +149,11 @@ static nav_result mark_ends(nav_search *search, buildable_task *task) {
     nav_cell *sinks = arena_take(&search->scratch, guard->to_count * sizeof *sinks);
     if (!sinks) return NAV_NO_MEMORY;
     for (size_t i = 0; i < guard->from_count; i++) {
-        anchor end = nav_anchor_at(scene, guard->from[i]);
+        anchor end = nav_anchor_at(scene, guard->from[i], AS_START);
         if (end.fits) task->mask[box_index(scene->map->bounds, end.cell)] = CUT_SOURCE;
     }
     for (size_t i = 0; i < guard->to_count; i++) {
-        anchor end = nav_anchor_at(scene, guard->to[i]);
+        anchor end = nav_anchor_at(scene, guard->to[i], AS_GOAL);
         if (end.fits) task->mask[box_index(scene->map->bounds, sinks[i] = end.cell)] = CUT_SINK;
     }
     task->cuts.mask = task->mask;

@@ -25,7 +25,7 @@ static nav_result flood_homeward(nav_search *search, guard_check *state, const n
     if (!state->homeward.backward) {
         state->homeward.backward = true;
         for (size_t i = 0; i < guard->to_count; i++) {
-            anchor end = nav_anchor_at(&search->view, guard->to[i]);
+            anchor end = nav_anchor_at(&search->view, guard->to[i], AS_GOAL);
             if (end.fits) nav_reach_seed(&search->view, &state->homeward, end.cell);
         }
     }
@@ -35,8 +35,8 @@ static nav_result flood_homeward(nav_search *search, guard_check *state, const n
 }
 
 // Where moves are directed, all that leads to a `to` counts as one region, and the rest as another.
-static uint32_t region_of(view *scene, nav_place place) {
-    anchor end = nav_anchor_at(scene, place);
+static uint32_t region_of(view *scene, nav_place place, anchor_role role) {
+    anchor end = nav_anchor_at(scene, place, role);
     if (!end.fits) return 0;
     return is_directed(scene->map) ? 1u + is_reached(scene, end.cell)
                                    : nav_region_at(scene, end.cell);
@@ -50,12 +50,13 @@ static int compare_regions(const void *left, const void *right) {
 nav_result nav_guard_step(nav_search *search, guard_check *state, const nav_guard *guard) {
     view *scene = &search->view;
     TRY(is_directed(scene->map) ? flood_homeward(search, state, guard) : nav_regions_step(search));
-    for (size_t i = 0; i < guard->to_count; i++) state->regions[i] = region_of(scene, guard->to[i]);
+    for (size_t i = 0; i < guard->to_count; i++)
+        state->regions[i] = region_of(scene, guard->to[i], AS_GOAL);
     qsort(state->regions, guard->to_count, sizeof *state->regions, compare_regions);
     bool covered = state->regions[0] == 0;
     state->cut_off_count = 0;
     for (uint32_t i = 0; i < guard->from_count; i++) {
-        uint32_t region = region_of(scene, guard->from[i]);
+        uint32_t region = region_of(scene, guard->from[i], AS_START);
         covered |= region == 0;
         if (!region ||
             !bsearch(&region, state->regions, guard->to_count, sizeof region, compare_regions))

@@ -79,7 +79,7 @@ static nav_result sow_goal(nav_search *search, sower *state, const nav_goal *giv
     const surface *map = search->view.map;
     if (!state->placed) {
         anchor *end = &state->end;
-        TRY(nav_anchor_step(search, &state->snapper, given->at, state->def->snap, end));
+        TRY(nav_anchor_step(search, &state->snapper, given->at, AS_GOAL, state->def->snap, end));
         state->wanted = nav_goal_create(map, end->point, end->fits ? &end->cell : NULL,
                                         length_in_cells(search->grid, state->def->within));
         state->next_row = state->wanted.area.y0;

@@ -53,7 +53,7 @@ static const anchor *name_winner(nav_search *search, path_task *task, const rout
         way->count == 1)
         return NULL;
     if (squared_distance(centre_of(last), winner->point) <= squared_reach(winner->range))
-        *end = nav_anchor_at(&search->view, (nav_place){true, last, {0, 0}});
+        *end = nav_anchor_at(&search->view, (nav_place){true, last, {0, 0}}, AS_GOAL);
     return end;
 }
 
@@ -67,8 +67,8 @@ static nav_result conclude(nav_search *search, path_task *task, nav_path_status 
         (report){.query = &task->query, .way = way, .start = &task->start, .path = &task->path};
     if (search->starved) return NAV_NO_MEMORY;
     if (task->path.status == NAV_PATH_FOUND && task->field) {
-        task->ends[0] = nav_anchor_at(&search->view,
-                                      (nav_place){true, way->items[way->count - 1].cell, {0, 0}});
+        task->ends[0] = nav_anchor_at(
+            &search->view, (nav_place){true, way->items[way->count - 1].cell, {0, 0}}, AS_GOAL);
         task->report.end = &task->ends[0];
     } else if (task->path.status == NAV_PATH_FOUND) {
         task->report.end = name_winner(search, task, way);
@@ -143,7 +143,8 @@ static nav_result place_goal(nav_search *search, path_task *task, size_t index) 
     anchor *end = &task->ends[index];
     double range = length_in_cells(search->grid, task->query.within);
     if (!task->finding)
-        TRY(nav_anchor_step(search, &task->snapper, task->query.to[index], task->query.snap, end));
+        TRY(nav_anchor_step(search, &task->snapper, task->query.to[index], AS_GOAL,
+                            task->query.snap, end));
     task->goals[index] =
         nav_goal_create(search->view.map, end->point, end->fits ? &end->cell : NULL, range);
     task->any_goal |= end->fits;
@@ -189,7 +190,8 @@ static nav_result follow_field(nav_search *search, path_task *task) {
 
 static nav_result place_start(nav_search *search, path_task *task) {
     TRY(nav_setting_step(search, &task->setting));
-    TRY(nav_anchor_step(search, &task->snapper, task->query.from, task->query.snap, &task->start));
+    TRY(nav_anchor_step(search, &task->snapper, task->query.from, AS_START, task->query.snap,
+                        &task->start));
     if (!task->start.fits) return conclude(search, task, NAV_PATH_START_BLOCKED);
     task->path.start_snapped = task->start.snapped;
     task->next = task->field ? follow_field : place_goals;

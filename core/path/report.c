@@ -1,5 +1,7 @@
 #include "path/report.h"
 
+#include "body/cast.h"
+
 #include <stdlib.h>
 
 static int steps_between(nav_cell from, nav_cell to) {
@@ -89,6 +91,16 @@ static void list_cells(nav_search *search, report *state, bool every_step) {
     state->path->cell_count = count;
 }
 
+// Two steps that meet on the corner of a cell go by way of that cell. As one line they would be a
+// diagonal step, which a shut side may forbid.
+static bool may_run_through(view *scene, nav_point point, double dx, double dy) {
+    if (scene->walker.kind != BODY_DISC || !scene->map->totals.fenced) return true;
+    nav_point ahead = {0.25 * ((dx > 0) - (dx < 0)), 0.25 * ((dy > 0) - (dy < 0))};
+    return nav_exit_share(&scene->cursor, scene->walker.rule,
+                          (nav_point){point.x - ahead.x, point.y - ahead.y},
+                          (nav_point){point.x + ahead.x, point.y + ahead.y}) > 1;
+}
+
 // Adds a point, in place of the last one if that is no turn.
 static void add_corner(nav_search *search, report *state, nav_point point) {
     size_t count = state->corners.count;
@@ -97,7 +109,8 @@ static void add_corner(nav_search *search, report *state, nav_point point) {
     if (count > 1) {
         double ax = last->x - last[-1].x, ay = last->y - last[-1].y;
         double bx = point.x - last->x, by = point.y - last->y;
-        if (ax * by == ay * bx && ax * bx + ay * by > 0) {
+        if (ax * by == ay * bx && ax * bx + ay * by > 0 &&
+            may_run_through(&search->view, *last, bx, by)) {
             *last = point;
             return;
         }

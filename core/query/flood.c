@@ -34,7 +34,8 @@ static nav_result step(nav_search *search, void *state) {
     const nav_flood_query *query = &task->query;
     if (!task->kernel.run) {
         TRY(nav_setting_step(search, &task->setting));
-        TRY(nav_anchor_step(search, &task->snapper, query->from, query->snap, &task->start));
+        TRY(nav_anchor_step(search, &task->snapper, query->from, AS_START, query->snap,
+                            &task->start));
         if (!task->start.fits) return NAV_OK;
         task->run = (trip){.start = task->start.cell,
                            .max_cost = query->max_cost,

@@ -37,7 +37,7 @@ static nav_probe describe(nav_search *search, nav_place place, const anchor *end
 static nav_result probe_place(nav_search *search, probe_task *task, nav_place place,
                               nav_probe *probe) {
     if (!task->finding) {
-        anchor end = nav_anchor_at(&search->view, place);
+        anchor end = nav_anchor_at(&search->view, place, AS_START);
         *probe = describe(search, place, &end);
         if (end.fits) return NAV_OK;
         nav_nearest_begin(&task->finder, (nearest_rules){.limit = INFINITY, .by_stance = true},

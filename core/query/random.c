@@ -68,7 +68,7 @@ static nav_result step(nav_search *search, void *state) {
     random_task *task = state;
     TRY(nav_setting_step(search, &task->setting));
     if (!task->placed)
-        TRY(nav_anchor_step(search, &task->snapper, task->query.from, task->query.snap,
+        TRY(nav_anchor_step(search, &task->snapper, task->query.from, AS_START, task->query.snap,
                             &task->start));
     task->placed = true;
     task->places.start_blocked = !task->start.fits;

@@ -86,6 +86,37 @@ TEST(a_one_way_cell_does_not_run_backwards_in_a_field) {
     CHECK_EQUAL(state_after(grid, query, exits_op(1, 0, NAV_EXIT_ALL), false), NAV_CHECK_CHANGED);
 }
 
+// Its route points lie on the sides and corners of cells, so its legs may begin and end on a ledge.
+SEEDED_TEST(a_large_disc_keeps_to_one_way_sides_all_along_its_points, 150) {
+    enum { SIDE = 10 };
+    uint8_t costs[SIDE * SIDE], exits[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        costs[i] = !one_in(12);
+        exits[i] = NAV_EXIT_ALL ^ (one_in(5) ? 1 << random_between(0, 3) : 0);
+    }
+    nav_op ops[] = {{.kind = NAV_OP_PATCH, .patch = {{0, 0, SIDE, SIDE}, {costs}}},
+                    {.kind = NAV_OP_PATCH_EXITS, .patch = {{0, 0, SIDE, SIDE}, {exits}}}};
+    nav_grid *grid = edited_by(open_grid(SIDE, SIDE), ops, COUNT(ops));
+    nav_body body = DISC(random_real(0.55, 0.9));
+    for (int i = 0; i < 100; i++) {
+        nav_place ends[2];
+        for (int k = 0; k < 2; k++) {
+            ends[k] = POINT(random_between(8, 72) / 8.0, 0);
+            ends[k].point.y = random_between(8, 72) / 8.0;
+        }
+        nav_path_query query = between(ends[0], ends[1]);
+        query.body = body;
+        nav_path path = path_of(grid, query);
+        FINISH(nav_edit_begin(
+            search, grid, &(nav_edit){.keep_connected = &(nav_guard){ends, ends + 1, 1, 1, body}}));
+        CHECK_EQUAL(nav_edit_result(search)->grid != NULL, path.status == NAV_PATH_FOUND);
+        if (!path.point_count) continue;
+        FINISH(nav_check_begin(search, grid,
+                               &(nav_check_query){path.points, path.point_count, body, 2}));
+        CHECK_EQUAL(nav_check_result(search)->state, NAV_CHECK_FRESH);
+    }
+}
+
 TEST(only_the_cells_that_a_path_enters_make_it_dearer) {
     nav_grid *grid = open_grid(12, 7);
     const nav_body bodies[] = {{0}, DISC(0.4), DISC(1.2), SQUARE(2)};
