@@ -31,14 +31,23 @@ static box cells_behind(const view *scene, nav_point point) {
                  cell.row - (may_shift && point.y == cell.row), cell.col + 1, cell.row + 1};
 }
 
-// Whether a hop that the body can take leads from the one route point to the other.
-static bool is_hop(view *scene, nav_point from, nav_point to) {
+// A large disc's route point moves with the walls near it, so a path that was found before an edit,
+// or with shapes to avoid, may hold any of the nine where the disc fits.
+static bool may_be_route_point(view *scene, nav_cell cell, nav_point point) {
+    if (same_point(view_point(scene, cell), point)) return true;
+    nav_point centre = centre_of(cell);
+    double dx = fabs(point.x - centre.x), dy = fabs(point.y - centre.y);
+    return scene->walker.kind == BODY_DISC && (dx == 0 || dx == 0.5) && (dy == 0 || dy == 0.5) &&
+           nav_has_room(&scene->cursor, &scene->walker, point, point);
+}
+
+bool nav_leg_is_hop(view *scene, nav_point from, nav_point to) {
     box starts = cells_behind(scene, from);
     for (size_t i = 0; scene->map->hops && i < box_area(starts); i++) {
         nav_cell cell = box_cell(starts, i);
         EACH_HOP(jump, scene->map->hops, HOP_FROM, cell, 1) {
-            if (view_takes(scene, jump) && same_point(view_point(scene, cell), from) &&
-                same_point(view_point(scene, jump->ends[HOP_TO]), to))
+            if (view_takes(scene, jump) && may_be_route_point(scene, jump->ends[HOP_TO], to) &&
+                may_be_route_point(scene, cell, from))
                 return true;
         }
     }
@@ -46,7 +55,8 @@ static bool is_hop(view *scene, nav_point from, nav_point to) {
 }
 
 bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
-    return is_hop(scene, from, to) || nav_is_clear(&scene->cursor, &scene->walker, from, to) ||
+    return nav_leg_is_hop(scene, from, to) ||
+           nav_is_clear(&scene->cursor, &scene->walker, from, to) ||
            (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
 }
 
@@ -97,7 +107,7 @@ bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick)
     if (box_area(box_union(starts, ends)) > 1 && any_has_risen(scene, starts, RISE_LINK, tick) &&
         any_has_risen(scene, ends, RISE_LINK, tick))
         return true;
-    if (is_hop(scene, from, to)) return false; // it costs the same whatever lies under it
+    if (nav_leg_is_hop(scene, from, to)) return false; // it costs the same whatever lies under it
     ray line = ray_create(&(body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);
     for (int32_t top = bounds.y0, bottom; top < bounds.y1; top = bottom) {

@@ -3,6 +3,9 @@
 
 #include "search/task.h"
 
+// Whether a hop that the view's body can take leads from the one route point to the other.
+bool nav_leg_is_hop(view *scene, nav_point from, nav_point to);
+
 // Whether the view's body can walk it.
 bool nav_leg_is_open(view *scene, nav_point from, nav_point to);
 

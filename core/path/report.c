@@ -1,6 +1,7 @@
 #include "path/report.h"
 
 #include "body/cast.h"
+#include "path/check.h"
 
 #include <stdlib.h>
 
@@ -169,6 +170,18 @@ static void drop_detours(nav_search *search, report *state) {
     }
 }
 
+// Checks and watches have only the points, and take a leg between the ends of a link for that link.
+// So where such a leg is walked, it gets a point on the way.
+static void tell_from_hops(nav_search *search, report *state, nav_point from, nav_point to) {
+    view *scene = &search->view;
+    if (!nav_leg_is_hop(scene, from, to)) return;
+    nav_point middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
+    if (!nav_leg_is_open(scene, from, middle) || !nav_leg_is_open(scene, middle, to)) return;
+    tell_from_hops(search, state, from, middle);
+    ARRAY_PUSH(&search->scratch, &state->points, middle);
+    tell_from_hops(search, state, middle, to);
+}
+
 static nav_result report_stretch(nav_search *search, report *state) {
     if (!state->traced) {
         state->traced = true;
@@ -185,8 +198,11 @@ static nav_result report_stretch(nav_search *search, report *state) {
     if (state->corners.count == 2 && same_point(state->corners.items[0], state->corners.items[1]))
         state->corners.count = 1;
     note_link(search, state, state->points.count - 1, state->way->items[state->first].via);
-    for (size_t i = 0; i < state->corners.count; i++)
-        ARRAY_PUSH(&search->scratch, &state->points, state->corners.items[i]);
+    const nav_point *corners = state->corners.items;
+    for (size_t i = 0; i < state->corners.count; i++) {
+        if (i && search->view.map->hops) tell_from_hops(search, state, corners[i - 1], corners[i]);
+        ARRAY_PUSH(&search->scratch, &state->points, corners[i]);
+    }
     state->traced = false;
     state->first = state->last + 1;
     return search->starved ? NAV_NO_MEMORY : NAV_OK;

@@ -1,14 +1,23 @@
 // The geometry of returned points, of sight, and of checks and watches on held paths.
 #include "support/oracle.h"
 
+// A large disc's route point may have been any of a cell's nine where it fits.
+static bool may_stand_at(const oracle *truth, int index, nav_point point) {
+    nav_point centre = centre_at(truth->map, index);
+    double dx = fabs(point.x - centre.x), dy = fabs(point.y - centre.y);
+    return !distance_between(point, truth->points[index]) ||
+           (truth->radius > 0.501 && (!dx || dx == 0.5) && (!dy || dy == 0.5) &&
+            can_sweep(truth, point, point));
+}
+
 static bool is_link(const oracle *truth, nav_point a, nav_point b) {
     for (int i = 0; i < 2 * MODEL_LINKS; i++) {
         const nav_link *link = &truth->map->links[i / 2];
         if (!link->id) continue;
         int from = index_of(truth->map, (i % 2 ? link->to : link->from).cell),
             to = index_of(truth->map, (i % 2 ? link->from : link->to).cell);
-        if (link_cost(truth, from, to) < INFINITY && !distance_between(a, truth->points[from]) &&
-            !distance_between(b, truth->points[to]))
+        if (link_cost(truth, from, to) < INFINITY && may_stand_at(truth, from, a) &&
+            may_stand_at(truth, to, b))
             return true;
     }
     return false;

@@ -169,6 +169,45 @@ TEST(a_path_over_a_link_follows_what_happens_to_it) {
                 NAV_CHECK_BLOCKED);
 }
 
+TEST(a_walk_between_the_ends_of_a_link_is_not_mistaken_for_it) {
+    nav_grid_def def = nav_grid_defaults();
+    def.cell_size = 0.37;
+    nav_op dear[] = {link_op("a", CELL(2, 2), CELL(10, 2), 50),
+                     link_op("b", CELL(2, 2), CELL(6, 2), 50),
+                     link_op("c", CELL(2, 2), CELL(10, 5), 50)};
+    def.cols = def.rows = 14;
+    FINISH(nav_grid_begin(search, &def, (nav_costs){0}));
+    nav_grid *grid = edited_by(keep_grid(nav_grid_result(search)), dear, COUNT(dear));
+    const nav_body bodies[] = {{0}, DISC(0.1), DISC(0.4), SQUARE(2)};
+    for (size_t i = 0; i < 2 * COUNT(bodies); i++) {
+        nav_path_query query = between(CELL(2, 2), CELL(10, i % 2 ? 5 : 2));
+        query.body = bodies[i / 2];
+        query.smooth = i % 2;
+        for (int col = 5; col <= 7; col += 2) {
+            nav_shape strip = block_shape(col, 0, 1, 14);
+            CHECK_EQUAL(state_after(grid, query, set_op(strip, 0), true), NAV_CHECK_BLOCKED);
+            CHECK_EQUAL(state_after(grid, query, set_op(strip, 5), true), NAV_CHECK_CHANGED);
+        }
+        CHECK_EQUAL(state_after(grid, query, set_op(block_shape(0, 13, 1, 1), 0), false),
+                    NAV_CHECK_FRESH);
+    }
+}
+
+TEST(a_disc_may_still_take_a_link_when_the_route_point_at_its_end_has_moved) {
+    nav_shape post = block_shape(1, 2, 1, 1);
+    nav_grid *grid = edited(drawn(".....#...../.....#...../.....#...../.....#...../.....#....."),
+                            link_op("a", CELL(2, 2), CELL(8, 2), 1));
+    nav_path_query query = between(CELL(2, 2), CELL(8, 2));
+    query.body = DISC(0.8);
+    CHECK_EQUAL(state_after(grid, query, set_op(post, 0), true), NAV_CHECK_BLOCKED);
+    CHECK_EQUAL(state_after(edited(grid, set_op(post, 0)), query, set_op(post, 1), false),
+                NAV_CHECK_CHANGED);
+    query.avoid = &post;
+    query.avoid_count = 1;
+    CHECK_EQUAL(state_after(grid, query, set_op(block_shape(5, 2, 1, 1), 0), false),
+                NAV_CHECK_FRESH);
+}
+
 SEEDED_TEST(hundreds_of_links_keep_paths_optimal, 10) {
     static char ids[300][3];
     nav_op ops[COUNT(ids)];
