@@ -121,10 +121,16 @@ static void aim_down_field(worker *hand, agent *self, const nav_field *field, na
         if ((direction = nav_field_direction(field, trace[count])) >= DIRECTIONS) break;
         trace[count + 1] = stepped(trace[count], direction);
     }
+    int traced = count;
     while (count > 1 && !sees(hand, self, stand_in(hand, self, trace[count]))) count /= 2;
     if (count == 1 && !can_head_for(hand, self, stand_in(hand, self, trace[1])) &&
         !has_reached(hand, self, stand_in(hand, self, start)))
         count = 0;
+    // A large disc's point in the next cell may lie on the border, where it counts as in this one.
+    while (self->radius > 0.5 && count < traced &&
+           has_reached(hand, self, stand_in(hand, self, trace[count])) &&
+           can_head_for(hand, self, stand_in(hand, self, trace[count + 1])))
+        count++;
     aim_at_cell(hand, self, field, trace[count]);
 }
 

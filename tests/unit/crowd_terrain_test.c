@@ -111,3 +111,21 @@ TEST(a_crush_pushes_nobody_the_wrong_way_through_a_ledge) {
         CHECK_EQUAL(s->agents[id].events[NAV_EVENT_EMIT], id == 20);
     }
 }
+
+SEEDED_TEST(a_large_follower_goes_on_from_route_points_on_the_borders_of_cells, 100) {
+    enum { SIDE = 14 };
+    uint8_t costs[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) costs[i] = one_in(14) ? 0 : random_between(1, 3);
+    nav_op patch = {NAV_OP_PATCH, .patch = {{0, 0, SIDE, SIDE}, {costs}}};
+    scene *s = new_scene(edited(open_grid(SIDE, SIDE), patch), NULL);
+    nav_path_query query = between(CELL(SIDE - 2, SIDE - 2), CELL(1, 1));
+    query.body = DISC(one_in(2) ? 0.75 : 1);
+    query.snap = 3;
+    nav_path path = path_of(s->grid, query);
+    if (path.status != NAV_PATH_FOUND) return;
+    nav_goal goal = {{.point = path.points[path.point_count - 1]}};
+    s->field = (nav_named_field){"far", &(nav_field_def){&goal, 1}};
+    add_agent(s, 0, path.points->x, path.points->y, query.body.radius);
+    command_for(s, NAV_COMMAND_FOLLOW, 0, 1)->follow.field = "far";
+    CHECK(run_until_arrived(s, 60));
+}
