@@ -60,6 +60,13 @@ static bool passes_stop(worker *hand, agent *self, const way_stop *stop, bool ha
            sees(hand, self, next->point);
 }
 
+// A large disc's leg may graze a one-way side, so that only its very start has a clear line. A new
+// path from beside that would lead back to it, so it slides on for as long as it makes headway.
+static bool is_setting_off(const worker *hand, const agent *self) {
+    return hand->cursor.map->totals.one_way && self->route && self->leg && self->stalled < 1 &&
+           has_reached(hand, self, self->route->stops[self->leg - 1].point);
+}
+
 static void aim_along_route(worker *hand, agent *self, bool has_moved) {
     const itinerary *way = self->route;
     for (; way && self->leg + 1 < way->count; self->leg++, has_moved = true)
@@ -68,7 +75,8 @@ static void aim_along_route(worker *hand, agent *self, bool has_moved) {
     self->aim = way ? way->stops[self->leg].point : self->goal;
     self->beyond = way ? way->stops[self->leg].left : 0;
     set_flag(self, AGENT_LAST_LEG, !way || self->leg + 1 == way->count);
-    if (!can_head_for(hand, self, self->aim)) set_flag(self, AGENT_REPLANS, true);
+    if (!can_head_for(hand, self, self->aim) && !is_setting_off(hand, self))
+        set_flag(self, AGENT_REPLANS, true);
 }
 
 // Fields

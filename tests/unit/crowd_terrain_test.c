@@ -129,3 +129,12 @@ SEEDED_TEST(a_large_follower_goes_on_from_route_points_on_the_borders_of_cells, 
     command_for(s, NAV_COMMAND_FOLLOW, 0, 1)->follow.field = "far";
     CHECK(run_until_arrived(s, 60));
 }
+
+SEEDED_TEST(a_large_agent_rounds_the_very_end_of_a_ledge, 10) {
+    scene *s = new_scene(open_grid(12, 12), NULL);
+    edit_scene(s, (nav_op){NAV_OP_SET_RULES, .rules = {true, .diagonal = NAV_DIAGONAL_ONE_CORNER}});
+    set_exits(s, (nav_rect){0, 5, 6, 1}, NAV_EXIT_ALL & ~NAV_EXIT_SOUTH);
+    add_agent(s, 0, 1.5, random_real(1, 5), 0.6)->max_speed = 1;
+    send_to(s, 0, 1, 6.5, 10.5);
+    CHECK(run_until_arrived(s, 30));
+}
