@@ -1,5 +1,8 @@
 #include "path/report.h"
 
+#include "body/cast.h"
+#include "path/check.h"
+
 #include <stdlib.h>
 
 static int steps_between(nav_cell from, nav_cell to) {
@@ -89,6 +92,16 @@ static void list_cells(nav_search *search, report *state, bool every_step) {
     state->path->cell_count = count;
 }
 
+// Two steps that meet on the corner of a cell go by way of that cell. As one line they would be a
+// diagonal step, which a shut side may forbid.
+static bool may_run_through(view *scene, nav_point point, double dx, double dy) {
+    if (scene->walker.kind != BODY_DISC || !scene->map->totals.fenced) return true;
+    nav_point ahead = {0.25 * ((dx > 0) - (dx < 0)), 0.25 * ((dy > 0) - (dy < 0))};
+    return nav_exit_share(&scene->cursor, scene->walker.rule,
+                          (nav_point){point.x - ahead.x, point.y - ahead.y},
+                          (nav_point){point.x + ahead.x, point.y + ahead.y}) > 1;
+}
+
 // Adds a point, in place of the last one if that is no turn.
 static void add_corner(nav_search *search, report *state, nav_point point) {
     size_t count = state->corners.count;
@@ -97,7 +110,8 @@ static void add_corner(nav_search *search, report *state, nav_point point) {
     if (count > 1) {
         double ax = last->x - last[-1].x, ay = last->y - last[-1].y;
         double bx = point.x - last->x, by = point.y - last->y;
-        if (ax * by == ay * bx && ax * bx + ay * by > 0) {
+        if (ax * by == ay * bx && ax * bx + ay * by > 0 &&
+            may_run_through(&search->view, *last, bx, by)) {
             *last = point;
             return;
         }
@@ -156,6 +170,18 @@ static void drop_detours(nav_search *search, report *state) {
     }
 }
 
+// Checks and watches have only the points, and take a leg between the ends of a link for that link.
+// So where such a leg is walked, it gets a point on the way.
+static void tell_from_hops(nav_search *search, report *state, nav_point from, nav_point to) {
+    view *scene = &search->view;
+    if (!nav_leg_is_hop(scene, from, to)) return;
+    nav_point middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
+    if (!nav_leg_is_open(scene, from, middle) || !nav_leg_is_open(scene, middle, to)) return;
+    tell_from_hops(search, state, from, middle);
+    ARRAY_PUSH(&search->scratch, &state->points, middle);
+    tell_from_hops(search, state, middle, to);
+}
+
 static nav_result report_stretch(nav_search *search, report *state) {
     if (!state->traced) {
         state->traced = true;
@@ -172,8 +198,11 @@ static nav_result report_stretch(nav_search *search, report *state) {
     if (state->corners.count == 2 && same_point(state->corners.items[0], state->corners.items[1]))
         state->corners.count = 1;
     note_link(search, state, state->points.count - 1, state->way->items[state->first].via);
-    for (size_t i = 0; i < state->corners.count; i++)
-        ARRAY_PUSH(&search->scratch, &state->points, state->corners.items[i]);
+    const nav_point *corners = state->corners.items;
+    for (size_t i = 0; i < state->corners.count; i++) {
+        if (i && search->view.map->hops) tell_from_hops(search, state, corners[i - 1], corners[i]);
+        ARRAY_PUSH(&search->scratch, &state->points, corners[i]);
+    }
     state->traced = false;
     state->first = state->last + 1;
     return search->starved ? NAV_NO_MEMORY : NAV_OK;

@@ -86,6 +86,37 @@ TEST(a_one_way_cell_does_not_run_backwards_in_a_field) {
     CHECK_EQUAL(state_after(grid, query, exits_op(1, 0, NAV_EXIT_ALL), false), NAV_CHECK_CHANGED);
 }
 
+// Its route points lie on the sides and corners of cells, so its legs may begin and end on a ledge.
+SEEDED_TEST(a_large_disc_keeps_to_one_way_sides_all_along_its_points, 150) {
+    enum { SIDE = 10 };
+    uint8_t costs[SIDE * SIDE], exits[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        costs[i] = !one_in(12);
+        exits[i] = NAV_EXIT_ALL ^ (one_in(5) ? 1 << random_between(0, 3) : 0);
+    }
+    nav_op ops[] = {{.kind = NAV_OP_PATCH, .patch = {{0, 0, SIDE, SIDE}, {costs}}},
+                    {.kind = NAV_OP_PATCH_EXITS, .patch = {{0, 0, SIDE, SIDE}, {exits}}}};
+    nav_grid *grid = edited_by(open_grid(SIDE, SIDE), ops, COUNT(ops));
+    nav_body body = DISC(random_real(0.55, 0.9));
+    for (int i = 0; i < 100; i++) {
+        nav_place ends[2];
+        for (int k = 0; k < 2; k++) {
+            ends[k] = POINT(random_between(8, 72) / 8.0, 0);
+            ends[k].point.y = random_between(8, 72) / 8.0;
+        }
+        nav_path_query query = between(ends[0], ends[1]);
+        query.body = body;
+        nav_path path = path_of(grid, query);
+        FINISH(nav_edit_begin(
+            search, grid, &(nav_edit){.keep_connected = &(nav_guard){ends, ends + 1, 1, 1, body}}));
+        CHECK_EQUAL(nav_edit_result(search)->grid != NULL, path.status == NAV_PATH_FOUND);
+        if (!path.point_count) continue;
+        FINISH(nav_check_begin(search, grid,
+                               &(nav_check_query){path.points, path.point_count, body, 2}));
+        CHECK_EQUAL(nav_check_result(search)->state, NAV_CHECK_FRESH);
+    }
+}
+
 TEST(only_the_cells_that_a_path_enters_make_it_dearer) {
     nav_grid *grid = open_grid(12, 7);
     const nav_body bodies[] = {{0}, DISC(0.4), DISC(1.2), SQUARE(2)};
@@ -136,6 +167,45 @@ TEST(a_path_over_a_link_follows_what_happens_to_it) {
     CHECK_EQUAL(state_after(grid, query, gone, true), NAV_CHECK_CHANGED);
     CHECK_EQUAL(state_after(edited(grid, set_op(block_shape(4, 0, 1, 2), 0)), query, gone, true),
                 NAV_CHECK_BLOCKED);
+}
+
+TEST(a_walk_between_the_ends_of_a_link_is_not_mistaken_for_it) {
+    nav_grid_def def = nav_grid_defaults();
+    def.cell_size = 0.37;
+    nav_op dear[] = {link_op("a", CELL(2, 2), CELL(10, 2), 50),
+                     link_op("b", CELL(2, 2), CELL(6, 2), 50),
+                     link_op("c", CELL(2, 2), CELL(10, 5), 50)};
+    def.cols = def.rows = 14;
+    FINISH(nav_grid_begin(search, &def, (nav_costs){0}));
+    nav_grid *grid = edited_by(keep_grid(nav_grid_result(search)), dear, COUNT(dear));
+    const nav_body bodies[] = {{0}, DISC(0.1), DISC(0.4), SQUARE(2)};
+    for (size_t i = 0; i < 2 * COUNT(bodies); i++) {
+        nav_path_query query = between(CELL(2, 2), CELL(10, i % 2 ? 5 : 2));
+        query.body = bodies[i / 2];
+        query.smooth = i % 2;
+        for (int col = 5; col <= 7; col += 2) {
+            nav_shape strip = block_shape(col, 0, 1, 14);
+            CHECK_EQUAL(state_after(grid, query, set_op(strip, 0), true), NAV_CHECK_BLOCKED);
+            CHECK_EQUAL(state_after(grid, query, set_op(strip, 5), true), NAV_CHECK_CHANGED);
+        }
+        CHECK_EQUAL(state_after(grid, query, set_op(block_shape(0, 13, 1, 1), 0), false),
+                    NAV_CHECK_FRESH);
+    }
+}
+
+TEST(a_disc_may_still_take_a_link_when_the_route_point_at_its_end_has_moved) {
+    nav_shape post = block_shape(1, 2, 1, 1);
+    nav_grid *grid = edited(drawn(".....#...../.....#...../.....#...../.....#...../.....#....."),
+                            link_op("a", CELL(2, 2), CELL(8, 2), 1));
+    nav_path_query query = between(CELL(2, 2), CELL(8, 2));
+    query.body = DISC(0.8);
+    CHECK_EQUAL(state_after(grid, query, set_op(post, 0), true), NAV_CHECK_BLOCKED);
+    CHECK_EQUAL(state_after(edited(grid, set_op(post, 0)), query, set_op(post, 1), false),
+                NAV_CHECK_CHANGED);
+    query.avoid = &post;
+    query.avoid_count = 1;
+    CHECK_EQUAL(state_after(grid, query, set_op(block_shape(5, 2, 1, 1), 0), false),
+                NAV_CHECK_FRESH);
 }
 
 SEEDED_TEST(hundreds_of_links_keep_paths_optimal, 10) {
