@@ -174,7 +174,7 @@ static void drop_detours(nav_search *search, report *state) {
 // So where such a leg is walked, it gets a point on the way.
 static void tell_from_hops(nav_search *search, report *state, nav_point from, nav_point to) {
     view *scene = &search->view;
-    if (!nav_leg_is_hop(scene, from, to)) return;
+    if (same_point(from, to) || !nav_leg_is_hop(scene, from, to)) return;
     nav_point middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
     if (!nav_leg_is_open(scene, from, middle) || !nav_leg_is_open(scene, middle, to)) return;
     tell_from_hops(search, state, from, middle);
