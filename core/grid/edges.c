@@ -1,5 +1,6 @@
 #include "grid/edges.h"
 
+#include <float.h>
 #include <string.h>
 
 const cell_block nav_no_floor = {.census = {.max_cost = NAN}};
@@ -41,14 +42,20 @@ bool nav_site_set_heights(nav_memory *memory, site *own, int y, uint64_t mask,
                           const float heights[CHUNK], double min_height) {
     cell_block *block = mask ? own_heights(memory, own) : NULL;
     if (mask && !block) return false;
+    float shore = (float)min_height; // rounded as the heights were
     while (mask) {
         int x = take_bit(&mask);
         ((float *)(void *)block->costs)[index_in_chunk(x, y)] =
             isnan(heights[x]) ? NAN : heights[x];
-        block->open[y] =
-            heights[x] >= min_height ? block->open[y] | bit(x) : block->open[y] & ~bit(x);
+        block->open[y] = heights[x] >= shore ? block->open[y] | bit(x) : block->open[y] & ~bit(x);
     }
     return true;
+}
+
+// What rounding to floats may add to a difference of heights. Allowing for it keeps stairs of
+// exactly the greatest step whole. It stays a small part of that step, however high they stand.
+static float rounding_of(float a, float b, float limit) {
+    return MIN((fabsf(a) + fabsf(b)) * FLT_EPSILON, limit / 256);
 }
 
 // Returns the greatest climb that is no cliff.
@@ -68,8 +75,9 @@ static float find_cliffs(const nav_grid *grid, reader *cursor, nav_cell chunk, e
             uint64_t cliffs = 0;
             for (int x = 0; x < CHUNK; x++) {
                 float step = fabsf(there[x] - here[x]);
-                cliffs |= (uint64_t)(step > limit) << x;
-                most = step <= limit && step > most ? step : most;
+                float allowed = limit + rounding_of(here[x], there[x], limit);
+                cliffs |= (uint64_t)(step > allowed) << x;
+                most = step <= allowed && step > most ? step : most;
             }
             edges->shut[direction][y] = cliffs;
         }

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     nav_mesh mesh;
     nav_mesh_rules rules;
+    float bottom, top; // of the cast, rounded as the corners are
     nav_grid_def def;
     float *heights;
     bool *is_steep; // for each cell: the highest surface so far
@@ -104,9 +105,9 @@ static nav_result open_box(nav_search *search, casting *task, size_t number) {
         return nav_fail(search, NAV_INVALID,
                         "mesh.boxes: entry %zu is inside out; give its low x,y,z, then its high",
                         number);
-    bool is_above = low->y >= task->rules.max_height && high->y > task->rules.max_height;
-    task->face.is_steep = high->y > task->rules.max_height;
-    low->y = high->y = MIN(high->y, task->rules.max_height);
+    bool is_above = low->y >= task->top && high->y > task->top;
+    task->face.is_steep = high->y > task->top;
+    low->y = high->y = MIN(high->y, (double)task->top);
     task->face.row = first_centre(low->z, task->def.rows);
     task->face.end_row = is_above ? 0 : end_centre(high->z, task->def.rows);
     return NAV_OK;
@@ -135,7 +136,7 @@ static int32_t draw_span(casting *task, int32_t row, corner west, corner east) {
     bool *is_steep = task->is_steep + start;
     for (int32_t col = first; col < end; col++) {
         float y = (float)(west.y + slope * MIN(MAX(col - west.x, 0.0), width));
-        if (y < (float)task->rules.min_height || y > (float)task->rules.max_height) continue;
+        if (y < task->bottom || y > task->top) continue;
         if (y < heights[col]) continue;
         is_steep[col] =
             task->face.is_steep && (y > heights[col] || is_steep[col] || task->face.is_box);
@@ -200,6 +201,8 @@ static nav_result begin(nav_search *search, const nav_mesh *mesh, nav_mesh_rules
     TRY(nav_check_range(search, "maxHeight", rules.max_height, rules.min_height, INFINITY));
     TRY(check_not_negative(search, "maxFaceSlope", rules.max_face_slope));
     *task = (casting){.mesh = *mesh, .rules = rules, .def = *def};
+    task->bottom = (float)rules.min_height;
+    task->top = (float)rules.max_height;
     task->heights = heights;
     task->is_steep = arena_take(&search->scratch, (size_t)def->cols * (size_t)def->rows);
     return NAV_OK;

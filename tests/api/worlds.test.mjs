@@ -51,6 +51,33 @@ describe("worlds", () => {
     assert.equal(await shore.picture(), ".###");
   });
 
+  it("climbs stairs of exactly the greatest step, though floats round their heights", async () => {
+    for (const [foot, step] of [
+      [0, 0.1],
+      [0, 0.3],
+      [-1000, 0.2],
+    ]) {
+      const heights = Array.from({ length: 12 }, (_, i) => foot + i * step);
+      const climb = async (limit) => {
+        const stairs = await hills(12, heights, limit, { cellSize: step });
+        return (await stairs.path([0, 0], [11, 0])).status;
+      };
+      assert.equal(await climb({ maxStep: step }), "FOUND");
+      assert.equal(await climb({ maxSlope: 1 }), "FOUND");
+      assert.equal(await climb({ maxStep: step * 0.99 }), "UNREACHABLE");
+    }
+  });
+
+  it("keeps a floor that lies exactly at minHeight or maxHeight", async () => {
+    for (const y of [0.3, 0.7]) {
+      assert.equal(await (await hills(2, [y, y - 0.001], { minHeight: y })).picture(), ".#");
+      for (const limit of [{ minHeight: y }, { maxHeight: y }]) {
+        const slab = await daemon.grid("", { mesh: { boxes: [0, 0, 0, 2, y, 1], ...limit } });
+        assert.equal(await slab.picture(), "..");
+      }
+    }
+  });
+
   it("places a heightfield by size and centre, or by bounds", async () => {
     const bounds = { minX: 6, minY: -1, maxX: 14, maxY: 3 };
     for (const extent of [{ size: { x: 8, y: 4 }, centre: { x: 10, y: 1 } }, { bounds }]) {
