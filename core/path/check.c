@@ -50,6 +50,11 @@ bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
            (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
 }
 
+bool nav_leg_is_slanted(view *scene, nav_point from, nav_point to) {
+    nav_cell at = cell_holding(from), end = cell_holding(to);
+    return at.col != end.col && at.row != end.row && !is_hop(scene, from, to);
+}
+
 static bool any_has_risen(const view *scene, box cells, rise_kind kind, uint64_t tick) {
     for (size_t i = 0; i < box_area(cells); i++) {
         nav_cell cell = box_cell(cells, i);

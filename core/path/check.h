@@ -8,3 +8,6 @@ bool nav_leg_is_open(view *scene, nav_point from, nav_point to);
 
 // Whether an open leg got dearer after `tick`.
 bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick);
+
+// Whether it is walked to another col and row, and so is dearer without diagonal steps.
+bool nav_leg_is_slanted(view *scene, nav_point from, nav_point to);

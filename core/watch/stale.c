@@ -78,8 +78,10 @@ static int compare_keys(const void *left, const void *right) {
 static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid *before) {
     view *scene = &search->view;
     nav_body walker = watch->body;
-    if (!walker.has_radius && !walker.size && before->def.radius != search->grid->def.radius)
-        return true;
+    const nav_grid_def *old = &before->def, *new = &search->grid->def;
+    // A wider body depends on cells that its footprint does not hold.
+    if (!walker.has_radius && !walker.size && new->radius > old->radius) return true;
+    bool has_lost_diagonals = new->diagonal == NAV_DIAGONAL_NEVER && old->diagonal != new->diagonal;
     if (watch->profile >= search->grid->profile_count) return true;
     walker.profile = nav_grid_profile(search->grid, (size_t)watch->profile);
     if (nav_open_view(search, walker) != NAV_OK) return true;
@@ -88,6 +90,7 @@ static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid 
         spend(search, 3 * cast_effort(&scene->walker, from, to));
         if (!nav_leg_is_open(scene, from, to) || nav_leg_has_risen(scene, from, to, before->tick))
             return true;
+        if (has_lost_diagonals && nav_leg_is_slanted(scene, from, to)) return true;
     }
     return false;
 }

@@ -185,6 +185,18 @@ describe("worlds", () => {
     assert.deepEqual([firstCell, diagonal, radius], [cell(-1, 0), "NEVER", 0.25]);
   });
 
+  it("reports the watched paths that new rules make worse, and no others", async () => {
+    const grid = await daemon.grid("...#./...#./...#.", { radius: 0.4 });
+    await grid.edit(link("up", [2, 0], [4, 2]));
+    await grid.path([0, 0], [2, 2], { watch: "slanted" });
+    await grid.path([0, 0], [2, 0], { watch: "straight" });
+    await grid.path([0, 0], [4, 2], { watch: "linked", radius: 0 });
+    const stale = async (setRules) => (await grid.edit({ setRules })).stale;
+    assert.deepEqual(await stale({ radius: 0.2 }), []);
+    assert.deepEqual(await stale({ diagonal: "NEVER" }), ["slanted"]);
+    assert.deepEqual(await stale({ radius: 0.3 }), ["straight"]);
+  });
+
   it("carries every feature through clones and snapshots", async () => {
     const heights = Array.from({ length: 70 * 3 }, (_, i) => (i % 70 < 64 ? 2 + (i % 3) / 4 : 0));
     const relief = { maxStep: 0.5, maxSlope: 2, slopePenalty: 1, minHeight: 1 };
