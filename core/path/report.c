@@ -89,6 +89,13 @@ static void list_cells(nav_search *search, report *state, bool every_step) {
     state->path->cell_count = count;
 }
 
+// A large disc may take two straight steps by way of a cell's corner. Drawn as one line, those
+// would read as a diagonal step, which a one-way side may forbid.
+static bool must_be_kept(const view *scene, nav_point point) {
+    return surface_census(scene->map)->one_way && point.x == floor(point.x) &&
+           point.y == floor(point.y);
+}
+
 // Adds a point, in place of the last one if that is no turn.
 static void add_corner(nav_search *search, report *state, nav_point point) {
     size_t count = state->corners.count;
@@ -97,7 +104,8 @@ static void add_corner(nav_search *search, report *state, nav_point point) {
     if (count > 1) {
         double ax = last->x - last[-1].x, ay = last->y - last[-1].y;
         double bx = point.x - last->x, by = point.y - last->y;
-        if (ax * by == ay * bx && ax * bx + ay * by > 0) {
+        if (ax * by == ay * bx && ax * bx + ay * by > 0 &&
+            !(ax != 0 && ay != 0 && must_be_kept(&search->view, *last))) {
             *last = point;
             return;
         }

@@ -172,6 +172,16 @@ describe("worlds", () => {
     assert.equal((await grid.path([0, 0], [4, 0])).status, "UNREACHABLE");
   });
 
+  it("gives a large disc a path past a one-way cell that CheckPath accepts", async () => {
+    const grid = await daemon.grid("....../....../....../....#./....../......", {
+      radius: 0.7,
+      diagonal: "NEVER",
+    });
+    await grid.edit({ setExits: { shape: block(1, 3, 2), exits: ["EAST", "WEST"] } });
+    const { points, revision } = await grid.path([1, 3], [3, 1]);
+    assert.equal((await grid.call("CheckPath", { points, revision })).state, "FRESH");
+  });
+
   it("slides the window and changes the rules", async () => {
     const grid = await daemon.grid("2../...");
     await grid.call("PutField", { field: "f", goals: [{ at: cell(1, 0) }] });
