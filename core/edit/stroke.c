@@ -36,7 +36,7 @@ static nav_result patch_exits(nav_search *search, const uint8_t *sides, size_t f
                               int y, uint64_t mask) {
     for (size_t i = first; mask; i++) {
         if (sides[i] > NAV_EXIT_ALL)
-            return nav_fail(search, NAV_INVALID, "exits[%zu] is %d; it must be from 0 to 15", i,
+            return nav_fail(search, NAV_INVALID, "exitBytes[%zu] is %d; it must be from 0 to 15", i,
                             sides[i]);
         if (!nav_site_set_exits(search->grid->memory, own, y, bit(take_bit(&mask)), sides[i]))
             return starve(search);

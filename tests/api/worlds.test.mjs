@@ -182,6 +182,12 @@ describe("worlds", () => {
     assert.equal((await grid.call("CheckPath", { points, revision })).state, "FRESH");
   });
 
+  it("names exitBytes when one is out of range", async () => {
+    const grid = await daemon.grid("..");
+    const patch = { cols: 2, rows: 1, exitBytes: base64(new Uint8Array([15, 16])) };
+    await isInvalid(grid.edit({ patch }), /patch\.exitBytes\[1\] is 16/);
+  });
+
   it("slides the window and changes the rules", async () => {
     const grid = await daemon.grid("2../...");
     await grid.call("PutField", { field: "f", goals: [{ at: cell(1, 0) }] });
