@@ -51,6 +51,33 @@ describe("worlds", () => {
     assert.equal(await shore.picture(), ".###");
   });
 
+  it("climbs stairs of exactly the greatest step, though floats round their heights", async () => {
+    for (const [foot, step] of [
+      [0, 0.1],
+      [0, 0.3],
+      [-1000, 0.2],
+    ]) {
+      const heights = Array.from({ length: 12 }, (_, i) => foot + i * step);
+      const climb = async (limit) => {
+        const stairs = await hills(12, heights, limit, { cellSize: step });
+        return (await stairs.path([0, 0], [11, 0])).status;
+      };
+      assert.equal(await climb({ maxStep: step }), "FOUND");
+      assert.equal(await climb({ maxSlope: 1 }), "FOUND");
+      assert.equal(await climb({ maxStep: step * 0.99 }), "UNREACHABLE");
+    }
+  });
+
+  it("keeps a floor that lies exactly at minHeight or maxHeight", async () => {
+    for (const y of [0.3, 0.7]) {
+      assert.equal(await (await hills(2, [y, y - 0.001], { minHeight: y })).picture(), ".#");
+      for (const limit of [{ minHeight: y }, { maxHeight: y }]) {
+        const slab = await daemon.grid("", { mesh: { boxes: [0, 0, 0, 2, y, 1], ...limit } });
+        assert.equal(await slab.picture(), "..");
+      }
+    }
+  });
+
   it("places a heightfield by size and centre, or by bounds", async () => {
     const bounds = { minX: 6, minY: -1, maxX: 14, maxY: 3 };
     for (const extent of [{ size: { x: 8, y: 4 }, centre: { x: 10, y: 1 } }, { bounds }]) {
@@ -145,6 +172,31 @@ describe("worlds", () => {
     assert.equal((await grid.path([0, 0], [4, 0])).status, "UNREACHABLE");
   });
 
+  it("gives a large disc a path past a one-way cell that CheckPath accepts", async () => {
+    const grid = await daemon.grid("....../....../....../....#./....../......", {
+      radius: 0.7,
+      diagonal: "NEVER",
+    });
+    await grid.edit({ setExits: { shape: block(1, 3, 2), exits: ["EAST", "WEST"] } });
+    const { points, revision } = await grid.path([1, 3], [3, 1]);
+    assert.equal((await grid.call("CheckPath", { points, revision })).state, "FRESH");
+  });
+
+  it("leads no large disc to its goal against a one-way side", async () => {
+    const grid = await daemon.grid("", { cols: 5, rows: 6, radius: 1, diagonal: "ONE_CORNER" });
+    await grid.edit({ setExits: { shape: block(2, 1, 1, 2), exits: ["WEST"] } });
+    await grid.edit({ setExits: { shape: block(3, 3, 2, 2), exits: ["EAST", "NORTH"] } });
+    const ends = { from: { x: 1.5, y: 3.5 }, to: { x: 3, y: 1 }, partial: true };
+    const { points, revision } = await grid.call("FindPath", ends);
+    assert.equal((await grid.call("CheckPath", { points, revision })).state, "FRESH");
+  });
+
+  it("names exitBytes when one is out of range", async () => {
+    const grid = await daemon.grid("..");
+    const patch = { cols: 2, rows: 1, exitBytes: base64(new Uint8Array([15, 16])) };
+    await isInvalid(grid.edit({ patch }), /patch\.exitBytes\[1\] is 16/);
+  });
+
   it("slides the window and changes the rules", async () => {
     const grid = await daemon.grid("2../...");
     await grid.call("PutField", { field: "f", goals: [{ at: cell(1, 0) }] });
@@ -156,6 +208,18 @@ describe("worlds", () => {
     assert.equal((await grid.path([0, 0], [1, 1])).cost, 2);
     const { firstCell, diagonal, radius } = await grid.call("GetGrid");
     assert.deepEqual([firstCell, diagonal, radius], [cell(-1, 0), "NEVER", 0.25]);
+  });
+
+  it("reports the watched paths that new rules make worse, and no others", async () => {
+    const grid = await daemon.grid("...#./...#./...#.", { radius: 0.4 });
+    await grid.edit(link("up", [2, 0], [4, 2]));
+    await grid.path([0, 0], [2, 2], { watch: "slanted" });
+    await grid.path([0, 0], [2, 0], { watch: "straight" });
+    await grid.path([0, 0], [4, 2], { watch: "linked", radius: 0 });
+    const stale = async (setRules) => (await grid.edit({ setRules })).stale;
+    assert.deepEqual(await stale({ radius: 0.2 }), []);
+    assert.deepEqual(await stale({ diagonal: "NEVER" }), ["slanted"]);
+    assert.deepEqual(await stale({ radius: 0.3 }), ["straight"]);
   });
 
   it("carries every feature through clones and snapshots", async () => {

@@ -1,5 +1,7 @@
 #include "oracle.h"
 
+#include <float.h>
+
 static const double SLACK = 5e-7;
 
 static double point_to_segment(nav_point p, nav_point a, nav_point b) {
@@ -28,8 +30,12 @@ bool is_shut(const model *map, int x, int y, int direction) {
     if (map->exits && direction % 2 == 0 && !(map->exits[y * map->cols + x] >> direction / 2 & 1))
         return true;
     double run = map->def.cell_size * (direction % 2 ? M_SQRT2 : 1);
-    return fabsf(rise_of(map, x, y, direction)) >
-           (float)fmin(map->def.relief.max_step, map->def.relief.max_slope * run);
+    float limit = (float)fmin(map->def.relief.max_step, map->def.relief.max_slope * run);
+    float step = fabsf(rise_of(map, x, y, direction));
+    if (!(step > limit)) return false;
+    int at = y * map->cols + x;
+    float sizes = fabsf(map->heights[at]) + fabsf(map->heights[step_index(map, at, direction)]);
+    return step > limit + fminf(sizes * FLT_EPSILON, limit / 256);
 }
 
 // Kind 0 is the cell as a wall, 1 a thin wall on its east side, and 2 one on its south side.
