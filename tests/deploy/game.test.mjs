@@ -5,6 +5,8 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { Server, matchMaker } from "@colyseus/core";
+import { WebSocketTransport } from "@colyseus/ws-transport";
 import { Client } from "colyseus.js";
 import { connect } from "navd";
 import { launchChromium } from "../web/browser.mjs";
@@ -154,6 +156,31 @@ async function playInBrowser({ url, nav }) {
   }
 }
 
+// The server runs in this process, so that the test can bring the end of the match forward.
+async function loseAndJoinAgain() {
+  const { Match } = await import(sample("game/dist/match.js"));
+  const { unitAt } = await import(sample("game/dist/state.js"));
+  const daemon = await startNavd();
+  const nav = await connect({ address: daemon.address });
+  const transport = new WebSocketTransport();
+  const server = new Server({ transport, greet: false, gracefullyShutdown: false });
+  try {
+    server.define("match", Match, { nav });
+    await server.listen(0, "127.0.0.1");
+    const url = `http://127.0.0.1:${transport.server.address().port}`;
+    const ann = await enter(url);
+    const { state } = matchMaker.getLocalRoomById(ann.roomId);
+    state.lives = 1;
+    state.creeps.set("last", unitAt(state.base));
+    await until(() => ann.state.phase === "lost");
+    assert.equal((await enter(url)).state.phase, "building");
+  } finally {
+    await server.gracefullyShutdown(false);
+    await nav.close();
+    await daemon.stop();
+  }
+}
+
 describe("the example game", { concurrency: true }, () => {
   test("a match outlives a sidecar that loses everything", () => {
     const folder = scratch();
@@ -164,6 +191,8 @@ describe("the example game", { concurrency: true }, () => {
     const folder = scratch();
     return withGame(folder, { args: ["--data-dir", join(folder, "data")] }, playMatch);
   });
+
+  test("a lost match takes no more players", loseAndJoinAgain);
 
   test("the page builds, sells, walks and shows refusals", () =>
     withGame(scratch(), {}, playInBrowser));

@@ -142,7 +142,12 @@ export class Match extends Room<State> {
     if (!isDead && !hasArrived) return;
     this.state.creeps.delete(id);
     if (isDead) this.state.gold += CREEP.bounty;
-    else if (this.state.lives > 0 && --this.state.lives === 0) this.state.phase = "lost";
+    else if (this.state.lives > 0 && --this.state.lives === 0) this.lose();
+  }
+
+  private lose(): void {
+    this.state.phase = "lost";
+    void this.lock(); // Or a player who reloads would join this match again.
   }
 
   /** Of the creeps in range, the one with the shortest way left. */
