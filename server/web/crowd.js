@@ -42,6 +42,8 @@ export async function callForCrowd(...request) {
 export class Crowds {
   /** @type {Map<string, Sighting>} */
   #sightings = new Map();
+  /** @type {Map<string, number>} the ticks that need not be read again */
+  #known = new Map();
 
   /** @param {import("./room.js").Room} room */
   constructor(room) {
@@ -58,7 +60,7 @@ export class Crowds {
       for (const name of this.#sightings.keys())
         if (!crowds.some((crowd) => crowd.name === name)) this.show(name, undefined);
       for (const { name, tick } of crowds.slice(0, MOST_CROWDS)) {
-        if (this.#sightings.get(name)?.state.tick === tick) continue;
+        if (this.#known.get(name) === tick) continue;
         this.show(
           name,
           await callForCrowd("GET", `${path}/crowds/${encodeURIComponent(name)}`, { signal }),
@@ -66,6 +68,11 @@ export class Crowds {
       }
       return crowds.length ? WATCH_MS : IDLE_MS;
     });
+  }
+
+  /** For when the grid is new or has moved, so that the same tick may look different. */
+  refresh() {
+    this.#known.clear();
   }
 
   /** @param {string} name @param {CrowdState | undefined} state */
@@ -77,8 +84,10 @@ export class Crowds {
         before?.to.length === to.length && state.ids.every((id, i) => id === before.state.ids[i]);
       const duration = Math.min(time - (before?.time ?? 0), LONGEST_GLIDE_MS);
       this.#sightings.set(name, { state, from: isSame ? before.to : to, to, time, duration });
+      this.#known.set(name, state.tick);
     } else {
       this.#sightings.delete(name);
+      this.#known.delete(name);
     }
     const states = [...this.#sightings.values()].map((each) => each.state);
     element("crowd").hidden = !states.length;

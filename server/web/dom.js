@@ -53,9 +53,10 @@ export function offer(id, entries) {
 }
 
 const formatter = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const smallFormatter = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
 
 /** @param {number} value */
-export const number = (value) => formatter.format(value);
+export const number = (value) => (Math.abs(value) < 1 ? smallFormatter : formatter).format(value);
 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -92,6 +92,8 @@ export function inspect(grid, ended) {
   const crowds = new Crowds(room);
   /** @type {Scene | undefined} */
   let scene;
+  /** What the scene was made for. */
+  let measures = "";
   /** @param {import("./api.js").Rect} [changed] */
   const edited = (changed) => {
     showFacts(room.grid);
@@ -100,8 +102,11 @@ export function inspect(grid, ended) {
     scene?.ground.refresh(changed);
   };
   const replaced = () => {
-    const { cols, rows } = room.grid;
-    if (!scene || cols !== camera.cols || rows !== camera.rows) {
+    const { cols, rows, cellSize, radius } = room.grid;
+    const before = measures;
+    measures = [cols, rows, cellSize, radius].join();
+    crowds.refresh();
+    if (measures !== before) {
       const isFirst = !scene;
       Object.assign(camera, { cols, rows }).fit();
       setScene((scene = new Scene(room, crowds)));

@@ -19,7 +19,7 @@ let grids = [];
 let room;
 let listed = "";
 
-const wantedName = () => location.hash.slice(1);
+const wantedName = () => location.hash.slice(1).replace(/%3A/gi, ":");
 
 /** @param {Grid} grid */
 function gridItem({ name, cols, rows }) {

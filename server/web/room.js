@@ -2,7 +2,7 @@
 // first, and become world units only in requests.
 import { call, gridPath, hasCode, listen } from "./api.js";
 import { floats, readBlock } from "./wire.js";
-import { coalesce, sleep } from "./tasks.js";
+import { coalesce, sleep, whileShown } from "./tasks.js";
 
 /** @typedef {import("./api.js").Point} Point @typedef {import("./api.js").Rect} Rect */
 
@@ -17,9 +17,12 @@ function union(a, b) {
   return { col, row, cols: right - col, rows: bottom - row };
 }
 
+/** @param {{col: number, row: number}} a @param {{col: number, row: number}} b */
+const isSameCell = (a, b) => a.col === b.col && a.row === b.row;
+
 /**
  * @typedef {object} RoomListener
- * @property {() => void} replaced the grid, and maybe its size, is new
+ * @property {() => void} replaced all the cells are new, and maybe their size and place
  * @property {(changed?: Rect) => void} edited
  * @property {(why: string) => void} ended
  */
@@ -63,7 +66,7 @@ export class Room {
     this.#wake = coalesce(() => this.#update(listener), 15);
     while (!this.signal.aborted) {
       try {
-        for await (const event of listen(this.grid.name, this.signal)) {
+        for await (const event of listen(this.grid.name, await whileShown(this.signal))) {
           if (event.kind === "DELETED") return listener.ended("was deleted");
           if (event.kind === "EXPIRED") return listener.ended("expired");
           if (!event.kind) break;
@@ -99,12 +102,12 @@ export class Room {
     [this.#isAllStale, this.#stale] = [false, undefined];
     if (isAllStale) return this.#reload(listener);
     /** @type {import("./api.js").Grid} */
-    const { profiles } = await call("GET", this.path, { signal: this.signal });
+    const { profiles, firstCell } = await call("GET", this.path, { signal: this.signal });
+    if (!isSameCell(firstCell, this.grid.firstCell)) return this.#reload(listener);
     this.grid.profiles = profiles;
     if (!stale) return listener.edited();
     const blocks = await this.#read(this.grid, stale);
     if (this.#isAllStale) return;
-    const { firstCell } = this.grid;
     const changed = { ...stale, col: stale.col - firstCell.col, row: stale.row - firstCell.row };
     blocks.forEach((block, i) => this.#paste(i ? this.terrain : this.costs, block));
     listener.edited(changed);

@@ -117,11 +117,19 @@ const keys = {
   "=": () => camera.zoom(1.5),
   "-": () => camera.zoom(1 / 1.5),
   f: () => camera.fit(),
+  F: () => camera.fit(),
 };
 
-canvas.addEventListener("keydown", (event) => {
+/** Whether the focused control has its own use for a key. @param {KeyboardEvent} event */
+function isTaken({ target, key }) {
+  if (!(target instanceof Element)) return false;
+  if (target.closest("dialog, select, [type=search]")) return true;
+  return key.startsWith("Arrow") && target.matches("[type=radio], [type=range]");
+}
+
+document.addEventListener("keydown", (event) => {
   const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key];
-  if (!action) return;
+  if (!action || isTaken(event)) return;
   event.preventDefault();
   action();
   redraw();

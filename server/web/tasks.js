@@ -26,6 +26,19 @@ export function coalesce(work, rest = 0) {
 }
 
 /**
+ * Waits until the tab is shown, and gives a signal that also ends when it is hidden. A browser has
+ * six connections to a host for all its tabs, so hidden ones must not hold any.
+ * @param {AbortSignal} signal
+ */
+export async function whileShown(signal) {
+  while (document.hidden && !signal.aborted) await sleep(250);
+  signal.throwIfAborted();
+  const hiding = new AbortController();
+  document.onvisibilitychange = () => hiding.abort();
+  return AbortSignal.any([signal, hiding.signal]);
+}
+
+/**
  * Runs `work` until the signal, and not while the tab is hidden.
  * @param {AbortSignal} signal
  * @param {() => Promise<number>} work gives the milliseconds from its start to its next

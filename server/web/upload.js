@@ -61,14 +61,19 @@ async function load(dropped, open) {
     write({ "import-file": map.name, "import-problem": wordsOf(problem) });
     if (!dialog.open) dialog.showModal();
   };
+  let warnedOf = "";
+  const attempt = async () => {
+    const wanted = input("import-name").value;
+    if (wanted === warnedOf || !(await exists(wanted))) return upload(files, open);
+    warnedOf = wanted;
+    ask(`There is a grid named "${wanted}". Loading under that name replaces it.`);
+  };
   [input("import-name").value, optionsBox.value] = [name, ""];
   element("import-form").onsubmit = (event) => {
     event.preventDefault();
-    upload(files, open).catch(ask);
+    attempt().catch(ask);
   };
-  if (await exists(name))
-    ask(`There is a grid named "${name}". Loading under that name replaces it.`);
-  else await upload(files, open).catch(ask);
+  await attempt().catch(ask);
 }
 
 /** @param {(name: string) => void} open shows the new grid */

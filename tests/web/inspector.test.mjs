@@ -95,6 +95,58 @@ describe("the inspector", () => {
     await view.shows("message", /was deleted/);
   });
 
+  it("follows a window that moves, with its agents", async (t) => {
+    const grid = await daemon.grid("...#.../......./.......");
+    await grid.call("PutCrowd", { crowd: "c" });
+    const commands = [{ add: { id: 0, at: cell(5, 0), radius: 0.4 } }];
+    await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 0.1, commands });
+    const view = await open(t, grid.name);
+    await view.shows("agents", "1");
+    await view.draws(5, 0, AGENT);
+    await grid.edit({ moveWindow: { firstCell: cell(2, 0) } });
+    await view.draws(1, 0, WALL);
+    await view.draws(3, 0, AGENT);
+  });
+
+  it("takes the measures of a grid that is replaced by one as large", async (t) => {
+    const grid = "scale:1";
+    await daemon.rest("PutGrid", { grid, cols: 5, rows: 3, cellSize: 32, radius: 12 });
+    const view = await open(t, encodeURIComponent(grid));
+    await view.shows("radius-value", "12");
+    await daemon.rest("PutGrid", { grid, cols: 5, rows: 3, cellSize: 0.01, radius: 0.004 });
+    await view.shows("radius-value", "0.004");
+    await view.shows("status", "Found");
+  });
+
+  it("obeys keys wherever the focus is, unless a control uses them", async (t) => {
+    const view = await open(t, "demo");
+    await view.shows("status", "Found");
+    const fitted = await view.pixelOf(0, 0);
+    await view.page.keyboard.press("+");
+    assert.notDeepEqual(await view.pixelOf(0, 0), fitted);
+    await view.page.press("#smooth", "F");
+    await view.page.press("#filter", "-");
+    await view.page.press("#radius", "ArrowRight");
+    assert.deepEqual(await view.pixelOf(0, 0), fitted);
+  });
+
+  it("holds no connection while its tab is hidden, and catches up", async (t) => {
+    const grid = await daemon.grid("...../...../.....");
+    const view = await open(t, grid.name);
+    await view.shows("status", "Found");
+    const hide = (value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    };
+    await Promise.all([
+      view.page.waitForEvent("requestfailed", (request) => request.url().endsWith("/events")),
+      view.page.evaluate(hide, true),
+    ]);
+    await grid.edit({ set: { shape: block(2, 2) } });
+    await view.page.evaluate(hide, false);
+    await view.draws(2, 2, WALL);
+  });
+
   it("switches between profiles, and shows heights", async (t) => {
     const heightfield = { heights: [0, 0, 0, 0, 0, 0, 2.5, 0, 0, 0] };
     const grid = await daemon.grid("", { cols: 5, rows: 2, heightfield });
@@ -162,6 +214,9 @@ describe("the inspector", () => {
     assert.equal(await drawn(daemon, "keep"), KEEP);
     await view.drop({ "keep.txt": "..\n..\n" });
     await view.shows("import-problem", /replaces it/);
+    await view.page.fill("#import-name", "demo");
+    await view.page.click("#import .primary");
+    await view.shows("import-problem", /"demo".*replaces it/);
     await view.page.click("#import-cancel");
 
     const odd = { ...JSON.parse(fixture("keep.tmj")), tilesets: [] };
