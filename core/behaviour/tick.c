@@ -49,6 +49,15 @@ static void sight_mark(nav_step *step, const nav_mark *mark, sighting *seen) {
         nav_registry_each(targets, sight_target, &(group_survey){step, seen, mark->number});
 }
 
+static bool has_goals(nav_step *step, const nav_node *node) {
+    const nav_named_field *named = node->field ? nav_step_field(step, node->field) : NULL;
+    if (node->field && (!named || !named->def->group)) return named;
+    sighting seen = {0};
+    nav_mark mark = {.kind = NAV_MARK_GROUP, .number = named ? named->def->group : node->group};
+    sight_mark(step, &mark, &seen);
+    return seen.points.count;
+}
+
 nav_result nav_survey_tree(worker *hand, size_t index) {
     nav_step *step = hand->step;
     const nav_behaviour *behaviour = step->crowd->trees[index];
@@ -58,6 +67,7 @@ nav_result nav_survey_tree(worker *hand, size_t index) {
     for (size_t i = 0; i < behaviour->op_count; i++) {
         const nav_node *node = behaviour->ops[i].node;
         all[i].distance = node->distance / step->grid->def.cell_size;
+        all[i].has_goals = node->kind == NAV_NODE_FOLLOW && has_goals(step, node);
         sight_mark(step, &node->target, &all[i]);
         spend(hand->search, 20 + 20 * (int64_t)all[i].points.count);
     }
@@ -215,6 +225,7 @@ static nav_node_status move_to(ticker *tick, unsigned at) {
 }
 
 static nav_node_status follow(ticker *tick, unsigned at) {
+    if (!tick->sightings[at].has_goals) return NAV_NODE_FAILED;
     if (tick->state->walker != at) {
         if (was_lost(tick, at)) return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_FOLLOW, tick->self->position);
@@ -224,11 +235,21 @@ static nav_node_status follow(ticker *tick, unsigned at) {
 }
 
 // A chaser keeps its path until the target has strayed by a good share of the distance.
+static bool has_strayed(const agent *self, nav_point target) {
+    return squared_distance(self->goal, target) > squared_distance(self->position, target) / 64;
+}
+
+// A target may stand nearer to a wall than the chaser can. Being crowded out does not count.
+static bool is_as_near_as_fits(const ticker *tick, nav_point target) {
+    const agent *self = tick->self;
+    return self->state == WALK_ARRIVED && !has_strayed(self, target) &&
+           is_within(tick, self->aim, MAX(self->radius / 2, 0.1));
+}
+
 static void keep_up(agent *self, nav_point target) {
-    double strayed = squared_distance(self->goal, target);
     bool is_under_way = self->state == WALK_GOING;
     if (self->state == WALK_LOST) return;
-    if (is_under_way && strayed <= squared_distance(self->position, target) / 64) return;
+    if (is_under_way && !has_strayed(self, target)) return;
     self->goal = target;
     set_flag(self, AGENT_REPLANS, true);
     if (!is_under_way) self->state = WALK_WAITING;
@@ -247,6 +268,7 @@ static nav_node_status chase(ticker *tick, unsigned at) {
         give_order(tick, at, ORDER_CHASE, target.point);
         self->within = (float)MIN(distance * 0.95, (double)NAV_MAX_SIDE);
     }
+    if (is_as_near_as_fits(tick, target.point)) return NAV_NODE_SUCCEEDED;
     keep_up(self, target.point);
     return watch_walk(tick, at);
 }

@@ -162,13 +162,12 @@ static void aim_on_field(worker *hand, agent *self, bool has_moved) {
     if (!aim_straight_at_goal(hand, self)) aim_down_field(hand, self, field, start);
 }
 
-// An agent that has arrived sets out again when its field's goals have moved.
+// An agent that has arrived sets out again when its field's goals have moved or gone.
 static bool is_roused(const worker *hand, agent *self) {
     const nav_field *field = field_of(hand->step->crowd, self);
-    if (self->order != ORDER_FOLLOW || has_flag(self, AGENT_AIMED) || !field) return false;
+    if (self->order != ORDER_FOLLOW || has_flag(self, AGENT_AIMED)) return false;
     set_flag(self, AGENT_AIMED, true);
-    float distance = nav_field_distance(field, self->cell);
-    return distance >= 0 && distance != self->best;
+    return !field || nav_field_distance(field, self->cell) != self->best;
 }
 
 void nav_take_aim(worker *hand, agent *self) {

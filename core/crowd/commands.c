@@ -233,7 +233,8 @@ static bool has_left_goal(const agent *self) {
 }
 
 // A walk to a place is over once it has arrived, but following is a standing order.
-static void forget_arrival(nav_crowd *crowd, agent *self) {
+void nav_check_arrival(nav_crowd *crowd, agent *self) {
+    if (!has_left_goal(self)) return;
     if (self->order == ORDER_FOLLOW) {
         nav_agent_set_out(self, NULL);
         self->state = WALK_WAITING;
@@ -250,7 +251,7 @@ static void set_position(worker *hand, agent *self, nav_point given) {
     self->position = point;
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
     set_flag(self, AGENT_HOLDS, false);
-    if (has_left_goal(self)) forget_arrival(hand->step->crowd, self);
+    nav_check_arrival(hand->step->crowd, self);
     if (!is_teleport) return;
     set_flag(self, AGENT_AIMED, false);
     if (self->state == WALK_GOING) self->state = WALK_WAITING;

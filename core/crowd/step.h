@@ -13,6 +13,7 @@
 typedef struct {
     ARRAY(nav_point) points;
     double distance; // the node's, in cells
+    bool has_goals;  // the field or group that it follows exists
 } sighting;
 
 // A field to build or repair, or else an agent's path to find.
@@ -87,6 +88,9 @@ nav_result nav_line_finish(worker *hand);
 nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
 nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);
 nav_result nav_move(worker *hand, size_t index);
+
+// For an agent that was put somewhere: it forgets its arrival if that is far from where it was.
+void nav_check_arrival(nav_crowd *crowd, agent *self);
 
 // Ticks an agent's tree.
 void nav_tick_tree(worker *hand, size_t index);

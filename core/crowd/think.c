@@ -37,6 +37,7 @@ static nav_result get_out_of_walls(worker *hand, agent *self) {
         TRY(move_to_nearest(hand, self));
     set_flag(self, AGENT_CHANGED, true);
     set_flag(self, AGENT_HOLDS | AGENT_AIMED, false);
+    nav_check_arrival(hand->step->crowd, self);
     return NAV_OK;
 }
 

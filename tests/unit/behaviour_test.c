@@ -127,9 +127,11 @@ TEST(a_failed_walk_holds_back_no_other_in_a_large_tree_even_once_saved) {
         children[i - 1] = i;
         nodes[i] = (nav_node){NAV_NODE_ARRIVED};
     }
-    nodes[FAILING] = (nav_node){NAV_NODE_FOLLOW, .group = 2};
+    nodes[FAILING] = (nav_node){NAV_NODE_FOLLOW, .group = 1};
     nodes[WORKING] = (nav_node){NAV_NODE_MOVE_TO, AT(8.5, 1.5)};
     scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+    paint(s, (nav_rect){10, 0, 1, 3}, 0);
+    put_target(s, "beyond", 11.5, 1.5);
     while (s->time < 0.8) {
         tick(s);
         reload(s);
@@ -152,6 +154,58 @@ TEST(a_walk_that_had_arrived_starts_again_after_a_teleport) {
         CHECK_EMITTED(s, 3, "there ");
         CHECK(distance_to(s, 0, 3.5, 1.5) < 0.1);
     }
+}
+
+TEST(a_walk_that_had_arrived_fails_once_its_goal_is_built_over) {
+    const nav_node walks[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)}, {NAV_NODE_FOLLOW, .group = 1}};
+    for (size_t i = 0; i < COUNT(walks); i++) {
+        const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
+                                  walks[i],
+                                  {NAV_NODE_EMIT, .event = "there", .wait = true}};
+        scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+        put_target(s, "post", 3.5, 1.5);
+        CHECK_EMITTED(s, 2, "there ");
+        paint(s, (nav_rect){0, 0, 8, 3}, 0);
+        report(s, true);
+        CHECK_EMITTED(s, 1, "");
+        paint(s, (nav_rect){0, 0, 8, 3}, 1);
+        CHECK_EMITTED(s, 4, "there ");
+        CHECK(distance_to(s, 0, 3.5, 1.5) < 0.1);
+    }
+}
+
+TEST(following_what_does_not_exist_fails_and_interrupts_nothing) {
+    const nav_node walks[] = {{NAV_NODE_FOLLOW, .group = 1}, {NAV_NODE_FOLLOW, .field = "home"}};
+    nav_goal goal = {nav_place_cell(3, 1)};
+    nav_field_def def = {&goal, 1};
+    for (size_t i = 0; i < COUNT(walks); i++) {
+        const nav_node nodes[] = {
+            {NAV_NODE_SELECTOR, CHILDREN(1, 2)}, walks[i],
+            {NAV_NODE_SEQUENCE, CHILDREN(3, 4)}, {NAV_NODE_WAIT, .seconds = 2},
+            {NAV_NODE_EMIT, .event = "idle"},
+        };
+        scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+        CHECK_EMITTED(s, 3, "idle ");
+        s->field = (nav_named_field){"home", &def};
+        put_target(s, "post", 3.5, 1.5);
+        CHECK_EMITTED(s, 3, "");
+        s->field.name = NULL;
+        edit_scene(s, (nav_op){NAV_OP_REMOVE_TARGET, .id = "post"});
+        CHECK_EMITTED(s, 3, "idle ");
+    }
+}
+
+TEST(a_chase_ends_at_a_target_that_stands_where_the_body_does_not_fit) {
+    const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
+                              {NAV_NODE_CHASE, PLAYER},
+                              {NAV_NODE_EMIT, .event = "caught", .wait = true}};
+    scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+    put_target(s, "player", 5.95, 0.05);
+    CHECK_EMITTED(s, 4, "caught ");
+    put_target(s, "player", 11.95, 2.95);
+    CHECK_EMITTED(s, 1, "");
+    CHECK_EMITTED(s, 4, "caught ");
+    CHECK(distance_to(s, 0, 11.95, 2.95) < 0.75);
 }
 
 TEST(an_arrival_outlasts_jostling_but_not_being_carried_off) {

@@ -91,6 +91,11 @@ TEST(followers_keep_up_with_their_field_and_their_targets) {
     run_for(s, 7);
     CHECK(distance_to(s, 0, 2.5, 1.5) < 0.1 && distance_to(s, 1, 2.5, 8.5) < 0.1);
     CHECK_EQUAL(s->agents[1].events[NAV_EVENT_ARRIVED], 1);
+    s->field.name = NULL;
+    edit_scene(s, (nav_op){NAV_OP_REMOVE_TARGET, .id = "flag"});
+    run_for(s, 1);
+    CHECK_EQUAL(s->agents[0].events[NAV_EVENT_NO_PATH], 2);
+    CHECK_EQUAL(s->agents[1].events[NAV_EVENT_NO_PATH], 2);
 }
 
 // Its numbers come from a generator of its own, since slicing draws from the shared one.
