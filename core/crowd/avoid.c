@@ -57,6 +57,14 @@ bool nav_share_goal(const peer *own, const neighbour *next) {
     return vec_dot(apart, apart) < next->radii * next->radii * 0.8f;
 }
 
+// Whether a peer is after the one at `offset` from this agent. Neither then makes way.
+static bool is_chasing(const surroundings *around, const peer *chaser, vec offset, float radii) {
+    if (!(chaser->flags & PEER_CHASING)) return false;
+    vec own_goal = vec_between(around->self->position, around->self->goal);
+    vec miss = vec_sub(vec_add(own_goal, vec_sub(chaser->goal, around->own->goal)), offset);
+    return vec_dot(miss, miss) < radii * radii / 4;
+}
+
 static vec sidestep(const surroundings *around, const neighbour *next) {
     const agent *self = around->self;
     vec closing =
@@ -70,6 +78,7 @@ static vec sidestep(const surroundings *around, const neighbour *next) {
     float distance = ahead * per_speed - sqrtf(MAX(berth * berth - aside * aside, 0.0f));
     float time = MAX(distance, 0.0f) * per_speed;
     if (time > HORIZON || time * around->speed > around->left) return (vec){0};
+    if (is_chasing(around, around->own, next->offset, next->radii)) return (vec){0};
     bool is_oncoming = vec_dot(self->wish, next->other->wish) < 0;
     float side = aside < (is_oncoming ? KEEP_RIGHT * berth : 0) ? 1 : -1;
     if (self->stalled > PATIENCE &&
@@ -117,6 +126,7 @@ static pressure pressure_on(const surroundings *around) {
     if (!(around->own->flags & PEER_RESTING) && around->self->stalled <= WEDGED) return sum;
     for (const neighbour *next = around->near; next < around->near + around->count; next++) {
         if (next->gap > REACH * next->radii) continue;
+        if (is_chasing(around, next->other, (vec){0}, next->radii)) continue;
         const pressure *press = &next->other->press;
         float speed = -vec_dot(press->velocity, next->normal), whole = vec_length(press->velocity);
         if (speed <= FAINT * (whole + MIN(around->speed, next->radii)) || !outranks(around, next))

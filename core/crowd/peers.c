@@ -79,6 +79,15 @@ static uint8_t peer_flags(const agent *self) {
                      (self->state == WALK_ARRIVED) * PEER_ARRIVED);
 }
 
+static bool chases_agent(const nav_crowd *crowd, size_t which) {
+    const agent *self = &crowd->agents[which];
+    if (self->order != ORDER_CHASE || !self->tree) return false;
+    unsigned at = mind_at(crowd, which)->walker;
+    if (at == NO_OP) return false;
+    const nav_mark *target = &tree_of(crowd, self)->ops[at].node->target;
+    return target->kind == NAV_MARK_AGENT || target->kind == NAV_MARK_AGENT_KEY;
+}
+
 // Those that go the same way rank alike, so one side of a jam prevails as a whole, and within it
 // nobody is pressed from behind. In sight of a goal they come from all sides, so they rank by the
 // goal. The slant keeps rows, columns and diagonals from tying.
@@ -108,6 +117,7 @@ void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
                                  .flags = peer_flags(self),
                                  .flow = self->order == ORDER_FOLLOW ? self->flow : 0};
     peer *own = &index->peers[place];
+    if (chases_agent(crowd, which)) own->flags |= PEER_CHASING;
     own->rank = rank_of(self, own);
     own->left = left_of(self, own);
     bool gives_way = !vec_is_zero(self->press.velocity);

@@ -8,6 +8,7 @@ enum {
     PEER_FIXED = 1,   // nothing moves it
     PEER_RESTING = 2, // it is going nowhere
     PEER_ARRIVED = 4,
+    PEER_CHASING = 8, // its goal is another agent
 };
 
 // Points are relative to the grid's first cell.

@@ -247,6 +247,18 @@ TEST(an_agent_chases_another_round_a_wall) {
     CHECK(distance_to(s, 0, 18, 2) < 1.2);
 }
 
+TEST(a_chaser_catches_an_idle_agent_without_driving_it_off) {
+    const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
+                              {NAV_NODE_CHASE, .target = {NAV_MARK_AGENT, .number = 1}},
+                              {NAV_NODE_EMIT, .event = "caught", .wait = true}};
+    for (double y = 1.5; y < 9; y++) {
+        scene *s = scene_running(open_grid(12, 10), nodes, COUNT(nodes));
+        add_agent(s, 1, 7, y, 0.4);
+        CHECK_EMITTED(s, 4, "caught ");
+        CHECK(distance_to(s, 1, 7, y) < 0.1);
+    }
+}
+
 static nav_node_status count_to_three(void *context, const nav_tick *given) {
     given->values[0] = given->resumed ? given->values[0] + 1 : 1;
     *(long *)context = allocation_count();
