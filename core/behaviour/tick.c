@@ -49,13 +49,16 @@ static void sight_mark(nav_step *step, const nav_mark *mark, sighting *seen) {
         nav_registry_each(targets, sight_target, &(group_survey){step, seen, mark->number});
 }
 
+static void add_groups(void *groups, const void *entry) {
+    if (entry) *(uint32_t *)groups |= ((const target_record *)entry)->target.groups;
+}
+
 static bool has_goals(nav_step *step, const nav_node *node) {
     const nav_named_field *named = node->field ? nav_step_field(step, node->field) : NULL;
     if (node->field && (!named || !named->def->group)) return named;
-    sighting seen = {0};
-    nav_mark mark = {.kind = NAV_MARK_GROUP, .number = named ? named->def->group : node->group};
-    sight_mark(step, &mark, &seen);
-    return seen.points.count;
+    uint32_t in_use = 0;
+    nav_registry_each(&step->grid->targets, add_groups, &in_use);
+    return in_use & (named ? named->def->group : node->group);
 }
 
 nav_result nav_survey_tree(worker *hand, size_t index) {
