@@ -15,6 +15,7 @@ import { callForFields, floats, varints } from "./wire.js";
  * @property {Float32Array} to
  * @property {number} time
  * @property {number} duration
+ * @property {boolean} [isOutdated] it must be read again, even at the same tick
  */
 
 const MOST_CROWDS = 16;
@@ -42,8 +43,6 @@ export async function callForCrowd(...request) {
 export class Crowds {
   /** @type {Map<string, Sighting>} */
   #sightings = new Map();
-  /** @type {Map<string, number>} the ticks that need not be read again */
-  #known = new Map();
 
   /** @param {import("./room.js").Room} room */
   constructor(room) {
@@ -60,7 +59,8 @@ export class Crowds {
       for (const name of this.#sightings.keys())
         if (!crowds.some((crowd) => crowd.name === name)) this.show(name, undefined);
       for (const { name, tick } of crowds.slice(0, MOST_CROWDS)) {
-        if (this.#known.get(name) === tick) continue;
+        const seen = this.#sightings.get(name);
+        if (seen?.state.tick === tick && !seen.isOutdated) continue;
         this.show(
           name,
           await callForCrowd("GET", `${path}/crowds/${encodeURIComponent(name)}`, { signal }),
@@ -72,7 +72,7 @@ export class Crowds {
 
   /** For when the grid is new or has moved, so that the same tick may look different. */
   refresh() {
-    this.#known.clear();
+    for (const seen of this.#sightings.values()) seen.isOutdated = true;
   }
 
   /** @param {string} name @param {CrowdState | undefined} state */
@@ -84,10 +84,8 @@ export class Crowds {
         before?.to.length === to.length && state.ids.every((id, i) => id === before.state.ids[i]);
       const duration = Math.min(time - (before?.time ?? 0), LONGEST_GLIDE_MS);
       this.#sightings.set(name, { state, from: isSame ? before.to : to, to, time, duration });
-      this.#known.set(name, state.tick);
     } else {
       this.#sightings.delete(name);
-      this.#known.delete(name);
     }
     const states = [...this.#sightings.values()].map((each) => each.state);
     element("crowd").hidden = !states.length;
