@@ -140,15 +140,21 @@ TEST(a_failed_walk_holds_back_no_other_in_a_large_tree_even_once_saved) {
     CHECK_EQUAL(s->agents[0].events[NAV_EVENT_NO_PATH], 1);
 }
 
+static const nav_node WALKS_TO_POST[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)},
+                                         {NAV_NODE_FOLLOW, .group = 1}};
+
+static scene *scene_arrived_by(nav_node walk) {
+    const nav_node nodes[] = {
+        {NAV_NODE_SEQUENCE, CHILDREN(1, 2)}, walk, {NAV_NODE_EMIT, .event = "there", .wait = true}};
+    scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
+    put_target(s, "post", 3.5, 1.5);
+    CHECK_EMITTED(s, 2, "there ");
+    return s;
+}
+
 TEST(a_walk_that_had_arrived_starts_again_after_a_teleport) {
-    const nav_node walks[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)}, {NAV_NODE_FOLLOW, .group = 1}};
-    for (size_t i = 0; i < COUNT(walks); i++) {
-        const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
-                                  walks[i],
-                                  {NAV_NODE_EMIT, .event = "there", .wait = true}};
-        scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
-        put_target(s, "post", 3.5, 1.5);
-        CHECK_EMITTED(s, 2, "there ");
+    for (size_t i = 0; i < COUNT(WALKS_TO_POST); i++) {
+        scene *s = scene_arrived_by(WALKS_TO_POST[i]);
         teleport(s, 0, 10.5, 1.5);
         CHECK_EMITTED(s, 1, "");
         CHECK_EMITTED(s, 3, "there ");
@@ -157,14 +163,8 @@ TEST(a_walk_that_had_arrived_starts_again_after_a_teleport) {
 }
 
 TEST(a_walk_that_had_arrived_fails_once_its_goal_is_built_over) {
-    const nav_node walks[] = {{NAV_NODE_MOVE_TO, AT(3.5, 1.5)}, {NAV_NODE_FOLLOW, .group = 1}};
-    for (size_t i = 0; i < COUNT(walks); i++) {
-        const nav_node nodes[] = {{NAV_NODE_SEQUENCE, CHILDREN(1, 2)},
-                                  walks[i],
-                                  {NAV_NODE_EMIT, .event = "there", .wait = true}};
-        scene *s = scene_running(open_grid(12, 3), nodes, COUNT(nodes));
-        put_target(s, "post", 3.5, 1.5);
-        CHECK_EMITTED(s, 2, "there ");
+    for (size_t i = 0; i < COUNT(WALKS_TO_POST); i++) {
+        scene *s = scene_arrived_by(WALKS_TO_POST[i]);
         paint(s, (nav_rect){0, 0, 8, 3}, 0);
         report(s, true);
         CHECK_EMITTED(s, 1, "");
