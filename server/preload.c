@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "api/call.h"
-#include "api/convert.h"
 #include "base/log.h"
+#include "convert/convert.h"
 #include "import/disk.h"
+#include "rpc/call.h"
 #include "store/store.h"
 
 typedef struct folder {

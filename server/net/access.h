@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "api/methods.h"
+#include "rpc/method.h"
 #include "settings.h"
 
 typedef enum credential { TOKEN_NONE, TOKEN_WRONG, TOKEN_RIGHT } credential;

@@ -1,6 +1,6 @@
 #include "net/connection.h"
 
-#include "api/events.h"
+#include "rpc/events.h"
 
 enum {
     // A client that has closed looks the same as one that has only finished sending. Its reads get

@@ -2,11 +2,11 @@
 // without losing a reply. What the bytes mean is up to a protocol, chosen by the first of them.
 #pragma once
 
-#include "api/call.h"
 #include "net/http.h"
 #include "net/server.h"
 #include "net/stream.h"
 #include "net/watchdog.h"
+#include "rpc/call.h"
 
 typedef struct connection connection;
 

@@ -3,8 +3,8 @@
 
 #include <llhttp.h>
 
-#include "api/call.h"
 #include "net/access.h"
+#include "rpc/call.h"
 
 typedef enum media_type { MEDIA_OTHER, MEDIA_JSON, MEDIA_PROTO, MEDIA_X_PROTOBUF } media_type;
 

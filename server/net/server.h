@@ -1,7 +1,7 @@
 // The listening sockets and their connections. Everything in net/ runs on the loop thread.
 #pragma once
 
-#include "api/service.h"
+#include "rpc/service.h"
 
 typedef union socket_handle {
     uv_handle_t handle;

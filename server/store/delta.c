@@ -3,10 +3,10 @@
 #include <navd/v1/snapshot.pb-c.h>
 #include <stdlib.h>
 
-#include "api/convert.h"
 #include "base/list.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
+#include "convert/convert.h"
 #include "store/undo.h"
 
 enum { OPS_FIELD = 4 };

@@ -1,4 +1,4 @@
-#include "api/convert.h"
+#include "convert/convert.h"
 #include "store/store_private.h"
 
 // Saving a grid reads every cell, and writes its image.
@@ -22,9 +22,9 @@ entry *entry_get(store *s, const char *name) {
     return e;
 }
 
-grid_slot *entry_slot(const store *s, const entry *e) {
+resource_slot *entry_slot(const store *s, const entry *e) {
     table_item *item = table_find(&s->service->world.slots, e->name);
-    grid_slot *slot = item ? CONTAINER_OF(item, grid_slot, item) : NULL;
+    resource_slot *slot = item ? CONTAINER_OF(item, resource_slot, item) : NULL;
     return slot && (slot->grid || slot->graph) ? slot : NULL;
 }
 
@@ -40,7 +40,7 @@ void entry_set_dirty(store *s, entry *e, bool is_dirty) {
 }
 
 void entry_weigh(store *s, entry *e) {
-    const grid_slot *slot = entry_slot(s, e);
+    const resource_slot *slot = entry_slot(s, e);
     bool is_dirty = list_is_linked(&e->dirty_link);
     entry_set_dirty(s, e, false);
     e->weight = slot ? SAVE_WEIGHT + e->image_size : 0;
@@ -65,6 +65,6 @@ void entries_free(store *s) {
 }
 
 bool entry_has_crowds(const store *s, const entry *e) {
-    const grid_slot *slot = entry_slot(s, e);
+    const resource_slot *slot = entry_slot(s, e);
     return slot && slot->crowds.entries.count;
 }

@@ -1,9 +1,9 @@
 // A request that changes something is written down as it joins its grid's queue, and waits there
 // until that is done. So memory never holds a change that the disk does not, and a refused write
 // leaves nothing to undo. If the request then fails, it is struck out before it leaves the queue.
-#include "api/convert.h"
-#include "api/replay.h"
 #include "codec/codec.h"
+#include "convert/convert.h"
+#include "rpc/idempotency.h"
 #include "store/store_private.h"
 
 // Replaying even the smallest request takes time.
@@ -121,7 +121,8 @@ static bool allow(journal *j, call *c) {
     const store *s = CONTAINER_OF(j, store, hooks);
     if (!c->change.state) return true;
     c->change.started = uv_now(s->service->loop);
-    if ((c->change.state == CHANGE_WRITTEN && !s->is_in_doubt) || is_batch(c) || replay_find(c))
+    if ((c->change.state == CHANGE_WRITTEN && !s->is_in_doubt) || is_batch(c) ||
+        idempotency_find(c))
         return true;
     return fail(&c->error, CODE_RESOURCE_EXHAUSTED,
                 "the change was refused because --data-dir cannot be written: %s",
@@ -153,7 +154,7 @@ static const entry *find_relative(const store *s, const call *c) {
     if (!c->change.has_new_bake) return c->source ? entry_find(s, c->source->name) : NULL;
     const table *slots = &s->service->world.slots;
     for (const table_item *item = NULL; (item = table_next(slots, item));) {
-        const grid_slot *other = CONTAINER_OF(item, grid_slot, item);
+        const resource_slot *other = CONTAINER_OF(item, resource_slot, item);
         if (other != c->slot && other->grid && nav_grids_share_bake(other->grid, c->slot->grid))
             return entry_find(s, other->name);
     }
@@ -228,7 +229,7 @@ static void finish(journal *j, call *c) {
 }
 
 // Nothing is queued on a grid that expires, and every later commit holds this until one succeeds.
-static void expire(journal *j, const grid_slot *slot) {
+static void expire(journal *j, const resource_slot *slot) {
     store *s = CONTAINER_OF(j, store, hooks);
     Navd__V1__DeleteGridRequest grid = NAVD__V1__DELETE_GRID_REQUEST__INIT;
     Navd__V1__DeleteGraphRequest graph = NAVD__V1__DELETE_GRAPH_REQUEST__INIT;

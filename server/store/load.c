@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/graphs.h"
-#include "api/snapshot.h"
 #include "codec/codec.h"
+#include "methods/graph/graphs.h"
+#include "snapshot/snapshot.h"
 #include "store/delta.h"
 #include "store/store_private.h"
 
@@ -17,9 +17,9 @@ typedef struct loader {
     arena base_arena;
     const Navd__V1__SnapshotContents *base;
     const nav_grid *base_grid;
-    table base_fields;          // of hosted_field
-    grid_slot *last_of_base;    // the last grid that was made from it
-    const nav_grid *bake_owner; // a relative that has its bake already
+    table base_fields;           // of hosted_field
+    resource_slot *last_of_base; // the last grid that was made from it
+    const nav_grid *bake_owner;  // a relative that has its bake already
     // The image in hand.
     text bytes;
     arena arena;
@@ -121,7 +121,7 @@ static void keep_base(call *c) {
 static const nav_grid *find_baked_relative(const store *s, const entry *own) {
     for (const table_item *item = NULL; (item = table_next(&s->entries, item));) {
         const entry *e = CONTAINER_OF(item, entry, item);
-        const grid_slot *slot = e != own && e->family == own->family ? entry_slot(s, e) : NULL;
+        const resource_slot *slot = e != own && e->family == own->family ? entry_slot(s, e) : NULL;
         if (slot && slot->grid && nav_grid_bake_state(slot->grid) != NAV_BAKE_NONE)
             return slot->grid;
     }
@@ -181,7 +181,7 @@ static bool inherit_fields(loader *l, table *fields) {
         if (shared && !copy) return false;
         if (copy) {
             copy->is_inherited = true;
-            copy->is_hollow = shared->is_hollow;
+            copy->is_evicted = shared->is_evicted;
         } else {
             l->delta->fields[left++] = l->delta->fields[i];
         }
@@ -212,7 +212,7 @@ static bool make_grid(loader *l, failure *error) {
 
 static bool load_grid(loader *l, const entry *e, failure *error) {
     if (!run_step(l, make_grid, error)) return false;
-    grid_slot *slot = entry_slot(l->store, e);
+    resource_slot *slot = entry_slot(l->store, e);
     if (l->last_of_base) slot->has_relatives = l->last_of_base->has_relatives = true;
     l->last_of_base = slot;
     return true;
@@ -237,28 +237,28 @@ static bool load_graph(loader *l, failure *error) {
 
 // Images
 
-static bool add_receipt(const service *s, receipt_book *book,
+static bool add_receipt(const service *s, reply_cache *book,
                         const Navd__V1__StoreImage__Receipt *given) {
-    receipt *r = receipt_create(book, given->id);
+    cached_reply *r = cached_reply_create(book, given->id);
     if (!r) return false;
     if (given->has_reply_case) {
         if (!(r->reply = nav_alloc(s->memory, given->reply.len + 1))) {
-            receipt_destroy(r);
+            cached_reply_destroy(r);
             return false;
         }
         r->reply_size = given->reply.len;
         if (r->reply_size) memcpy(r->reply, given->reply.data, r->reply_size);
     }
-    receipts_add(book, r, s->settings->max_request_ids, s->settings->max_kept_replies);
+    reply_cache_add(book, r, s->settings->max_request_ids, s->settings->max_kept_replies);
     return true;
 }
 
 static bool load_receipts(loader *l, failure *error) {
-    grid_slot *slot = entry_slot(l->store, entry_find(l->store, l->image->name));
+    resource_slot *slot = entry_slot(l->store, entry_find(l->store, l->image->name));
     if (!slot) return true;
-    receipts_clear(&slot->receipts);
+    reply_cache_clear(&slot->replies);
     for (size_t i = 0; i < l->image->n_receipts; i++)
-        if (!add_receipt(l->store->service, &slot->receipts, l->image->receipts[i]))
+        if (!add_receipt(l->store->service, &slot->replies, l->image->receipts[i]))
             return fail_memory(error);
     return true;
 }

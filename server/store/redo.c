@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "api/convert.h"
-#include "api/replay.h"
 #include "base/log.h"
+#include "convert/convert.h"
+#include "rpc/idempotency.h"
 #include "store/crashes.h"
 #include "store/store_private.h"
 
@@ -94,7 +94,7 @@ static bool empty_struck_calls(const redoing *r, uint64_t number, Navd__V1__Batc
 // The reply that was made again is not the first one, so a repeat gets none.
 static void forget_reply(const store *s, call *c, const entry *e) {
     c->slot = e ? entry_slot(s, e) : NULL;
-    receipt *kept = c->slot && !c->repeated ? replay_find(c) : NULL;
+    cached_reply *kept = c->slot && !c->repeated ? idempotency_find(c) : NULL;
     c->slot = NULL;
     if (!kept) return;
     nav_free(kept->reply);

@@ -1,11 +1,11 @@
 // Saves one name: an ordinary ExportGrid in its queue, and then, on a worker, the choice of a base.
 #include <navd/v1/snapshot.pb-c.h>
 
-#include "api/convert.h"
-#include "api/graphs.h"
-#include "api/handlers.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
+#include "convert/convert.h"
+#include "methods/graph/graphs.h"
+#include "methods/handlers.h"
 #include "store/delta.h"
 #include "store/store_private.h"
 
@@ -163,9 +163,9 @@ static void write_on_worker(call *c) {
         call_work(c, EFFORT_HIGH, write_image, note_saved);
 }
 
-static bool copy_receipts(arena *a, const list *receipts, Navd__V1__StoreImage *image) {
-    LIST_EACH(link, receipts) {
-        const receipt *r = CONTAINER_OF(link, receipt, link);
+static bool copy_receipts(arena *a, const list *replies, Navd__V1__StoreImage *image) {
+    LIST_EACH(link, replies) {
+        const cached_reply *r = CONTAINER_OF(link, cached_reply, link);
         Navd__V1__StoreImage__Receipt *copy = image->receipts[image->n_receipts++];
         if (!(copy->id = arena_string(a, text_of(r->id)))) return false;
         if (!r->reply) continue;
@@ -178,14 +178,14 @@ static bool copy_receipts(arena *a, const list *receipts, Navd__V1__StoreImage *
 
 static bool describe_slot(call *c, saving *v) {
     entry *e = v->entry;
-    const receipt_book *book = &c->slot->receipts;
+    const reply_cache *book = &c->slot->replies;
     v->image.family = e->family;
     v->image.base_id = e->base;
     v->image.map = e->map;
     v->image.ttl_seconds = lease_seconds(c->slot->lease);
     e->has_saved_crowds |= entry_has_crowds(v->store, e);
     v->image.receipts = message_create_list(&c->arena, &navd__v1__store_image__receipt__descriptor,
-                                            book->by_id.count);
+                                           book->by_id.count);
     return (v->image.receipts && copy_receipts(&c->arena, &book->bare, &v->image) &&
             copy_receipts(&c->arena, &book->whole, &v->image)) ||
            fail_memory(&c->error);

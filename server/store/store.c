@@ -43,10 +43,10 @@ static bool find_free_numbers(store *s, failure *error) {
 
 // After a kill, crowds would be from some earlier tick. Replay may have watched paths. TTLs count
 // from now.
-static void refresh_slot(store *s, grid_slot *slot) {
+static void refresh_slot(store *s, resource_slot *slot) {
     const Navd__V1__StoreCheckpoint *last = &s->checkpoint.record;
     if (!last->is_at_stop || last->commit != s->last_commit)
-        roster_clear(&s->service->world, &slot->crowds);
+        name_map_clear(&s->service->world, &slot->crowds);
     world_discard_watches(&s->service->world, slot->watches);
     slot->watches = NULL;
     slot->last_used = uv_now(s->service->loop);
@@ -69,7 +69,7 @@ static void finish_loading(store *s) {
     for (table_item *item = table_next(&s->entries, NULL), *next; item; item = next) {
         next = table_next(&s->entries, item);
         entry *e = CONTAINER_OF(item, entry, item);
-        grid_slot *slot = entry_slot(s, e);
+        resource_slot *slot = entry_slot(s, e);
         if (slot) refresh_slot(s, slot);
         entry_drop_if_idle(s, e);
     }

@@ -5,7 +5,7 @@
 
 #include <navd/v1/nav.pb-c.h>
 
-#include "api/service.h"
+#include "rpc/service.h"
 
 // Opens the store, brings back all that it holds, and becomes the service's journal. Either way,
 // store_close must follow, before service_stop. `allocator`, which may be NULL, is for what the

@@ -4,7 +4,7 @@
 #include <nav/bake.h>
 #include <navd/v1/store.pb-c.h>
 
-#include "api/call_private.h"
+#include "rpc/call_private.h"
 #include "store/database.h"
 #include "store/store.h"
 
@@ -107,7 +107,7 @@ entry *entry_find(const store *s, const char *name);
 // Finds or makes it. Returns NULL when out of memory.
 entry *entry_get(store *s, const char *name);
 // NULL if the name stands for nothing.
-grid_slot *entry_slot(const store *s, const entry *e);
+resource_slot *entry_slot(const store *s, const entry *e);
 bool entry_has_crowds(const store *s, const entry *e);
 void entry_set_dirty(store *s, entry *e, bool is_dirty);
 // Estimates e->weight anew.

@@ -3,9 +3,9 @@
 #include <navd/v1/snapshot.pb-c.h>
 #include <stdio.h>
 
-#include "api/convert.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
+#include "convert/convert.h"
 
 #define CREATE(a, name) message_create((a), &navd__v1__##name##__descriptor)
 

@@ -6,7 +6,7 @@
 
 enum { UNUSED_MS = 10000 };
 
-static void drop_derived_data(grid_slot *slot) {
+static void drop_derived_data(resource_slot *slot) {
     const nav_grid *bare = nav_grid_without_caches(slot->grid);
     if (bare) world_advance_grid(slot, bare);
 }
@@ -19,13 +19,13 @@ void fields_drop_cells(table *fields, const nav_grid *grid) {
         if (!hollow) continue;
         nav_field_release(field->built);
         field->built = hollow;
-        field->is_inherited = field->is_hollow = true;
+        field->is_inherited = field->is_evicted = true;
     }
 }
 
 void world_drop_caches(world *w) {
     for (table_item *item = NULL; (item = table_next(&w->slots, item));) {
-        grid_slot *slot = CONTAINER_OF(item, grid_slot, item);
+        resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
         if (!slot->grid) continue;
         bool is_unused = w->is_offline || uv_now(w->loop) - slot->last_used > UNUSED_MS;
         if (!slot->has_relatives || is_unused) fields_drop_cells(&slot->fields, slot->grid);

@@ -22,7 +22,7 @@ hosted_field *fields_add(table *fields, const char *name, const nav_field *built
     return field;
 }
 
-bool world_put_field(world *w, grid_slot *slot, const char *name, const nav_field *built) {
+bool world_put_field(world *w, resource_slot *slot, const char *name, const nav_field *built) {
     hosted_field *old = fields_find(&slot->fields, name);
     hosted_field *field = fields_add(&slot->fields, name, built);
     if (!field) return false;
@@ -31,7 +31,7 @@ bool world_put_field(world *w, grid_slot *slot, const char *name, const nav_fiel
     return true;
 }
 
-void world_remove_field(world *w, grid_slot *slot, hosted_field *field) {
+void world_remove_field(world *w, resource_slot *slot, hosted_field *field) {
     slot->field_dropped_at = nav_grid_definition(slot->grid)->revision;
     table_remove(&slot->fields, &field->item);
     world_release_field(w, field);
@@ -51,7 +51,7 @@ void world_release_field(world *w, hosted_field *field) {
     nav_free(field);
 }
 
-void world_release_version(world *w, const grid_slot *slot, const char *name,
+void world_release_version(world *w, const resource_slot *slot, const char *name,
                            const nav_field *version) {
     const hosted_field *field = fields_find(&slot->fields, name);
     if (field && field->built == version)

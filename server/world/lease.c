@@ -7,7 +7,7 @@
 struct lease {
     uv_timer_t timer;
     world *world;
-    grid_slot *slot;
+    resource_slot *slot;
     double seconds;
 };
 
@@ -19,7 +19,7 @@ static uint64_t milliseconds(const lease *l) {
 
 static void on_due(uv_timer_t *timer) {
     lease *l = CONTAINER_OF(timer, lease, timer);
-    grid_slot *slot = l->slot;
+    resource_slot *slot = l->slot;
     world *w = l->world;
     uint64_t idle = w->is_offline ? 0 : uv_now(w->loop) - slot->last_used;
     if (idle < milliseconds(l) || slot->users > slot->listener_count) {
@@ -40,7 +40,7 @@ lease *lease_create(world *w, double ttl_seconds) {
     return l;
 }
 
-void lease_start(lease *l, grid_slot *slot) {
+void lease_start(lease *l, resource_slot *slot) {
     l->slot = slot;
     slot->lease = l;
     uv_timer_start(&l->timer, on_due, milliseconds(l), 0);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
-                void (*expire)(world *, grid_slot *)) {
+                void (*expire)(world *, resource_slot *)) {
     *w = (world){.memory = memory, .loop = loop, .pool = workers, .expire = expire};
     w->slots.memory = memory;
     job_queue_init(&w->chores);
@@ -15,24 +15,25 @@ void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
 void world_free(world *w) {
     for (table_item *item = table_next(&w->slots, NULL), *next; item; item = next) {
         next = table_next(&w->slots, item);
-        grid_slot *slot = CONTAINER_OF(item, grid_slot, item);
+        resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
         world_replace_grid(w, slot, NULL);
         nav_free(slot);
     }
     table_free(&w->slots);
 }
 
-static grid_slot *add_slot(world *w, const char *name) {
+static resource_slot *add_slot(world *w, const char *name) {
     size_t size = strlen(name) + 1;
-    grid_slot *slot = table_reserve(&w->slots) ? nav_alloc(w->memory, sizeof *slot + size) : NULL;
+    resource_slot *slot =
+        table_reserve(&w->slots) ? nav_alloc(w->memory, sizeof *slot + size) : NULL;
     if (!slot) return NULL;
-    *slot = (grid_slot){.item.name = slot->name, .fields.memory = w->memory};
+    *slot = (resource_slot){.item.name = slot->name, .fields.memory = w->memory};
     memcpy(slot->name, name, size);
-    slot->crowds = roster_of(&crowd_kind, w->memory);
-    slot->trees = roster_of(&tree_kind, w->memory);
+    slot->crowds = name_map_of(&crowd_kind, w->memory);
+    slot->trees = name_map_of(&tree_kind, w->memory);
     list_init(&slot->queue);
     list_init(&slot->listeners);
-    receipts_init(&slot->receipts, w->memory);
+    reply_cache_init(&slot->replies, w->memory);
     job_queue_init(&slot->jobs);
     table_add(&w->slots, &slot->item);
     return slot;
@@ -40,17 +41,17 @@ static grid_slot *add_slot(world *w, const char *name) {
 
 const nav_grid *world_peek(const world *w, const char *name) {
     table_item *item = table_find(&w->slots, name);
-    return item ? CONTAINER_OF(item, grid_slot, item)->grid : NULL;
+    return item ? CONTAINER_OF(item, resource_slot, item)->grid : NULL;
 }
 
-grid_slot *world_acquire(world *w, const char *name) {
+resource_slot *world_acquire(world *w, const char *name) {
     table_item *item = table_find(&w->slots, name);
-    grid_slot *slot = item ? CONTAINER_OF(item, grid_slot, item) : add_slot(w, name);
+    resource_slot *slot = item ? CONTAINER_OF(item, resource_slot, item) : add_slot(w, name);
     if (slot) slot->users++;
     return slot;
 }
 
-void world_release(world *w, grid_slot *slot) {
+void world_release(world *w, resource_slot *slot) {
     if (--slot->users || slot->grid || slot->graph) return;
     table_remove(&w->slots, &slot->item);
     nav_free(slot);
@@ -60,12 +61,12 @@ uint64_t world_new_epoch(world *w) {
     return ++w->last_epoch;
 }
 
-void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid) {
+void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid) {
     world_clear_fields(w, &slot->fields);
-    roster_clear(w, &slot->crowds);
-    roster_clear(w, &slot->trees);
+    name_map_clear(w, &slot->crowds);
+    name_map_clear(w, &slot->trees);
     world_discard_watches(w, slot->watches);
-    receipts_clear(&slot->receipts);
+    reply_cache_clear(&slot->replies);
     lease_destroy(slot->lease);
     slot->field_dropped_at = 0;
     slot->watches = NULL;
@@ -78,18 +79,18 @@ void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid) {
     slot->graph = NULL;
 }
 
-void world_replace_graph(world *w, grid_slot *slot, const nav_graph *graph) {
+void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph) {
     world_replace_grid(w, slot, NULL);
     w->graph_count += graph != NULL;
     slot->graph = graph;
 }
 
-void world_advance_grid(grid_slot *slot, const nav_grid *next) {
+void world_advance_grid(resource_slot *slot, const nav_grid *next) {
     nav_grid_release(slot->grid);
     slot->grid = next;
 }
 
-watch_set *world_acquire_watches(world *w, grid_slot *slot) {
+watch_set *world_acquire_watches(world *w, resource_slot *slot) {
     if (!slot->watches) slot->watches = watch_set_create(w->memory);
     if (slot->watches) slot->watches->users++;
     return slot->watches;

@@ -7,8 +7,8 @@
 
 #include "base/table.h"
 #include "pool/pool.h"
-#include "world/receipts.h"
-#include "world/roster.h"
+#include "world/name_map.h"
+#include "world/reply_cache.h"
 #include "world/watches.h"
 
 typedef struct lease lease;
@@ -18,7 +18,7 @@ typedef struct lease lease;
 
 // A name, and the grid that has it if there is one. It lasts while a call uses it, so requests keep
 // their order across the grid's creation and deletion.
-typedef struct grid_slot {
+typedef struct resource_slot {
     table_item item;
     size_t users;
     list queue;     // of calls' tickets
@@ -34,13 +34,13 @@ typedef struct grid_slot {
     const nav_grid *grid;   // the current revision, or NULL
     const nav_graph *graph; // the same, in the slot of a graph
     table fields;           // of hosted_field
-    roster crowds, trees;
+    name_map crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched
-    receipt_book receipts;
+    reply_cache replies;
     lease *lease; // NULL without a TTL
     char name[];
-} grid_slot;
+} resource_slot;
 
 // A named field. It is brought up to date when it is read, so an edit pays nothing for it.
 typedef struct hosted_field {
@@ -51,7 +51,7 @@ typedef struct hosted_field {
     // What a client read under this name before this revision may have been another field.
     uint64_t first_revision;
     bool is_inherited;  // `built` is still a version for the grid that this one was cloned from
-    bool is_hollow;     // `built` has had its cells dropped; it then counts as inherited too
+    bool is_evicted;    // `built` has had its cells dropped; it then counts as inherited too
     bool is_refreshing; // a background update is on its way
     char name[];
 } hosted_field;
@@ -60,8 +60,8 @@ typedef struct world {
     nav_memory *memory;
     uv_loop_t *loop;
     pool *pool;
-    void (*expire)(struct world *, grid_slot *); // must delete the grid, whose TTL has run out
-    job_queue chores;                            // freeing what is too large to free on the loop
+    void (*expire)(struct world *, resource_slot *); // must delete the grid, whose TTL has run out
+    job_queue chores; // freeing what is too large to free on the loop
     // The tickets of restores that must bake, by the binary logarithm of their cells.
     list rebakes[32];
     table slots;
@@ -75,7 +75,7 @@ typedef struct world {
 // world.c
 
 void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
-                void (*expire)(world *, grid_slot *));
+                void (*expire)(world *, resource_slot *));
 
 // No slot may be in use, and the pool must still be running.
 void world_free(world *w);
@@ -84,24 +84,24 @@ void world_free(world *w);
 const nav_grid *world_peek(const world *w, const char *name);
 
 // Finds or makes the slot of a name, and counts a user. Returns NULL when out of memory.
-grid_slot *world_acquire(world *w, const char *name);
-void world_release(world *w, grid_slot *slot);
+resource_slot *world_acquire(world *w, const char *name);
+void world_release(world *w, resource_slot *slot);
 
 // A number that no history of this run has had, nor in all likelihood one of another run.
 uint64_t world_new_epoch(world *w);
 
 // Takes over a reference to `grid`, which is NULL to delete, and drops all that belonged to the
 // old one.
-void world_replace_grid(world *w, grid_slot *slot, const nav_grid *grid);
+void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid);
 
 // The same for a graph.
-void world_replace_graph(world *w, grid_slot *slot, const nav_graph *graph);
+void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph);
 
 // Takes over a reference to the next revision.
-void world_advance_grid(grid_slot *slot, const nav_grid *next);
+void world_advance_grid(resource_slot *slot, const nav_grid *next);
 
 // Returns the grid's watches and counts a user, or returns NULL when out of memory.
-watch_set *world_acquire_watches(world *w, grid_slot *slot);
+watch_set *world_acquire_watches(world *w, resource_slot *slot);
 
 // caches.c
 
@@ -128,15 +128,15 @@ hosted_field *fields_find(const table *fields, const char *name);
 hosted_field *fields_add(table *fields, const char *name, const nav_field *built);
 
 // Adds or replaces a field of the grid's current revision. When out of memory it changes nothing.
-bool world_put_field(world *w, grid_slot *slot, const char *name, const nav_field *built);
-void world_remove_field(world *w, grid_slot *slot, hosted_field *field);
+bool world_put_field(world *w, resource_slot *slot, const char *name, const nav_field *built);
+void world_remove_field(world *w, resource_slot *slot, hosted_field *field);
 void world_clear_fields(world *w, table *fields);
 
 // Ends a use that began with `field->users++`.
 void world_release_field(world *w, hosted_field *field);
 
 // Releases a version of the field that has or had this name. It may be NULL.
-void world_release_version(world *w, const grid_slot *slot, const char *name,
+void world_release_version(world *w, const resource_slot *slot, const char *name,
                            const nav_field *version);
 
 // lease.c
@@ -144,7 +144,7 @@ void world_release_version(world *w, const grid_slot *slot, const char *name,
 // Returns NULL when out of memory.
 lease *lease_create(world *w, double ttl_seconds);
 // Gives the lease to a grid, which expires once no call has used it for that long.
-void lease_start(lease *l, grid_slot *slot);
+void lease_start(lease *l, resource_slot *slot);
 // These take NULL too.
 void lease_destroy(lease *l);
 double lease_seconds(const lease *l);

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "api/call.h"
 #include "net/server.h"
+#include "rpc/call.h"
 #include "store/store.h"
 
 #define REQUIRE(condition, ...)                                                                    \

@@ -1,5 +1,5 @@
 // Input: a snapshot, or else the contents of one, which get an envelope with the right checksum.
-#include "api/snapshot.h"
+#include "snapshot/snapshot.h"
 #include "codec/wire.h"
 #include "fuzz.h"
 

@@ -1,0 +1,235 @@
+#include "convert/describe.h"
+
+#include <math.h>
+
+#define CREATE(a, name) message_create((a), &navd__v1__##name##__descriptor)
+
+Navd__V1__Place *describe_place(arena *a, nav_place place) {
+    Navd__V1__Place *out = CREATE(a, place);
+    if (out && place.is_cell) {
+        SET_OPTIONAL(out, col, place.cell.col);
+        SET_OPTIONAL(out, row, place.cell.row);
+    } else if (out) {
+        SET_OPTIONAL(out, x, place.point.x);
+        SET_OPTIONAL(out, y, place.point.y);
+    }
+    return out;
+}
+
+static bool describe_cells(arena *a, nav_rect cells, Navd__V1__Shape *out) {
+    out->kind_case = NAVD__V1__SHAPE__KIND_CELLS;
+    if (!(out->cells = CREATE(a, shape__cells))) return false;
+    out->cells->col = cells.col;
+    out->cells->row = cells.row;
+    SET_OPTIONAL(out->cells, cols, (uint32_t)cells.cols);
+    SET_OPTIONAL(out->cells, rows, (uint32_t)cells.rows);
+    return true;
+}
+
+static bool describe_rect(arena *a, const nav_shape *shape, Navd__V1__Shape *out) {
+    out->kind_case = NAVD__V1__SHAPE__KIND_RECT;
+    if (!(out->rect = CREATE(a, shape__rect))) return false;
+    *out->rect = (Navd__V1__Shape__Rect){out->rect->base, shape->rect.x, shape->rect.y,
+                                         shape->rect.width, shape->rect.height};
+    return true;
+}
+
+static bool describe_circle(arena *a, const nav_shape *shape, Navd__V1__Shape *out) {
+    out->kind_case = NAVD__V1__SHAPE__KIND_CIRCLE;
+    if (!(out->circle = CREATE(a, shape__circle))) return false;
+    *out->circle = (Navd__V1__Shape__Circle){out->circle->base, shape->circle.x, shape->circle.y,
+                                             shape->circle.radius};
+    return true;
+}
+
+static bool describe_polygon(arena *a, const nav_shape *shape, Navd__V1__Shape *out) {
+    out->kind_case = NAVD__V1__SHAPE__KIND_POLYGON;
+    if (!(out->polygon = CREATE(a, shape__polygon))) return false;
+    out->polygon->n_points = 2 * shape->polygon.count;
+    out->polygon->points = (double *)shape->polygon.points;
+    return true;
+}
+
+static Navd__V1__Shape *describe_shape(arena *a, const nav_shape *shape) {
+    Navd__V1__Shape *out = CREATE(a, shape);
+    if (!out) return NULL;
+    switch (shape->kind) {
+    case NAV_SHAPE_CELLS: return describe_cells(a, shape->cells, out) ? out : NULL;
+    case NAV_SHAPE_RECT: return describe_rect(a, shape, out) ? out : NULL;
+    case NAV_SHAPE_CIRCLE: return describe_circle(a, shape, out) ? out : NULL;
+    default: return describe_polygon(a, shape, out) ? out : NULL;
+    }
+}
+
+static Navd__V1__Heightfield *describe_relief(arena *a, const nav_relief *relief) {
+    Navd__V1__Heightfield *out = CREATE(a, heightfield);
+    if (!out) return NULL;
+    if (isfinite(relief->max_step)) SET_OPTIONAL(out, max_step, relief->max_step);
+    if (isfinite(relief->max_slope)) SET_OPTIONAL(out, max_slope, relief->max_slope);
+    if (isfinite(relief->min_height)) SET_OPTIONAL(out, min_height, relief->min_height);
+    out->slope_penalty = relief->slope_penalty;
+    return out;
+}
+
+Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    Navd__V1__PutGridRequest *out = CREATE(a, put_grid_request);
+    if (!out || !(out->origin = CREATE(a, point)) || !(out->first_cell = CREATE(a, cell)))
+        return NULL;
+    out->cols = (uint32_t)def->cols;
+    out->rows = (uint32_t)def->rows;
+    if (def->diagonal) SET_OPTIONAL(out, diagonal, (Navd__V1__Grid__Diagonal)def->diagonal);
+    out->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+    write_point(def->origin, out->origin);
+    write_cell(def->first_cell, out->first_cell);
+    SET_OPTIONAL(out, cell_size, def->cell_size);
+    SET_OPTIONAL(out, radius, def->radius);
+    if (def->relief.enabled && !(out->heightfield = describe_relief(a, &def->relief))) return NULL;
+    return out;
+}
+
+bool terrain_is_all(float cost, nav_rect block, const float *costs, size_t stride) {
+    for (int32_t row = 0; row < block.rows; row++, costs += stride)
+        for (int32_t col = 0; col < block.cols; col++)
+            if (costs[col] != cost) return false;
+    return true;
+}
+
+static bool fits_bytes(nav_rect block, const float *costs, size_t stride) {
+    for (int32_t row = 0; row < block.rows; row++, costs += stride)
+        for (int32_t col = 0; col < block.cols; col++)
+            if (costs[col] > UINT8_MAX || costs[col] != (float)(int)costs[col]) return false;
+    return true;
+}
+
+static bool pack_costs(arena *a, nav_rect block, const float *costs, size_t stride,
+                       Navd__V1__EditOp__Patch *patch) {
+    bool is_bytes = fits_bytes(block, costs, stride);
+    size_t cols = (size_t)block.cols, row_size = is_bytes ? cols : cols * sizeof *costs;
+    ProtobufCBinaryData *packed = is_bytes ? &patch->cost_bytes : &patch->cost_floats;
+    packed->len = row_size * (size_t)block.rows;
+    if (!(packed->data = arena_allocate(a, packed->len))) return false;
+    for (uint8_t *to = packed->data; to < packed->data + packed->len; to += row_size) {
+        if (!is_bytes) memcpy(to, costs, row_size);
+        for (size_t col = 0; is_bytes && col < cols; col++) to[col] = (uint8_t)costs[col];
+        costs += to + row_size < packed->data + packed->len ? stride : 0;
+    }
+    return true;
+}
+
+Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const float *costs, size_t stride) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op) return NULL;
+    if (terrain_is_all(*costs, block, costs, stride)) {
+        op->op_case = NAVD__V1__EDIT_OP__OP_SET;
+        if (!(op->set = CREATE(a, edit_op__set))) return NULL;
+        op->set->cost = *costs;
+        op->set->shape = describe_shape(a, &(nav_shape){NAV_SHAPE_CELLS, .cells = block});
+        return op->set->shape ? op : NULL;
+    }
+    op->op_case = NAVD__V1__EDIT_OP__OP_PATCH;
+    if (!(op->patch = CREATE(a, edit_op__patch))) return NULL;
+    WRITE_AREA(op->patch, block);
+    return pack_costs(a, block, costs, stride, op->patch) ? op : NULL;
+}
+
+// A patch whose source, at this offset in its message, is a copy of a block's rows.
+static Navd__V1__EditOp *describe_rows(arena *a, nav_rect block, const void *values, size_t stride,
+                                       size_t value_size, size_t source) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    size_t row_size = (size_t)block.cols * value_size, rows = (size_t)block.rows;
+    uint8_t *packed = arena_array(a, rows, row_size);
+    if (!op || !packed || !(op->patch = CREATE(a, edit_op__patch))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PATCH;
+    WRITE_AREA(op->patch, block);
+    for (size_t row = 0; row < rows; row++)
+        memcpy(packed + row * row_size, (const char *)values + row * stride * value_size, row_size);
+    *(ProtobufCBinaryData *)((char *)op->patch + source) =
+        (ProtobufCBinaryData){rows * row_size, packed};
+    return op;
+}
+
+Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const float *heights, size_t stride) {
+    return describe_rows(a, block, heights, stride, sizeof *heights,
+                         offsetof(Navd__V1__EditOp__Patch, height_floats));
+}
+
+Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const uint8_t *exits, size_t stride) {
+    return describe_rows(a, block, exits, stride, sizeof *exits,
+                         offsetof(Navd__V1__EditOp__Patch, exit_bytes));
+}
+
+Navd__V1__EditOp *describe_link(arena *a, const nav_link *link) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->put_link = CREATE(a, edit_op__put_link))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PUT_LINK;
+    Navd__V1__EditOp__PutLink *out = op->put_link;
+    out->id = (char *)link->id;
+    out->two_way = link->two_way;
+    if (link->kind) out->kind = (char *)link->kind;
+    if (link->data) out->data = (char *)link->data;
+    SET_OPTIONAL(out, cost, link->cost);
+    out->from = describe_place(a, link->from);
+    out->to = describe_place(a, link->to);
+    return out->from && out->to ? op : NULL;
+}
+
+#define SET_PROFILES(m, names, count) ((m)->profiles = (names), (m)->n_profiles = (count))
+
+Navd__V1__EditOp *describe_reach(arena *a, const nav_grid *grid, uint32_t profiles,
+                                 Navd__V1__EditOp *op) {
+    if (!op || profiles == 1) return op;
+    char **names = arena_array(a, (size_t)__builtin_popcount(profiles), sizeof *names);
+    if (!names) return NULL;
+    size_t count = 0;
+    for (; profiles; profiles &= profiles - 1)
+        names[count++] = (char *)nav_grid_profile(grid, (size_t)__builtin_ctz(profiles));
+    switch (op->op_case) {
+    case NAVD__V1__EDIT_OP__OP_SET: SET_PROFILES(op->set, names, count); break;
+    case NAVD__V1__EDIT_OP__OP_PATCH: SET_PROFILES(op->patch, names, count); break;
+    case NAVD__V1__EDIT_OP__OP_PUT_LINK: SET_PROFILES(op->put_link, names, count); break;
+    default: SET_PROFILES(op->put_obstacle, names, count);
+    }
+    return op;
+}
+
+Navd__V1__EditOp *describe_obstacle(arena *a, const nav_obstacle *obstacle) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->put_obstacle = CREATE(a, edit_op__put_obstacle))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PUT_OBSTACLE;
+    op->put_obstacle->id = (char *)obstacle->id;
+    op->put_obstacle->cost = obstacle->cost;
+    op->put_obstacle->shape = describe_shape(a, &obstacle->shape);
+    return op->put_obstacle->shape ? op : NULL;
+}
+
+Navd__V1__EditOp *describe_target(arena *a, const nav_target *target) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->put_target = CREATE(a, edit_op__put_target))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PUT_TARGET;
+    op->put_target->id = (char *)target->id;
+    op->put_target->influence = target->influence;
+    SET_OPTIONAL(op->put_target, groups, target->groups);
+    op->put_target->at = describe_place(a, target->at);
+    return op->put_target->at ? op : NULL;
+}
+
+Navd__V1__PutFieldRequest *describe_field_def(arena *a, char *name, const nav_field_def *def) {
+    Navd__V1__PutFieldRequest *out = CREATE(a, put_field_request);
+    if (!out ||
+        !(out->goals = message_create_list(a, &navd__v1__goal__descriptor, def->goal_count)))
+        return NULL;
+    out->field = name;
+    out->group = def->group;
+    out->snap = def->snap;
+    if (def->body.profile) out->profile = (char *)def->body.profile;
+    out->within = def->within;
+    out->agent_size = (uint32_t)def->body.size;
+    if (def->body.has_radius) SET_OPTIONAL(out, radius, def->body.radius);
+    out->n_goals = def->goal_count;
+    for (size_t i = 0; i < def->goal_count; i++) {
+        out->goals[i]->influence = def->goals[i].influence;
+        if (!(out->goals[i]->at = describe_place(a, def->goals[i].at))) return NULL;
+    }
+    return out;
+}

@@ -1,0 +1,68 @@
+// What DrawGrid has gathered, for its two formats to draw.
+#pragma once
+
+#include "draw/png_writer.h"
+#include "methods/handlers.h"
+
+enum { SMALLEST_DETAILED_SCALE = 8 }; // for arrows and the lines between cells
+
+// The sub-calls, of which only the first is always made.
+typedef enum picture_part {
+    PART_CELLS,
+    PART_TERRAIN, // to tell obstacles by
+    PART_LAYER,
+    PART_PATH,
+    PART_FIELD,
+    PART_CROWD,
+    PART_COUNT
+} picture_part;
+
+typedef struct drawing {
+    nav_rect area;
+    int32_t scale; // 0 for text
+    const char *profile;
+    Navd__V1__FindPathRequest path_request;
+    Navd__V1__GetFieldRequest field_request;
+    Navd__V1__GetCrowdRequest crowd_request;
+    call *parts[PART_COUNT];
+    const nav_grid *walled; // the grid with the shapes to avoid as walls, if there are any
+    png_writer png;
+} drawing;
+
+// NULL if it was not asked for.
+static inline const void *part_reply(const drawing *d, picture_part part) {
+    return d->parts[part] ? d->parts[part]->reply : NULL;
+}
+
+// A value of one of the parts that GetCells answers. `cell` lies in the area.
+static inline float part_value(const drawing *d, picture_part part, nav_cell cell) {
+    const Navd__V1__GetCellsResponse *cells = d->parts[part]->reply;
+    const float *values = (const float *)cells->cost_floats.data;
+    return values[(cell.row - cells->row) * (int32_t)cells->cols + cell.col - cells->col];
+}
+
+static inline size_t field_index(const Navd__V1__GetFieldResponse *field, nav_cell cell) {
+    return (size_t)(cell.row - field->row) * field->cols + (size_t)(cell.col - field->col);
+}
+
+static inline bool is_avoided(const drawing *d, nav_cell cell) {
+    return d->walled &&
+           nav_grid_profile_cost(d->walled, d->profile, cell) != part_value(d, PART_CELLS, cell);
+}
+
+// A smoothed path has points, and any other has cells.
+static inline size_t path_corner_count(const Navd__V1__Path *path) {
+    return path ? (path->n_points + path->n_cells) / 2 : 0;
+}
+
+static inline nav_point path_corner(const nav_grid *grid, const Navd__V1__Path *path, size_t i) {
+    if (path->n_points) return (nav_point){path->points[2 * i], path->points[2 * i + 1]};
+    return nav_grid_centre(grid, (nav_cell){path->cells[2 * i], path->cells[2 * i + 1]});
+}
+
+// The pixels along a cell's side, or 0 after failing the call.
+int32_t picture_scale(call *c, nav_rect area);
+
+// Steps, for a call whose state is a drawing.
+bool draw_text(task *t, int64_t budget);
+bool draw_png(task *t, int64_t budget);

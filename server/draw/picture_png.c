@@ -1,0 +1,255 @@
+// A drawing as a PNG image, in the inspector's colours. It is made in coats, each a run of small
+// pieces of work, so that it can pause anywhere.
+#include <math.h>
+
+#include "draw/picture.h"
+
+#define LAYER(name) NAVD__V1__DRAW_GRID_REQUEST__LAYER__##name
+
+enum {
+    LARGEST_SIDE = 8192,
+    LARGEST_SCALE = 256,
+    USUAL_SIDE = 1024,
+    LARGEST_USUAL_SCALE = 32,
+    PIXEL_COST = 12, // in a budget's units
+};
+
+enum {
+    GROUND = 0x182030,
+    WALL = 0x7585a3,
+    MUD = 0xa8702f,
+    ROAD = 0x1f8a8a,
+    OBSTACLE = 0xe0605a,
+    AVOIDED = 0x8a4a9e,
+    ARROW = 0xdfe8f7,
+    PATH = 0xffd95a,
+    FAILED_PATH = 0xff8a5c,
+    START = 0x4ade80,
+    GOAL = 0xff5c93,
+    AGENT = 0x6ee7ff,
+};
+
+static const colour ramp[] = {0x3fc1a5, 0x2a7fb8, 0x3b4a9c, 0x38245c};
+static const colour regions[] = {0x2a7fb8, 0x2f9e6e, 0xb8862a, 0x8d55b8,
+                                 0xb8506e, 0x2a9fae, 0x7c9a35};
+
+typedef struct easel {
+    const drawing *drawing;
+    const nav_grid *grid;
+    const Navd__V1__GetFieldResponse *field;
+    const Navd__V1__Path *path;
+    Navd__V1__DrawGridRequest__Layer layer;
+    int32_t scale;
+    raster image;
+    float lowest, highest; // of the layer's values
+    size_t coat, piece;
+} easel;
+
+int32_t picture_scale(call *c, nav_rect area) {
+    uint32_t scale = ((const Navd__V1__DrawGridRequest *)c->request)->scale;
+    uint32_t side = (uint32_t)(area.cols > area.rows ? area.cols : area.rows);
+    uint32_t most = LARGEST_SIDE / side < LARGEST_SCALE ? LARGEST_SIDE / side : LARGEST_SCALE;
+    if (!scale)
+        return (int32_t)fmin(fmax(floor((double)USUAL_SIDE / side), 1), LARGEST_USUAL_SCALE);
+    if (scale <= most) return (int32_t)scale;
+    return fail_invalid(&c->error, "scale: is %u, but for %d by %d cells it is at most %u", scale,
+                        area.cols, area.rows, most);
+}
+
+// Cells
+
+static float layer_value(const easel *e, nav_cell cell) {
+    if (e->layer != LAYER(DISTANCE)) return part_value(e->drawing, PART_LAYER, cell);
+    return ((const float *)e->field->distances.data)[field_index(e->field, cell)];
+}
+
+static colour ramp_colour(double part) {
+    size_t last = COUNT_OF(ramp) - 1;
+    double at = fmin(part, 0.999) * (double)last;
+    return colour_mix(ramp[(size_t)at], ramp[(size_t)at + 1], at - floor(at));
+}
+
+static colour cost_colour(float cost) {
+    if (cost < 1) return colour_mix(GROUND, ROAD, 1.2 - cost);
+    return colour_mix(GROUND, MUD, (cost - 1) / (cost + 2));
+}
+
+static colour cell_colour(const easel *e, nav_cell cell) {
+    const drawing *d = e->drawing;
+    float cost = part_value(d, PART_CELLS, cell);
+    bool is_obstacle = d->parts[PART_TERRAIN] && part_value(d, PART_TERRAIN, cell) != cost;
+    if (is_avoided(d, cell)) return AVOIDED;
+    if (cost == 0) return is_obstacle ? OBSTACLE : WALL;
+    if (e->layer == LAYER(COST)) return colour_mix(cost_colour(cost), OBSTACLE, is_obstacle * 0.25);
+    float value = layer_value(e, cell), part = e->highest > 0 ? value / e->highest : 0;
+    if (e->layer == LAYER(REGION))
+        return value > 0 ? regions[(size_t)value % COUNT_OF(regions)] : GROUND;
+    if (e->layer == LAYER(HEIGHT))
+        return ramp_colour(value < e->highest ? (e->highest - value) / (e->highest - e->lowest)
+                                              : 0);
+    if (e->layer == LAYER(CLEARANCE)) return ramp_colour(1 - part);
+    return value < 0 ? GROUND : ramp_colour(part);
+}
+
+static size_t count_cells(const easel *e) {
+    return area_cells(e->drawing->area);
+}
+
+static nav_cell cell_of(const easel *e, size_t index) {
+    nav_rect area = e->drawing->area;
+    return (nav_cell){area.col + (int32_t)index % area.cols, area.row + (int32_t)index / area.cols};
+}
+
+static size_t count_layer_values(const easel *e) {
+    return e->layer == LAYER(COST) ? 0 : count_cells(e);
+}
+
+static int64_t measure_cell(easel *e, size_t index) {
+    float value = layer_value(e, cell_of(e, index));
+    e->lowest = fminf(e->lowest, value);
+    e->highest = fmaxf(e->highest, value);
+    return 1;
+}
+
+static int64_t paint_cell(easel *e, size_t index) {
+    nav_cell cell = cell_of(e, index);
+    int32_t x = (cell.col - e->drawing->area.col) * e->scale;
+    int32_t y = (cell.row - e->drawing->area.row) * e->scale;
+    colour fill = cell_colour(e, cell);
+    bool has_lines = e->scale >= SMALLEST_DETAILED_SCALE;
+    raster_square(&e->image, x, y, e->scale, has_lines ? colour_mix(fill, 0, 0.2) : fill);
+    if (has_lines) raster_square(&e->image, x, y, e->scale - 1, fill);
+    return 2 + e->scale * e->scale / 4;
+}
+
+// What lies on the cells
+
+static nav_point to_pixels(const easel *e, nav_point at) {
+    const nav_grid_def *def = nav_grid_definition(e->grid);
+    nav_rect area = e->drawing->area;
+    return (nav_point){((at.x - def->origin.x) / def->cell_size - area.col) * e->scale,
+                       ((at.y - def->origin.y) / def->cell_size - area.row) * e->scale};
+}
+
+static size_t count_arrows(const easel *e) {
+    return e->field && e->scale >= SMALLEST_DETAILED_SCALE ? count_cells(e) : 0;
+}
+
+static int64_t paint_arrow(easel *e, size_t index) {
+    static const double cosines[] = {1, M_SQRT1_2, 0, -M_SQRT1_2, -1, -M_SQRT1_2, 0, M_SQRT1_2};
+    nav_cell cell = cell_of(e, index);
+    int direction = e->field->directions.data[field_index(e->field, cell)];
+    if (direction >= NAV_DIRECTION_COUNT) return 1;
+    nav_point centre = to_pixels(e, nav_grid_centre(e->grid, cell));
+    nav_point tip = {centre.x + cosines[direction] * e->scale * 0.27,
+                     centre.y + cosines[(direction + 6) % 8] * e->scale * 0.27};
+    colour ink = colour_mix(cell_colour(e, cell), ARROW, 0.6);
+    int64_t work = 0;
+    for (int turn = 3; turn <= 5; turn++) {
+        double length = e->scale * (turn == 4 ? 0.54 : 0.24);
+        nav_point tail = {tip.x + cosines[(direction + turn) % 8] * length,
+                          tip.y + cosines[(direction + turn + 6) % 8] * length};
+        work += raster_stroke(&e->image, tip, tail, fmax(0.45, e->scale / 36.0), ink);
+    }
+    return work;
+}
+
+static size_t count_corners(const easel *e) {
+    return path_corner_count(e->path);
+}
+
+static int64_t paint_leg(easel *e, size_t index) {
+    nav_point from = to_pixels(e, path_corner(e->grid, e->path, index ? index - 1 : 0));
+    nav_point to = to_pixels(e, path_corner(e->grid, e->path, index));
+    colour ink = e->path->status == NAVD__V1__PATH__STATUS__FOUND ? PATH : FAILED_PATH;
+    return raster_stroke(&e->image, from, to, fmax(1, e->scale / 10.0), ink);
+}
+
+static size_t count_agents(const easel *e) {
+    const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
+    return crowd ? crowd->n_ids : 0;
+}
+
+// An agent that is large enough gets a notch where it faces.
+static int64_t paint_agent(easel *e, size_t index) {
+    const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
+    const float *position = crowd->positions + 2 * index, *facing = crowd->facings + 2 * index;
+    nav_point at = to_pixels(e, (nav_point){position[0], position[1]});
+    double radius =
+        fmax(1, crowd->radii[index] / nav_grid_definition(e->grid)->cell_size * e->scale);
+    int64_t work = raster_stroke(&e->image, at, at, radius, AGENT);
+    if (radius < 4) return work;
+    nav_point inner = {at.x + facing[0] * radius / 2, at.y + facing[1] * radius / 2};
+    nav_point rim = {at.x + facing[0] * radius * 0.8, at.y + facing[1] * radius * 0.8};
+    return work + raster_stroke(&e->image, inner, rim, radius / 7, GROUND);
+}
+
+static size_t count_ends(const easel *e) {
+    return e->path ? 2 : 0;
+}
+
+// An end is drawn where it was asked for, so that a picture shows why there is no path.
+static int64_t paint_end(easel *e, size_t index) {
+    const Navd__V1__FindPathRequest *query = e->drawing->parts[PART_PATH]->request;
+    const Navd__V1__Place *given = index ? query->to : query->from;
+    nav_place end;
+    if (!given && !count_corners(e)) return 1;
+    if (!given || !read_place("", given, &end, &(failure){0}))
+        end = (nav_place){.point = path_corner(e->grid, e->path, count_corners(e) - 1)};
+    nav_point at = to_pixels(e, end.is_cell ? nav_grid_centre(e->grid, end.cell) : end.point);
+    if (!(fabs(at.x) + fabs(at.y) < INT32_MAX)) return 1;
+    double radius = fmax(4, e->scale * 0.3);
+    return raster_stroke(&e->image, at, at, radius * 1.3, GROUND) +
+           raster_stroke(&e->image, at, at, radius, index ? GOAL : START);
+}
+
+static const struct {
+    size_t (*count)(const easel *);
+    int64_t (*paint)(easel *, size_t piece); // returns about how many pixels that took
+} coats[] = {
+    {count_layer_values, measure_cell}, {count_cells, paint_cell},   {count_arrows, paint_arrow},
+    {count_corners, paint_leg},         {count_agents, paint_agent}, {count_ends, paint_end},
+};
+
+static bool begin_easel(task *t) {
+    call *c = t->call;
+    const drawing *d = c->state;
+    easel *e = t->state = task_allocate(t, 1, sizeof *e);
+    if (!e) return false;
+    *e = (easel){d,
+                 c->grid,
+                 part_reply(d, PART_FIELD),
+                 part_reply(d, PART_PATH),
+                 ((const Navd__V1__DrawGridRequest *)c->request)->layer,
+                 .scale = d->scale,
+                 .lowest = INFINITY,
+                 .highest = -INFINITY};
+    if (e->field && e->field->distances.len) e->layer = LAYER(DISTANCE);
+    e->image = (raster){d->area.cols * e->scale, d->area.rows * e->scale, NULL};
+    e->image.pixels = task_allocate(t, (size_t)e->image.width * (size_t)e->image.height, 3);
+    return e->image.pixels != NULL;
+}
+
+static bool encode(task *t, const raster *image, int64_t budget) {
+    png_writer *writer = &((drawing *)t->call->state)->png;
+    if (!png_writer_step(writer, image, (int32_t)(budget / PIXEL_COST / image->width) + 1))
+        return false;
+    Navd__V1__Picture *reply = t->call->reply;
+    reply->content_type = "image/png";
+    reply->data = (ProtobufCBinaryData){writer->file.size,
+                                        arena_copy(t->arena, writer->file.data, writer->file.size)};
+    if (writer->file.failed || !reply->data.data) fail_memory(&t->error);
+    return true;
+}
+
+bool draw_png(task *t, int64_t budget) {
+    if (!t->state && !begin_easel(t)) return true;
+    easel *e = t->state;
+    for (; e->coat < COUNT_OF(coats); e->coat++, e->piece = 0) {
+        for (size_t count = coats[e->coat].count(e); e->piece < count; e->piece++) {
+            if (budget <= 0) return false;
+            budget -= coats[e->coat].paint(e, e->piece) * PIXEL_COST;
+        }
+    }
+    return budget > 0 && encode(t, &e->image, budget);
+}

@@ -1,0 +1,118 @@
+// GetMetrics: the monitor's counts, in Prometheus's text format. No label holds a user's text.
+#include <inttypes.h>
+
+#include "methods/handlers.h"
+
+enum { LINE_SIZE = 256, LABELS_SIZE = 96 };
+
+static void emit(buffer *out, const char *format, ...) PRINTF_LIKE(2);
+
+static void emit(buffer *out, const char *format, ...) {
+    char line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    buffer_append_string(out, line);
+}
+
+static void declare(buffer *out, const char *name, const char *type, const char *help) {
+    emit(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
+}
+
+static void write_single(buffer *out, const char *name, uint64_t value, const char *help) {
+    declare(out, name, strstr(name, "_total") ? "counter" : "gauge", help);
+    emit(out, "%s %" PRIu64 "\n", name, value);
+}
+
+static void write_histogram(buffer *out, const char *name, const char *label, const histogram *h) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < BUCKET_COUNT; i++) {
+        char bound[16] = "+Inf", braced[LABELS_SIZE];
+        if (i < COUNT_OF(bucket_bounds))
+            snprintf(bound, sizeof bound, "%g", (double)bucket_bounds[i] / 1e9);
+        snprintf(braced, sizeof braced, "{%s%sle=\"%s\"}", label, *label ? "," : "", bound);
+        emit(out, "%s_bucket%s %" PRIu64 "\n", name, braced, count += h->counts[i]);
+    }
+    const char *open = *label ? "{" : "", *close = *label ? "}" : "";
+    emit(out, "%s_sum%s%s%s %.9f\n", name, open, label, close, h->seconds);
+    emit(out, "%s_count%s%s%s %" PRIu64 "\n", name, open, label, close, count);
+}
+
+typedef void tally_writer(buffer *, const char *name, const char *label, const method_tally *);
+
+static uint64_t request_count(const method_tally *tally) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < CODE_COUNT; i++) count += tally->outcomes[i];
+    return count;
+}
+
+static void write_requests(buffer *out, const char *name, const char *label,
+                           const method_tally *tally) {
+    emit(out, "%s{%s} %" PRIu64 "\n", name, label, request_count(tally));
+}
+
+static void write_errors(buffer *out, const char *name, const char *label,
+                         const method_tally *tally) {
+    for (code each = CODE_OK + 1; each < CODE_COUNT; each++)
+        if (tally->outcomes[each])
+            emit(out, "%s{%s,code=\"%s\"} %" PRIu64 "\n", name, label, code_name(each),
+                 tally->outcomes[each]);
+}
+
+static void write_durations(buffer *out, const char *name, const char *label,
+                            const method_tally *tally) {
+    if (request_count(tally)) write_histogram(out, name, label, &tally->durations);
+}
+
+static void write_by_method(buffer *out, const monitor *m, const char *name, tally_writer *write,
+                            const char *help) {
+    declare(out, name, write == write_durations ? "histogram" : "counter", help);
+    for (size_t number = 0; number <= method_count; number++) {
+        char label[LABELS_SIZE / 2];
+        snprintf(label, sizeof label, "method=\"%s\"", number ? methods[number - 1].name : "other");
+        write(out, name, label, &m->by_method[number]);
+    }
+}
+
+static void write_work(buffer *out, const monitor *m) {
+    write_by_method(out, m, "navd_requests_total", write_requests, "Requests answered.");
+    write_by_method(out, m, "navd_errors_total", write_errors, "Requests that failed.");
+    write_by_method(out, m, "navd_request_duration_seconds", write_durations,
+                    "From a request's last byte until its answer is ready.");
+    const char *waits = "navd_queue_wait_seconds", *delays = "navd_loop_delay_seconds";
+    declare(out, waits, "histogram", "Waits for a turn on a grid, or for a worker.");
+    write_histogram(out, waits, "queue=\"grid\"", &m->grid_waits);
+    write_histogram(out, waits, "queue=\"workers\"", &m->worker_waits);
+    declare(out, delays, "histogram", "How late the event loop runs a timer.");
+    write_histogram(out, delays, "", &m->loop_delays);
+}
+
+static void write_state(buffer *out, const service *s) {
+    const monitor *m = &s->monitor;
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    write_single(out, "process_resident_memory_bytes", resident, "Resident memory.");
+    write_single(out, "navd_memory_bytes", nav_memory_used(s->memory), "Memory in use.");
+    write_single(out, "navd_memory_limit_bytes", s->settings->max_memory, "Its limit, or 0.");
+    write_single(out, "navd_cache_drops_total", m->cache_drops, "Times that caches made room.");
+    write_single(out, "navd_grids", s->world.grid_count, "Grids.");
+    write_single(out, "navd_connections", m->connections, "Open connections.");
+    write_single(out, "navd_timeouts_total", m->timeouts, "Connections closed as stalled.");
+    write_single(out, "navd_listeners", s->listener_count, "Open event streams.");
+    write_single(out, "navd_workers", s->pool.worker_count, "Search threads.");
+    declare(out, "navd_build_info", "gauge", "The version and the SIMD level.");
+    emit(out, "navd_build_info{version=\"" NAVD_VERSION "\",simd=\"%s\"} 1\n",
+         nav_simd_name(s->searches.simd));
+}
+
+void get_metrics(call *c) {
+    Navd__V1__GetMetricsResponse *reply = c->reply;
+    buffer out = {.memory = c->service->memory};
+    write_work(&out, &c->service->monitor);
+    write_state(&out, c->service);
+    reply->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    reply->data = (ProtobufCBinaryData){out.size, arena_copy(&c->arena, out.data, out.size)};
+    if (out.failed || !reply->data.data) fail_memory(&c->error);
+    buffer_free(&out);
+}

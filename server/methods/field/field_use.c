@@ -1,0 +1,142 @@
+// A reader pins its revision of the grid, then queues on the field; whoever is first and finds it
+// out of date updates it for all who follow.
+#include "methods/field/field_use.h"
+
+#include "convert/convert.h"
+
+static void end_use(call *c) {
+    field_use *use = c->state;
+    world_release_version(&c->service->world, c->slot, use->hosted->name, use->version);
+    world_release_field(&c->service->world, use->hosted);
+}
+
+static bool is_current(const call *c, const hosted_field *hosted) {
+    return !hosted->is_inherited &&
+           revision_of(nav_field_grid(hosted->built)) == revision_of(c->grid);
+}
+
+static void proceed(call *c) {
+    field_use *use = c->state;
+    if (!use->version) use->version = nav_field_retain(use->hosted->built);
+    use->first_revision = use->hosted->first_revision;
+    c->builds_fields = false;
+    call_leave(c);
+    if (use->then) use->then(c);
+}
+
+static nav_result begin_update(task *t, nav_search *search) {
+    // Only the call whose turn it is changes `built`.
+    const field_use *use = t->call->state;
+    return nav_field_update_begin(search, t->call->grid, use->hosted->built);
+}
+
+static void take_version(task *t, nav_search *search) {
+    ((field_use *)t->call->state)->version = nav_field_result(search);
+}
+
+static void publish_update(call *c) {
+    field_use *use = c->state;
+    hosted_field *hosted = use->hosted;
+    world_discard_field(&c->service->world, hosted->built);
+    hosted->built = nav_field_retain(use->version);
+    if (hosted->is_inherited) hosted->first_revision = revision_of(c->grid);
+    hosted->is_inherited = hosted->is_evicted = false;
+    proceed(c);
+}
+
+static void update_if_stale(call *c) {
+    static const core_task update = {begin_update, take_version};
+    c->builds_fields = true;
+    if (is_current(c, ((field_use *)c->state)->hosted))
+        proceed(c);
+    else
+        call_core(c, 0, &update, publish_update);
+}
+
+// A field is refreshed in the background by an ordinary read that nobody waits for.
+
+static void start_refresh(call *c) {
+    const char *name = ((Navd__V1__GetFieldRequest *)c->request)->field;
+    hosted_field *hosted = fields_find(&c->slot->fields, name);
+    if (hosted) hosted->is_refreshing = false;
+    with_field(c, name, false, NULL);
+}
+
+// Without memory for it, the next stale read tries again.
+static void request_refresh(const call *reader, hosted_field *hosted) {
+    static const method refresh = {"Refresh", .access = READS, .start = start_refresh,
+                                   .reply_type = &navd__v1__field__descriptor};
+    if (hosted->is_refreshing || !list_is_empty(&hosted->queue)) return;
+    call *c = call_create(reader->service->background, 0);
+    if (!c) return;
+    // All this fits in the call's first block.
+    Navd__V1__GetFieldRequest *request =
+        message_create(&c->arena, &navd__v1__get_field_request__descriptor);
+    request->grid = arena_string(&c->arena, text_of(reader->slot->name));
+    request->field = arena_string(&c->arena, text_of(hosted->name));
+    c->method = &refresh;
+    c->request = request;
+    hosted->is_refreshing = true;
+    call_submit(c, 0);
+}
+
+static hosted_field *find_field(call *c, const char *name) {
+    if (!check_name("field", name, &c->error)) return NULL;
+    hosted_field *hosted = fields_find(&c->slot->fields, name);
+    if (!hosted)
+        fail(&c->error, CODE_NOT_FOUND, "the grid \"%s\" has no field named \"%s\"", c->slot->name,
+             name);
+    return hosted;
+}
+
+void with_field(call *c, const char *name, bool allow_stale, call_stage *then) {
+    hosted_field *hosted = find_field(c, name);
+    field_use *use = hosted ? call_state(c, sizeof *use, end_use) : NULL;
+    if (!use) return;
+    *use = (field_use){.hosted = hosted, .then = then};
+    hosted->users++;
+    if (!allow_stale || hosted->is_inherited) {
+        call_wait(c, &hosted->queue, update_if_stale);
+        return;
+    }
+    if (!is_current(c, hosted)) request_refresh(c, hosted);
+    proceed(c);
+}
+
+static void lend(call *c) {
+    CONTAINER_OF(c->request, field_loan, request)->version =
+        nav_field_retain(((field_use *)c->state)->version);
+}
+
+static void start_loan(call *c) {
+    const Navd__V1__GetFieldRequest *request = c->request;
+    with_field(c, request->field, request->allow_stale, lend);
+}
+
+void field_loan_begin(call *c, field_loan *loan, char *name, bool allow_stale) {
+    static const method lending = {"Lend", .access = READS, .start = start_loan,
+                                   .reply_type = &navd__v1__field__descriptor};
+    *loan = (field_loan){.request = NAVD__V1__GET_FIELD_REQUEST__INIT};
+    loan->request.grid = c->slot->name;
+    loan->request.field = name;
+    loan->request.allow_stale = allow_stale;
+    loan->lender = call_spawn(c, &lending, &loan->request);
+}
+
+void field_loan_end(call *c, field_loan *loan) {
+    world_release_version(&c->service->world, c->slot, loan->request.field, loan->version);
+}
+
+bool read_field_def(const Navd__V1__PutFieldRequest *given, arena *a, nav_field_def *def,
+                    failure *error) {
+    nav_goal *goals = arena_array(a, given->n_goals, sizeof *goals);
+    if (!goals) return fail_memory(error);
+    *def = (nav_field_def){goals,          given->n_goals, given->group,
+                           BODY_OF(given), given->snap,    given->within};
+    for (size_t i = 0; i < given->n_goals; i++) {
+        goals[i].influence = given->goals[i]->influence;
+        if (!read_place("at", given->goals[i]->at, &goals[i].at, error))
+            return failure_prefix(error, "goals[%zu].", i);
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+// Getting the version of a named field that a call is to read.
+#pragma once
+
+#include "rpc/call.h"
+
+// The state of a call that reads one field.
+typedef struct field_use {
+    hosted_field *hosted;
+    const nav_field *version;
+    uint64_t first_revision; // the hosted field's, when the version was taken
+    call_stage *then;
+    size_t done; // for the handler
+} field_use;
+
+// For a first stage. Makes call->state a field_use, and goes on to `then` once that has the version
+// for the call's revision, or with `allow_stale` the last finished one.
+void with_field(call *c, const char *name, bool allow_stale, call_stage *then);
+
+// A version that a sub-call gets, for a call that has other things to wait for or needs several.
+typedef struct field_loan {
+    Navd__V1__GetFieldRequest request;
+    call *lender;
+    const nav_field *version; // after call_join, unless the lender failed
+} field_loan;
+
+// For a first stage. call_join must follow, and field_loan_end in the call's cleanup.
+void field_loan_begin(call *c, field_loan *loan, char *name, bool allow_stale);
+void field_loan_end(call *c, field_loan *loan);
+
+bool read_field_def(const Navd__V1__PutFieldRequest *given, arena *a, nav_field_def *def,
+                    failure *error);

@@ -1,0 +1,143 @@
+// Edit: makes the next revision, the stale keys and the reply aside, and swaps them in only if all
+// went well.
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "methods/handlers.h"
+#include "rpc/events.h"
+#include "rpc/idempotency.h"
+
+typedef struct edit_state {
+    nav_guard guard;
+    const nav_grid *next; // NULL if it was refused
+    nav_rect changed;
+    watch_set *watches; // NULL if none can go stale
+    cached_reply *cached_reply;
+} edit_state;
+
+static const Navd__V1__EditResponse__Refusal refusals[] = {
+    [NAV_EDIT_NOT_OPEN] = NAVD__V1__EDIT_RESPONSE__REFUSAL__NOT_OPEN,
+    [NAV_EDIT_COVERS_PLACE] = NAVD__V1__EDIT_RESPONSE__REFUSAL__COVERS_PLACE,
+    [NAV_EDIT_CUTS_OFF] = NAVD__V1__EDIT_RESPONSE__REFUSAL__CUTS_OFF,
+};
+
+static bool is_applied(const call *c) {
+    return ((edit_state *)c->state)->next && !((Navd__V1__EditRequest *)c->request)->dry_run;
+}
+
+static bool may_make_stale(const edit_state *state) {
+    return state->watches && state->next;
+}
+
+static void finish_reply(task *t) {
+    call *c = t->call;
+    const edit_state *state = c->state;
+    Navd__V1__EditResponse *reply = c->reply;
+    reply->accepted = state->next != NULL;
+    reply->revision = revision_of(is_applied(c) ? state->next : c->grid);
+    if (!idempotency_record(c, state->cached_reply)) fail_memory(&t->error);
+    if (!t->error.code) task_seal_reply(t);
+}
+
+static nav_result begin_edit(task *t, nav_search *search) {
+    const Navd__V1__EditRequest *request = t->call->request;
+    const settings *limits = t->call->service->settings;
+    nav_guard *guard = request->keep_connected ? &((edit_state *)t->call->state)->guard : NULL;
+    nav_edit edit = {.op_count = request->n_ops,
+                     .keep_connected = guard,
+                     .require_open = request->require_open,
+                     .max_obstacles = limits->max_obstacles,
+                     .max_targets = limits->max_targets};
+    if (!read_ops(t->call->grid, request->ops, request->n_ops, t->arena, &edit.ops, &t->error) ||
+        (guard && !read_guard(request->keep_connected, t->arena, guard, &t->error)))
+        return NAV_INVALID;
+    return nav_edit_begin(search, t->call->grid, &edit);
+}
+
+static void read_outcome(task *t, nav_search *search) {
+    const nav_edit_outcome *outcome = nav_edit_result(search);
+    edit_state *state = t->call->state;
+    Navd__V1__EditResponse *reply = t->call->reply;
+    state->changed = outcome->changed;
+    if (outcome->grid)
+        state->next = nav_grid_retain(outcome->grid);
+    else
+        SET_OPTIONAL(reply, refusal, refusals[outcome->verdict]);
+    reply->n_cut_off = outcome->cut_off_count;
+    reply->cut_off = task_copy(t, outcome->cut_off, reply->n_cut_off, sizeof *reply->cut_off);
+    if (reply->cut_off && !may_make_stale(state)) finish_reply(t);
+}
+
+static nav_result begin_stale(task *t, nav_search *search) {
+    const edit_state *state = t->call->state;
+    return nav_stale_begin(search, state->watches->index, t->call->grid, state->next);
+}
+
+static int compare_keys(const void *a, const void *b) {
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void read_stale(task *t, nav_search *search) {
+    const nav_stale *stale = nav_stale_result(search);
+    const watch_set *watches = ((edit_state *)t->call->state)->watches;
+    Navd__V1__EditResponse *reply = t->call->reply;
+    reply->n_stale = stale->count;
+    if (!(reply->stale = task_allocate(t, stale->count, sizeof *reply->stale))) return;
+    for (size_t i = 0; i < stale->count; i++) {
+        const char *key = watch_set_key(watches, stale->keys[i]);
+        if (!(reply->stale[i] = task_copy(t, key, strlen(key) + 1, 1))) return;
+    }
+    qsort(reply->stale, reply->n_stale, sizeof *reply->stale, compare_keys);
+    finish_reply(t);
+}
+
+static void commit(call *c) {
+    edit_state *state = c->state;
+    const Navd__V1__EditResponse *reply = c->reply;
+    if (!((Navd__V1__EditRequest *)c->request)->dry_run) idempotency_keep(c, &state->cached_reply);
+    if (!is_applied(c)) return;
+    world_advance_grid(c->slot, state->next);
+    state->next = NULL;
+    for (size_t i = 0; i < reply->n_stale; i++) watch_set_remove(state->watches, reply->stale[i]);
+    events_report_edit(c->slot, state->changed, reply->stale, reply->n_stale);
+}
+
+static void find_stale(call *c) {
+    static const core_task find = {begin_stale, read_stale};
+    call_core(c, 0, &find, commit);
+}
+
+static void await_watched_searches(call *c) {
+    const edit_state *state = c->state;
+    if (may_make_stale(state))
+        call_wait(c, &state->watches->queue, find_stale);
+    else
+        commit(c);
+}
+
+static void drop_uncommitted(call *c) {
+    edit_state *state = c->state;
+    world_discard_grid(&c->service->world, state->next);
+    cached_reply_destroy(state->cached_reply);
+}
+
+static bool check_request(call *c) {
+    const Navd__V1__EditRequest *request = c->request;
+    if (request->has_if_revision_case && request->if_revision != revision_of(c->grid))
+        return fail(&c->error, CODE_ABORTED,
+                    "ifRevision: is %" PRIu64 ", but the grid is at %" PRIu64, request->if_revision,
+                    revision_of(c->grid));
+    return check_limit("ops", request->n_ops, c->service->settings->max_ops, "--max-ops",
+                       &c->error);
+}
+
+void edit_grid(call *c) {
+    static const core_task apply = {begin_edit, read_outcome};
+    const char *id = ((Navd__V1__EditRequest *)c->request)->request_id;
+    edit_state *state = call_state(c, sizeof *state, drop_uncommitted);
+    if (!state || !idempotency_begin(c, id, &state->cached_reply) || !check_request(c)) return;
+    watch_set *watches = c->slot->watches;
+    if (watches && (!list_is_empty(&watches->queue) || watches->by_key.count))
+        state->watches = watches;
+    call_core(c, 0, &apply, await_watched_searches);
+}

@@ -1,0 +1,115 @@
+// Making, describing and deleting grids.
+#include <stdlib.h>
+
+#include "methods/grid/new_grid.h"
+#include "methods/handlers.h"
+#include "rpc/events.h"
+
+// PutGrid
+
+static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
+    const struct {
+        bool is_set;
+        const char *name;
+    } others[] = {{request->n_text, "text"},
+                  {request->cost_bytes.len, "costBytes"},
+                  {request->cost_floats.len, "costFloats"},
+                  {request->heightfield, "heightfield"},
+                  {request->mesh, "mesh"},
+                  {request->cols, "cols"},
+                  {request->rows, "rows"},
+                  {request->has_cell_size_case, "cellSize"},
+                  {request->origin, "origin"},
+                  {request->first_cell, "firstCell"},
+                  {request->has_diagonal_case, "diagonal"},
+                  {request->has_radius_case, "radius"}};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i].is_set) return others[i].name;
+    return NULL;
+}
+
+// The clone shares each field's latest version, and repairs it when it is first read.
+static bool inherit(new_grid *made, const resource_slot *source) {
+    made->grid = nav_grid_clone(source->grid, made->def.revision, made->def.epoch);
+    for (const table_item *item = NULL; (item = table_next(&source->fields, item));) {
+        hosted_field *copy =
+            fields_add(&made->fields, item->name, CONTAINER_OF(item, hosted_field, item)->built);
+        if (!copy) return false;
+        copy->is_inherited = true;
+        copy->is_evicted = CONTAINER_OF(item, hosted_field, item)->is_evicted;
+    }
+    return made->grid && name_map_copy(&made->trees, &source->trees);
+}
+
+static void bake_and_install(call *c) {
+    new_grid_bake(c, ((Navd__V1__PutGridRequest *)c->request)->bake, new_grid_install);
+}
+
+static void clone_grid(call *c) {
+    const char *other = clashes_with_clone(c->request);
+    c->slot->has_relatives = c->source->has_relatives = true;
+    if (other)
+        fail_invalid(&c->error, "cloneOf and %s are both set; a clone takes that from its source",
+                     other);
+    else if (!c->source->grid)
+        fail(&c->error, CODE_NOT_FOUND, "cloneOf: there is no grid named \"%s\"", c->source->name);
+    else if (!inherit(c->state, c->source))
+        fail_memory(&c->error);
+    else
+        bake_and_install(c);
+}
+
+static nav_result begin_from_cells(task *t, nav_search *search) {
+    return new_grid_begin_from(t, search, t->call->request);
+}
+
+void put_grid(call *c) {
+    static const core_task build = {begin_from_cells, new_grid_take};
+    const Navd__V1__PutGridRequest *request = c->request;
+    if (!new_grid_start(c, sizeof(new_grid), request->ttl_seconds)) return;
+    if (c->source)
+        clone_grid(c);
+    else
+        new_grid_build(c, request->heightfield || request->mesh ? EFFORT_HIGH : 0, &build,
+                       bake_and_install);
+}
+
+// The others
+
+void get_grid(call *c) {
+    describe_grid(c, c->slot->name, c->grid, c->slot->lease, c->reply);
+}
+
+void delete_grid(call *c) {
+    ((Navd__V1__DeleteResponse *)c->reply)->deleted = c->grid != NULL;
+    events_report_end(c->slot, NAVD__V1__EVENT__KIND__DELETED);
+    world_replace_grid(&c->service->world, c->slot, NULL);
+}
+
+static int compare_grids(const void *a, const void *b) {
+    return strcmp((*(Navd__V1__Grid *const *)a)->name, (*(Navd__V1__Grid *const *)b)->name);
+}
+
+static bool sort_grids(task *t, int64_t budget) {
+    (void)budget;
+    Navd__V1__ListGridsResponse *reply = t->call->reply;
+    qsort(reply->grids, reply->n_grids, sizeof *reply->grids, compare_grids);
+    return true;
+}
+
+void list_grids(call *c) {
+    const world *w = &c->service->world;
+    Navd__V1__ListGridsResponse *reply = c->reply;
+    reply->grids = message_create_list(&c->arena, &navd__v1__grid__descriptor, w->grid_count);
+    if (!reply->grids) {
+        fail_memory(&c->error);
+        return;
+    }
+    for (const table_item *item = NULL; (item = table_next(&w->slots, item));) {
+        const resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
+        if (slot->grid &&
+            !describe_grid(c, slot->name, slot->grid, slot->lease, reply->grids[reply->n_grids++]))
+            return;
+    }
+    call_work(c, 0, sort_grids, NULL);
+}

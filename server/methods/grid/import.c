@@ -1,0 +1,67 @@
+// ImportGrid: reads the file on a worker, and makes a grid of it as PutGrid would.
+#include "import/import.h"
+#include "methods/grid/terrain.h"
+#include "methods/handlers.h"
+
+#define COPY_OPTIONAL(to, from, name)                                                              \
+    ((from)->has_##name##_case ? (void)SET_OPTIONAL(to, name, (from)->name) : (void)0)
+
+static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *mesh) {
+    const Navd__V1__ImportGridRequest *request = t->call->request;
+    COPY_OPTIONAL(mesh, request, max_step);
+    COPY_OPTIONAL(mesh, request, max_slope);
+    COPY_OPTIONAL(mesh, request, min_height);
+    COPY_OPTIONAL(mesh, request, max_height);
+    COPY_OPTIONAL(mesh, request, max_face_slope);
+    mesh->slope_penalty = request->slope_penalty;
+    Navd__V1__PutGridRequest put = NAVD__V1__PUT_GRID_REQUEST__INIT;
+    put.mesh = mesh;
+    put.origin = request->origin;
+    return terrain_begin_mesh(t, search, &put);
+}
+
+static nav_result begin_from_heights(task *t, nav_search *search, const imported_map *map) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    READ_RELIEF(&def->relief, (Navd__V1__ImportGridRequest *)t->call->request);
+    if (!new_grid_place(t, map->area)) return NAV_INVALID;
+    return nav_heightfield_begin(search, def, map->costs, map->heights);
+}
+
+static nav_result begin_from_file(task *t, nav_search *search) {
+    const Navd__V1__ImportGridRequest *request = t->call->request;
+    const settings *options = t->call->service->settings;
+    import_limits limits = {options->max_cells, options->max_import, &t->call->is_stopped};
+    imported_map map;
+    if (!import_map(request, limits, t->arena, &map, &t->error)) return NAV_INVALID;
+    Navd__V1__Grid *reply = t->call->reply;
+    reply->format = (char *)map.format;
+    reply->rule = (char *)map.rule;
+    ((new_grid *)t->call->state)->def.cell_size =
+        request->has_cell_size_case ? request->cell_size : map.cell_size;
+    if (map.mesh) return begin_from_mesh(t, search, map.mesh);
+    if (map.heights) return begin_from_heights(t, search, &map);
+    return new_grid_begin(t, search, map.area, map.costs);
+}
+
+static void install(call *c) {
+    new_grid_install(c);
+    Navd__V1__Grid *reply = c->reply;
+    reply->walls = (uint64_t)reply->cols * reply->rows - reply->walkable;
+    reply->has_format_case = NAVD__V1__GRID__HAS_FORMAT_FORMAT;
+    reply->has_rule_case = NAVD__V1__GRID__HAS_RULE_RULE;
+    reply->has_walls_case = NAVD__V1__GRID__HAS_WALLS_WALLS;
+}
+
+static void bake_and_install(call *c) {
+    new_grid_bake(c, ((Navd__V1__ImportGridRequest *)c->request)->bake, install);
+}
+
+void import_grid(call *c) {
+    static const core_task build = {begin_from_file, new_grid_take};
+    const Navd__V1__ImportGridRequest *request = c->request;
+    new_grid *made = new_grid_start(c, sizeof *made, request->ttl_seconds);
+    if (!made) return;
+    READ_RULES(&made->def, request);
+    c->is_unsliced = true;
+    new_grid_build(c, EFFORT_HIGH, &build, bake_and_install);
+}

@@ -1,0 +1,141 @@
+// The methods that return a value for every cell of a grid.
+#include "methods/handlers.h"
+
+// GetCells
+
+static const nav_layer layers[] = {
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__COST] = NAV_LAYER_COST,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__TERRAIN] = NAV_LAYER_TERRAIN,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__CLEARANCE] = NAV_LAYER_CLEARANCE,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__REGION] = NAV_LAYER_REGION,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__HEIGHT] = NAV_LAYER_HEIGHT,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__EXITS] = NAV_LAYER_EXITS,
+};
+
+enum { LOOK_UP_COST = 16, LARGEST_EXACT_FLOAT = 1 << 24 };
+
+static nav_result begin_cells(task *t, nav_search *search) {
+    const Navd__V1__GetCellsRequest *request = t->call->request;
+    Navd__V1__GetCellsResponse *reply = t->call->reply;
+    nav_rect area = grid_area(t->call->grid);
+    void *values = task_allocate(t, area_cells(area), sizeof(float));
+    if (!values) return NAV_NO_MEMORY;
+    reply->cost_floats = (ProtobufCBinaryData){area_cells(area) * sizeof(float), values};
+    return nav_layer_begin(search, t->call->grid, layers[request->layer], BODY_OF(request), values);
+}
+
+static bool regions_to_floats(task *t, int64_t budget) {
+    ProtobufCBinaryData *values = &((Navd__V1__GetCellsResponse *)t->call->reply)->cost_floats;
+    uint8_t *at = t->state ? t->state : values->data, *end = values->data + values->len;
+    for (; at < end && budget-- > 0; at += sizeof(float)) {
+        uint32_t region;
+        memcpy(&region, at, sizeof region);
+        if (region > LARGEST_EXACT_FLOAT)
+            return !fail(&t->error, CODE_RESOURCE_EXHAUSTED,
+                         "the grid has too many regions to number them in float32; use Probe");
+        memcpy(at, &(float){(float)region}, sizeof(float));
+    }
+    t->state = at;
+    return at == end;
+}
+
+// Core makes a layer whole, so a part of one is moved to the front.
+static bool crop_layer(task *t, int64_t budget) {
+    Navd__V1__GetCellsResponse *reply = t->call->reply;
+    nav_rect all = grid_area(t->call->grid);
+    float *values = (float *)reply->cost_floats.data, *at = t->state ? t->state : values;
+    for (size_t row = (size_t)(at - values) / reply->cols; row < reply->rows; row++) {
+        if (budget <= 0) return false;
+        size_t from = (row + (size_t)(reply->row - all.row)) * (size_t)all.cols;
+        memmove(at, values + from + (reply->col - all.col), reply->cols * sizeof *at);
+        t->state = at += reply->cols;
+        budget -= reply->cols;
+    }
+    reply->cost_floats.len = (size_t)(at - values) * sizeof *at;
+    return true;
+}
+
+static bool is_whole_grid(const call *c) {
+    const Navd__V1__GetCellsResponse *reply = c->reply;
+    return (size_t)reply->cols * reply->rows == area_cells(grid_area(c->grid));
+}
+
+static void crop(call *c) {
+    if (!is_whole_grid(c)) call_work(c, 0, crop_layer, NULL);
+}
+
+static void convert_regions(call *c) {
+    call_work(c, 0, regions_to_floats, crop);
+}
+
+// From the end, since the floats take the place of the bytes.
+static bool exits_to_floats(task *t, int64_t budget) {
+    ProtobufCBinaryData *values = &((Navd__V1__GetCellsResponse *)t->call->reply)->cost_floats;
+    uint8_t *at = t->state ? t->state : values->data + values->len / sizeof(float);
+    while (at > values->data && budget-- > 0) {
+        float sides = *--at;
+        memcpy(values->data + (size_t)(at - values->data) * sizeof sides, &sides, sizeof sides);
+    }
+    t->state = at;
+    return at == values->data;
+}
+
+static void convert_exits(call *c) {
+    call_work(c, 0, exits_to_floats, crop);
+}
+
+// Following edits takes many small reads, which must not cost what the whole grid does.
+static bool copy_costs(task *t, int64_t budget) {
+    Navd__V1__GetCellsResponse *reply = t->call->reply;
+    ProtobufCBinaryData *out = &reply->cost_floats;
+    size_t count = (size_t)reply->cols * reply->rows, done = out->len / sizeof(float);
+    if (!out->data && !(out->data = task_allocate(t, count, sizeof(float)))) return true;
+    for (; done < count && budget > 0; done++, budget -= LOOK_UP_COST) {
+        nav_cell cell = {reply->col + (int32_t)(done % reply->cols),
+                         reply->row + (int32_t)(done / reply->cols)};
+        ((float *)out->data)[done] = nav_grid_cost(t->call->grid, cell);
+    }
+    out->len = done * sizeof(float);
+    return done == count;
+}
+
+void get_cells(call *c) {
+    static const core_task copy = {begin_cells, NULL};
+    const Navd__V1__GetCellsRequest *request = c->request;
+    bool is_regions = layers[request->layer] == NAV_LAYER_REGION;
+    Navd__V1__GetCellsResponse *reply = c->reply;
+    nav_rect area;
+    if (!read_window(c->grid, WINDOW_OF(request), &area, &c->error)) return;
+    reply->revision = revision_of(c->grid);
+    WRITE_AREA(reply, area);
+    if (!is_regions && (request->has_radius_case || request->agent_size))
+        fail_invalid(&c->error, "%s is set, but layer is not REGION",
+                     request->agent_size ? "agentSize" : "radius");
+    else if (layers[request->layer] == NAV_LAYER_COST && !is_whole_grid(c) && !*request->profile)
+        call_work(c, 0, copy_costs, NULL);
+    else
+        call_core(c, area_cells(grid_area(c->grid)), &copy,
+                  is_regions                                  ? convert_regions
+                  : layers[request->layer] == NAV_LAYER_EXITS ? convert_exits
+                                                              : crop);
+}
+
+// GetBuildable
+
+static nav_result begin_buildable(task *t, nav_search *search) {
+    const Navd__V1__GetBuildableRequest *request = t->call->request;
+    Navd__V1__GetBuildableResponse *reply = t->call->reply;
+    nav_rect area = grid_area(t->call->grid);
+    reply->revision = revision_of(t->call->grid);
+    WRITE_AREA(reply, area);
+    nav_guard guard;
+    if (!read_guard(request->keep_connected, t->arena, &guard, &t->error)) return NAV_INVALID;
+    reply->mask = (ProtobufCBinaryData){area_cells(area), task_allocate(t, area_cells(area), 1)};
+    if (!reply->mask.data) return NAV_NO_MEMORY;
+    return nav_buildable_begin(search, t->call->grid, &guard, reply->mask.data);
+}
+
+void get_buildable(call *c) {
+    static const core_task mark = {begin_buildable, NULL};
+    call_core(c, area_cells(grid_area(c->grid)), &mark, NULL);
+}

@@ -1,0 +1,167 @@
+#include "methods/grid/new_grid.h"
+
+#include "convert/convert.h"
+#include "methods/grid/terrain.h"
+#include "rpc/events.h"
+
+#define LONGEST_TTL 1e9
+
+_Static_assert((int)NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING == NAV_DIAGONAL_NO_CORNER_CUTTING &&
+                   (int)NAVD__V1__GRID__DIAGONAL__ONE_CORNER == NAV_DIAGONAL_ONE_CORNER &&
+                   (int)NAVD__V1__GRID__DIAGONAL__ALWAYS == NAV_DIAGONAL_ALWAYS &&
+                   (int)NAVD__V1__GRID__DIAGONAL__NEVER == NAV_DIAGONAL_NEVER,
+               "the schema numbers the rules as core does");
+
+static bool list_profiles(arena *a, const nav_grid *grid, size_t count, Navd__V1__Grid *out) {
+    if (!(out->profiles = arena_array(a, count, sizeof *out->profiles))) return false;
+    for (out->n_profiles = 0; out->n_profiles < count; out->n_profiles++) {
+        text name = text_of(nav_grid_profile(grid, out->n_profiles));
+        if (!(out->profiles[out->n_profiles] = arena_string(a, name))) return false;
+    }
+    return true;
+}
+
+bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
+                   Navd__V1__Grid *out) {
+    out->name = arena_string(&c->arena, text_of(name));
+    out->epoch = arena_allocate(&c->arena, EPOCH_SIZE);
+    out->first_cell = message_create(&c->arena, &navd__v1__cell__descriptor);
+    out->origin = message_create(&c->arena, &navd__v1__point__descriptor);
+    if (!out->name || !out->epoch || !out->first_cell || !out->origin)
+        return fail_memory(&c->error);
+
+    const nav_grid_def *def = nav_grid_definition(grid);
+    nav_grid_stats stats = nav_grid_statistics(grid);
+    out->cols = (uint32_t)def->cols;
+    out->rows = (uint32_t)def->rows;
+    write_cell(def->first_cell, out->first_cell);
+    out->cell_size = def->cell_size;
+    write_point(def->origin, out->origin);
+    out->diagonal = (Navd__V1__Grid__Diagonal)def->diagonal;
+    out->revision = def->revision;
+    write_epoch(grid, out->epoch);
+    out->walkable = stats.walkable;
+    out->obstacles = (uint32_t)stats.obstacles;
+    out->targets = (uint32_t)stats.targets;
+    out->radius = def->radius;
+    out->ttl_seconds = lease_seconds(ttl);
+    out->bytes = stats.bytes;
+    out->baked = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+    out->bake_outdated = nav_grid_bake_state(grid) == NAV_BAKE_OUTDATED;
+    out->links = (uint32_t)stats.links;
+    if (!list_profiles(&c->arena, grid, stats.profiles, out)) return fail_memory(&c->error);
+    return true;
+}
+
+static void drop_peers(world *w, new_grid *made) {
+    while (made->peer_count) world_discard_grid(w, made->peers[--made->peer_count]);
+}
+
+static void drop_new_grid(call *c) {
+    new_grid *made = c->state;
+    drop_peers(&c->service->world, made);
+    world_discard_grid(&c->service->world, made->grid);
+    world_clear_fields(&c->service->world, &made->fields);
+    name_map_clear(&c->service->world, &made->crowds);
+    name_map_clear(&c->service->world, &made->trees);
+    lease_destroy(made->lease);
+}
+
+// What a store brings back is counted at the end of its start.
+static bool has_room_for_grid(call *c) {
+    const world *w = &c->service->world;
+    return c->grid || w->is_offline ||
+           check_limit("grids", w->grid_count + 1, c->service->settings->max_grids, "--max-grids",
+                       &c->error);
+}
+
+bool make_lease(call *c, double seconds, lease **made) {
+    if (seconds < 0 || seconds > LONGEST_TTL)
+        return fail_invalid(&c->error, "ttlSeconds: is %.15g, but must be from 0 to %.0f", seconds,
+                            LONGEST_TTL);
+    return seconds == 0 || (*made = lease_create(&c->service->world, seconds)) ||
+           fail_memory(&c->error);
+}
+
+// A replacement goes on with the old grid's history.
+void *new_grid_start(call *c, size_t size, double ttl_seconds) {
+    new_grid *made = has_room_for_grid(c) ? call_state(c, size, drop_new_grid) : NULL;
+    if (!made || !make_lease(c, ttl_seconds, &made->lease)) return NULL;
+    made->fields.memory = c->service->memory;
+    made->crowds = name_map_of(&crowd_kind, c->service->memory);
+    made->trees = name_map_of(&tree_kind, c->service->memory);
+    made->def = nav_grid_defaults();
+    if (c->grid) made->def.revision = revision_of(c->grid) + 1;
+    made->def.epoch = c->grid ? nav_grid_definition(c->grid)->epoch : call_new_epoch(c);
+    return made;
+}
+
+bool new_grid_place(task *t, nav_rect area) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    def->first_cell = (nav_cell){area.col, area.row};
+    def->cols = area.cols;
+    def->rows = area.rows;
+    return check_limit("cells", area_cells(area), t->call->service->settings->max_cells,
+                       "--max-cells", &t->error);
+}
+
+nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
+    if (!new_grid_place(t, area)) return NAV_INVALID;
+    return nav_grid_begin(search, &((new_grid *)t->call->state)->def, costs);
+}
+
+nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given) {
+    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    READ_RULES(def, given);
+    if (given->has_cell_size_case) def->cell_size = given->cell_size;
+    if (given->first_cell)
+        def->first_cell = (nav_cell){given->first_cell->col, given->first_cell->row};
+    if (given->heightfield) return terrain_begin_heightfield(t, search, given);
+    if (given->mesh) return terrain_begin_mesh(t, search, given);
+    nav_rect area = {.col = def->first_cell.col, .row = def->first_cell.row};
+    nav_costs costs;
+    if (!read_cells(CELL_SOURCE(given), t->arena, &area, &costs, &t->error)) return NAV_INVALID;
+    return new_grid_begin(t, search, area, costs);
+}
+
+static nav_result begin_from_cast(task *t, nav_search *search) {
+    const new_grid *made = t->call->state;
+    return nav_heightfield_begin(search, &made->def, (nav_costs){0}, made->cast_heights);
+}
+
+void new_grid_take(task *t, nav_search *search) {
+    static const core_task from_cast = {begin_from_cast, new_grid_take};
+    new_grid *made = t->call->state;
+    if (made->cast_heights && made->part != &from_cast)
+        made->part = &from_cast;
+    else
+        made->grid = nav_grid_result(search);
+}
+
+static bool build_some(task *t, int64_t budget) {
+    const new_grid *made = t->call->state;
+    while (!made->grid && !t->error.code)
+        if (budget <= 0 || !task_advance(t, made->part, &budget)) return false;
+    return true;
+}
+
+void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then) {
+    ((new_grid *)c->state)->part = first;
+    call_work(c, effort, build_some, then);
+}
+
+void new_grid_install(call *c) {
+    new_grid *made = c->state;
+    resource_slot *slot = c->slot;
+    if (!has_room_for_grid(c) || !describe_grid(c, slot->name, made->grid, made->lease, c->reply))
+        return;
+    world_replace_grid(&c->service->world, slot, made->grid);
+    c->change.has_new_bake = made->has_new_bake;
+    slot->fields = made->fields;
+    slot->crowds = made->crowds;
+    slot->trees = made->trees;
+    if (made->lease) lease_start(made->lease, slot);
+    drop_peers(&c->service->world, made);
+    *made = (new_grid){0};
+    events_report_replacement(slot);
+}

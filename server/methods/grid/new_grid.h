@@ -1,0 +1,54 @@
+// Making a grid aside, from whatever source, and putting it in place in one stage.
+#pragma once
+
+#include "rpc/call.h"
+
+// The state of a call that makes a grid, or the first member of that state.
+typedef struct new_grid {
+    nav_grid_def def; // starts with the defaults and the right revision and epoch
+    nav_grid *grid;
+    table fields; // of hosted_field
+    name_map crowds, trees;
+    lease *lease;
+    const core_task *part;     // that new_grid_build is running
+    float *cast_heights;       // what a mesh is cast into
+    const nav_grid *peers[32]; // whose bakes it may be able to share
+    size_t peer_count;
+    bool has_new_bake;
+    bool defers_fields; // a restore leaves them to be built when they are first read
+} new_grid;
+
+// For a first stage. Makes call->state `size` bytes that start with a new_grid, or fails the call
+// and returns NULL.
+void *new_grid_start(call *c, size_t size, double ttl_seconds);
+
+// For a request's ttlSeconds. It makes none for 0.
+bool make_lease(call *c, double seconds, lease **made);
+
+// For a request with origin, diagonal and radius.
+#define READ_RULES(def, m)                                                                         \
+    ((def)->origin = (m)->origin ? (nav_point){(m)->origin->x, (m)->origin->y} : (nav_point){0},   \
+     (def)->diagonal = (nav_diagonal)(m)->diagonal,                                                \
+     (def)->radius = (m)->has_radius_case ? (m)->radius : 0)
+
+// The halves of a core_task that makes the cells.
+nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs);
+void new_grid_take(task *t, nav_search *search);
+
+// Runs `first`, whose `read` is new_grid_take, and whatever else it takes to have the grid.
+void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then);
+
+// Gives `def` its cells, if they are within the limit.
+bool new_grid_place(task *t, nav_rect area);
+
+// As new_grid_begin, with the geometry, the rules and the cells of a request.
+nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);
+
+// Bakes the grid if that is wanted, and goes on with `then`.
+void new_grid_bake(call *c, bool is_wanted, call_stage *then);
+
+// The last stage, whose reply is a Grid.
+void new_grid_install(call *c);
+
+bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
+                   Navd__V1__Grid *out);

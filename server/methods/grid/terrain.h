@@ -1,0 +1,16 @@
+// Grids with heights: from a heightfield, or cast from a mesh.
+#pragma once
+
+#include "methods/grid/new_grid.h"
+
+// For a message with max_step, max_slope, slope_penalty and min_height.
+#define READ_RELIEF(relief, m)                                                                     \
+    ((relief)->enabled = true, (relief)->slope_penalty = (m)->slope_penalty,                       \
+     (relief)->max_step = (m)->has_max_step_case ? (m)->max_step : (relief)->max_step,             \
+     (relief)->max_slope = (m)->has_max_slope_case ? (m)->max_slope : (relief)->max_slope,         \
+     (relief)->min_height = (m)->has_min_height_case ? (m)->min_height : (relief)->min_height)
+
+// As new_grid_begin_from, once the rules are read. A mesh needs new_grid_build.
+nav_result terrain_begin_heightfield(task *t, nav_search *search,
+                                     const Navd__V1__PutGridRequest *given);
+nav_result terrain_begin_mesh(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);

@@ -1,0 +1,111 @@
+#include "rpc/method.h"
+
+#include <assert.h>
+
+#include "methods/handlers.h"
+
+#define GRID "/v1/grids/{grid}"
+#define GRAPH "/v1/graphs/{graph}"
+#define FIELD GRID "/fields/{field}"
+#define CROWD GRID "/crowds/{crowd}"
+#define TREE GRID "/trees/{tree}"
+
+// Routes are tried in order, so the busiest come first.
+static method rows[] = {
+    {"FindPath", "POST " GRID "/path", READS, .start = find_path},
+    {"Edit", "POST " GRID "/edit", WRITES, .start = edit_grid},
+    {"Batch", "POST " GRID "/batch", WRITES, .start = run_batch},
+    {"FindPaths", "POST " GRID "/paths", READS, .start = find_paths},
+    {"CheckPath", "POST " GRID "/check", READS, .start = check_path},
+    {"DeleteWatch", "DELETE " GRID "/watches/{watch}", WRITES, .start = delete_watch,
+     .is_volatile = true},
+
+    {"Flood", "POST " GRID "/flood", READS, .start = flood, .has_bulk_reply = true},
+    {"TestSight", "POST " GRID "/sight", READS, .start = test_sight},
+    {"Probe", "POST " GRID "/probe", READS, .start = probe},
+    {"GetRandomPlaces", "POST " GRID "/random", READS, .start = get_random_places},
+    {"GetBuildable", "POST " GRID "/buildable", READS, .start = get_buildable,
+     .has_bulk_reply = true},
+
+    {"SampleField", "POST " FIELD "/sample", READS, .start = sample_field},
+    {"GetField", "GET " FIELD, READS, .start = get_field, .has_bulk_reply = true},
+    {"PutField", "PUT " FIELD, WRITES, .start = put_field},
+    {"DeleteField", "DELETE " FIELD, WRITES, .start = delete_field},
+    {"ListFields", "GET " GRID "/fields", READS, .start = list_fields},
+
+    {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd, .is_volatile = true},
+    {"GetCrowd", "GET " CROWD, READS, .start = get_crowd, .is_volatile = true},
+    {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd, .is_volatile = true},
+    {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd, .is_volatile = true},
+    {"ListCrowds", "GET " GRID "/crowds", READS, .start = list_crowds, .is_volatile = true},
+    {"PutTree", "PUT " TREE, WRITES, .start = put_tree},
+    {"GetTree", "GET " TREE, READS, .start = get_tree},
+    {"DeleteTree", "DELETE " TREE, WRITES, .start = delete_tree},
+    {"ListTrees", "GET " GRID "/trees", READS, .start = list_trees},
+
+    {"PutGrid", "PUT " GRID, CREATES, .start = put_grid, .source_field = "cloneOf"},
+    {"GetGrid", "GET " GRID, READS, .start = get_grid},
+    {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
+    {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
+    {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
+    {"BakeGrid", "POST " GRID "/bake", WRITES, .start = bake_grid},
+    {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
+    {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .has_bulk_reply = true,
+     .reply_file = "data"},
+    {"RestoreGrid", "PUT " GRID "/snapshot", CREATES, .start = restore_grid,
+     .request_file = "data"},
+    {"StreamEvents", "GET " GRID "/events", LISTENS, .start = stream_events},
+    {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .has_bulk_reply = true,
+     .reply_file = "data"},
+
+    {"FindGraphPath", "POST " GRAPH "/path", READS, .start = find_graph_path, .is_on_graph = true},
+    {"EditGraph", "POST " GRAPH "/edit", WRITES, .start = edit_graph, .is_on_graph = true},
+    {"FloodGraph", "POST " GRAPH "/flood", READS, .start = flood_graph, .is_on_graph = true},
+    {"FindNearestNode", "POST " GRAPH "/nearest", READS, .start = find_nearest_node,
+     .is_on_graph = true},
+    {"PutGraph", "PUT " GRAPH, CREATES, .start = put_graph, .is_on_graph = true},
+    {"GetGraph", "GET " GRAPH, READS, .start = get_graph, .is_on_graph = true},
+    {"DeleteGraph", "DELETE " GRAPH, CREATES, .start = delete_graph, .is_on_graph = true},
+    {"ListGraphs", "GET /v1/graphs", SURVEYS, .start = list_graphs},
+
+    {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health, .is_public = true},
+    {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
+    {"GetMetrics", "GET /metrics", NO_GRID, .start = get_metrics, .reply_file = "data"},
+    {"GetOpenApi", "GET /openapi.json", NO_GRID, .start = get_openapi, .reply_file = "data"},
+};
+
+const method *const methods = rows;
+const size_t method_count = COUNT_OF(rows);
+_Static_assert(COUNT_OF(rows) <= MAX_METHODS, "raise MAX_METHODS");
+
+void methods_init(void) {
+    const ProtobufCServiceDescriptor *schema = &navd__v1__nav__descriptor;
+    assert(schema->n_methods == method_count);
+    for (size_t i = 0; i < method_count; i++) {
+        const ProtobufCMethodDescriptor *rpc =
+            protobuf_c_service_descriptor_get_method_by_name(schema, rows[i].name);
+        assert(rpc);
+        rows[i].request_type = rpc->input;
+        rows[i].reply_type = rpc->output;
+        rows[i].number = i + 1;
+    }
+}
+
+const method *method_find(text name) {
+    for (size_t i = 0; i < method_count; i++)
+        if (text_is(name, rows[i].name)) return &rows[i];
+    return NULL;
+}
+
+const method *method_taking(const message_type *request_type) {
+    const method *m = methods;
+    while (m->request_type != request_type) m++;
+    return m;
+}
+
+bool method_fail_unknown(text name, failure *error) {
+    name_guess best = {.typed = name};
+    for (size_t i = 0; i < method_count; i++) name_guess_offer(&best, rows[i].name);
+    return fail(error, CODE_UNIMPLEMENTED, "unknown method \"%.*s\"; did you mean \"%s\"?",
+                TEXT_QUOTE(name), best.name);
+}

@@ -1,0 +1,351 @@
+// A call's life, from its creation through its stages to its delivery.
+#include "rpc/call_private.h"
+
+enum {
+    // Set aside at the start, so that an error or the reply to a change needs no more memory.
+    SHORT_REPLY = 512,
+    MOST_SPARE_CALLS = 1024,
+    LARGEST_SPARE = 8 << 10,
+    LARGEST_FREED_ON_LOOP = 4 << 20,
+};
+
+void session_init(session *s, service *owner, void (*deliver)(session *, call *)) {
+    *s = (session){.service = owner, .deliver = deliver};
+    list_init(&s->calls);
+    list_init(&s->unadmitted);
+    list_init(&s->lagging);
+    job_queue_init(&s->jobs);
+    job_queue_init(&s->unsliced_jobs);
+}
+
+static call *allocate_fresh(service *s) {
+    call *c = nav_alloc(s->memory, sizeof *c);
+    if (!c) return NULL;
+    c->received = c->output = (buffer){.memory = s->memory};
+    arena_init(&c->arena, s->memory, NULL, 0);
+    return c;
+}
+
+static call *allocate_call(service *s) {
+    list *spare = list_take(&s->spare_calls);
+    if (!spare) return allocate_fresh(s);
+    s->spare_count--;
+    return CONTAINER_OF(spare, call, session_link);
+}
+
+static call *new_call(session *s) {
+    call *c = allocate_call(s->service);
+    if (!c) return NULL;
+    memset(c, 0, offsetof(call, received));
+    c->service = s->service;
+    c->session = s;
+    arena_init(&c->arena, s->service->memory, c->first_block, sizeof c->first_block);
+    list_init(&c->session_link);
+    list_init(&c->order_link);
+    list_init(&c->deadline_link);
+    return c;
+}
+
+call *call_create(session *s, size_t envelope_size) {
+    call *c = new_call(s);
+    if (!c) return NULL;
+    c->envelope = arena_zeroed(&c->arena, 1, envelope_size);
+    list_append(&s->calls, &c->session_link);
+    if (buffer_reserve(&c->output, SHORT_REPLY)) return c;
+    call_destroy(c);
+    return NULL;
+}
+
+static void free_call(call *c) {
+    arena_free(&c->arena);
+    buffer_free(&c->received);
+    buffer_free(&c->output);
+    nav_free(c);
+}
+
+static bool free_on_worker(job *j) {
+    free_call(CONTAINER_OF(j, call, first_task.job));
+    return true;
+}
+
+static void keep_as_spare(service *s, call *c) {
+    arena_free(&c->arena);
+    buffer_clear(&c->received);
+    buffer_clear(&c->output);
+    list_insert_before(s->spare_calls.next, &c->session_link);
+    s->spare_count++;
+}
+
+void call_destroy(call *c) {
+    for (call *child = c->children, *next; child; child = next) {
+        next = child->sibling;
+        call_destroy(child);
+    }
+    if (!c->parent && c->phase != CALL_NEW) c->session->submitted--;
+    c->session->promised -= c->promised;
+    list_remove(&c->session_link);
+
+    service *s = c->service;
+    size_t buffered = c->received.capacity + c->output.capacity;
+    if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
+        c->first_task.job = (job){.step = free_on_worker};
+        pool_submit(&s->pool, &s->world.chores, &c->first_task.job);
+    } else if (buffered > LARGEST_SPARE || s->spare_count >= MOST_SPARE_CALLS) {
+        free_call(c);
+    } else {
+        keep_as_spare(s, c);
+    }
+}
+
+void calls_free_spares(service *s) {
+    while (s->spare_count) free_call(allocate_call(s));
+}
+
+void call_schedule(call *c) {
+    c->phase = CALL_READY;
+    list_append(&c->service->ready, &c->ready_link);
+}
+
+static void release_slot(call *c, resource_slot *slot) {
+    if (c->method->access != LISTENS && !c->is_observer) slot->last_used = uv_now(c->service->loop);
+    world_release(&c->service->world, slot);
+}
+
+static void deliver(call *c) {
+    c->phase = CALL_DONE;
+    if (c->submitted_at) monitor_answer(c);
+    if (c->counts_in_queue) c->slot->unanswered--;
+    if (c->slot) release_slot(c, c->slot);
+    c->slot = NULL;
+    if (!c->parent)
+        c->session->deliver(c->session, c);
+    else if (--c->parent->unfinished == 0 && c->parent->phase == CALL_JOINING)
+        call_schedule(c->parent);
+}
+
+// The last holder of a revision frees what the next one does not share. That is little after an
+// edit that was small enough for the loop, and may be the whole grid otherwise.
+void call_unpin(call *c) {
+    if (c->grid == c->slot->grid || (c->method->access == WRITES && !c->has_used_workers))
+        nav_grid_release(c->grid);
+    else
+        world_discard_grid(&c->service->world, c->grid);
+    c->grid = NULL;
+}
+
+static void unpin_graph(call *c) {
+    if (c->graph == c->slot->graph)
+        nav_graph_release(c->graph);
+    else
+        world_discard_graph(&c->service->world, c->graph);
+    c->graph = NULL;
+}
+
+// Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
+static void settle(call *c) {
+    c->is_settled = true;
+    c->retry = NULL;
+    list_remove(&c->deadline_link);
+    call_withdraw(c);
+    if (c->cleanup) c->cleanup(c);
+    if (c->grid) call_unpin(c);
+    if (c->graph) unpin_graph(c);
+    if (c->source) release_slot(c, c->source);
+    c->source = NULL;
+    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_sealed) call_encode(c);
+}
+
+static bool lacks_memory(const call *c) {
+    return c->error.code && c->error.lacks_memory && c->phase == CALL_RUNNING;
+}
+
+static void run_stage(call *c) {
+    call_stage *stage = c->next;
+    c->next = NULL;
+    c->phase = CALL_RUNNING;
+    if (stage && !c->error.code) stage(c);
+    if (lacks_memory(c)) call_try_again(c);
+    if (c->phase == CALL_RUNNING) c->retry = NULL;
+    journal *j = c->service->journal;
+    if (j && c->phase == CALL_RUNNING && !c->is_settled) j->finish(j, c);
+    if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
+    if (lacks_memory(c)) call_try_again(c);
+    if (c->phase == CALL_RUNNING) deliver(c);
+}
+
+void calls_run(service *s) {
+    if (s->is_running_calls) return;
+    s->is_running_calls = true;
+    for (list *link; (link = list_take(&s->ready));)
+        run_stage(CONTAINER_OF(link, call, ready_link));
+    s->is_running_calls = false;
+}
+
+static bool is_allowed(call *c) {
+    journal *j = c->service->journal;
+    return !j || j->allow(j, c);
+}
+
+static void fail_unknown_name(call *c) {
+    bool is_graph = c->method->is_on_graph;
+    fail(&c->error, CODE_NOT_FOUND, "there is no %s named \"%s\"", is_graph ? "graph" : "grid",
+         c->slot->name + (is_graph ? strlen(GRAPH_PREFIX) : 0));
+}
+
+static void note_turn(call *c) {
+    c->slot->writes_begun += method_writes(c->method);
+    c->writes_seen = c->slot->writes_begun;
+    if (!c->submitted_at || c->retry) return;
+    uint64_t waited = c->queued_at ? uv_hrtime() - c->queued_at : 0;
+    histogram_add(&c->service->monitor.grid_waits, waited);
+    c->waited += waited;
+}
+
+void call_begin(call *c) {
+    if (c->slot) note_turn(c);
+    c->retry = call_begin;
+    c->is_unsliced = c->method->access == CREATES && c->input.body.size > LARGEST_IN_A_SLICE;
+    if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
+    if (c->slot && c->slot->graph) c->graph = nav_graph_retain(c->slot->graph);
+    if (c->slot && !c->grid && !c->graph && c->method->access != CREATES &&
+        c->method->access != INSPECTS)
+        fail_unknown_name(c);
+    else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
+        fail_memory(&c->error);
+    else if (is_allowed(c))
+        c->method->start(c);
+    if (!method_writes(c->method)) call_release_grids(c);
+}
+
+static void await_admission(call *c) {
+    c->retry = NULL;
+    c->phase = CALL_DECODED;
+    session_admit(c->session);
+}
+
+static void decode(call *c) {
+    c->retry = decode;
+    call_decode(c, await_admission);
+}
+
+void call_submit(call *c, uint64_t timeout_ms) {
+    c->session->submitted++;
+    list_append(&c->session->unadmitted, &c->order_link);
+    if (c->session->can_send) c->submitted_at = uv_hrtime();
+    if (timeout_ms) deadline_set(c, timeout_ms);
+    c->next = decode;
+    call_schedule(c);
+    calls_run(c->service);
+}
+
+void call_run_at_start(call *c) {
+    service *s = c->service;
+    call_submit(c, 0);
+    while (c->phase != CALL_DONE && !s->is_interrupted) uv_run(s->loop, UV_RUN_ONCE);
+    if (s->is_interrupted) call_cancel(c, CODE_UNAVAILABLE, "the daemon is stopping");
+    while (c->phase != CALL_DONE) uv_run(s->loop, UV_RUN_ONCE);
+    if (s->is_interrupted) fail(&c->error, CODE_UNAVAILABLE, "the daemon is stopping");
+}
+
+void call_submit_at_once(call *c) {
+    c->session->submitted++;
+    call_admit(c);
+}
+
+void call_stop(call *c, code reason, const char *why) {
+    if (c->is_settled || c->phase == CALL_NEW) return;
+    for (call *child = c->children; child; child = child->sibling) call_stop(child, reason, why);
+    if (c->is_committed) return;
+    fail(&c->error, reason, "%s", why);
+    atomic_store_explicit(&c->is_stopped, true, memory_order_relaxed);
+    if (c->phase == CALL_WORKING) call_recall_tasks(c);
+    if (c->phase == CALL_DECODED || c->phase == CALL_QUEUED || c->phase == CALL_HELD)
+        call_schedule(c);
+}
+
+void call_cancel(call *c, code reason, const char *why) {
+    call_stop(c, reason, why);
+    calls_run(c->service);
+}
+
+static void stop_reads(call *c, code reason, const char *why) {
+    if (!c->method || !method_writes(c->method))
+        call_stop(c, reason, why);
+    else if (!c->outlives_client)
+        for (call *child = c->children; child; child = child->sibling)
+            stop_reads(child, reason, why);
+}
+
+void session_cancel(session *s, bool writes_too, code reason, const char *why) {
+    LIST_EACH(link, &s->calls) {
+        call *c = CONTAINER_OF(link, call, session_link);
+        (writes_too ? call_stop : stop_reads)(c, reason, why);
+    }
+    calls_run(s->service);
+}
+
+void session_cancel_listeners(session *s, code reason, const char *why) {
+    LIST_EACH(link, &s->calls) {
+        call *c = CONTAINER_OF(link, call, session_link);
+        if (c->method && c->method->access == LISTENS) call_stop(c, reason, why);
+    }
+    calls_run(s->service);
+}
+
+void call_hold(call *c) {
+    c->phase = CALL_HELD;
+}
+
+void call_resume(call *c) {
+    if (c->phase == CALL_HELD) call_schedule(c);
+}
+
+void call_commit(call *c) {
+    c->is_committed = true;
+}
+
+uint64_t call_new_epoch(call *c) {
+    return c->change.epoch ? c->change.epoch : world_new_epoch(&c->service->world);
+}
+
+void *call_state(call *c, size_t size, call_stage *cleanup) {
+    c->state = arena_zeroed(&c->arena, 1, size);
+    if (c->state)
+        c->cleanup = cleanup;
+    else
+        fail_memory(&c->error);
+    return c->state;
+}
+
+bool call_reserve(call *parent, size_t count) {
+    service *s = parent->service;
+    for (call *c; s->spare_count < count && (c = allocate_fresh(s));) keep_as_spare(s, c);
+    if (s->spare_count >= count) return true;
+    calls_free_spares(s);
+    return fail_memory(&parent->error);
+}
+
+call *call_spawn(call *parent, const method *m, void *request) {
+    call *child = new_call(parent->session);
+    if (!child) {
+        fail_memory(&parent->error);
+        return NULL;
+    }
+    child->method = m;
+    child->request = request;
+    child->parent = parent;
+    child->is_observer = parent->is_observer;
+    child->sibling = parent->children;
+    parent->children = child;
+    parent->unfinished++;
+    call_admit(child);
+    return child;
+}
+
+void call_join(call *c, call_stage *then) {
+    c->next = then;
+    if (c->unfinished)
+        c->phase = CALL_JOINING;
+    else
+        call_schedule(c);
+}

@@ -1,0 +1,39 @@
+// What the daemon counts and logs about its own work. It belongs to the loop thread.
+#pragma once
+
+#include <uv.h>
+
+#include "rpc/method.h"
+
+enum { BUCKET_COUNT = 14 };
+
+// The upper bounds of all buckets but the last, in nanoseconds.
+extern const uint64_t bucket_bounds[BUCKET_COUNT - 1];
+
+typedef struct histogram {
+    uint64_t counts[BUCKET_COUNT];
+    double seconds;
+} histogram;
+
+typedef struct method_tally {
+    histogram durations;
+    uint64_t outcomes[CODE_COUNT];
+} method_tally;
+
+typedef struct monitor {
+    method_tally by_method[MAX_METHODS + 1]; // by a method's number
+    histogram grid_waits, worker_waits, loop_delays;
+    uint64_t connections, timeouts, cache_drops;
+
+    uv_timer_t pulse;
+    uint64_t pulse_due;
+    uint64_t slow_lines, slow_unlogged; // lines left in this pulse, and requests that got none
+} monitor;
+
+void monitor_start(monitor *m, uv_loop_t *loop);
+void monitor_stop(monitor *m);
+
+void histogram_add(histogram *h, uint64_t nanoseconds);
+
+// For a client's call that is about to be delivered.
+void monitor_answer(const struct call *c);

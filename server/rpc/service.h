@@ -1,0 +1,49 @@
+// All that requests are served from. It belongs to the loop thread, except where noted.
+#pragma once
+
+#include "pool/pool.h"
+#include "pool/searches.h"
+#include "rpc/journal.h"
+#include "rpc/monitor.h"
+#include "settings.h"
+#include "world/world.h"
+
+typedef struct service {
+    // Any thread may use these.
+    const settings *settings;
+    nav_memory *memory;
+    search_pool searches;
+
+    uv_loop_t *loop;
+    world world;
+    pool pool;
+    pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
+    monitor monitor;
+    journal *journal;    // NULL without --data-dir
+    bool is_interrupted; // it was told to stop before it began to serve
+
+    list ready; // calls with a stage to run
+    bool is_running_calls;
+    list deadlines; // calls that have one, soonest first
+    uv_timer_t deadline_timer;
+    list spare_calls;
+    size_t spare_count;
+    size_t listener_count;
+    struct session *background; // for calls that the daemon makes by itself
+
+    uint64_t caches_dropped_at; // when caches were dropped, by the loop's clock
+    size_t used_after_drop;
+
+    uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
+    uint64_t turn_work; // nanoseconds of tasks run on the loop
+} service;
+
+// Whether or not it succeeds, service_stop must follow.
+bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_memory *memory,
+                   failure *error);
+
+// For when memory has run out. It may not be called from inside a stage.
+void service_drop_caches(service *s);
+
+// No client's call may be left. The loop must then run once more.
+void service_stop(service *s);

@@ -1,0 +1,183 @@
+// Runs a call's work: one short try on the loop where that may be enough, then in slices on the
+// workers. Where and how it is sliced never changes the answer.
+#include "rpc/call_private.h"
+
+enum {
+    // A hop to a worker and back costs tens of microseconds, so work of that size stays.
+    LOOP_EFFORT = 32 << 10,
+    LOOP_BUDGET = 40000,
+    // Past this much work in one turn of the loop, the rest goes to the workers.
+    TURN_NANOSECONDS = 1000000,
+};
+
+static void fail_as_core_did(task *t, nav_result result) {
+    static const code codes[] = {[NAV_INVALID] = CODE_INVALID_ARGUMENT,
+                                 [NAV_CONFLICT] = CODE_ABORTED,
+                                 [NAV_LIMIT] = CODE_RESOURCE_EXHAUSTED,
+                                 [NAV_NOT_FOUND] = CODE_NOT_FOUND};
+    if (result == NAV_NO_MEMORY)
+        fail_memory(&t->error);
+    else if (!t->error.code)
+        fail(&t->error, codes[result], "%s", nav_search_error(t->search));
+}
+
+nav_search *task_search(task *t) {
+    if (!t->search) t->search = search_pool_borrow(&t->call->service->searches);
+    if (!t->search) fail_memory(&t->error);
+    return t->search;
+}
+
+bool task_accept(task *t, nav_result result) {
+    if (result != NAV_OK) fail_as_core_did(t, result);
+    return result == NAV_OK;
+}
+
+static nav_result begin_core(task *t, const core_task *core) {
+    return task_search(t) ? core->begin(t, t->search) : NAV_NO_MEMORY;
+}
+
+bool task_advance(task *t, const core_task *core, int64_t *budget) {
+    nav_result result = t->is_searching ? NAV_PENDING : begin_core(t, core);
+    if (result == NAV_OK || result == NAV_PENDING) {
+        int64_t spent = nav_search_spent(t->search);
+        result = nav_search_step(t->search, *budget);
+        *budget -= nav_search_spent(t->search) - spent;
+    }
+    t->is_searching = result == NAV_PENDING;
+    if (result == NAV_OK && core->read) core->read(t, t->search);
+    if (result != NAV_OK && result != NAV_PENDING) fail_as_core_did(t, result);
+    return !t->is_searching;
+}
+
+void *task_allocate(task *t, size_t count, size_t size) {
+    void *items = arena_array(t->arena, count, size);
+    if (!items) fail_memory(&t->error);
+    return items;
+}
+
+void *task_copy(task *t, const void *items, size_t count, size_t size) {
+    void *copy = arena_copy(t->arena, items, count * size);
+    if (!copy) fail_memory(&t->error);
+    return copy;
+}
+
+static void return_search(task *t) {
+    if (t->search) search_pool_return(&t->call->service->searches, t->search);
+    t->search = NULL;
+}
+
+static int64_t slice_budget(const task *t) {
+    return (int64_t)t->call->service->settings->slice_us * 1000;
+}
+
+static bool step_on_worker(job *j) {
+    task *t = CONTAINER_OF(j, task, job);
+    if (!t->started_at) t->started_at = uv_hrtime();
+    bool is_stopped = atomic_load_explicit(&t->call->is_stopped, memory_order_relaxed);
+    if (!is_stopped && !t->step(t, slice_budget(t))) return false;
+    return_search(t);
+    return true;
+}
+
+static void finish_task(task *t) {
+    call *c = t->call;
+    return_search(t);
+    if (--c->unfinished) return;
+    for (task *each = c->tasks; each < c->tasks + c->task_count; each++) {
+        if (each->arena != &c->arena) arena_adopt(&c->arena, each->arena);
+        if (each->error.code && !c->error.code) c->error = each->error;
+    }
+    call_schedule(c);
+}
+
+static void on_job_done(job *j) {
+    task *t = CONTAINER_OF(j, task, job);
+    service *s = t->call->service;
+    uint64_t waited = (t->started_at ? t->started_at : uv_hrtime()) - t->sent_at;
+    histogram_add(&s->monitor.worker_waits, waited);
+    if (t == t->call->tasks) t->call->waited += waited;
+    finish_task(t);
+    calls_run(s);
+}
+
+static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, call_stage *then) {
+    for (task *t = tasks; t < tasks + count; t++) {
+        t->call = c;
+        t->arena = &c->arena;
+        t->error.code = CODE_OK;
+        t->state = NULL;
+        t->job =
+            (job){.step = step_on_worker, .done = on_job_done, .is_rationed = c->builds_fields};
+        t->pool = c->is_unsliced ? &c->service->unsliced_pool : &c->service->pool;
+        t->step = step;
+        t->search = NULL;
+        t->is_searching = false;
+    }
+    c->tasks = tasks;
+    c->task_count = c->unfinished = count;
+    c->next = then;
+    c->phase = CALL_WORKING;
+}
+
+static void send_to_workers(task *t) {
+    call *c = t->call;
+    c->has_used_workers = true;
+    t->sent_at = uv_hrtime();
+    t->started_at = 0;
+    job_queue *sliced = c->slot ? &c->slot->jobs : &c->session->jobs;
+    pool_submit(t->pool, c->is_unsliced ? &c->session->unsliced_jobs : sliced, &t->job);
+}
+
+static bool try_on_loop(task *t, uint64_t effort) {
+    service *s = t->call->service;
+    if (effort + t->call->arena.used > LOOP_EFFORT) return false;
+    if (s->turn != uv_now(s->loop)) {
+        s->turn = uv_now(s->loop);
+        s->turn_work = 0;
+    }
+    if (s->turn_work > TURN_NANOSECONDS) return false;
+    uint64_t started = uv_hrtime();
+    bool is_finished = t->step(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
+    s->turn_work += uv_hrtime() - started;
+    return is_finished;
+}
+
+void call_work(call *c, uint64_t effort, task_step *step, call_stage *then) {
+    begin_tasks(c, &c->first_task, 1, step, then);
+    if (try_on_loop(c->tasks, effort))
+        finish_task(c->tasks);
+    else
+        send_to_workers(c->tasks);
+}
+
+static bool step_core(task *t, int64_t budget) {
+    return task_advance(t, t->core, &budget);
+}
+
+void call_core(call *c, uint64_t effort, const core_task *core, call_stage *then) {
+    c->first_task.core = core;
+    call_work(c, effort, step_core, then);
+}
+
+void call_spread(call *c, size_t count, task_step *step, call_stage *then) {
+    task *tasks = arena_array(&c->arena, count, sizeof *tasks);
+    if (!tasks) {
+        fail_memory(&c->error);
+        return;
+    }
+    begin_tasks(c, tasks, count, step, then);
+    for (task *t = tasks; t < tasks + count; t++) {
+        arena_init(&t->own_arena, c->service->memory, NULL, 0);
+        t->arena = &t->own_arena;
+    }
+    if (try_on_loop(tasks, 0)) {
+        c->unfinished = 1;
+        finish_task(tasks);
+        return;
+    }
+    for (task *t = tasks; t < tasks + count; t++) send_to_workers(t);
+}
+
+void call_recall_tasks(call *c) {
+    for (size_t i = 0; i < c->task_count; i++) pool_recall(c->tasks[i].pool, &c->tasks[i].job);
+}

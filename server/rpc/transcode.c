@@ -1,0 +1,134 @@
+// A call's input to its request, and its reply to its output: on the loop when they are small, and
+// otherwise on a worker.
+#include <navd/v1/nav.pb-c.h>
+
+#include "codec/codec.h"
+#include "rpc/call_private.h"
+
+enum { LARGEST_DECODED_ON_LOOP = 8 << 10, LARGEST_ENCODED_ON_LOOP = 32 << 10 };
+
+static ProtobufCBinaryData *file_field(const message *m, const char *name) {
+    return field_storage(m, message_find_field(m->descriptor, text_of(name)));
+}
+
+static message *decode_body(const decoder *d, const method *m, const call_input *input) {
+    if (input->encoding == ENCODING_JSON) return decode_json(d, m->request_type, input->body);
+    if (input->encoding == ENCODING_PROTOBUF)
+        return decode_protobuf(d, m->request_type, input->body);
+    message *request = decode_json(d, m->request_type, (text){0});
+    if (request)
+        *file_field(request, m->request_file) =
+            (ProtobufCBinaryData){input->body.size, (uint8_t *)input->body.data};
+    return request;
+}
+
+void call_set_aside(call *c) {
+    body_part *part = arena_allocate(&c->arena, sizeof *part + c->received.size);
+    if (!part) {
+        c->received.failed = true;
+        return;
+    }
+    memcpy(part + 1, c->received.data, c->received.size);
+    *part = (body_part){c->input.parts, {(char *)(part + 1), c->received.size}};
+    c->input.parts = part;
+    c->received.size = 0;
+}
+
+static bool join_parts(call *c, failure *error) {
+    body_part last = {c->input.parts, c->input.body};
+    size_t size = 0;
+    for (const body_part *part = &last; part; part = part->previous) size += part->bytes.size;
+    char *whole = arena_allocate(&c->arena, size);
+    if (!whole) return fail_memory(error);
+    c->input.body = (text){whole, size};
+    c->input.parts = NULL;
+    for (const body_part *part = &last; part; part = part->previous)
+        memcpy(whole + (size -= part->bytes.size), part->bytes.data, part->bytes.size);
+    return true;
+}
+
+static void decode(call *c, failure *error) {
+    const call_input *input = &c->input;
+    if (input->parts && !join_parts(c, error)) return;
+    decoder d = {&c->arena, error, c->service->settings->max_values,
+                 (int)c->service->settings->max_nesting};
+    c->request = decode_body(&d, c->method, input);
+    if (!c->request || !decode_query(&d, c->request, input->query)) return;
+    for (size_t i = 0; i < input->variable_count && !error->code; i++)
+        decode_path_variable(&d, c->request, input->variables[i].name, input->variables[i].value);
+}
+
+static bool decode_step(task *t, int64_t budget) {
+    (void)budget;
+    decode(t->call, &t->error);
+    return true;
+}
+
+void call_decode(call *c, call_stage *then) {
+    const call_input *input = &c->input;
+    size_t size = input->query.size + (input->encoding == ENCODING_FILE ? 0 : input->body.size);
+    if (size > LARGEST_DECODED_ON_LOOP || input->parts) {
+        c->is_unsliced = size > LARGEST_IN_A_SLICE || input->parts;
+        call_work(c, EFFORT_HIGH, decode_step, then);
+        return;
+    }
+    if (input->encoding != ENCODING_NONE) decode(c, &c->error);
+    if (!c->error.code) then(c);
+}
+
+static void encode(call *c, failure *error) {
+    if (c->output_encoding == ENCODING_JSON) {
+        encode_json(&c->output, c->reply);
+    } else if (c->output_encoding == ENCODING_PROTOBUF) {
+        encode_protobuf(&c->output, c->reply);
+    } else {
+        const ProtobufCBinaryData *file = file_field(c->reply, c->method->reply_file);
+        buffer_append(&c->output, file->data, file->len);
+    }
+    if (c->output.failed) fail_memory(error);
+}
+
+static bool encode_step(task *t, int64_t budget) {
+    (void)budget;
+    encode(t->call, &t->error);
+    return true;
+}
+
+bool task_seal_reply(task *t) {
+    call *c = t->call;
+    if (c->output_encoding != ENCODING_NONE) encode(c, &t->error);
+    c->is_sealed = true;
+    return !t->error.code;
+}
+
+// A reply is built in the arenas of its call and that call's children, so they bound its size.
+static size_t arena_bytes(const call *c) {
+    size_t bytes = c->arena.used;
+    for (const call *child = c->children; child; child = child->sibling)
+        bytes += arena_bytes(child);
+    return bytes;
+}
+
+void call_encode(call *c) {
+    size_t size = arena_bytes(c);
+    c->retry = call_encode;
+    c->builds_fields = false;
+    c->is_unsliced = size > LARGEST_IN_A_SLICE;
+    if (size > LARGEST_ENCODED_ON_LOOP)
+        call_work(c, EFFORT_HIGH, encode_step, NULL);
+    else
+        encode(c, &c->error);
+}
+
+Navd__V1__Error call_describe_error(call *c) {
+    Navd__V1__Error error = NAVD__V1__ERROR__INIT;
+    error.code = (char *)code_name(c->error.code);
+    error.message = c->error.message;
+    return error;
+}
+
+void call_encode_error(call *c, encoding as) {
+    Navd__V1__Error error = call_describe_error(c);
+    buffer_clear(&c->output);
+    (as == ENCODING_JSON ? encode_json : encode_protobuf)(&c->output, &error.base);
+}
