@@ -113,6 +113,6 @@ void run_batch(call *c) {
     for (size_t i = 0; i < request->n_calls; i++) spawn(c, request->calls[i], &b->entries[i]);
     call_commit(c);
     c->outlives_client = b->cached_reply != NULL;
-    if (!b->cached_reply) call_release_grids(c);
+    if (!b->cached_reply) call_leave_resource_queues(c);
     call_join(c, gather);
 }

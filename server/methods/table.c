@@ -46,7 +46,7 @@ static method rows[] = {
     {"PutGrid", "PUT " GRID, CREATES, .start = put_grid, .source_field = "cloneOf"},
     {"GetGrid", "GET " GRID, READS, .start = get_grid},
     {"DeleteGrid", "DELETE " GRID, CREATES, .start = delete_grid},
-    {"ListGrids", "GET /v1/grids", SURVEYS, .start = list_grids},
+    {"ListGrids", "GET /v1/grids", READS_ALL, .start = list_grids},
     {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
     {"BakeGrid", "POST " GRID "/bake", WRITES, .start = bake_grid},
     {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
@@ -66,12 +66,12 @@ static method rows[] = {
     {"PutGraph", "PUT " GRAPH, CREATES, .start = put_graph, .is_on_graph = true},
     {"GetGraph", "GET " GRAPH, READS, .start = get_graph, .is_on_graph = true},
     {"DeleteGraph", "DELETE " GRAPH, CREATES, .start = delete_graph, .is_on_graph = true},
-    {"ListGraphs", "GET /v1/graphs", SURVEYS, .start = list_graphs},
+    {"ListGraphs", "GET /v1/graphs", READS_ALL, .start = list_graphs},
 
-    {"CheckHealth", "GET /healthz", NO_GRID, .start = check_health, .is_public = true},
-    {"GetInfo", "GET /v1/info", SURVEYS, .start = get_info},
-    {"GetMetrics", "GET /metrics", NO_GRID, .start = get_metrics, .reply_file = "data"},
-    {"GetOpenApi", "GET /openapi.json", NO_GRID, .start = get_openapi, .reply_file = "data"},
+    {"CheckHealth", "GET /healthz", NO_RESOURCE, .start = check_health, .is_public = true},
+    {"GetInfo", "GET /v1/info", READS_ALL, .start = get_info},
+    {"GetMetrics", "GET /metrics", NO_RESOURCE, .start = get_metrics, .reply_file = "data"},
+    {"GetOpenApi", "GET /openapi.json", NO_RESOURCE, .start = get_openapi, .reply_file = "data"},
 };
 
 const method *const methods = rows;

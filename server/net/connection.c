@@ -19,7 +19,7 @@ typedef struct pending_write {
     buffer bytes;
 } pending_write;
 
-void connection_touch(connection *c) {
+void connection_schedule_update(connection *c) {
     if (!list_is_linked(&c->unsettled_link)) list_append(&c->server->unsettled, &c->unsettled_link);
 }
 
@@ -46,7 +46,7 @@ void connection_close(connection *c) {
     c->is_closed = c->is_ending = true;
     uv_close(&c->socket.handle, on_handle_closed);
     uv_close((uv_handle_t *)&c->timer, on_handle_closed);
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
 static void close_on_timer(uv_timer_t *timer) {
@@ -61,10 +61,10 @@ static void cancel_reads(uv_timer_t *timer) {
 
 void connection_end(connection *c) {
     c->is_ending = true;
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
-void connection_cut(connection *c) {
+void connection_abort(connection *c) {
     connection_end(c);
     session_cancel(&c->session, true, CODE_UNAVAILABLE, "the daemon is stopping");
     if (!c->is_closed) uv_timer_start(&c->timer, close_on_timer, HANG_UP_GRACE_MS, 0);
@@ -79,7 +79,7 @@ static void on_written(uv_write_t *request, int status) {
     buffer_free(&pending->bytes);
     nav_free(pending);
     if (status) connection_close(c);
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
 static bool queue_write(connection *c, buffer *bytes, size_t sent) {
@@ -121,7 +121,7 @@ void connection_send(connection *c, buffer *body) {
 static void deliver(session *s, call *finished) {
     connection *c = CONTAINER_OF(s, connection, session);
     c->protocol->answer(c, finished);
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
 static bool can_send(const connection *c, size_t held_back) {
@@ -140,7 +140,7 @@ static bool can_push(session *s, const call *open) {
 static void push(session *s, call *open, const message *event) {
     connection *c = CONTAINER_OF(s, connection, session);
     c->protocol->push(c, open, event);
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
 // Reading
@@ -164,7 +164,7 @@ static void make_room(connection *c, buffer *bytes, size_t size) {
 // is really sending one, room is made for all of it, or else it is kept in parts.
 void connection_gather(connection *c, text piece, size_t total) {
     buffer *bytes = &c->incoming->received;
-    if (!total && bytes->size >= LARGEST_GROWN && !bytes->failed) call_set_aside(c->incoming);
+    if (!total && bytes->size >= LARGEST_GROWN && !bytes->failed) call_store_body_part(c->incoming);
     bool needs_all = bytes->size > LARGEST_COPIED && total > bytes->capacity;
     make_room(c, bytes, needs_all ? total - bytes->size : piece.size);
     buffer_append(bytes, piece.data, piece.size);
@@ -227,7 +227,7 @@ static void on_peer_end(connection *c) {
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
     connection *c = stream->data;
-    connection_touch(c);
+    connection_schedule_update(c);
     if (size == UV_EOF) on_peer_end(c);
     if (size < 0 && size != UV_EOF) connection_close(c);
     if (size <= 0) return;
@@ -244,7 +244,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
 static void on_shut_down(uv_shutdown_t *request, int status) {
     connection *c = request->handle->data;
     c->is_flushed = true;
-    connection_touch(c);
+    connection_schedule_update(c);
     if (status || c->server->is_stopping)
         connection_close(c);
     else if (!c->is_closed)
@@ -269,17 +269,17 @@ static void wind_down(connection *c) {
     if (uv_shutdown(&c->shutdown, &c->socket.stream, on_shut_down) != 0) connection_close(c);
 }
 
-void connection_settle(connection *c) {
+void connection_update(connection *c) {
     if (c->is_ending && c->session.listeners) end_listeners(c);
     flush(c, &c->output);
     events_catch_up(&c->session);
     if (session_resume(&c->session)) {
-        connection_touch(c);
+        connection_schedule_update(c);
         return;
     }
     if (c->backlog.size && (c->is_ending || has_room(c))) {
         parse_backlog(c);
-        connection_touch(c);
+        connection_schedule_update(c);
         return;
     }
     if (c->is_ending) wind_down(c);

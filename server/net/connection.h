@@ -59,20 +59,20 @@ struct connection {
 bool connection_accept(server *s, uv_stream_t *from);
 
 // Parses, writes, pauses, resumes, closes or frees, as the connection's state now asks.
-void connection_settle(connection *c);
+void connection_update(connection *c);
 
 // Takes no more requests, and closes once those submitted are answered.
 void connection_end(connection *c);
 
 // Cancels every request, and closes soon whether or not the client reads the answers.
-void connection_cut(connection *c);
+void connection_abort(connection *c);
 
 // Closes without sending any more. Its reads are cancelled when it next settles, since this may be
 // running inside a delivery.
 void connection_close(connection *c);
 
 // Has it settled before the loop sleeps.
-void connection_touch(connection *c);
+void connection_schedule_update(connection *c);
 
 // For protocols.
 

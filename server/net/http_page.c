@@ -32,7 +32,7 @@ static void serve_file(call *c) {
 // It borrows GetOpenApi's messages: nothing in, and a typed file out.
 const method http_page_method = {"Inspector",
                                  "GET /",
-                                 NO_GRID,
+                                 NO_RESOURCE,
                                  .start = serve_file,
                                  .reply_file = "data",
                                  .is_public = true,

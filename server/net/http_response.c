@@ -104,7 +104,7 @@ void http_send_heartbeat(connection *c) {
     if (!((http_exchange *)oldest->envelope)->has_sent_head) return;
     buffer_append_string(&oldest->output, ":\n\n");
     send_events(c, oldest);
-    connection_touch(c);
+    connection_schedule_update(c);
 }
 
 void http_respond(connection *c) {

@@ -46,7 +46,7 @@ static void on_client(uv_stream_t *stream, int status) {
 static void end_turn(uv_prepare_t *handle) {
     server *s = CONTAINER_OF(handle, server, turn_end);
     for (list *link; (link = list_take(&s->unsettled));)
-        connection_settle(CONTAINER_OF(link, connection, unsettled_link));
+        connection_update(CONTAINER_OF(link, connection, unsettled_link));
 }
 
 bool server_start(server *s, service *backend, failure *error) {
@@ -83,7 +83,7 @@ void server_forget(server *s) {
 
 static void cut_connections(uv_timer_t *timer) {
     server *s = CONTAINER_OF(timer, server, timer);
-    LIST_EACH(link, &s->connections) connection_cut(CONTAINER_OF(link, connection, link));
+    LIST_EACH(link, &s->connections) connection_abort(CONTAINER_OF(link, connection, link));
 }
 
 void server_stop(server *s) {

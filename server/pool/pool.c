@@ -26,7 +26,7 @@ static job *find_runnable(const pool *p) {
     LIST_EACH(turn, &p->turns) {
         LIST_EACH(link, &CONTAINER_OF(turn, job_queue, link)->jobs) {
             job *j = CONTAINER_OF(link, job, link);
-            if (!j->is_rationed || p->free_rations) return j;
+            if (!j->is_throttled || p->free_rations) return j;
         }
     }
     return NULL;
@@ -42,7 +42,7 @@ static job *take_turn(pool *p) {
     list_remove(&j->queue->link);
     list_append(&p->turns, &j->queue->link);
     dequeue(j);
-    p->free_rations -= j->is_rationed;
+    p->free_rations -= j->is_throttled;
     return j;
 }
 
@@ -63,11 +63,11 @@ static void work(void *argument) {
     pool *p = argument;
     uv_mutex_lock(&p->lock);
     for (job *j; (j = take_turn(p));) {
-        bool reports = j->done != NULL, is_rationed = j->is_rationed;
+        bool reports = j->done != NULL, is_throttled = j->is_throttled;
         uv_mutex_unlock(&p->lock);
         bool is_finished = j->step(j);
         uv_mutex_lock(&p->lock);
-        if (is_rationed && p->free_rations++ == 0) uv_cond_signal(&p->has_work);
+        if (is_throttled && p->free_rations++ == 0) uv_cond_signal(&p->has_work);
         if (!is_finished)
             put_back(p, j);
         else if (reports)

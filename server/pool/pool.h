@@ -19,7 +19,7 @@ typedef struct job {
     bool (*step)(struct job *);
     // On the loop, exactly once, after the last slice. If it is NULL, that slice may free the job.
     void (*done)(struct job *);
-    bool is_rationed; // only so many such jobs have a worker at once
+    bool is_throttled; // only so many such jobs have a worker at once
     // The pool's own.
     list link;
     job_queue *queue;

@@ -89,7 +89,7 @@ void call_destroy(call *c) {
     size_t buffered = c->received.capacity + c->output.capacity;
     if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
         c->first_task.job = (job){.step = free_on_worker};
-        pool_submit(&s->pool, &s->world.chores, &c->first_task.job);
+        pool_submit(&s->pool, &s->world.free_jobs, &c->first_task.job);
     } else if (buffered > LARGEST_SPARE || s->spare_count >= MOST_SPARE_CALLS) {
         free_call(c);
     } else {
@@ -152,7 +152,8 @@ static void settle(call *c) {
     if (c->graph) unpin_graph(c);
     if (c->source) release_slot(c, c->source);
     c->source = NULL;
-    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_sealed) call_encode(c);
+    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_reply_encoded)
+        call_encode(c);
 }
 
 static bool lacks_memory(const call *c) {
@@ -164,12 +165,12 @@ static void run_stage(call *c) {
     c->next = NULL;
     c->phase = CALL_RUNNING;
     if (stage && !c->error.code) stage(c);
-    if (lacks_memory(c)) call_try_again(c);
+    if (lacks_memory(c)) call_retry(c);
     if (c->phase == CALL_RUNNING) c->retry = NULL;
     journal *j = c->service->journal;
     if (j && c->phase == CALL_RUNNING && !c->is_settled) j->finish(j, c);
     if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
-    if (lacks_memory(c)) call_try_again(c);
+    if (lacks_memory(c)) call_retry(c);
     if (c->phase == CALL_RUNNING) deliver(c);
 }
 
@@ -204,17 +205,17 @@ static void note_turn(call *c) {
 void call_begin(call *c) {
     if (c->slot) note_turn(c);
     c->retry = call_begin;
-    c->is_unsliced = c->method->access == CREATES && c->input.body.size > LARGEST_IN_A_SLICE;
+    c->is_unsliced = c->method->access == CREATES && c->input.body.size > MAX_SLICE_BYTES;
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
     if (c->slot && c->slot->graph) c->graph = nav_graph_retain(c->slot->graph);
     if (c->slot && !c->grid && !c->graph && c->method->access != CREATES &&
-        c->method->access != INSPECTS)
+        c->method->access != READS_IF_PRESENT)
         fail_unknown_name(c);
     else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
         fail_memory(&c->error);
     else if (is_allowed(c))
         c->method->start(c);
-    if (!method_writes(c->method)) call_release_grids(c);
+    if (!method_writes(c->method)) call_leave_resource_queues(c);
 }
 
 static void await_admission(call *c) {

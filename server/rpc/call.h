@@ -3,7 +3,7 @@
 //     bytes -> request -> its grid's queue -> stages -> reply -> bytes
 //
 // A handler is a chain of stages on the loop thread. A stage either names the next one, through
-// call_work, call_core, call_spread, call_wait or call_join, or returns without doing so, which
+// call_work, call_core, call_parallel, call_wait or call_join, or returns without doing so, which
 // finishes the call. Once a call has failed no more of its stages run, so a handler makes its
 // change in its last one. Stages never run inside each other.
 #pragma once
@@ -75,7 +75,7 @@ typedef enum encoding { ENCODING_NONE, ENCODING_JSON, ENCODING_PROTOBUF, ENCODIN
 enum { MAX_PATH_VARIABLES = 3 };
 
 // Work on more bytes than this cannot pass for one slice.
-enum { LARGEST_IN_A_SLICE = 128 << 10 };
+enum { MAX_SLICE_BYTES = 128 << 10 };
 
 typedef struct body_part {
     struct body_part *previous;
@@ -101,7 +101,7 @@ typedef struct ticket {
     bool has_turn;
 } ticket;
 
-enum { GRID_TICKET, SOURCE_TICKET, STAGE_TICKET, TICKET_COUNT };
+enum { RESOURCE_TICKET, SOURCE_TICKET, STAGE_TICKET, TICKET_COUNT };
 
 typedef enum call_phase {
     CALL_NEW,     // not yet submitted
@@ -148,7 +148,7 @@ struct call {
     uint64_t writes_seen; // its grid's writes_begun, when it began
     size_t promised;
     uint64_t submitted_at, queued_at, waited; // nanoseconds
-    bool is_admitted, has_used_workers, is_committed, is_sealed, is_settled;
+    bool is_admitted, has_used_workers, is_committed, is_reply_encoded, is_settled;
     atomic_bool is_stopped;
     list session_link, order_link, ready_link, deadline_link;
     uint64_t deadline;
@@ -185,7 +185,7 @@ call *call_create(session *s, size_t envelope_size);
 void call_destroy(call *c);
 
 // Moves call->received into call->input.parts, so that it need not grow by copying.
-void call_set_aside(call *c);
+void call_store_body_part(call *c);
 
 // The call will be delivered exactly once, perhaps before this returns. One that has already
 // failed needs no method. `timeout_ms` is 0 for no deadline.
@@ -224,7 +224,7 @@ void call_core(call *c, uint64_t effort, const core_task *core, call_stage *then
 
 // Runs `count` tasks side by side on the workers. They must draw on one supply of work, because if
 // the first finishes in its try on the loop, the others never start.
-void call_spread(call *c, size_t count, task_step *step, call_stage *then);
+void call_parallel(call *c, size_t count, task_step *step, call_stage *then);
 
 // Waits for the turn in a queue of the handler's own, and keeps it until call_leave or the end.
 void call_wait(call *c, list *queue, call_stage *then);
@@ -242,7 +242,7 @@ void call_resume(call *c);
 void call_commit(call *c);
 
 // Lets later requests on the grid go on, as a read does after its first stage.
-void call_release_grids(call *c);
+void call_leave_resource_queues(call *c);
 
 // Lets go of call->grid, for a call that lasts long and does not read it.
 void call_unpin(call *c);
@@ -273,7 +273,7 @@ bool task_accept(task *t, nav_result result);
 
 // Encodes the finished reply ahead of a change, so that the call cannot fail once that is made.
 // Returns false with task->error set.
-bool task_seal_reply(task *t);
+bool task_encode_reply(task *t);
 
 // Memory for `count` items from task->arena, or NULL with task->error set.
 void *task_allocate(task *t, size_t count, size_t size);

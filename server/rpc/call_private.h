@@ -35,7 +35,7 @@ void deadline_set(call *c, uint64_t timeout_ms);
 // relief.c
 
 // For a call that has just failed for memory.
-void call_try_again(call *c);
+void call_retry(call *c);
 
 // transcode.c
 

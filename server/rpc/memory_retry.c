@@ -27,7 +27,7 @@ void service_drop_caches(service *s) {
 static bool can_begin_again(const call *c) {
     if (c->children || c->is_committed) return false;
     if (!c->slot) return true;
-    if (method_writes(c->method)) return c->tickets[GRID_TICKET].queue != NULL;
+    if (method_writes(c->method)) return c->tickets[RESOURCE_TICKET].queue != NULL;
     return c->slot->writes_begun == c->writes_seen;
 }
 
@@ -41,14 +41,14 @@ static void undo_beginning(call *c) {
     c->state = NULL;
     c->cleanup = NULL;
     c->repeated = NULL;
-    c->builds_fields = c->is_sealed = false;
+    c->builds_fields = c->is_reply_encoded = false;
 }
 
 void call_retry_from(call *c, call_stage *stage) {
     c->retry = stage;
 }
 
-void call_try_again(call *c) {
+void call_retry(call *c) {
     call_stage *again = c->retry;
     if (c->has_retried || atomic_load(&c->is_stopped)) return;
     c->has_retried = true;

@@ -10,13 +10,13 @@ enum { MAX_METHODS = 96 };
 
 // What a method does to the grid that its request names.
 typedef enum method_access {
-    NO_GRID,  // names none
-    SURVEYS,  // names none, but looks at all, so it waits for its connection's earlier writes
-    READS,    // pins the current revision and lets later requests go on
-    LISTENS,  // as READS, but stays open for events, and does not keep the grid alive
-    INSPECTS, // as READS, and the grid need not exist
-    WRITES,   // later requests on the grid wait until it has finished
-    CREATES,  // as WRITES, and the grid need not exist
+    NO_RESOURCE, // names none
+    READS_ALL,   // names none, but looks at all, so it waits for its connection's earlier writes
+    READS,       // pins the current revision and lets later requests go on
+    LISTENS,     // as READS, but stays open for events, and does not keep the grid alive
+    READS_IF_PRESENT, // as READS, and the grid need not exist
+    WRITES,           // later requests on the grid wait until it has finished
+    CREATES,          // as WRITES, and the grid need not exist
 } method_access;
 
 typedef struct method {

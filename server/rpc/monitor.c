@@ -60,7 +60,7 @@ static bool is_slow(const call *c, uint64_t took) {
 
 void monitor_answer(const call *c) {
     monitor *m = &c->service->monitor;
-    method_tally *tally = &m->by_method[c->method ? c->method->number : 0];
+    method_stats *tally = &m->by_method[c->method ? c->method->number : 0];
     tally->outcomes[c->error.code]++;
     if (c->method && c->method->access == LISTENS) return;
     uint64_t took = uv_hrtime() - c->submitted_at;

@@ -15,13 +15,13 @@ typedef struct histogram {
     double seconds;
 } histogram;
 
-typedef struct method_tally {
+typedef struct method_stats {
     histogram durations;
     uint64_t outcomes[CODE_COUNT];
-} method_tally;
+} method_stats;
 
 typedef struct monitor {
-    method_tally by_method[MAX_METHODS + 1]; // by a method's number
+    method_stats by_method[MAX_METHODS + 1]; // by a method's number
     histogram grid_waits, worker_waits, loop_delays;
     uint64_t connections, timeouts, cache_drops;
 

@@ -45,7 +45,7 @@ static resource_slot *join_grid(call *c, size_t which, const char *field) {
         return NULL;
     }
     if (slot == c->slot) return slot;
-    ticket *parents = c->parent ? &c->parent->tickets[GRID_TICKET] : NULL;
+    ticket *parents = c->parent ? &c->parent->tickets[RESOURCE_TICKET] : NULL;
     bool takes_parents_place = parents && parents->queue == &slot->queue;
     join_queue(c, which, &slot->queue, takes_parents_place ? &parents->link : &slot->queue);
     return slot;
@@ -66,8 +66,8 @@ void call_admit(call *c) {
     if (j && m->source_field) j->before_copy(j, message_string(c->request, m->source_field));
     c->is_admitted = true;
     c->session->writes += method_writes(m);
-    if (m->access != NO_GRID && m->access != SURVEYS)
-        c->slot = join_grid(c, GRID_TICKET, m->is_on_graph ? "graph" : "grid");
+    if (m->access != NO_RESOURCE && m->access != READS_ALL)
+        c->slot = join_grid(c, RESOURCE_TICKET, m->is_on_graph ? "graph" : "grid");
     if (c->slot && c->submitted_at && m->access != LISTENS) count_in_queue(c);
     if (c->slot && m->source_field && *message_string(c->request, m->source_field))
         c->source = join_grid(c, SOURCE_TICKET, m->source_field);
@@ -101,7 +101,7 @@ static bool promise_reply(session *s, call *c) {
 void session_admit(session *s) {
     while (!list_is_empty(&s->unadmitted)) {
         call *c = CONTAINER_OF(s->unadmitted.next, call, order_link);
-        if (c->phase != CALL_DECODED || (c->method->access == SURVEYS && s->writes)) return;
+        if (c->phase != CALL_DECODED || (c->method->access == READS_ALL && s->writes)) return;
         if (!promise_reply(s, c)) return;
         list_remove(&c->order_link);
         call_admit(c);
@@ -116,13 +116,13 @@ bool session_resume(session *s) {
     return true;
 }
 
-void call_release_grids(call *c) {
-    leave_queue(&c->tickets[GRID_TICKET]);
+void call_leave_resource_queues(call *c) {
+    leave_queue(&c->tickets[RESOURCE_TICKET]);
     leave_queue(&c->tickets[SOURCE_TICKET]);
 }
 
 void call_withdraw(call *c) {
-    call_release_grids(c);
+    call_leave_resource_queues(c);
     call_leave(c);
     list_remove(&c->order_link);
     if (c->is_admitted) c->session->writes -= method_writes(c->method);

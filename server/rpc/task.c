@@ -107,7 +107,7 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->error.code = CODE_OK;
         t->state = NULL;
         t->job =
-            (job){.step = step_on_worker, .done = on_job_done, .is_rationed = c->builds_fields};
+            (job){.step = step_on_worker, .done = on_job_done, .is_throttled = c->builds_fields};
         t->pool = c->is_unsliced ? &c->service->unsliced_pool : &c->service->pool;
         t->step = step;
         t->search = NULL;
@@ -159,7 +159,7 @@ void call_core(call *c, uint64_t effort, const core_task *core, call_stage *then
     call_work(c, effort, step_core, then);
 }
 
-void call_spread(call *c, size_t count, task_step *step, call_stage *then) {
+void call_parallel(call *c, size_t count, task_step *step, call_stage *then) {
     task *tasks = arena_array(&c->arena, count, sizeof *tasks);
     if (!tasks) {
         fail_memory(&c->error);

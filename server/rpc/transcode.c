@@ -22,7 +22,7 @@ static message *decode_body(const decoder *d, const method *m, const call_input 
     return request;
 }
 
-void call_set_aside(call *c) {
+void call_store_body_part(call *c) {
     body_part *part = arena_allocate(&c->arena, sizeof *part + c->received.size);
     if (!part) {
         c->received.failed = true;
@@ -68,7 +68,7 @@ void call_decode(call *c, call_stage *then) {
     const call_input *input = &c->input;
     size_t size = input->query.size + (input->encoding == ENCODING_FILE ? 0 : input->body.size);
     if (size > LARGEST_DECODED_ON_LOOP || input->parts) {
-        c->is_unsliced = size > LARGEST_IN_A_SLICE || input->parts;
+        c->is_unsliced = size > MAX_SLICE_BYTES || input->parts;
         call_work(c, EFFORT_HIGH, decode_step, then);
         return;
     }
@@ -94,10 +94,10 @@ static bool encode_step(task *t, int64_t budget) {
     return true;
 }
 
-bool task_seal_reply(task *t) {
+bool task_encode_reply(task *t) {
     call *c = t->call;
     if (c->output_encoding != ENCODING_NONE) encode(c, &t->error);
-    c->is_sealed = true;
+    c->is_reply_encoded = true;
     return !t->error.code;
 }
 
@@ -113,7 +113,7 @@ void call_encode(call *c) {
     size_t size = arena_bytes(c);
     c->retry = call_encode;
     c->builds_fields = false;
-    c->is_unsliced = size > LARGEST_IN_A_SLICE;
+    c->is_unsliced = size > MAX_SLICE_BYTES;
     if (size > LARGEST_ENCODED_ON_LOOP)
         call_work(c, EFFORT_HIGH, encode_step, NULL);
     else

@@ -210,7 +210,7 @@ static bool keep_fields(call *c, exporting *e) {
     if (!(e->fields = arena_array(&c->arena, fields->count, sizeof *e->fields))) return false;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
         char *name = arena_string(&c->arena, text_of(item->name));
-        const nav_field *built = CONTAINER_OF(item, hosted_field, item)->built;
+        const nav_field *built = CONTAINER_OF(item, field_entry, item)->built;
         const nav_field *version = name ? nav_field_without_data(built, c->grid) : NULL;
         if (!version) return false;
         e->fields[e->field_count++] = (kept_field){name, version};

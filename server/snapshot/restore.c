@@ -3,14 +3,14 @@
 #include "codec/wire.h"
 #include "methods/crowd/crowds.h"
 #include "methods/field/field_use.h"
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 #include "methods/handlers.h"
 #include "snapshot/snapshot.h"
 
 enum { VERSION_FIELD = 2, CHECKSUM_FIELD, CONTENTS_FIELD };
 
 typedef struct restoring {
-    new_grid made;
+    grid_builder builder;
     const Navd__V1__SnapshotContents *contents;
     size_t fields_done;
     bool has_ops_done;
@@ -67,8 +67,9 @@ static bool read_contents(task *t, restoring *r) {
 
 static nav_result begin_ground(task *t, nav_search *search) {
     restoring *r = t->call->state;
-    return r->contents || read_contents(t, r) ? new_grid_begin_from(t, search, r->contents->grid)
-                                              : NAV_INVALID;
+    return r->contents || read_contents(t, r)
+               ? grid_builder_begin_from(t, search, r->contents->grid)
+               : NAV_INVALID;
 }
 
 static nav_result begin_ops(task *t, nav_search *search) {
@@ -77,18 +78,18 @@ static nav_result begin_ops(task *t, nav_search *search) {
     nav_edit edit = {.op_count = r->contents->n_ops,
                      .max_obstacles = limits->max_obstacles,
                      .max_targets = limits->max_targets};
-    if (!read_ops(r->made.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
+    if (!read_ops(r->builder.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
         return NAV_INVALID;
-    return nav_edit_begin(search, r->made.grid, &edit);
+    return nav_edit_begin(search, r->builder.grid, &edit);
 }
 
 // The edit is no part of the grid's history.
 static void take_edited(task *t, nav_search *search) {
     restoring *r = t->call->state;
-    nav_grid_release(r->made.grid);
-    r->made.grid =
-        nav_grid_clone(nav_edit_result(search)->grid, r->made.def.revision, r->made.def.epoch);
-    if (!r->made.grid) fail_memory(&t->error);
+    nav_grid_release(r->builder.grid);
+    r->builder.grid = nav_grid_clone(nav_edit_result(search)->grid, r->builder.def.revision,
+                                     r->builder.def.epoch);
+    if (!r->builder.grid) fail_memory(&t->error);
     r->has_ops_done = true;
 }
 
@@ -96,22 +97,22 @@ static nav_result begin_field(task *t, nav_search *search) {
     const restoring *r = t->call->state;
     const Navd__V1__PutFieldRequest *given = r->contents->fields[r->fields_done];
     nav_field_def def;
-    if (fields_find(&r->made.fields, given->field))
+    if (fields_find(&r->builder.fields, given->field))
         fail_invalid(&t->error, "field: \"%s\" is there twice", given->field);
     else if (check_name("field", given->field, &t->error) &&
              read_field_def(given, t->arena, &def, &t->error))
-        return (r->made.defers_fields ? nav_field_define_begin
-                                      : nav_field_begin)(search, r->made.grid, &def);
+        return (r->builder.defers_fields ? nav_field_define_begin
+                                         : nav_field_begin)(search, r->builder.grid, &def);
     return NAV_INVALID;
 }
 
 static void take_field(task *t, nav_search *search) {
     restoring *r = t->call->state;
     nav_field *built = nav_field_result(search);
-    hosted_field *added =
-        fields_add(&r->made.fields, r->contents->fields[r->fields_done++]->field, built);
+    field_entry *added =
+        fields_add(&r->builder.fields, r->contents->fields[r->fields_done++]->field, built);
     if (added)
-        added->is_inherited = added->is_evicted = r->made.defers_fields;
+        added->is_inherited = added->is_evicted = r->builder.defers_fields;
     else
         fail_memory(&t->error);
     nav_field_release(built);
@@ -119,13 +120,13 @@ static void take_field(task *t, nav_search *search) {
 
 static bool must_bake(const restoring *r) {
     return r->contents->grid && r->contents->grid->bake &&
-           nav_grid_bake_state(r->made.grid) == NAV_BAKE_NONE;
+           nav_grid_bake_state(r->builder.grid) == NAV_BAKE_NONE;
 }
 
 static const core_task *next_part(const restoring *r) {
-    static const core_task ground = {begin_ground, new_grid_take}, ops = {begin_ops, take_edited},
-                           field = {begin_field, take_field};
-    if (!r->made.grid) return &ground;
+    static const core_task ground = {begin_ground, grid_builder_take},
+                           ops = {begin_ops, take_edited}, field = {begin_field, take_field};
+    if (!r->builder.grid) return &ground;
     if (!r->has_ops_done && r->contents->n_ops) return &ops;
     return !must_bake(r) && r->fields_done < r->contents->n_fields ? &field : NULL;
 }
@@ -134,32 +135,33 @@ static bool restore_some(task *t, int64_t budget) {
     for (const core_task *part; !t->error.code && (part = next_part(t->call->state));)
         if (budget <= 0 || !task_advance(t, part, &budget)) return false;
     restoring *r = t->call->state;
-    if (!t->error.code && !must_bake(r) && load_trees(t, r->contents, &r->made.trees))
-        load_crowds(t, r->contents, r->made.grid, &r->made.crowds);
+    if (!t->error.code && !must_bake(r) && load_trees(t, r->contents, &r->builder.trees))
+        load_crowds(t, r->contents, r->builder.grid, &r->builder.crowds);
     if (t->error.code == CODE_INVALID_ARGUMENT) failure_prefix(&t->error, "data: ");
     return true;
 }
 
-new_grid *restore_start(call *c, const Navd__V1__SnapshotContents *contents, double ttl_seconds) {
-    restoring *r = new_grid_start(c, sizeof *r, ttl_seconds);
+grid_builder *restore_start(call *c, const Navd__V1__SnapshotContents *contents,
+                            double ttl_seconds) {
+    restoring *r = grid_builder_start(c, sizeof *r, ttl_seconds);
     if (!r) return NULL;
     r->contents = contents;
-    return &r->made;
+    return &r->builder;
 }
 
 static void bake_and_go_on(call *c) {
-    new_grid_bake(c, true, restore_run);
+    grid_builder_bake(c, true, restore_run);
 }
 
 // Restores take turns to bake, so that the rooms of one level find a bake to share. None waits for
 // a grid of twice its size.
 static void bake_or_install(call *c) {
     const restoring *r = c->state;
-    int size_class = 63 - __builtin_clzll(area_cells(grid_area(r->made.grid)));
+    int size_class = 63 - __builtin_clzll(area_cells(grid_area(r->builder.grid)));
     if (must_bake(r))
-        call_wait(c, &c->service->world.rebakes[size_class], bake_and_go_on);
+        call_wait(c, &c->service->world.bake_queues[size_class], bake_and_go_on);
     else
-        new_grid_install(c);
+        grid_builder_install(c);
 }
 
 void restore_run(call *c) {

@@ -4,7 +4,7 @@
 #include <navd/v1/snapshot.pb-c.h>
 #include <zlib.h>
 
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 
 #define SNAPSHOT_FORMAT "navd snapshot"
 enum { SNAPSHOT_VERSION = 1 };
@@ -16,5 +16,6 @@ static inline uint32_t snapshot_checksum(const void *contents, size_t size) {
 // RestoreGrid's first stage in two halves, for contents that are already decoded. Between them the
 // caller may change the revision and the epoch, and give a grid and fields to start from in place
 // of contents->grid. The first returns NULL after failing the call.
-new_grid *restore_start(call *c, const Navd__V1__SnapshotContents *contents, double ttl_seconds);
+grid_builder *restore_start(call *c, const Navd__V1__SnapshotContents *contents,
+                            double ttl_seconds);
 void restore_run(call *c);

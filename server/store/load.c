@@ -17,7 +17,7 @@ typedef struct loader {
     arena base_arena;
     const Navd__V1__SnapshotContents *base;
     const nav_grid *base_grid;
-    table base_fields;           // of hosted_field
+    table base_fields;           // of field_entry
     resource_slot *last_of_base; // the last grid that was made from it
     const nav_grid *bake_owner;  // a relative that has its bake already
     // The image in hand.
@@ -93,7 +93,7 @@ static bool run_on_name(loader *l, call_stage *start, failure *error) {
 
 static void start_base(call *c) {
     const loader *l = c->envelope;
-    new_grid *made = restore_start(c, l->base, 0);
+    grid_builder *made = restore_start(c, l->base, 0);
     if (!made) return;
     made->defers_fields = l->defers_fields;
     restore_run(c);
@@ -161,8 +161,8 @@ static bool use_base(loader *l, uint64_t id, failure *error) {
 
 // Grids
 
-static const hosted_field *same_field_in_base(const loader *l,
-                                              const Navd__V1__PutFieldRequest *wanted) {
+static const field_entry *same_field_in_base(const loader *l,
+                                             const Navd__V1__PutFieldRequest *wanted) {
     for (size_t i = 0; i < l->base->n_fields; i++) {
         const Navd__V1__PutFieldRequest *had = l->base->fields[i];
         if (strcmp(had->field, wanted->field) == 0 &&
@@ -176,8 +176,8 @@ static const hosted_field *same_field_in_base(const loader *l,
 static bool inherit_fields(loader *l, table *fields) {
     size_t left = 0;
     for (size_t i = 0; i < l->delta->n_fields; i++) {
-        const hosted_field *shared = same_field_in_base(l, l->delta->fields[i]);
-        hosted_field *copy = shared ? fields_add(fields, shared->name, shared->built) : NULL;
+        const field_entry *shared = same_field_in_base(l, l->delta->fields[i]);
+        field_entry *copy = shared ? fields_add(fields, shared->name, shared->built) : NULL;
         if (shared && !copy) return false;
         if (copy) {
             copy->is_inherited = true;
@@ -192,7 +192,7 @@ static bool inherit_fields(loader *l, table *fields) {
 
 static void start_grid(call *c) {
     loader *l = c->envelope;
-    new_grid *made = restore_start(c, l->delta, l->image->ttl_seconds);
+    grid_builder *made = restore_start(c, l->delta, l->image->ttl_seconds);
     if (!made) return;
     made->def.revision = l->delta->revision;
     made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
@@ -213,7 +213,7 @@ static bool make_grid(loader *l, failure *error) {
 static bool load_grid(loader *l, const entry *e, failure *error) {
     if (!run_step(l, make_grid, error)) return false;
     resource_slot *slot = entry_slot(l->store, e);
-    if (l->last_of_base) slot->has_relatives = l->last_of_base->has_relatives = true;
+    if (l->last_of_base) slot->shares_data = l->last_of_base->shares_data = true;
     l->last_of_base = slot;
     return true;
 }

@@ -185,14 +185,14 @@ static bool describe_slot(call *c, saving *v) {
     v->image.ttl_seconds = lease_seconds(c->slot->lease);
     e->has_saved_crowds |= entry_has_crowds(v->store, e);
     v->image.receipts = message_create_list(&c->arena, &navd__v1__store_image__receipt__descriptor,
-                                           book->by_id.count);
+                                            book->by_id.count);
     return (v->image.receipts && copy_receipts(&c->arena, &book->bare, &v->image) &&
             copy_receipts(&c->arena, &book->whole, &v->image)) ||
            fail_memory(&c->error);
 }
 
 static void start_saving(call *c) {
-    static const method exporting = {"Export", .access = INSPECTS, .start = export_grid,
+    static const method exporting = {"Export", .access = READS_IF_PRESENT, .start = export_grid,
                                      .reply_type = &navd__v1__export_grid_response__descriptor};
     saving *v = c->envelope;
     // This runs again if memory runs out.
@@ -207,9 +207,9 @@ static void start_saving(call *c) {
 
 bool save_entry(store *s, entry *e) {
     // They make no reply, so any type will do.
-    static const method save_grid = {"Save", .access = INSPECTS, .start = start_saving,
+    static const method save_grid = {"Save", .access = READS_IF_PRESENT, .start = start_saving,
                                      .reply_type = &navd__v1__delete_response__descriptor};
-    static const method save_graph = {"Save", .access = INSPECTS, .start = start_saving,
+    static const method save_graph = {"Save", .access = READS_IF_PRESENT, .start = start_saving,
                                       .is_on_graph = true,
                                       .reply_type = &navd__v1__delete_response__descriptor};
     call *c = call_create(&s->session, sizeof(saving));

@@ -13,7 +13,7 @@ static void drop_derived_data(resource_slot *slot) {
 
 void fields_drop_cells(table *fields, const nav_grid *grid) {
     for (table_item *item = NULL; (item = table_next(fields, item));) {
-        hosted_field *field = CONTAINER_OF(item, hosted_field, item);
+        field_entry *field = CONTAINER_OF(item, field_entry, item);
         const nav_field *hollow =
             field->users == 1 ? nav_field_without_data(field->built, grid) : NULL;
         if (!hollow) continue;
@@ -28,8 +28,8 @@ void world_drop_caches(world *w) {
         resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
         if (!slot->grid) continue;
         bool is_unused = w->is_offline || uv_now(w->loop) - slot->last_used > UNUSED_MS;
-        if (!slot->has_relatives || is_unused) fields_drop_cells(&slot->fields, slot->grid);
-        if (slot->has_relatives) continue;
+        if (!slot->shares_data || is_unused) fields_drop_cells(&slot->fields, slot->grid);
+        if (slot->shares_data) continue;
         // That made room for this copy, and the fields then let go of the old one.
         drop_derived_data(slot);
         fields_drop_cells(&slot->fields, slot->grid);

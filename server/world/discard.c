@@ -46,7 +46,7 @@ static void discard(world *w, bool is_large, garbage g) {
     }
     *chore = g;
     chore->job.step = release_on_worker;
-    pool_submit(w->pool, &w->chores, &chore->job);
+    pool_submit(w->pool, &w->free_jobs, &chore->job);
 }
 
 void world_discard_grid(world *w, const nav_grid *grid) {

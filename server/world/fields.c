@@ -2,20 +2,20 @@
 
 #include "world/world.h"
 
-hosted_field *fields_find(const table *fields, const char *name) {
+field_entry *fields_find(const table *fields, const char *name) {
     table_item *item = table_find(fields, name);
-    return item ? CONTAINER_OF(item, hosted_field, item) : NULL;
+    return item ? CONTAINER_OF(item, field_entry, item) : NULL;
 }
 
-hosted_field *fields_add(table *fields, const char *name, const nav_field *built) {
+field_entry *fields_add(table *fields, const char *name, const nav_field *built) {
     size_t size = strlen(name) + 1;
-    hosted_field *field =
+    field_entry *field =
         table_reserve(fields) ? nav_alloc(fields->memory, sizeof *field + size) : NULL;
     if (!field) return NULL;
-    *field = (hosted_field){.item.name = field->name,
-                            .users = 1,
-                            .built = nav_field_retain(built),
-                            .first_revision = nav_grid_definition(nav_field_grid(built))->revision};
+    *field = (field_entry){.item.name = field->name,
+                           .users = 1,
+                           .built = nav_field_retain(built),
+                           .first_revision = nav_grid_definition(nav_field_grid(built))->revision};
     memcpy(field->name, name, size);
     list_init(&field->queue);
     table_add(fields, &field->item);
@@ -23,15 +23,15 @@ hosted_field *fields_add(table *fields, const char *name, const nav_field *built
 }
 
 bool world_put_field(world *w, resource_slot *slot, const char *name, const nav_field *built) {
-    hosted_field *old = fields_find(&slot->fields, name);
-    hosted_field *field = fields_add(&slot->fields, name, built);
+    field_entry *old = fields_find(&slot->fields, name);
+    field_entry *field = fields_add(&slot->fields, name, built);
     if (!field) return false;
     if (old) world_remove_field(w, slot, old);
     if (slot->field_dropped_at == field->first_revision) field->first_revision++;
     return true;
 }
 
-void world_remove_field(world *w, resource_slot *slot, hosted_field *field) {
+void world_remove_field(world *w, resource_slot *slot, field_entry *field) {
     slot->field_dropped_at = nav_grid_definition(slot->grid)->revision;
     table_remove(&slot->fields, &field->item);
     world_release_field(w, field);
@@ -40,12 +40,12 @@ void world_remove_field(world *w, resource_slot *slot, hosted_field *field) {
 void world_clear_fields(world *w, table *fields) {
     for (table_item *item = table_next(fields, NULL), *next; item; item = next) {
         next = table_next(fields, item);
-        world_release_field(w, CONTAINER_OF(item, hosted_field, item));
+        world_release_field(w, CONTAINER_OF(item, field_entry, item));
     }
     table_free(fields);
 }
 
-void world_release_field(world *w, hosted_field *field) {
+void world_release_field(world *w, field_entry *field) {
     if (--field->users) return;
     world_discard_field(w, field->built);
     nav_free(field);
@@ -53,7 +53,7 @@ void world_release_field(world *w, hosted_field *field) {
 
 void world_release_version(world *w, const resource_slot *slot, const char *name,
                            const nav_field *version) {
-    const hosted_field *field = fields_find(&slot->fields, name);
+    const field_entry *field = fields_find(&slot->fields, name);
     if (field && field->built == version)
         nav_field_release(version);
     else

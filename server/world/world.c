@@ -6,8 +6,8 @@ void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
                 void (*expire)(world *, resource_slot *)) {
     *w = (world){.memory = memory, .loop = loop, .pool = workers, .expire = expire};
     w->slots.memory = memory;
-    job_queue_init(&w->chores);
-    for (size_t i = 0; i < COUNT_OF(w->rebakes); i++) list_init(&w->rebakes[i]);
+    job_queue_init(&w->free_jobs);
+    for (size_t i = 0; i < COUNT_OF(w->bake_queues); i++) list_init(&w->bake_queues[i]);
     if (uv_random(NULL, NULL, &w->last_epoch, sizeof w->last_epoch, 0, NULL) != 0)
         w->last_epoch = uv_hrtime();
 }

@@ -27,13 +27,13 @@ typedef struct resource_slot {
     size_t listener_count;
     size_t unanswered; // clients' requests, apart from listeners
     uint64_t writes_begun;
-    bool has_relatives; // a grid of this name has been a clone, or been cloned
+    bool shares_data;   // a grid of this name has been a clone, or been cloned
     uint64_t last_used; // by the loop's clock
 
     // These go when the grid is replaced or deleted.
     const nav_grid *grid;   // the current revision, or NULL
     const nav_graph *graph; // the same, in the slot of a graph
-    table fields;           // of hosted_field
+    table fields;           // of field_entry
     name_map crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched
@@ -43,7 +43,7 @@ typedef struct resource_slot {
 } resource_slot;
 
 // A named field. It is brought up to date when it is read, so an edit pays nothing for it.
-typedef struct hosted_field {
+typedef struct field_entry {
     table_item item;
     size_t users;           // its grid, and the calls that read it
     list queue;             // of readers' tickets, in order of revision; the first may update it
@@ -54,16 +54,16 @@ typedef struct hosted_field {
     bool is_evicted;    // `built` has had its cells dropped; it then counts as inherited too
     bool is_refreshing; // a background update is on its way
     char name[];
-} hosted_field;
+} field_entry;
 
 typedef struct world {
     nav_memory *memory;
     uv_loop_t *loop;
     pool *pool;
     void (*expire)(struct world *, resource_slot *); // must delete the grid, whose TTL has run out
-    job_queue chores; // freeing what is too large to free on the loop
+    job_queue free_jobs; // freeing what is too large to free on the loop
     // The tickets of restores that must bake, by the binary logarithm of their cells.
-    list rebakes[32];
+    list bake_queues[32];
     table slots;
     size_t grid_count, graph_count;
     uint64_t last_epoch;
@@ -121,19 +121,19 @@ void world_discard_watches(world *w, watch_set *watches);
 
 // fields.c
 
-hosted_field *fields_find(const table *fields, const char *name);
+field_entry *fields_find(const table *fields, const char *name);
 
 // Adds a field beside any of the same name, and retains `built`. Returns NULL when out of memory.
 // Any thread may fill a table that is not yet a grid's.
-hosted_field *fields_add(table *fields, const char *name, const nav_field *built);
+field_entry *fields_add(table *fields, const char *name, const nav_field *built);
 
 // Adds or replaces a field of the grid's current revision. When out of memory it changes nothing.
 bool world_put_field(world *w, resource_slot *slot, const char *name, const nav_field *built);
-void world_remove_field(world *w, resource_slot *slot, hosted_field *field);
+void world_remove_field(world *w, resource_slot *slot, field_entry *field);
 void world_clear_fields(world *w, table *fields);
 
 // Ends a use that began with `field->users++`.
-void world_release_field(world *w, hosted_field *field);
+void world_release_field(world *w, field_entry *field);
 
 // Releases a version of the field that has or had this name. It may be NULL.
 void world_release_version(world *w, const resource_slot *slot, const char *name,

@@ -77,7 +77,7 @@ static void field_builds_take_turns(rig *r) {
 static void a_large_body_needs_no_search_worker(rig *r) {
     squatter squatters[2];
     for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
-    static char padded[2 * LARGEST_IN_A_SLICE];
+    static char padded[2 * MAX_SLICE_BYTES];
     snprintf(padded, sizeof padded, "%*s", (int)sizeof padded - 1, "{}");
     finish(r, submit(r, "CheckHealth", padded));
     for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);

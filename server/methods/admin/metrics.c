@@ -39,21 +39,21 @@ static void write_histogram(buffer *out, const char *name, const char *label, co
     emit(out, "%s_count%s%s%s %" PRIu64 "\n", name, open, label, close, count);
 }
 
-typedef void tally_writer(buffer *, const char *name, const char *label, const method_tally *);
+typedef void tally_writer(buffer *, const char *name, const char *label, const method_stats *);
 
-static uint64_t request_count(const method_tally *tally) {
+static uint64_t request_count(const method_stats *tally) {
     uint64_t count = 0;
     for (size_t i = 0; i < CODE_COUNT; i++) count += tally->outcomes[i];
     return count;
 }
 
 static void write_requests(buffer *out, const char *name, const char *label,
-                           const method_tally *tally) {
+                           const method_stats *tally) {
     emit(out, "%s{%s} %" PRIu64 "\n", name, label, request_count(tally));
 }
 
 static void write_errors(buffer *out, const char *name, const char *label,
-                         const method_tally *tally) {
+                         const method_stats *tally) {
     for (code each = CODE_OK + 1; each < CODE_COUNT; each++)
         if (tally->outcomes[each])
             emit(out, "%s{%s,code=\"%s\"} %" PRIu64 "\n", name, label, code_name(each),
@@ -61,7 +61,7 @@ static void write_errors(buffer *out, const char *name, const char *label,
 }
 
 static void write_durations(buffer *out, const char *name, const char *label,
-                            const method_tally *tally) {
+                            const method_stats *tally) {
     if (request_count(tally)) write_histogram(out, name, label, &tally->durations);
 }
 

@@ -94,7 +94,7 @@ static bool lead(task *t, int64_t budget) {
         if (s->helpers) return true;
     }
     if (!write_crowd(t, &s->writer, budget)) return false;
-    if (!t->error.code) task_seal_reply(t);
+    if (!t->error.code) task_encode_reply(t);
     return true;
 }
 
@@ -103,7 +103,7 @@ static void go_on(call *c);
 static void spread_or_finish(call *c) {
     stepping *s = c->state;
     if (s->helpers)
-        call_spread(c, s->helpers, help, go_on);
+        call_parallel(c, s->helpers, help, go_on);
     else
         name_map_put(&c->service->world, &c->slot->crowds, s->writer.name, s->writer.crowd);
 }
@@ -132,7 +132,7 @@ static bool keep_fields(call *c, stepping *s) {
     s->versions = arena_array(&c->arena, fields->count, sizeof *s->versions);
     if (!s->fields || !s->versions) return false;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
-        const hosted_field *hosted = CONTAINER_OF(item, hosted_field, item);
+        const field_entry *hosted = CONTAINER_OF(item, field_entry, item);
         char *name = arena_string(&c->arena, text_of(item->name));
         if (!name) return false;
         s->versions[s->field_count] = nav_field_retain(hosted->built);

@@ -10,7 +10,7 @@ static void end_use(call *c) {
     world_release_field(&c->service->world, use->hosted);
 }
 
-static bool is_current(const call *c, const hosted_field *hosted) {
+static bool is_current(const call *c, const field_entry *hosted) {
     return !hosted->is_inherited &&
            revision_of(nav_field_grid(hosted->built)) == revision_of(c->grid);
 }
@@ -36,7 +36,7 @@ static void take_version(task *t, nav_search *search) {
 
 static void publish_update(call *c) {
     field_use *use = c->state;
-    hosted_field *hosted = use->hosted;
+    field_entry *hosted = use->hosted;
     world_discard_field(&c->service->world, hosted->built);
     hosted->built = nav_field_retain(use->version);
     if (hosted->is_inherited) hosted->first_revision = revision_of(c->grid);
@@ -57,13 +57,13 @@ static void update_if_stale(call *c) {
 
 static void start_refresh(call *c) {
     const char *name = ((Navd__V1__GetFieldRequest *)c->request)->field;
-    hosted_field *hosted = fields_find(&c->slot->fields, name);
+    field_entry *hosted = fields_find(&c->slot->fields, name);
     if (hosted) hosted->is_refreshing = false;
     with_field(c, name, false, NULL);
 }
 
 // Without memory for it, the next stale read tries again.
-static void request_refresh(const call *reader, hosted_field *hosted) {
+static void request_refresh(const call *reader, field_entry *hosted) {
     static const method refresh = {"Refresh", .access = READS, .start = start_refresh,
                                    .reply_type = &navd__v1__field__descriptor};
     if (hosted->is_refreshing || !list_is_empty(&hosted->queue)) return;
@@ -80,9 +80,9 @@ static void request_refresh(const call *reader, hosted_field *hosted) {
     call_submit(c, 0);
 }
 
-static hosted_field *find_field(call *c, const char *name) {
+static field_entry *find_field(call *c, const char *name) {
     if (!check_name("field", name, &c->error)) return NULL;
-    hosted_field *hosted = fields_find(&c->slot->fields, name);
+    field_entry *hosted = fields_find(&c->slot->fields, name);
     if (!hosted)
         fail(&c->error, CODE_NOT_FOUND, "the grid \"%s\" has no field named \"%s\"", c->slot->name,
              name);
@@ -90,7 +90,7 @@ static hosted_field *find_field(call *c, const char *name) {
 }
 
 void with_field(call *c, const char *name, bool allow_stale, call_stage *then) {
-    hosted_field *hosted = find_field(c, name);
+    field_entry *hosted = find_field(c, name);
     field_use *use = hosted ? call_state(c, sizeof *use, end_use) : NULL;
     if (!use) return;
     *use = (field_use){.hosted = hosted, .then = then};
@@ -104,7 +104,7 @@ void with_field(call *c, const char *name, bool allow_stale, call_stage *then) {
 }
 
 static void lend(call *c) {
-    CONTAINER_OF(c->request, field_loan, request)->version =
+    CONTAINER_OF(c->request, field_fetch, request)->version =
         nav_field_retain(((field_use *)c->state)->version);
 }
 
@@ -113,17 +113,17 @@ static void start_loan(call *c) {
     with_field(c, request->field, request->allow_stale, lend);
 }
 
-void field_loan_begin(call *c, field_loan *loan, char *name, bool allow_stale) {
+void field_fetch_begin(call *c, field_fetch *loan, char *name, bool allow_stale) {
     static const method lending = {"Lend", .access = READS, .start = start_loan,
                                    .reply_type = &navd__v1__field__descriptor};
-    *loan = (field_loan){.request = NAVD__V1__GET_FIELD_REQUEST__INIT};
+    *loan = (field_fetch){.request = NAVD__V1__GET_FIELD_REQUEST__INIT};
     loan->request.grid = c->slot->name;
     loan->request.field = name;
     loan->request.allow_stale = allow_stale;
     loan->lender = call_spawn(c, &lending, &loan->request);
 }
 
-void field_loan_end(call *c, field_loan *loan) {
+void field_fetch_end(call *c, field_fetch *loan) {
     world_release_version(&c->service->world, c->slot, loan->request.field, loan->version);
 }
 

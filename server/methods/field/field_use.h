@@ -5,7 +5,7 @@
 
 // The state of a call that reads one field.
 typedef struct field_use {
-    hosted_field *hosted;
+    field_entry *hosted;
     const nav_field *version;
     uint64_t first_revision; // the hosted field's, when the version was taken
     call_stage *then;
@@ -17,15 +17,15 @@ typedef struct field_use {
 void with_field(call *c, const char *name, bool allow_stale, call_stage *then);
 
 // A version that a sub-call gets, for a call that has other things to wait for or needs several.
-typedef struct field_loan {
+typedef struct field_fetch {
     Navd__V1__GetFieldRequest request;
     call *lender;
     const nav_field *version; // after call_join, unless the lender failed
-} field_loan;
+} field_fetch;
 
-// For a first stage. call_join must follow, and field_loan_end in the call's cleanup.
-void field_loan_begin(call *c, field_loan *loan, char *name, bool allow_stale);
-void field_loan_end(call *c, field_loan *loan);
+// For a first stage. call_join must follow, and field_fetch_end in the call's cleanup.
+void field_fetch_begin(call *c, field_fetch *loan, char *name, bool allow_stale);
+void field_fetch_end(call *c, field_fetch *loan);
 
 bool read_field_def(const Navd__V1__PutFieldRequest *given, arena *a, nav_field_def *def,
                     failure *error);

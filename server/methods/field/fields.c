@@ -177,7 +177,7 @@ void list_fields(call *c) {
     for (const table_item *item = NULL; reply->fields && (item = table_next(fields, item));) {
         char *name = arena_string(&c->arena, text_of(item->name));
         if (!name) break;
-        describe_field(c, name, CONTAINER_OF(item, hosted_field, item)->built,
+        describe_field(c, name, CONTAINER_OF(item, field_entry, item)->built,
                        reply->fields[reply->n_fields++]);
     }
     if (reply->fields && reply->n_fields == fields->count)
@@ -189,7 +189,7 @@ void list_fields(call *c) {
 void delete_field(call *c) {
     const char *name = ((Navd__V1__DeleteFieldRequest *)c->request)->field;
     if (!check_name("field", name, &c->error)) return;
-    hosted_field *field = fields_find(&c->slot->fields, name);
+    field_entry *field = fields_find(&c->slot->fields, name);
     ((Navd__V1__DeleteResponse *)c->reply)->deleted = field != NULL;
     if (field) world_remove_field(&c->service->world, c->slot, field);
 }

@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 #include "methods/handlers.h"
 #include "rpc/idempotency.h"
 
-// A revision that is made aside.
+// A revision that is builder aside.
 typedef struct new_graph {
     nav_graph_def def;
     nav_graph *graph;
@@ -31,18 +31,18 @@ static nav_edge read_edge(const Navd__V1__Edge *given) {
 
 static void take_graph(task *t, nav_search *search) {
     const settings *limits = t->call->service->settings;
-    new_graph *made = t->call->state;
-    made->graph = nav_graph_result(search);
-    nav_graph_stats stats = nav_graph_statistics(made->graph);
+    new_graph *builder = t->call->state;
+    builder->graph = nav_graph_result(search);
+    nav_graph_stats stats = nav_graph_statistics(builder->graph);
     if (check_limit("nodes", stats.nodes, limits->max_nodes, "--max-nodes", &t->error))
         check_limit("edges", stats.edges, limits->max_edges, "--max-edges", &t->error);
 }
 
 static void drop_new_graph(call *c) {
-    new_graph *made = c->state;
-    world_discard_graph(&c->service->world, made->graph);
-    lease_destroy(made->lease);
-    cached_reply_destroy(made->cached_reply);
+    new_graph *builder = c->state;
+    world_discard_graph(&c->service->world, builder->graph);
+    lease_destroy(builder->lease);
+    cached_reply_destroy(builder->cached_reply);
 }
 
 static bool describe_graph(call *c, const resource_slot *slot, const nav_graph *graph,
@@ -87,21 +87,23 @@ static bool has_room_for_graph(call *c) {
 }
 
 static void install_graph(call *c) {
-    new_graph *made = c->state;
-    if (!has_room_for_graph(c) || !describe_graph(c, c->slot, made->graph, made->lease, c->reply))
+    new_graph *builder = c->state;
+    if (!has_room_for_graph(c) ||
+        !describe_graph(c, c->slot, builder->graph, builder->lease, c->reply))
         return;
-    world_replace_graph(&c->service->world, c->slot, made->graph);
-    if (made->lease) lease_start(made->lease, c->slot);
-    *made = (new_graph){0};
+    world_replace_graph(&c->service->world, c->slot, builder->graph);
+    if (builder->lease) lease_start(builder->lease, c->slot);
+    *builder = (new_graph){0};
 }
 
 void put_graph_at(call *c, uint64_t revision, uint64_t epoch) {
     static const core_task build = {begin_graph, take_graph};
     const Navd__V1__PutGraphRequest *request = c->request;
-    new_graph *made = has_room_for_graph(c) ? call_state(c, sizeof *made, drop_new_graph) : NULL;
-    if (!made || !make_lease(c, request->ttl_seconds, &made->lease)) return;
-    made->def.revision = revision;
-    made->def.epoch = epoch;
+    new_graph *builder =
+        has_room_for_graph(c) ? call_state(c, sizeof *builder, drop_new_graph) : NULL;
+    if (!builder || !make_lease(c, request->ttl_seconds, &builder->lease)) return;
+    builder->def.revision = revision;
+    builder->def.epoch = epoch;
     call_core(c, 0, &build, install_graph);
 }
 
@@ -151,28 +153,28 @@ static nav_result begin_edit(task *t, nav_search *search) {
 }
 
 static void commit(call *c) {
-    new_graph *made = c->state;
+    new_graph *builder = c->state;
     Navd__V1__EditGraphResponse *reply = c->reply;
     bool is_dry = ((Navd__V1__EditGraphRequest *)c->request)->dry_run;
     reply->accepted = true;
-    reply->revision = nav_graph_statistics(is_dry ? c->graph : made->graph).revision;
+    reply->revision = nav_graph_statistics(is_dry ? c->graph : builder->graph).revision;
     if (is_dry) return;
-    if (!idempotency_record(c, made->cached_reply)) {
+    if (!idempotency_record(c, builder->cached_reply)) {
         fail_memory(&c->error);
         return;
     }
-    idempotency_keep(c, &made->cached_reply);
+    idempotency_keep(c, &builder->cached_reply);
     nav_graph_release(c->slot->graph);
-    c->slot->graph = made->graph;
-    made->graph = NULL;
+    c->slot->graph = builder->graph;
+    builder->graph = NULL;
 }
 
 void edit_graph(call *c) {
     static const core_task apply = {begin_edit, take_graph};
     const Navd__V1__EditGraphRequest *request = c->request;
     uint64_t revision = nav_graph_statistics(c->graph).revision;
-    new_graph *made = call_state(c, sizeof *made, drop_new_graph);
-    if (!made || !idempotency_begin(c, request->request_id, &made->cached_reply)) return;
+    new_graph *builder = call_state(c, sizeof *builder, drop_new_graph);
+    if (!builder || !idempotency_begin(c, request->request_id, &builder->cached_reply)) return;
     if (request->has_if_revision_case && request->if_revision != revision)
         fail(&c->error, CODE_ABORTED, "ifRevision: is %" PRIu64 ", but the graph is at %" PRIu64,
              request->if_revision, revision);
@@ -220,7 +222,7 @@ static bool add_contents(task *t, int64_t budget) {
     Navd__V1__Graph *reply = t->call->reply;
     reply->contents = describe_graph_contents(t->arena, t->call->graph);
     if (reply->contents)
-        task_seal_reply(t); // while the graph that it points into is pinned
+        task_encode_reply(t); // while the graph that it points into is pinned
     else
         fail_memory(&t->error);
     return true;

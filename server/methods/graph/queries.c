@@ -14,7 +14,7 @@ static uint64_t graph_revision(const task *t) {
 
 static bool encode(task *t, int64_t budget) {
     (void)budget;
-    task_seal_reply(t);
+    task_encode_reply(t);
     return true;
 }
 
@@ -110,7 +110,7 @@ static void read_nearest(task *t, nav_search *search) {
         return;
     }
     write_node(node, reply->node);
-    task_seal_reply(t);
+    task_encode_reply(t);
 }
 
 void find_nearest_node(call *c) {

@@ -72,7 +72,7 @@ static bool copy_options(const message *from, message *to) {
 // A field is drawn on its own profile, unless another is named.
 static char *profile_drawn(call *c) {
     const Navd__V1__DrawGridRequest *request = c->request;
-    const hosted_field *field = fields_find(&c->slot->fields, request->field);
+    const field_entry *field = fields_find(&c->slot->fields, request->field);
     char *own =
         field && !*request->profile
             ? arena_string(&c->arena, text_of(nav_field_definition(field->built)->body.profile))

@@ -36,7 +36,7 @@ static void finish_reply(task *t) {
     reply->accepted = state->next != NULL;
     reply->revision = revision_of(is_applied(c) ? state->next : c->grid);
     if (!idempotency_record(c, state->cached_reply)) fail_memory(&t->error);
-    if (!t->error.code) task_seal_reply(t);
+    if (!t->error.code) task_encode_reply(t);
 }
 
 static nav_result begin_edit(task *t, nav_search *search) {

@@ -1,7 +1,7 @@
 // Making, describing and deleting grids.
 #include <stdlib.h>
 
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 #include "methods/handlers.h"
 #include "rpc/events.h"
 
@@ -29,25 +29,25 @@ static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
 }
 
 // The clone shares each field's latest version, and repairs it when it is first read.
-static bool inherit(new_grid *made, const resource_slot *source) {
-    made->grid = nav_grid_clone(source->grid, made->def.revision, made->def.epoch);
+static bool inherit(grid_builder *builder, const resource_slot *source) {
+    builder->grid = nav_grid_clone(source->grid, builder->def.revision, builder->def.epoch);
     for (const table_item *item = NULL; (item = table_next(&source->fields, item));) {
-        hosted_field *copy =
-            fields_add(&made->fields, item->name, CONTAINER_OF(item, hosted_field, item)->built);
+        field_entry *copy =
+            fields_add(&builder->fields, item->name, CONTAINER_OF(item, field_entry, item)->built);
         if (!copy) return false;
         copy->is_inherited = true;
-        copy->is_evicted = CONTAINER_OF(item, hosted_field, item)->is_evicted;
+        copy->is_evicted = CONTAINER_OF(item, field_entry, item)->is_evicted;
     }
-    return made->grid && name_map_copy(&made->trees, &source->trees);
+    return builder->grid && name_map_copy(&builder->trees, &source->trees);
 }
 
 static void bake_and_install(call *c) {
-    new_grid_bake(c, ((Navd__V1__PutGridRequest *)c->request)->bake, new_grid_install);
+    grid_builder_bake(c, ((Navd__V1__PutGridRequest *)c->request)->bake, grid_builder_install);
 }
 
 static void clone_grid(call *c) {
     const char *other = clashes_with_clone(c->request);
-    c->slot->has_relatives = c->source->has_relatives = true;
+    c->slot->shares_data = c->source->shares_data = true;
     if (other)
         fail_invalid(&c->error, "cloneOf and %s are both set; a clone takes that from its source",
                      other);
@@ -60,18 +60,18 @@ static void clone_grid(call *c) {
 }
 
 static nav_result begin_from_cells(task *t, nav_search *search) {
-    return new_grid_begin_from(t, search, t->call->request);
+    return grid_builder_begin_from(t, search, t->call->request);
 }
 
 void put_grid(call *c) {
-    static const core_task build = {begin_from_cells, new_grid_take};
+    static const core_task build = {begin_from_cells, grid_builder_take};
     const Navd__V1__PutGridRequest *request = c->request;
-    if (!new_grid_start(c, sizeof(new_grid), request->ttl_seconds)) return;
+    if (!grid_builder_start(c, sizeof(grid_builder), request->ttl_seconds)) return;
     if (c->source)
         clone_grid(c);
     else
-        new_grid_build(c, request->heightfield || request->mesh ? EFFORT_HIGH : 0, &build,
-                       bake_and_install);
+        grid_builder_build(c, request->heightfield || request->mesh ? EFFORT_HIGH : 0, &build,
+                           bake_and_install);
 }
 
 // The others

@@ -21,9 +21,9 @@ static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *m
 }
 
 static nav_result begin_from_heights(task *t, nav_search *search, const imported_map *map) {
-    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+    nav_grid_def *def = &((grid_builder *)t->call->state)->def;
     READ_RELIEF(&def->relief, (Navd__V1__ImportGridRequest *)t->call->request);
-    if (!new_grid_place(t, map->area)) return NAV_INVALID;
+    if (!grid_builder_set_area(t, map->area)) return NAV_INVALID;
     return nav_heightfield_begin(search, def, map->costs, map->heights);
 }
 
@@ -36,15 +36,15 @@ static nav_result begin_from_file(task *t, nav_search *search) {
     Navd__V1__Grid *reply = t->call->reply;
     reply->format = (char *)map.format;
     reply->rule = (char *)map.rule;
-    ((new_grid *)t->call->state)->def.cell_size =
+    ((grid_builder *)t->call->state)->def.cell_size =
         request->has_cell_size_case ? request->cell_size : map.cell_size;
     if (map.mesh) return begin_from_mesh(t, search, map.mesh);
     if (map.heights) return begin_from_heights(t, search, &map);
-    return new_grid_begin(t, search, map.area, map.costs);
+    return grid_builder_begin(t, search, map.area, map.costs);
 }
 
 static void install(call *c) {
-    new_grid_install(c);
+    grid_builder_install(c);
     Navd__V1__Grid *reply = c->reply;
     reply->walls = (uint64_t)reply->cols * reply->rows - reply->walkable;
     reply->has_format_case = NAVD__V1__GRID__HAS_FORMAT_FORMAT;
@@ -53,15 +53,15 @@ static void install(call *c) {
 }
 
 static void bake_and_install(call *c) {
-    new_grid_bake(c, ((Navd__V1__ImportGridRequest *)c->request)->bake, install);
+    grid_builder_bake(c, ((Navd__V1__ImportGridRequest *)c->request)->bake, install);
 }
 
 void import_grid(call *c) {
-    static const core_task build = {begin_from_file, new_grid_take};
+    static const core_task build = {begin_from_file, grid_builder_take};
     const Navd__V1__ImportGridRequest *request = c->request;
-    new_grid *made = new_grid_start(c, sizeof *made, request->ttl_seconds);
-    if (!made) return;
-    READ_RULES(&made->def, request);
+    grid_builder *builder = grid_builder_start(c, sizeof *builder, request->ttl_seconds);
+    if (!builder) return;
+    READ_RULES(&builder->def, request);
     c->is_unsliced = true;
-    new_grid_build(c, EFFORT_HIGH, &build, bake_and_install);
+    grid_builder_build(c, EFFORT_HIGH, &build, bake_and_install);
 }

@@ -66,20 +66,20 @@ static bool lay_out(const Navd__V1__PutGridRequest *given, const extent *e, nav_
 }
 
 static bool place_cells(task *t, const Navd__V1__PutGridRequest *given, const extent *e) {
-    new_grid *made = t->call->state;
+    grid_builder *builder = t->call->state;
     cell_source cells = {.cols = given->cols, .rows = given->rows};
-    nav_rect area = {.col = made->def.first_cell.col, .row = made->def.first_cell.row};
+    nav_rect area = {.col = builder->def.first_cell.col, .row = builder->def.first_cell.row};
     if (given->n_text || given->cost_bytes.len || given->cost_floats.len ||
         (given->heightfield && given->mesh))
         return fail_invalid(&t->error,
                             "text, costBytes, costFloats, heightfield and mesh: give at most one");
-    return lay_out(given, e, &made->def, &cells, &t->error) &&
+    return lay_out(given, e, &builder->def, &cells, &t->error) &&
            read_cells(cells, t->arena, &area, &(nav_costs){0}, &t->error) &&
-           new_grid_place(t, area);
+           grid_builder_set_area(t, area);
 }
 
-static size_t cell_count(const new_grid *made) {
-    return (size_t)made->def.cols * (size_t)made->def.rows;
+static size_t cell_count(const grid_builder *builder) {
+    return (size_t)builder->def.cols * (size_t)builder->def.rows;
 }
 
 // Heightfields
@@ -102,20 +102,20 @@ static nav_result blame(task *t, const char *field) {
 nav_result terrain_begin_heightfield(task *t, nav_search *search,
                                      const Navd__V1__PutGridRequest *given) {
     const Navd__V1__Heightfield *field = given->heightfield;
-    new_grid *made = t->call->state;
+    grid_builder *builder = t->call->state;
     extent e;
     const void *heights;
     nav_costs costs = {0};
     if (!read_extent(field->size, field->centre, field->bounds, &e, &t->error))
         return blame(t, "heightfield");
     if (!place_cells(t, given, &e)) return NAV_INVALID;
-    if (!read_heights(HEIGHTS_OF(field), cell_count(made), &heights, &t->error) ||
-        !read_walls(t, field->walls, cell_count(made), &costs))
+    if (!read_heights(HEIGHTS_OF(field), cell_count(builder), &heights, &t->error) ||
+        !read_walls(t, field->walls, cell_count(builder), &costs))
         return blame(t, "heightfield");
-    if (!heights && !(heights = arena_zeroed(t->arena, cell_count(made), sizeof(float))))
+    if (!heights && !(heights = arena_zeroed(t->arena, cell_count(builder), sizeof(float))))
         return NAV_NO_MEMORY;
-    READ_RELIEF(&made->def.relief, field);
-    return nav_heightfield_begin(search, &made->def, costs, heights);
+    READ_RELIEF(&builder->def.relief, field);
+    return nav_heightfield_begin(search, &builder->def, costs, heights);
 }
 
 // Meshes
@@ -153,7 +153,7 @@ static extent extent_of_mesh(const nav_mesh *mesh) {
 
 nav_result terrain_begin_mesh(task *t, nav_search *search, const Navd__V1__PutGridRequest *given) {
     const Navd__V1__Mesh *source = given->mesh;
-    new_grid *made = t->call->state;
+    grid_builder *builder = t->call->state;
     nav_mesh mesh;
     extent e;
     if (!read_mesh(source, &mesh, &t->error) ||
@@ -164,9 +164,9 @@ nav_result terrain_begin_mesh(task *t, nav_search *search, const Navd__V1__PutGr
     if (!place_cells(t, given, &e)) return NAV_INVALID;
     nav_mesh_rules rules = read_mesh_rules(source);
     // Just more than a diagonal step rises on the steepest floor, so that a box is an obstacle.
-    made->def.relief.max_step = 1.5 * made->def.cell_size * rules.max_face_slope;
-    READ_RELIEF(&made->def.relief, source);
-    made->cast_heights = task_allocate(t, cell_count(made), sizeof(float));
-    if (!made->cast_heights) return NAV_NO_MEMORY;
-    return nav_mesh_begin(search, &mesh, rules, &made->def, made->cast_heights);
+    builder->def.relief.max_step = 1.5 * builder->def.cell_size * rules.max_face_slope;
+    READ_RELIEF(&builder->def.relief, source);
+    builder->cast_heights = task_allocate(t, cell_count(builder), sizeof(float));
+    if (!builder->cast_heights) return NAV_NO_MEMORY;
+    return nav_mesh_begin(search, &mesh, rules, &builder->def, builder->cast_heights);
 }

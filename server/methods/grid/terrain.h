@@ -1,7 +1,7 @@
 // Grids with heights: from a heightfield, or cast from a mesh.
 #pragma once
 
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 
 // For a message with max_step, max_slope, slope_penalty and min_height.
 #define READ_RELIEF(relief, m)                                                                     \
@@ -10,7 +10,7 @@
      (relief)->max_slope = (m)->has_max_slope_case ? (m)->max_slope : (relief)->max_slope,         \
      (relief)->min_height = (m)->has_min_height_case ? (m)->min_height : (relief)->min_height)
 
-// As new_grid_begin_from, once the rules are read. A mesh needs new_grid_build.
+// As grid_builder_begin_from, once the rules are read. A mesh needs grid_builder_build.
 nav_result terrain_begin_heightfield(task *t, nav_search *search,
                                      const Navd__V1__PutGridRequest *given);
 nav_result terrain_begin_mesh(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);

@@ -12,7 +12,7 @@ enum { QUERY_OVERHEAD = 500, WATCH_COST = 2000 };
 
 typedef struct named_loan {
     table_item item;
-    field_loan loan;
+    field_fetch loan;
     struct named_loan *next;
 } named_loan;
 
@@ -105,7 +105,7 @@ static bool file_watches(task *t, int64_t budget) {
     path_set *set = t->call->state;
     if (check_limit("watches", watch_set_count_with(set->watch_set, set->watches, set->count),
                     t->call->service->settings->max_watches, "--max-watches", &t->error) &&
-        task_seal_reply(t) && !watch_set_put(set->watch_set, set->watches, set->count))
+        task_encode_reply(t) && !watch_set_put(set->watch_set, set->watches, set->count))
         fail_memory(&t->error);
     return true;
 }
@@ -132,7 +132,7 @@ static void search(call *c) {
     else if (set->count == 1)
         call_work(c, 0, step_queries, after_searches);
     else
-        call_spread(c, set->task_count, step_queries, after_searches);
+        call_parallel(c, set->task_count, step_queries, after_searches);
 }
 
 static void borrow_field(call *c, path_set *set, const Navd__V1__FindPathRequest *query) {
@@ -146,7 +146,7 @@ static void borrow_field(call *c, path_set *set, const Navd__V1__FindPathRequest
     table_add(&set->loans_by_name, &named->item);
     *set->last_loan = named;
     set->last_loan = &named->next;
-    field_loan_begin(c, &named->loan, query->field, query->allow_stale);
+    field_fetch_begin(c, &named->loan, query->field, query->allow_stale);
 }
 
 static void join_watchers(call *c, path_set *set) {
@@ -178,7 +178,7 @@ static void start_set(call *c, path_set *set) {
 
 static void end_set(call *c) {
     path_set *set = c->state;
-    for (named_loan *each = set->loans; each; each = each->next) field_loan_end(c, &each->loan);
+    for (named_loan *each = set->loans; each; each = each->next) field_fetch_end(c, &each->loan);
     table_free(&set->loans_by_name);
     for (size_t i = 0; set->watches && i < set->count; i++) watch_destroy(set->watches[i]);
     world_discard_watches(&c->service->world, set->watch_set);

@@ -4,26 +4,26 @@
 #include "rpc/call.h"
 
 // The state of a call that makes a grid, or the first member of that state.
-typedef struct new_grid {
+typedef struct grid_builder {
     nav_grid_def def; // starts with the defaults and the right revision and epoch
     nav_grid *grid;
-    table fields; // of hosted_field
+    table fields; // of field_entry
     name_map crowds, trees;
     lease *lease;
-    const core_task *part;     // that new_grid_build is running
+    const core_task *part;     // that grid_builder_build is running
     float *cast_heights;       // what a mesh is cast into
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;
     bool has_new_bake;
     bool defers_fields; // a restore leaves them to be built when they are first read
-} new_grid;
+} grid_builder;
 
-// For a first stage. Makes call->state `size` bytes that start with a new_grid, or fails the call
-// and returns NULL.
-void *new_grid_start(call *c, size_t size, double ttl_seconds);
+// For a first stage. Makes call->state `size` bytes that start with a grid_builder, or fails the
+// call and returns NULL.
+void *grid_builder_start(call *c, size_t size, double ttl_seconds);
 
 // For a request's ttlSeconds. It makes none for 0.
-bool make_lease(call *c, double seconds, lease **made);
+bool make_lease(call *c, double seconds, lease **builder);
 
 // For a request with origin, diagonal and radius.
 #define READ_RULES(def, m)                                                                         \
@@ -32,23 +32,24 @@ bool make_lease(call *c, double seconds, lease **made);
      (def)->radius = (m)->has_radius_case ? (m)->radius : 0)
 
 // The halves of a core_task that makes the cells.
-nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs);
-void new_grid_take(task *t, nav_search *search);
+nav_result grid_builder_begin(task *t, nav_search *search, nav_rect area, nav_costs costs);
+void grid_builder_take(task *t, nav_search *search);
 
-// Runs `first`, whose `read` is new_grid_take, and whatever else it takes to have the grid.
-void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then);
+// Runs `first`, whose `read` is grid_builder_take, and whatever else it takes to have the grid.
+void grid_builder_build(call *c, uint64_t effort, const core_task *first, call_stage *then);
 
 // Gives `def` its cells, if they are within the limit.
-bool new_grid_place(task *t, nav_rect area);
+bool grid_builder_set_area(task *t, nav_rect area);
 
-// As new_grid_begin, with the geometry, the rules and the cells of a request.
-nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given);
+// As grid_builder_begin, with the geometry, the rules and the cells of a request.
+nav_result grid_builder_begin_from(task *t, nav_search *search,
+                                   const Navd__V1__PutGridRequest *given);
 
 // Bakes the grid if that is wanted, and goes on with `then`.
-void new_grid_bake(call *c, bool is_wanted, call_stage *then);
+void grid_builder_bake(call *c, bool is_wanted, call_stage *then);
 
 // The last stage, whose reply is a Grid.
-void new_grid_install(call *c);
+void grid_builder_install(call *c);
 
 bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
                    Navd__V1__Grid *out);

@@ -1,4 +1,4 @@
-#include "methods/grid/new_grid.h"
+#include "methods/grid/builder.h"
 
 #include "convert/convert.h"
 #include "methods/grid/terrain.h"
@@ -53,18 +53,18 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     return true;
 }
 
-static void drop_peers(world *w, new_grid *made) {
-    while (made->peer_count) world_discard_grid(w, made->peers[--made->peer_count]);
+static void drop_peers(world *w, grid_builder *builder) {
+    while (builder->peer_count) world_discard_grid(w, builder->peers[--builder->peer_count]);
 }
 
-static void drop_new_grid(call *c) {
-    new_grid *made = c->state;
-    drop_peers(&c->service->world, made);
-    world_discard_grid(&c->service->world, made->grid);
-    world_clear_fields(&c->service->world, &made->fields);
-    name_map_clear(&c->service->world, &made->crowds);
-    name_map_clear(&c->service->world, &made->trees);
-    lease_destroy(made->lease);
+static void drop_builder(call *c) {
+    grid_builder *builder = c->state;
+    drop_peers(&c->service->world, builder);
+    world_discard_grid(&c->service->world, builder->grid);
+    world_clear_fields(&c->service->world, &builder->fields);
+    name_map_clear(&c->service->world, &builder->crowds);
+    name_map_clear(&c->service->world, &builder->trees);
+    lease_destroy(builder->lease);
 }
 
 // What a store brings back is counted at the end of its start.
@@ -75,29 +75,29 @@ static bool has_room_for_grid(call *c) {
                        &c->error);
 }
 
-bool make_lease(call *c, double seconds, lease **made) {
+bool make_lease(call *c, double seconds, lease **builder) {
     if (seconds < 0 || seconds > LONGEST_TTL)
         return fail_invalid(&c->error, "ttlSeconds: is %.15g, but must be from 0 to %.0f", seconds,
                             LONGEST_TTL);
-    return seconds == 0 || (*made = lease_create(&c->service->world, seconds)) ||
+    return seconds == 0 || (*builder = lease_create(&c->service->world, seconds)) ||
            fail_memory(&c->error);
 }
 
 // A replacement goes on with the old grid's history.
-void *new_grid_start(call *c, size_t size, double ttl_seconds) {
-    new_grid *made = has_room_for_grid(c) ? call_state(c, size, drop_new_grid) : NULL;
-    if (!made || !make_lease(c, ttl_seconds, &made->lease)) return NULL;
-    made->fields.memory = c->service->memory;
-    made->crowds = name_map_of(&crowd_kind, c->service->memory);
-    made->trees = name_map_of(&tree_kind, c->service->memory);
-    made->def = nav_grid_defaults();
-    if (c->grid) made->def.revision = revision_of(c->grid) + 1;
-    made->def.epoch = c->grid ? nav_grid_definition(c->grid)->epoch : call_new_epoch(c);
-    return made;
+void *grid_builder_start(call *c, size_t size, double ttl_seconds) {
+    grid_builder *builder = has_room_for_grid(c) ? call_state(c, size, drop_builder) : NULL;
+    if (!builder || !make_lease(c, ttl_seconds, &builder->lease)) return NULL;
+    builder->fields.memory = c->service->memory;
+    builder->crowds = name_map_of(&crowd_kind, c->service->memory);
+    builder->trees = name_map_of(&tree_kind, c->service->memory);
+    builder->def = nav_grid_defaults();
+    if (c->grid) builder->def.revision = revision_of(c->grid) + 1;
+    builder->def.epoch = c->grid ? nav_grid_definition(c->grid)->epoch : call_new_epoch(c);
+    return builder;
 }
 
-bool new_grid_place(task *t, nav_rect area) {
-    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+bool grid_builder_set_area(task *t, nav_rect area) {
+    nav_grid_def *def = &((grid_builder *)t->call->state)->def;
     def->first_cell = (nav_cell){area.col, area.row};
     def->cols = area.cols;
     def->rows = area.rows;
@@ -105,13 +105,14 @@ bool new_grid_place(task *t, nav_rect area) {
                        "--max-cells", &t->error);
 }
 
-nav_result new_grid_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
-    if (!new_grid_place(t, area)) return NAV_INVALID;
-    return nav_grid_begin(search, &((new_grid *)t->call->state)->def, costs);
+nav_result grid_builder_begin(task *t, nav_search *search, nav_rect area, nav_costs costs) {
+    if (!grid_builder_set_area(t, area)) return NAV_INVALID;
+    return nav_grid_begin(search, &((grid_builder *)t->call->state)->def, costs);
 }
 
-nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutGridRequest *given) {
-    nav_grid_def *def = &((new_grid *)t->call->state)->def;
+nav_result grid_builder_begin_from(task *t, nav_search *search,
+                                   const Navd__V1__PutGridRequest *given) {
+    nav_grid_def *def = &((grid_builder *)t->call->state)->def;
     READ_RULES(def, given);
     if (given->has_cell_size_case) def->cell_size = given->cell_size;
     if (given->first_cell)
@@ -121,47 +122,48 @@ nav_result new_grid_begin_from(task *t, nav_search *search, const Navd__V1__PutG
     nav_rect area = {.col = def->first_cell.col, .row = def->first_cell.row};
     nav_costs costs;
     if (!read_cells(CELL_SOURCE(given), t->arena, &area, &costs, &t->error)) return NAV_INVALID;
-    return new_grid_begin(t, search, area, costs);
+    return grid_builder_begin(t, search, area, costs);
 }
 
 static nav_result begin_from_cast(task *t, nav_search *search) {
-    const new_grid *made = t->call->state;
-    return nav_heightfield_begin(search, &made->def, (nav_costs){0}, made->cast_heights);
+    const grid_builder *builder = t->call->state;
+    return nav_heightfield_begin(search, &builder->def, (nav_costs){0}, builder->cast_heights);
 }
 
-void new_grid_take(task *t, nav_search *search) {
-    static const core_task from_cast = {begin_from_cast, new_grid_take};
-    new_grid *made = t->call->state;
-    if (made->cast_heights && made->part != &from_cast)
-        made->part = &from_cast;
+void grid_builder_take(task *t, nav_search *search) {
+    static const core_task from_cast = {begin_from_cast, grid_builder_take};
+    grid_builder *builder = t->call->state;
+    if (builder->cast_heights && builder->part != &from_cast)
+        builder->part = &from_cast;
     else
-        made->grid = nav_grid_result(search);
+        builder->grid = nav_grid_result(search);
 }
 
 static bool build_some(task *t, int64_t budget) {
-    const new_grid *made = t->call->state;
-    while (!made->grid && !t->error.code)
-        if (budget <= 0 || !task_advance(t, made->part, &budget)) return false;
+    const grid_builder *builder = t->call->state;
+    while (!builder->grid && !t->error.code)
+        if (budget <= 0 || !task_advance(t, builder->part, &budget)) return false;
     return true;
 }
 
-void new_grid_build(call *c, uint64_t effort, const core_task *first, call_stage *then) {
-    ((new_grid *)c->state)->part = first;
+void grid_builder_build(call *c, uint64_t effort, const core_task *first, call_stage *then) {
+    ((grid_builder *)c->state)->part = first;
     call_work(c, effort, build_some, then);
 }
 
-void new_grid_install(call *c) {
-    new_grid *made = c->state;
+void grid_builder_install(call *c) {
+    grid_builder *builder = c->state;
     resource_slot *slot = c->slot;
-    if (!has_room_for_grid(c) || !describe_grid(c, slot->name, made->grid, made->lease, c->reply))
+    if (!has_room_for_grid(c) ||
+        !describe_grid(c, slot->name, builder->grid, builder->lease, c->reply))
         return;
-    world_replace_grid(&c->service->world, slot, made->grid);
-    c->change.has_new_bake = made->has_new_bake;
-    slot->fields = made->fields;
-    slot->crowds = made->crowds;
-    slot->trees = made->trees;
-    if (made->lease) lease_start(made->lease, slot);
-    drop_peers(&c->service->world, made);
-    *made = (new_grid){0};
+    world_replace_grid(&c->service->world, slot, builder->grid);
+    c->change.has_new_bake = builder->has_new_bake;
+    slot->fields = builder->fields;
+    slot->crowds = builder->crowds;
+    slot->trees = builder->trees;
+    if (builder->lease) lease_start(builder->lease, slot);
+    drop_peers(&c->service->world, builder);
+    *builder = (grid_builder){0};
     events_report_replacement(slot);
 }
