@@ -17,6 +17,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     target_sources(nav PRIVATE sweep/neon.c)
 endif()
 
-# Tracking the variables of the one-lane kernels takes gcc long, and instrumenting them many minutes.
-# The sanitizers see the same source through the vector kernels.
-set_source_files_properties(sweep/scalar.c sweep/wide.c PROPERTIES COMPILE_OPTIONS "-g1;-fno-sanitize=all")
+# The one-lane kernels unroll into very long functions. Tracking their variables takes gcc long, and
+# instrumenting them many minutes, so the sanitizers get them without forced inlining.
+set_source_files_properties(sweep/scalar.c sweep/wide.c PROPERTIES COMPILE_OPTIONS -g1)
+if(NAVD_SANITIZE)
+    set_source_files_properties(sweep/scalar.c sweep/wide.c PROPERTIES
+                                COMPILE_DEFINITIONS "ALWAYS_INLINE=static inline")
+endif()

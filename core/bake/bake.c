@@ -3,50 +3,51 @@
 // distances, and each landmark then lies as far as it can from those before it.
 #include "nav/bake.h"
 
-#include "bake/pockets.h"
-#include "body/regions.h"
-#include "edit/draft.h"
+#include "analysis/regions.h"
+#include "bake/dead_ends.h"
+#include "draft/draft.h"
 #include "field/field.h"
 
-// A region that takes part, and its farthest cell so far.
+// A region that has landmarks, and how far its farthest cell is from those so far.
 typedef struct {
     uint32_t region; // 0 for an empty slot
     uint32_t number;
     int32_t distance;
-} land;
+} region_entry;
 
 typedef struct bake_task bake_task;
 typedef nav_result stage(nav_search *search, bake_task *task);
 
 struct bake_task {
     stage *next, *after_field;
-    size_t done;                     // of what the current stage goes through
-    int landmark;                    // that the field leads to; -1 for the first
-    ARRAY(const bake_table *) known; // retained; the last is being compared
-    draft terrain;
+    size_t done;                      // of what the current stage goes through
+    int landmark;                     // that the field leads to; -1 for the first
+    ARRAY(const bake_handle *) known; // retained; the last is being compared
+    grid_draft terrain;
     nav_search *builder; // of the fields
     nav_field *field;
-    bake_table *table;
+    landmark_table *table;
     bool is_borrowed;      // the table is of other terrain
     ARRAY(nav_cell) tiles; // an open cell of each that has one
-    land *lands;           // hashed by region
-    size_t land_slots, land_count;
+    region_entry *regions; // hashed by region
+    size_t region_slots, region_count;
     nav_goal *goals; // by land
-    pocket_finder pockets;
+    dead_end_finder dead_ends;
     nav_grid *baked;
 };
 
-static land *land_at(nav_search *search, const bake_task *task, nav_cell cell) {
-    uint32_t region = nav_region_at(&search->view, cell);
-    size_t slot = mix_bits(region) % task->land_slots;
-    while (task->lands[slot].region && task->lands[slot].region != region)
-        slot = (slot + 1) % task->land_slots;
-    return &task->lands[slot];
+static region_entry *region_entry_at(nav_search *search, const bake_task *task, nav_cell cell) {
+    uint32_t region = nav_region_at(search_view(search), cell);
+    size_t slot = mix_bits(region) % task->region_slots;
+    while (task->regions[slot].region && task->regions[slot].region != region)
+        slot = (slot + 1) % task->region_slots;
+    return &task->regions[slot];
 }
 
 // Until all are known, a tile's share of the table holds a plane for each landmark.
 static uint16_t *plane_of(const bake_task *task, nav_cell cell, int landmark) {
-    return (uint16_t *)(void *)bearings_at(task->table, tile_start(cell)) + landmark * TILE_CELLS;
+    return (uint16_t *)(void *)landmark_distances_at(task->table, tile_start(cell)) +
+           landmark * TILE_CELLS;
 }
 
 // `unreached` is for the cells that have no way to a goal.
@@ -98,34 +99,35 @@ static nav_result begin_field(nav_search *search, bake_task *task, stage *then) 
     task->field = NULL;
     task->after_field = then;
     task->next = build_field;
-    nav_field_def def = {task->goals, task->land_count, .body.has_radius = true};
-    return nav_landmark_field_begin(task->builder, search->view.grid, &def);
+    nav_field_def def = {task->goals, task->region_count, .body.has_radius = true};
+    return nav_landmark_field_begin(task->builder, search_view(search)->grid, &def);
 }
 
 // Obstacles may be cheaper than the terrain under them, and borrowed terrain may differ anywhere.
-static nav_result count_undercuts(nav_search *search, bake_task *task) {
-    surface *map = &task->baked->ground;
+static nav_result count_cheaper_cells(nav_search *search, bake_task *task) {
+    profile_map *map = &task->baked->default_map;
     while (task->done < box_area(map->chunks)) {
-        nav_cell chunk = box_cell(map->chunks, task->done++);
-        const site *own = site_at(map, chunk);
+        nav_cell chunk_pos = box_cell(map->chunks, task->done++);
+        const map_chunk *own = map_chunk_at(map, chunk_pos);
         bool may_differ = own->obstacles.lists || task->is_borrowed;
-        if (may_differ) map->undercuts += nav_count_undercuts(map, own, box_of_chunk(chunk));
+        if (may_differ)
+            map->cheaper_cell_count += nav_count_cheaper_cells(map, own, box_of_chunk(chunk_pos));
         if (spend(search, may_differ ? 10000 : 50)) return NAV_PENDING;
     }
     return go_on(task, NULL);
 }
 
 static nav_result attach_table(nav_search *search, bake_task *task) {
-    if (!(task->baked = nav_grid_copy(search->grid))) return NAV_NO_MEMORY;
-    surface *map = &task->baked->ground;
-    nav_surface_set_bake(map, task->table);
-    map->has_short_cut = task->is_borrowed && nav_has_short_cut(map);
-    return go_on(task, count_undercuts);
+    if (!(task->baked = nav_grid_copy(search_grid(search)))) return NAV_NO_MEMORY;
+    profile_map *map = &task->baked->default_map;
+    nav_map_set_bake(map, &task->table->handle);
+    map->has_cheaper_link = task->is_borrowed && nav_has_cheaper_link(map);
+    return go_on(task, count_cheaper_cells);
 }
 
-static nav_result fill_rims(nav_search *search, bake_task *task) {
+static nav_result fill_borders(nav_search *search, bake_task *task) {
     while (task->done < task->tiles.count) {
-        nav_table_fill_rim(task->table, task->tiles.items[task->done++]);
+        nav_table_fill_border(task->table, task->tiles.items[task->done++]);
         if (spend(search, 1500)) return NAV_PENDING;
     }
     return go_on(task, attach_table);
@@ -137,10 +139,11 @@ static nav_result interleave_planes(nav_search *search, bake_task *task) {
         void *share = plane_of(task, task->tiles.items[task->done++], 0);
         memcpy(planes, share, sizeof planes);
         for (int i = 0; i < TILE_CELLS; i++)
-            for (int k = 0; k < LANDMARKS; k++) ((bearings *)share)[i].to[k] = planes[k][i];
+            for (int k = 0; k < LANDMARKS; k++)
+                ((landmark_distances *)share)[i].to[k] = planes[k][i];
         if (spend(search, 3000)) return NAV_PENDING;
     }
-    return go_on(task, fill_rims);
+    return go_on(task, fill_borders);
 }
 
 // Offers the cell of a tile that is farthest from every landmark as the next one of its region.
@@ -156,7 +159,7 @@ static void offer_farthest(nav_search *search, bake_task *task, nav_cell cell) {
     while (plane[index] != most) index++;
     nav_cell first = tile_start(cell);
     cell = (nav_cell){first.col + index % TILE, first.row + index / TILE};
-    land *own = most ? land_at(search, task, cell) : NULL;
+    region_entry *own = most ? region_entry_at(search, task, cell) : NULL;
     if (!own || !own->region || most <= own->distance) return;
     own->distance = most;
     task->goals[own->number].at.cell = cell;
@@ -171,7 +174,7 @@ static nav_result read_field(nav_search *search, bake_task *task) {
         if (spend(search, 600)) return NAV_PENDING;
     }
     if (++task->landmark == LANDMARKS) return go_on(task, interleave_planes);
-    for (size_t i = 0; i < task->land_slots; i++) task->lands[i].distance = 0;
+    for (size_t i = 0; i < task->region_slots; i++) task->regions[i].distance = 0;
     return begin_field(search, task, read_field);
 }
 
@@ -190,14 +193,15 @@ static nav_result find_scale(nav_search *search, bake_task *task) {
     return go_on(task, read_field);
 }
 
-// Takes part with each region that holds the cell of some tile, which leaves out only specks.
-static nav_result find_lands(nav_search *search, bake_task *task) {
-    while (task->done < task->tiles.count && task->land_count < NAV_MAX_PLACES) {
+// Lists each region that holds the first open cell of some tile, which leaves out only tiny ones.
+static nav_result list_regions(nav_search *search, bake_task *task) {
+    while (task->done < task->tiles.count && task->region_count < NAV_MAX_PLACES) {
         nav_cell cell = task->tiles.items[task->done++];
-        land *own = land_at(search, task, cell);
+        region_entry *own = region_entry_at(search, task, cell);
         if (!own->region) {
-            *own = (land){nav_region_at(&search->view, cell), (uint32_t)task->land_count, 0};
-            task->goals[task->land_count++] = (nav_goal){.at = {.is_cell = true, .cell = cell}};
+            *own = (region_entry){nav_region_at(search_view(search), cell),
+                                  (uint32_t)task->region_count, 0};
+            task->goals[task->region_count++] = (nav_goal){.at = {.is_cell = true, .cell = cell}};
         }
         if (spend(search, 100)) return NAV_PENDING;
     }
@@ -205,21 +209,21 @@ static nav_result find_lands(nav_search *search, bake_task *task) {
     return begin_field(search, task, find_scale);
 }
 
-static nav_result find_pockets(nav_search *search, bake_task *task) {
-    if (task->table->pockets)
-        TRY(nav_pockets_step(search, &task->pockets, task->table, task->tiles.items,
-                             task->tiles.count));
-    return go_on(task, find_lands);
+static nav_result find_dead_ends(nav_search *search, bake_task *task) {
+    if (task->table->dead_ends)
+        TRY(nav_dead_ends_step(search, &task->dead_ends, task->table, task->tiles.items,
+                               task->tiles.count));
+    return go_on(task, list_regions);
 }
 
-// A speck that no walk reaches is in no pocket.
-static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
-    if (task->table->pockets)
-        memset(pocket_at(task->table, (nav_cell){square.col * TILE, square.row * TILE}), 0xff,
-               TILE_CELLS * sizeof(pocket));
+// A tiny region that the search for dead ends never enters has none.
+static void list_tile(nav_search *search, bake_task *task, nav_cell tile) {
+    if (task->table->dead_ends)
+        memset(dead_end_at(task->table, (nav_cell){tile.col * TILE, tile.row * TILE}), 0xff,
+               TILE_CELLS * sizeof(dead_end));
     for (int index = 0; index < TILE_CELLS; index++) {
-        nav_cell cell = {square.col * TILE + index % TILE, square.row * TILE + index / TILE};
-        if (!view_stands(&search->view, cell)) continue;
+        nav_cell cell = {tile.col * TILE + index % TILE, tile.row * TILE + index / TILE};
+        if (!view_stands(search_view(search), cell)) continue;
         ARRAY_PUSH(&search->scratch, &task->tiles, cell);
         return;
     }
@@ -227,26 +231,26 @@ static void list_tile(nav_search *search, bake_task *task, nav_cell square) {
 
 static nav_result list_tiles(nav_search *search, bake_task *task) {
     TRY(nav_regions_step(search));
-    const bake_table *table = task->table;
+    const landmark_table *table = task->table;
     while (task->done < box_area(table->tiles)) {
         if (table->numbers[task->done] != NO_TILE)
             list_tile(search, task, box_cell(table->tiles, task->done));
         task->done++;
         if (spend(search, 100)) return NAV_PENDING;
     }
-    task->land_slots = 2 * task->tiles.count + 1;
-    task->lands = arena_take_zeroed(&search->scratch, task->land_slots * sizeof(land));
+    task->region_slots = 2 * task->tiles.count + 1;
+    task->regions = arena_take_zeroed(&search->scratch, task->region_slots * sizeof(region_entry));
     task->goals = arena_take(&search->scratch,
                              MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
-    return go_on(task, task->tiles.count ? find_pockets : attach_table);
+    return go_on(task, task->tiles.count ? find_dead_ends : attach_table);
 }
 
-static nav_result lift_obstacles(nav_search *search, bake_task *task) {
+static nav_result remove_obstacles(nav_search *search, bake_task *task) {
     TRY(nav_draft_step(search, &task->terrain));
     nav_grid *terrain = task->terrain.grid;
-    nav_surface_set_bake(&terrain->ground, NULL);
-    body point = nav_body_create(terrain, 0, 0);
-    nav_view_open(&search->view, terrain, &point);
+    nav_map_set_bake(&terrain->default_map, NULL);
+    grid_body point = nav_body_create(terrain, 0, 0);
+    nav_view_open(search_view(search), terrain, &point);
     task->table = nav_table_create(terrain);
     task->builder = nav_search_create(search->memory, search->simd);
     return task->table && task->builder ? go_on(task, list_tiles) : NAV_NO_MEMORY;
@@ -254,26 +258,26 @@ static nav_result lift_obstacles(nav_search *search, bake_task *task) {
 
 static nav_result look_for_table(nav_search *search, bake_task *task) {
     static const nav_op clear = {.kind = NAV_OP_CLEAR_OBSTACLES};
-    const nav_grid *grid = search->grid;
+    const nav_grid *grid = search_grid(search);
     while (task->known.count) {
-        const bake_table *table = task->known.items[task->known.count - 1];
-        if (task->done == box_area(grid->ground.chunks)) {
-            task->table = retain(table);
+        const bake_handle *bake = task->known.items[task->known.count - 1];
+        if (task->done == box_area(grid->default_map.chunks)) {
+            task->table = retain(bake);
             return go_on(task, attach_table);
         }
-        bool fits = (task->done || nav_table_fits_rules(table, grid)) &&
-                    nav_table_fits_chunk(table, grid, box_cell(grid->ground.chunks, task->done));
+        bool fits = (task->done || nav_bake_fits_rules(bake, grid)) &&
+                    nav_bake_fits_chunk(bake, grid, box_cell(grid->default_map.chunks, task->done));
         task->done = fits ? task->done + 1 : 0;
         if (!fits) release(task->known.items[--task->known.count]);
         if (spend(search, 3000)) return NAV_PENDING;
     }
     TRY(nav_draft_begin(search, &task->terrain, grid, &clear, 1));
-    return go_on(task, lift_obstacles);
+    return go_on(task, remove_obstacles);
 }
 
 static nav_result step(nav_search *search, void *state) {
     bake_task *task = state;
-    while (task->next && !search->starved) TRY(task->next(search, task));
+    while (task->next && !search->out_of_memory) TRY(task->next(search, task));
     return NAV_OK;
 }
 
@@ -294,8 +298,8 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_grid
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
     for (size_t i = 0; i <= peer_count; i++) {
-        const bake_table *table = (i < peer_count ? peers[i] : grid)->ground.bake;
-        if (table && ARRAY_PUSH(&search->scratch, &task->known, table)) retain(table);
+        const bake_handle *bake = (i < peer_count ? peers[i] : grid)->default_map.bake;
+        if (bake && ARRAY_PUSH(&search->scratch, &task->known, bake)) retain(bake);
     }
     return go_on(task, look_for_table);
 }
@@ -308,12 +312,12 @@ nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_gr
 static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const nav_grid *baked) {
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
-    if (!baked->ground.bake) return nav_fail(search, NAV_INVALID, "baked: has no bake");
+    if (!baked->default_map.bake) return nav_fail(search, NAV_INVALID, "baked: has no bake");
     if (grid->def.cols != baked->def.cols || grid->def.rows != baked->def.rows ||
-        grid->ground.has_relief != baked->ground.has_relief ||
-        grid->ground.climb_cost != baked->ground.climb_cost)
+        grid->default_map.has_relief != baked->default_map.has_relief ||
+        grid->default_map.climb_cost != baked->default_map.climb_cost)
         return nav_fail(search, NAV_INVALID, "baked: has another size or slope penalty");
-    task->table = retain(baked->ground.bake);
+    task->table = retain(baked->default_map.bake);
     task->is_borrowed = true;
     return go_on(task, attach_table);
 }

@@ -30,7 +30,7 @@ void *nav_arena_grow(arena *pool, size_t size) {
     if (!*link || (*link)->size <= size) {
         arena_block *block = create_block(pool, size);
         if (!block) {
-            *pool->starved = true;
+            *pool->out_of_memory = true;
             return NULL;
         }
         block->next = *link;

@@ -10,7 +10,7 @@ typedef struct arena_block arena_block;
 
 typedef struct {
     nav_memory *memory;
-    bool *starved; // set when an allocation fails, so that inner loops need not report it
+    bool *out_of_memory; // set when an allocation fails, so that inner loops need not report it
     arena_block *first, *current;
     uintptr_t next, end;
     size_t held; // bytes in all blocks

@@ -5,7 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef ALWAYS_INLINE // the build relaxes it where inlining would take the sanitizers minutes
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 // These evaluate each argument once, and may be nested.

@@ -92,8 +92,8 @@ static inline box box_of_cell(nav_cell cell) {
     return (box){cell.col, cell.row, cell.col + 1, cell.row + 1};
 }
 
-static inline box box_of_chunk(nav_cell chunk) {
-    int32_t x = chunk.col * CHUNK, y = chunk.row * CHUNK;
+static inline box box_of_chunk(nav_cell chunk_pos) {
+    int32_t x = chunk_pos.col * CHUNK, y = chunk_pos.row * CHUNK;
     return (box){x, y, x + CHUNK, y + CHUNK};
 }
 

@@ -71,7 +71,8 @@ bool nav_registry_put(nav_memory *memory, registry *set, const char *id, const v
     set->root = buckets.root;
     if (!own) return false;
     const record *old = swap_entry(own, id, entry);
-    set->count = set->count + (entry != NULL) - (old != NULL);
+    if (entry) set->count++;
+    if (old) set->count--;
     release(old);
     if (own->count) return true;
     release(own);

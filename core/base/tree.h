@@ -8,21 +8,10 @@
 
 enum { TREE_FANOUT = 16 };
 
-// Totals over the cells below a node, for the trees that hold a grid.
-typedef struct {
-    uint32_t walkable;
-    uint32_t corners;         // convex wall corners, which measure clutter
-    uint32_t squares;         // of 2x2 open cells, which measure room
-    float min_cost, max_cost; // INFINITY and 0 if nothing is open
-    float max_climb;          // between neighbours that no cliff parts
-    bool fenced, one_way;     // some side of a cell is shut; and is not from its other cell
-    size_t bytes;
-} census;
-
 typedef struct {
     counted head;
-    census census;
-    bool written; // since `census` was taken
+    uint64_t summary[5]; // what the tree's owner keeps about the leaves below
+    bool written;        // a leaf below was written since the owner set `summary`
     void *children[TREE_FANOUT];
 } tree_node;
 

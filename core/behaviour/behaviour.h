@@ -9,7 +9,7 @@ enum { NO_OP = NAV_MAX_NODES };
 // A node in depth-first order: its children follow it, and each ends where the next begins.
 typedef struct {
     uint8_t kind;
-    uint8_t slot;           // of its key's value, or for an emit, its bit in `mind.emitted`
+    uint8_t slot;           // of its key's value, or for an emit, its bit in `tree_state.emitted`
     uint8_t x_slot, y_slot; // of the values that its target reads
     uint16_t end;
     const nav_node *node;
@@ -37,10 +37,10 @@ typedef struct {
     uint64_t emitted; // in the last tick
     uint64_t lost[NAV_MAX_NODES / 64]; // a bit for each op whose walk found no path
     double values[];
-} mind;
+} tree_state;
 
-static inline size_t mind_size(const nav_behaviour *behaviour) {
-    return behaviour ? sizeof(mind) + behaviour->key_count * sizeof(double) : 0;
+static inline size_t tree_state_size(const nav_behaviour *behaviour) {
+    return behaviour ? sizeof(tree_state) + behaviour->key_count * sizeof(double) : 0;
 }
 
 // Checks that exactly one of the two is given.

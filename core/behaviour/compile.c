@@ -1,6 +1,6 @@
 // Checks a tree's nodes, copies them into one block, and lays them out in depth-first order.
+#include "base/input.h"
 #include "behaviour/behaviour.h"
-#include "search/input.h"
 
 #include <float.h>
 

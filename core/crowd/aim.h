@@ -5,7 +5,7 @@
 
 // Brings the aim of an agent with an order up to date. It may find that the agent has lost its way
 // or found it again, or needs a new path.
-void nav_take_aim(worker *hand, agent *self);
+void nav_take_aim(step_worker *worker, agent *self);
 
 // The field that an agent follows, or NULL.
 static inline const nav_field *field_of(const nav_crowd *crowd, const agent *self) {
@@ -13,8 +13,8 @@ static inline const nav_field *field_of(const nav_crowd *crowd, const agent *sel
 }
 
 // The link that leads to a stop, if it is still there.
-static inline const hop *hop_to(const worker *hand, const way_stop *stop) {
-    return nav_hop_between(hand->cursor.map->hops, stop->ends[0], stop->ends[1]);
+static inline const directed_link *link_to(const step_worker *worker, const way_stop *stop) {
+    return nav_link_between(worker->reader.map->links, stop->ends[0], stop->ends[1]);
 }
 
 static inline nav_cell cell_of(const agent *self) {

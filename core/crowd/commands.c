@@ -1,7 +1,7 @@
 // The first stages of a step: check it, copy the crowd, and apply the commands to the copy. New
 // agents go at the end and removed ones are marked, until the last command is done.
 #include "crowd/step.h"
-#include "search/input.h"
+#include "moves/grid_task.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -43,21 +43,22 @@ static bool copy_tables(nav_crowd *crowd, const nav_crowd *before) {
 }
 
 static bool make_room(nav_step *step) {
-    size_t adds = 0, mind_bytes = step->before->mind_size;
+    size_t adds = 0, state_bytes = step->before->tree_state_size;
     for (size_t i = 0; i < step->input.command_count; i++) {
         adds += step->input.commands[i].kind == NAV_COMMAND_ADD;
-        mind_bytes = MAX(mind_bytes, mind_size(tree_given(&step->input.commands[i])));
+        state_bytes = MAX(state_bytes, tree_state_size(tree_given(&step->input.commands[i])));
     }
     if (adds) {
         step->added_mask = bit(highest_bit(adds) + 2) - 1;
         step->added = arena_take_zeroed(&step->scratch, (step->added_mask + 1) * sizeof(uint32_t));
     }
-    return !step->starved && nav_crowd_reserve(step->crowd, step->before->count + adds, mind_bytes);
+    return !step->out_of_memory &&
+           nav_crowd_reserve(step->crowd, step->before->count + adds, state_bytes);
 }
 
-nav_result nav_commands_start(worker *hand) {
-    nav_step *step = hand->step;
-    TRY(check_input(hand->search, step));
+nav_result nav_commands_start(step_worker *worker) {
+    nav_step *step = worker->step;
+    TRY(check_input(worker->search, step));
     step->crowd = nav_crowd_create(step->grid, &step->before->def);
     if (!step->crowd || !make_room(step) || !copy_tables(step->crowd, step->before))
         return NAV_NO_MEMORY;
@@ -66,9 +67,9 @@ nav_result nav_commands_start(worker *hand) {
     return NAV_OK;
 }
 
-nav_result nav_copy_agent(worker *hand, size_t index) {
-    const nav_crowd *before = hand->step->before;
-    nav_crowd *crowd = hand->step->crowd;
+nav_result nav_copy_agent(step_worker *worker, size_t index) {
+    const nav_crowd *before = worker->step->before;
+    nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[crowd->count++];
     *self = before->agents[index];
     retain(self->route);
@@ -76,8 +77,8 @@ nav_result nav_copy_agent(worker *hand, size_t index) {
     self->link = NULL;
     set_flag(self, AGENT_CHANGED, false);
     if (!self->tree) return NAV_OK;
-    memcpy(mind_at(crowd, index), mind_at(before, index), before->mind_size);
-    mind_at(crowd, index)->emitted = 0;
+    memcpy(tree_state_at(crowd, index), tree_state_at(before, index), before->tree_state_size);
+    tree_state_at(crowd, index)->emitted = 0;
     return NAV_OK;
 }
 
@@ -98,17 +99,17 @@ static agent *find_agent(const nav_step *step, uint32_t id) {
                                                                 : &step->crowd->agents[index];
 }
 
-static mind *mind_of(const nav_crowd *crowd, const agent *self) {
-    return mind_at(crowd, (size_t)(self - crowd->agents));
+static tree_state *mind_of(const nav_crowd *crowd, const agent *self) {
+    return tree_state_at(crowd, (size_t)(self - crowd->agents));
 }
 
 // The commands
 
-static nav_point point_of(worker *hand, const agent *self, nav_place place) {
-    const nav_grid *grid = hand->step->grid;
+static nav_point point_of(step_worker *worker, const agent *self, nav_place place) {
+    const nav_grid *grid = worker->step->grid;
     if (!place.is_cell) return kept_near(grid, from_world(grid, place.point));
     if (self->radius <= 0.5) return kept_near(grid, centre_of(place.cell));
-    return kept_near(grid, view_point(nav_worker_view(hand, self), place.cell));
+    return kept_near(grid, view_point(nav_worker_view(worker, self), place.cell));
 }
 
 static void give_order(nav_crowd *crowd, agent *self, order_kind order, nav_point goal) {
@@ -119,18 +120,18 @@ static void give_order(nav_crowd *crowd, agent *self, order_kind order, nav_poin
 static void reset(nav_crowd *crowd, agent *self) {
     nav_agent_order(self, ORDER_NONE, self->position);
     if (!self->tree) return;
-    mind *state = memset(mind_of(crowd, self), 0, crowd->mind_size);
+    tree_state *state = memset(mind_of(crowd, self), 0, crowd->tree_state_size);
     state->running = state->walker = NO_OP;
 }
 
-static nav_result give_tree(worker *hand, agent *self, const nav_behaviour *behaviour) {
-    nav_crowd *crowd = hand->step->crowd;
+static nav_result give_tree(step_worker *worker, agent *self, const nav_behaviour *behaviour) {
+    nav_crowd *crowd = worker->step->crowd;
     size_t at = 0;
     while (at < crowd->tree_count && crowd->trees[at] != behaviour) at++;
     if (behaviour && at == crowd->tree_count) {
         for (at = 0; at < crowd->tree_count && crowd->trees[at];) at++;
         if (at == NAV_MAX_CROWD_TREES)
-            return nav_fail(hand->search, NAV_INVALID, "tree is one too many; a crowd may run %d",
+            return nav_fail(worker->search, NAV_INVALID, "tree is one too many; a crowd may run %d",
                             NAV_MAX_CROWD_TREES);
         crowd->trees[at] = retain(behaviour);
         crowd->tree_count = MAX(crowd->tree_count, at + 1);
@@ -140,59 +141,61 @@ static nav_result give_tree(worker *hand, agent *self, const nav_behaviour *beha
     return NAV_OK;
 }
 
-static nav_result set_rate(worker *hand, const char *name, double given, bool may_be_zero,
+static nav_result set_rate(step_worker *worker, const char *name, double given, bool may_be_zero,
                            float *rate) {
-    double size = hand->step->grid->def.cell_size;
-    TRY(nav_check_range(hand->search, name, given, 0, NAV_MAX_SPEED * size));
+    double size = worker->step->grid->def.cell_size;
+    TRY(nav_check_range(worker->search, name, given, 0, NAV_MAX_SPEED * size));
     if (given == 0 && !may_be_zero)
-        return nav_fail(hand->search, NAV_INVALID, "%s is 0; it must be more", name);
+        return nav_fail(worker->search, NAV_INVALID, "%s is 0; it must be more", name);
     *rate = (float)(given / size);
     return NAV_OK;
 }
 
-static nav_result set_body(worker *hand, agent *self, nav_body given) {
-    const nav_grid_def *def = &hand->step->grid->def;
+static nav_result set_body(step_worker *worker, agent *self, nav_body given) {
+    const nav_grid_def *def = &worker->step->grid->def;
     if (given.size)
-        return nav_fail(hand->search, NAV_INVALID, "agentSize is set; an agent is a disc");
-    int profile = nav_find_profile(hand->step->grid, given.profile);
+        return nav_fail(worker->search, NAV_INVALID, "agentSize is set; an agent is a disc");
+    int profile = nav_find_profile(worker->step->grid, given.profile);
     if (profile < 0)
-        return nav_fail(hand->search, NAV_NOT_FOUND,
+        return nav_fail(worker->search, NAV_NOT_FOUND,
                         "profile is \"%.128s\", which no edit of this grid has made",
                         given.profile);
     self->profile = (uint8_t)profile;
     double radius = given.has_radius ? given.radius : def->radius;
     self->radius = radius / def->cell_size;
-    return nav_check_range(hand->search, "radius", radius, 0, NAV_MAX_BODY_CELLS * def->cell_size);
+    return nav_check_range(worker->search, "radius", radius, 0,
+                           NAV_MAX_BODY_CELLS * def->cell_size);
 }
 
-static nav_result add(worker *hand, const nav_agent_def *def) {
-    nav_step *step = hand->step;
+static nav_result add(step_worker *worker, const nav_agent_def *def) {
+    nav_step *step = worker->step;
     if (find_agent(step, def->id))
-        return nav_fail(hand->search, NAV_INVALID, "id is %u, which an agent already has", def->id);
-    TRY(nav_check_place(hand->search, "at", def->at));
+        return nav_fail(worker->search, NAV_INVALID, "id is %u, which an agent already has",
+                        def->id);
+    TRY(nav_check_place(worker->search, "at", def->at));
     agent *self = &step->crowd->agents[step->crowd->count++];
     *self = (agent){.id = def->id, .facing = {1, 0}, .flags = AGENT_PLACED | AGENT_CHANGED};
     *added_entry(step, def->id) = (uint32_t)step->crowd->count;
-    TRY(set_body(hand, self, def->body));
-    TRY(set_rate(hand, "maxSpeed", def->max_speed, true, &self->max_speed));
-    TRY(set_rate(hand, "maxAccel", def->max_accel, false, &self->max_accel));
-    self->position = point_of(hand, self, def->at);
-    return give_tree(hand, self, def->tree);
+    TRY(set_body(worker, self, def->body));
+    TRY(set_rate(worker, "maxSpeed", def->max_speed, true, &self->max_speed));
+    TRY(set_rate(worker, "maxAccel", def->max_accel, false, &self->max_accel));
+    self->position = point_of(worker, self, def->at);
+    return give_tree(worker, self, def->tree);
 }
 
-static void join_flow(worker *hand, agent *self, const flow_def *def, size_t limit) {
-    nav_crowd *crowd = hand->step->crowd;
-    self->flow = nav_crowd_flow(hand->search, crowd, def, limit);
+static void join_flow(step_worker *worker, agent *self, const flow_def *def, size_t limit) {
+    nav_crowd *crowd = worker->step->crowd;
+    self->flow = nav_crowd_flow(worker->search, crowd, def, limit);
     if (self->flow) crowd->flows[self->flow - 1].users++;
 }
 
-static void move_to(worker *hand, agent *self, const nav_command *command) {
-    give_order(hand->step->crowd, self, ORDER_MOVE, point_of(hand, self, command->to));
+static void move_to(step_worker *worker, agent *self, const nav_command *command) {
+    give_order(worker->step->crowd, self, ORDER_MOVE, point_of(worker, self, command->to));
     flow_def shared = {.kind = FLOW_PLACE,
                        .profile = self->profile,
                        .radius = moves_radius(self),
                        .goal = self->goal};
-    if (command->id_count >= NAV_GROUP_ORDER) join_flow(hand, self, &shared, PLACE_FLOWS);
+    if (command->id_count >= NAV_GROUP_ORDER) join_flow(worker, self, &shared, PLACE_FLOWS);
 }
 
 flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group) {
@@ -204,24 +207,24 @@ flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group)
     return def;
 }
 
-static nav_result follow(worker *hand, agent *self, const nav_command *command) {
-    give_order(hand->step->crowd, self, ORDER_FOLLOW, self->position);
+static nav_result follow(step_worker *worker, agent *self, const nav_command *command) {
+    give_order(worker->step->crowd, self, ORDER_FOLLOW, self->position);
     flow_def def = nav_followed_flow(self, command->follow.field, command->follow.group);
-    join_flow(hand, self, &def, NAV_MAX_CROWD_FIELDS);
+    join_flow(worker, self, &def, NAV_MAX_CROWD_FIELDS);
     if (self->flow) return NAV_OK;
-    return nav_fail(hand->search, NAV_INVALID,
+    return nav_fail(worker->search, NAV_INVALID,
                     "%s is one too many; a crowd may follow %d, counting each once for every "
                     "profile and every radius above half a cell",
                     command->follow.field ? "field" : "group", NAV_MAX_CROWD_FIELDS);
 }
 
-static nav_result configure(worker *hand, agent *self, const nav_agent_changes *changes) {
+static nav_result configure(step_worker *worker, agent *self, const nav_agent_changes *changes) {
     if (changes->has_active) set_flag(self, AGENT_INACTIVE, !changes->active);
     if (changes->has_max_speed)
-        TRY(set_rate(hand, "maxSpeed", changes->max_speed, true, &self->max_speed));
+        TRY(set_rate(worker, "maxSpeed", changes->max_speed, true, &self->max_speed));
     if (changes->has_max_accel)
-        TRY(set_rate(hand, "maxAccel", changes->max_accel, false, &self->max_accel));
-    return changes->has_tree ? give_tree(hand, self, changes->tree) : NAV_OK;
+        TRY(set_rate(worker, "maxAccel", changes->max_accel, false, &self->max_accel));
+    return changes->has_tree ? give_tree(worker, self, changes->tree) : NAV_OK;
 }
 
 // `cell` stays the one where it arrived, so many small moves count as one large one does. The slack
@@ -243,68 +246,69 @@ void nav_check_arrival(nav_crowd *crowd, agent *self) {
     }
 }
 
-static void set_position(worker *hand, agent *self, nav_point given) {
-    nav_point point = point_of(hand, self, nav_place_point(given.x, given.y));
+static void set_position(step_worker *worker, agent *self, nav_point given) {
+    nav_point point = point_of(worker, self, nav_place_point(given.x, given.y));
     if (same_point(point, self->position)) return;
-    double stride = 2 + 2 * self->max_speed * hand->step->input.dt;
+    double stride = 2 + 2 * self->max_speed * worker->step->input.dt;
     bool is_teleport = squared_distance(point, self->position) > stride * stride;
     self->position = point;
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
     set_flag(self, AGENT_HOLDS, false);
-    nav_check_arrival(hand->step->crowd, self);
+    nav_check_arrival(worker->step->crowd, self);
     if (!is_teleport) return;
     set_flag(self, AGENT_AIMED, false);
     if (self->state == WALK_GOING) self->state = WALK_WAITING;
     if (self->state == WALK_LOST && !self->flow) set_flag(self, AGENT_REPLANS, true);
 }
 
-static nav_result set_value(worker *hand, agent *self, const char *key, double value) {
-    const nav_crowd *crowd = hand->step->crowd;
+static nav_result set_value(step_worker *worker, agent *self, const char *key, double value) {
+    const nav_crowd *crowd = worker->step->crowd;
     int slot = self->tree ? nav_behaviour_key(tree_of(crowd, self), key) : -1;
     if (slot < 0)
-        return nav_fail(hand->search, NAV_INVALID, "key is \"%s\", but agent %u has no tree%s", key,
-                        self->id, self->tree ? " that uses it" : "");
+        return nav_fail(worker->search, NAV_INVALID, "key is \"%s\", but agent %u has no tree%s",
+                        key, self->id, self->tree ? " that uses it" : "");
     mind_of(crowd, self)->values[slot] = value;
     return NAV_OK;
 }
 
 static void report(const nav_crowd *crowd, const agent *self, const char *event, bool success) {
-    mind *state = self->tree ? mind_of(crowd, self) : NULL;
+    tree_state *state = self->tree ? mind_of(crowd, self) : NULL;
     if (!state || state->running == NO_OP) return;
     const tree_op *op = &tree_of(crowd, self)->ops[state->running];
     if (op->kind == NAV_NODE_EMIT && (!event || !strcmp(event, op->node->event)))
         state->outcome = success ? NAV_NODE_SUCCEEDED : NAV_NODE_FAILED;
 }
 
-static nav_result apply_to(worker *hand, const nav_command *command, size_t which) {
-    nav_crowd *crowd = hand->step->crowd;
-    agent *self = find_agent(hand->step, command->ids[which]);
+static nav_result apply_to(step_worker *worker, const nav_command *command, size_t which) {
+    nav_crowd *crowd = worker->step->crowd;
+    agent *self = find_agent(worker->step, command->ids[which]);
     if (!self)
-        return nav_fail(hand->search, NAV_INVALID, "ids[%zu] is %u, which no agent has", which,
+        return nav_fail(worker->search, NAV_INVALID, "ids[%zu] is %u, which no agent has", which,
                         command->ids[which]);
     switch (command->kind) {
-    case NAV_COMMAND_MOVE_TO: move_to(hand, self, command); break;
-    case NAV_COMMAND_FOLLOW: return follow(hand, self, command);
-    case NAV_COMMAND_CONFIGURE: return configure(hand, self, &command->configure);
+    case NAV_COMMAND_MOVE_TO: move_to(worker, self, command); break;
+    case NAV_COMMAND_FOLLOW: return follow(worker, self, command);
+    case NAV_COMMAND_CONFIGURE: return configure(worker, self, &command->configure);
     case NAV_COMMAND_STOP: give_order(crowd, self, ORDER_NONE, self->position); break;
-    case NAV_COMMAND_SET_POSITIONS: set_position(hand, self, command->points[which]); break;
-    case NAV_COMMAND_SET_VALUE: return set_value(hand, self, command->set.key, command->set.value);
+    case NAV_COMMAND_SET_POSITIONS: set_position(worker, self, command->points[which]); break;
+    case NAV_COMMAND_SET_VALUE:
+        return set_value(worker, self, command->set.key, command->set.value);
     case NAV_COMMAND_REPORT:
         report(crowd, self, command->report.event, command->report.success);
         break;
     case NAV_COMMAND_RESET: reset(crowd, self); break;
-    default: set_flag(self, AGENT_REMOVED, true); hand->step->removed++;
+    default: set_flag(self, AGENT_REMOVED, true); worker->step->removed++;
     }
     return NAV_OK;
 }
 
-static nav_result check_command(worker *hand, const nav_command *command) {
-    nav_search *search = hand->search;
+static nav_result check_command(step_worker *worker, const nav_command *command) {
+    nav_search *search = worker->search;
     switch (command->kind) {
     case NAV_COMMAND_MOVE_TO: return nav_check_place(search, "to", command->to);
     case NAV_COMMAND_FOLLOW:
         TRY(nav_check_followed(search, command->follow.field, command->follow.group));
-        if (!command->follow.field || nav_step_field(hand->step, command->follow.field))
+        if (!command->follow.field || nav_step_field(worker->step, command->follow.field))
             return NAV_OK;
         return nav_fail(search, NAV_NOT_FOUND, "field is \"%s\", but the grid has no such field",
                         command->follow.field);
@@ -317,23 +321,24 @@ static nav_result check_command(worker *hand, const nav_command *command) {
     }
 }
 
-static nav_result apply(worker *hand, const nav_command *command) {
-    if (command->kind == NAV_COMMAND_ADD) return add(hand, &command->add);
-    TRY(check_command(hand, command));
-    for (size_t i = 0; i < command->id_count; i++) TRY(apply_to(hand, command, i));
-    spend(hand->search, 40 * (int64_t)command->id_count);
+static nav_result apply(step_worker *worker, const nav_command *command) {
+    if (command->kind == NAV_COMMAND_ADD) return add(worker, &command->add);
+    TRY(check_command(worker, command));
+    for (size_t i = 0; i < command->id_count; i++) TRY(apply_to(worker, command, i));
+    spend(worker->search, 40 * (int64_t)command->id_count);
     return NAV_OK;
 }
 
-nav_result nav_apply_command(worker *hand, size_t index) {
+nav_result nav_apply_command(step_worker *worker, size_t index) {
     static const char *const names[] = {"add",    "moveTo",       "follow",   "configure", "stop",
                                         "remove", "setPositions", "setValue", "report",    "reset"};
-    const nav_command *command = &hand->step->input.commands[index];
+    const nav_command *command = &worker->step->input.commands[index];
     if ((unsigned)command->kind > NAV_COMMAND_RESET)
-        return nav_fail(hand->search, NAV_INVALID, "commands[%zu].kind is %d, which is no command",
-                        index, (int)command->kind);
-    nav_result result = apply(hand, command);
-    if (result != NAV_OK) nav_blame(hand->search, "commands[%zu].%s", index, names[command->kind]);
+        return nav_fail(worker->search, NAV_INVALID,
+                        "commands[%zu].kind is %d, which is no command", index, (int)command->kind);
+    nav_result result = apply(worker, command);
+    if (result != NAV_OK)
+        nav_blame(worker->search, "commands[%zu].%s", index, names[command->kind]);
     return result;
 }
 
@@ -357,7 +362,9 @@ static void keep_agent(nav_crowd *crowd, const nav_crowd *mixed, size_t index) {
         release(self->route);
         return;
     }
-    if (self->tree) memcpy(mind_at(crowd, crowd->count), mind_at(mixed, index), crowd->mind_size);
+    if (self->tree)
+        memcpy(tree_state_at(crowd, crowd->count), tree_state_at(mixed, index),
+               crowd->tree_state_size);
     crowd->agents[crowd->count++] = *self;
 }
 
@@ -380,23 +387,23 @@ static nav_result put_in_order(nav_step *step) {
         keys[i] = (uint64_t)crowd->agents[old + i].id << 32 | (old + i);
     nav_crowd mixed = {.count = crowd->count,
                        .agents = crowd->agents,
-                       .minds = crowd->minds,
-                       .mind_size = crowd->mind_size};
-    bool has_room = nav_crowd_reserve(crowd, mixed.count - step->removed, mixed.mind_size);
+                       .tree_states = crowd->tree_states,
+                       .tree_state_size = crowd->tree_state_size};
+    bool has_room = nav_crowd_reserve(crowd, mixed.count - step->removed, mixed.tree_state_size);
     crowd->count = 0;
     if (has_room) merge(crowd, &mixed, keys, added);
     for (size_t i = 0; i < mixed.count && !has_room; i++) release(mixed.agents[i].route);
     nav_free(mixed.agents);
-    nav_free(mixed.minds);
+    nav_free(mixed.tree_states);
     return has_room ? NAV_OK : NAV_NO_MEMORY;
 }
 
-nav_result nav_commands_finish(worker *hand) {
-    nav_step *step = hand->step;
+nav_result nav_commands_finish(step_worker *worker) {
+    nav_step *step = worker->step;
     size_t count = step->crowd->count - step->removed, limit = step->input.max_agents;
     if (!limit || limit > NAV_MAX_AGENTS) limit = NAV_MAX_AGENTS;
     if (count > limit && count > step->before->count)
-        return nav_fail(hand->search, NAV_LIMIT,
+        return nav_fail(worker->search, NAV_LIMIT,
                         "the crowd would have %zu agents; the limit is %zu", count, limit);
     return is_in_order(step) ? NAV_OK : put_in_order(step);
 }

@@ -1,6 +1,6 @@
 #include "crowd/crowd.h"
 
-#include "search/task.h"
+#include "moves/grid_task.h"
 
 nav_crowd_def nav_crowd_defaults(void) {
     return (nav_crowd_def){.avoidance = true, .plan_budget = 25000};
@@ -17,7 +17,7 @@ static void destroy_crowd(void *object) {
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
     release(crowd->grid);
     nav_free(crowd->agents);
-    nav_free(crowd->minds);
+    nav_free(crowd->tree_states);
     nav_free(crowd->flows);
     nav_free(crowd);
 }
@@ -31,12 +31,12 @@ nav_crowd *nav_crowd_create(const nav_grid *grid, const nav_crowd_def *def) {
     return crowd;
 }
 
-bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t mind_bytes) {
+bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t state_bytes) {
     nav_memory *memory = crowd->grid->memory;
-    crowd->mind_size = mind_bytes;
+    crowd->tree_state_size = state_bytes;
     crowd->agents = nav_alloc(memory, agents * sizeof(agent) + 1);
-    crowd->minds = nav_alloc(memory, agents * mind_bytes + 1);
-    return crowd->agents && crowd->minds;
+    crowd->tree_states = nav_alloc(memory, agents * state_bytes + 1);
+    return crowd->agents && crowd->tree_states;
 }
 
 nav_crowd *nav_crowd_retain(const nav_crowd *crowd) {
@@ -60,7 +60,7 @@ nav_crowd_stats nav_crowd_statistics(const nav_crowd *crowd) {
                              .agents = crowd->count,
                              .changed = crowd->changed,
                              .events = crowd->events,
-                             .bytes = crowd->count * (sizeof(agent) + crowd->mind_size)};
+                             .bytes = crowd->count * (sizeof(agent) + crowd->tree_state_size)};
     for (size_t i = 0; i < crowd->flow_count; i++) stats.fields += crowd->flows[i].users > 0;
     return stats;
 }
@@ -78,7 +78,7 @@ nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index) {
 }
 
 static uint64_t emitted_by(const nav_crowd *crowd, size_t index) {
-    return crowd->agents[index].tree ? mind_at(crowd, index)->emitted : 0;
+    return crowd->agents[index].tree ? tree_state_at(crowd, index)->emitted : 0;
 }
 
 size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events) {
@@ -141,7 +141,7 @@ uint8_t nav_crowd_flow(nav_search *search, nav_crowd *crowd, const flow_def *def
     }
     if (vacant >= limit) return 0;
     if (vacant == crowd->flow_count && !grow_flows(crowd)) {
-        starve(search);
+        fail_out_of_memory(search);
         return 0;
     }
     release(crowd->flows[vacant].field);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "behaviour/behaviour.h"
-#include "body/body.h"
 #include "crowd/vec.h"
+#include "moves/body.h"
 #include "nav/crowd.h"
 
 typedef struct {
@@ -99,16 +99,16 @@ struct nav_crowd {
     uint64_t tick;
     uint32_t next_to_plan; // the id at which the line for paths starts
     size_t count, changed, events;
-    agent *agents; // in order of id
-    char *minds;   // one for each agent
-    size_t mind_size;
+    agent *agents;     // in order of id
+    char *tree_states; // one for each agent
+    size_t tree_state_size;
     size_t flow_count, tree_count;
     flow *flows;
     const nav_behaviour *trees[NAV_MAX_CROWD_TREES]; // NULL for a free entry
 };
 
-static inline mind *mind_at(const nav_crowd *crowd, size_t index) {
-    return (mind *)(void *)(crowd->minds + index * crowd->mind_size);
+static inline tree_state *tree_state_at(const nav_crowd *crowd, size_t index) {
+    return (tree_state *)(void *)(crowd->tree_states + index * crowd->tree_state_size);
 }
 
 static inline const nav_behaviour *tree_of(const nav_crowd *crowd, const agent *self) {
@@ -149,24 +149,25 @@ static inline nav_body disc_in_world(const nav_grid *grid, double radius, int pr
 }
 
 // Whether the best path between two points in sight of each other is the straight line.
-static inline bool is_plain(const surface *map) {
-    return has_one_cost(map) && !map->hops;
+static inline bool is_plain(const profile_map *map) {
+    return has_one_cost(map) && !map->links;
 }
 
 // Two such grids may differ in what they have derived, and in nothing else.
 static inline bool is_same_revision(const nav_grid *a, const nav_grid *b) {
-    return a->def.revision == b->def.revision && a->def.epoch == b->def.epoch && a->tick == b->tick;
+    return a->def.revision == b->def.revision && a->def.epoch == b->def.epoch &&
+           a->edit_number == b->edit_number;
 }
 
 // Brings a point that is far off the grid nearer, so that lengths to it stay small.
 static inline nav_point kept_near(const nav_grid *grid, nav_point point) {
-    box limit = box_grown(grid->ground.bounds, NAV_MAX_SIDE);
+    box limit = box_grown(grid->default_map.bounds, NAV_MAX_SIDE);
     return (nav_point){MIN(MAX(point.x, (double)limit.x0), (double)limit.x1),
                        MIN(MAX(point.y, (double)limit.y0), (double)limit.y1)};
 }
 
 // Makes room for agents in a crowd that has none. False if memory runs out.
-bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t mind_bytes);
+bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t state_bytes);
 
 // The index of the agent with an id among the first `count`, or `count`.
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id);

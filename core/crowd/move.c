@@ -16,8 +16,8 @@ static float arrival_distance(const agent *self) {
     return (float)MAX(self->radius / 8, 0.01);
 }
 
-static void look_around(worker *hand, size_t index, surroundings *around) {
-    const nav_step *step = hand->step;
+static void look_around(step_worker *worker, size_t index, surroundings *around) {
+    const nav_step *step = worker->step;
     const agent *self = around->self;
     if (!step->crowd->def.avoidance || has_flag(self, AGENT_INACTIVE)) return;
     float radius = (float)self->radius, speed = MAX(around->speed, vec_length(self->velocity));
@@ -30,36 +30,36 @@ static void look_around(worker *hand, size_t index, surroundings *around) {
 }
 
 // Returns whether the agent can meet no wall in this substep.
-static bool look_at_walls(worker *hand, surroundings *around) {
+static bool look_at_walls(step_worker *worker, surroundings *around) {
     const agent *self = around->self;
     float speed = MAX(around->speed, vec_length(self->velocity));
     double reach = wall_radius(self) + 1.25f * stopping_distance(self, speed, around->substep);
-    bool is_open = nav_is_open_around(&hand->cursor, self->position, reach);
+    bool is_open = nav_is_open_around(&worker->reader, self->position, reach);
     reach = MIN(reach, self->radius + CHUNK);
     for (int i = 0; i < 4; i++)
         around->walls[i] =
             is_open ? INFINITY
-                    : (float)(nav_wall_distance(&hand->cursor, self->position, 2 * i, reach) -
+                    : (float)(nav_wall_distance(&worker->reader, self->position, 2 * i, reach) -
                               wall_radius(self));
     around->has_corner = !is_open && around->count &&
-                         nav_nearest_wall(&hand->cursor, self->position,
+                         nav_nearest_wall(&worker->reader, self->position,
                                           MIN(reach, 2 * wall_radius(self)), &around->corner);
     return is_open;
 }
 
 // Whether an agent that was pushed from its goal can go back without disturbing anyone.
-static bool may_return(worker *hand, const surroundings *around, vec home) {
+static bool may_return(step_worker *worker, const surroundings *around, vec home) {
     for (size_t i = 0; i < around->count; i++) {
         const neighbour *next = &around->near[i];
         vec apart = vec_sub(next->offset, home);
         if (vec_dot(apart, apart) < next->radii * next->radii) return false;
         if (next->gap < TOUCH * next->radii && vec_dot(next->normal, home) > 0) return false;
     }
-    return disc_passes(&hand->cursor, wall_radius(around->self) / 2, around->self->position,
+    return disc_passes(&worker->reader, wall_radius(around->self) / 2, around->self->position,
                        around->self->aim);
 }
 
-static vec choose_wish(worker *hand, agent *self, surroundings *around) {
+static vec choose_wish(step_worker *worker, agent *self, surroundings *around) {
     if (has_flag(self, AGENT_INACTIVE)) return (vec){0};
     if (self->state != WALK_GOING && !has_flag(self, AGENT_HOLDS)) return (vec){0};
     vec ahead = vec_between(self->position, self->aim);
@@ -68,7 +68,7 @@ static vec choose_wish(worker *hand, agent *self, surroundings *around) {
     if (self->state != WALK_GOING) {
         // Once at rest, it does not stir for a nudge.
         if (vec_is_zero(self->wish) && distance < arrival_distance(self)) return (vec){0};
-        if (!may_return(hand, around, ahead)) return (vec){0};
+        if (!may_return(worker, around, ahead)) return (vec){0};
     }
     if (has_flag(self, AGENT_LAST_LEG)) {
         around->left = distance;
@@ -77,22 +77,22 @@ static vec choose_wish(worker *hand, agent *self, surroundings *around) {
     return vec_scale(ahead, speed / distance);
 }
 
-static void advance(worker *hand, agent *self, vec velocity, bool is_open) {
-    float substep = hand->step->substep, most = self->max_accel * substep;
+static void advance(step_worker *worker, agent *self, vec velocity, bool is_open) {
+    float substep = worker->step->substep, most = self->max_accel * substep;
     velocity = vec_approach(self->velocity, velocity, most);
     nav_point from = self->position;
     nav_point to = {from.x + (double)velocity.x * substep, from.y + (double)velocity.y * substep};
     if (!is_open && !vec_is_zero(velocity)) {
-        nav_point stop = nav_slide(&hand->cursor, wall_radius(self), from, to);
+        nav_point stop = nav_slide(&worker->reader, wall_radius(self), from, to);
         // A wall stops the body at once, but its velocity still changes within the limit.
         if (!same_point(stop, to))
             velocity =
                 vec_approach(self->velocity, vec_scale(vec_between(from, stop), 1 / substep), most);
         to = stop;
-        spend(hand->search, 200);
+        spend(worker->search, 200);
     }
     if (!vec_is_zero(velocity) || !vec_is_zero(self->velocity)) set_flag(self, AGENT_CHANGED, true);
-    if (!hand->step->crowd->def.external_positions) self->position = to;
+    if (!worker->step->crowd->def.external_positions) self->position = to;
     self->velocity = velocity;
     float speed = vec_length(velocity);
     if (speed > 1e-6f) self->facing = vec_scale(velocity, 1 / speed);
@@ -106,8 +106,8 @@ static void keep_to_ground(const nav_grid *grid, agent *self) {
 
 // Judging the walk
 
-static void arrive(worker *hand, agent *self, bool holds) {
-    const nav_field *field = field_of(hand->step->crowd, self);
+static void arrive(step_worker *worker, agent *self, bool holds) {
+    const nav_field *field = field_of(worker->step->crowd, self);
     if (!has_flag(self, AGENT_ANNOUNCED) && self->order != ORDER_CHASE)
         raise_event(self, NAV_EVENT_ARRIVED);
     nav_agent_set_out(self, NULL);
@@ -173,10 +173,10 @@ static void check_place(agent *self, const surroundings *around) {
     if (!self->flow) self->state = WALK_WAITING;
 }
 
-static void judge(worker *hand, agent *self, const surroundings *around, float cost) {
+static void judge(step_worker *worker, agent *self, const surroundings *around, float cost) {
     float distance = vec_length(vec_between(self->position, self->aim));
     if (has_flag(self, AGENT_LAST_LEG) && distance <= arrival_distance(self)) {
-        arrive(hand, self, true);
+        arrive(worker, self, true);
         return;
     }
     if (self->max_speed == 0) return;
@@ -184,37 +184,37 @@ static void judge(worker *hand, agent *self, const surroundings *around, float c
     // One that is still working its way round the others gets longer to find a nearer spot.
     bool is_slow = vec_length(self->velocity) < around->speed / 5;
     if (self->stalled >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(around)) {
-        arrive(hand, self, around->left < 3 * (float)self->radius);
+        arrive(worker, self, around->left < 3 * (float)self->radius);
     } else if (!has_flag(self, AGENT_STUCK) && is_stuck(self, around)) {
         set_flag(self, AGENT_STUCK, true);
         raise_event(self, NAV_EVENT_STUCK);
     }
 }
 
-nav_result nav_move(worker *hand, size_t index) {
-    agent *self = &hand->step->crowd->agents[index];
+nav_result nav_move(step_worker *worker, size_t index) {
+    agent *self = &worker->step->crowd->agents[index];
     if (has_flag(self, AGENT_TRAPPED)) return NAV_OK;
-    turn_to(hand, self);
+    turn_to(worker, self);
     bool is_active = !has_flag(self, AGENT_INACTIVE);
-    if (is_active && self->order != ORDER_NONE) nav_take_aim(hand, self);
-    float cost = read_cost(&hand->cursor, cell_of(self));
+    if (is_active && self->order != ORDER_NONE) nav_take_aim(worker, self);
+    float cost = read_cost(&worker->reader, cell_of(self));
     surroundings around;
     around.self = self;
     around.own = NULL;
-    around.substep = hand->step->substep;
+    around.substep = worker->step->substep;
     around.speed = self->max_speed / MAX(cost, 1.0f);
     around.left = INFINITY;
     around.count = 0;
     around.way_out = (vec){0};
-    look_around(hand, index, &around);
-    bool is_open = look_at_walls(hand, &around);
-    self->wish = choose_wish(hand, self, &around);
+    look_around(worker, index, &around);
+    bool is_open = look_at_walls(worker, &around);
+    self->wish = choose_wish(worker, self, &around);
     vec velocity = nav_avoid(&around, &self->press);
     if (vec_is_zero(self->wish) && vec_length(velocity) < CREEP * around.speed) velocity = (vec){0};
-    advance(hand, self, velocity, is_open);
-    keep_to_ground(hand->step->grid, self);
-    if (is_active && self->state == WALK_GOING) judge(hand, self, &around, cost);
+    advance(worker, self, velocity, is_open);
+    keep_to_ground(worker->step->grid, self);
+    if (is_active && self->state == WALK_GOING) judge(worker, self, &around, cost);
     if (is_active && has_flag(self, AGENT_HOLDS)) check_place(self, &around);
-    spend(hand->search, 100 + 40 * (int64_t)around.count);
+    spend(worker->search, 100 + 40 * (int64_t)around.count);
     return NAV_OK;
 }

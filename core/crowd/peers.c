@@ -38,13 +38,14 @@ static void size_layers(peer_index *index, const nav_crowd *crowd) {
 
 bool nav_peers_open(peer_index *index, arena *scratch, const nav_crowd *crowd) {
     if (!index->starts) {
-        index->corner = (nav_point){crowd->grid->ground.bounds.x0, crowd->grid->ground.bounds.y0};
+        index->corner =
+            (nav_point){crowd->grid->default_map.bounds.x0, crowd->grid->default_map.bounds.y0};
         size_layers(index, crowd);
         index->starts = arena_take(scratch, (index->bin_count + 2) * sizeof *index->starts);
         index->places = arena_take(scratch, (crowd->count + 1) * sizeof *index->places);
         index->spots = arena_take(scratch, (crowd->count + 1) * sizeof *index->spots);
         index->peers = arena_take(scratch, (crowd->count + 1) * sizeof *index->peers);
-        if (*scratch->starved) return false;
+        if (*scratch->out_of_memory) return false;
     }
     memset(index->starts, 0, (index->bin_count + 2) * sizeof *index->starts);
     return true;
@@ -82,7 +83,7 @@ static uint8_t peer_flags(const agent *self) {
 static bool chases_agent(const nav_crowd *crowd, size_t which) {
     const agent *self = &crowd->agents[which];
     if (self->order != ORDER_CHASE || !self->tree) return false;
-    unsigned at = mind_at(crowd, which)->walker;
+    unsigned at = tree_state_at(crowd, which)->walker;
     if (at == NO_OP) return false;
     const nav_mark *target = &tree_of(crowd, self)->ops[at].node->target;
     return target->kind == NAV_MARK_AGENT || target->kind == NAV_MARK_AGENT_KEY;

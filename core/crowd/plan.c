@@ -7,8 +7,8 @@
 
 enum { PLAN_CHARGE = 32 }; // in cells, on top of the distance
 
-nav_result nav_line_start(worker *hand) {
-    nav_step *step = hand->step;
+nav_result nav_line_start(step_worker *worker) {
+    nav_step *step = worker->step;
     nav_crowd *crowd = step->crowd;
     step->plan_budget = MAX(crowd->def.plan_budget, 1u);
     if (crowd->next_to_plan)
@@ -19,13 +19,13 @@ nav_result nav_line_start(worker *hand) {
     return NAV_OK;
 }
 
-static void gather(worker *hand, size_t index) {
-    nav_crowd *crowd = hand->step->crowd;
+static void gather(step_worker *worker, size_t index) {
+    nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[index];
-    const nav_node *node = tree_of(crowd, self)->ops[mind_at(crowd, index)->walker].node;
+    const nav_node *node = tree_of(crowd, self)->ops[tree_state_at(crowd, index)->walker].node;
     flow_def def = nav_followed_flow(self, node->field, node->group);
     set_flag(self, AGENT_GATHERS, false);
-    self->flow = nav_crowd_flow(hand->search, crowd, &def, NAV_MAX_CROWD_FIELDS);
+    self->flow = nav_crowd_flow(worker->search, crowd, &def, NAV_MAX_CROWD_FIELDS);
     if (self->flow)
         crowd->flows[self->flow - 1].users++;
     else
@@ -40,12 +40,12 @@ static void queue_path(nav_step *step, agent *self) {
     ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.self = self});
 }
 
-nav_result nav_line_up(worker *hand, size_t turn) {
-    nav_step *step = hand->step;
+nav_result nav_line_up(step_worker *worker, size_t turn) {
+    nav_step *step = worker->step;
     size_t index = step->first_in_line + turn;
     if (index >= step->crowd->count) index -= step->crowd->count;
     agent *self = &step->crowd->agents[index];
-    if (has_flag(self, AGENT_GATHERS)) gather(hand, index);
+    if (has_flag(self, AGENT_GATHERS)) gather(worker, index);
     if (has_flag(self, AGENT_TRAPPED) && self->order != ORDER_NONE) nav_agent_lose_way(self);
     if (has_flag(self, AGENT_REPLANS)) queue_path(step, self);
     step->flow_users[self->flow]++;
@@ -58,7 +58,7 @@ nav_result nav_line_up(worker *hand, size_t turn) {
 // A goal on open ground may be too near a wall for the body. One on a wall has no path.
 static double snap_for(const nav_grid *grid, int profile, nav_point point, double radius) {
     nav_cell cell = cell_holding(point);
-    const cell_block *cells = site_at(grid_surface(grid, profile), chunk_of(cell))->cells;
+    const cell_block *cells = map_chunk_at(grid_map(grid, profile), chunk_of(cell))->cells;
     return cells_is_open(cells, cell.col, cell.row) ? (radius + 1) * grid->def.cell_size : 0;
 }
 
@@ -101,8 +101,8 @@ static uint64_t print_of(const nav_field_def *def) {
     return hash | 1;
 }
 
-nav_result nav_survey_fields(worker *hand) {
-    nav_step *step = hand->step;
+nav_result nav_survey_fields(step_worker *worker) {
+    nav_step *step = worker->step;
     for (size_t i = 0; i < step->crowd->flow_count; i++) {
         flow *shared = &step->crowd->flows[i];
         if (!shared->users || shared->def.kind != FLOW_NAMED) continue;
@@ -142,8 +142,8 @@ static void queue_field(nav_step *step, flow *shared) {
     if (!is_current(shared->field, step->grid)) ARRAY_PUSH(&step->scratch, &step->jobs, job);
 }
 
-nav_result nav_line_finish(worker *hand) {
-    nav_step *step = hand->step;
+nav_result nav_line_finish(step_worker *worker) {
+    nav_step *step = worker->step;
     nav_crowd *crowd = step->crowd;
     for (size_t i = 0; i < crowd->flow_count; i++) {
         flow *shared = &crowd->flows[i];

@@ -26,33 +26,33 @@ typedef enum {
 // Stages that are not spread, and follow one another, make one part.
 typedef struct {
     bool is_spread;
-    nav_result (*start)(worker *hand);
-    nav_result (*visit)(worker *hand, size_t index);
-    nav_result (*finish)(worker *hand);
+    nav_result (*start)(step_worker *worker);
+    nav_result (*visit)(step_worker *worker, size_t index);
+    nav_result (*finish)(step_worker *worker);
 } stage;
 
-static nav_result open_peers(worker *hand) {
-    nav_step *step = hand->step;
+static nav_result open_peers(step_worker *worker) {
+    nav_step *step = worker->step;
     return nav_peers_open(&step->peers, &step->scratch, step->crowd) ? NAV_OK : NAV_NO_MEMORY;
 }
 
-static nav_result count_peer(worker *hand, size_t index) {
-    nav_peers_count(&hand->step->peers, hand->step->crowd, index);
+static nav_result count_peer(step_worker *worker, size_t index) {
+    nav_peers_count(&worker->step->peers, worker->step->crowd, index);
     return NAV_OK;
 }
 
-static nav_result sum_peers(worker *hand) {
-    nav_peers_sum(&hand->step->peers);
+static nav_result sum_peers(step_worker *worker) {
+    nav_peers_sum(&worker->step->peers);
     return NAV_OK;
 }
 
-static nav_result place_peer(worker *hand, size_t index) {
-    nav_peers_place(&hand->step->peers, hand->step->crowd, index);
+static nav_result place_peer(step_worker *worker, size_t index) {
+    nav_peers_place(&worker->step->peers, worker->step->crowd, index);
     return NAV_OK;
 }
 
-static nav_result tally(worker *hand, size_t index) {
-    nav_crowd_tally(hand->step->crowd, index);
+static nav_result tally(step_worker *worker, size_t index) {
+    nav_crowd_tally(worker->step->crowd, index);
     return NAV_OK;
 }
 
@@ -87,7 +87,7 @@ nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
     step->grid = retain(grid);
     step->input = *input;
     step->edited = crowd->is_behind || !is_same_revision(grid, crowd->grid);
-    step->scratch = (arena){.memory = grid->memory, .starved = &step->starved};
+    step->scratch = (arena){.memory = grid->memory, .out_of_memory = &step->out_of_memory};
     step->stage = STAGE_NEW;
     return step;
 }
@@ -111,16 +111,16 @@ const nav_named_field *nav_step_field(const nav_step *step, const char *name) {
     return NULL;
 }
 
-view *nav_worker_view(worker *hand, const agent *self) {
-    if (hand->view_radius != moves_radius(self) ||
-        hand->search->view.walker.profile != self->profile) {
-        hand->view_radius = moves_radius(self);
-        body walker = nav_body_create(hand->step->grid, hand->view_radius, 0);
-        walker.profile = self->profile;
-        hand->has_flood = false;
-        nav_view_open(&hand->search->view, hand->step->grid, &walker);
+grid_view *nav_worker_view(step_worker *worker, const agent *self) {
+    if (worker->view_radius != moves_radius(self) ||
+        search_view(worker->search)->body.profile != self->profile) {
+        worker->view_radius = moves_radius(self);
+        grid_body body = nav_body_create(worker->step->grid, worker->view_radius, 0);
+        body.profile = self->profile;
+        worker->has_flood = false;
+        nav_view_open(search_view(worker->search), worker->step->grid, &body);
     }
-    return &hand->search->view;
+    return search_view(worker->search);
 }
 
 // Phases
@@ -157,47 +157,47 @@ size_t nav_step_next_phase(nav_step *step) {
 
 // Parts
 
-static nav_result visit_items(worker *hand) {
-    const stage *now = &stages[hand->stage];
-    while (hand->next < hand->end) {
-        TRY(now->visit(hand, hand->next));
-        hand->next++;
-        if (spend(hand->search, VISIT_COST)) return NAV_PENDING;
+static nav_result visit_items(step_worker *worker) {
+    const stage *now = &stages[worker->stage];
+    while (worker->next < worker->end) {
+        TRY(now->visit(worker, worker->next));
+        worker->next++;
+        if (spend(worker->search, VISIT_COST)) return NAV_PENDING;
     }
     return NAV_OK;
 }
 
 static nav_result work(nav_search *search, void *state) {
-    worker *hand = state;
-    if (stages[hand->stage].is_spread) return visit_items(hand);
-    for (; hand->stage < STAGE_DONE && !stages[hand->stage].is_spread; hand->stage++) {
-        const stage *now = &stages[hand->stage];
-        if (!hand->started) {
-            if (now->start) TRY(now->start(hand));
-            hand->next = 0;
-            hand->end = item_count(hand->step, hand->stage);
-            hand->started = true;
+    step_worker *worker = state;
+    if (stages[worker->stage].is_spread) return visit_items(worker);
+    for (; worker->stage < STAGE_DONE && !stages[worker->stage].is_spread; worker->stage++) {
+        const stage *now = &stages[worker->stage];
+        if (!worker->started) {
+            if (now->start) TRY(now->start(worker));
+            worker->next = 0;
+            worker->end = item_count(worker->step, worker->stage);
+            worker->started = true;
         }
-        TRY(visit_items(hand));
-        if (now->finish) TRY(now->finish(hand));
-        if (hand->step->starved) return starve(search);
-        hand->started = false;
+        TRY(visit_items(worker));
+        if (now->finish) TRY(now->finish(worker));
+        if (worker->step->out_of_memory) return fail_out_of_memory(search);
+        worker->started = false;
     }
     return NAV_OK;
 }
 
-static const task_kind kind = {work, NULL, sizeof(worker)};
+static const task_kind kind = {work, NULL, sizeof(step_worker)};
 
 nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
     if (step->stage == STAGE_PLAN) return nav_job_begin(search, step, &step->jobs.items[part]);
-    worker *hand = nav_task_start(search, &kind, step->grid);
-    if (!hand) return nav_task_begun(search, NAV_NO_MEMORY);
-    hand->search = search;
-    hand->step = step;
-    hand->stage = step->stage;
-    hand->next = part * PART_AGENTS;
-    hand->end = MIN(hand->next + PART_AGENTS, item_count(step, step->stage));
-    reader_open(&hand->cursor, &step->grid->ground);
+    step_worker *worker = nav_task_start(search, &kind, step->grid);
+    if (!worker) return nav_task_begun(search, NAV_NO_MEMORY);
+    worker->search = search;
+    worker->step = step;
+    worker->stage = step->stage;
+    worker->next = part * PART_AGENTS;
+    worker->end = MIN(worker->next + PART_AGENTS, item_count(step, step->stage));
+    reader_open(&worker->reader, &step->grid->default_map);
     return nav_task_begun(search, NAV_OK);
 }
 

@@ -6,8 +6,8 @@
 // another writes, so no split can change the result.
 #pragma once
 
+#include "analysis/nearest.h"
 #include "crowd/peers.h"
-#include "search/nearest.h"
 
 // Where a node's target may be in this step, if that is the same for every agent.
 typedef struct {
@@ -30,7 +30,7 @@ struct nav_step {
     const nav_grid *grid;
     nav_step_input input;
     bool edited; // since the tick before
-    bool starved;
+    bool out_of_memory;
     arena scratch; // for stages that run as one part
     int stage;
     int substeps_left;
@@ -52,48 +52,48 @@ struct nav_step {
 typedef struct {
     nav_search *search;
     nav_step *step;
-    reader cursor;
+    map_reader reader;
     int stage;
     size_t next, end; // items of that stage
     bool started;
     double view_radius; // the `moves_radius` that the search's view is open for, or 0
     bool has_flood;     // the view holds the cells that can reach `flooded`
     nav_cell flooded;
-    nearest finder;
+    nearest_search finder;
     bool finding;
-} worker;
+} step_worker;
 
 // Points the cursor at an agent's profile.
-static inline void turn_to(worker *hand, const agent *self) {
-    const surface *map = grid_surface(hand->step->grid, self->profile);
-    if (UNLIKELY(hand->cursor.map != map)) reader_open(&hand->cursor, map);
+static inline void turn_to(step_worker *worker, const agent *self) {
+    const profile_map *map = grid_map(worker->step->grid, self->profile);
+    if (UNLIKELY(worker->reader.map != map)) reader_open(&worker->reader, map);
 }
 
 // The search's view, for an agent's moves.
-view *nav_worker_view(worker *hand, const agent *self);
+grid_view *nav_worker_view(step_worker *worker, const agent *self);
 
 const nav_named_field *nav_step_field(const nav_step *step, const char *name);
 
 // The stages, in order. A visit that returns NAV_PENDING is made again.
-nav_result nav_commands_start(worker *hand);
-nav_result nav_copy_agent(worker *hand, size_t index);
-nav_result nav_apply_command(worker *hand, size_t index);
-nav_result nav_commands_finish(worker *hand);
-nav_result nav_survey_fields(worker *hand);
-nav_result nav_survey_tree(worker *hand, size_t index);
-nav_result nav_think(worker *hand, size_t index);
-nav_result nav_line_start(worker *hand);
-nav_result nav_line_up(worker *hand, size_t turn);
-nav_result nav_line_finish(worker *hand);
+nav_result nav_commands_start(step_worker *worker);
+nav_result nav_copy_agent(step_worker *worker, size_t index);
+nav_result nav_apply_command(step_worker *worker, size_t index);
+nav_result nav_commands_finish(step_worker *worker);
+nav_result nav_survey_fields(step_worker *worker);
+nav_result nav_survey_tree(step_worker *worker, size_t index);
+nav_result nav_think(step_worker *worker, size_t index);
+nav_result nav_line_start(step_worker *worker);
+nav_result nav_line_up(step_worker *worker, size_t turn);
+nav_result nav_line_finish(step_worker *worker);
 nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
 nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);
-nav_result nav_move(worker *hand, size_t index);
+nav_result nav_move(step_worker *worker, size_t index);
 
 // For an agent that was put somewhere: it forgets its arrival if that is far from where it was.
 void nav_check_arrival(nav_crowd *crowd, agent *self);
 
 // Ticks an agent's tree.
-void nav_tick_tree(worker *hand, size_t index);
+void nav_tick_tree(step_worker *worker, size_t index);
 
 // What an agent follows when it is told to follow a field or a group.
 flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group);

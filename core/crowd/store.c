@@ -2,7 +2,7 @@
 // are little-endian, and a text is its length plus 1, or 0 for none, then its bytes and a zero.
 // Fields are not stored: the next step builds them again, and they come out the same.
 #include "crowd/crowd.h"
-#include "search/task.h"
+#include "moves/grid_task.h"
 
 #include <float.h>
 
@@ -16,7 +16,7 @@ typedef struct {
     uint8_t *bytes; // NULL when only measuring
     size_t at, size;
     const char *fault; // the first thing read that cannot be
-    bool starved;
+    bool out_of_memory;
 } archive;
 
 static bool is_reading(const archive *file) {
@@ -24,7 +24,7 @@ static bool is_reading(const archive *file) {
 }
 
 static bool is_sound(const archive *file) {
-    return !file->fault && !file->starved;
+    return !file->fault && !file->out_of_memory;
 }
 
 static bool require(archive *file, bool holds, const char *what) {
@@ -125,20 +125,20 @@ static void pass_tree(archive *file, const nav_behaviour **behaviour) {
     uint32_t children[NAV_MAX_NODES] = {0};
     nav_node *nodes = is_reading(file) ? nav_alloc_zeroed(file->grid->memory, count, sizeof *nodes)
                                        : (nav_node *)(*behaviour)->nodes;
-    file->starved |= !nodes;
+    file->out_of_memory |= !nodes;
     for (size_t i = 0; i < count && is_sound(file); i++)
         pass_node(file, &nodes[i], children, &used);
     if (!is_reading(file)) return;
     nav_behaviour *compiled = NULL;
     if (is_sound(file))
-        file->starved =
+        file->out_of_memory =
             nav_behaviour_compile(file->search, nodes, count, &compiled) == NAV_NO_MEMORY;
-    if (!file->starved) require(file, compiled, "tree");
+    if (!file->out_of_memory) require(file, compiled, "tree");
     *behaviour = compiled;
     nav_free(nodes);
 }
 
-static void pass_mind(archive *file, mind *state, const nav_behaviour *behaviour) {
+static void pass_mind(archive *file, tree_state *state, const nav_behaviour *behaviour) {
     PASS(file, state->running);
     PASS(file, state->walker);
     PASS_UP_TO(file, state->outcome, NAV_NODE_RUNNING);
@@ -193,7 +193,7 @@ static void pass_route(archive *file, agent *self) {
     if (!count || !is_sound(file)) return;
     if (is_reading(file)) self->route = nav_itinerary_create(file->grid->memory, count);
     itinerary *route = (itinerary *)self->route;
-    file->starved |= !route;
+    file->out_of_memory |= !route;
     for (size_t i = 0; i < count && is_sound(file); i++) pass_stop(file, &route->stops[i]);
     if (is_reading(file) && is_sound(file)) nav_itinerary_measure(route);
 }
@@ -241,7 +241,7 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
     PASS_UP_TO(file, self->tree, crowd->tree_count);
     require(file, !self->flow || crowd->flows[self->flow - 1].users, "field");
     if (self->tree && require(file, tree_of(crowd, self), "tree"))
-        pass_mind(file, mind_at(crowd, index), tree_of(crowd, self));
+        pass_mind(file, tree_state_at(crowd, index), tree_of(crowd, self));
     if (is_reading(file) && is_sound(file)) nav_crowd_tally(crowd, index);
 }
 
@@ -253,19 +253,19 @@ static void pass_tables(archive *file, nav_crowd *crowd) {
     if (is_reading(file)) {
         crowd->flows = nav_alloc_zeroed(file->grid->memory, count + 1, sizeof *crowd->flows);
         crowd->flow_count = crowd->flows ? count : 0;
-        file->starved |= !crowd->flows;
+        file->out_of_memory |= !crowd->flows;
     }
     for (size_t i = 0; i < crowd->flow_count; i++) pass_flow(file, &crowd->flows[i]);
 }
 
 static void pass_agents(archive *file, nav_crowd *crowd) {
-    size_t count = crowd->count, mind_bytes = 0;
+    size_t count = crowd->count, state_bytes = 0;
     PASS_UP_TO(file, count, is_reading(file) ? file->size / SMALLEST_AGENT : count);
     for (size_t i = 0; i < crowd->tree_count; i++)
-        mind_bytes = MAX(mind_bytes, mind_size(crowd->trees[i]));
+        state_bytes = MAX(state_bytes, tree_state_size(crowd->trees[i]));
     if (is_reading(file) && require(file, count <= NAV_MAX_AGENTS, "count")) {
-        file->starved = !nav_crowd_reserve(crowd, count, mind_bytes);
-        if (!file->starved) memset(crowd->minds, 0, count * mind_bytes);
+        file->out_of_memory = !nav_crowd_reserve(crowd, count, state_bytes);
+        if (!file->out_of_memory) memset(crowd->tree_states, 0, count * state_bytes);
     }
     for (size_t i = 0; i < count && is_sound(file); i++) pass_agent(file, crowd, i);
 }
@@ -299,12 +299,12 @@ nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_
     nav_crowd *made = nav_crowd_create(grid, &(nav_crowd_def){0});
     archive file = {search, grid, (uint8_t *)bytes, 0, size, NULL, !made};
     if (made) pass_crowd(&file, made);
-    if (!file.starved && require(&file, file.at == size, "length")) {
+    if (!file.out_of_memory && require(&file, file.at == size, "length")) {
         *crowd = made;
         return NAV_OK;
     }
     release(made);
-    if (file.starved) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
+    if (file.out_of_memory) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
     return nav_fail(search, NAV_INVALID, "the saved crowd has a bad %s at byte %zu", file.fault,
                     file.at);
 }

@@ -2,12 +2,12 @@
 // to some cells that hold a source.
 #include "edit/cuts.h"
 
-static void leave(box bounds, cut_finder *state, descent_frame *bottom) {
+static void leave(box bounds, cut_finder *state, dfs_frame *bottom) {
     uint8_t mark = state->mask[box_index(bounds, bottom->cell)];
     if (mark == CUT_SINK) bottom->low = 0;
     if (mark == CUT_SOURCE) state->last_source = MAX(state->last_source, bottom->order);
     bool holds_source = state->last_source >= bottom->order;
-    const descent_frame *gate = nav_descent_leave(&state->walk);
+    const dfs_frame *gate = nav_articulation_pop(&state->walk);
     if (gate && holds_source && state->mask[box_index(bounds, gate->cell)] == CUT_SPARE)
         state->mask[box_index(bounds, gate->cell)] = CUT_NONE;
 }
@@ -15,15 +15,15 @@ static void leave(box bounds, cut_finder *state, descent_frame *bottom) {
 // Unless corners may always be cut, a diagonal step needs an open cell beside it, so it joins
 // nothing that straight steps do not.
 nav_result nav_cuts_step(nav_search *search, cut_finder *state) {
-    descent *walk = &state->walk;
-    walk->takes_diagonals = search->view.walker.rule == NAV_DIAGONAL_ALWAYS;
+    articulation_search *walk = &state->walk;
+    walk->takes_diagonals = search_view(search)->body.rule == NAV_DIAGONAL_ALWAYS;
     while (walk->stack.count || state->next_sink < state->sink_count) {
         if (walk->stack.count) {
-            descent_frame *bottom = nav_descent_bottom(search, walk);
+            dfs_frame *bottom = nav_articulation_descend(search, walk);
             if (!bottom) return NAV_PENDING;
-            leave(search->view.map->bounds, state, bottom);
+            leave(search_view(search)->map->bounds, state, bottom);
         } else {
-            nav_descent_enter(search, walk, state->sinks[state->next_sink++]);
+            nav_articulation_push(search, walk, state->sinks[state->next_sink++]);
         }
         if (spend(search, 20)) return NAV_PENDING;
     }

@@ -1,12 +1,12 @@
 // An edit: make a draft, then hold it against the edit's conditions.
-#include "edit/draft.h"
+#include "draft/draft.h"
 #include "edit/guard.h"
-#include "search/input.h"
+#include "moves/grid_task.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    draft draft;
+    grid_draft draft;
     nav_edit edit;
 
     guard_check guard;
@@ -24,7 +24,7 @@ static nav_result make_draft(nav_search *search, edit_task *task) {
     nav_result result = nav_draft_step(search, &task->draft);
     if (result == NAV_INVALID) return nav_blame(search, "ops[%zu].patch", task->draft.next_op - 1);
     TRY(result);
-    const nav_grid *before = search->grid, *after = task->draft.grid;
+    const nav_grid *before = search_grid(search), *after = task->draft.grid;
     TRY(check_growth(search, "obstacles", before->obstacles.count, after->obstacles.count,
                      task->edit.max_obstacles));
     TRY(check_growth(search, "links", before->links.count, after->links.count, NAV_MAX_LINKS));
@@ -35,12 +35,12 @@ static nav_result make_draft(nav_search *search, edit_task *task) {
 static nav_result step(nav_search *search, void *state) {
     edit_task *task = state;
     const nav_guard *guard = task->edit.keep_connected;
-    if (!search->view.grid) {
+    if (!search_view(search)->grid) {
         TRY(make_draft(search, task));
         if (guard) TRY(nav_guard_open(search, task->draft.grid, guard));
     }
     if (guard) TRY(nav_guard_step(search, &task->guard, guard));
-    nav_edit_verdict verdict = task->draft.crowded ? NAV_EDIT_NOT_OPEN : task->guard.verdict;
+    nav_edit_verdict verdict = task->draft.covers_blocked ? NAV_EDIT_NOT_OPEN : task->guard.verdict;
     bool accepted = verdict == NAV_EDIT_ACCEPTED;
     task->outcome = (nav_edit_outcome){
         .verdict = verdict,

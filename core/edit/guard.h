@@ -1,14 +1,14 @@
 // Decides whether a guard holds on the search's view, from its regions.
 #pragma once
 
-#include "body/reach.h"
+#include "analysis/reachability.h"
 
 typedef struct {
     nav_edit_verdict verdict;
     uint32_t *cut_off; // has room for every `from`
     size_t cut_off_count;
-    uint32_t *regions; // has room for every `to`
-    reach homeward;    // in their place, where moves are directed
+    uint32_t *regions;     // has room for every `to`
+    reachability to_goals; // used instead of regions where moves are directed
 } guard_check;
 
 // Checks the guard's places and makes room for the answer.

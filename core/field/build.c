@@ -1,12 +1,12 @@
 // The task that makes a version of a field: find its seeds, then repair its cells.
 #include "field/repair.h"
 #include "field/seeds.h"
-#include "search/input.h"
+#include "moves/grid_task.h"
 
 typedef struct {
     const nav_field *old; // retained
     nav_field *field;
-    sower sower;
+    seed_builder seed_builder;
     repair repair;
     bool skips_cells;
 } field_task;
@@ -24,8 +24,8 @@ static nav_result step(nav_search *search, void *state) {
     nav_field *field = task->field;
     if (field == task->old || task->skips_cells) return NAV_OK;
     if (!field->seeds) {
-        TRY(nav_sower_step(search, &task->sower, &field->seeds));
-        nav_repair_begin(search, &task->repair, field, task->old, task->sower.greatest);
+        TRY(nav_seeds_step(search, &task->seed_builder, &field->seeds));
+        nav_repair_begin(search, &task->repair, field, task->old, task->seed_builder.greatest);
     }
     TRY(nav_repair_step(search, &task->repair));
     if (task->old) record_change(field, task->old, task->repair.changed);
@@ -40,11 +40,11 @@ static void clean_up(void *state) {
 
 static const task_kind kind = {step, clean_up, sizeof(field_task)};
 
-static nav_result begin_version(nav_search *search, field_task *task, const field_plan *plan) {
-    TRY(nav_open_view(search, plan->def.body));
-    task->field = nav_field_create(search->grid, search->view.map, plan);
+static nav_result begin_version(nav_search *search, field_task *task, const field_spec *spec) {
+    TRY(nav_open_view(search, spec->def.body));
+    task->field = nav_field_create(search_grid(search), search_view(search)->map, spec);
     if (!task->field) return NAV_NO_MEMORY;
-    nav_sower_begin(search, &task->sower, &plan->def);
+    nav_seeds_begin(search, &task->seed_builder, &spec->def);
     return NAV_OK;
 }
 
@@ -53,13 +53,13 @@ typedef enum { WHOLE_FIELD, FOR_BAKE, DEFINITION_ONLY } purpose;
 static nav_result begin_new(nav_search *search, const nav_grid *grid, const nav_field_def *def,
                             purpose wanted) {
     field_task *task = nav_task_start(search, &kind, grid);
-    field_plan *plan;
+    field_spec *spec;
     if (!task) return NAV_NO_MEMORY;
-    TRY(nav_plan_create(search, def, &plan));
-    plan->is_for_bake = wanted == FOR_BAKE;
+    TRY(nav_field_spec_create(search, def, &spec));
+    spec->is_for_bake = wanted == FOR_BAKE;
     task->skips_cells = wanted == DEFINITION_ONLY;
-    nav_result result = begin_version(search, task, plan);
-    release(plan);
+    nav_result result = begin_version(search, task, spec);
+    release(spec);
     return result;
 }
 
@@ -71,7 +71,7 @@ static nav_result begin_update(nav_search *search, const nav_grid *grid, const n
         return NAV_NO_MEMORY;
     }
     task->old = old;
-    if (old->grid != grid || !old->seeds) return begin_version(search, task, old->plan);
+    if (old->grid != grid || !old->seeds) return begin_version(search, task, old->spec);
     task->field = retain(old);
     return NAV_OK;
 }

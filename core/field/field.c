@@ -3,27 +3,27 @@
 static void destroy_field(void *object) {
     nav_field *field = object;
     release(field->grid);
-    release(field->plan);
+    release(field->spec);
     release(field->seeds);
     release(field->chunks.root);
     nav_free(field);
 }
 
-nav_field *nav_field_create(const nav_grid *grid, const surface *map, const field_plan *plan) {
+nav_field *nav_field_create(const nav_grid *grid, const profile_map *map, const field_spec *spec) {
     nav_field *field = counted_create(grid->memory, sizeof *field, destroy_field);
     if (!field) return NULL;
     field->grid = retain(grid);
-    field->plan = retain(plan);
+    field->spec = retain(spec);
     field->map = map;
     field->lanes = nav_sweep_kernel(NAV_SIMD_SCALAR, false);
     field->seeds = NULL;
-    field->chunks = (tree){NULL, grid->ground.sites.depth};
+    field->chunks = (tree){NULL, grid->default_map.chunk_tree.depth};
     field->chunk_count = field->change_count = 0;
     return field;
 }
 
 nav_field *nav_field_without_data(const nav_field *field, const nav_grid *grid) {
-    return nav_field_create(grid, &grid->ground, field->plan);
+    return nav_field_create(grid, &grid->default_map, field->spec);
 }
 
 nav_field *nav_field_retain(const nav_field *field) {
@@ -39,7 +39,7 @@ const nav_grid *nav_field_grid(const nav_field *field) {
 }
 
 const nav_field_def *nav_field_definition(const nav_field *field) {
-    return &field->plan->def;
+    return &field->spec->def;
 }
 
 static size_t tile_bytes(const nav_field *field) {
@@ -55,8 +55,8 @@ size_t nav_field_bytes(const nav_field *field) {
 }
 
 ALWAYS_INLINE field_chunk *chunk_at(const nav_field *field, nav_cell at) {
-    return box_holds(field->grid->ground.chunks, at) ? tree_get(&field->chunks, at.col, at.row)
-                                                     : NULL;
+    return box_holds(field->grid->default_map.chunks, at) ? tree_get(&field->chunks, at.col, at.row)
+                                                          : NULL;
 }
 
 // NULL unless the cell's tile is reached.
@@ -134,26 +134,26 @@ uint64_t nav_field_lane(const nav_field *field, nav_cell cell) {
                  : field->lanes->unreached;
 }
 
-const hop *nav_field_hop(const nav_field *field, nav_cell cell) {
-    EACH_HOP(jump, field->map->hops, HOP_FROM, cell, 1) {
+const directed_link *nav_field_directed_link(const nav_field *field, nav_cell cell) {
+    EACH_LINK(link, field->map->links, LINK_FROM, cell, 1) {
         uint64_t offer =
-            nav_field_lane(field, jump->ends[HOP_TO]) + hop_weight(jump, sweep_unit(field->map));
-        if (offer == nav_field_lane(field, cell)) return jump;
+            nav_field_lane(field, link->ends[LINK_TO]) + link_weight(link, sweep_unit(field->map));
+        if (offer == nav_field_lane(field, cell)) return link;
     }
     return NULL;
 }
 
 const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end) {
     if (nav_field_direction(field, cell) != NAV_TAKE_LINK) return NULL;
-    const hop *jump = nav_field_hop(field, cell);
-    *end = jump->ends[HOP_TO];
-    return jump->link;
+    const directed_link *link = nav_field_directed_link(field, cell);
+    *end = link->ends[LINK_TO];
+    return link->definition;
 }
 
 // Reads cells of one row of one tile.
 static void read_distances(const nav_field *field, const field_chunk *chunk, nav_cell first,
                            int count, float *distances) {
-    double scale = (double)surface_census(field->map)->min_cost / SWEEP_STRAIGHT;
+    double scale = (double)field->map->stats.min_cost / SWEEP_STRAIGHT;
     int index = index_in_chunk(first.col, first.row);
     uint64_t unreached = field->lanes->unreached;
     for (int i = 0; i < count; i++) {
@@ -199,7 +199,7 @@ nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
         if (field->changes[i].revision == revision)
             return rect_of_box(box_overlap(area, field->map->bounds));
     }
-    return rect_of_box(field->grid->ground.bounds);
+    return rect_of_box(field->grid->default_map.bounds);
 }
 
 static uint8_t shut_steps(const edge_block *edges, nav_cell cell) {
@@ -212,15 +212,15 @@ static uint8_t shut_steps(const edge_block *edges, nav_cell cell) {
 }
 
 bool nav_field_has_shut_steps(const nav_field *field) {
-    return surface_census(field->map)->fenced;
+    return field->map->stats.has_shut_sides;
 }
 
 void nav_field_read_shut_steps(const nav_field *field, nav_rect area, uint8_t *steps) {
-    reader cursor;
-    reader_open(&cursor, field->map);
+    map_reader reader;
+    reader_open(&reader, field->map);
     for (nav_cell cell = {0, area.row}; cell.row < area.row + area.rows; cell.row++)
         for (cell.col = area.col; cell.col < area.col + area.cols; cell.col++)
-            *steps++ = shut_steps(read_site(&cursor, chunk_of(cell))->edges, cell);
+            *steps++ = shut_steps(read_chunk(&reader, chunk_of(cell))->edges, cell);
 }
 
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
@@ -233,7 +233,7 @@ nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth
     for (int i = 0; i < 9; i++)
         around[i] =
             nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
-    nav_steer_shut_off(around, shut_steps(site_at(field->map, chunk_of(cell))->edges, cell));
+    nav_steer_shut_off(around, shut_steps(map_chunk_at(field->map, chunk_of(cell))->edges, cell));
     sample.direction = nav_steer(around, point.x - cell.col, point.y - cell.row);
     return sample;
 }

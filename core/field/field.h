@@ -23,7 +23,7 @@ typedef struct {
     bool is_for_bake; // so it has no directions, and is reversible if the map is
     char profile[NAV_MAX_ID_BYTES + 1];
     nav_goal goals[];
-} field_plan;
+} field_spec;
 
 typedef struct {
     counted head;
@@ -42,8 +42,8 @@ typedef struct {
 struct nav_field {
     counted head;
     const nav_grid *grid;
-    const surface *map;
-    const field_plan *plan;
+    const profile_map *map;
+    const field_spec *spec;
     const seed_list *seeds;
     const sweep_kernel *lanes; // for its lane size and unreached value only
     tree chunks;
@@ -53,7 +53,7 @@ struct nav_field {
 };
 
 // A field with no cells yet. NULL if memory runs out.
-nav_field *nav_field_create(const nav_grid *grid, const surface *map, const field_plan *plan);
+nav_field *nav_field_create(const nav_grid *grid, const profile_map *map, const field_spec *spec);
 
 // As `nav_field_begin`.
 nav_result nav_landmark_field_begin(nav_search *search, const nav_grid *grid,
@@ -76,5 +76,5 @@ float nav_field_distance(const nav_field *field, nav_cell cell);
 // In the sweep's own units.
 uint64_t nav_field_lane(const nav_field *field, nav_cell cell);
 
-// The first hop from a cell that accounts for its distance, or NULL.
-const hop *nav_field_hop(const nav_field *field, nav_cell cell);
+// The first link from a cell that accounts for its distance, or NULL.
+const directed_link *nav_field_directed_link(const nav_field *field, nav_cell cell);

@@ -7,15 +7,15 @@
 
 typedef struct {
     uint32_t cell;
-    uint32_t ways; // the directions that are still to be tried from it
-} thread_end;
+    uint32_t directions; // the directions that are still to be tried from it
+} frontier_cell;
 
 typedef struct {
-    sweep *engine;
+    tile_sweep *sweep;
     box area; // whole chunks
     uint32_t *distances;
-    uint8_t *ways;
-    thread_end *ring;
+    uint8_t *directions;
+    frontier_cell *ring;
     uint32_t head, tail;
     int64_t steps_left;
     size_t chunks_read, seeds_planted, tiles_written;
@@ -23,8 +23,8 @@ typedef struct {
 } maze_walk;
 
 // Whether it pays, on a sweep that has nothing but its seeds.
-bool nav_maze_suits(const sweep *engine);
+bool nav_maze_suits(const tile_sweep *sweep);
 
 // `walk` starts zeroed. Leaves the distances in the sweep's tiles, and queues what remains to do.
-nav_result nav_maze_step(nav_search *search, maze_walk *walk, sweep *engine,
+nav_result nav_maze_step(nav_search *search, maze_walk *walk, tile_sweep *sweep,
                          const seed_list *seeds);

@@ -1,107 +1,108 @@
 // Repair in the manner of Ramalingam and Reps (1996), a tile at a time.
 //
-// 1. Doubt the tiles whose moves, costs or seeds differ from the old field's.
+// 1. Mark as dirty the tiles whose moves, costs or seeds differ from the old field's.
 // 2. Raise: a cell that nothing accounts for any more becomes unreached, and so on outwards. A cell
-//    with another way of the same cost stays as it is, so most shadows are thin.
-// 3. Lower each doubted cell to its best offer, and sweep on from those that fell.
+//    with another way of the same cost stays as it is, so few cells are cleared.
+// 3. Lower each dirty cell to its best offer, and sweep on from those that fell.
 // 4. Work out the directions around all that changed.
 //
 // Distances and directions follow from the grid and the seeds alone, so this ends where a build
 // would. A build is the same steps from a field with no cells.
 #include "field/repair.h"
 
-#include "grid/edges.h"
+#include "map/edges.h"
 
 enum { NEW_SEEDS, OLD_SEEDS };
 
-typedef struct seed_link {
+typedef struct seed_node {
     const seed *item;
-    const struct seed_link *next;
-} seed_link;
+    const struct seed_node *next;
+} seed_node;
 
 typedef struct {
     _Alignas(64) uint64_t lanes[TILE_CELLS];
 } tile_buffer;
 
-static const void *floor_of(const sweep *engine, const tile *square, int which,
-                            tile_buffer *buffer) {
-    const sweep_kernel *kernel = engine->kernel;
-    if (!square->seeds[which]) return kernel->unreached_tile;
+static const void *seed_distances_of(const tile_sweep *sweep, const sweep_tile *tile, int which,
+                                     tile_buffer *buffer) {
+    const sweep_kernel *kernel = sweep->kernel;
+    if (!tile->seeds[which]) return kernel->unreached_tile;
     memcpy(buffer, kernel->unreached_tile, TILE_CELLS * kernel->lane_size);
-    for (const seed_link *link = square->seeds[which]; link; link = link->next)
-        for (uint64_t left = link->item->cells; left;) {
-            int index = index_in_tile(take_bit(&left), link->item->first.row);
+    for (const seed_node *node = tile->seeds[which]; node; node = node->next)
+        for (uint64_t left = node->item->cells; left;) {
+            int index = index_in_tile(take_bit(&left), node->item->first.row);
             set_lane(kernel, buffer, index,
-                     MIN(lane_at(kernel, buffer, index), link->item->distance));
+                     MIN(lane_at(kernel, buffer, index), node->item->distance));
         }
     return buffer;
 }
 
-// The floor of the new seeds, lowered to what the tile's hops offer.
-static const void *floor_with_hops(repair *state, const tile *square, tile_buffer *buffer) {
+// The distances of the new seeds, lowered to what the tile's links offer.
+static const void *seeds_with_links(repair *state, const sweep_tile *tile, tile_buffer *buffer) {
     const sweep_kernel *kernel = state->sweep.kernel;
-    view *scene = state->sweep.scene;
-    const void *floor = floor_of(&state->sweep, square, NEW_SEEDS, buffer);
-    EACH_HOP(jump, scene->map->hops, HOP_FROM, square->first, TILE_CELLS) {
-        if (!view_takes(scene, jump)) continue;
-        if (floor != buffer) floor = memcpy(buffer, floor, TILE_CELLS * kernel->lane_size);
-        int index = index_in_tile(jump->ends[HOP_FROM].col, jump->ends[HOP_FROM].row);
-        uint64_t offer = nav_field_lane(state->field, jump->ends[HOP_TO]) +
-                         hop_weight(jump, sweep_unit(scene->map));
+    grid_view *view = state->sweep.view;
+    const void *seed_distances = seed_distances_of(&state->sweep, tile, NEW_SEEDS, buffer);
+    EACH_LINK(link, view->map->links, LINK_FROM, tile->first, TILE_CELLS) {
+        if (!view_allows_link(view, link)) continue;
+        if (seed_distances != buffer)
+            seed_distances = memcpy(buffer, seed_distances, TILE_CELLS * kernel->lane_size);
+        int index = index_in_tile(link->ends[LINK_FROM].col, link->ends[LINK_FROM].row);
+        uint64_t offer = nav_field_lane(state->field, link->ends[LINK_TO]) +
+                         link_weight(link, sweep_unit(view->map));
         set_lane(kernel, buffer, index, MIN(lane_at(kernel, buffer, index), offer));
     }
-    return floor;
+    return seed_distances;
 }
 
-// A cell that is no goal, and that no step accounts for, takes a hop.
-static void point_hops(const sweep *engine, const tile *square, const void *floor,
-                       uint8_t *directions) {
-    EACH_HOP(jump, engine->scene->map->hops, HOP_FROM, square->first, TILE_CELLS) {
-        int index = index_in_tile(jump->ends[HOP_FROM].col, jump->ends[HOP_FROM].row);
+// A cell that is no goal, and that no step accounts for, takes a link.
+static void direct_to_links(const tile_sweep *sweep, const sweep_tile *tile,
+                            const void *seed_distances, uint8_t *directions) {
+    EACH_LINK(link, sweep->view->map->links, LINK_FROM, tile->first, TILE_CELLS) {
+        int index = index_in_tile(link->ends[LINK_FROM].col, link->ends[LINK_FROM].row);
         if (directions[index] == NAV_NO_DIRECTION &&
-            lane_at(engine->kernel, square->distances, index) <
-                lane_at(engine->kernel, floor, index))
+            lane_at(sweep->kernel, tile->distances, index) <
+                lane_at(sweep->kernel, seed_distances, index))
             directions[index] = NAV_TAKE_LINK;
     }
 }
 
-static void find_around(repair *state, const tile *square, const void *around[9]) {
-    nav_field_find_around(state->field, square->first, state->sweep.kernel->unreached_tile, around);
+static void find_around(repair *state, const sweep_tile *tile, const void *around[9]) {
+    nav_field_find_around(state->field, tile->first, state->sweep.kernel->unreached_tile, around);
 }
 
-static void doubt(repair *state, tile *square, uint64_t key) {
-    if (!square) return;
-    if (!square->doubted) ARRAY_PUSH(&state->sweep.scene->scratch, &state->doubted, square);
-    square->doubted = true;
-    if (square->distances) sweep_queue(&state->sweep, square, key);
+static void mark_dirty(repair *state, sweep_tile *tile, uint64_t key) {
+    if (!tile) return;
+    if (!tile->dirty) ARRAY_PUSH(&state->sweep.view->scratch, &state->dirty, tile);
+    tile->dirty = true;
+    if (tile->distances) sweep_queue(&state->sweep, tile, key);
 }
 
-static void doubt_area(repair *state, box area, uint64_t key, const tile *except) {
-    box tiles = box_coarsened(box_overlap(area, state->sweep.scene->map->bounds), TILE_SHIFT);
+static void mark_area(repair *state, box area, uint64_t key, const sweep_tile *except) {
+    box tiles = box_coarsened(box_overlap(area, state->sweep.view->map->bounds), TILE_SHIFT);
     for (int32_t y = tiles.y0; y < tiles.y1; y++)
         for (int32_t x = tiles.x0; x < tiles.x1; x++) {
-            tile *square = nav_sweep_tile(&state->sweep, (nav_cell){x * TILE, y * TILE});
-            if (square != except) doubt(state, square, key);
+            sweep_tile *tile = nav_sweep_tile(&state->sweep, (nav_cell){x * TILE, y * TILE});
+            if (tile != except) mark_dirty(state, tile, key);
         }
 }
 
-static bool keep_result(sweep *engine, tile *square, const tile_buffer *result) {
-    if (!nav_sweep_claim(engine, square)) return false;
-    memcpy(square->distances, result, TILE_CELLS * engine->kernel->lane_size);
-    engine->kernel->load_edges(square);
+static bool keep_result(tile_sweep *sweep, sweep_tile *tile, const tile_buffer *result) {
+    if (!nav_sweep_claim(sweep, tile)) return false;
+    memcpy(tile->distances, result, TILE_CELLS * sweep->kernel->lane_size);
+    sweep->kernel->load_edges(tile);
     return true;
 }
 
-static box changed_cells(const tile *square, uint64_t rows, uint64_t columns) {
+static box changed_cells(const sweep_tile *tile, uint64_t rows, uint64_t columns) {
     if (!rows) return (box){0};
-    box area = box_of_bits(square->first, columns);
-    area.y0 = square->first.row + lowest_bit(rows);
-    area.y1 = square->first.row + highest_bit(rows) + 1;
+    box area = box_of_bits(tile->first, columns);
+    area.y0 = tile->first.row + lowest_bit(rows);
+    area.y1 = tile->first.row + highest_bit(rows) + 1;
     return area;
 }
 
 // The cells in which a tile's distances, or its directions, differ from the old field's.
-ALWAYS_INLINE box find_difference(const tile *square, const void *before, const void *after,
+ALWAYS_INLINE box find_difference(const sweep_tile *tile, const void *before, const void *after,
                                   size_t size) {
     uint64_t rows = 0, columns = 0;
     for (int y = 0; y < TILE; y++) {
@@ -112,43 +113,43 @@ ALWAYS_INLINE box find_difference(const tile *square, const void *before, const 
         for (size_t x = 0; x < TILE; x++)
             columns |= (uint64_t)(memcmp(a + x * size, b + x * size, size) != 0) << x;
     }
-    return changed_cells(square, rows, columns);
+    return changed_cells(tile, rows, columns);
 }
 
-static void note_turned(repair *state, const tile *square, const uint8_t *directions) {
+static void note_turned(repair *state, const sweep_tile *tile, const uint8_t *directions) {
     static const uint8_t none[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = NAV_NO_DIRECTION};
-    nav_cell last = {square->first.col + TILE_MASK, square->first.row + TILE_MASK};
-    if (box_holds(state->changed, square->first) && box_holds(state->changed, last)) return;
-    const uint8_t *before = nav_field_tile_directions(state->old, square->first);
+    nav_cell last = {tile->first.col + TILE_MASK, tile->first.row + TILE_MASK};
+    if (box_holds(state->changed, tile->first) && box_holds(state->changed, last)) return;
+    const uint8_t *before = nav_field_tile_directions(state->old, tile->first);
     state->changed =
-        box_union(state->changed, find_difference(square, before ? before : none, directions, 1));
+        box_union(state->changed, find_difference(tile, before ? before : none, directions, 1));
 }
 
-static void point_tile(repair *state, tile *square) {
-    sweep *engine = &state->sweep;
+static void direct_tile(repair *state, sweep_tile *tile) {
+    tile_sweep *sweep = &state->sweep;
     const void *around[9];
-    tile_buffer floor;
+    tile_buffer seed_distances;
     _Alignas(64) uint8_t directions[TILE_CELLS];
-    find_around(state, square, around);
-    const void *goals = floor_of(engine, square, NEW_SEEDS, &floor);
-    engine->kernel->point(engine, square, around, goals, directions);
-    point_hops(engine, square, goals, directions);
-    const uint8_t *present = nav_field_tile_directions(state->field, square->first);
-    if (!square->owned && memcmp(present, directions, sizeof directions) == 0) return;
-    if (!nav_sweep_claim(engine, square)) return;
-    memcpy(nav_field_tile_directions(state->field, square->first), directions, sizeof directions);
-    if (state->old) note_turned(state, square, directions);
+    find_around(state, tile, around);
+    const void *goals = seed_distances_of(sweep, tile, NEW_SEEDS, &seed_distances);
+    sweep->kernel->direct(sweep, tile, around, goals, directions);
+    direct_to_links(sweep, tile, goals, directions);
+    const uint8_t *present = nav_field_tile_directions(state->field, tile->first);
+    if (!tile->owned && memcmp(present, directions, sizeof directions) == 0) return;
+    if (!nav_sweep_claim(sweep, tile)) return;
+    memcpy(nav_field_tile_directions(state->field, tile->first), directions, sizeof directions);
+    if (state->old) note_turned(state, tile, directions);
 }
 
-static nav_result point_doubted(nav_search *search, repair *state) {
-    const tile_list *tiles = &state->doubted;
+static nav_result direct_dirty_tiles(nav_search *search, repair *state) {
+    const tile_list *tiles = &state->dirty;
     while (state->done < tiles->count) {
-        tile *square = tiles->items[state->done++];
+        sweep_tile *tile = tiles->items[state->done++];
         if (state->done + 8 < tiles->count) {
             __builtin_prefetch(tiles->items[state->done + 8]);
             nav_sweep_prefetch(&state->sweep, tiles->items[state->done + 4]);
         }
-        if (square->distances) point_tile(state, square);
+        if (tile->distances) direct_tile(state, tile);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
     state->next = NULL;
@@ -156,54 +157,57 @@ static nav_result point_doubted(nav_search *search, repair *state) {
 }
 
 // Chunk by chunk, so that a tile's neighbours are still in the cache when it reads them.
-static nav_result doubt_all(nav_search *search, repair *state) {
-    if (!state->done) state->doubted.count = 0;
+static nav_result mark_all(nav_search *search, repair *state) {
+    if (!state->done) state->dirty.count = 0;
     while (state->done < state->sweep.tiles.count) {
-        plot *part = state->sweep.tiles.items[state->done++]->part;
-        for (int i = 0; i < CHUNK_TILES && !part->listed; i++)
-            if (part->tiles[i]) ARRAY_PUSH(&search->view.scratch, &state->doubted, part->tiles[i]);
-        part->listed = true;
+        search_chunk *chunk = state->sweep.tiles.items[state->done++]->chunk;
+        for (int i = 0; i < CHUNK_TILES && !chunk->listed; i++)
+            if (chunk->tiles[i])
+                ARRAY_PUSH(&search_view(search)->scratch, &state->dirty, chunk->tiles[i]);
+        chunk->listed = true;
         if (spend(search, 10)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = point_doubted;
+    state->next = direct_dirty_tiles;
     return NAV_OK;
 }
 
 // A changed distance can turn the cells around it, in other tiles too.
-static nav_result doubt_turned(nav_search *search, repair *state) {
+static nav_result mark_around_changes(nav_search *search, repair *state) {
     const sweep_kernel *kernel = state->sweep.kernel;
     while (state->done < state->sweep.tiles.count) {
-        const tile *square = state->sweep.tiles.items[state->done++];
-        if (!square->owned) continue;
-        const void *before = nav_field_find_tile((void *)state->old, square->first);
+        const sweep_tile *tile = state->sweep.tiles.items[state->done++];
+        if (!tile->owned) continue;
+        const void *before = nav_field_find_tile((void *)state->old, tile->first);
         if (!before) before = kernel->unreached_tile;
         box moved = kernel->lane_size == sizeof(uint32_t)
-                        ? find_difference(square, before, square->distances, sizeof(uint32_t))
-                        : find_difference(square, before, square->distances, sizeof(uint64_t));
+                        ? find_difference(tile, before, tile->distances, sizeof(uint32_t))
+                        : find_difference(tile, before, tile->distances, sizeof(uint64_t));
         state->changed = box_union(state->changed, moved);
-        doubt(state, (tile *)square, UINT64_MAX);
-        doubt_area(state, box_grown(moved, 1), UINT64_MAX, square);
+        mark_dirty(state, (sweep_tile *)tile, UINT64_MAX);
+        mark_area(state, box_grown(moved, 1), UINT64_MAX, tile);
         if (spend(search, 200)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = point_doubted;
+    state->next = direct_dirty_tiles;
     return NAV_OK;
 }
 
 static void start_over(nav_search *search, repair *state, bool wide);
 
 static nav_result sweep_on(nav_search *search, repair *state) {
-    sweep *engine = &state->sweep;
-    for (tile *square; !engine->overflowed && (square = nav_sweep_peek(engine));) {
-        sweep_pop(engine, square);
-        nav_sweep_prefetch_queued(engine);
-        nav_sweep_visit(engine, square);
+    tile_sweep *sweep = &state->sweep;
+    for (sweep_tile *tile; !sweep->overflowed && (tile = nav_sweep_peek(sweep));) {
+        sweep_pop(sweep, tile);
+        nav_sweep_prefetch_queued(sweep);
+        nav_sweep_visit(sweep, tile);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = state->field->plan->is_for_bake ? NULL : state->old ? doubt_turned : doubt_all;
-    if (engine->overflowed) start_over(search, state, true);
+    state->next = state->field->spec->is_for_bake ? NULL
+                  : state->old                    ? mark_around_changes
+                                                  : mark_all;
+    if (sweep->overflowed) start_over(search, state, true);
     return NAV_OK;
 }
 
@@ -213,55 +217,55 @@ static nav_result walk_maze(nav_search *search, repair *state) {
     return NAV_OK;
 }
 
-static nav_result lower_doubted(nav_search *search, repair *state) {
-    sweep *engine = &state->sweep;
-    while (state->done < state->doubted.count) {
-        tile *square = state->doubted.items[state->done++];
+static nav_result lower_dirty_tiles(nav_search *search, repair *state) {
+    tile_sweep *sweep = &state->sweep;
+    while (state->done < state->dirty.count) {
+        sweep_tile *tile = state->dirty.items[state->done++];
         const void *around[9];
-        tile_buffer floor, result;
-        find_around(state, square, around);
-        tile_change change = engine->kernel->lower(engine, square, around,
-                                                   floor_with_hops(state, square, &floor), &result);
-        if (change.rows && keep_result(engine, square, &result))
-            sweep_queue(engine, square, change.least);
+        tile_buffer seed_distances, result;
+        find_around(state, tile, around);
+        tile_change change = sweep->kernel->lower(
+            sweep, tile, around, seeds_with_links(state, tile, &seed_distances), &result);
+        if (change.rows && keep_result(sweep, tile, &result))
+            sweep_queue(sweep, tile, change.least);
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
-    state->next = !state->old && nav_maze_suits(engine) ? walk_maze : sweep_on;
+    state->next = !state->old && nav_maze_suits(sweep) ? walk_maze : sweep_on;
     return NAV_OK;
 }
 
-static nav_result raise_doubted(nav_search *search, repair *state) {
-    sweep *engine = &state->sweep;
-    for (tile *square; (square = nav_sweep_peek(engine));) {
-        sweep_pop(engine, square);
+static nav_result raise_dirty_tiles(nav_search *search, repair *state) {
+    tile_sweep *sweep = &state->sweep;
+    for (sweep_tile *tile; (tile = nav_sweep_peek(sweep));) {
+        sweep_pop(sweep, tile);
         const void *around[9];
-        tile_buffer floor, result;
-        find_around(state, square, around);
-        tile_change change = engine->kernel->raise(engine, square, around,
-                                                   floor_with_hops(state, square, &floor), &result);
-        if (change.rows && keep_result(engine, square, &result)) {
-            doubt_area(state, box_grown(changed_cells(square, change.rows, change.columns), 1),
-                       change.least, square);
-            EACH_HOP(jump, engine->scene->map->hops, HOP_TO, square->first, TILE_CELLS) {
-                doubt_area(state, box_of_cell(jump->ends[HOP_FROM]), change.least, NULL);
+        tile_buffer seed_distances, result;
+        find_around(state, tile, around);
+        tile_change change = sweep->kernel->raise(
+            sweep, tile, around, seeds_with_links(state, tile, &seed_distances), &result);
+        if (change.rows && keep_result(sweep, tile, &result)) {
+            mark_area(state, box_grown(changed_cells(tile, change.rows, change.columns), 1),
+                      change.least, tile);
+            EACH_LINK(link, sweep->view->map->links, LINK_TO, tile->first, TILE_CELLS) {
+                mark_area(state, box_of_cell(link->ends[LINK_FROM]), change.least, NULL);
             }
         }
         if (spend(search, 2 * VISIT_EFFORT)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = lower_doubted;
+    state->next = lower_dirty_tiles;
     return NAV_OK;
 }
 
-static void doubt_edited_chunk(repair *state, const site *before, const site *after) {
-    box changes[CHUNK_TILES] = {0}, chunk = box_of_chunk(after->chunk);
+static void mark_edited_chunk(repair *state, const map_chunk *before, const map_chunk *after) {
+    box changes[CHUNK_TILES] = {0}, chunk = box_of_chunk(after->pos);
     for (int y = 0; y < CHUNK; y++) {
-        uint64_t opened, fences = nav_edges_differing(before, after, y, &opened);
-        uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | fences |
+        uint64_t opened, changed_sides = nav_edges_differing(before, after, y, &opened);
+        uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | changed_sides |
                              nav_heights_differing(before, after, y);
         // A copy of the field holds its shut steps too.
-        state->changed =
-            box_union(state->changed, box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, fences));
+        state->changed = box_union(state->changed,
+                                   box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, changed_sides));
         for (int x = 0; differing && x < CHUNK; x += TILE) {
             box part =
                 box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, differing & bit_span(x, x + TILE));
@@ -269,64 +273,64 @@ static void doubt_edited_chunk(repair *state, const site *before, const site *af
         }
     }
     for (int i = 0; i < CHUNK_TILES; i++)
-        doubt_area(state, box_grown(changes[i], state->sweep.scene->walker.reach), 0, NULL);
+        mark_area(state, box_grown(changes[i], state->sweep.view->body.reach), 0, NULL);
 }
 
 static void note_edited(void *context, const void *before, const void *after) {
     repair *state = context;
-    const site *old = before, *new = after;
+    const map_chunk *old = before, *new = after;
     if (old->cells == new->cells && old->edges == new->edges && old->heights == new->heights)
         return;
-    ARRAY_PUSH(&state->sweep.scene->scratch, &state->edited, before);
-    ARRAY_PUSH(&state->sweep.scene->scratch, &state->edited, after);
+    ARRAY_PUSH(&state->sweep.view->scratch, &state->edited, before);
+    ARRAY_PUSH(&state->sweep.view->scratch, &state->edited, after);
 }
 
-static void doubt_hops(repair *state, const hop_list *hops) {
-    for (size_t i = 0; hops && i < hops->count; i++)
-        doubt_area(state, box_of_cell(hops->items[i].ends[HOP_FROM]), 0, NULL);
+static void mark_link_starts(repair *state, const link_index *links) {
+    for (size_t i = 0; links && i < links->count; i++)
+        mark_area(state, box_of_cell(links->items[i].ends[LINK_FROM]), 0, NULL);
 }
 
 static void find_edits(repair *state) {
-    const surface *before = state->old->map, *after = state->field->map;
-    nav_tree_compare(&before->sites, &after->sites, note_edited, state);
-    if (before->hops == after->hops) return;
-    doubt_hops(state, before->hops);
-    doubt_hops(state, after->hops);
+    const profile_map *before = state->old->map, *after = state->field->map;
+    nav_tree_compare(&before->chunk_tree, &after->chunk_tree, note_edited, state);
+    if (before->links == after->links) return;
+    mark_link_starts(state, before->links);
+    mark_link_starts(state, after->links);
 }
 
-static nav_result doubt_edited(nav_search *search, repair *state) {
+static nav_result mark_edited(nav_search *search, repair *state) {
     while (state->done + 1 < state->edited.count) {
-        const site **pair = &state->edited.items[state->done];
-        doubt_edited_chunk(state, pair[0], pair[1]);
+        const map_chunk **pair = &state->edited.items[state->done];
+        mark_edited_chunk(state, pair[0], pair[1]);
         state->done += 2;
         if (spend(search, 2000)) return NAV_PENDING;
     }
-    state->next = raise_doubted;
+    state->next = raise_dirty_tiles;
     return NAV_OK;
 }
 
-// Doubts a tile whose seeds differ, and says whether any of them stayed.
-static bool compare_seeds(repair *state, tile *square) {
+// Marks a tile as dirty if its seeds differ, and says whether any of them stayed.
+static bool compare_seeds(repair *state, sweep_tile *tile) {
     const sweep_kernel *kernel = state->sweep.kernel;
     tile_buffer buffers[2];
-    const void *new = floor_of(&state->sweep, square, NEW_SEEDS, &buffers[0]);
-    const void *old = floor_of(&state->sweep, square, OLD_SEEDS, &buffers[1]);
+    const void *new = seed_distances_of(&state->sweep, tile, NEW_SEEDS, &buffers[0]);
+    const void *old = seed_distances_of(&state->sweep, tile, OLD_SEEDS, &buffers[1]);
     if (memcmp(new, old, TILE_CELLS * kernel->lane_size) == 0) return true;
-    doubt(state, square, 0);
-    for (int i = 0; square->seeds[OLD_SEEDS] && i < TILE_CELLS; i++)
+    mark_dirty(state, tile, 0);
+    for (int i = 0; tile->seeds[OLD_SEEDS] && i < TILE_CELLS; i++)
         if (lane_at(kernel, old, i) != kernel->unreached &&
             lane_at(kernel, new, i) <= lane_at(kernel, old, i))
             return true;
     return false;
 }
 
-static nav_result doubt_reseeded(nav_search *search, repair *state) {
+static nav_result mark_reseeded(nav_search *search, repair *state) {
     while (state->done < state->sweep.tiles.count) {
         state->has_kept_seed |= compare_seeds(state, state->sweep.tiles.items[state->done++]);
         if (spend(search, 200)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = doubt_edited;
+    state->next = mark_edited;
     if (!state->old) return NAV_OK;
     // Raising every cell would only add to the work of a build.
     if (!state->has_kept_seed && state->old->seeds->count)
@@ -336,40 +340,40 @@ static nav_result doubt_reseeded(nav_search *search, repair *state) {
     return NAV_OK;
 }
 
-static nav_result plant_seeds(nav_search *search, repair *state) {
+static nav_result attach_seeds(nav_search *search, repair *state) {
     const seed_list *new = state->field->seeds, *old = state->old ? state->old->seeds : NULL;
     while (state->done < new->count + (old ? old->count : 0)) {
         int which = state->done < new->count ? NEW_SEEDS : OLD_SEEDS;
         const seed *item =
             which == NEW_SEEDS ? &new->items[state->done] : &old->items[state->done - new->count];
-        tile *square = nav_sweep_tile(&state->sweep, item->first);
-        seed_link *link = arena_take(&search->view.scratch, sizeof *link);
-        if (!square || !link) return NAV_NO_MEMORY;
-        *link = (seed_link){item, square->seeds[which]};
-        square->seeds[which] = link;
+        sweep_tile *tile = nav_sweep_tile(&state->sweep, item->first);
+        seed_node *node = arena_take(&search_view(search)->scratch, sizeof *node);
+        if (!tile || !node) return NAV_NO_MEMORY;
+        *node = (seed_node){item, tile->seeds[which]};
+        tile->seeds[which] = node;
         state->done++;
         if (spend(search, 100)) return NAV_PENDING;
     }
     state->done = 0;
-    state->next = doubt_reseeded;
+    state->next = mark_reseeded;
     return NAV_OK;
 }
 
 static void start_from(nav_search *search, repair *state, const nav_field *old, bool wide) {
     nav_field *field = state->field;
-    *state = (repair){.field = field, .greatest_seed = state->greatest_seed, .next = plant_seeds};
-    nav_view_rewind(&search->view);
+    *state = (repair){.field = field, .greatest_seed = state->greatest_seed, .next = attach_seeds};
+    nav_view_rewind(search_view(search));
     nav_sweep_init(&state->sweep, search, wide);
     if (state->greatest_seed >= state->sweep.kernel->range)
         nav_sweep_init(&state->sweep, search, true);
     state->sweep.store = (sweep_store){nav_field_find_tile, nav_field_claim_tile, field};
-    state->sweep.reversible = field->plan->is_for_bake && is_reversible(field->map);
+    state->sweep.reversible = field->spec->is_for_bake && is_reversible(field->map);
     field->lanes = state->sweep.kernel;
     state->old = old && old->lanes->lane_size == field->lanes->lane_size ? old : NULL;
     release(field->chunks.root);
     field->chunks.root = state->old ? retain(old->chunks.root) : NULL;
     field->chunk_count = state->old ? old->chunk_count : 0;
-    if (!state->old) state->changed = field->grid->ground.bounds;
+    if (!state->old) state->changed = field->grid->default_map.bounds;
 }
 
 static void start_over(nav_search *search, repair *state, bool wide) {
@@ -382,7 +386,7 @@ static bool is_repairable(const nav_field *old, const nav_field *new) {
     return memcmp(&old->map->bounds, &new->map->bounds, sizeof(box)) == 0 &&
            before->diagonal == after->diagonal && before->radius == after->radius &&
            before->cell_size == after->cell_size && old->map->climb_cost == new->map->climb_cost &&
-           old->map->totals.min_cost == new->map->totals.min_cost;
+           old->map->stats.min_cost == new->map->stats.min_cost;
 }
 
 void nav_repair_begin(nav_search *search, repair *state, nav_field *field, const nav_field *old,
@@ -394,6 +398,6 @@ void nav_repair_begin(nav_search *search, repair *state, nav_field *field, const
 }
 
 nav_result nav_repair_step(nav_search *search, repair *state) {
-    while (state->next && !search->starved) TRY(state->next(search, state));
-    return search->starved ? NAV_NO_MEMORY : NAV_OK;
+    while (state->next && !search->out_of_memory) TRY(state->next(search, state));
+    return search->out_of_memory ? NAV_NO_MEMORY : NAV_OK;
 }

@@ -8,11 +8,11 @@ struct repair {
     nav_field *field;
     const nav_field *old; // NULL to start from nothing
     nav_result (*next)(nav_search *search, repair *state);
-    sweep sweep;
+    tile_sweep sweep;
     maze_walk maze;
-    size_t done;                // of what the current stage goes through
-    ARRAY(const site *) edited; // in pairs: before, after
-    tile_list doubted;
+    size_t done;                     // of what the current stage goes through
+    ARRAY(const map_chunk *) edited; // in pairs: before, after
+    tile_list dirty;
     uint64_t greatest_seed;
     bool has_kept_seed;
     box changed; // holds every cell that differs from `old`

@@ -1,6 +1,6 @@
 #include "field/seeds.h"
 
-#include "search/input.h"
+#include "moves/grid_task.h"
 
 static nav_result check_goal(nav_search *search, const nav_goal *given) {
     TRY(nav_check_place(search, "at", given->at));
@@ -23,10 +23,10 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
     return check_not_negative(search, "within", def->within);
 }
 
-nav_result nav_plan_create(nav_search *search, const nav_field_def *def, field_plan **plan) {
+nav_result nav_field_spec_create(nav_search *search, const nav_field_def *def, field_spec **spec) {
     TRY(check_def(search, def));
     size_t size = def->goal_count * sizeof *def->goals;
-    field_plan *copy = counted_create(search->grid->memory, sizeof *copy + size, nav_free);
+    field_spec *copy = counted_create(search_grid(search)->memory, sizeof *copy + size, nav_free);
     if (!copy) return NAV_NO_MEMORY;
     copy->def = *def;
     copy->is_for_bake = false;
@@ -34,13 +34,13 @@ nav_result nav_plan_create(nav_search *search, const nav_field_def *def, field_p
     copy->profile[0] = 0;
     copy->def.body.profile =
         strncat(copy->profile, def->body.profile ? def->body.profile : "", NAV_MAX_ID_BYTES);
-    *plan = copy;
+    *spec = copy;
     return NAV_OK;
 }
 
 typedef struct {
     nav_search *search;
-    sower *state;
+    seed_builder *state;
 } gathering;
 
 static void gather_target(void *context, const void *entry) {
@@ -51,10 +51,11 @@ static void gather_target(void *context, const void *entry) {
                    (nav_goal){target->at, target->influence});
 }
 
-void nav_sower_begin(nav_search *search, sower *state, const nav_field_def *def) {
-    *state = (sower){.def = def, .highest = -INFINITY};
+void nav_seeds_begin(nav_search *search, seed_builder *state, const nav_field_def *def) {
+    *state = (seed_builder){.def = def, .highest = -INFINITY};
     if (def->group) {
-        nav_registry_each(&search->grid->targets, gather_target, &(gathering){search, state});
+        nav_registry_each(&search_grid(search)->targets, gather_target,
+                          &(gathering){search, state});
     } else {
         state->goals.items = (nav_goal *)def->goals;
         state->goals.count = def->goal_count;
@@ -63,43 +64,44 @@ void nav_sower_begin(nav_search *search, sower *state, const nav_field_def *def)
         state->highest = MAX(state->highest, state->goals.items[i].influence);
 }
 
-static void sow_row(nav_search *search, sower *state, int32_t row, uint64_t distance) {
-    const goal *wanted = &state->wanted;
-    for (int32_t col = wanted->area.x0 & ~TILE_MASK; col < wanted->area.x1; col += TILE) {
+static void seed_row(nav_search *search, seed_builder *state, int32_t row, uint64_t distance) {
+    const search_goal *goal = &state->goal;
+    for (int32_t col = goal->area.x0 & ~TILE_MASK; col < goal->area.x1; col += TILE) {
         nav_cell first = {col, row};
-        uint64_t found = nav_goal_row(wanted, chunk_of(first).col, row) &
-                         view_passage(&search->view, first)->stands[row & CHUNK_MASK];
+        uint64_t found = nav_goal_row(goal, chunk_of(first).col, row) &
+                         view_masks(search_view(search), first)->stands[row & CHUNK_MASK];
         found = found >> (col & CHUNK_MASK) & UINT16_MAX;
         if (found) ARRAY_PUSH(&search->scratch, &state->seeds, (seed){first, found, distance});
         spend(search, 30);
     }
 }
 
-static nav_result sow_goal(nav_search *search, sower *state, const nav_goal *given) {
-    const surface *map = search->view.map;
+static nav_result seed_goal(nav_search *search, seed_builder *state, const nav_goal *given) {
+    const profile_map *map = search_view(search)->map;
     if (!state->placed) {
-        anchor *end = &state->end;
-        TRY(nav_anchor_step(search, &state->snapper, given->at, AS_GOAL, state->def->snap, end));
-        state->wanted = nav_goal_create(map, end->point, end->fits ? &end->cell : NULL,
-                                        length_in_cells(search->grid, state->def->within));
-        state->next_row = state->wanted.area.y0;
+        endpoint *end = &state->end;
+        TRY(nav_endpoint_step(search, &state->snap_state, given->at, AS_GOAL, state->def->snap,
+                              end));
+        state->goal = nav_goal_create(map, end->point, end->fits ? &end->cell : NULL,
+                                      length_in_cells(search_grid(search), state->def->within));
+        state->next_row = state->goal.area.y0;
         state->placed = true;
     }
     uint64_t distance = (uint64_t)llrint((state->highest - given->influence) * sweep_unit(map));
     state->greatest = MAX(state->greatest, distance);
-    while (state->next_row < state->wanted.area.y1) {
-        sow_row(search, state, state->next_row++, distance);
+    while (state->next_row < state->goal.area.y1) {
+        seed_row(search, state, state->next_row++, distance);
         if (spend(search, 20)) return NAV_PENDING;
     }
     state->placed = false;
     return NAV_OK;
 }
 
-nav_result nav_sower_step(nav_search *search, sower *state, const seed_list **seeds) {
+nav_result nav_seeds_step(nav_search *search, seed_builder *state, const seed_list **seeds) {
     for (; state->next < state->goals.count; state->next++)
-        TRY(sow_goal(search, state, &state->goals.items[state->next]));
+        TRY(seed_goal(search, state, &state->goals.items[state->next]));
     size_t size = state->seeds.count * sizeof(seed);
-    seed_list *list = counted_create(search->grid->memory, sizeof *list + size, nav_free);
+    seed_list *list = counted_create(search_grid(search)->memory, sizeof *list + size, nav_free);
     if (!list) return NAV_NO_MEMORY;
     list->count = state->seeds.count;
     if (size) memcpy(list->items, state->seeds.items, size);

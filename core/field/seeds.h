@@ -1,27 +1,27 @@
 // Works out, on one revision, which cells are a field's goals and the distances that they start at.
 #pragma once
 
+#include "analysis/endpoint.h"
 #include "field/field.h"
-#include "search/anchor.h"
 
 typedef struct {
     const nav_field_def *def;
     ARRAY(nav_goal) goals;
     double highest; // influence
     size_t next;
-    snapper snapper;
-    anchor end;
-    bool placed; // `end` and `wanted` are those of the next goal
-    goal wanted;
+    snap_state snap_state;
+    endpoint end;
+    bool placed; // `end` and `goal` are those of the next goal
+    search_goal goal;
     int32_t next_row;
     ARRAY(seed) seeds;
     uint64_t greatest; // distance
-} sower;
+} seed_builder;
 
-void nav_sower_begin(nav_search *search, sower *state, const nav_field_def *def);
+void nav_seeds_begin(nav_search *search, seed_builder *state, const nav_field_def *def);
 
 // With NAV_OK, `seeds` is a new list that the caller owns.
-nav_result nav_sower_step(nav_search *search, sower *state, const seed_list **seeds);
+nav_result nav_seeds_step(nav_search *search, seed_builder *state, const seed_list **seeds);
 
 // Checks a definition and copies it.
-nav_result nav_plan_create(nav_search *search, const nav_field_def *def, field_plan **plan);
+nav_result nav_field_spec_create(nav_search *search, const nav_field_def *def, field_spec **spec);

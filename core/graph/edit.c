@@ -1,6 +1,6 @@
 // Making a graph, and its next revision.
+#include "base/input.h"
 #include "graph/graph.h"
-#include "search/input.h"
 
 // A class of cost per length is an eighth of an octave. Class 0 holds all that gives no bound.
 enum { LOWEST_OCTAVE = -32, CLASSES_PER_OCTAVE = 8, OP_COST = 600, ARC_COST = 10 };
@@ -11,7 +11,7 @@ typedef struct {
     nav_graph_def def;
     const nav_graph_op *ops;
     size_t op_count, done;
-} revising;
+} graph_edit_task;
 
 static int ratio_class(const edge *e, const waypoint *a, const waypoint *b) {
     if (!a->has_position || !b->has_position) return 0;
@@ -35,7 +35,7 @@ static uint32_t *tally_of(nav_graph *graph, const waypoint *point, const arc *wa
     return &graph->ratios[ratio_class(way->edge, point, waypoint_at(graph, way->other))];
 }
 
-static waypoint *own(revising *task, uint32_t number, size_t extra) {
+static waypoint *own(graph_edit_task *task, uint32_t number, size_t extra) {
     waypoint *point = nav_graph_own_node(task->search->memory, task->graph, number, extra);
     if (point && !extra) task->search->spent += ARC_COST * (int64_t)point->arc_count;
     return point;
@@ -51,17 +51,17 @@ static void drop_arc(waypoint *point, const edge *e) {
 }
 
 // `point` is owned already.
-static nav_result drop_edge(revising *task, waypoint *point, arc way) {
+static nav_result drop_edge(graph_edit_task *task, waypoint *point, arc way) {
     waypoint *other = way.other == point->name->number ? point : own(task, way.other, 0);
     if (!other) return NAV_NO_MEMORY;
-    --*tally_of(task->graph, point, &way);
+    (*tally_of(task->graph, point, &way))--;
     task->graph->stats.edges--;
     if (other != point) drop_arc(other, way.edge);
     drop_arc(point, way.edge);
     return NAV_OK;
 }
 
-static nav_result remove_edges(revising *task, const nav_edge *given, const char *kind) {
+static nav_result remove_edges(graph_edit_task *task, const nav_edge *given, const char *kind) {
     const node_name *from = given->from ? nav_name_find(task->graph, given->from) : NULL;
     const node_name *to = given->to ? nav_name_find(task->graph, given->to) : NULL;
     if (!from || !to) return NAV_OK;
@@ -76,8 +76,8 @@ static nav_result remove_edges(revising *task, const nav_edge *given, const char
     return NAV_OK;
 }
 
-static nav_result find_end(revising *task, const char *field, const char *id, bool needs_position,
-                           uint32_t *number) {
+static nav_result find_end(graph_edit_task *task, const char *field, const char *id,
+                           bool needs_position, uint32_t *number) {
     const node_name *name = id ? nav_name_find(task->graph, id) : NULL;
     if (!name)
         return nav_fail(task->search, NAV_INVALID, "%s is \"%.64s\", but there is no such node",
@@ -94,7 +94,7 @@ static nav_result check_text(nav_search *search, const char *field, const char *
                     most);
 }
 
-static nav_result create_edge(revising *task, const nav_edge *given, edge **made) {
+static nav_result create_edge(graph_edit_task *task, const nav_edge *given, edge **made) {
     const char *kind = given->kind ? given->kind : "", *data = given->data ? given->data : "";
     double cost = given->has_cost ? given->cost : 0;
     TRY(nav_check_range(task->search, "cost", cost, 0, NAV_MAX_GRAPH_NUMBER));
@@ -112,7 +112,7 @@ static nav_result create_edge(revising *task, const nav_edge *given, edge **made
     return NAV_OK;
 }
 
-static bool add_arc(revising *task, uint32_t number, arc way) {
+static bool add_arc(graph_edit_task *task, uint32_t number, arc way) {
     waypoint *point = own(task, number, 1);
     if (!point) return false;
     retain(way.edge);
@@ -121,7 +121,7 @@ static bool add_arc(revising *task, uint32_t number, arc way) {
     return true;
 }
 
-static nav_result add_edge(revising *task, const nav_edge *given) {
+static nav_result add_edge(graph_edit_task *task, const nav_edge *given) {
     uint32_t from = 0, to = 0;
     edge *e;
     TRY(find_end(task, "from", given->from, !given->has_cost, &from));
@@ -134,14 +134,14 @@ static nav_result add_edge(revising *task, const nav_edge *given) {
     return is_added ? NAV_OK : NAV_NO_MEMORY;
 }
 
-static nav_result put_edge(revising *task, const nav_edge *given) {
+static nav_result put_edge(graph_edit_task *task, const nav_edge *given) {
     TRY(remove_edges(task, given, given->kind ? given->kind : ""));
     return add_edge(task, given);
 }
 
 // Nodes
 
-static nav_result move_node(revising *task, uint32_t number, const nav_waypoint *given) {
+static nav_result move_node(graph_edit_task *task, uint32_t number, const nav_waypoint *given) {
     waypoint *point = own(task, number, 0);
     if (!point) return NAV_NO_MEMORY;
     const arc *end = point->arcs + point->arc_count;
@@ -159,7 +159,7 @@ static nav_result move_node(revising *task, uint32_t number, const nav_waypoint 
     return NAV_OK;
 }
 
-static nav_result put_node(revising *task, const nav_waypoint *given, bool may_exist) {
+static nav_result put_node(graph_edit_task *task, const nav_waypoint *given, bool may_exist) {
     const double far = NAV_MAX_GRAPH_NUMBER;
     nav_search *search = task->search;
     TRY(nav_check_id(search, "id", given->id));
@@ -176,7 +176,7 @@ static nav_result put_node(revising *task, const nav_waypoint *given, bool may_e
     return name ? move_node(task, name->number, given) : NAV_NO_MEMORY;
 }
 
-static nav_result remove_node(revising *task, const char *id) {
+static nav_result remove_node(graph_edit_task *task, const char *id) {
     const node_name *name = id ? nav_name_find(task->graph, id) : NULL;
     if (!name) return NAV_OK;
     waypoint *point = own(task, name->number, 0);
@@ -187,12 +187,12 @@ static nav_result remove_node(revising *task, const char *id) {
 
 // The task
 
-static nav_result blamed(revising *task, nav_result result, const char *list, size_t index,
+static nav_result blamed(graph_edit_task *task, nav_result result, const char *list, size_t index,
                          const char *op) {
     return result == NAV_INVALID ? nav_blame(task->search, "%s[%zu]%s", list, index, op) : result;
 }
 
-static nav_result apply_op(revising *task, size_t index) {
+static nav_result apply_op(graph_edit_task *task, size_t index) {
     const nav_graph_op *op = &task->ops[index];
     switch (op->kind) {
     case NAV_GRAPH_PUT_NODE:
@@ -206,7 +206,7 @@ static nav_result apply_op(revising *task, size_t index) {
 }
 
 // A task has either a definition or ops.
-static nav_result apply(revising *task, size_t index) {
+static nav_result apply(graph_edit_task *task, size_t index) {
     const nav_graph_def *def = &task->def;
     if (task->op_count) return apply_op(task, index);
     if (index < def->node_count)
@@ -216,7 +216,7 @@ static nav_result apply(revising *task, size_t index) {
 }
 
 static nav_result step(nav_search *search, void *state) {
-    revising *task = state;
+    graph_edit_task *task = state;
     while (task->done < task->op_count + task->def.node_count + task->def.edge_count) {
         TRY(apply(task, task->done++));
         if (spend(search, OP_COST)) return NAV_PENDING;
@@ -226,10 +226,10 @@ static nav_result step(nav_search *search, void *state) {
 }
 
 static void clean_up(void *state) {
-    release(((revising *)state)->graph);
+    release(((graph_edit_task *)state)->graph);
 }
 
-static const task_kind kind = {step, clean_up, sizeof(revising)};
+static const task_kind kind = {step, clean_up, sizeof(graph_edit_task)};
 
 static void destroy_graph(void *object) {
     nav_graph *graph = object;
@@ -239,7 +239,7 @@ static void destroy_graph(void *object) {
 }
 
 // Copies `before` first, since it may be the result of the task before.
-static revising *start(nav_search *search, const nav_graph *before) {
+static graph_edit_task *start(nav_search *search, const nav_graph *before) {
     nav_graph *graph = counted_create(search->memory, sizeof *graph, destroy_graph);
     if (graph) {
         const size_t head = offsetof(nav_graph, stats);
@@ -247,16 +247,16 @@ static revising *start(nav_search *search, const nav_graph *before) {
         retain(graph->names);
         retain(graph->waypoints);
     }
-    revising *task = nav_task_start(search, &kind, NULL);
+    graph_edit_task *task = nav_task_start(search, &kind, NULL);
     if (task)
-        *task = (revising){.search = search, .graph = graph};
+        *task = (graph_edit_task){.search = search, .graph = graph};
     else
         release(graph);
     return graph ? task : NULL;
 }
 
 nav_result nav_graph_begin(nav_search *search, const nav_graph_def *def) {
-    revising *task =
+    graph_edit_task *task =
         start(search, &(nav_graph){.stats = {.revision = def->revision, .epoch = def->epoch}});
     if (!task) return nav_task_begun(search, NAV_NO_MEMORY);
     task->def = *def;
@@ -266,7 +266,7 @@ nav_result nav_graph_begin(nav_search *search, const nav_graph_def *def) {
 
 nav_result nav_graph_edit_begin(nav_search *search, const nav_graph *graph, const nav_graph_op *ops,
                                 size_t op_count) {
-    revising *task = start(search, graph);
+    graph_edit_task *task = start(search, graph);
     if (!task) return nav_task_begun(search, NAV_NO_MEMORY);
     task->graph->stats.revision++;
     task->ops = ops;
@@ -275,5 +275,5 @@ nav_result nav_graph_edit_begin(nav_search *search, const nav_graph *graph, cons
 }
 
 nav_graph *nav_graph_result(nav_search *search) {
-    return retain(((revising *)nav_task_finished(search, &kind))->graph);
+    return retain(((graph_edit_task *)nav_task_finished(search, &kind))->graph);
 }

@@ -96,7 +96,10 @@ static waypoint *copy_waypoint(nav_memory *memory, const waypoint *old, size_t c
     own->position = old->position;
     own->arc_count = old->arc_count;
     own->arc_capacity = capacity;
-    for (size_t i = 0; i < old->arc_count; i++) retain((own->arcs[i] = old->arcs[i]).edge);
+    for (size_t i = 0; i < old->arc_count; i++) {
+        own->arcs[i] = old->arcs[i];
+        retain(own->arcs[i].edge);
+    }
     return own;
 }
 

@@ -1,14 +1,14 @@
 // A graph as a `nav_space`, whose nodes are numbers and whose labels are indexes of arcs.
-#include "graph/explore.h"
+#include "base/input.h"
 #include "graph/graph.h"
-#include "search/input.h"
+#include "graph/space_search.h"
 
 enum { BRANCH_COST = 300 };
 
 typedef struct {
     const nav_graph *graph;
     const waypoint *goal;
-    explorer explorer;
+    space_search space_search;
     nav_graph_path path;
     nav_graph_flood flood;
 
@@ -83,8 +83,8 @@ static nav_result find_node(nav_search *search, const graph_query *task, const c
 
 static nav_result step_path(nav_search *search, void *state) {
     graph_query *task = state;
-    TRY(nav_explore_step(&task->explorer));
-    const nav_space_path *found = &task->explorer.path;
+    TRY(nav_explore_step(&task->space_search));
+    const nav_space_path *found = &task->space_search.path;
     nav_waypoint *nodes = arena_take(&search->scratch, found->node_count * sizeof *nodes);
     nav_edge *edges = arena_take(&search->scratch, found->node_count * sizeof *edges);
     if (!nodes || !edges) return NAV_NO_MEMORY;
@@ -111,7 +111,7 @@ static nav_result begin_path(nav_search *search, graph_query *task, const char *
     TRY(find_node(search, task, "to", to, &last));
     task->goal = waypoint_at(task->graph, last);
     nav_space space = space_of(task);
-    return nav_explore_path(search, &task->explorer, &space, first, last, options);
+    return nav_explore_path(search, &task->space_search, &space, first, last, options);
 }
 
 nav_result nav_graph_path_begin(nav_search *search, const nav_graph *graph, const char *from,
@@ -128,8 +128,8 @@ const nav_graph_path *nav_graph_path_result(const nav_search *search) {
 
 static nav_result step_flood(nav_search *search, void *state) {
     graph_query *task = state;
-    TRY(nav_explore_step(&task->explorer));
-    const nav_space_flood *found = &task->explorer.flood;
+    TRY(nav_explore_step(&task->space_search));
+    const nav_space_flood *found = &task->space_search.flood;
     const char **ids = arena_take(&search->scratch, found->count * sizeof *ids);
     if (!ids) return NAV_NO_MEMORY;
     for (size_t i = 0; i < found->count; i++)
@@ -146,7 +146,7 @@ static nav_result begin_flood(nav_search *search, graph_query *task, const char 
     if (!task) return NAV_NO_MEMORY;
     TRY(find_node(search, task, "from", from, &first));
     nav_space space = space_of(task);
-    return nav_explore_flood(search, &task->explorer, &space, first, max_cost, max_nodes);
+    return nav_explore_flood(search, &task->space_search, &space, first, max_cost, max_nodes);
 }
 
 nav_result nav_graph_flood_begin(nav_search *search, const nav_graph *graph, const char *from,

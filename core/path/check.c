@@ -1,14 +1,14 @@
 #include "path/check.h"
 
-#include "body/cast.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
 #include "nav/path.h"
-#include "search/input.h"
 
 // A square stands on whole cells, so it may also do what its routes do and a cast would refuse:
 // move within its cell, and cut corners as the rule allows.
-static bool square_may_step(view *scene, nav_point from, nav_point to) {
+static bool square_may_step(grid_view *view, nav_point from, nav_point to) {
     nav_cell at = cell_holding(from), end = cell_holding(to);
-    if (!view_stands(scene, at) || !view_stands(scene, end)) return false;
+    if (!view_stands(view, at) || !view_stands(view, end)) return false;
     if (same_cell(at, end)) return true;
     double across = fabs((double)end.col - at.col), down = fabs((double)end.row - at.row);
     if (across != down && across != 0 && down != 0) return false;
@@ -19,134 +19,136 @@ static bool square_may_step(view *scene, nav_point from, nav_point to) {
         (from.x - centre.x) * DY[direction] != (from.y - centre.y) * DX[direction])
         return false;
     for (; !same_cell(at, end); at = stepped(at, direction))
-        if (!passage_allows(view_passage(scene, at), at, direction)) return false;
+        if (!masks_allows(view_masks(view, at), at, direction)) return false;
     return true;
 }
 
 // The cells whose route point `point` may be: a large disc's can lie on its cell's far edges.
-static box cells_behind(const view *scene, nav_point point) {
+static box owning_cells(const grid_view *view, nav_point point) {
     nav_cell cell = cell_holding(point);
-    bool may_shift = scene->walker.kind == BODY_DISC;
+    bool may_shift = view->body.kind == BODY_DISC;
     return (box){cell.col - (may_shift && point.x == cell.col),
                  cell.row - (may_shift && point.y == cell.row), cell.col + 1, cell.row + 1};
 }
 
 // A large disc's route point moves with the walls near it, so a path that was found before an edit,
 // or with shapes to avoid, may hold any of the nine where the disc fits.
-static bool may_be_route_point(view *scene, nav_cell cell, nav_point point) {
-    if (same_point(view_point(scene, cell), point)) return true;
+static bool may_be_route_point(grid_view *view, nav_cell cell, nav_point point) {
+    if (same_point(view_point(view, cell), point)) return true;
     nav_point centre = centre_of(cell);
     double dx = fabs(point.x - centre.x), dy = fabs(point.y - centre.y);
-    return scene->walker.kind == BODY_DISC && (dx == 0 || dx == 0.5) && (dy == 0 || dy == 0.5) &&
-           nav_has_room(&scene->cursor, &scene->walker, point, point);
+    return view->body.kind == BODY_DISC && (dx == 0 || dx == 0.5) && (dy == 0 || dy == 0.5) &&
+           nav_has_room(&view->reader, &view->body, point, point);
 }
 
-bool nav_leg_is_hop(view *scene, nav_point from, nav_point to) {
-    box starts = cells_behind(scene, from);
-    for (size_t i = 0; scene->map->hops && i < box_area(starts); i++) {
+bool nav_leg_is_link(grid_view *view, nav_point from, nav_point to) {
+    box starts = owning_cells(view, from);
+    for (size_t i = 0; view->map->links && i < box_area(starts); i++) {
         nav_cell cell = box_cell(starts, i);
-        EACH_HOP(jump, scene->map->hops, HOP_FROM, cell, 1) {
-            if (view_takes(scene, jump) && may_be_route_point(scene, jump->ends[HOP_TO], to) &&
-                may_be_route_point(scene, cell, from))
+        EACH_LINK(link, view->map->links, LINK_FROM, cell, 1) {
+            if (view_allows_link(view, link) && may_be_route_point(view, link->ends[LINK_TO], to) &&
+                may_be_route_point(view, cell, from))
                 return true;
         }
     }
     return false;
 }
 
-bool nav_leg_is_open(view *scene, nav_point from, nav_point to) {
-    return nav_leg_is_hop(scene, from, to) ||
-           nav_is_clear(&scene->cursor, &scene->walker, from, to) ||
-           (scene->walker.kind == BODY_SQUARE && square_may_step(scene, from, to));
+bool nav_leg_is_open(grid_view *view, nav_point from, nav_point to) {
+    return nav_leg_is_link(view, from, to) || nav_is_clear(&view->reader, &view->body, from, to) ||
+           (view->body.kind == BODY_SQUARE && square_may_step(view, from, to));
 }
 
-bool nav_leg_is_slanted(view *scene, nav_point from, nav_point to) {
+bool nav_leg_is_slanted(grid_view *view, nav_point from, nav_point to) {
     nav_cell at = cell_holding(from), end = cell_holding(to);
-    return at.col != end.col && at.row != end.row && !nav_leg_is_hop(scene, from, to);
+    return at.col != end.col && at.row != end.row && !nav_leg_is_link(view, from, to);
 }
 
-static bool any_has_risen(const view *scene, box cells, rise_kind kind, uint64_t tick) {
+static bool any_got_dearer(const grid_view *view, box cells, increase_kind kind,
+                           uint64_t edit_number) {
     for (size_t i = 0; i < box_area(cells); i++) {
         nav_cell cell = box_cell(cells, i);
-        const site *chunk = site_at(scene->map, chunk_of(cell));
-        if (!chunk->rises) continue;
+        const map_chunk *chunk = map_chunk_at(view->map, chunk_of(cell));
+        if (!chunk->increases) continue;
         uint64_t rows[CHUNK];
-        nav_site_risen(chunk, kind, tick, rows);
+        nav_chunk_dearer_cells(chunk, kind, edit_number, rows);
         if (has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK)) return true;
     }
     return false;
 }
 
 // Whether a leg from `point` surely begins in `cell`, and so does not pay for entering it.
-static bool begins_in(view *scene, nav_point point, nav_cell cell) {
-    if (!same_cell(cell, cell_holding(point)) || box_area(cells_behind(scene, point)) > 1)
+static bool begins_in(grid_view *view, nav_point point, nav_cell cell) {
+    if (!same_cell(cell, cell_holding(point)) || box_area(owning_cells(view, point)) > 1)
         return false;
-    return !is_disc(&scene->walker) ||
-           (view_stands(scene, cell) &&
-            nav_is_clear(&scene->cursor, &scene->walker, point, view_point(scene, cell)));
+    return !is_disc(&view->body) ||
+           (view_stands(view, cell) &&
+            nav_is_clear(&view->reader, &view->body, point, view_point(view, cell)));
 }
 
-static bool has_risen_in(view *scene, const ray *line, box area, uint64_t tick) {
-    const site *chunk = site_at(scene->map, chunk_of((nav_cell){area.x0, area.y0}));
-    if (!chunk->rises) return false;
+static bool got_dearer_in(grid_view *view, const ray *line, box area, uint64_t edit_number) {
+    const map_chunk *chunk = map_chunk_at(view->map, chunk_of((nav_cell){area.x0, area.y0}));
+    if (!chunk->increases) return false;
     uint64_t rows[CHUNK];
-    nav_site_risen(chunk, RISE_ENTERING, tick, rows);
+    nav_chunk_dearer_cells(chunk, INCREASE_ENTERING, edit_number, rows);
     int32_t first = area.x0 & ~CHUNK_MASK;
     for (int32_t row = area.y0; row < area.y1; row++) {
         box span = ray_row(line, row);
-        uint64_t risen = rows[row & CHUNK_MASK] & bit_span(span.x0 - first, span.x1 - first);
-        while (risen) {
-            nav_cell cell = {first + take_bit(&risen), row};
+        uint64_t dearer = rows[row & CHUNK_MASK] & bit_span(span.x0 - first, span.x1 - first);
+        while (dearer) {
+            nav_cell cell = {first + take_bit(&dearer), row};
             // A leg may end on the very edge of the cell that it enters last.
             bool is_used =
-                nav_ray_uses(line, &scene->walker, cell) || same_cell(cell, cell_holding(line->to));
-            if (is_used && !begins_in(scene, line->from, cell)) return true;
+                nav_ray_uses(line, &view->body, cell) || same_cell(cell, cell_holding(line->to));
+            if (is_used && !begins_in(view, line->from, cell)) return true;
         }
     }
     return false;
 }
 
-bool nav_leg_has_risen(view *scene, nav_point from, nav_point to, uint64_t tick) {
-    box starts = cells_behind(scene, from), ends = cells_behind(scene, to);
-    if (any_has_risen(scene, starts, RISE_LEAVING, tick)) return true;
-    if (box_area(box_union(starts, ends)) > 1 && any_has_risen(scene, starts, RISE_LINK, tick) &&
-        any_has_risen(scene, ends, RISE_LINK, tick))
+bool nav_leg_got_dearer(grid_view *view, nav_point from, nav_point to, uint64_t edit_number) {
+    box starts = owning_cells(view, from), ends = owning_cells(view, to);
+    if (any_got_dearer(view, starts, INCREASE_LEAVING, edit_number)) return true;
+    if (box_area(box_union(starts, ends)) > 1 &&
+        any_got_dearer(view, starts, INCREASE_LINK, edit_number) &&
+        any_got_dearer(view, ends, INCREASE_LINK, edit_number))
         return true;
-    if (nav_leg_is_hop(scene, from, to)) return false; // it costs the same whatever lies under it
-    ray line = ray_create(&(body){.kind = BODY_POINT}, from, to);
+    if (nav_leg_is_link(view, from, to)) return false; // it costs the same whatever lies under it
+    ray line = ray_create(&(grid_body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);
     for (int32_t top = bounds.y0, bottom; top < bounds.y1; top = bottom) {
         bottom = MIN((top | CHUNK_MASK) + 1, bounds.y1);
         box band = box_union(ray_row(&line, top), ray_row(&line, bottom - 1));
         for (; band.x0 < band.x1; band.x0 = (band.x0 | CHUNK_MASK) + 1)
-            if (has_risen_in(scene, &line, band, tick)) return true;
+            if (got_dearer_in(view, &line, band, edit_number)) return true;
     }
     return false;
 }
 
 typedef struct {
     nav_check_query query;
-    uint64_t tick; // of the query's revision
+    uint64_t edit_number; // of the query's revision
     nav_check check;
 } check_task;
 
 static nav_result step(nav_search *search, void *state) {
     check_task *task = state;
-    view *scene = &search->view;
+    grid_view *view = search_view(search);
     const nav_point *points = task->query.points;
     size_t last = task->query.point_count - 1;
     for (size_t *leg = &task->check.segment; *leg < MAX(last, (size_t)1);) {
-        nav_point from = from_world(search->grid, points[*leg]);
-        nav_point to = from_world(search->grid, points[MIN(*leg + 1, last)]);
-        if (!nav_leg_is_open(scene, from, to)) {
+        nav_point from = from_world(search_grid(search), points[*leg]);
+        nav_point to = from_world(search_grid(search), points[MIN(*leg + 1, last)]);
+        if (!nav_leg_is_open(view, from, to)) {
             task->check.state = NAV_CHECK_BLOCKED;
             return NAV_OK;
         }
-        if (task->check.state == NAV_CHECK_FRESH && task->tick < search->grid->tick &&
-            nav_leg_has_risen(scene, from, to, task->tick))
+        if (task->check.state == NAV_CHECK_FRESH &&
+            task->edit_number < search_grid(search)->edit_number &&
+            nav_leg_got_dearer(view, from, to, task->edit_number))
             task->check.state = NAV_CHECK_CHANGED;
         ++*leg;
-        if (spend(search, 3 * cast_effort(&scene->walker, from, to))) return NAV_PENDING;
+        if (spend(search, 3 * cast_effort(&view->body, from, to))) return NAV_PENDING;
     }
     task->check.segment = 0;
     return NAV_OK;
@@ -155,10 +157,11 @@ static nav_result step(nav_search *search, void *state) {
 static const task_kind kind = {step, NULL, sizeof(check_task)};
 
 // Whether the query's revision is of this history, with nothing made cheaper since.
-static bool may_be_fresh(const nav_grid *grid, const surface *map, const nav_check_query *query) {
+static bool may_be_fresh(const nav_grid *grid, const profile_map *map,
+                         const nav_check_query *query) {
     if (query->has_epoch && query->epoch != grid->def.epoch) return false;
     return query->revision <= grid->def.revision &&
-           grid->def.revision - query->revision <= grid->tick - map->cheapened;
+           grid->def.revision - query->revision <= grid->edit_number - map->last_cheaper_edit;
 }
 
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_check_query *query) {
@@ -170,8 +173,8 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_chec
     TRY(nav_open_view(search, query->body));
     task->query = *query;
     task->check.state =
-        may_be_fresh(grid, search->view.map, query) ? NAV_CHECK_FRESH : NAV_CHECK_CHANGED;
-    task->tick = grid->tick - (grid->def.revision - query->revision);
+        may_be_fresh(grid, search_view(search)->map, query) ? NAV_CHECK_FRESH : NAV_CHECK_CHANGED;
+    task->edit_number = grid->edit_number - (grid->def.revision - query->revision);
     return NAV_OK;
 }
 

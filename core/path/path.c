@@ -1,30 +1,31 @@
-// A path query from end to end: place the ends, search, fall back on a partial path, and report.
-#include "body/reach.h"
+// A path query from end to end: place the ends, search, fall back on a partial path, and write the
+// output.
+#include "analysis/reachability.h"
 #include "field/field.h"
-#include "path/journey.h"
-#include "path/report.h"
-#include "search/input.h"
-#include "search/setting.h"
+#include "moves/grid_task.h"
+#include "moves/query_context.h"
+#include "path/output.h"
+#include "solver/route_search.h"
 
 typedef struct path_task path_task;
 typedef nav_result stage(nav_search *search, path_task *task);
 
 struct path_task {
-    setting setting;
+    query_context context;
     nav_path_query query;
     const nav_field *field; // retained
     stage *next;            // each stage names the one after it
-    snapper snapper;
-    anchor start, *ends;
-    goal *goals;
+    snap_state snap_state;
+    endpoint start, *ends;
+    search_goal *goal_list;
     size_t done; // goals that the current stage has dealt with
     bool any_goal;
-    reach reachable;
-    nearest finder;
+    reachability reachable;
+    nearest_search finder;
     bool finding;
-    aim target;
-    journey journey;
-    report report;
+    goal_set goals;
+    route_search search;
+    path_output output;
     nav_path path;
 };
 
@@ -33,47 +34,50 @@ nav_path_query nav_path_defaults(void) {
         .pruning = true, .max_steps = UINT64_MAX, .max_cost = INFINITY, .max_expanded = UINT64_MAX};
 }
 
-static nav_result write_report(nav_search *search, path_task *task) {
-    TRY(nav_report_step(search, &task->report));
+static nav_result write_output(nav_search *search, path_task *task) {
+    TRY(nav_output_step(search, &task->output));
     task->next = NULL;
     return NAV_OK;
 }
 
-// Notes which goal the route ends in, and returns the point that it leads on to, if any.
-static const anchor *name_winner(nav_search *search, path_task *task, const route *way) {
-    nav_cell last = way->items[way->count - 1].cell;
+// Notes which goal the route ends in. Returns the exact point at which the path ends, or NULL if
+// the body need not move.
+static const endpoint *find_reached_goal(nav_search *search, path_task *task,
+                                         const cell_route *route) {
+    nav_cell last = route->items[route->count - 1].cell;
     size_t index = 0;
-    while (!nav_goal_holds(&task->goals[index], last)) index++;
-    const goal *winner = &task->goals[index];
-    anchor *end = &task->ends[index];
+    while (!nav_goal_holds(&task->goal_list[index], last)) index++;
+    const search_goal *goal = &task->goal_list[index];
+    endpoint *end = &task->ends[index];
     task->path.goal = (int32_t)index;
     task->path.goal_snapped = end->snapped;
-    if (winner->range == 0) return end;
-    if (squared_distance(task->start.point, winner->point) <= squared_reach(winner->range) &&
-        way->count == 1)
+    if (goal->range == 0) return end;
+    if (squared_distance(task->start.point, goal->point) <= squared_reach(goal->range) &&
+        route->count == 1)
         return NULL;
-    if (squared_distance(centre_of(last), winner->point) <= squared_reach(winner->range))
-        *end = nav_anchor_at(&search->view, (nav_place){true, last, {0, 0}}, AS_GOAL);
+    if (squared_distance(centre_of(last), goal->point) <= squared_reach(goal->range))
+        *end = nav_endpoint_at(search_view(search), (nav_place){true, last, {0, 0}}, AS_GOAL);
     return end;
 }
 
-static nav_result conclude(nav_search *search, path_task *task, nav_path_status status) {
-    route *way = &task->journey.run.way;
+static nav_result finish_route(nav_search *search, path_task *task, nav_path_status status) {
+    cell_route *route = &task->search.run.route;
     bool trimmed = false;
-    task->path.cost = nav_route_cost(&search->view, way, task->query.max_cost, &trimmed);
+    task->path.cost = nav_route_cost(search_view(search), route, task->query.max_cost, &trimmed);
     task->path.status = trimmed && status == NAV_PATH_FOUND ? NAV_PATH_BUDGET_EXCEEDED : status;
-    task->path.expanded = task->journey.run.expanded;
-    task->report =
-        (report){.query = &task->query, .way = way, .start = &task->start, .path = &task->path};
-    if (search->starved) return NAV_NO_MEMORY;
+    task->path.expanded = task->search.run.expanded;
+    task->output = (path_output){
+        .query = &task->query, .route = route, .start = &task->start, .path = &task->path};
+    if (search->out_of_memory) return NAV_NO_MEMORY;
     if (task->path.status == NAV_PATH_FOUND && task->field) {
-        task->ends[0] = nav_anchor_at(
-            &search->view, (nav_place){true, way->items[way->count - 1].cell, {0, 0}}, AS_GOAL);
-        task->report.end = &task->ends[0];
+        task->ends[0] = nav_endpoint_at(
+            search_view(search), (nav_place){true, route->items[route->count - 1].cell, {0, 0}},
+            AS_GOAL);
+        task->output.end = &task->ends[0];
     } else if (task->path.status == NAV_PATH_FOUND) {
-        task->report.end = name_winner(search, task, way);
+        task->output.end = find_reached_goal(search, task, route);
     }
-    task->next = way->count ? write_report : NULL;
+    task->next = route->count ? write_output : NULL;
     return NAV_OK;
 }
 
@@ -81,36 +85,37 @@ static nav_path_status failure(const path_task *task) {
     return task->any_goal ? NAV_PATH_UNREACHABLE : NAV_PATH_GOAL_BLOCKED;
 }
 
-static void set_out(path_task *task, const goal *goals, size_t count, stage *next) {
-    nav_aim_init(&task->target, goals, count, task->start.cell);
-    trip run = {.start = task->start.cell,
-                .target = &task->target,
-                .max_cost = task->query.max_cost,
-                .max_expanded = task->query.max_expanded};
-    nav_journey_begin(&task->journey, run, task->query.pruning);
+static void begin_search(path_task *task, const search_goal *goal_list, size_t count, stage *next) {
+    nav_goal_set_init(&task->goals, goal_list, count, task->start.cell);
+    search_run run = {.start = task->start.cell,
+                      .goals = &task->goals,
+                      .max_cost = task->query.max_cost,
+                      .max_expanded = task->query.max_expanded,
+                      .is_plain = !task->query.pruning};
+    nav_route_search_begin(&task->search, run);
     task->next = next;
 }
 
-static nav_result travel_nearby(nav_search *search, path_task *task) {
-    TRY(nav_journey_step(search, &task->journey));
-    return conclude(search, task, failure(task));
+static nav_result search_nearest(nav_search *search, path_task *task) {
+    TRY(nav_route_search_step(search, &task->search));
+    return finish_route(search, task, failure(task));
 }
 
-static nav_result aim_nearby(nav_search *search, path_task *task) {
+static nav_result begin_nearest_search(nav_search *search, path_task *task) {
     size_t count = task->finder.cells.count;
-    goal *nearby = arena_take(&search->scratch, count * sizeof *nearby);
-    if (!nearby || search->starved) return NAV_NO_MEMORY;
+    search_goal *nearby = arena_take(&search->scratch, count * sizeof *nearby);
+    if (!nearby || search->out_of_memory) return NAV_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const nav_cell *cell = &task->finder.cells.items[i];
-        nearby[i] = nav_goal_create(search->view.map, centre_of(*cell), cell, 0);
+        nearby[i] = nav_goal_create(search_view(search)->map, centre_of(*cell), cell, 0);
     }
-    nav_view_rewind(&search->view);
-    set_out(task, nearby, count, travel_nearby);
+    nav_view_rewind(search_view(search));
+    begin_search(task, nearby, count, search_nearest);
     return NAV_OK;
 }
 
 // Finds the reachable cells that are nearest to any goal.
-static nav_result look_nearby(nav_search *search, path_task *task) {
+static nav_result find_nearest_cells(nav_search *search, path_task *task) {
     uint32_t region;
     TRY(nav_reach_from(search, &task->reachable, task->start.cell, &region));
     for (; task->done < task->query.to_count; task->done++) {
@@ -122,31 +127,31 @@ static nav_result look_nearby(nav_search *search, path_task *task) {
         TRY(nav_nearest_step(search, &task->finder));
         task->finding = false;
     }
-    return aim_nearby(search, task);
+    return begin_nearest_search(search, task);
 }
 
-static nav_result give_up(nav_search *search, path_task *task) {
-    if (!task->query.partial) return conclude(search, task, failure(task));
+static nav_result handle_no_path(nav_search *search, path_task *task) {
+    if (!task->query.partial) return finish_route(search, task, failure(task));
     task->done = 0;
-    task->next = look_nearby;
+    task->next = find_nearest_cells;
     return NAV_OK;
 }
 
-static nav_result travel(nav_search *search, path_task *task) {
-    TRY(nav_journey_step(search, &task->journey));
-    if (task->journey.unreachable) return give_up(search, task);
-    bool arrived = task->journey.run.end == TRIP_ARRIVED;
-    return conclude(search, task, arrived ? NAV_PATH_FOUND : NAV_PATH_BUDGET_EXCEEDED);
+static nav_result search_goals(nav_search *search, path_task *task) {
+    TRY(nav_route_search_step(search, &task->search));
+    if (task->search.unreachable) return handle_no_path(search, task);
+    bool arrived = task->search.run.end == RUN_ARRIVED;
+    return finish_route(search, task, arrived ? NAV_PATH_FOUND : NAV_PATH_BUDGET_EXCEEDED);
 }
 
 static nav_result place_goal(nav_search *search, path_task *task, size_t index) {
-    anchor *end = &task->ends[index];
-    double range = length_in_cells(search->grid, task->query.within);
+    endpoint *end = &task->ends[index];
+    double range = length_in_cells(search_grid(search), task->query.within);
     if (!task->finding)
-        TRY(nav_anchor_step(search, &task->snapper, task->query.to[index], AS_GOAL,
-                            task->query.snap, end));
-    task->goals[index] =
-        nav_goal_create(search->view.map, end->point, end->fits ? &end->cell : NULL, range);
+        TRY(nav_endpoint_step(search, &task->snap_state, task->query.to[index], AS_GOAL,
+                              task->query.snap, end));
+    task->goal_list[index] =
+        nav_goal_create(search_view(search)->map, end->point, end->fits ? &end->cell : NULL, range);
     task->any_goal |= end->fits;
     if (task->any_goal || range == 0) return NAV_OK;
     if (!task->finding)
@@ -164,35 +169,36 @@ static nav_result place_goals(nav_search *search, path_task *task) {
         task->done++;
         if (spend(search, 50)) return NAV_PENDING;
     }
-    if (!task->any_goal) return give_up(search, task);
-    set_out(task, task->goals, task->query.to_count, travel);
+    if (!task->any_goal) return handle_no_path(search, task);
+    begin_search(task, task->goal_list, task->query.to_count, search_goals);
     return NAV_OK;
 }
 
 static nav_result follow_field(nav_search *search, path_task *task) {
-    trip *run = &task->journey.run;
-    nav_cell at = run->way.count ? run->way.items[run->way.count - 1].cell : task->start.cell;
+    search_run *run = &task->search.run;
+    nav_cell at = run->route.count ? run->route.items[run->route.count - 1].cell : task->start.cell;
     if (nav_field_distance(task->field, at) < 0)
-        return conclude(search, task, NAV_PATH_UNREACHABLE);
-    nav_route_extend(&search->scratch, &run->way, at, NULL);
+        return finish_route(search, task, NAV_PATH_UNREACHABLE);
+    nav_route_extend(&search->scratch, &run->route, at, NULL);
     for (uint8_t direction;
          (direction = nav_field_direction(task->field, at)) != NAV_NO_DIRECTION;) {
         if (run->expanded == MIN(task->query.max_steps, task->query.max_expanded))
-            return conclude(search, task, NAV_PATH_BUDGET_EXCEEDED);
+            return finish_route(search, task, NAV_PATH_BUDGET_EXCEEDED);
         run->expanded++;
-        const hop *via = direction == NAV_TAKE_LINK ? nav_field_hop(task->field, at) : NULL;
-        at = via ? via->ends[HOP_TO] : stepped(at, direction);
-        nav_route_extend(&search->scratch, &run->way, at, via);
+        const directed_link *via =
+            direction == NAV_TAKE_LINK ? nav_field_directed_link(task->field, at) : NULL;
+        at = via ? via->ends[LINK_TO] : stepped(at, direction);
+        nav_route_extend(&search->scratch, &run->route, at, via);
         if (spend(search, 20)) return NAV_PENDING;
     }
-    return conclude(search, task, NAV_PATH_FOUND);
+    return finish_route(search, task, NAV_PATH_FOUND);
 }
 
 static nav_result place_start(nav_search *search, path_task *task) {
-    TRY(nav_setting_step(search, &task->setting));
-    TRY(nav_anchor_step(search, &task->snapper, task->query.from, AS_START, task->query.snap,
-                        &task->start));
-    if (!task->start.fits) return conclude(search, task, NAV_PATH_START_BLOCKED);
+    TRY(nav_context_step(search, &task->context));
+    TRY(nav_endpoint_step(search, &task->snap_state, task->query.from, AS_START, task->query.snap,
+                          &task->start));
+    if (!task->start.fits) return finish_route(search, task, NAV_PATH_START_BLOCKED);
     task->path.start_snapped = task->start.snapped;
     task->next = task->field ? follow_field : place_goals;
     return NAV_OK;
@@ -200,12 +206,12 @@ static nav_result place_start(nav_search *search, path_task *task) {
 
 static nav_result step(nav_search *search, void *state) {
     path_task *task = state;
-    while (task->next && !search->starved) TRY(task->next(search, task));
+    while (task->next && !search->out_of_memory) TRY(task->next(search, task));
     return NAV_OK;
 }
 
 static void clean_up(void *state) {
-    nav_setting_clean_up(state);
+    nav_context_clean_up(state);
     release(((path_task *)state)->field);
 }
 
@@ -254,8 +260,8 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_path
     task->path.goal = -1;
     TRY(check_query(search, query));
     task->ends = arena_take(&search->scratch, (query->to_count + 1) * sizeof *task->ends);
-    task->goals = arena_take(&search->scratch, (query->to_count + 1) * sizeof *task->goals);
-    return nav_setting_begin(search, &task->setting,
+    task->goal_list = arena_take(&search->scratch, (query->to_count + 1) * sizeof *task->goal_list);
+    return nav_context_begin(search, &task->context,
                              field ? nav_field_definition(field)->body : query->body, query->avoid,
                              query->avoid_count);
 }

@@ -1,53 +1,53 @@
 // The movement range: Dijkstra's algorithm, which meets cells in the order that is asked for.
+#include "analysis/endpoint.h"
+#include "moves/grid_task.h"
+#include "moves/query_context.h"
 #include "nav/query.h"
-#include "search/anchor.h"
-#include "search/astar.h"
-#include "search/input.h"
-#include "search/setting.h"
+#include "solver/astar.h"
 
 typedef struct {
-    setting setting;
+    query_context context;
     nav_flood_query query;
-    snapper snapper;
-    anchor start;
-    trip run;
-    astar kernel;
+    snap_state snap_state;
+    endpoint start;
+    search_run run;
+    astar dijkstra;
     nav_flood flood;
 } flood_task;
 
 static void list_cells(nav_search *search, flood_task *task) {
-    size_t count = task->kernel.closed.count;
+    size_t count = task->dijkstra.closed.count;
     nav_cell *cells = arena_take(&search->scratch, count * sizeof *cells);
     double *costs = arena_take(&search->scratch, count * sizeof *costs);
     if (!cells || !costs) return;
     for (size_t i = 0; i < count; i++) {
-        const astar_node *node = &task->kernel.nodes.items[task->kernel.closed.items[i]];
+        const astar_node *node = &task->dijkstra.nodes.items[task->dijkstra.closed.items[i]];
         cells[i] = node->cell;
         costs[i] = node->cost;
     }
     task->flood =
-        (nav_flood){cells, costs, count, task->start.snapped, task->run.end == TRIP_STOPPED};
+        (nav_flood){cells, costs, count, task->start.snapped, task->run.end == RUN_STOPPED};
 }
 
 static nav_result step(nav_search *search, void *state) {
     flood_task *task = state;
     const nav_flood_query *query = &task->query;
-    if (!task->kernel.run) {
-        TRY(nav_setting_step(search, &task->setting));
-        TRY(nav_anchor_step(search, &task->snapper, query->from, AS_START, query->snap,
-                            &task->start));
+    if (!task->dijkstra.run) {
+        TRY(nav_context_step(search, &task->context));
+        TRY(nav_endpoint_step(search, &task->snap_state, query->from, AS_START, query->snap,
+                              &task->start));
         if (!task->start.fits) return NAV_OK;
-        task->run = (trip){.start = task->start.cell,
-                           .max_cost = query->max_cost,
-                           .max_expanded = query->max_cells ? query->max_cells : UINT64_MAX};
-        nav_astar_begin(search, &task->kernel, &task->run);
+        task->run = (search_run){.start = task->start.cell,
+                                 .max_cost = query->max_cost,
+                                 .max_expanded = query->max_cells ? query->max_cells : UINT64_MAX};
+        nav_astar_begin(search, &task->dijkstra, &task->run);
     }
-    TRY(nav_astar_step(search, &task->kernel));
+    TRY(nav_astar_step(search, &task->dijkstra));
     list_cells(search, task);
     return NAV_OK;
 }
 
-static const task_kind kind = {step, nav_setting_clean_up, sizeof(flood_task)};
+static const task_kind kind = {step, nav_context_clean_up, sizeof(flood_task)};
 
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_flood_query *query) {
     flood_task *task = nav_task_start(search, &kind, grid);
@@ -56,7 +56,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_floo
     TRY(nav_check_place(search, "from", query->from));
     TRY(check_not_negative(search, "maxCost", query->max_cost));
     TRY(check_not_negative(search, "snap", query->snap));
-    return nav_setting_begin(search, &task->setting, query->body, query->avoid, query->avoid_count);
+    return nav_context_begin(search, &task->context, query->body, query->avoid, query->avoid_count);
 }
 
 nav_result nav_flood_begin(nav_search *search, const nav_grid *grid, const nav_flood_query *query) {

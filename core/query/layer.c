@@ -3,9 +3,9 @@
 // Clearance is the exact Euclidean distance transform of Felzenszwalb and Huttenlocher (2012),
 // measured to the walls' edges: first down each column, then by the lower envelope of parabolas
 // along each row.
-#include "body/cast.h"
-#include "body/regions.h"
-#include "search/input.h"
+#include "analysis/regions.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
 
 typedef struct {
     nav_layer layer;
@@ -15,7 +15,7 @@ typedef struct {
     int32_t *apexes;
 } layer_task;
 
-static uint8_t exits_of(const site *source, nav_cell cell) {
+static uint8_t exits_of(const map_chunk *source, nav_cell cell) {
     unsigned sides = NAV_EXIT_ALL;
     for (int side = 0; source->exits && side < 4; side++)
         sides ^= (unsigned)has_bit(source->exits->shut[side][cell.row & CHUNK_MASK],
@@ -24,28 +24,29 @@ static uint8_t exits_of(const site *source, nav_cell cell) {
     return (uint8_t)sides;
 }
 
-static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk) {
-    const surface *map = search->view.map;
-    const site *source = site_at(map, chunk), *floor = site_at(&search->grid->ground, chunk);
+static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk_pos) {
+    const profile_map *map = search_view(search)->map;
+    const map_chunk *source = map_chunk_at(map, chunk_pos),
+                    *floor = map_chunk_at(&search_grid(search)->default_map, chunk_pos);
     const cell_block *block = task->layer == NAV_LAYER_TERRAIN ? source->terrain : source->cells;
-    box area = box_overlap(box_of_chunk(chunk), map->bounds);
+    box area = box_overlap(box_of_chunk(chunk_pos), map->bounds);
     for (nav_cell cell = {0, area.y0}; cell.row < area.y1; cell.row++) {
         size_t index = box_index(map->bounds, (nav_cell){area.x0, cell.row});
         for (cell.col = area.x0; cell.col < area.x1; cell.col++, index++)
             if (task->layer == NAV_LAYER_REGION)
-                ((uint32_t *)task->values)[index] = nav_region_at(&search->view, cell);
+                ((uint32_t *)task->values)[index] = nav_region_at(search_view(search), cell);
             else if (task->layer == NAV_LAYER_EXITS)
                 ((uint8_t *)task->values)[index] = exits_of(source, cell);
             else if (task->layer != NAV_LAYER_HEIGHT)
                 ((float *)task->values)[index] = cells_cost(block, cell.col, cell.row);
             else
                 ((float *)task->values)[index] =
-                    search->grid->ground.has_relief ? site_height(floor, cell) : 0;
+                    search_grid(search)->default_map.has_relief ? chunk_height(floor, cell) : 0;
     }
 }
 
 static nav_result write_chunks(nav_search *search, layer_task *task) {
-    box chunks = search->view.map->chunks;
+    box chunks = search_view(search)->map->chunks;
     if (task->layer == NAV_LAYER_REGION) TRY(nav_regions_step(search));
     while (task->done < box_area(chunks)) {
         write_chunk(search, task, box_cell(chunks, task->done++));
@@ -56,10 +57,10 @@ static nav_result write_chunks(nav_search *search, layer_task *task) {
 }
 
 // How many rows it is from each cell to the nearest wall above it.
-static void measure_up(view *scene, float *row, int32_t y, int32_t cols) {
-    box bounds = scene->map->bounds;
+static void measure_up(grid_view *view, float *row, int32_t y, int32_t cols) {
+    box bounds = view->map->bounds;
     for (int32_t x = 0; x < cols; x++) {
-        bool open = read_cost(&scene->cursor, (nav_cell){bounds.x0 + x, bounds.y0 + y}) > 0;
+        bool open = read_cost(&view->reader, (nav_cell){bounds.x0 + x, bounds.y0 + y}) > 0;
         row[x] = !open ? 0 : y ? row[x - cols] + 1 : 1;
     }
 }
@@ -99,13 +100,13 @@ static void measure_across(layer_task *task, float *row, int32_t cols, double ce
 
 // Thin walls lie between the transform's cells, so each cell looks for a nearer one by itself.
 static void measure_thin_walls(nav_search *search, float *row, int32_t y) {
-    view *scene = &search->view;
-    double cell_size = search->grid->def.cell_size;
-    for (nav_cell cell = {scene->map->bounds.x0, scene->map->bounds.y0 + y};
-         cell.col < scene->map->bounds.x1; cell.col++, row++) {
+    grid_view *view = search_view(search);
+    double cell_size = search_grid(search)->def.cell_size;
+    for (nav_cell cell = {view->map->bounds.x0, view->map->bounds.y0 + y};
+         cell.col < view->map->bounds.x1; cell.col++, row++) {
         double room =
             *row > 0
-                ? sqrt(nav_squared_clearance(&scene->cursor, centre_of(cell), *row / cell_size + 1))
+                ? sqrt(nav_squared_clearance(&view->reader, centre_of(cell), *row / cell_size + 1))
                 : 0;
         *row = (float)(room * cell_size);
         spend(search, 50 + 40 * (int64_t)room);
@@ -113,18 +114,18 @@ static void measure_thin_walls(nav_search *search, float *row, int32_t y) {
 }
 
 static nav_result write_clearance(nav_search *search, layer_task *task) {
-    const nav_grid_def *def = &search->grid->def;
+    const nav_grid_def *def = &search_grid(search)->def;
     while (task->done < 3 * (size_t)def->rows) {
         int32_t pass = (int32_t)task->done / def->rows, y = (int32_t)task->done % def->rows;
         if (pass == 1) y = def->rows - 1 - y;
         float *row = (float *)task->values + (size_t)y * (size_t)def->cols;
         if (pass == 0)
-            measure_up(&search->view, row, y, def->cols);
+            measure_up(search_view(search), row, y, def->cols);
         else if (pass == 1)
             measure_down(row, y == def->rows - 1, def->cols);
         else
             measure_across(task, row, def->cols, def->cell_size);
-        if (pass == 2 && surface_census(search->view.map)->fenced)
+        if (pass == 2 && search_view(search)->map->stats.has_shut_sides)
             measure_thin_walls(search, row, y);
         task->done++;
         if (spend(search, 8 * def->cols)) return NAV_PENDING;
@@ -154,7 +155,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, nav_layer laye
     return NAV_OK;
 }
 
-nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer,
-                           nav_body walker, void *values) {
-    return nav_task_begun(search, begin(search, grid, layer, walker, values));
+nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body body,
+                           void *values) {
+    return nav_task_begun(search, begin(search, grid, layer, body, values));
 }

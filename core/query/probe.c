@@ -1,35 +1,35 @@
-#include "body/cast.h"
-#include "body/regions.h"
+#include "analysis/endpoint.h"
+#include "analysis/regions.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
 #include "nav/query.h"
-#include "search/anchor.h"
-#include "search/input.h"
 
 typedef struct {
     nav_probe_query query;
     nav_probe *probes;
     size_t done;
-    nearest finder;
+    nearest_search finder;
     bool finding;
 } probe_task;
 
-static nav_probe describe(nav_search *search, nav_place place, const anchor *end) {
-    view *scene = &search->view;
+static nav_probe describe(nav_search *search, nav_place place, const endpoint *end) {
+    grid_view *view = search_view(search);
     nav_cell cell = place.is_cell ? place.cell : cell_holding(end->point);
     nav_probe probe = {
         .cell = cell,
-        .centre = nav_grid_centre(scene->grid, cell),
-        .cost = read_cost(&scene->cursor, cell),
-        .height = grid_height(scene->grid, cell),
+        .centre = nav_grid_centre(view->grid, cell),
+        .cost = read_cost(&view->reader, cell),
+        .height = grid_height(view->grid, cell),
         .fits = end->fits,
-        .has_stand = view_stands(scene, cell),
+        .has_stand = view_stands(view, cell),
         .has_nearest = end->fits,
-        .region = end->fits ? nav_region_at(scene, end->cell) : 0,
+        .region = end->fits ? nav_region_at(view, end->cell) : 0,
     };
-    if (probe.has_stand) probe.stand = to_world(scene->grid, view_point(scene, cell));
+    if (probe.has_stand) probe.stand = to_world(view->grid, view_point(view, cell));
     if (probe.fits) probe.nearest = end->world;
     double room =
-        probe.cost > 0 ? sqrt(nav_squared_clearance(&scene->cursor, end->point, INFINITY)) : 0;
-    probe.clearance = room * scene->grid->def.cell_size;
+        probe.cost > 0 ? sqrt(nav_squared_clearance(&view->reader, end->point, INFINITY)) : 0;
+    probe.clearance = room * view->grid->def.cell_size;
     spend(search, 200 + (int64_t)(20 * room + room * room / 4));
     return probe;
 }
@@ -37,10 +37,10 @@ static nav_probe describe(nav_search *search, nav_place place, const anchor *end
 static nav_result probe_place(nav_search *search, probe_task *task, nav_place place,
                               nav_probe *probe) {
     if (!task->finding) {
-        anchor end = nav_anchor_at(&search->view, place, AS_START);
+        endpoint end = nav_endpoint_at(search_view(search), place, AS_START);
         *probe = describe(search, place, &end);
         if (end.fits) return NAV_OK;
-        nav_nearest_begin(&task->finder, (nearest_rules){.limit = INFINITY, .by_stance = true},
+        nav_nearest_begin(&task->finder, (nearest_rules){.limit = INFINITY, .by_route_point = true},
                           end.point);
         task->finding = true;
     }
@@ -48,8 +48,8 @@ static nav_result probe_place(nav_search *search, probe_task *task, nav_place pl
     task->finding = false;
     probe->has_nearest = task->finder.cells.count;
     if (probe->has_nearest)
-        probe->nearest =
-            to_world(search->grid, view_point(&search->view, nav_nearest_first(&task->finder)));
+        probe->nearest = to_world(
+            search_grid(search), view_point(search_view(search), nav_nearest_first(&task->finder)));
     return NAV_OK;
 }
 

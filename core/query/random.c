@@ -1,64 +1,66 @@
 // Random places: count the reachable cells chunk by chunk, then draw by rank.
-#include "body/reach.h"
+#include "analysis/endpoint.h"
+#include "analysis/reachability.h"
+#include "moves/grid_task.h"
+#include "moves/query_context.h"
 #include "nav/query.h"
-#include "search/anchor.h"
-#include "search/input.h"
-#include "search/setting.h"
 
 typedef struct {
-    nav_cell chunk;
+    nav_cell pos;    // in chunks
     uint32_t before; // candidates in the chunks before
     const uint64_t *rows;
-} holding;
+} candidate_chunk;
 
 typedef struct {
-    setting setting;
+    query_context context;
     nav_random_query query;
-    snapper snapper;
-    anchor start;
+    snap_state snap_state;
+    endpoint start;
     bool placed;
-    reach reachable;
+    reachability reachable;
     uint32_t region;
     size_t counted; // chunks
-    ARRAY(holding) holdings;
+    ARRAY(candidate_chunk) candidates;
     uint32_t total;
     nav_cell *cells;
     nav_point *points;
     nav_random_places places;
 } random_task;
 
-static void count_chunk(nav_search *search, random_task *task, nav_cell chunk, double within) {
-    view *scene = &search->view;
+static void count_chunk(nav_search *search, random_task *task, nav_cell chunk_pos, double within) {
+    grid_view *view = search_view(search);
     uint64_t rows[CHUNK];
-    if (!nav_region_cells(scene, view_plot(scene, chunk), task->region, rows)) return;
+    if (!nav_region_cells(view, view_chunk(view, chunk_pos), task->region, rows)) return;
     int count = 0;
     for (int y = 0; y < CHUNK; y++) {
-        rows[y] &= nav_cells_within(task->start.point, within, chunk.col, chunk.row * CHUNK + y);
+        rows[y] &=
+            nav_cells_within(task->start.point, within, chunk_pos.col, chunk_pos.row * CHUNK + y);
         count += count_bits(rows[y]);
     }
     uint64_t *kept = count ? arena_take(&search->scratch, sizeof rows) : NULL;
-    if (kept && ARRAY_PUSH(&search->scratch, &task->holdings,
-                           (holding){chunk, task->total, memcpy(kept, rows, sizeof rows)}))
+    if (kept &&
+        ARRAY_PUSH(&search->scratch, &task->candidates,
+                   (candidate_chunk){chunk_pos, task->total, memcpy(kept, rows, sizeof rows)}))
         task->total += (uint32_t)count;
 }
 
 static nav_cell cell_of_rank(const random_task *task, uint32_t rank) {
-    const holding *found = task->holdings.items;
-    for (size_t count = task->holdings.count; count > 1; count -= count / 2)
+    const candidate_chunk *found = task->candidates.items;
+    for (size_t count = task->candidates.count; count > 1; count -= count / 2)
         if (found[count / 2].before <= rank) found += count / 2;
     int left = (int)(rank - found->before), y = 0;
     while (left >= count_bits(found->rows[y])) left -= count_bits(found->rows[y++]);
     uint64_t candidates = found->rows[y];
     while (left--) take_bit(&candidates);
-    return (nav_cell){found->chunk.col * CHUNK + lowest_bit(candidates),
-                      found->chunk.row * CHUNK + y};
+    return (nav_cell){found->pos.col * CHUNK + lowest_bit(candidates), found->pos.row * CHUNK + y};
 }
 
 static nav_result draw(nav_search *search, random_task *task) {
     for (size_t *drawn = &task->places.count; task->total && *drawn < task->query.count;) {
         uint64_t chance = mix_bits(mix_bits(task->query.seed) + (*drawn + 1) * 0x9e3779b97f4a7c15);
         nav_cell cell = task->cells[*drawn] = cell_of_rank(task, (uint32_t)(chance % task->total));
-        task->points[(*drawn)++] = to_world(search->grid, view_point(&search->view, cell));
+        task->points[(*drawn)++] =
+            to_world(search_grid(search), view_point(search_view(search), cell));
         if (spend(search, 120)) return NAV_PENDING;
     }
     return NAV_OK;
@@ -66,17 +68,17 @@ static nav_result draw(nav_search *search, random_task *task) {
 
 static nav_result step(nav_search *search, void *state) {
     random_task *task = state;
-    TRY(nav_setting_step(search, &task->setting));
+    TRY(nav_context_step(search, &task->context));
     if (!task->placed)
-        TRY(nav_anchor_step(search, &task->snapper, task->query.from, AS_START, task->query.snap,
-                            &task->start));
+        TRY(nav_endpoint_step(search, &task->snap_state, task->query.from, AS_START,
+                              task->query.snap, &task->start));
     task->placed = true;
     task->places.start_blocked = !task->start.fits;
     if (!task->start.fits) return NAV_OK;
     TRY(nav_reach_from(search, &task->reachable, task->start.cell, &task->region));
-    double within = length_in_cells(search->grid, task->query.within);
-    box chunks =
-        chunks_of(box_overlap(nav_box_within(task->start.point, within), search->view.map->bounds));
+    double within = length_in_cells(search_grid(search), task->query.within);
+    box chunks = chunks_of(
+        box_overlap(nav_box_within(task->start.point, within), search_view(search)->map->bounds));
     while (task->counted < box_area(chunks)) {
         count_chunk(search, task, box_cell(chunks, task->counted++), within);
         if (spend(search, 1500)) return NAV_PENDING;
@@ -84,7 +86,7 @@ static nav_result step(nav_search *search, void *state) {
     return draw(search, task);
 }
 
-static const task_kind kind = {step, nav_setting_clean_up, sizeof(random_task)};
+static const task_kind kind = {step, nav_context_clean_up, sizeof(random_task)};
 
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_random_query *query) {
     random_task *task = nav_task_start(search, &kind, grid);
@@ -98,7 +100,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_rand
         arena_take(&search->scratch, query->count * sizeof *task->cells);
     task->places.points = task->points =
         arena_take(&search->scratch, query->count * sizeof *task->points);
-    return nav_setting_begin(search, &task->setting, query->body, query->avoid, query->avoid_count);
+    return nav_context_begin(search, &task->context, query->body, query->avoid, query->avoid_count);
 }
 
 nav_result nav_random_begin(nav_search *search, const nav_grid *grid,

@@ -1,10 +1,10 @@
-#include "body/cast.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
+#include "moves/query_context.h"
 #include "nav/query.h"
-#include "search/input.h"
-#include "search/setting.h"
 
 typedef struct {
-    setting setting;
+    query_context context;
     nav_sight_query query;
     nav_sight *sights;
     size_t done;
@@ -19,11 +19,12 @@ static nav_point far_end(const nav_grid *grid, nav_point from, nav_point to) {
 }
 
 static nav_sight look(nav_search *search, nav_point from, nav_point to) {
-    view *scene = &search->view;
-    to = far_end(search->grid, from, to);
-    nav_point start = from_world(search->grid, from), end = from_world(search->grid, to);
-    double share = nav_cast(&scene->cursor, &scene->walker, start, end);
-    spend(search, cast_effort(&scene->walker, start, end));
+    grid_view *view = search_view(search);
+    to = far_end(search_grid(search), from, to);
+    nav_point start = from_world(search_grid(search), from),
+              end = from_world(search_grid(search), to);
+    double share = nav_cast(&view->reader, &view->body, start, end);
+    spend(search, cast_effort(&view->body, start, end));
     if (share > 1) return (nav_sight){true, to};
     if (share == 0) return (nav_sight){false, from};
     return (nav_sight){false, {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)}};
@@ -31,7 +32,7 @@ static nav_sight look(nav_search *search, nav_point from, nav_point to) {
 
 static nav_result step(nav_search *search, void *state) {
     sight_task *task = state;
-    TRY(nav_setting_step(search, &task->setting));
+    TRY(nav_context_step(search, &task->context));
     while (task->done < task->query.segment_count) {
         const nav_point *ends = &task->query.segments[2 * task->done];
         task->sights[task->done++] = look(search, ends[0], ends[1]);
@@ -40,7 +41,7 @@ static nav_result step(nav_search *search, void *state) {
     return NAV_OK;
 }
 
-static const task_kind kind = {step, nav_setting_clean_up, sizeof(sight_task)};
+static const task_kind kind = {step, nav_context_clean_up, sizeof(sight_task)};
 
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query) {
     sight_task *task = nav_task_start(search, &kind, grid);
@@ -49,7 +50,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_sigh
     TRY(nav_check_count(search, "segments", query->segment_count, 0, NAV_MAX_PLACES));
     TRY(nav_check_points(search, "segments", query->segments, 2 * query->segment_count));
     task->sights = arena_take(&search->scratch, query->segment_count * sizeof *task->sights);
-    return nav_setting_begin(search, &task->setting, query->body, query->avoid, query->avoid_count);
+    return nav_context_begin(search, &task->context, query->body, query->avoid, query->avoid_count);
 }
 
 nav_result nav_sight_begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query) {

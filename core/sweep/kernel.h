@@ -1,7 +1,7 @@
 // Defines the tile kernel KERNEL from the vector operations of one SIMD level. See rows.h.
 #pragma once
 
-#include "sweep/review.h"
+#include "sweep/neighbours.h"
 #include "sweep/visit.h"
 
 const sweep_kernel KERNEL = {
@@ -13,5 +13,5 @@ const sweep_kernel KERNEL = {
     .visit = visit,
     .raise = raise_tile,
     .lower = lower_tile,
-    .point = point_tile,
+    .direct = direct_tile,
 };

@@ -1,63 +1,61 @@
 // A row of a tile as one value, made of as many vectors as the SIMD level needs. The file that
 // includes this one defines:
 //
-//   lane, part, PART_LANES    an unsigned integer, and a vector of that many, which takes + - * | ^
-//   part_min(a, b)
-//   part_less(a, b)           a bit for each lane
-//   part_gate(a, bits)        `a`, with UNREACHED or more in the lanes whose bit is clear
-//   part_where_equal(a, b, yes, no)
-//   part_later(a, b)          the lanes of a:b from the second on
-//   part_earlier(a, b)        the lanes of a:b from the last of `a` on
-//   part_least(a)
-//   part_of_bytes(bytes), part_of_floats(floats)    costs, as the bits of a float in each lane
-//   part_weigh(costs, scale)  as `weigh` does
-//   part_climb(from, to)      of heights as such bits: the rise, or 0 for a fall or a NaN
-//   parts_transpose(parts)    of PART_LANES parts, in place
+//   lane, vector, VECTOR_LANES    an unsigned integer, and a vector of that many, which takes + - *
+//   | ^ vector_min(a, b) vector_less(a, b)           a bit for each lane vector_mask(a, bits) `a`,
+//   with UNREACHED or more in the lanes whose bit is clear vector_where_equal(a, b, yes, no)
+//   vector_later(a, b)          the lanes of a:b from the second on
+//   vector_earlier(a, b)        the lanes of a:b from the last of `a` on
+//   vector_least(a)
+//   vector_of_bytes(bytes), vector_of_floats(floats)    costs, as the bits of a float in each lane
+//   vector_weigh(costs, scale)  as `weigh` does
+//   vector_climb(from, to)      of heights as such bits: the rise, or 0 for a fall or a NaN
+//   vectors_transpose(vectors)    of VECTOR_LANES vectors, in place
 #pragma once
 
 #include "sweep/sweep.h"
 
-enum { PARTS = TILE / PART_LANES };
+enum { VECTORS = TILE / VECTOR_LANES };
 #define UNREACHED ((lane)1 << (8 * sizeof(lane) - 1))
-#define EACH_PART(i) _Pragma("GCC unroll 4") for (int i = 0; i < PARTS; i++)
+#define EACH_VECTOR(i) _Pragma("GCC unroll 4") for (int i = 0; i < VECTORS; i++)
 
 typedef struct {
-    part parts[PARTS];
+    vector vectors[VECTORS];
 } row;
 
 ALWAYS_INLINE row row_load(const lane *lanes) {
     row result;
-    EACH_PART(i) memcpy(&result.parts[i], lanes + i * PART_LANES, sizeof(part));
+    EACH_VECTOR(i) memcpy(&result.vectors[i], lanes + i * VECTOR_LANES, sizeof(vector));
     return result;
 }
 
 ALWAYS_INLINE void row_store(lane *lanes, row a) {
-    EACH_PART(i) memcpy(lanes + i * PART_LANES, &a.parts[i], sizeof(part));
+    EACH_VECTOR(i) memcpy(lanes + i * VECTOR_LANES, &a.vectors[i], sizeof(vector));
 }
 
 ALWAYS_INLINE row row_splat(lane value) {
     row result;
-    EACH_PART(i) result.parts[i] = (part){0} + value;
+    EACH_VECTOR(i) result.vectors[i] = (vector){0} + value;
     return result;
 }
 
 ALWAYS_INLINE row row_add(row a, row b) {
-    EACH_PART(i) a.parts[i] += b.parts[i];
+    EACH_VECTOR(i) a.vectors[i] += b.vectors[i];
     return a;
 }
 
 ALWAYS_INLINE row row_subtract(row a, row b) {
-    EACH_PART(i) a.parts[i] -= b.parts[i];
+    EACH_VECTOR(i) a.vectors[i] -= b.vectors[i];
     return a;
 }
 
 ALWAYS_INLINE row row_times(row a, lane factor) {
-    EACH_PART(i) a.parts[i] *= factor;
+    EACH_VECTOR(i) a.vectors[i] *= factor;
     return a;
 }
 
 ALWAYS_INLINE row row_min(row a, row b) {
-    EACH_PART(i) a.parts[i] = part_min(a.parts[i], b.parts[i]);
+    EACH_VECTOR(i) a.vectors[i] = vector_min(a.vectors[i], b.vectors[i]);
     return a;
 }
 
@@ -66,61 +64,63 @@ ALWAYS_INLINE row row_max(row a, row b) {
 }
 
 // Collects the bits in which two rows differ.
-ALWAYS_INLINE part note_change(part changed, row a, row b) {
-    EACH_PART(i) changed |= a.parts[i] ^ b.parts[i];
+ALWAYS_INLINE vector note_change(vector changed, row a, row b) {
+    EACH_VECTOR(i) changed |= a.vectors[i] ^ b.vectors[i];
     return changed;
 }
 
-ALWAYS_INLINE bool has_any_bit(part a) {
-    return part_less((part){0}, a);
+ALWAYS_INLINE bool has_any_bit(vector a) {
+    return vector_less((vector){0}, a);
 }
 
 ALWAYS_INLINE unsigned row_less(row a, row b) {
     unsigned bits = 0;
-    EACH_PART(i) bits |= part_less(a.parts[i], b.parts[i]) << i * PART_LANES;
+    EACH_VECTOR(i) bits |= vector_less(a.vectors[i], b.vectors[i]) << i * VECTOR_LANES;
     return bits;
 }
 
-ALWAYS_INLINE row row_gate(row a, unsigned bits) {
-    EACH_PART(i) a.parts[i] = part_gate(a.parts[i], bits >> i * PART_LANES);
+ALWAYS_INLINE row row_mask(row a, unsigned bits) {
+    EACH_VECTOR(i) a.vectors[i] = vector_mask(a.vectors[i], bits >> i * VECTOR_LANES);
     return a;
 }
 
 ALWAYS_INLINE row row_where_equal(row a, row b, row yes, row no) {
-    EACH_PART(i) a.parts[i] = part_where_equal(a.parts[i], b.parts[i], yes.parts[i], no.parts[i]);
+    EACH_VECTOR(i)
+    a.vectors[i] = vector_where_equal(a.vectors[i], b.vectors[i], yes.vectors[i], no.vectors[i]);
     return a;
 }
 
 // Moves each value one lane up or down. UNREACHED comes in at the end.
 ALWAYS_INLINE row row_up(row a) {
     row result;
-    EACH_PART(i)
-    result.parts[i] = part_earlier(i ? a.parts[i - 1] : (part){0} + UNREACHED, a.parts[i]);
+    EACH_VECTOR(i)
+    result.vectors[i] =
+        vector_earlier(i ? a.vectors[i - 1] : (vector){0} + UNREACHED, a.vectors[i]);
     return result;
 }
 
 ALWAYS_INLINE row row_down(row a) {
     row result;
-    EACH_PART(i)
-    result.parts[i] =
-        part_later(a.parts[i], i + 1 < PARTS ? a.parts[i + 1] : (part){0} + UNREACHED);
+    EACH_VECTOR(i)
+    result.vectors[i] =
+        vector_later(a.vectors[i], i + 1 < VECTORS ? a.vectors[i + 1] : (vector){0} + UNREACHED);
     return result;
 }
 
 ALWAYS_INLINE lane row_least(row a) {
-    part least = a.parts[0];
-    EACH_PART(i) least = part_min(least, a.parts[i]);
-    return part_least(least);
+    vector least = a.vectors[0];
+    EACH_VECTOR(i) least = vector_min(least, a.vectors[i]);
+    return vector_least(least);
 }
 
 ALWAYS_INLINE row row_weigh(row costs, float scale) {
-    EACH_PART(i) costs.parts[i] = part_weigh(costs.parts[i], scale);
+    EACH_VECTOR(i) costs.vectors[i] = vector_weigh(costs.vectors[i], scale);
     return costs;
 }
 
 // A cliff's weight may be out of range, but its lane is shut.
 ALWAYS_INLINE row row_climb(row from, row to, float scale) {
-    EACH_PART(i) from.parts[i] = part_climb(from.parts[i], to.parts[i]);
+    EACH_VECTOR(i) from.vectors[i] = vector_climb(from.vectors[i], to.vectors[i]);
     return row_weigh(from, scale);
 }
 
@@ -132,26 +132,27 @@ static inline lane lane_of_cost(float cost) {
 
 // The costs of the row of a tile that starts at `index`. Those of walls mean nothing.
 ALWAYS_INLINE row row_of_costs(const cell_block *block, cells_form form, int index) {
-    row result = row_splat(lane_of_cost(block->census.max_cost));
+    row result = row_splat(lane_of_cost(block->stats.max_cost));
     if (form == CELLS_BYTES)
-        EACH_PART(i) result.parts[i] = part_of_bytes(block->costs + index + i * PART_LANES);
+        EACH_VECTOR(i) result.vectors[i] = vector_of_bytes(block->costs + index + i * VECTOR_LANES);
     if (form == CELLS_FLOATS)
-        EACH_PART(i) result.parts[i] = part_of_floats(cells_floats(block) + index + i * PART_LANES);
+        EACH_VECTOR(i)
+        result.vectors[i] = vector_of_floats(cells_floats(block) + index + i * VECTOR_LANES);
     return result;
 }
 
 // The strides are in lanes.
 ALWAYS_INLINE void transpose_lanes(lane *to, const lane *from, int stride) {
-    for (int y = 0; y < TILE; y += PART_LANES)
-        for (int x = 0; x < TILE; x += PART_LANES) {
-            part block[PART_LANES];
+    for (int y = 0; y < TILE; y += VECTOR_LANES)
+        for (int x = 0; x < TILE; x += VECTOR_LANES) {
+            vector block[VECTOR_LANES];
 #pragma GCC unroll 16
-            for (int i = 0; i < PART_LANES; i++)
-                memcpy(&block[i], from + (y + i) * stride + x, sizeof(part));
-            parts_transpose(block);
+            for (int i = 0; i < VECTOR_LANES; i++)
+                memcpy(&block[i], from + (y + i) * stride + x, sizeof(vector));
+            vectors_transpose(block);
 #pragma GCC unroll 16
-            for (int i = 0; i < PART_LANES; i++)
-                memcpy(to + (x + i) * stride + y, &block[i], sizeof(part));
+            for (int i = 0; i < VECTOR_LANES; i++)
+                memcpy(to + (x + i) * stride + y, &block[i], sizeof(vector));
         }
 }
 
@@ -159,10 +160,10 @@ static void transpose_tile(lane *to, const lane *from) {
     transpose_lanes(to, from, TILE);
 }
 
-// A tile's 16 bits of each row of moves. Successive rows are GATE_STRIDE apart.
-typedef uint16_t __attribute__((may_alias)) gate;
-enum { GATE_STRIDE = CHUNK / TILE };
+// A tile's 16 bits of each row of moves. Successive rows are MASK_STRIDE apart.
+typedef uint16_t __attribute__((may_alias)) mask_word;
+enum { MASK_STRIDE = CHUNK / TILE };
 
-static inline const gate *gates_of(const uint64_t moves[CHUNK], nav_cell first) {
-    return (const gate *)(moves + (first.row & CHUNK_MASK)) + (first.col & CHUNK_MASK) / TILE;
+static inline const mask_word *mask_words_of(const uint64_t moves[CHUNK], nav_cell first) {
+    return (const mask_word *)(moves + (first.row & CHUNK_MASK)) + (first.col & CHUNK_MASK) / TILE;
 }

@@ -8,32 +8,30 @@
 #pragma once
 
 #include "base/heap.h"
-#include "search/aim.h"
-
-// Their ratio, 1393/985, is the square root of 2 to three parts in ten million. Rounding any other
-// cost errs by 0.0032% at most.
-enum { SWEEP_STRAIGHT = 16 * 985, SWEEP_DIAGONAL = 16 * 1393 };
+#include "search/heuristic.h"
+#include "search/landmarks.h"
+#include "search/units.h"
 
 enum { BY_ROWS, BY_COLUMNS };
 
-typedef struct tile tile;
-struct tile {
+typedef struct sweep_tile sweep_tile;
+struct sweep_tile {
     nav_cell first;
-    plot *part;
-    void *distances; // row by row; NULL while no cell is reached
-    uint64_t key;    // in the queue, or UINT64_MAX
-    bool owned;      // `distances` may be written
-    uint8_t offered; // bit BY_ROWS or BY_COLUMNS: those edges hold news
-    bool doubted;    // for a field's repair, as are `seeds`
-    const void *seeds[2];
-    tile *around[DIRECTIONS];
-    const tile_rim *rim; // if landmarks bound the search
+    search_chunk *chunk;
+    void *distances;      // row by row; NULL while no cell is reached
+    uint64_t key;         // in the queue, or UINT64_MAX
+    bool owned;           // `distances` may be written
+    uint8_t offered;      // bit BY_ROWS or BY_COLUMNS: a neighbour has lowered those edges
+    bool dirty;           // a field's repair must look at this tile again
+    const void *seeds[2]; // for a field's repair: the new and the old goal cells here
+    sweep_tile *around[DIRECTIONS];
+    const tile_border *border; // if landmarks bound the search
     // Its first and last row, then its first and last column, with what was offered to them.
     _Alignas(64) uint8_t edges[];
 };
 
-typedef ARRAY(tile *) tile_list;
-typedef struct sweep sweep;
+typedef ARRAY(sweep_tile *) tile_list;
+typedef struct tile_sweep tile_sweep;
 
 // Which cells of a tile changed.
 typedef struct {
@@ -42,23 +40,23 @@ typedef struct {
 } tile_change;
 
 // What one SIMD level and lane width does to a tile. `around` holds the distances of the 3x3 tiles
-// about it, row by row, and `floor` those that its goals start with.
+// about it, row by row, and `seed_distances` those that its goals start with.
 typedef struct {
     size_t lane_size;
     uint64_t unreached;
     uint64_t range; // distances and weights must stay below this
     const void *unreached_tile;
-    void (*load_edges)(tile *square);
-    void (*visit)(sweep *state, tile *square);
-    // Marks as unreached the cells that neither a neighbour nor the floor accounts for.
-    tile_change (*raise)(sweep *state, const tile *square, const void *const around[9],
-                         const void *floor, void *result);
-    // Lowers cells to what a neighbour or the floor offers.
-    tile_change (*lower)(sweep *state, const tile *square, const void *const around[9],
-                         const void *floor, void *result);
+    void (*load_edges)(sweep_tile *tile);
+    void (*visit)(tile_sweep *sweep, sweep_tile *tile);
+    // Marks as unreached the cells that neither a neighbour nor a seed accounts for.
+    tile_change (*raise)(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
+                         const void *seed_distances, void *result);
+    // Lowers cells to what a neighbour or a seed offers.
+    tile_change (*lower)(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
+                         const void *seed_distances, void *result);
     // Writes the direction of each cell of a finished backward sweep.
-    void (*point)(sweep *state, const tile *square, const void *const around[9], const void *floor,
-                  uint8_t *directions);
+    void (*direct)(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
+                   const void *seed_distances, uint8_t *directions);
 } sweep_kernel;
 
 const sweep_kernel *nav_sweep_kernel(nav_simd level, bool wide);
@@ -71,15 +69,15 @@ typedef struct {
     void *context;
 } sweep_store;
 
-struct sweep {
-    view *scene;
+struct tile_sweep {
+    grid_view *view;
     const sweep_kernel *kernel;
     sweep_store store; // if zeroed, distances lie in the view's scratch
     bool forward;      // distances are from the seeds, and not to them
     // For a bake: what a diagonal costs over a straight step goes by the cheaper of its two cells.
     // A way and its reverse then differ only by the costs of their ends.
     bool reversible;
-    const aim *target; // if set, tiles are visited best first, until none can improve on `best`
+    const goal_set *goals; // if set, tiles are visited best first, until none can improve on `best`
     landmark_bound bound;
     uint64_t limit;    // distances from here up are not passed on
     float scales[2];   // from costs to weights: straight, diagonal
@@ -95,49 +93,44 @@ struct sweep {
 };
 
 // The view is fresh or rewound. It picks wide lanes by itself if one step needs them.
-void nav_sweep_init(sweep *state, nav_search *search, bool wide);
+void nav_sweep_init(tile_sweep *sweep, nav_search *search, bool wide);
 
-// The distance that stands for a cost of 1.
-static inline double sweep_unit(const surface *map) {
-    return SWEEP_STRAIGHT / (double)surface_census(map)->min_cost;
-}
-
-// A lower bound on the rest of the way, without landmarks; 0 with no target.
-ALWAYS_INLINE uint64_t sweep_estimate(const sweep *state, nav_cell cell) {
-    return state->target ? aim_estimate(state->target, cell, SWEEP_STRAIGHT, state->least_diagonal)
-                         : 0;
+// A lower bound on the rest of the way, without landmarks; 0 with no goals.
+ALWAYS_INLINE uint64_t sweep_estimate(const tile_sweep *sweep, nav_cell cell) {
+    return sweep->goals ? octile_estimate(sweep->goals, cell, SWEEP_STRAIGHT, sweep->least_diagonal)
+                        : 0;
 }
 
 // The weight of a step on a sloped map rises by this.
-uint64_t nav_sweep_climb(const sweep *state, nav_cell from, nav_cell to);
+uint64_t nav_sweep_climb(const tile_sweep *sweep, nav_cell from, nav_cell to);
 
 // The tile that holds a cell, or NULL if memory runs out.
-tile *nav_sweep_tile(sweep *state, nav_cell cell);
+sweep_tile *nav_sweep_tile(tile_sweep *sweep, nav_cell cell);
 
 // Makes the tile's distances writable. False if memory runs out.
-bool nav_sweep_claim(sweep *state, tile *square);
+bool nav_sweep_claim(tile_sweep *sweep, sweep_tile *tile);
 
-static inline void sweep_queue(sweep *state, tile *square, uint64_t key) {
-    if (key >= square->key || key >= state->best) return;
-    square->key = key;
-    heap_push(&state->scene->scratch, &state->queue, (heap_entry){key, (uintptr_t)square});
+static inline void sweep_queue(tile_sweep *sweep, sweep_tile *tile, uint64_t key) {
+    if (key >= tile->key || key >= sweep->best) return;
+    tile->key = key;
+    heap_push(&sweep->view->scratch, &sweep->queue, (heap_entry){key, (uintptr_t)tile});
 }
 
 // The queued tile with the least key, left in the queue; NULL if none can improve on `best`.
-tile *nav_sweep_peek(sweep *state);
+sweep_tile *nav_sweep_peek(tile_sweep *sweep);
 
-static inline void sweep_pop(sweep *state, tile *square) {
-    heap_pop(&state->queue);
-    square->key = UINT64_MAX;
+static inline void sweep_pop(tile_sweep *sweep, sweep_tile *tile) {
+    heap_pop(&sweep->queue);
+    tile->key = UINT64_MAX;
 }
 
 // Starts to fetch what working on a tile will read. On a large map, that has long left the cache.
-void nav_sweep_prefetch(const sweep *state, const tile *square);
+void nav_sweep_prefetch(const tile_sweep *sweep, const sweep_tile *tile);
 // The same for the tiles at the head of the queue.
-void nav_sweep_prefetch_queued(const sweep *state);
+void nav_sweep_prefetch_queued(const tile_sweep *sweep);
 
-// Visits a tile, and passes its distances on along its hops.
-void nav_sweep_visit(sweep *state, tile *square);
+// Visits a tile, and passes its distances on along its links.
+void nav_sweep_visit(tile_sweep *sweep, sweep_tile *tile);
 
 enum { VISIT_EFFORT = 500 };
 

@@ -3,33 +3,34 @@
 // pass runs along its columns, until one changes nothing.
 #pragma once
 
-#include "sweep/survey.h"
+#include "sweep/weights.h"
 
-ALWAYS_INLINE row step_from(const course *steps, int k, int line, row distances) {
-    return row_gate(row_add(distances, row_load(steps->weights[k] + line * TILE)),
-                    steps->gates[k][line * steps->gate_stride]);
+ALWAYS_INLINE row step_from(const pass_steps *steps, int k, int line, row distances) {
+    return row_mask(row_add(distances, row_load(steps->weights[k] + line * TILE)),
+                    steps->masks[k][line * steps->mask_stride]);
 }
 
 // The least of `next` and what the line before offers it.
-ALWAYS_INLINE row relax(const course *steps, bool is_simple, int line, row distances, row next) {
+ALWAYS_INLINE row relax(const pass_steps *steps, bool is_simple, int line, row distances,
+                        row next) {
     if (!is_simple) {
         next = row_min(next, step_from(steps, 0, line, distances));
         return row_min(row_min(next, row_down(step_from(steps, 1, line, distances))),
                        row_up(step_from(steps, 2, line, distances)));
     }
-    unsigned open = steps->gates[0][line];
+    unsigned open = steps->masks[0][line];
     row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
-    row slanted = row_gate(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
+    row slanted = row_mask(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
     return row_min(next,
-                   row_gate(row_min(row_min(straight, row_down(slanted)), row_up(slanted)), open));
+                   row_mask(row_min(row_min(straight, row_down(slanted)), row_up(slanted)), open));
 }
 
 // The two directions share a loop because each waits on its own last row.
-ALWAYS_INLINE bool run_courses(lane *distances, const course both[2], bool is_simple) {
-    course on = both[ON], back = both[BACK];
+ALWAYS_INLINE bool run_both_ways(lane *distances, const pass_steps both[2], bool is_simple) {
+    pass_steps on = both[ONWARD], back = both[BACK];
     if (is_simple) memcpy(back.weights, on.weights, sizeof on.weights); // to need fewer registers
     row onward = row_load(distances), backward = row_load(distances + TILE_MASK * TILE);
-    part changed = {0};
+    vector changed = {0};
     UNROLL_PASS
     for (int i = 0; i < TILE_MASK; i++) {
         lane *ahead = distances + (i + 1) * TILE, *behind = distances + (TILE_MASK - 1 - i) * TILE;
@@ -43,62 +44,64 @@ ALWAYS_INLINE bool run_courses(lane *distances, const course both[2], bool is_si
     return has_any_bit(changed);
 }
 
-static bool run_pass(lane *distances, const ground *terrain, int lines) {
-    return terrain->is_simple ? run_courses(distances, terrain->courses[lines], true)
-                              : run_courses(distances, terrain->courses[lines], false);
+static bool run_pass(lane *distances, const tile_weights *weighed, int lines) {
+    return weighed->is_simple ? run_both_ways(distances, weighed->passes[lines], true)
+                              : run_both_ways(distances, weighed->passes[lines], false);
 }
 
-// `end` is ON for the first line and BACK for the last: where that course starts.
-ALWAYS_INLINE lane *edge_of(tile *square, int lines, int end) {
-    return (lane *)(void *)square->edges + (2 * lines + end) * TILE;
+// `end` is ONWARD for the first line and BACK for the last: where the pass in that direction
+// starts.
+ALWAYS_INLINE lane *edge_of(sweep_tile *tile, int lines, int end) {
+    return (lane *)(void *)tile->edges + (2 * lines + end) * TILE;
 }
 
-static void load_edges(tile *square) {
-    const lane *distances = square->distances ? square->distances : unreached_tile;
-    for (int end = ON; end <= BACK; end++) {
-        row_store(edge_of(square, BY_ROWS, end), row_load(distances + end * TILE_MASK * TILE));
-        row_store(edge_of(square, BY_COLUMNS, end), row_splat(UNREACHED));
-        for (int y = 0; square->distances && y < TILE; y++)
-            edge_of(square, BY_COLUMNS, end)[y] = distances[y * TILE + end * TILE_MASK];
+static void load_edges(sweep_tile *tile) {
+    const lane *distances = tile->distances ? tile->distances : unreached_tile;
+    for (int end = ONWARD; end <= BACK; end++) {
+        row_store(edge_of(tile, BY_ROWS, end), row_load(distances + end * TILE_MASK * TILE));
+        row_store(edge_of(tile, BY_COLUMNS, end), row_splat(UNREACHED));
+        for (int y = 0; tile->distances && y < TILE; y++)
+            edge_of(tile, BY_COLUMNS, end)[y] = distances[y * TILE + end * TILE_MASK];
     }
 }
 
-ALWAYS_INLINE void take_offers(tile *square, int lines, lane *distances) {
-    for (int end = ON; end <= BACK; end++) {
+ALWAYS_INLINE void take_offers(sweep_tile *tile, int lines, lane *distances) {
+    for (int end = ONWARD; end <= BACK; end++) {
         lane *line = distances + end * TILE_MASK * TILE;
-        row_store(line, row_min(row_load(line), row_load(edge_of(square, lines, end))));
+        row_store(line, row_min(row_load(line), row_load(edge_of(tile, lines, end))));
     }
 }
 
 // A pass leaves its own straight steps settled if a sideways step is open wherever both its ends
 // are, so one pass with no change is then proof of a fixed point. Other moves need two.
-ALWAYS_INLINE void settle(const sweep *state, tile *square, const ground *terrain, lane *forms[2]) {
-    int needed = state->irregular ? 2 : 1, lines = BY_ROWS;
-    if (square->offered & 1 << BY_ROWS) take_offers(square, BY_ROWS, forms[BY_ROWS]);
-    if (square->offered & 1 << BY_COLUMNS) {
+ALWAYS_INLINE void settle(const tile_sweep *sweep, sweep_tile *tile, const tile_weights *weighed,
+                          lane *forms[2]) {
+    int needed = sweep->irregular ? 2 : 1, lines = BY_ROWS;
+    if (tile->offered & 1 << BY_ROWS) take_offers(tile, BY_ROWS, forms[BY_ROWS]);
+    if (tile->offered & 1 << BY_COLUMNS) {
         lines = BY_COLUMNS;
         transpose_tile(forms[BY_COLUMNS], forms[BY_ROWS]);
-        take_offers(square, BY_COLUMNS, forms[BY_COLUMNS]);
+        take_offers(tile, BY_COLUMNS, forms[BY_COLUMNS]);
     }
-    square->offered = 0;
-    run_pass(forms[lines], terrain, lines);
+    tile->offered = 0;
+    run_pass(forms[lines], weighed, lines);
     for (int quiet = 0; quiet < needed;) {
         transpose_tile(forms[!lines], forms[lines]);
         lines = !lines;
-        quiet = run_pass(forms[lines], terrain, lines) ? 0 : quiet + 1;
+        quiet = run_pass(forms[lines], weighed, lines) ? 0 : quiet + 1;
     }
 }
 
 // The estimates for the line of cells that starts at `first`.
-ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
+ALWAYS_INLINE row estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
     static const _Alignas(64)
         lane offsets[TILE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const int32_t bias = 2 * NAV_MAX_SIDE; // keeps the lanes positive
     row least = row_splat(UNREACHED), along = row_add(row_load(offsets), row_splat((lane)bias));
-    const aim *target = state->target;
-    for (int i = -target->box_count; i < target->beacon_count; i++) {
-        box area = i < 0 ? target->boxes[-1 - i] : target->beacons[i].area;
-        row remainder = row_splat(i < 0 ? 0 : (lane)target->beacons[i].remainder);
+    const goal_set *goals = sweep->goals;
+    for (int i = -goals->box_count; i < goals->link_bound_count; i++) {
+        box area = i < 0 ? goals->boxes[-1 - i] : goals->link_bounds[i].area;
+        row remainder = row_splat(i < 0 ? 0 : (lane)goals->link_bounds[i].remainder);
         int32_t low = lines == BY_ROWS ? area.x0 - first.col : area.y0 - first.row;
         int32_t high = lines == BY_ROWS ? area.x1 - first.col : area.y1 - first.row;
         int32_t gap = lines == BY_ROWS ? MAX(first.row, area.y0) - MIN(first.row, area.y1 - 1)
@@ -107,7 +110,7 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
         row aside = row_subtract(row_max(along, row_splat((lane)(bias + low))),
                                  row_min(along, row_splat((lane)(bias + high - 1))));
         row saved =
-            row_times(row_min(aside, across), (lane)(2 * SWEEP_STRAIGHT - state->least_diagonal));
+            row_times(row_min(aside, across), (lane)(2 * SWEEP_STRAIGHT - sweep->least_diagonal));
         row walk = row_subtract(row_times(row_add(aside, across), SWEEP_STRAIGHT), saved);
         least = row_min(least, row_add(walk, remainder));
     }
@@ -115,105 +118,109 @@ ALWAYS_INLINE row estimate_line(const sweep *state, nav_cell first, int lines) {
 }
 
 // The same by landmarks. It is capped, so that adding a distance cannot wrap.
-ALWAYS_INLINE row landmark_line(const landmark_bound *bound, const rim_side *side) {
+ALWAYS_INLINE row landmark_line(const landmark_bound *bound, const border_side *side) {
     uint16_t gaps[TILE] = {0};
     _Alignas(64) lane lanes[TILE];
     for (int k = 0; k < LANDMARKS; k++)
         for (int i = 0; i < TILE; i++)
-            gaps[i] = (uint16_t)MAX(gaps[i], gap_outside(side->to[k][i], &bound->goals, k));
+            gaps[i] = (uint16_t)MAX(gaps[i], gap_outside(side->to[k][i], &bound->goal_range, k));
     int shift = bound->table->shift;
     for (int i = 0; i < TILE; i++) lanes[i] = MIN((lane)gaps[i], (UNREACHED / 2) >> shift) << shift;
     return row_load(lanes);
 }
 
-ALWAYS_INLINE tile *tile_beside(sweep *state, tile *square, int direction) {
-    if (!square->around[direction]) {
-        nav_cell cell = {square->first.col + TILE * DX[direction],
-                         square->first.row + TILE * DY[direction]};
-        square->around[direction] = nav_sweep_tile(state, cell);
+ALWAYS_INLINE sweep_tile *tile_beside(tile_sweep *sweep, sweep_tile *tile, int direction) {
+    if (!tile->around[direction]) {
+        nav_cell cell = {tile->first.col + TILE * DX[direction],
+                         tile->first.row + TILE * DY[direction]};
+        tile->around[direction] = nav_sweep_tile(sweep, cell);
     }
-    return square->around[direction];
+    return tile->around[direction];
 }
 
-ALWAYS_INLINE void offer_side(sweep *state, tile *square, const ground *terrain, const lane *form,
-                              int lines, int way) {
-    int line = way == ON ? TILE_MASK : 0;
-    row limit = row_splat((lane)state->limit);
-    row offers = relax(&terrain->courses[lines][way], terrain->is_simple, line,
+ALWAYS_INLINE void offer_side(tile_sweep *sweep, sweep_tile *tile, const tile_weights *weighed,
+                              const lane *form, int lines, int way) {
+    int line = way == ONWARD ? TILE_MASK : 0;
+    row limit = row_splat((lane)sweep->limit);
+    row offers = relax(&weighed->passes[lines][way], weighed->is_simple, line,
                        row_load(form + line * TILE), limit);
     if (!row_less(offers, limit)) return;
-    tile *next = tile_beside(state, square, COURSES[lines][way][0]);
+    sweep_tile *next = tile_beside(sweep, tile, PASS_DIRECTIONS[lines][way][0]);
     if (UNLIKELY(!next)) return;
     lane *edge = edge_of(next, lines, way);
     unsigned better = row_less(offers, row_min(row_load(edge), limit));
     if (!better) return;
-    row_store(edge, row_min(row_load(edge), row_gate(offers, better)));
+    row_store(edge, row_min(row_load(edge), row_mask(offers, better)));
     next->offered |= (uint8_t)(1 << lines);
-    if (state->target) {
+    if (sweep->goals) {
         nav_cell first = next->first;
-        *(lines == BY_ROWS ? &first.row : &first.col) += TILE_MASK - line;
-        row estimates = estimate_line(state, first, lines);
-        if (square->rim)
-            estimates =
-                row_max(estimates, landmark_line(&state->bound,
-                                                 &square->rim->sides[COURSES[lines][way][0] / 2]));
+        if (lines == BY_ROWS)
+            first.row += TILE_MASK - line;
+        else
+            first.col += TILE_MASK - line;
+        row estimates = estimate_line(sweep, first, lines);
+        if (tile->border)
+            estimates = row_max(
+                estimates, landmark_line(&sweep->bound,
+                                         &tile->border->sides[PASS_DIRECTIONS[lines][way][0] / 2]));
         offers = row_add(offers, estimates);
     }
-    sweep_queue(state, next, row_least(row_gate(offers, better)));
+    sweep_queue(sweep, next, row_least(row_mask(offers, better)));
 }
 
 // `k` is 1 for the first lane and 2 for the last.
-ALWAYS_INLINE void offer_corner(sweep *state, tile *square, const ground *terrain, int way, int k) {
-    const course *steps = &terrain->courses[BY_ROWS][way];
-    int y = way == ON ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
-    int direction = COURSES[BY_ROWS][way][k];
-    uint64_t offer = (uint64_t)((const lane *)square->distances)[index] + steps->weights[k][index];
-    if (!has_bit(terrain->moves->slanted[direction / 2][x], y) || offer >= state->limit) return;
-    tile *next = tile_beside(state, square, direction);
+ALWAYS_INLINE void offer_corner(tile_sweep *sweep, sweep_tile *tile, const tile_weights *weighed,
+                                int way, int k) {
+    const pass_steps *steps = &weighed->passes[BY_ROWS][way];
+    int y = way == ONWARD ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
+    int direction = PASS_DIRECTIONS[BY_ROWS][way][k];
+    uint64_t offer = (uint64_t)((const lane *)tile->distances)[index] + steps->weights[k][index];
+    if (!has_bit(weighed->moves->slanted[direction / 2][x], y) || offer >= sweep->limit) return;
+    sweep_tile *next = tile_beside(sweep, tile, direction);
     if (UNLIKELY(!next) || offer >= edge_of(next, BY_ROWS, way)[TILE_MASK - x]) return;
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
     next->offered |= 1 << BY_ROWS;
-    nav_cell cell = stepped((nav_cell){square->first.col + x, square->first.row + y}, direction);
-    uint64_t estimate = sweep_estimate(state, cell);
-    if (square->rim)
+    nav_cell cell = stepped((nav_cell){tile->first.col + x, tile->first.row + y}, direction);
+    uint64_t estimate = sweep_estimate(sweep, cell);
+    if (tile->border)
         estimate =
-            MAX(estimate, landmark_estimate(&state->bound, &square->rim->corners[direction / 2]));
-    sweep_queue(state, next, offer + estimate);
+            MAX(estimate, landmark_estimate(&sweep->bound, &tile->border->corners[direction / 2]));
+    sweep_queue(sweep, next, offer + estimate);
 }
 
-static void find_arrival(sweep *state, const tile *square) {
-    const lane *distances = square->distances;
-    const gate *goals = gates_of(square->part->goals, square->first);
+static void find_arrival(tile_sweep *sweep, const sweep_tile *tile) {
+    const lane *distances = tile->distances;
+    const mask_word *goals = mask_words_of(tile->chunk->goal_cells, tile->first);
     for (int y = 0; y < TILE; y++)
-        for (uint64_t left = goals[y * GATE_STRIDE]; left;) {
+        for (uint64_t left = goals[y * MASK_STRIDE]; left;) {
             int x = take_bit(&left);
-            if (distances[y * TILE + x] >= MIN(state->best, state->limit)) continue;
-            state->best = distances[y * TILE + x];
-            state->arrival = (nav_cell){square->first.col + x, square->first.row + y};
+            if (distances[y * TILE + x] >= MIN(sweep->best, sweep->limit)) continue;
+            sweep->best = distances[y * TILE + x];
+            sweep->arrival = (nav_cell){tile->first.col + x, tile->first.row + y};
         }
 }
 
 ALWAYS_INLINE bool nears_range(const lane *distances) {
-    part bits = {0};
+    vector bits = {0};
     for (int i = 0; i < TILE_CELLS; i += TILE)
         bits = note_change(bits, row_load(distances + i), row_splat(0));
     return has_any_bit(bits & (UNREACHED / 2));
 }
 
-static void visit(sweep *state, tile *square) {
-    ground terrain;
+static void visit(tile_sweep *sweep, sweep_tile *tile) {
+    tile_weights weighed;
     _Alignas(64) lane columns[TILE_CELLS];
-    lane *forms[2] = {square->distances, columns};
-    survey(state, square, &terrain);
-    if (square->rim) prefetch(square->rim, sizeof *square->rim);
-    settle(state, square, &terrain, forms);
-    if (UNLIKELY(nears_range(forms[BY_ROWS]))) state->overflowed = true;
-    if (square->part->goals) find_arrival(state, square);
+    lane *forms[2] = {tile->distances, columns};
+    weigh_tile(sweep, tile, &weighed);
+    if (tile->border) prefetch(tile->border, sizeof *tile->border);
+    settle(sweep, tile, &weighed, forms);
+    if (UNLIKELY(nears_range(forms[BY_ROWS]))) sweep->overflowed = true;
+    if (tile->chunk->goal_cells) find_arrival(sweep, tile);
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         int lines = i / 2, way = i % 2;
-        row_store(edge_of(square, lines, way), row_load(forms[lines] + way * TILE_MASK * TILE));
-        offer_side(state, square, &terrain, forms[lines], lines, way);
-        offer_corner(state, square, &terrain, way, 1 + lines);
+        row_store(edge_of(tile, lines, way), row_load(forms[lines] + way * TILE_MASK * TILE));
+        offer_side(sweep, tile, &weighed, forms[lines], lines, way);
+        offer_corner(sweep, tile, &weighed, way, 1 + lines);
     }
 }

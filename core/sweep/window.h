@@ -43,9 +43,9 @@ static void gather_distances(window *result, const void *const around[9]) {
 
 typedef enum { COSTS, HEIGHTS } cell_values;
 
-ALWAYS_INLINE const cell_block *block_at(reader *cursor, cell_values which, nav_cell cell) {
-    return which == HEIGHTS ? read_site(cursor, chunk_of(cell))->heights
-                            : read_chunk(cursor, chunk_of(cell));
+ALWAYS_INLINE const cell_block *block_at(map_reader *reader, cell_values which, nav_cell cell) {
+    return which == HEIGHTS ? read_chunk(reader, chunk_of(cell))->heights
+                            : read_cells(reader, chunk_of(cell));
 }
 
 ALWAYS_INLINE void gather_column(lane *to, const cell_block *block, int index, int count) {
@@ -59,19 +59,19 @@ ALWAYS_INLINE void gather_column(lane *to, const cell_block *block, int index, i
         to[i * WINDOW] = lane_of_cost(cells_open_cost(block, index + i * TILE));
 }
 
-static void gather_values(window *result, reader *cursor, cell_values which, nav_cell first) {
+static void gather_values(window *result, map_reader *reader, cell_values which, nav_cell first) {
     row_store(result->lanes + WINDOW_LANES - TILE, row_splat(0));
 #pragma GCC unroll 3
     for (int band = 0; band < 3; band++) {
         nav_cell own = {first.col, first.row + (band - 1) * TILE + BAND_FROM[band]};
         lane *to = result->lanes + BAND_AT[band];
-        const cell_block *block = block_at(cursor, which, own);
+        const cell_block *block = block_at(reader, which, own);
         cells_form form = block->form;
         int index = index_in_chunk(own.col, own.row);
         for (int i = 0; i < BAND_ROWS[band]; i++)
             row_store(to + i * WINDOW + 1, row_of_costs(block, form, index + i * TILE));
         for (int x = -1; x <= TILE; x += TILE + 1) {
-            block = block_at(cursor, which, (nav_cell){own.col + x, own.row});
+            block = block_at(reader, which, (nav_cell){own.col + x, own.row});
             index = index_in_chunk(own.col + x, own.row);
             gather_column(to + 1 + x, block, index, BAND_ROWS[band]);
         }

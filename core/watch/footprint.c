@@ -1,75 +1,75 @@
 // The task that makes a watch.
-#include "body/cast.h"
-#include "search/input.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
 #include "watch/watch.h"
 
-enum { LOOK_BACK = 24 }; // a square that comes up again later than this is filed twice
+enum { LOOK_BACK = 24 }; // a block that comes up again later than this is indexed twice
 
 typedef struct {
     nav_watch_def def;
     size_t done; // points
-    ARRAY(footprint) prints;
+    ARRAY(footprint) footprints;
     nav_watch *watch;
 } watch_task;
 
 static void add_cells(nav_search *search, watch_task *task, nav_cell first, uint64_t cells) {
-    size_t count = task->prints.count;
+    size_t count = task->footprints.count;
     for (size_t back = 1; back <= MIN(count, (size_t)LOOK_BACK); back++) {
-        footprint *print = &task->prints.items[count - back];
+        footprint *print = &task->footprints.items[count - back];
         if (!same_cell(print->first, first)) continue;
         print->cells |= cells;
         return;
     }
-    ARRAY_PUSH(&search->scratch, &task->prints, (footprint){.first = first, .cells = cells});
+    ARRAY_PUSH(&search->scratch, &task->footprints, (footprint){.first = first, .cells = cells});
 }
 
 static void add_leg(nav_search *search, watch_task *task, nav_point from, nav_point to) {
-    ray line = ray_create(&search->view.walker, from, to);
-    box bounds = box_overlap(ray_bounds(&line), search->view.map->bounds);
+    ray line = ray_create(&search_view(search)->body, from, to);
+    box bounds = box_overlap(ray_bounds(&line), search_view(search)->map->bounds);
     for (int32_t i = 0; i < bounds.y1 - bounds.y0; i++) {
         int32_t row = line.dy < 0 ? bounds.y1 - 1 - i : bounds.y0 + i;
         box span = box_overlap(ray_row(&line, row), bounds);
-        for (int32_t col = span.x0 & ~(PATCH - 1); col < span.x1; col += PATCH) {
-            uint64_t cells = bit_span(span.x0 - col, MIN(span.x1 - col, (int32_t)PATCH));
-            add_cells(search, task, (nav_cell){col, row & ~(PATCH - 1)},
-                      cells << (row & (PATCH - 1)) * PATCH);
+        for (int32_t col = span.x0 & ~(BLOCK - 1); col < span.x1; col += BLOCK) {
+            uint64_t cells = bit_span(span.x0 - col, MIN(span.x1 - col, (int32_t)BLOCK));
+            add_cells(search, task, (nav_cell){col, row & ~(BLOCK - 1)},
+                      cells << (row & (BLOCK - 1)) * BLOCK);
             spend(search, 20);
         }
     }
 }
 
-static nav_watch *assemble(const view *scene, const watch_task *task) {
-    const nav_grid *grid = scene->grid;
-    size_t prints = task->prints.count, points = task->def.point_count;
-    size_t size = sizeof(nav_watch) + prints * sizeof(footprint) + points * sizeof(nav_point);
+static nav_watch *assemble(const grid_view *view, const watch_task *task) {
+    const nav_grid *grid = view->grid;
+    size_t footprints = task->footprints.count, points = task->def.point_count;
+    size_t size = sizeof(nav_watch) + footprints * sizeof(footprint) + points * sizeof(nav_point);
     nav_watch *watch = nav_record_create(grid->memory, size, task->def.key);
     if (!watch) return NULL;
     watch->body = task->def.body;
     watch->body.profile = NULL;
-    watch->profile = scene->walker.profile;
-    watch->print_count = prints;
+    watch->profile = view->body.profile;
+    watch->footprint_count = footprints;
     watch->point_count = points;
-    watch->points = (nav_point *)(void *)&watch->prints[prints];
+    watch->points = (nav_point *)(void *)&watch->footprints[footprints];
     for (size_t i = 0; i < points; i++) watch->points[i] = from_world(grid, task->def.points[i]);
-    for (size_t i = 0; i < prints; i++) {
-        watch->prints[i] = task->prints.items[i];
-        watch->prints[i].watch = watch;
+    for (size_t i = 0; i < footprints; i++) {
+        watch->footprints[i] = task->footprints.items[i];
+        watch->footprints[i].watch = watch;
     }
     return watch;
 }
 
 static nav_result step(nav_search *search, void *state) {
     watch_task *task = state;
-    const nav_grid *grid = search->grid;
+    const nav_grid *grid = search_grid(search);
     while (task->done < task->def.point_count) {
         size_t i = task->done++;
         nav_point to = from_world(grid, task->def.points[i]);
-        if (!box_holds(box_grown(grid->ground.bounds, 1), cell_holding(to)))
+        if (!box_holds(box_grown(grid->default_map.bounds, 1), cell_holding(to)))
             return nav_fail(search, NAV_INVALID, "points[%zu] is off the grid", 2 * i);
         add_leg(search, task, from_world(grid, task->def.points[i ? i - 1 : 0]), to);
         if (spend(search, 50)) return NAV_PENDING;
     }
-    task->watch = assemble(&search->view, task);
+    task->watch = assemble(search_view(search), task);
     return task->watch ? NAV_OK : NAV_NO_MEMORY;
 }
 

@@ -13,7 +13,7 @@ void nav_watches_destroy(nav_watches *watches) {
     nav_free(watches);
 }
 
-static bool file_print(nav_watches *watches, footprint *print) {
+static bool index_footprint(nav_watches *watches, footprint *print) {
     nav_cell at = chunk_of(print->first);
     void **slot = nav_tree_slot(watches->memory, &watches->chunks, at.col, at.row);
     if (!slot) return false;
@@ -22,8 +22,8 @@ static bool file_print(nav_watches *watches, footprint *print) {
         counted_init(*slot, nav_free);
     }
     watched_chunk *chunk = *slot;
-    int number = patch_number(print->first.col, print->first.row);
-    print->link = &chunk->prints[number];
+    int number = block_number(print->first.col, print->first.row);
+    print->link = &chunk->footprints[number];
     print->next = *print->link;
     if (print->next) print->next->link = &print->next;
     *print->link = print;
@@ -33,8 +33,8 @@ static bool file_print(nav_watches *watches, footprint *print) {
 }
 
 // The tree is never shared, so this allocates nothing.
-static void unfile_prints(nav_watches *watches, const nav_watch *watch, size_t count) {
-    for (const footprint *print = watch->prints; print < watch->prints + count; print++) {
+static void unindex_footprints(nav_watches *watches, const nav_watch *watch, size_t count) {
+    for (const footprint *print = watch->footprints; print < watch->footprints + count; print++) {
         *print->link = print->next;
         if (print->next) print->next->link = print->link;
         nav_cell at = chunk_of(print->first);
@@ -48,14 +48,15 @@ static void unfile_prints(nav_watches *watches, const nav_watch *watch, size_t c
 
 bool nav_watches_add(nav_watches *watches, nav_watch *watch) {
     size_t filed = 0;
-    while (filed < watch->print_count && file_print(watches, &watch->prints[filed])) filed++;
+    while (filed < watch->footprint_count && index_footprint(watches, &watch->footprints[filed]))
+        filed++;
     const nav_watch *old = retain(nav_registry_find(&watches->by_key, watch->record.id));
-    bool added = filed == watch->print_count &&
+    bool added = filed == watch->footprint_count &&
                  nav_registry_put(watches->memory, &watches->by_key, watch->record.id, watch);
     if (!added)
-        unfile_prints(watches, watch, filed);
+        unindex_footprints(watches, watch, filed);
     else if (old)
-        unfile_prints(watches, old, old->print_count);
+        unindex_footprints(watches, old, old->footprint_count);
     release(old);
     release(watch);
     return added;
@@ -64,7 +65,7 @@ bool nav_watches_add(nav_watches *watches, nav_watch *watch) {
 bool nav_watches_remove(nav_watches *watches, const char *key) {
     const nav_watch *watch = nav_registry_find(&watches->by_key, key);
     if (!watch) return false;
-    unfile_prints(watches, watch, watch->print_count);
+    unindex_footprints(watches, watch, watch->footprint_count);
     return nav_registry_put(watches->memory, &watches->by_key, key, NULL);
 }
 

@@ -1,15 +1,15 @@
 // Finds the watches under the cells that an edit closed or made dearer, and checks each of those
 // exactly.
-#include "body/cast.h"
-#include "grid/edges.h"
+#include "map/edges.h"
+#include "moves/cast.h"
+#include "moves/grid_task.h"
 #include "path/check.h"
-#include "search/input.h"
 #include "watch/watch.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    const site *before, *after;
+    const map_chunk *before, *after;
 } edited_chunk;
 
 typedef struct {
@@ -29,10 +29,11 @@ typedef struct {
 static void note_edited(void *context, const void *before, const void *after) {
     (void)after; // if the window has moved, it may be another chunk
     stale_task *task = context;
-    const site *old = before;
-    if (!old || !tree_get(&task->watches->chunks, old->chunk.col, old->chunk.row)) return;
-    const site *new = site_at(grid_surface(task->search->grid, task->profile), old->chunk);
-    if (old->cells != new->cells || old->edges != new->edges || old->rises != new->rises)
+    const map_chunk *old = before;
+    if (!old || !tree_get(&task->watches->chunks, old->pos.col, old->pos.row)) return;
+    const map_chunk *new =
+        map_chunk_at(grid_map(search_grid(task->search), task->profile), old->pos);
+    if (old->cells != new->cells || old->edges != new->edges || old->increases != new->increases)
         ARRAY_PUSH(&task->search->scratch, &task->edited, (edited_chunk){old, new});
 }
 
@@ -41,31 +42,31 @@ static void suspect_any(void *context, const void *entry) {
     ARRAY_PUSH(&task->search->scratch, &task->suspects, entry);
 }
 
-static void suspect_square(stale_task *task, watched_chunk *chunk, int number, uint64_t worse) {
+static void suspect_block(stale_task *task, watched_chunk *chunk, int number, uint64_t worse) {
     if (!(chunk->covered[number] & worse)) return;
     chunk->covered[number] = 0;
-    for (const footprint *print = chunk->prints[number]; print; print = print->next) {
+    for (const footprint *print = chunk->footprints[number]; print; print = print->next) {
         chunk->covered[number] |= print->cells;
         if (print->cells & worse) ARRAY_PUSH(&task->search->scratch, &task->suspects, print->watch);
         spend(task->search, 30);
     }
 }
 
-static void suspect_chunk(stale_task *task, const site *before, const site *after) {
-    watched_chunk *chunk = tree_get(&task->watches->chunks, before->chunk.col, before->chunk.row);
+static void suspect_chunk(stale_task *task, const map_chunk *before, const map_chunk *after) {
+    watched_chunk *chunk = tree_get(&task->watches->chunks, before->pos.col, before->pos.row);
     uint64_t worse[CHUNK], opened;
-    nav_site_risen(after, RISE_ANY, task->before->tick, worse);
+    nav_chunk_dearer_cells(after, INCREASE_ANY, task->before->edit_number, worse);
     for (int y = 0; y < CHUNK; y++) worse[y] |= before->cells->open[y] & ~after->cells->open[y];
     for (int y = 0; y < CHUNK && before->edges != after->edges; y++)
         worse[y] |= nav_edges_differing(before, after, y, &opened);
-    for (int top = 0; top < CHUNK; top += PATCH) {
+    for (int top = 0; top < CHUNK; top += BLOCK) {
         uint64_t any = 0;
-        for (int y = top; y < top + PATCH; y++) any |= worse[y];
-        for (int x = 0; any; x += PATCH, any >>= PATCH) {
+        for (int y = top; y < top + BLOCK; y++) any |= worse[y];
+        for (int x = 0; any; x += BLOCK, any >>= BLOCK) {
             uint64_t cells = 0;
-            for (int y = 0; (uint8_t)any && y < PATCH; y++)
-                cells |= (uint64_t)(uint8_t)(worse[top + y] >> x) << y * PATCH;
-            suspect_square(task, chunk, patch_number(x, top), cells);
+            for (int y = 0; (uint8_t)any && y < BLOCK; y++)
+                cells |= (uint64_t)(uint8_t)(worse[top + y] >> x) << y * BLOCK;
+            suspect_block(task, chunk, block_number(x, top), cells);
         }
     }
 }
@@ -76,21 +77,22 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid *before) {
-    view *scene = &search->view;
-    nav_body walker = watch->body;
-    const nav_grid_def *old = &before->def, *new = &search->grid->def;
+    grid_view *view = search_view(search);
+    nav_body body = watch->body;
+    const nav_grid_def *old = &before->def, *new = &search_grid(search)->def;
     // A wider body depends on cells that its footprint does not hold.
-    if (!walker.has_radius && !walker.size && new->radius > old->radius) return true;
+    if (!body.has_radius && !body.size && new->radius > old->radius) return true;
     bool has_lost_diagonals = new->diagonal == NAV_DIAGONAL_NEVER && old->diagonal != new->diagonal;
-    if (watch->profile >= search->grid->profile_count) return true;
-    walker.profile = nav_grid_profile(search->grid, (size_t)watch->profile);
-    if (nav_open_view(search, walker) != NAV_OK) return true;
+    if (watch->profile >= search_grid(search)->profile_count) return true;
+    body.profile = nav_grid_profile(search_grid(search), (size_t)watch->profile);
+    if (nav_open_view(search, body) != NAV_OK) return true;
     for (size_t i = watch->point_count > 1; i < watch->point_count; i++) {
         nav_point from = watch->points[i ? i - 1 : 0], to = watch->points[i];
-        spend(search, 3 * cast_effort(&scene->walker, from, to));
-        if (!nav_leg_is_open(scene, from, to) || nav_leg_has_risen(scene, from, to, before->tick))
+        spend(search, 3 * cast_effort(&view->body, from, to));
+        if (!nav_leg_is_open(view, from, to) ||
+            nav_leg_got_dearer(view, from, to, before->edit_number))
             return true;
-        if (has_lost_diagonals && nav_leg_is_slanted(scene, from, to)) return true;
+        if (has_lost_diagonals && nav_leg_is_slanted(view, from, to)) return true;
     }
     return false;
 }
@@ -140,8 +142,8 @@ nav_result nav_stale_begin(nav_search *search, const nav_watches *watches, const
         nav_registry_each(&watches->by_key, suspect_any, task);
     for (int count = MIN(before->profile_count, after->profile_count);
          nav_watches_count(watches) && task->profile < count; task->profile++)
-        nav_tree_compare(&grid_surface(before, task->profile)->sites,
-                         &grid_surface(after, task->profile)->sites, note_edited, task);
+        nav_tree_compare(&grid_map(before, task->profile)->chunk_tree,
+                         &grid_map(after, task->profile)->chunk_tree, note_edited, task);
     return nav_task_begun(search, NAV_OK);
 }
 

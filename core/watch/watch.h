@@ -1,15 +1,15 @@
-// A watched path is filed under each square of 8x8 cells that it depends on, with a mask of those
-// cells. Each square also keeps the union of its masks, so an edit that touches no path reads one
+// A watched path is indexed under each block of 8x8 cells that it depends on, with a mask of those
+// cells. Each block also keeps the union of its masks, so an edit that touches no path reads one
 // word.
 #pragma once
 
+#include "moves/grid_task.h"
 #include "nav/watch.h"
-#include "search/task.h"
 
-enum { PATCH_SHIFT = 3, PATCH = 1 << PATCH_SHIFT, CHUNK_PATCHES = CHUNK_CELLS / (PATCH * PATCH) };
+enum { BLOCK_SHIFT = 3, BLOCK = 1 << BLOCK_SHIFT, CHUNK_BLOCKS = CHUNK_CELLS / (BLOCK * BLOCK) };
 
 typedef struct footprint {
-    nav_cell first; // of the square
+    nav_cell first; // of the block
     uint64_t cells; // a byte for each row
     const nav_watch *watch;
     struct footprint *next, **link;
@@ -19,16 +19,16 @@ struct nav_watch {
     record record;
     nav_body body; // without its profile
     int profile;
-    size_t point_count, print_count;
+    size_t point_count, footprint_count;
     nav_point *points; // in cell units
-    footprint prints[];
+    footprint footprints[];
 };
 
 typedef struct {
     counted head;
     size_t count;
-    uint64_t covered[CHUNK_PATCHES]; // may hold cells that are no longer watched
-    footprint *prints[CHUNK_PATCHES];
+    uint64_t covered[CHUNK_BLOCKS]; // may hold cells that are no longer watched
+    footprint *footprints[CHUNK_BLOCKS];
 } watched_chunk;
 
 struct nav_watches {
@@ -37,6 +37,6 @@ struct nav_watches {
     tree chunks;
 };
 
-static inline int patch_number(int x, int y) {
-    return (y & CHUNK_MASK) / PATCH * PATCH + (x & CHUNK_MASK) / PATCH;
+static inline int block_number(int x, int y) {
+    return (y & CHUNK_MASK) / BLOCK * BLOCK + (x & CHUNK_MASK) / BLOCK;
 }

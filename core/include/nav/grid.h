@@ -118,14 +118,14 @@ typedef enum {
     NAV_LAYER_COST,      // float: effective costs
     NAV_LAYER_TERRAIN,   // float: costs with no obstacles
     NAV_LAYER_CLEARANCE, // float: from the cell's centre to the nearest wall or the grid's edge
-    NAV_LAYER_REGION,    // uint32_t: as in `nav_probe`, for `walker`
+    NAV_LAYER_REGION,    // uint32_t: as in `nav_probe`, for `body`
     NAV_LAYER_HEIGHT,    // float: as `nav_grid_height`
     NAV_LAYER_EXITS,     // uint8_t: as they were set, without cliffs
 } nav_layer;
 
-// Writes a value for every cell of `walker`'s profile, row by row, to `values`.
-nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer,
-                           nav_body walker, void *values);
+// Writes a value for every cell of `body`'s profile, row by row, to `values`.
+nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body body,
+                           void *values);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,137 @@
+#include "analysis/nearest.h"
+
+#include "analysis/regions.h"
+#include "moves/cast.h"
+
+void nav_nearest_begin(nearest_search *finder, nearest_rules rules, nav_point point) {
+    finder->rules = rules;
+    finder->best = squared_reach(rules.limit);
+    finder->cells.count = 0;
+    nav_nearest_also(finder, point);
+}
+
+void nav_nearest_also(nearest_search *finder, nav_point point) {
+    finder->point = point;
+    finder->ring = finder->next_in_ring = 0;
+    finder->ring_in_range = false;
+}
+
+static double slack(const nearest_search *finder) {
+    return finder->cells.count ? 1e-9 + finder->best * 1e-15 : 0;
+}
+
+// A point inside a wall is in sight if the line to it, once in walls, stays in them.
+static bool is_in_sight(grid_view *view, nav_point from, nav_point to) {
+    const grid_body eye = {.kind = BODY_POINT, .reach = 1};
+    double share = nav_cast(&view->reader, &eye, from, to);
+    *view->spent += cast_effort(&eye, from, to);
+    if (share > 1) return true;
+    cell_walk walk = nav_walk_begin(from, to);
+    while (nav_walk_next(&walk) && box_holds(view->map->bounds, walk.cell))
+        if (walk.entered >= share * (1 - 1e-9) && read_cost(&view->reader, walk.cell) > 0)
+            return false;
+    return true;
+}
+
+static void consider(nav_search *search, nearest_search *finder, const search_chunk *chunk,
+                     nav_cell cell) {
+    nav_point at = finder->rules.by_route_point ? masks_point(chunk->masks, cell) : centre_of(cell);
+    double distance = squared_distance(at, finder->point), margin = slack(finder);
+    if (distance > finder->best + margin) return;
+    if (finder->rules.in_sight && !is_in_sight(search_view(search), at, finder->point)) return;
+    if (distance < finder->best - margin || !finder->cells.count) {
+        finder->best = distance;
+        finder->cells.count = 0;
+    }
+    ARRAY_PUSH(&search->scratch, &finder->cells, cell);
+}
+
+// Whether no point of these cells is as near as the best.
+static bool is_out_of_range(const nearest_search *finder, box area) {
+    nav_point point = finder->point;
+    double dx = MAX(0.0, MAX(area.x0 - point.x, point.x - area.x1));
+    double dy = MAX(0.0, MAX(area.y0 - point.y, point.y - area.y1));
+    return dx * dx + dy * dy > finder->best + slack(finder);
+}
+
+// Goes outwards on both sides of `split`, as far as anything can be in range.
+static void scan_row(nav_search *search, nearest_search *finder, const search_chunk *chunk,
+                     nav_cell first, uint64_t candidates, int split) {
+    for (int side = 0; side < 2; side++) {
+        uint64_t left = candidates & (side ? bit_span(0, split) : bit_span(split, CHUNK));
+        while (left) {
+            int x = side ? highest_bit(left) : lowest_bit(left);
+            nav_cell cell = {first.col + x, first.row};
+            if (is_out_of_range(finder, box_of_cell(cell))) break;
+            consider(search, finder, chunk, cell);
+            left &= ~bit(x);
+        }
+    }
+}
+
+static void scan_chunk(nav_search *search, nearest_search *finder, nav_cell chunk_pos) {
+    const search_chunk *chunk = view_chunk(search_view(search), chunk_pos);
+    uint64_t members[CHUNK];
+    uint32_t region = finder->rules.region;
+    if (region && !nav_region_cells(search_view(search), chunk, region, members)) return;
+    const uint64_t *rows = region ? members : chunk->masks->stands;
+    box area = box_of_chunk(chunk_pos);
+    nav_cell near = cell_holding(finder->point);
+    int middle = MIN(MAX(near.row - area.y0, 0), CHUNK_MASK);
+    for (int step = 1; step >= -1; step -= 2)
+        for (int y = middle - (step < 0); y >= 0 && y < CHUNK; y += step) {
+            nav_cell first = {area.x0, area.y0 + y};
+            if (is_out_of_range(finder, (box){area.x0, first.row, area.x1, first.row + 1})) break;
+            scan_row(search, finder, chunk, first, rows[y], near.col - area.x0);
+        }
+}
+
+// Clockwise from the north-west corner.
+static nav_cell ring_chunk(nav_cell middle, int32_t ring, int32_t index) {
+    if (!ring) return middle;
+    int side = index / (2 * ring), along = index % (2 * ring);
+    int corner = turned(NORTH_WEST, 2 * side), heading = 2 * side;
+    return (nav_cell){middle.col + ring * DX[corner] + along * DX[heading],
+                      middle.row + ring * DY[corner] + along * DY[heading]};
+}
+
+nav_result nav_nearest_step(nav_search *search, nearest_search *finder) {
+    box chunks = search_view(search)->map->chunks;
+    nav_cell middle = chunk_of(cell_holding(finder->point));
+    middle.col = MIN(MAX(middle.col, chunks.x0), chunks.x1 - 1);
+    middle.row = MIN(MAX(middle.row, chunks.y0), chunks.y1 - 1);
+    for (;; finder->ring++, finder->next_in_ring = 0, finder->ring_in_range = false) {
+        while (finder->next_in_ring < MAX(8 * finder->ring, 1)) {
+            nav_cell chunk_pos = ring_chunk(middle, finder->ring, finder->next_in_ring++);
+            if (!box_holds(chunks, chunk_pos) || is_out_of_range(finder, box_of_chunk(chunk_pos)))
+                continue;
+            finder->ring_in_range = true;
+            scan_chunk(search, finder, chunk_pos);
+            if (spend(search, 400)) return NAV_PENDING;
+        }
+        if (!finder->ring_in_range) return NAV_OK;
+    }
+}
+
+nav_cell nav_nearest_first(const nearest_search *finder) {
+    nav_cell first = finder->cells.items[0];
+    for (size_t i = 1; i < finder->cells.count; i++) {
+        nav_cell cell = finder->cells.items[i];
+        if (cell.row < first.row || (cell.row == first.row && cell.col < first.col)) first = cell;
+    }
+    return first;
+}
+
+uint64_t nav_cells_within(nav_point point, double distance, int32_t chunk_col, int32_t row) {
+    double down = row + 0.5 - point.y, room = squared_reach(distance) - down * down;
+    if (room < 0) return 0;
+    double half = sqrt(room), middle = point.x - 0.5 - chunk_col * CHUNK;
+    return bit_span(clamp_cell(ceil(middle - half)), clamp_cell(floor(middle + half) + 1));
+}
+
+box nav_box_within(nav_point point, double distance) {
+    double reach = sqrt(squared_reach(distance));
+    return (box){clamp_cell(ceil(point.x - 0.5 - reach)), clamp_cell(ceil(point.y - 0.5 - reach)),
+                 clamp_cell(floor(point.x + 0.5 + reach)),
+                 clamp_cell(floor(point.y + 0.5 + reach))};
+}

@@ -1,0 +1,76 @@
+// A new grid is an edit of a grid of walls.
+#include "draft/draft.h"
+
+typedef struct {
+    grid_draft draft;
+    nav_op fills[2]; // costs, heights
+} creation;
+
+static nav_result step(nav_search *search, void *state) {
+    creation *task = state;
+    TRY(nav_draft_step(search, &task->draft));
+    task->draft.grid->def.revision = search_grid(search)->def.revision;
+    task->draft.grid->default_map.last_cheaper_edit = task->draft.grid->edit_number;
+    return NAV_OK;
+}
+
+static void clean_up(void *state) {
+    nav_draft_close(&((creation *)state)->draft);
+}
+
+static const task_kind kind = {step, clean_up, sizeof(creation)};
+
+static nav_result check_relief(nav_search *search, const nav_relief *relief) {
+    TRY(check_not_negative(search, "maxStep", relief->max_step));
+    TRY(nav_check_range(search, "maxSlope", relief->max_slope, 0, NAV_MAX_SLOPE));
+    TRY(nav_check_range(search, "slopePenalty", relief->slope_penalty, 0, NAV_MAX_SLOPE_PENALTY));
+    return nav_check_range(search, "minHeight", relief->min_height, -INFINITY, NAV_MAX_HEIGHT);
+}
+
+static nav_result check_def(nav_search *search, const nav_grid_def *def) {
+    const double far = NAV_MAX_OFFSET;
+    TRY(nav_check_range(search, "cols", def->cols, 1, NAV_MAX_SIDE));
+    TRY(nav_check_range(search, "rows", def->rows, 1, NAV_MAX_SIDE));
+    TRY(nav_check_range(search, "firstCell.col", def->first_cell.col, -far, far));
+    TRY(nav_check_range(search, "firstCell.row", def->first_cell.row, -far, far));
+    TRY(nav_check_range(search, "cellSize", def->cell_size, 1e-6, 1e9));
+    double size = def->cell_size;
+    TRY(nav_check_range(search, "origin.x", def->origin.x, -far * size, far * size));
+    TRY(nav_check_range(search, "origin.y", def->origin.y, -far * size, far * size));
+    TRY(nav_check_range(search, "diagonal", def->diagonal, 0, NAV_DIAGONAL_NEVER));
+    TRY(nav_check_range(search, "revision", (double)def->revision, 1, INFINITY));
+    return nav_check_range(search, "radius", def->radius, 0, NAV_MAX_BODY_CELLS * size);
+}
+
+static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
+                        const void *heights) {
+    creation *task = nav_task_start(search, &kind, NULL);
+    if (!task) return NAV_NO_MEMORY;
+    TRY(check_def(search, def));
+    if (def->relief.enabled != (heights != NULL))
+        return nav_fail(search, NAV_INVALID, "heights and a relief go together");
+    if (heights) TRY(check_relief(search, &def->relief));
+    if (costs.bytes && costs.floats)
+        return nav_fail(search, NAV_INVALID, "costBytes and costFloats are both set; give one");
+    search->input = nav_grid_create_empty(search->memory, def);
+    if (!search_grid(search)) return NAV_NO_MEMORY;
+    nav_rect all = rect_of_box(search_grid(search)->default_map.bounds);
+    task->fills[1] = (nav_op){.kind = NAV_OP_PATCH_HEIGHTS, .patch = {all, {.floats = heights}}};
+    task->fills[0] = costs.bytes || costs.floats
+                         ? (nav_op){.kind = NAV_OP_PATCH, .patch = {all, costs}}
+                         : (nav_op){.kind = NAV_OP_SET, .set = {{.cells = all}, 1}};
+    return nav_draft_begin(search, &task->draft, search_grid(search), task->fills, heights ? 2 : 1);
+}
+
+nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs costs) {
+    return nav_task_begun(search, begin(search, def, costs, NULL));
+}
+
+nav_result nav_heightfield_begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
+                                 const void *heights) {
+    return nav_task_begun(search, begin(search, def, costs, heights));
+}
+
+nav_grid *nav_grid_result(nav_search *search) {
+    return retain(((creation *)nav_task_finished(search, &kind))->draft.grid);
+}

@@ -1,0 +1,249 @@
+#include "draft/draft.h"
+
+#include "map/baked_terrain.h"
+#include "map/edges.h"
+
+nav_result nav_draft_begin(nav_search *search, grid_draft *draft, const nav_grid *base,
+                           const nav_op *ops, size_t op_count) {
+    nav_draft_close(draft);
+    *draft = (grid_draft){.base = base,
+                          .ops = ops,
+                          .op_count = op_count,
+                          .strokes = draft->strokes,
+                          .touched = draft->touched,
+                          .grid = nav_grid_copy(base)};
+    if (!draft->grid) return fail_out_of_memory(search);
+    draft->grid->edit_number++;
+    draft->grid->def.revision++;
+    return NAV_OK;
+}
+
+static void drop_strokes(grid_draft *draft) {
+    for (size_t i = 0; i < draft->strokes.count; i++) release(draft->strokes.items[i].obstacle);
+    draft->strokes.count = draft->next_stroke = 0;
+}
+
+void nav_draft_close(grid_draft *draft) {
+    drop_strokes(draft);
+    release(draft->grid);
+    draft->grid = NULL;
+    draft->touched.count = 0;
+}
+
+nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_grid *base,
+                              const char *profile, const nav_shape *shapes, size_t count) {
+    if (!count) return NAV_OK;
+    TRY(nav_check_count(search, "avoid", count, 0, NAV_MAX_PLACES));
+    nav_op *ops = arena_take(&search->scratch, count * sizeof *ops);
+    const char **name = arena_take(&search->scratch, sizeof *name);
+    if (!ops || !name) return NAV_NO_MEMORY;
+    *name = profile;
+    for (size_t i = 0; i < count; i++) {
+        if (nav_check_shape(search, base, &shapes[i])) return nav_blame(search, "avoid[%zu]", i);
+        ops[i] = (nav_op){.kind = NAV_OP_SET, .set = {shapes[i], 0}, .profiles = {name, 1}};
+    }
+    return nav_draft_begin(search, draft, base, ops, count);
+}
+
+static map_chunk *own_chunk(nav_memory *memory, profile_map *map, nav_cell chunk_pos) {
+    void **slot = nav_tree_slot(memory, &map->chunk_tree, chunk_pos.col, chunk_pos.row);
+    if (!slot) return NULL;
+    if (*slot && !is_shared(*slot)) return *slot;
+    map_chunk *own = nav_chunk_copy(memory, *slot ? *slot : &nav_wall_chunk, chunk_pos);
+    if (!own) return NULL;
+    release(*slot);
+    return *slot = own;
+}
+
+static bool shift_window(nav_memory *memory, profile_map *map) {
+    box old = map->chunks;
+    map->chunks = chunks_of(map->bounds);
+    nav_map_drop_regions(map);
+    for (size_t i = 0; i < box_area(old); i++) {
+        nav_cell chunk_pos = box_cell(old, i);
+        if (box_holds(map->chunks, chunk_pos)) continue;
+        void **slot = nav_tree_slot(memory, &map->chunk_tree, chunk_pos.col, chunk_pos.row);
+        if (!slot) return false;
+        release(*slot);
+        *slot = NULL;
+        nav_tree_prune(&map->chunk_tree, chunk_pos.col, chunk_pos.row);
+    }
+    return true;
+}
+
+static nav_result advance_stroke(nav_search *search, grid_draft *draft, draft_stroke *stroke) {
+    profile_map *map = grid_map(draft->grid, stroke->profile);
+    if (stroke->kind == STROKE_SHIFT) {
+        draft->changed = map->bounds;
+        draft->has_shifted = true;
+        return shift_window(draft->grid->memory, map) ? NAV_OK : fail_out_of_memory(search);
+    }
+    while (stroke->next_chunk < box_area(stroke->chunks)) {
+        nav_cell chunk_pos = box_cell(stroke->chunks, stroke->next_chunk++);
+        box area = box_overlap(stroke->area, box_of_chunk(chunk_pos));
+        map_chunk *own = own_chunk(draft->grid->memory, map, chunk_pos);
+        if (!own) return fail_out_of_memory(search);
+        if (box_is_empty(own->dirty) && !ARRAY_PUSH(&search->scratch, &draft->touched,
+                                                    (profile_cell){stroke->profile, chunk_pos}))
+            return NAV_NO_MEMORY;
+        own->dirty = box_union(own->dirty, area);
+        TRY(nav_apply_stroke(search, stroke, own, area));
+        if (spend(search, 500)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static nav_result apply_ops(nav_search *search, grid_draft *draft) {
+    for (;;) {
+        for (; draft->next_stroke < draft->strokes.count; draft->next_stroke++)
+            TRY(advance_stroke(search, draft, &draft->strokes.items[draft->next_stroke]));
+        drop_strokes(draft);
+        if (draft->next_op == draft->op_count) return NAV_OK;
+        TRY(nav_plan_op(search, draft, &draft->ops[draft->next_op++]));
+        // A polygon's first chunk is paid for beforehand, so that a small budget does not start it.
+        const draft_stroke *last =
+            draft->strokes.count ? &draft->strokes.items[draft->strokes.count - 1] : NULL;
+        if (spend(search, 500 + (last ? CHUNK * outline_effort(&last->outline) : 0)))
+            return NAV_PENDING;
+    }
+}
+
+typedef struct {
+    box cells, walls; // around the cells that changed at all, and those that opened or closed
+    bool cheaper, dearer, reshaped;
+    uint64_t increased[CHUNK], sloped[CHUNK];
+} difference;
+
+static void compare_chunks(const profile_map *map, const map_chunk *old, const map_chunk *own,
+                           difference *found) {
+    const cell_block *before = old->cells, *after = own->cells;
+    box chunk = box_of_chunk(own->pos);
+    uint64_t span = bit_span(own->dirty.x0 - chunk.x0, own->dirty.x1 - chunk.x0);
+    for (int32_t row = own->dirty.y0; row < own->dirty.y1; row++) {
+        int y = row & CHUNK_MASK;
+        uint64_t opened, flipped = before->open[y] ^ after->open[y];
+        uint64_t walls = flipped | nav_edges_differing(old, own, y, &opened);
+        uint64_t moved = nav_heights_differing(old, own, y);
+        uint64_t sloped = found->sloped[y] =
+            map->climb_cost > 0 ? moved & after->open[y] : 0; // dearer one way, cheaper the other
+        uint64_t decreased = nav_cells_dearer(before, after, y, span) | sloped;
+        uint64_t increased = found->increased[y] =
+            nav_cells_dearer(after, before, y, span) | sloped;
+        nav_cell first = {chunk.x0, row};
+        found->cheaper |= decreased || ((flipped | opened) & after->open[y]);
+        found->dearer |= increased != 0;
+        found->reshaped |= sloped != 0;
+        found->walls = box_union(found->walls, box_of_bits(first, walls));
+        found->cells =
+            box_union(found->cells, box_of_bits(first, walls | moved | decreased | increased));
+    }
+}
+
+// Discards what the neighbours of a chunk derived from walls that changed in it.
+static bool drop_caches_around(nav_memory *memory, profile_map *map, box walls) {
+    box chunks = box_overlap(chunks_of(box_grown(walls, CHUNK)), map->chunks);
+    for (nav_cell chunk_pos = {0, chunks.y0}; chunk_pos.row < chunks.y1; chunk_pos.row++)
+        for (chunk_pos.col = chunks.x0; chunk_pos.col < chunks.x1; chunk_pos.col++) {
+            if (!map_chunk_at(map, chunk_pos)->cells->stats.walkable) continue;
+            map_chunk *own = own_chunk(memory, map, chunk_pos);
+            if (!own) return false;
+            nav_chunk_drop_caches(own, walls);
+        }
+    nav_map_drop_regions(map);
+    return true;
+}
+
+// No path from before the map last got cheaper is fresh, so older increases are dropped. Watches
+// still need those of this edit.
+static bool log_increases(const nav_grid *grid, const profile_map *map, map_chunk *own,
+                          increase_kind kind, const uint64_t rows[CHUNK]) {
+    return nav_chunk_log_increases(grid->memory, own, kind, rows, grid->edit_number,
+                                   MIN(map->last_cheaper_edit, grid->edit_number - 1));
+}
+
+static bool finish_chunk(grid_draft *draft, int profile, map_chunk *own) {
+    nav_grid *grid = draft->grid;
+    profile_map *map = grid_map(grid, profile);
+    if (draft->require_open && nav_chunk_has_overlap(own, grid->edit_number, map->has_relief))
+        draft->covers_blocked = true;
+    if (!nav_chunk_compose(grid->memory, own, map->has_relief)) return false;
+    if (own->edges_dirty && !nav_chunk_find_edges(grid, map, own)) return false;
+    difference found = {0};
+    bool existed = profile < draft->base->profile_count;
+    const map_chunk *old =
+        existed ? map_chunk_at(grid_map(draft->base, profile), own->pos) : &nav_wall_chunk;
+    compare_chunks(map, old, own, &found);
+    if (map->bake && !draft->has_shifted)
+        map->cheaper_cell_count += nav_count_cheaper_cells(map, own, own->dirty) -
+                                   nav_count_cheaper_cells(map, old, own->dirty);
+    own->dirty = (box){0};
+    own->edges_dirty = false;
+    nav_chunk_drop_caches(own, found.cells);
+    draft->changed = box_union(draft->changed, box_overlap(found.cells, map->bounds));
+    if (found.cheaper) map->last_cheaper_edit = grid->edit_number;
+    if (found.dearer && !log_increases(grid, map, own, INCREASE_ENTERING, found.increased))
+        return false;
+    if (found.reshaped && !log_increases(grid, map, own, INCREASE_LEAVING, found.sloped))
+        return false;
+    return box_is_empty(found.walls) || drop_caches_around(grid->memory, map, found.walls);
+}
+
+static bool finish_links(grid_draft *draft) {
+    nav_grid *grid = draft->grid;
+    for (const profile_cell *gone = draft->unlinked.items; draft->unlinked.count;
+         draft->unlinked.count--, gone++) {
+        profile_map *map = grid_map(grid, gone->profile);
+        if (!box_holds(map->bounds, gone->at)) continue;
+        uint64_t rows[CHUNK] = {0};
+        rows[gone->at.row & CHUNK_MASK] = bit(gone->at.col & CHUNK_MASK);
+        map_chunk *own = own_chunk(grid->memory, map, chunk_of(gone->at));
+        if (!own || !log_increases(grid, map, own, INCREASE_LINK, rows)) return false;
+    }
+    for (uint64_t profiles = draft->relinked; profiles;) {
+        int profile = take_bit(&profiles);
+        profile_map *map = grid_map(grid, profile);
+        release(map->links);
+        nav_map_drop_regions(map);
+        if (!nav_link_index_create(grid->memory, &grid->links, profile, &map->links)) return false;
+        map->has_cheaper_link = map->bake && nav_has_cheaper_link(map);
+    }
+    return true;
+}
+
+// A window that moves drops and makes whole chunks, so no running count holds.
+static nav_result recount_cheaper_cells(nav_search *search, grid_draft *draft) {
+    profile_map *map = &draft->grid->default_map;
+    if (!map->bake || !draft->has_shifted) return NAV_OK;
+    if (!draft->recounted) map->cheaper_cell_count = 0;
+    while (draft->recounted < box_area(map->chunks)) {
+        nav_cell chunk_pos = box_cell(map->chunks, draft->recounted++);
+        map->cheaper_cell_count +=
+            nav_count_cheaper_cells(map, map_chunk_at(map, chunk_pos), box_of_chunk(chunk_pos));
+        if (spend(search, 3000)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static int64_t composing_effort(const map_chunk *own) {
+    return (own->edges_dirty ? 50000 : 1500) + 2 * (int64_t)box_area(own->dirty) +
+           own->obstacles.effort;
+}
+
+nav_result nav_draft_step(nav_search *search, grid_draft *draft) {
+    TRY(apply_ops(search, draft));
+    while (draft->next_touched < draft->touched.count) {
+        profile_cell chunk = draft->touched.items[draft->next_touched];
+        map_chunk *own = (map_chunk *)map_chunk_at(grid_map(draft->grid, chunk.profile), chunk.at);
+        draft->paid = !draft->paid && spend(search, composing_effort(own));
+        if (draft->paid) return NAV_PENDING;
+        draft->next_touched++;
+        bool has_left_window = box_is_empty(own->dirty);
+        if (!has_left_window && !finish_chunk(draft, chunk.profile, own))
+            return fail_out_of_memory(search);
+    }
+    TRY(recount_cheaper_cells(search, draft));
+    if (!finish_links(draft)) return fail_out_of_memory(search);
+    for (int i = 0; i < draft->grid->profile_count; i++)
+        nav_map_update_stats(grid_map(draft->grid, i));
+    return NAV_OK;
+}

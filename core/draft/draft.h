@@ -1,0 +1,78 @@
+// The next revision of a grid while it is being made. Each op becomes strokes, which write terrain
+// and lists of obstacles into chunks of the draft's own; then each of those is composed and
+// compared with the one it replaces.
+#pragma once
+
+#include "map/check_shape.h"
+
+typedef enum {
+    STROKE_SHAPE,  // paints the op's cost or exits
+    STROKE_PATCH,  // copies the op's values
+    STROKE_OPEN,   // lays the ground of a new profile
+    STROKE_ERASE,  // leaves walls with no floor
+    STROKE_ADD,    // lists an obstacle
+    STROKE_REMOVE, // and unlists it
+    STROKE_SHIFT,  // drops the chunks that have left the window; it has no area
+} stroke_kind;
+
+// A cell or chunk of one profile.
+typedef struct {
+    int profile;
+    nav_cell at;
+} profile_cell;
+
+// What an op does to each chunk of an area, on one profile.
+typedef struct {
+    stroke_kind kind;
+    int profile;
+    bool edges_dirty; // it may change what lies between cells
+    box area, chunks;
+    size_t next_chunk;
+    const nav_op *op;
+    outline outline;
+    const obstacle *obstacle; // retained
+} draft_stroke;
+
+typedef struct {
+    const nav_grid *base;
+    nav_grid *grid;
+    const nav_op *ops;
+    size_t op_count, next_op;
+    bool require_open;
+    ARRAY(draft_stroke) strokes; // of the current op
+    size_t next_stroke;
+    ARRAY(profile_cell) touched; // chunks
+    size_t next_touched;
+    bool paid;                    // the work of composing that chunk has been counted
+    uint32_t relinked;            // the profiles whose links changed
+    ARRAY(profile_cell) unlinked; // the ends of the links that went or got dearer
+    bool has_shifted;             // the window moved
+    size_t recounted;             // chunks compared with the bake since it moved
+    box changed;
+    bool covers_blocked; // `require_open` does not hold
+} grid_draft;
+
+// The ops have passed `nav_check_op`. `base` must outlive the draft.
+nav_result nav_draft_begin(nav_search *search, grid_draft *draft, const nav_grid *base,
+                           const nav_op *ops, size_t op_count);
+
+// With NAV_OK, `grid` is complete. Only a bad value in a patch is NAV_INVALID.
+nav_result nav_draft_step(nav_search *search, grid_draft *draft);
+
+// Releases the grid. A zeroed draft is fine, and so is beginning this one again.
+void nav_draft_close(grid_draft *draft);
+
+// Begins a draft of `base` in which `shapes` are walls, if there are any.
+nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_grid *base,
+                              const char *profile, const nav_shape *shapes, size_t count);
+
+// As the daemon's API has it, or NULL if there is no such kind.
+const char *nav_op_name(nav_op_kind kind);
+nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op);
+
+// Updates the registries for the next op, and lists its strokes.
+nav_result nav_plan_op(nav_search *search, grid_draft *draft, const nav_op *op);
+
+// Applies a stroke to one chunk, whose `dirty` already holds `area`.
+nav_result nav_apply_stroke(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
+                            box area);

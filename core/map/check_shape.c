@@ -1,0 +1,37 @@
+#include "map/check_shape.h"
+
+static const double FARTHEST_CORNER = 1e12; // in cells; beyond it, doubles cannot place an edge
+
+static nav_result check_polygon(nav_search *search, const nav_shape *shape, double far) {
+    size_t count = shape->polygon.count;
+    if (count < 3 || count > NAV_MAX_POLYGON_POINTS)
+        return nav_fail(search, NAV_INVALID,
+                        "polygon.points has %zu corners; it must have from 3 to %d", count,
+                        NAV_MAX_POLYGON_POINTS);
+    TRY(nav_check_points(search, "polygon.points", shape->polygon.points, count));
+    for (size_t i = 0; i < count; i++) {
+        TRY(nav_check_range(search, "polygon.points: an x", shape->polygon.points[i].x, -far, far));
+        TRY(nav_check_range(search, "polygon.points: a y", shape->polygon.points[i].y, -far, far));
+    }
+    return NAV_OK;
+}
+
+nav_result nav_check_shape(nav_search *search, const nav_grid *grid, const nav_shape *shape) {
+    double far = FARTHEST_CORNER * grid->def.cell_size;
+    switch (shape->kind) {
+    case NAV_SHAPE_CELLS:
+        TRY(check_not_negative(search, "cells.cols", shape->cells.cols));
+        return check_not_negative(search, "cells.rows", shape->cells.rows);
+    case NAV_SHAPE_RECT:
+        TRY(nav_check_finite(search, "rect.x", shape->rect.x));
+        TRY(nav_check_finite(search, "rect.y", shape->rect.y));
+        TRY(check_not_negative(search, "rect.width", shape->rect.width));
+        return check_not_negative(search, "rect.height", shape->rect.height);
+    case NAV_SHAPE_CIRCLE:
+        TRY(nav_check_range(search, "circle.x", shape->circle.x, -far, far));
+        TRY(nav_check_range(search, "circle.y", shape->circle.y, -far, far));
+        return nav_check_range(search, "circle.radius", shape->circle.radius, 0, far);
+    case NAV_SHAPE_POLYGON: return check_polygon(search, shape, far);
+    }
+    return nav_fail(search, NAV_INVALID, "kind is %d, which is no shape", (int)shape->kind);
+}

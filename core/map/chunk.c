@@ -1,0 +1,167 @@
+#include "map/chunk.h"
+
+#include "map/body_cache.h"
+
+#include <string.h>
+
+const map_chunk nav_wall_chunk = {.terrain = &nav_wall_cells,
+                                  .cells = &nav_wall_cells,
+                                  .heights = &nav_no_floor,
+                                  .edges = &nav_no_edges};
+
+static void destroy_chunk(void *object) {
+    map_chunk *old = object;
+    release(old->terrain);
+    release(old->cells);
+    release(old->obstacles.lists);
+    release(old->increases);
+    release(old->heights);
+    release(old->exits);
+    release(old->edges);
+    for (int i = 0; i < CACHE_LEVELS; i++) release(lazy_get(&old->body_caches[i]));
+    nav_free(old);
+}
+
+map_chunk *nav_chunk_copy_bare(nav_memory *memory, const map_chunk *source, nav_cell chunk_pos) {
+    map_chunk *new = nav_alloc(memory, sizeof *new);
+    if (!new) return NULL;
+    *new = (map_chunk){.head = {1, destroy_chunk},
+                       .pos = chunk_pos,
+                       .terrain = retain(source->terrain),
+                       .cells = retain(source->cells),
+                       .obstacles = {retain(source->obstacles.lists), source->obstacles.effort},
+                       .heights = retain(source->heights),
+                       .exits = retain(source->exits),
+                       .edges = retain(source->edges),
+                       .max_climb = source->max_climb,
+                       .increases = retain(source->increases)};
+    return new;
+}
+
+map_chunk *nav_chunk_copy(nav_memory *memory, const map_chunk *source, nav_cell chunk_pos) {
+    // Body caches are shared even while they are empty, so that what either chunk derives serves
+    // both.
+    for (int i = 0; i < CACHE_LEVELS && source->cells->stats.walkable; i++)
+        if (!nav_body_cache_ensure(memory, &source->body_caches[i])) return NULL;
+    map_chunk *new = nav_chunk_copy_bare(memory, source, chunk_pos);
+    for (int i = 0; new &&i < CACHE_LEVELS; i++)
+        atomic_init(&new->body_caches[i], retain(lazy_get(&source->body_caches[i])));
+    return new;
+}
+
+void nav_chunk_drop_caches(map_chunk *chunk, box changed) {
+    for (int i = 0; i < CACHE_LEVELS; i++)
+        if (boxes_meet(box_grown(box_of_chunk(chunk->pos), CACHE_REACH[i]), changed)) {
+            release(lazy_get(&chunk->body_caches[i]));
+            atomic_store_explicit(&chunk->body_caches[i], NULL, memory_order_relaxed);
+        }
+}
+
+// Lays a cost on cells of a row, where no obstacle has laid a higher one.
+static bool lay_cost(nav_memory *memory, map_chunk *chunk, int y, uint64_t mask, uint64_t laid,
+                     float cost) {
+    for (uint64_t contested = mask & laid; contested;) {
+        int x = take_bit(&contested);
+        if (cells_cost(chunk->cells, x, y) > cost) mask &= ~bit(x);
+    }
+    return nav_cells_paint(memory, &chunk->cells, y, mask & chunk->terrain->open[y], cost);
+}
+
+// Paints the obstacles that carry a cost, and collects the cells under the others.
+static bool lay_obstacles(nav_memory *memory, map_chunk *chunk, uint64_t blocked[CHUNK]) {
+    uint64_t laid[CHUNK] = {0}, covered[CHUNK];
+    obstacle_cursor near = nav_obstacles_near(&chunk->obstacles, chunk->dirty);
+    for (const obstacle *item; (item = nav_obstacles_next(&near));) {
+        box area = box_overlap(item->outline.bounds, chunk->dirty);
+        if (box_is_empty(area)) continue;
+        nav_outline_cover(&item->outline, area, covered);
+        for (int32_t row = area.y0; row < area.y1; row++) {
+            int y = row & CHUNK_MASK;
+            if (item->cost != 0 && !lay_cost(memory, chunk, y, covered[y], laid[y], item->cost))
+                return false;
+            if (item->cost == 0)
+                blocked[y] |= covered[y];
+            else
+                laid[y] |= covered[y];
+        }
+    }
+    return true;
+}
+
+bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief) {
+    nav_cells_seal(memory, &chunk->terrain);
+    uint64_t blocked[CHUNK] = {0}, any_water = 0;
+    for (int y = 0; has_relief && y < CHUNK; y++)
+        any_water |= blocked[y] = chunk->terrain->open[y] & ~chunk->heights->open[y];
+    if (!chunk->obstacles.lists && !any_water) {
+        release(chunk->cells);
+        chunk->cells = retain(chunk->terrain);
+        return true;
+    }
+    box bounds = box_of_chunk(chunk->pos);
+    int from = chunk->dirty.y0 - bounds.y0, to = chunk->dirty.y1 - bounds.y0;
+    uint64_t span = bit_span(chunk->dirty.x0 - bounds.x0, chunk->dirty.x1 - bounds.x0);
+    for (int y = from; y < to; y++)
+        if (!nav_cells_copy(memory, &chunk->cells, y, span, chunk->terrain)) return false;
+    if (!lay_obstacles(memory, chunk, blocked)) return false;
+    for (int y = from; y < to; y++)
+        if (!nav_cells_paint(memory, &chunk->cells, y, blocked[y], 0)) return false;
+    nav_cells_seal(memory, &chunk->cells);
+    return true;
+}
+
+bool nav_chunk_log_increases(nav_memory *memory, map_chunk *chunk, increase_kind kind,
+                             const uint64_t rows[CHUNK], uint64_t edit_number, uint64_t horizon) {
+    size_t old_count = chunk->increases ? chunk->increases->count : 0, most = old_count;
+    for (int y = 0; y < CHUNK; y++) most += rows[y] != 0;
+    increase_log *log =
+        counted_create(memory, sizeof *log + most * sizeof(cost_increase), nav_free);
+    if (!log) return false;
+    log->count = 0;
+    for (size_t i = 0; i < old_count; i++) {
+        cost_increase kept = chunk->increases->items[i];
+        if (kept.kind == kind) kept.cells &= ~rows[kept.row];
+        if (kept.cells && kept.edit_number > horizon) log->items[log->count++] = kept;
+    }
+    for (int y = 0; y < CHUNK; y++)
+        if (rows[y]) log->items[log->count++] = (cost_increase){edit_number, rows[y], y, kind};
+    release(chunk->increases);
+    chunk->increases = log;
+    return true;
+}
+
+void nav_chunk_dearer_cells(const map_chunk *chunk, increase_kind kinds, uint64_t edit_number,
+                            uint64_t rows[CHUNK]) {
+    memset(rows, 0, CHUNK * sizeof *rows);
+    for (size_t i = chunk->increases ? chunk->increases->count : 0; i-- > 0;) {
+        const cost_increase *entry = &chunk->increases->items[i];
+        if (entry->edit_number <= edit_number) break;
+        if (entry->kind & kinds) rows[entry->row] |= entry->cells;
+    }
+}
+
+// Adds an obstacle's cells within `limit` to `taken`, and says whether any was there already.
+static bool claim_cells(const obstacle *item, box limit, uint64_t taken[CHUNK]) {
+    uint64_t covered[CHUNK], clash = 0;
+    box area = box_overlap(item->outline.bounds, limit);
+    if (box_is_empty(area)) return false;
+    nav_outline_cover(&item->outline, area, covered);
+    for (int32_t row = area.y0; row < area.y1; row++) {
+        clash |= taken[row & CHUNK_MASK] & covered[row & CHUNK_MASK];
+        taken[row & CHUNK_MASK] |= covered[row & CHUNK_MASK];
+    }
+    return clash;
+}
+
+bool nav_chunk_has_overlap(const map_chunk *chunk, uint64_t edit_number, bool has_relief) {
+    if (!chunk->obstacles.lists) return false;
+    uint64_t taken[CHUNK];
+    for (int y = 0; y < CHUNK; y++)
+        taken[y] = ~chunk->terrain->open[y] | (has_relief ? ~chunk->heights->open[y] : 0);
+    obstacle_cursor older = nav_obstacles_near(&chunk->obstacles, chunk->dirty), newer = older;
+    for (const obstacle *item; (item = nav_obstacles_next(&older));)
+        if (item->edit_number != edit_number) claim_cells(item, chunk->dirty, taken);
+    for (const obstacle *item; (item = nav_obstacles_next(&newer));)
+        if (item->edit_number == edit_number && claim_cells(item, chunk->dirty, taken)) return true;
+    return false;
+}

@@ -1,0 +1,159 @@
+#include "map/grid.h"
+
+nav_grid_def nav_grid_defaults(void) {
+    return (nav_grid_def){
+        .cell_size = 1,
+        .revision = 1,
+        .relief = {.max_step = INFINITY, .max_slope = NAV_MAX_SLOPE, .min_height = -INFINITY}};
+}
+
+static void destroy_grid(void *object) {
+    nav_grid *grid = object;
+    for (int i = 0; i < grid->profile_count; i++) nav_map_destroy(grid_map(grid, i));
+    nav_free(grid->other_maps);
+    registry_clear(&grid->links);
+    registry_clear(&grid->obstacles);
+    registry_clear(&grid->targets);
+    nav_free(grid);
+}
+
+nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def) {
+    nav_grid *grid = nav_alloc_zeroed(memory, 1, sizeof *grid);
+    if (!grid) return NULL;
+    counted_init(&grid->head, destroy_grid);
+    grid->memory = memory;
+    grid->def = *def;
+    grid->profile_count = 1;
+    grid->default_map = nav_map_create(def);
+    grid->default_map.has_relief = def->relief.enabled;
+    if (def->relief.enabled)
+        grid->default_map.climb_cost = def->relief.slope_penalty / def->cell_size;
+    return grid;
+}
+
+static bool copy_maps(nav_grid *grid, const nav_grid *source) {
+    size_t other_maps = (size_t)source->profile_count - 1;
+    if (other_maps &&
+        !(grid->other_maps = nav_alloc(grid->memory, other_maps * sizeof(profile_map))))
+        return false;
+    for (int i = 0; i < source->profile_count; i++) {
+        if (!nav_map_copy(grid->memory, grid_map(grid, i), grid_map(source, i))) return false;
+
+        grid->profile_count = i + 1;
+    }
+    return true;
+}
+
+nav_grid *nav_grid_copy(const nav_grid *source) {
+    nav_grid *grid = nav_grid_create_empty(source->memory, &source->def);
+    if (!grid || !copy_maps(grid, source)) {
+        release(grid);
+        return NULL;
+    }
+    grid->edit_number = source->edit_number;
+    grid->obstacles = registry_copy(&source->obstacles);
+    grid->targets = registry_copy(&source->targets);
+    grid->links = registry_copy(&source->links);
+    return grid;
+}
+
+nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch) {
+    nav_grid *clone = nav_grid_copy(grid);
+    if (!clone) return NULL;
+    clone->def.revision = revision;
+    clone->def.epoch = epoch;
+    // Earlier revisions of this history are unknown.
+    for (int i = 0; i < clone->profile_count; i++)
+        grid_map(clone, i)->last_cheaper_edit = clone->edit_number;
+    return clone;
+}
+
+nav_grid *nav_grid_retain(const nav_grid *grid) {
+    return retain(grid);
+}
+
+void nav_grid_release(const nav_grid *grid) {
+    release(grid);
+}
+
+const nav_grid_def *nav_grid_definition(const nav_grid *grid) {
+    return &grid->def;
+}
+
+nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
+    const cell_stats *stats = &grid->default_map.stats;
+    size_t bytes = sizeof *grid;
+    for (int i = 0; i < grid->profile_count; i++) bytes += grid_map(grid, i)->stats.bytes;
+    if (grid->default_map.bake) bytes += grid->default_map.bake->bytes;
+    return (nav_grid_stats){
+        .walkable = stats->walkable,
+        .bytes = bytes,
+        .links = grid->links.count,
+        .profiles = (size_t)grid->profile_count,
+        .obstacles = grid->obstacles.count,
+        .targets = grid->targets.count,
+        .min_cost = stats->walkable ? stats->min_cost : 0,
+        .max_cost = stats->max_cost,
+    };
+}
+
+float nav_grid_profile_cost(const nav_grid *grid, const char *profile, nav_cell cell) {
+    int index = nav_find_profile(grid, profile);
+    if (index < 0) return 0;
+    return cells_cost(map_chunk_at(grid_map(grid, index), chunk_of(cell))->cells, cell.col,
+                      cell.row);
+}
+
+float nav_grid_cost(const nav_grid *grid, nav_cell cell) {
+    return nav_grid_profile_cost(grid, NULL, cell);
+}
+
+nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point) {
+    return cell_holding(from_world(grid, point));
+}
+
+nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell) {
+    return to_world(grid, centre_of(cell));
+}
+
+float nav_grid_height(const nav_grid *grid, nav_point point) {
+    return grid_height(grid, nav_grid_cell_at(grid, point));
+}
+
+typedef struct {
+    void *items;
+    uint32_t *profiles;
+    size_t count;
+} listing;
+
+static void list_obstacle(void *context, const void *entry) {
+    listing *all = context;
+    const obstacle *item = entry;
+    if (all->profiles) all->profiles[all->count] = item->profiles;
+    ((nav_obstacle *)all->items)[all->count++] =
+        (nav_obstacle){item->record.id, item->shape, item->cost};
+}
+
+void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles, uint32_t *profiles) {
+    nav_registry_each(&grid->obstacles, list_obstacle, &(listing){obstacles, profiles, 0});
+}
+
+static void list_link(void *context, const void *entry) {
+    listing *all = context;
+    const link_record *item = entry;
+    if (all->profiles) all->profiles[all->count] = item->profiles;
+    ((nav_link *)all->items)[all->count++] = item->link;
+}
+
+void nav_grid_links(const nav_grid *grid, nav_link *links, uint32_t *profiles) {
+    nav_registry_each(&grid->links, list_link, &(listing){links, profiles, 0});
+}
+
+static void list_target(void *context, const void *entry) {
+    nav_target **next = context;
+    *(*next)++ = ((const target_record *)entry)->target;
+}
+
+void nav_grid_targets(const nav_grid *grid, nav_target *targets) {
+    nav_registry_each(&grid->targets, list_target, &targets);
+}

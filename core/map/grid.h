@@ -1,0 +1,222 @@
+// The inside of a revision. Within the library, every position is in cell units.
+#pragma once
+
+#include "base/task.h"
+#include "map/chunk.h"
+#include "map/links.h"
+#include "nav/steer.h"
+
+// All that a map knows of a bake. It is the first member of the tables that searches read.
+typedef struct {
+    counted head;
+    const nav_grid *terrain; // what was measured
+    size_t bytes;
+} bake_handle;
+
+// The cells and links of one profile, in one revision.
+typedef struct {
+    tree chunk_tree;
+    box bounds, chunks;
+    lazy regions;               // a body cache; revisions share it while no wall changes
+    uint64_t last_cheaper_edit; // the last edit at which a cell opened or got cheaper
+    cell_stats stats;
+    const record *name;      // NULL for the default profile
+    const link_index *links; // NULL if there are none
+    bool has_relief;
+    double climb_cost;          // of rising by one world unit
+    const bake_handle *bake;    // NULL unless it is baked
+    int64_t cheaper_cell_count; // cells with a move that is cheaper than in the bake
+    bool has_cheaper_link;      // than in the bake
+} profile_map;
+
+typedef struct {
+    record record;
+    nav_target target;
+} target_record;
+
+struct nav_grid {
+    counted head;
+    nav_memory *memory;
+    nav_grid_def def;
+    uint64_t edit_number;    // counts edits like `def.revision`, but goes on through clones
+    profile_map default_map; // the default profile
+    profile_map *other_maps;
+    int profile_count;
+    registry obstacles, targets, links;
+};
+
+// The revision that the search's current task works on.
+static inline const nav_grid *search_grid(const nav_search *search) {
+    return search->input;
+}
+
+// A grid of walls, with no chunks yet. NULL if memory runs out.
+nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def);
+
+// A grid that shares everything with `source`. NULL if memory runs out.
+nav_grid *nav_grid_copy(const nav_grid *source);
+
+static inline profile_map *grid_map(const nav_grid *grid, int profile) {
+    return profile ? &grid->other_maps[profile - 1] : (profile_map *)&grid->default_map;
+}
+
+// The index of the profile with this name, or -1.
+int nav_find_profile(const nav_grid *grid, const char *name);
+// Adds a profile with no chunks yet to a grid that is not shared. False if memory runs out.
+bool nav_add_profile(nav_grid *grid, const char *name);
+
+profile_map nav_map_create(const nav_grid_def *def);
+// False if memory runs out.
+bool nav_map_copy(nav_memory *memory, profile_map *copy, const profile_map *source);
+void nav_map_destroy(profile_map *map);
+void nav_map_drop_regions(profile_map *map);
+// Retains `bake`, which may be NULL, and counts no cell or link as cheaper than in it.
+void nav_map_set_bake(profile_map *map, const bake_handle *bake);
+// Brings the totals up to date after chunks were written.
+void nav_map_update_stats(profile_map *map);
+
+static inline bool is_sloped(const profile_map *map) {
+    return map->climb_cost > 0 && map->stats.max_climb > 0;
+}
+
+// Every step costs the same for its length.
+static inline bool has_one_cost(const profile_map *map) {
+    return map->stats.min_cost >= map->stats.max_cost && !is_sloped(map);
+}
+
+// Nearly all of the map is passages one cell wide.
+static inline bool is_narrow(const profile_map *map) {
+    return map->stats.squares < map->stats.walkable / 16;
+}
+
+// Some move may have no move back.
+static inline bool is_directed(const profile_map *map) {
+    return map->stats.one_way || (map->links && map->links->one_way);
+}
+
+// Every route can be walked backwards, for a cost that differs only by the costs of its two end
+// cells.
+static inline bool is_reversible(const profile_map *map) {
+    return !is_directed(map) && (has_one_cost(map) || (!is_sloped(map) && !map->links));
+}
+
+static inline const map_chunk *map_chunk_at(const profile_map *map, nav_cell chunk_pos) {
+    if (!box_holds(map->chunks, chunk_pos)) return &nav_wall_chunk;
+    const map_chunk *found = tree_get(&map->chunk_tree, chunk_pos.col, chunk_pos.row);
+    return found ? found : &nav_wall_chunk;
+}
+
+static inline float grid_height(const nav_grid *grid, nav_cell cell) {
+    return grid->default_map.has_relief
+               ? chunk_height(map_chunk_at(&grid->default_map, chunk_of(cell)), cell)
+               : 0;
+}
+
+static inline nav_point from_world(const nav_grid *grid, nav_point point) {
+    return (nav_point){nav_to_cells(point.x, grid->def.origin.x, grid->def.cell_size),
+                       nav_to_cells(point.y, grid->def.origin.y, grid->def.cell_size)};
+}
+
+static inline nav_point to_world(const nav_grid *grid, nav_point point) {
+    return (nav_point){grid->def.origin.x + point.x * grid->def.cell_size,
+                       grid->def.origin.y + point.y * grid->def.cell_size};
+}
+
+static inline double length_in_cells(const nav_grid *grid, double length) {
+    return length == 0 ? 0 : nav_to_cells(length, 0, grid->def.cell_size);
+}
+
+// Rounds down with no call to libm. `value` is well within the range of the result.
+static inline int32_t floor_cell(double value) {
+    int32_t whole = (int32_t)value;
+    return whole - (value < whole);
+}
+
+static inline nav_cell cell_holding(nav_point point) {
+    return (nav_cell){clamp_cell(floor(point.x)), clamp_cell(floor(point.y))};
+}
+
+static inline nav_point centre_of(nav_cell cell) {
+    return (nav_point){cell.col + 0.5, cell.row + 0.5};
+}
+
+static inline bool same_point(nav_point a, nav_point b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+static inline double squared_distance(nav_point a, nav_point b) {
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+// Reads the cells of a profile map, and remembers the chunks that it saw last.
+typedef struct {
+    const profile_map *map;
+    struct {
+        nav_cell pos;
+        const map_chunk *source;
+        const cell_block *cells;
+    } recent[16];
+} map_reader;
+
+static inline void reader_open(map_reader *reader, const profile_map *map) {
+    reader->map = map;
+    for (int i = 0; i < 16; i++) reader->recent[i].pos = (nav_cell){INT32_MIN, 0};
+}
+
+static inline const cell_block *read_cells(map_reader *reader, nav_cell chunk_pos) {
+    __auto_type slot = &reader->recent[tree_branch(chunk_pos.col, chunk_pos.row, 0)];
+    if (UNLIKELY(!same_cell(slot->pos, chunk_pos))) {
+        slot->pos = chunk_pos;
+        slot->source = map_chunk_at(reader->map, chunk_pos);
+        slot->cells = slot->source->cells;
+    }
+    return slot->cells;
+}
+
+static inline const map_chunk *read_chunk(map_reader *reader, nav_cell chunk_pos) {
+    read_cells(reader, chunk_pos);
+    return reader->recent[tree_branch(chunk_pos.col, chunk_pos.row, 0)].source;
+}
+
+// What a body keeps its distance from: a cell that is a wall, or a thin wall on one of its sides.
+typedef enum { BARRIER_WALL, BARRIER_EAST, BARRIER_SOUTH, BARRIER_KINDS } barrier;
+
+static inline barrier barrier_kinds(const profile_map *map) {
+    return map->stats.has_shut_sides ? BARRIER_KINDS : BARRIER_EAST;
+}
+
+// A barrier stretches from here, counted from its cell's low corner, to the high corner.
+static inline nav_point barrier_start(barrier kind) {
+    return (nav_point){kind == BARRIER_EAST, kind == BARRIER_SOUTH};
+}
+
+// The barriers of a row, within one column of chunks.
+ALWAYS_INLINE uint64_t read_barriers(map_reader *reader, barrier kind, int32_t chunk_col,
+                                     int32_t row) {
+    nav_cell chunk_pos = {chunk_col, row >> CHUNK_SHIFT};
+    if (kind == BARRIER_WALL) return ~read_cells(reader, chunk_pos)->open[row & CHUNK_MASK];
+    return read_chunk(reader, chunk_pos)->edges->solid[kind - BARRIER_EAST][row & CHUNK_MASK];
+}
+
+static inline uint64_t read_walls(map_reader *reader, int32_t chunk_col, int32_t row) {
+    return read_barriers(reader, BARRIER_WALL, chunk_col, row);
+}
+
+static inline float read_height(map_reader *reader, nav_cell cell) {
+    return chunk_height(read_chunk(reader, chunk_of(cell)), cell);
+}
+
+// How far a step rises, on a map that is sloped.
+static inline float read_climb(map_reader *reader, nav_cell from, nav_cell to) {
+    float climb = read_height(reader, to) - read_height(reader, from);
+    return climb > 0 ? climb : 0;
+}
+
+// What climbing adds to a step's cost, on any map.
+static inline double read_climb_cost(map_reader *reader, nav_cell from, nav_cell to) {
+    return is_sloped(reader->map) ? reader->map->climb_cost * read_climb(reader, from, to) : 0;
+}
+
+static inline float read_cost(map_reader *reader, nav_cell cell) {
+    return cells_cost(read_cells(reader, chunk_of(cell)), cell.col, cell.row);
+}

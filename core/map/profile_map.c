@@ -1,0 +1,143 @@
+// Profile maps: copying them, their totals, and finding them by name.
+#include "map/body_cache.h"
+#include "map/grid.h"
+
+#include <string.h>
+
+profile_map nav_map_create(const nav_grid_def *def) {
+    nav_cell first = def->first_cell;
+    box bounds = {first.col, first.row, first.col + def->cols, first.row + def->rows};
+    return (profile_map){.chunk_tree =
+                             nav_tree_create((MAX(def->cols, def->rows) + 2 * CHUNK - 2) / CHUNK),
+                         .bounds = bounds,
+                         .chunks = chunks_of(bounds)};
+}
+
+bool nav_map_copy(nav_memory *memory, profile_map *copy, const profile_map *source) {
+    const void *regions = nav_body_cache_ensure(memory, &source->regions);
+    if (!regions) return false;
+    *copy = (profile_map){.chunk_tree = tree_copy(&source->chunk_tree),
+                          .bounds = source->bounds,
+                          .chunks = source->chunks,
+                          .regions = retain(regions),
+                          .last_cheaper_edit = source->last_cheaper_edit,
+                          .stats = source->stats,
+                          .name = retain(source->name),
+                          .links = retain(source->links),
+                          .has_relief = source->has_relief,
+                          .climb_cost = source->climb_cost,
+                          .bake = retain(source->bake),
+                          .cheaper_cell_count = source->cheaper_cell_count,
+                          .has_cheaper_link = source->has_cheaper_link};
+    return true;
+}
+
+void nav_map_drop_regions(profile_map *map) {
+    release(lazy_get(&map->regions));
+    atomic_store_explicit(&map->regions, NULL, memory_order_relaxed);
+}
+
+void nav_map_set_bake(profile_map *map, const bake_handle *bake) {
+    release(map->bake);
+    map->bake = retain(bake);
+    map->cheaper_cell_count = 0;
+    map->has_cheaper_link = false;
+}
+
+void nav_map_destroy(profile_map *map) {
+    release(map->bake);
+    nav_map_drop_regions(map);
+    release(map->chunk_tree.root);
+    release(map->name);
+    release(map->links);
+}
+
+static cell_stats stats_of_chunk(const map_chunk *chunk) {
+    cell_stats stats = chunk->cells->stats;
+    stats.bytes += sizeof *chunk + chunk->heights->stats.bytes;
+    if (chunk->terrain != chunk->cells) stats.bytes += chunk->terrain->stats.bytes;
+    if (chunk->exits) stats.bytes += sizeof *chunk->exits;
+    stats.has_shut_sides = chunk->edges != &nav_no_edges;
+    if (stats.has_shut_sides) stats.bytes += sizeof *chunk->edges;
+    stats.one_way = chunk->edges->one_way;
+    stats.max_climb = chunk->max_climb;
+    return stats;
+}
+
+static cell_stats stats_of_node(tree_node *node, int depth) {
+    _Static_assert(sizeof(cell_stats) <= sizeof node->summary, "a node must hold its statistics");
+    cell_stats stats = {.min_cost = INFINITY, .bytes = sizeof *node};
+    if (!node->written) {
+        memcpy(&stats, node->summary, sizeof stats);
+        return stats;
+    }
+    for (int i = 0; i < TREE_FANOUT; i++) {
+        void *child = node->children[i];
+        if (!child) continue;
+        cell_stats part = depth > 1 ? stats_of_node(child, depth - 1) : stats_of_chunk(child);
+        stats.walkable += part.walkable;
+        stats.corners += part.corners;
+        stats.squares += part.squares;
+        stats.min_cost = MIN(stats.min_cost, part.min_cost);
+        stats.max_cost = MAX(stats.max_cost, part.max_cost);
+        stats.max_climb = MAX(stats.max_climb, part.max_climb);
+        stats.has_shut_sides |= part.has_shut_sides;
+        stats.one_way |= part.one_way;
+        stats.bytes += part.bytes;
+    }
+    node->written = false;
+    memcpy(node->summary, &stats, sizeof stats);
+    return stats;
+}
+
+void nav_map_update_stats(profile_map *map) {
+    map->stats = stats_of_node(map->chunk_tree.root, map->chunk_tree.depth);
+}
+
+const char *nav_grid_profile(const nav_grid *grid, size_t index) {
+    return index ? grid_map(grid, (int)index)->name->id : "default";
+}
+
+int nav_find_profile(const nav_grid *grid, const char *name) {
+    if (!name || !*name) return 0;
+    for (int i = 0; i < grid->profile_count; i++)
+        if (strcmp(nav_grid_profile(grid, (size_t)i), name) == 0) return i;
+    return -1;
+}
+
+bool nav_add_profile(nav_grid *grid, const char *name) {
+    profile_map *other_maps = nav_realloc(grid->memory, grid->other_maps,
+                                          (size_t)grid->profile_count * sizeof *other_maps);
+    if (!other_maps) return false;
+    grid->other_maps = other_maps;
+    profile_map *added = &other_maps[grid->profile_count - 1];
+    *added = nav_map_create(&grid->def);
+    added->last_cheaper_edit = grid->edit_number;
+    added->name = nav_record_create(grid->memory, sizeof(record), name);
+    grid->profile_count += added->name != NULL;
+    return added->name;
+}
+
+static bool drop_caches(nav_memory *memory, profile_map *map) {
+    nav_map_drop_regions(map);
+    for (size_t i = 0; i < box_area(map->chunks); i++) {
+        nav_cell chunk_pos = box_cell(map->chunks, i);
+        void **slot = nav_tree_slot(memory, &map->chunk_tree, chunk_pos.col, chunk_pos.row);
+        map_chunk *bare = slot ? nav_chunk_copy_bare(memory, *slot, chunk_pos) : NULL;
+        if (!bare) return false;
+        release(*slot);
+        *slot = bare;
+    }
+    nav_map_update_stats(map);
+    return true;
+}
+
+nav_grid *nav_grid_without_caches(const nav_grid *grid) {
+    nav_grid *bare = nav_grid_copy(grid);
+    for (int i = 0; bare && i < bare->profile_count; i++) {
+        if (drop_caches(bare->memory, grid_map(bare, i))) continue;
+        release(bare);
+        return NULL;
+    }
+    return bare;
+}

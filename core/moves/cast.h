@@ -1,0 +1,82 @@
+// Exact geometry against the walls: moving a body along a segment, and distances.
+#pragma once
+
+#include "moves/body.h"
+
+// A segment, and the square about a point on it that holds the body there.
+typedef struct {
+    nav_point from, to;
+    double dx, dy, slope;
+    double before, after; // how far that square extends to lower and to higher coordinates
+} ray;
+
+static inline ray ray_create(const grid_body *body, nav_point from, nav_point to) {
+    double dx = to.x - from.x, dy = to.y - from.y, pad = MAX(body->core, 1e-6);
+    ray path = {from, to, dx, dy, dy == 0 ? 0 : dx / dy, pad, pad};
+    if (body->kind != BODY_SQUARE) return path;
+    path.before = 0.5 - BODY_SLACK;
+    path.after = body->size - 0.5 - BODY_SLACK;
+    return path;
+}
+
+// The cells that the square touches on its way. Both ends must be near the grid.
+static inline box ray_bounds(const ray *path) {
+    return (box){floor_cell(MIN(path->from.x, path->to.x) - path->before),
+                 floor_cell(MIN(path->from.y, path->to.y) - path->before),
+                 floor_cell(MAX(path->from.x, path->to.x) + path->after) + 1,
+                 floor_cell(MAX(path->from.y, path->to.y) + path->after) + 1};
+}
+
+// The cells of one row that the square touches on its way.
+static inline box ray_row(const ray *path, int32_t row) {
+    double a = path->from.x, b = path->to.x;
+    if (path->dy != 0) {
+        double top = MAX(row - path->after - path->from.y, MIN(path->dy, 0.0));
+        double bottom = MIN(row + 1 + path->before - path->from.y, MAX(path->dy, 0.0));
+        a = path->from.x + top * path->slope;
+        b = path->from.x + bottom * path->slope;
+    }
+    return (box){floor_cell(MIN(a, b) - path->before), row, floor_cell(MAX(a, b) + path->after) + 1,
+                 row + 1};
+}
+
+// Whether a cost on `cell` bears on the ray: the line runs through it, or for a disc whose routes
+// may keep to the edges of their cells, touches it.
+bool nav_ray_uses(const ray *path, const grid_body *body, nav_cell cell);
+
+// The share of the segment that the body covers before a wall stops it, or INFINITY.
+double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
+
+// Whether the body covers the whole segment. This is quicker than `nav_cast`.
+bool nav_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
+
+// Whether the body touches no barrier along the segment. One-way sides do not count.
+bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
+
+// The share of a segment near the grid that a point covers before a shut side stops it, or
+// INFINITY.
+double nav_exit_share(map_reader *reader, nav_diagonal rule, nav_point from, nav_point to);
+
+// The most work units that a cast takes.
+static inline int64_t cast_effort(const grid_body *body, nav_point from, nav_point to) {
+    return 50 + 5 * (int64_t)MIN(fabs(to.y - from.y) + 2 * body->reach, (double)NAV_MAX_SIDE);
+}
+
+// The squared distance from a point on the grid to the nearest barrier, or `limit` squared if none
+// is nearer than that.
+double nav_squared_clearance(map_reader *reader, nav_point point, double limit);
+
+// Visits the cells that a segment runs through, in order (Amanatides and Woo, 1987).
+typedef struct {
+    nav_cell cell;
+    double entered, left; // as shares of the segment
+    nav_point from, inverse;
+    nav_cell step;
+    bool across, down; // how it leaves `cell`
+} cell_walk;
+
+// `from` is near the grid.
+cell_walk nav_walk_begin(nav_point from, nav_point to);
+
+// Moves to the first or next cell. False after the last.
+bool nav_walk_next(cell_walk *walk);

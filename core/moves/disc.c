@@ -1,0 +1,145 @@
+// A disc stands at a cell's centre or, where it does not fit there, at the roomiest edge midpoint
+// or corner. Dilating the wall bits by the disc settles most cells 64 at a time; only the fringe
+// along the walls needs the exact clearance of single points.
+#include "moves/cast.h"
+#include "moves/stencil.h"
+
+static const double CENTRE_TO_CORNER = 0.7072; // rounded up
+
+// From the point `offset` of the way across a cell to a barrier that begins at `start` in the cell
+// `away` cells on.
+static double squared_gap(int away, double start, double offset) {
+    double gap = MAX(0.0, MAX(away + start - offset, offset - (away + 1)));
+    return gap * gap;
+}
+
+static void exclude_near_barriers(map_reader *reader, barrier kind, nav_cell chunk_pos,
+                                  double radius, nav_point offset, wide_row fits[STENCIL]) {
+    int reach = (int)radius + 2;
+    nav_point start = barrier_start(kind);
+    for (int dy = -reach; dy <= reach; dy++) {
+        double across = radius * radius - squared_gap(dy, start.y, offset.y);
+        int low = -reach, high = reach;
+        while (low <= high && squared_gap(low, start.x, offset.x) >= across) low++;
+        while (low <= high && squared_gap(high, start.x, offset.x) >= across) high--;
+        for (int y = 0; low <= high && y < STENCIL; y++)
+            fits[y] &=
+                ~nav_near_walls(read_wall_row(reader, kind, chunk_pos, y - 1 + dy), low, high);
+    }
+}
+
+// Finds the cells in which a disc fits about the point at `offset` from the low corner.
+static void find_room(map_reader *reader, nav_cell chunk_pos, double radius, nav_point offset,
+                      wide_row fits[STENCIL]) {
+    for (int y = 0; y < STENCIL; y++) fits[y] = ~(wide_row)0;
+    for (barrier kind = BARRIER_WALL; radius > 0 && kind < barrier_kinds(reader->map); kind++)
+        exclude_near_barriers(reader, kind, chunk_pos, radius, offset, fits);
+}
+
+static int take_wide_bit(wide_row *row) {
+    uint64_t low = (uint64_t)*row;
+    int index = low ? lowest_bit(low) : 64 + lowest_bit((uint64_t)(*row >> 64));
+    *row &= *row - 1;
+    return index;
+}
+
+static nav_cell stencil_cell(nav_cell chunk_pos, int x, int y) {
+    return (nav_cell){chunk_pos.col * CHUNK + x - 1, chunk_pos.row * CHUNK + y - 1};
+}
+
+// At the mouth of a gap two cells wide, the step between an edge midpoint and the centre outside
+// can clip the wall. The corner clockwise from the midpoint is then as roomy and does not, and the
+// cell across the gap does the same for the other mouth.
+static bool needs_corner(map_reader *reader, const grid_body *body, nav_cell cell, int edge,
+                         double room) {
+    nav_point outside = centre_of(stepped(cell, turned(edge, 2)));
+    nav_point corner = offset_point(cell, (route_offset)(1 + turned(edge, 1)));
+    return room == 1 && nav_squared_clearance(reader, corner, 2) == room &&
+           nav_has_room(reader, body, outside, outside) &&
+           !nav_has_room(reader, body, offset_point(cell, (route_offset)(1 + edge)), outside);
+}
+
+// Among equals, edge midpoints come before corners, each clockwise from east. 0 if none fits.
+static route_offset roomiest_offset(map_reader *reader, const grid_body *body, nav_cell cell) {
+    int best = -1;
+    double most = 0, radius = body->core;
+    for (int i = 0; i < DIRECTIONS; i++) {
+        int direction = i % 4 * 2 + i / 4;
+        double room = nav_squared_clearance(
+            reader, offset_point(cell, (route_offset)(1 + direction)), radius + 1);
+        if (room < radius * radius || room <= most) continue;
+        most = room;
+        best = direction;
+    }
+    if (best >= 0 && !is_diagonal(best) && needs_corner(reader, body, cell, best, most)) best++;
+    return (route_offset)(1 + best);
+}
+
+int64_t nav_place_disc(stencil *result, map_reader *reader, const grid_body *body,
+                       nav_cell chunk_pos) {
+    wide_row centred[STENCIL], nearly[STENCIL];
+    find_room(reader, chunk_pos, body->core, (nav_point){0.5, 0.5}, centred);
+    find_room(reader, chunk_pos, body->core - CENTRE_TO_CORNER, (nav_point){0.5, 0.5}, nearly);
+    int64_t work = 5000;
+    for (int y = 0; y < STENCIL; y++) {
+        for (wide_row fringe = result->open[y] & nearly[y] & ~centred[y]; fringe; work += 100) {
+            int x = take_wide_bit(&fringe);
+            result->route_offsets[y][x] =
+                roomiest_offset(reader, body, stencil_cell(chunk_pos, x, y));
+            if (result->route_offsets[y][x]) result->off_centre[y] |= (wide_row)1 << x;
+        }
+        result->stands[y] = (result->open[y] & centred[y]) | result->off_centre[y];
+    }
+    return work * body->reach;
+}
+
+static nav_point route_point(const stencil *result, nav_cell chunk_pos, int x, int y) {
+    return offset_point(stencil_cell(chunk_pos, x, y),
+                        result->off_centre[y] >> x & 1 ? result->route_offsets[y][x] : 0);
+}
+
+// Between two centres, a barrier is nearest at either end or halfway.
+// Any other step takes a cast.
+int64_t nav_narrow_disc_moves(stencil *result, map_reader *reader, const grid_body *body,
+                              nav_cell chunk_pos) {
+    int64_t work = 2500;
+    for (int direction = EAST; direction < WEST; direction++) {
+        int dx = DX[direction], dy = DY[direction];
+        wide_row halfway[STENCIL];
+        bool may_pinch = is_diagonal(direction) || reader->map->stats.has_shut_sides;
+        find_room(reader, chunk_pos, may_pinch ? body->core : 0,
+                  (nav_point){0.5 + 0.5 * dx, 0.5 + 0.5 * dy}, halfway);
+        for (int y = 0; y + dy < STENCIL; y++) {
+            wide_row *moves = &result->moves[direction][y];
+            wide_row odd = result->off_centre[y] | beside(result->off_centre[y + dy], dx);
+            *moves &= odd | halfway[y];
+            for (odd &= *moves; odd; work += 25) {
+                int x = take_wide_bit(&odd);
+                if (!nav_has_room(reader, body, route_point(result, chunk_pos, x, y),
+                                  route_point(result, chunk_pos, x + dx, y + dy)))
+                    *moves &= ~((wide_row)1 << x);
+            }
+        }
+    }
+    return work * body->reach;
+}
+
+int64_t nav_remove_shut_disc_moves(stencil *result, map_reader *reader, const grid_body *body,
+                                   nav_cell chunk_pos) {
+    int64_t work = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        int dx = DX[direction], dy = DY[direction];
+        for (int y = dy < 0; y + MAX(dy, 0) < STENCIL; y++) {
+            wide_row *moves = &result->moves[direction][y];
+            wide_row odd =
+                *moves & (result->off_centre[y] | beside(result->off_centre[y + dy], dx));
+            for (; odd; work += 50) {
+                int x = take_wide_bit(&odd);
+                if (nav_exit_share(reader, body->rule, route_point(result, chunk_pos, x, y),
+                                   route_point(result, chunk_pos, x + dx, y + dy)) <= 1)
+                    *moves &= ~((wide_row)1 << x);
+            }
+        }
+    }
+    return work;
+}

@@ -1,0 +1,77 @@
+#include "search/goals.h"
+
+#include "analysis/nearest.h"
+
+search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,
+                            double range) {
+    search_goal goal = {.point = point, .has_cell = cell, .range = range};
+    if (cell) goal.area = box_of_cell(goal.cell = *cell);
+    if (range > 0)
+        goal.area = box_union(goal.area, box_overlap(nav_box_within(point, range), map->bounds));
+    return goal;
+}
+
+uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row) {
+    uint64_t found =
+        goal->range > 0 ? nav_cells_within(goal->point, goal->range, chunk_col, row) : 0;
+    if (goal->has_cell && goal->cell.row == row && chunk_of(goal->cell).col == chunk_col)
+        found |= bit(goal->cell.col & CHUNK_MASK);
+    return found;
+}
+
+bool nav_goal_holds(const search_goal *goal, nav_cell cell) {
+    return has_bit(nav_goal_row(goal, chunk_of(cell).col, cell.row), cell.col & CHUNK_MASK);
+}
+
+// With many goals, one box holds them all and the one fallback is the goal nearest to the start.
+static void gather_all(goal_set *goals, nav_cell start) {
+    double nearest_distance = INFINITY;
+    goals->boxes[0] = (box){0};
+    goals->box_count = goals->fallback_count = 1;
+    for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
+        double distance = squared_distance(goal->point, centre_of(start));
+        if (box_is_empty(goal->area)) continue;
+        goals->boxes[0] = box_union(goals->boxes[0], goal->area);
+        if (distance < nearest_distance) goals->fallbacks[0] = goal->point;
+        nearest_distance = MIN(nearest_distance, distance);
+    }
+}
+
+void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t count,
+                       nav_cell start) {
+    goals->items = goal_list;
+    goals->count = count;
+    goals->box_count = goals->fallback_count = goals->link_bound_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (box_is_empty(goal_list[i].area)) continue;
+        if (goals->box_count == MAX_GOAL_BOXES) {
+            gather_all(goals, start);
+            return;
+        }
+        goals->boxes[goals->box_count++] = goal_list[i].area;
+        goals->fallbacks[goals->fallback_count++] = goal_list[i].point;
+    }
+}
+
+void nav_mark_goal_cells(const goal_set *goals, grid_view *view, search_chunk *chunk) {
+    uint64_t *rows = NULL;
+    if (chunk->masks == &nav_closed_masks) return;
+    for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
+        box area = box_overlap(goal->area, box_of_chunk(chunk->pos));
+        if (box_is_empty(area)) continue;
+        if (!rows && !(rows = arena_take_zeroed(&view->scratch, CHUNK * sizeof *rows))) return;
+        for (int32_t row = area.y0; row < area.y1; row++)
+            rows[row & CHUNK_MASK] |=
+                nav_goal_row(goal, chunk->pos.col, row) & chunk->masks->stands[row & CHUNK_MASK];
+        *view->spent += 10 * (area.y1 - area.y0);
+    }
+    *view->spent += 2 * (int64_t)goals->count;
+    chunk->goal_cells = rows;
+}
+
+double nav_goal_distance(const goal_set *goals, nav_cell cell) {
+    double least = INFINITY;
+    for (int i = 0; i < goals->fallback_count; i++)
+        least = MIN(least, squared_distance(goals->fallbacks[i], centre_of(cell)));
+    return least;
+}

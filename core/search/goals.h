@@ -1,0 +1,47 @@
+// The cells at which a search may end.
+#pragma once
+
+#include "moves/grid_task.h"
+
+typedef struct {
+    nav_point point;
+    nav_cell cell;
+    bool has_cell; // `cell` is a goal
+    double range;  // if above 0, so is every cell whose centre is this close to `point`
+    box area;      // holds all of them; on the grid
+} search_goal;
+
+enum { MAX_GOAL_BOXES = 8 };
+
+typedef struct {
+    const search_goal *items;
+    size_t count;
+    box boxes[MAX_GOAL_BOXES]; // together they hold every goal
+    int box_count;
+    // A search whose budget runs out returns the route that ends nearest to one of these.
+    nav_point fallbacks[MAX_GOAL_BOXES];
+    int fallback_count;
+    const struct link_bound *link_bounds; // see heuristic.h
+    int link_bound_count;
+} goal_set;
+
+search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,
+                            double range);
+
+// The goal's cells in a row, within one column of chunks, whether the body stands there or not.
+uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row);
+bool nav_goal_holds(const search_goal *goal, nav_cell cell);
+
+// Goals with an empty area are left out. If that is all of them, `box_count` is 0.
+void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t count, nav_cell start);
+
+// Sets `chunk->goal_cells` to the goals in that chunk on which the body can stand.
+void nav_mark_goal_cells(const goal_set *goals, grid_view *view, search_chunk *chunk);
+
+// The squared distance from a cell to the nearest of `fallbacks`.
+double nav_goal_distance(const goal_set *goals, nav_cell cell);
+
+static inline bool is_goal(const search_chunk *chunk, nav_cell cell) {
+    return chunk->goal_cells &&
+           has_bit(chunk->goal_cells[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}

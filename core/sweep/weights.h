@@ -1,0 +1,152 @@
+// What each step within a tile weighs, and where it is open.
+#pragma once
+
+#include "sweep/window.h"
+
+// For a pass along rows and one along columns, running onward and back: the move that keeps its
+// lane, and those to the lane below and above.
+static const int PASS_DIRECTIONS[2][2][3] = {
+    {{SOUTH, SOUTH_WEST, SOUTH_EAST}, {NORTH, NORTH_WEST, NORTH_EAST}},
+    {{EAST, NORTH_EAST, SOUTH_EAST}, {WEST, NORTH_WEST, SOUTH_WEST}},
+};
+enum { ONWARD, BACK };
+
+// What passing a distance on costs, and where it may be, by the cell that it comes from.
+typedef struct {
+    const lane *weights[3];
+    const mask_word *masks[3]; // on simple ground only the first, whose stride is 1
+    int mask_stride;
+} pass_steps;
+
+typedef struct {
+    _Alignas(64) lane weights[2][2][3][TILE_CELLS];
+    pass_steps passes[2][2];
+    const tile_moves *moves;
+    // A slanted step is open just where the straight steps from and to its lanes are, and both
+    // slanted steps from a cell cost the same. That saves a third of the work.
+    bool is_simple;
+} tile_weights;
+
+static const _Alignas(64) lane plain_weights[2][TILE_CELLS] = {
+    {[0 ... TILE_CELLS - 1] = SWEEP_STRAIGHT}, {[0 ... TILE_CELLS - 1] = SWEEP_DIAGONAL}};
+static const _Alignas(64) lane unreached_tile[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = UNREACHED};
+
+ALWAYS_INLINE void use_weights(pass_steps both[2], const lane *straight, const lane *diagonal) {
+    for (int way = ONWARD; way <= BACK; way++) {
+        both[way].weights[0] = straight;
+        both[way].weights[1] = both[way].weights[2] = diagonal;
+    }
+}
+
+// Backward, a distance is passed on from the cell that the real step enters.
+static void weigh_backward(const tile_sweep *sweep, const sweep_tile *tile, tile_weights *weighed) {
+    const cell_block *block = tile->chunk->source->cells;
+    int first = index_in_chunk(tile->first.col, tile->first.row);
+    cells_form form = block->form;
+    _Alignas(64) lane costs[2][TILE_CELLS];
+    for (int i = 0; i < TILE_CELLS; i += TILE)
+        row_store(costs[BY_ROWS] + i, row_of_costs(block, form, first + i));
+    transpose_tile(costs[BY_COLUMNS], costs[BY_ROWS]);
+    float straight_scale = sweep->scales[0], diagonal_scale = sweep->scales[1];
+    for (int lines = BY_ROWS; lines <= BY_COLUMNS; lines++) {
+        lane *straight = weighed->weights[lines][ONWARD][0],
+             *diagonal = weighed->weights[lines][ONWARD][1];
+        for (int i = 0; i < TILE_CELLS; i += TILE) {
+            row_store(straight + i, row_weigh(row_load(costs[lines] + i), straight_scale));
+            row_store(diagonal + i, row_weigh(row_load(costs[lines] + i), diagonal_scale));
+        }
+        use_weights(weighed->passes[lines], straight, diagonal);
+    }
+}
+
+// See `tile_sweep.reversible`. The bits of positive floats are in the order of their values.
+ALWAYS_INLINE row weigh_reversibly(const tile_sweep *sweep, row own, row next, bool is_slanted) {
+    row cheaper = row_min(own, next);
+    row extra = row_subtract(row_weigh(cheaper, sweep->scales[is_slanted]),
+                             row_weigh(cheaper, sweep->scales[0]));
+    return row_add(row_weigh(own, sweep->scales[0]), extra);
+}
+
+// Forward or reversibly, a step's weight depends on the cell that a distance is passed on to.
+static void weigh_each_step(const tile_sweep *sweep, const sweep_tile *tile,
+                            tile_weights *weighed) {
+    bool forward = sweep->forward;
+    window costs[2];
+    gather_values(&costs[BY_ROWS], &sweep->view->reader, COSTS, tile->first);
+    transpose_window(&costs[BY_COLUMNS], &costs[BY_ROWS]);
+    for (int i = 0; i < 2 * 2 * 3; i++) {
+        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = PASS_DIRECTIONS[BY_ROWS][way][k];
+        lane *weights = weighed->weights[lines][way][k];
+        float scale = sweep->scales[k > 0];
+        for (int y = 0; y < TILE; y++) {
+            row next = window_row(&costs[lines], y, direction);
+            row_store(weights + y * TILE,
+                      forward ? row_weigh(next, scale)
+                              : weigh_reversibly(sweep, own_row(&costs[lines], y), next, k > 0));
+        }
+        weighed->passes[lines][way].weights[k] = weights;
+    }
+}
+
+// Gives each direction of a pass weights of its own, which include what its steps climb.
+static void weigh_climbs(const tile_sweep *sweep, const sweep_tile *tile, tile_weights *weighed) {
+    window heights[2];
+    gather_values(&heights[BY_ROWS], &sweep->view->reader, HEIGHTS, tile->first);
+    transpose_window(&heights[BY_COLUMNS], &heights[BY_ROWS]);
+    // Last to first, since directions may share the weights of the first.
+    for (int i = 2 * 2 * 3; i-- > 0;) {
+        int lines = i / 6, way = i / 3 % 2, k = i % 3, direction = PASS_DIRECTIONS[BY_ROWS][way][k];
+        const lane *level = weighed->passes[lines][way].weights[k];
+        lane *weights = weighed->weights[lines][way][k];
+        const lane *own = heights[lines].lanes + WINDOW_FIRST,
+                   *next = own + DY[direction] * WINDOW + DX[direction];
+        const lane *from = sweep->forward ? own : next, *to = sweep->forward ? next : own;
+        float scale = sweep->climb_scale;
+        for (int y = 0; y < TILE; y++)
+            row_store(weights + y * TILE, row_add(row_load(level + y * TILE),
+                                                  row_climb(row_load(from + y * WINDOW),
+                                                            row_load(to + y * WINDOW), scale)));
+        weighed->passes[lines][way].weights[k] = weights;
+    }
+}
+
+ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell first) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        int lines = i / 2;
+        const int *directions = PASS_DIRECTIONS[lines][i % 2];
+        pass_steps *steps = &weighed->passes[lines][i % 2];
+        steps->masks[0] = weighed->moves->straight[directions[0] / 2];
+        if (weighed->is_simple) continue;
+        steps->mask_stride = lines == BY_ROWS ? MASK_STRIDE : 1;
+        for (int k = lines == BY_COLUMNS; k < 3; k++)
+            steps->masks[k] = lines == BY_ROWS ? mask_words_of(moves[directions[k]], first)
+                                               : weighed->moves->slanted[directions[k] / 2];
+    }
+}
+
+ALWAYS_INLINE void weigh_tile(const tile_sweep *sweep, const sweep_tile *tile,
+                              tile_weights *weighed) {
+    const move_masks *masks = tile->chunk->masks;
+    move_planes moves = masks_planes(masks, !sweep->forward);
+    const tiled_moves *tiled = lazy_get(&masks->tiled[moves != masks->moves]);
+    if (UNLIKELY(!tiled)) tiled = nav_view_tiled_moves(sweep->view, tile->chunk, !sweep->forward);
+    weighed->moves = &tiled->tiles[tile_number(tile->first.col, tile->first.row)];
+    prefetch(weighed->moves, sizeof *weighed->moves + 63);
+    const cell_stats *map = &sweep->view->map->stats;
+    bool is_level =
+        sweep->forward ? map->max_cost == map->min_cost
+                       : tile_costs_at_most(tile->chunk->source->cells, tile->first, map->min_cost);
+    weighed->is_simple = !sweep->irregular && !sweep->cuts_corners &&
+                         (is_level || !(sweep->forward || sweep->reversible));
+    find_masks(weighed, moves, tile->first);
+    if (is_level) {
+        use_weights(weighed->passes[BY_ROWS], plain_weights[0], plain_weights[1]);
+        use_weights(weighed->passes[BY_COLUMNS], plain_weights[0], plain_weights[1]);
+    } else if (sweep->forward || sweep->reversible) {
+        weigh_each_step(sweep, tile, weighed);
+    } else {
+        weigh_backward(sweep, tile, weighed);
+    }
+    if (sweep->climb_scale > 0) weigh_climbs(sweep, tile, weighed);
+}
