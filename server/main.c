@@ -52,14 +52,14 @@ static void ignore_signals(process *p) {
 
 static void announce(const server *s) {
     const service *backend = s->service;
-    log_field facts[] = {
+    log_field fields[] = {
         {"version", .string = NAVD_VERSION},
         {"simd", .string = nav_simd_name(backend->searches.simd)},
         {"workers", .number = (double)backend->pool.worker_count},
         {"maxMemory", .number = (double)backend->settings->max_memory},
         {"access", .string = backend->settings->token.size ? "token" : "anonymous"},
     };
-    log_entry(LOG_INFO, "started", facts, COUNT_OF(facts));
+    log_entry(LOG_INFO, "started", fields, COUNT_OF(fields));
     for (size_t i = 0; i < s->listener_count; i++)
         printf("navd listening on %s\n", s->listeners[i].url);
     fflush(stdout);
@@ -74,7 +74,7 @@ static void serve(process *p, failure *error) {
     uv_run(&p->loop, UV_RUN_DEFAULT);
 }
 
-// Returns whether to serve. Being told to stop meanwhile is no fault.
+// Opens the store and loads --maps. Returns whether to serve. A stop signal meanwhile is no error.
 static bool load(service *s, failure *error) {
     const char *maps = s->settings->maps;
     bool ok = store_open(s, NULL, error) && (!*maps || preload_maps(s, maps, error));
@@ -120,7 +120,8 @@ static void allow_more_descriptors(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// A socket or the store would otherwise take a closed one's number, and be sent the log.
+// Opens /dev/null for any standard stream that is closed. Otherwise a socket or the store could get
+// that descriptor number, and the log would be written into it.
 static void open_standard_streams(void) {
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
         if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);

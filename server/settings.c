@@ -115,31 +115,32 @@ static bool read_size(text t, uint64_t *value) {
     static const char units[] = "kmg";
     const char *unit = t.size ? strchr(units, ascii_lower(t.data[t.size - 1])) : NULL;
     if (!unit) return text_to_unsigned(t, value);
+    uint64_t multiplier = UINT64_C(1) << 10 * (unit - units + 1);
     return text_to_unsigned((text){t.data, t.size - 1}, value) &&
-           !__builtin_mul_overflow(*value, UINT64_C(1) << 10 * (unit - units + 1), value);
+           !__builtin_mul_overflow(*value, multiplier, value);
 }
 
 static bool assign_number(const setting *row, const char *value, uint64_t *number, failure *error) {
     bool is_size = row->kind != SETTING_COUNT;
-    if ((is_size ? read_size : text_to_unsigned)(text_of(value), number) && *number >= row->least &&
-        *number <= row->most)
-        return true;
+    bool is_number =
+        is_size ? read_size(text_of(value), number) : text_to_unsigned(text_of(value), number);
+    if (is_number && *number >= row->min && *number <= row->max) return true;
     return fail_invalid(error, "expected %s from %" PRIu64 " to %" PRIu64 ", got \"%s\"",
-                        is_size ? "a size such as 512M," : "a number", row->least, row->most,
-                        value);
+                        is_size ? "a size such as 512M," : "a number", row->min, row->max, value);
 }
 
-// The rest is for what the daemon cannot count: its code, stacks, sockets and the heap's waste.
+// "auto" is three quarters of the cgroup's limit. The last quarter is for what the daemon cannot
+// count: its code, stacks, sockets and heap fragmentation.
 static bool assign_memory(const setting *row, const char *value, uint64_t *size, failure *error) {
-    if (!text_is_any_case(text_of(value), "auto"))
-        return assign_number(row, value, size, error) &&
-               (!*size || *size >= LEAST_MEMORY ||
-                fail_invalid(error,
-                             "%s is under 64K; a size is in bytes unless it ends in K, M or G",
-                             value));
-    uint64_t limit = cgroup_memory("");
-    *size = limit == NO_CGROUP_LIMIT ? 0 : limit / 4 * 3;
-    return true;
+    if (text_is_any_case(text_of(value), "auto")) {
+        uint64_t limit = cgroup_memory("");
+        *size = limit == NO_CGROUP_LIMIT ? 0 : limit / 4 * 3;
+        return true;
+    }
+    if (!assign_number(row, value, size, error)) return false;
+    if (*size == 0 || *size >= LEAST_MEMORY) return true;
+    return fail_invalid(error, "%s is under 64K; a size is in bytes unless it ends in K, M or G",
+                        value);
 }
 
 static bool assign_choice(const setting *row, const char *value, unsigned *index, failure *error) {
@@ -149,9 +150,9 @@ static bool assign_choice(const setting *row, const char *value, unsigned *index
     return fail_invalid(error, "expected %s, got \"%s\"", row->value_name, value);
 }
 
-static bool assign_boolean(text value, bool *truth, failure *error) {
-    *truth = text_is_any_case(value, "true") || text_is(value, "1");
-    return *truth || text_is_any_case(value, "false") || text_is(value, "0") ||
+static bool assign_boolean(text value, bool *result, failure *error) {
+    *result = text_is_any_case(value, "true") || text_is(value, "1");
+    return *result || text_is_any_case(value, "false") || text_is(value, "0") ||
            fail_invalid(error, "expected true or false, got \"%.*s\"", TEXT_QUOTE(value));
 }
 
@@ -187,7 +188,8 @@ static const setting *find_flag(text flag, failure *error) {
     return NULL;
 }
 
-// After an unset shell variable, the next word is missing or is another flag.
+// The value in the word after a flag, or "" if that word is missing or is another flag, as happens
+// when a shell variable is unset.
 static const char *value_in(const char *word) {
     return word && strncmp(word, "--", 2) != 0 ? word : "";
 }
@@ -211,7 +213,7 @@ static bool read_variable(settings *s, const setting *row, failure *error) {
     for (size_t from = 0, to = strlen(name); row->name[from]; from++)
         name[to++] = row->name[from] == '-' ? '_' : ascii_upper(row->name[from]);
     const char *value = getenv(name);
-    return assign(s, row, value && *value ? value : row->fallback, error) ||
+    return assign(s, row, value && *value ? value : row->default_value, error) ||
            failure_prefix(error, "%s: ", name);
 }
 
@@ -267,7 +269,7 @@ void settings_print_help(FILE *out) {
         const setting *row = &setting_table[i];
         fprintf(out, "  --%s %-*s %s", row->name, 20 - (int)strlen(row->name), row->value_name,
                 row->help);
-        if (*row->fallback) fprintf(out, " [%s]", row->fallback);
+        if (*row->default_value) fprintf(out, " [%s]", row->default_value);
         fputc('\n', out);
     }
     fputs("\nDefaults are in brackets. Every setting also has a variable, such as\n"

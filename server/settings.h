@@ -71,8 +71,8 @@ typedef struct setting {
     const char *value_name;
     setting_kind kind;
     size_t offset;
-    const char *fallback;
-    uint64_t least, most;
+    const char *default_value;
+    uint64_t min, max;
     const char *help;
 } setting;
 

@@ -26,7 +26,8 @@ static char *add_block(arena *a, size_t size) {
     return (char *)(block + 1);
 }
 
-// Blocks grow with the arena. A large piece gets its own, so that the current one is not wasted.
+// Each new block is larger than the last. A large allocation gets a block to itself, so that the
+// free end of the current block is not wasted.
 static void *allocate_from_new_block(arena *a, size_t size) {
     size_t block_size = a->used < LARGEST_BLOCK ? a->used + SMALLEST_BLOCK : LARGEST_BLOCK;
     if (size > block_size / 4) return add_block(a, size);
@@ -39,7 +40,8 @@ static void *allocate_from_new_block(arena *a, size_t size) {
 
 void *arena_allocate(arena *a, size_t size) {
     if (size > SIZE_MAX / 2) return NULL;
-    size = (size + (size ? ALIGNMENT - 1 : ALIGNMENT)) / ALIGNMENT * ALIGNMENT;
+    if (size == 0) size = 1;
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     a->used += size;
     if (size > a->left) return allocate_from_new_block(a, size);
     a->left -= size;
@@ -53,8 +55,8 @@ void *arena_array(arena *a, size_t count, size_t size) {
 }
 
 void *arena_zeroed(arena *a, size_t count, size_t size) {
-    void *piece = arena_array(a, count, size);
-    return piece ? memset(piece, 0, count * size) : NULL;
+    void *items = arena_array(a, count, size);
+    return items ? memset(items, 0, count * size) : NULL;
 }
 
 void *arena_copy(arena *a, const void *data, size_t size) {

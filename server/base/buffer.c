@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 
-enum { SMALLEST = 512, LARGEST_KEPT = 64 << 10 };
+enum { MIN_CAPACITY = 512, MAX_KEPT_CAPACITY = 64 << 10 };
 
 void buffer_free(buffer *b) {
     nav_free(b->data);
@@ -8,13 +8,13 @@ void buffer_free(buffer *b) {
 }
 
 void buffer_clear(buffer *b) {
-    if (b->capacity > LARGEST_KEPT) buffer_free(b);
+    if (b->capacity > MAX_KEPT_CAPACITY) buffer_free(b);
     b->size = 0;
     b->failed = false;
 }
 
 char *buffer_grow(buffer *b, size_t size) {
-    size_t capacity = b->size + size + SMALLEST;
+    size_t capacity = b->size + size + MIN_CAPACITY;
     if (capacity < b->capacity + b->capacity / 2) capacity = b->capacity + b->capacity / 2;
     char *data = b->failed ? NULL : nav_realloc(b->memory, b->data, capacity);
     if (!data) {

@@ -15,20 +15,21 @@ typedef struct buffer {
 
 void buffer_free(buffer *b);
 
-// Empties it, and keeps its memory only if that is little.
+// Empties the buffer. It keeps a small allocation for reuse, and frees a large one.
 void buffer_clear(buffer *b);
 
+// The slow path of buffer_reserve.
 char *buffer_grow(buffer *b, size_t size);
 
-// Returns room for `size` more bytes, or NULL. The caller adds what it wrote to b->size.
+// Returns space for `size` more bytes, or NULL. The caller adds what it wrote to b->size.
 static inline char *buffer_reserve(buffer *b, size_t size) {
     return size < b->capacity - b->size ? b->data + b->size : buffer_grow(b, size);
 }
 
 static inline void buffer_append(buffer *b, const void *data, size_t size) {
-    char *room = size ? buffer_reserve(b, size) : NULL;
-    if (!room) return;
-    memcpy(room, data, size);
+    char *space = size ? buffer_reserve(b, size) : NULL;
+    if (!space) return;
+    memcpy(space, data, size);
     b->size += size;
 }
 

@@ -30,11 +30,15 @@ int code_http_status(code reason) {
     return codes[reason].http_status;
 }
 
-// Messages quote what users sent, and may be cut in the middle of a character.
+// Replaces bad UTF-8 and control characters with '?'. Messages quote what users sent, and may be
+// cut in the middle of a character.
 static void make_printable(char *message) {
     size_t size = strlen(message);
-    for (size_t at = 0; (at += text_valid_utf8((text){message + at, size - at})) < size;)
+    size_t at = text_valid_utf8((text){message, size});
+    while (at < size) {
         message[at] = '?';
+        at += text_valid_utf8((text){message + at, size - at});
+    }
     for (; *message; message++)
         if ((unsigned char)*message < ' ' || *message == 0x7f) *message = '?';
 }

@@ -7,23 +7,23 @@
 static const char *const level_names[] = {"debug", "info", "warn", "error"};
 
 static struct {
-    log_level least;
+    log_level min_level;
     bool as_json;
-} config = {.least = LOG_INFO};
+} config = {.min_level = LOG_INFO};
 
-// It needs no memory from the heap, and one write of it to a pipe is never split.
+// One line of the log. It needs no heap memory, and fits in PIPE_BUF, so lines never interleave.
 typedef struct line {
     char bytes[4096];
     size_t size;
 } line;
 
-void log_configure(log_level least, bool as_json) {
-    config.least = least;
+void log_configure(log_level min_level, bool as_json) {
+    config.min_level = min_level;
     config.as_json = as_json;
 }
 
 bool log_is_enabled(log_level level) {
-    return level >= config.least;
+    return level >= config.min_level;
 }
 
 static void add(line *l, const char *format, ...) PRINTF_LIKE(2);
@@ -36,7 +36,8 @@ static void add(line *l, const char *format, ...) {
     l->size += strlen(l->bytes + l->size);
 }
 
-// Cleans it as a failure's message is cleaned, so that a user's text cannot start a line.
+// Replaces control characters, as in a failure's message, so that a user's text cannot forge a
+// line.
 static void add_string(line *l, const char *string, bool is_quoted) {
     failure clean = {0};
     fail_invalid(&clean, "%s", string);

@@ -88,7 +88,7 @@ static size_t edit_distance(text typed, const char *name) {
     return row[size];
 }
 
-// A name that was cut short ranks between one slip and two.
+// Each typo counts 2. A name that was only cut short counts 3: between one typo and two.
 void name_guess_offer(name_guess *best, const char *name) {
     size_t distance = 2 * edit_distance(best->typed, name);
     if (best->typed.size >= 3 && strncmp(name, best->typed.data, best->typed.size) == 0)

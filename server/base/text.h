@@ -47,7 +47,8 @@ bool text_to_unsigned(text t, uint64_t *value);
 // The length of the longest start of `t` that is well-formed UTF-8.
 size_t text_valid_utf8(text t);
 
-// Finds the known name that a mistyped one most likely meant. Offer each, then read `name`.
+// Finds the known name that a mistyped one most likely meant. Set `typed`, pass each known name to
+// name_guess_offer, then read `name`.
 typedef struct name_guess {
     text typed;
     const char *name;

@@ -7,24 +7,24 @@
 // cJSON's hooks are global and take no context.
 static _Thread_local struct {
     arena *arena;
-    bool exhausted;
-} tree;
+    bool is_out_of_memory;
+} parse_state;
 
 static void *allocate_node(size_t size) {
-    void *node = arena_allocate(tree.arena, size);
-    tree.exhausted |= !node;
+    void *node = arena_allocate(parse_state.arena, size);
+    parse_state.is_out_of_memory |= !node;
     return node;
 }
 
-static void keep_node(void *node) {
+static void free_nothing(void *node) {
     (void)node;
 }
 
 void codec_init(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){allocate_node, keep_node});
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_node, free_nothing});
 }
 
-// Python, for one, writes these bare.
+// NaN and Infinity are not JSON, but some writers, such as Python's, emit them without quotes.
 static bool is_not_finite(text value) {
     text_skip(&value, "-");
     return text_skip(&value, "NaN") || text_skip(&value, "Infinity");
@@ -53,7 +53,7 @@ static bool is_space(char c) {
     return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-static size_t skip_any(text json, size_t at, char lowest, char highest) {
+static size_t skip_range(text json, size_t at, char lowest, char highest) {
     while (at < json.size && json.data[at] >= lowest && json.data[at] <= highest) at++;
     return at;
 }
@@ -77,26 +77,30 @@ static bool check_string(const decoder *d, text json, size_t *at) {
             return true;
         }
         if ((unsigned char)c < ' ') return fail_syntax(d, json, i, "a control character");
-        if (c != '\\' || ++i == json.size || json.data[i] != 'u') continue;
+        if (c != '\\') continue;
+        i++; // to the escaped character
+        if (i == json.size || json.data[i] != 'u') continue;
         if (!is_usable_unicode_escape((text){json.data + i + 1, json.size - i - 1}))
             return fail_syntax(d, json, i - 1, "\\u needs four hexadecimal digits, not all zero");
     }
     return fail_syntax(d, json, *at, "a string is not closed");
 }
 
-// Moves `at` to the last digit before any exponent. cJSON would take 01, 1. and -.5.
+// Moves `at` from a number's first character to its last. cJSON would take 01, 1. and -.5.
 static bool check_number(const decoder *d, text json, size_t *at) {
-    size_t first = *at + (json.data[*at] == '-'), end = skip_any(json, first, '0', '9');
+    size_t first = *at + (json.data[*at] == '-'), end = skip_range(json, first, '0', '9');
     bool is_valid = end > first && (json.data[first] != '0' || end == first + 1);
     if (is_valid && end < json.size && json.data[end] == '.') {
         first = end + 1;
-        end = skip_any(json, first, '0', '9');
+        end = skip_range(json, first, '0', '9');
         is_valid = end > first;
     }
     if (!is_valid) return fail_syntax(d, json, *at, "a malformed number");
-    if (end + 1 < json.size && ascii_lower(json.data[end]) == 'e')
-        end = skip_any(json, end + 1 + (json.data[end + 1] == '+' || json.data[end + 1] == '-'),
-                       '0', '9');
+    if (end + 1 < json.size && ascii_lower(json.data[end]) == 'e') {
+        end++;
+        if (json.data[end] == '+' || json.data[end] == '-') end++;
+        end = skip_range(json, end, '0', '9');
+    }
     *at = end - 1;
     return true;
 }
@@ -126,15 +130,15 @@ static bool check_text(const decoder *d, text json, bool *is_closed) {
 }
 
 static cJSON *parse(const decoder *d, text json, bool is_closed) {
-    tree.arena = d->arena;
-    tree.exhausted = false;
+    parse_state.arena = d->arena;
+    parse_state.is_out_of_memory = false;
     // The position comes from here, because cJSON_GetErrorPtr is shared by all threads.
     const char *end = json.data;
     cJSON *root = cJSON_ParseWithLengthOpts(json.data, json.size, &end, false);
     size_t at = (size_t)(end - json.data);
     while (root && at < json.size && is_space(json.data[at])) at++;
     if (root && at == json.size) return root;
-    if (tree.exhausted)
+    if (parse_state.is_out_of_memory)
         fail_memory(d->error);
     else if (!root && !is_closed && at + 1 >= json.size)
         fail_syntax(d, json, at, "it ends inside a list or an object");
@@ -160,8 +164,11 @@ static message *read_object(const decoder *d, const location *at, const message_
 
 static bool read_value(const decoder *d, const location *at, const cJSON *node, void *slot) {
     if (at->field->type == PROTOBUF_C_TYPE_MESSAGE) {
-        if (node->type == cJSON_Object)
-            return (*(message **)slot = read_object(d, at, at->field->descriptor, node)) != NULL;
+        if (node->type == cJSON_Object) {
+            message *inner = read_object(d, at, at->field->descriptor, node);
+            *(message **)slot = inner;
+            return inner != NULL;
+        }
     } else if (at->field->type == PROTOBUF_C_TYPE_BOOL) {
         *(protobuf_c_boolean *)slot = node->type == cJSON_True;
         if (node->type == cJSON_True || node->type == cJSON_False) return true;

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST = 48 };
+enum { MAX_NUMBER_SIZE = 48 };
 
-typedef unsigned __int128 wide;
+typedef unsigned __int128 uint128;
 
 static char *print_unsigned(char *at, uint64_t value) {
     size_t digits = 1;
@@ -28,14 +28,16 @@ static char *print_fraction(char *at, double value, int precision) {
 
     // In quarters of the last place: half the way to the next value up, and to the next down.
     int shift = 1023 + precision - 1 - (int)(bits >> 52) + 2;
-    wide one = (wide)1 << shift, rest = ((wide)significand << 2) & (one - 1);
-    wide above = 2, below = stored ? 2 : 1;
+    uint128 one = (uint128)1 << shift, rest = ((uint128)significand << 2) & (one - 1);
+    uint128 above = 2, below = stored ? 2 : 1;
     for (;;) {
         rest *= 10, above *= 10, below *= 10;
         char digit = (char)('0' + (rest >> shift));
         rest &= one - 1;
-        bool may_stop = rest<below, may_round_up = rest + above> one;
-        *at++ = (char)(digit + (may_round_up && (!may_stop || rest * 2 > one)));
+        bool may_stop = rest < below;
+        bool may_round_up = rest + above > one;
+        if (may_round_up && (!may_stop || rest * 2 > one)) digit++;
+        *at++ = digit;
         if (may_stop || may_round_up) return at;
     }
 }
@@ -44,7 +46,8 @@ static char *print_real(char *at, double value, int precision) {
     if (signbit(value)) *at++ = '-';
     value = fabs(value);
     if (value >= 1e15 || (value < 1e-7 && value != 0))
-        return at + snprintf(at, LONGEST - 1, "%.*g", precision == DBL_MANT_DIG ? 17 : 9, value);
+        return at +
+               snprintf(at, MAX_NUMBER_SIZE - 1, "%.*g", precision == DBL_MANT_DIG ? 17 : 9, value);
     uint64_t whole = (uint64_t)value;
     at = print_unsigned(at, whole);
     if ((double)whole == value) return at;
@@ -53,7 +56,7 @@ static char *print_real(char *at, double value, int precision) {
 }
 
 void write_unsigned(buffer *out, uint64_t value) {
-    char *at = buffer_reserve(out, LONGEST);
+    char *at = buffer_reserve(out, MAX_NUMBER_SIZE);
     if (at) out->size += (size_t)(print_unsigned(at, value) - at);
 }
 
@@ -63,12 +66,12 @@ void write_signed(buffer *out, int64_t value) {
 }
 
 void write_double(buffer *out, double value) {
-    char *at = buffer_reserve(out, LONGEST);
+    char *at = buffer_reserve(out, MAX_NUMBER_SIZE);
     if (at) out->size += (size_t)(print_real(at, value, DBL_MANT_DIG) - at);
 }
 
 void write_float(buffer *out, float value) {
-    char *at = buffer_reserve(out, LONGEST);
+    char *at = buffer_reserve(out, MAX_NUMBER_SIZE);
     if (at) out->size += (size_t)(print_real(at, value, FLT_MANT_DIG) - at);
 }
 

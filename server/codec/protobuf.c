@@ -96,8 +96,9 @@ static size_t count_values(const message_field *field, text rest) {
     return count;
 }
 
-// Makes a list at its full size when its first value is met, which `rest` starts with.
-static bool open_list(const reader *r, message *m, const message_field *field, text rest) {
+// Allocates a repeated field at its full size, unless that is done. `rest` is the rest of the
+// message, from the field's first value on.
+static bool allocate_list(const reader *r, message *m, const message_field *field, text rest) {
     void **values = field_storage(m, field);
     if (*values) return true;
     size_t count = count_values(field, rest);
@@ -122,7 +123,7 @@ static bool read_packed(reader *r, location at, message *m, text bytes) {
 }
 
 static bool read_single(reader *r, const location *at, message *m, const wire_field *value) {
-    // Stock parsers would merge the two, which no stock writer asks for.
+    // Standard parsers merge a message field that occurs twice. No standard writer emits that.
     if (at->field->type == PROTOBUF_C_TYPE_MESSAGE && field_is_present(m, at->field))
         return fail_at(r->decoder, at, "is given twice");
     uint32_t *oneof_case = field_oneof_case(m, at->field);
@@ -162,7 +163,7 @@ static bool read_message(reader *r, const location *at, const message_type *type
         const message_field *field = field_numbered(type, value.number);
         if (!field)
             return fail_at(d, at, "unknown field number %u in %s", value.number, type->name);
-        if (field_is_repeated(field) && !open_list(r, m, field, rest)) return false;
+        if (field_is_repeated(field) && !allocate_list(r, m, field, rest)) return false;
         if (!read_field(r, (location){at, field, NO_INDEX}, m, &value)) return false;
     }
     r->depth--;

@@ -37,7 +37,8 @@ static char *unescape(const decoder *d, text escaped, char plus) {
 static void *append_slot(const decoder *d, message *m, const message_field *field) {
     void **values = field_storage(m, field);
     size_t count = *field_count(m, field), size = field_value_size(field);
-    // The room doubles at each power of two. decode_query sees that no other decoder made the list.
+    // The capacity doubles whenever the count is a power of two. That holds only for a list that
+    // was built here, so decode_query refuses to add to one that came from the body.
     if ((count & (count - 1)) == 0) {
         void *larger = arena_zeroed(d->arena, count ? count * 2 : 1, size);
         if (!larger) return NULL;
@@ -47,27 +48,28 @@ static void *append_slot(const decoder *d, message *m, const message_field *fiel
     return (char *)*values + count * size;
 }
 
-// A message in a list, or within one, remembers which of its fields were given: a zero cannot tell.
+// A message that is an element of a list, or is nested in one. `given` has a bit for each field
+// that the query has set, since a field that was set to zero looks unset.
 typedef struct {
     uint64_t given;
     message fields;
-} listed;
+} list_element;
 
-static uint64_t *given_in(const message *m) {
-    return &CONTAINER_OF(m, listed, fields)->given;
+static uint64_t *given_fields(const message *m) {
+    return &CONTAINER_OF(m, list_element, fields)->given;
 }
 
-static uint64_t bit_of(const message *m, const message_field *field) {
+static uint64_t field_bit(const message *m, const message_field *field) {
     return UINT64_C(1) << (field - m->descriptor->fields) % 64;
 }
 
-static bool is_listed(const location *at) {
-    return at && (at->index != NO_INDEX || is_listed(at->parent));
+static bool is_inside_list(const location *at) {
+    return at && (at->index != NO_INDEX || is_inside_list(at->parent));
 }
 
 // Returns where the next value for at->field goes, or NULL.
 static void *open_slot(const decoder *d, location *at, message *m) {
-    if (is_listed(at->parent)) *given_in(m) |= bit_of(m, at->field);
+    if (is_inside_list(at->parent)) *given_fields(m) |= field_bit(m, at->field);
     if (!field_is_repeated(at->field))
         return select_field(d, at, m) ? field_storage(m, at->field) : NULL;
     at->index = *field_count(m, at->field);
@@ -79,9 +81,10 @@ static void *open_slot(const decoder *d, location *at, message *m) {
 static message *open_message(const decoder *d, const location *at, message **slot) {
     if (*slot) return *slot;
     const message_type *type = at->field->descriptor;
-    listed *made = arena_zeroed(d->arena, 1, offsetof(listed, fields) + type->sizeof_message);
-    if (made)
-        type->message_init(*slot = &made->fields);
+    list_element *element =
+        arena_zeroed(d->arena, 1, offsetof(list_element, fields) + type->sizeof_message);
+    if (element)
+        type->message_init(*slot = &element->fields);
     else
         fail_memory(d->error);
     return *slot;
@@ -112,8 +115,8 @@ static bool store_pair(const decoder *d, const location *at, char *value, messag
 }
 
 static bool set_value(const decoder *d, location at, message *m, char *value) {
-    bool holds_one = !field_is_repeated(at.field) && at.field->type != PROTOBUF_C_TYPE_MESSAGE;
-    if (holds_one && field_is_set(m, at.field)) return fail_at(d, &at, "is given twice");
+    bool is_scalar = !field_is_repeated(at.field) && at.field->type != PROTOBUF_C_TYPE_MESSAGE;
+    if (is_scalar && field_is_set(m, at.field)) return fail_at(d, &at, "is given twice");
     void *slot = open_slot(d, &at, m);
     if (!slot) return false;
     if (at.field->type == PROTOBUF_C_TYPE_MESSAGE) return store_pair(d, &at, value, slot);
@@ -133,21 +136,22 @@ static bool set_field(const decoder *d, location at, message *m, char *value) {
     return set_value(d, at, m, value);
 }
 
-// Whether `name` would replace nothing in a listed message.
-static bool has_room(const message *m, text name) {
+// Whether the field `name` can be set in this list element without overwriting anything.
+static bool can_take(const message *m, text name) {
     const message_field *field = message_find_field(m->descriptor, text_cut(&name, '.'));
     if (!field || field_is_repeated(field)) return true;
     const uint32_t *chosen = field_oneof_case(m, field);
-    if (!(*given_in(m) & bit_of(m, field))) return !chosen || !*chosen;
+    if (!(*given_fields(m) & field_bit(m, field))) return !chosen || !*chosen;
     return name.size && field->type == PROTOBUF_C_TYPE_MESSAGE &&
-           has_room(*(message **)field_storage(m, field), name);
+           can_take(*(message **)field_storage(m, field), name);
 }
 
-// Names fill the last message of a list, until one of them has no room there.
+// Returns the message in which to set `name`. In a list that is the last element, or a new element
+// if the last already has that field.
 static message *open_inner(const decoder *d, location *at, message *m, text name) {
     size_t count = field_is_repeated(at->field) ? *field_count(m, at->field) : 0;
     message *last = count ? (*(message ***)field_storage(m, at->field))[count - 1] : NULL;
-    if (last && has_room(last, name)) {
+    if (last && can_take(last, name)) {
         at->index = count - 1;
         return last;
     }

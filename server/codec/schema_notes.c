@@ -21,7 +21,7 @@ extern const char descriptor_set_end[] __attribute__((visibility("hidden")));
 struct schema_comment {
     struct schema_comment *next;
     char name[FULL_NAME_SIZE];
-    char words[];
+    char body[];
 };
 
 static bool next_field(text *rest, uint64_t number, wire_field *field) {
@@ -31,36 +31,36 @@ static bool next_field(text *rest, uint64_t number, wire_field *field) {
 }
 
 // The bytes of one occurrence of a field, or none.
-static text part_of(text encoded, uint64_t number, uint64_t index) {
+static text nth_field(text encoded, uint64_t number, uint64_t index) {
     for (wire_field field; next_field(&encoded, number, &field); index--)
         if (!index) return field.bytes;
     return (text){"", 0};
 }
 
-static text whole_set(void) {
+static text descriptor_set_bytes(void) {
     return (text){descriptor_set, (uintptr_t)descriptor_set_end - (uintptr_t)descriptor_set};
 }
 
 // A location's path is pairs of a field number and an index, down from the file.
 static void name_location(text file, text path, char *name) {
-    snprintf(name, FULL_NAME_SIZE, "%.*s", TEXT_QUOTE(part_of(file, FILE_PACKAGE, 0)));
+    snprintf(name, FULL_NAME_SIZE, "%.*s", TEXT_QUOTE(nth_field(file, FILE_PACKAGE, 0)));
     wire_field number = {.type = PROTOBUF_C_WIRE_TYPE_VARINT}, index = number;
     while (wire_read_value(&path, &number) && wire_read_value(&path, &index)) {
-        file = part_of(file, number.bits, index.bits);
+        file = nth_field(file, number.bits, index.bits);
         size_t used = strlen(name);
-        snprintf(name + used, FULL_NAME_SIZE - used, ".%.*s", TEXT_QUOTE(part_of(file, NAME, 0)));
+        snprintf(name + used, FULL_NAME_SIZE - used, ".%.*s", TEXT_QUOTE(nth_field(file, NAME, 0)));
     }
 }
 
 static bool add_comment(schema_notes *notes, arena *a, text file, text location) {
-    text words = text_trim(part_of(location, LOCATION_COMMENT, 0));
-    if (!words.size) return true;
-    struct schema_comment *comment = arena_zeroed(a, 1, sizeof *comment + words.size + 1);
+    text body = text_trim(nth_field(location, LOCATION_COMMENT, 0));
+    if (!body.size) return true;
+    struct schema_comment *comment = arena_zeroed(a, 1, sizeof *comment + body.size + 1);
     if (!comment) return false;
-    name_location(file, part_of(location, LOCATION_PATH, 0), comment->name);
+    name_location(file, nth_field(location, LOCATION_PATH, 0), comment->name);
     // Each line starts with a space.
-    for (size_t i = 0, size = 0; i < words.size; i++)
-        if (words.data[i] != '\n') comment->words[size++] = words.data[i];
+    for (size_t i = 0, size = 0; i < body.size; i++)
+        if (body.data[i] != '\n') comment->body[size++] = body.data[i];
     comment->next = notes->comments;
     notes->comments = comment;
     return true;
@@ -69,8 +69,8 @@ static bool add_comment(schema_notes *notes, arena *a, text file, text location)
 bool schema_notes_read(schema_notes *notes, arena *a) {
     *notes = (schema_notes){0};
     wire_field file, location;
-    for (text set = whole_set(); next_field(&set, SET_FILE, &file);)
-        for (text info = part_of(file.bytes, FILE_SOURCE_INFO, 0);
+    for (text set = descriptor_set_bytes(); next_field(&set, SET_FILE, &file);)
+        for (text info = nth_field(file.bytes, FILE_SOURCE_INFO, 0);
              next_field(&info, INFO_LOCATION, &location);)
             if (!add_comment(notes, a, file.bytes, location.bytes)) return false;
     return true;
@@ -80,16 +80,16 @@ const char *schema_comment(const schema_notes *notes, const char *full_name, con
     char name[FULL_NAME_SIZE];
     snprintf(name, sizeof name, "%s%s%s", full_name, member ? "." : "", member ? member : "");
     for (const struct schema_comment *each = notes->comments; each; each = each->next)
-        if (strcmp(each->name, name) == 0) return each->words;
+        if (strcmp(each->name, name) == 0) return each->body;
     return NULL;
 }
 
 bool schema_streams(const char *method_name) {
     wire_field file, rpc, flag;
-    for (text set = whole_set(); next_field(&set, SET_FILE, &file);)
-        for (text service = part_of(file.bytes, FILE_SERVICE, 0);
+    for (text set = descriptor_set_bytes(); next_field(&set, SET_FILE, &file);)
+        for (text service = nth_field(file.bytes, FILE_SERVICE, 0);
              next_field(&service, SERVICE_METHOD, &rpc);)
-            if (text_is(part_of(rpc.bytes, NAME, 0), method_name))
+            if (text_is(nth_field(rpc.bytes, NAME, 0), method_name))
                 return next_field(&rpc.bytes, METHOD_SERVER_STREAMING, &flag) && flag.bits;
     return false;
 }

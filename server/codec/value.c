@@ -11,11 +11,11 @@
 #define LARGEST_EXACT_INTEGER 9007199254740991.0
 
 typedef struct integer_range {
-    int64_t least;
-    uint64_t most;
+    int64_t min;
+    uint64_t max;
 } integer_range;
 
-// `most` is 0 for a type that is not an integer.
+// `max` is 0 for a type that is not an integer.
 static integer_range range_of(const message_field *field) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_INT32:
@@ -70,8 +70,8 @@ static const char *describe_type(const message_field *field, char *out, size_t s
     case PROTOBUF_C_TYPE_MESSAGE: return "an object";
     case PROTOBUF_C_TYPE_ENUM: return list_enum_values(field->descriptor, out, size);
     default:
-        snprintf(out, size, "a whole number from %lld to %llu", (long long)range_of(field).least,
-                 (unsigned long long)range_of(field).most);
+        snprintf(out, size, "a whole number from %lld to %llu", (long long)range_of(field).min,
+                 (unsigned long long)range_of(field).max);
         return out;
     }
 }
@@ -123,8 +123,7 @@ bool select_field(const decoder *d, const location *at, message *m) {
 static bool store_integer(const message_field *field, bool negative, uint64_t magnitude,
                           void *slot) {
     integer_range range = range_of(field);
-    if (!range.most || magnitude > (negative ? 0 - (uint64_t)range.least : range.most))
-        return false;
+    if (!range.max || magnitude > (negative ? 0 - (uint64_t)range.min : range.max)) return false;
     uint64_t bits = negative ? 0 - magnitude : magnitude;
     if (field_value_size(field) == sizeof(uint64_t))
         *(uint64_t *)slot = bits;
@@ -153,7 +152,7 @@ static bool convert_number(const message_field *field, double value, void *slot)
 bool store_number(const decoder *d, const location *at, double value, void *slot) {
     return convert_number(at->field, value, slot) ||
            fail_expected(d, at, "%.15g%s", value,
-                         fabs(value) >= 0x1p53 && range_of(at->field).most > UINT32_MAX
+                         fabs(value) >= 0x1p53 && range_of(at->field).max > UINT32_MAX
                              ? "; from 2^53 on, a whole number is exact only as a string"
                              : "");
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double GRAZE = 1e-9; // an overlap thinner than this many cells is rounding
+static const double EPSILON = 1e-9; // an overlap thinner than this many cells is rounding
 
 enum { ROW_WORK = 16 }; // what visiting a row of an edge counts as, in bytes
 
@@ -35,7 +35,7 @@ bool canvas_open(canvas *c, importer *im, bounds extent) {
         return fail(im->error, CODE_RESOURCE_EXHAUSTED,
                     "it has %zu cells, over the limit of %zu (see --max-cells)", cell_count(c),
                     (size_t)im->limits.cells);
-    if (!importer_spend(im, cell_count(c))) return false;
+    if (!importer_charge(im, cell_count(c))) return false;
     c->flags = arena_zeroed(im->result, cell_count(c), 1);
     return c->flags || fail_memory(im->error);
 }
@@ -73,17 +73,17 @@ static size_t clamp_index(double at, int32_t first, int32_t count) {
 }
 
 static span covered(double low, double high, int32_t first, int32_t count) {
-    return (span){clamp_index(floor(low + GRAZE), first, count),
-                  clamp_index(ceil(high - GRAZE), first, count)};
+    return (span){clamp_index(floor(low + EPSILON), first, count),
+                  clamp_index(ceil(high - EPSILON), first, count)};
 }
 
-size_t canvas_paint_box(canvas *c, bounds box, brush with) {
+size_t canvas_paint_box(canvas *c, bounds box, cell_brush brush) {
     span cols = covered(box.left, box.right, c->area.col, c->area.cols);
     span rows = covered(box.top, box.bottom, c->area.row, c->area.rows);
     if (cols.from >= cols.to || rows.from >= rows.to) return 0;
     for (size_t row = rows.from; row < rows.to; row++)
         for (size_t col = cols.from; col < cols.to; col++)
-            canvas_paint_cell(c, row * (size_t)c->area.cols + col, with);
+            canvas_paint_cell(c, row * (size_t)c->area.cols + col, brush);
     return (cols.to - cols.from) * (rows.to - rows.from);
 }
 
@@ -93,7 +93,7 @@ static double x_at(nav_point upper, nav_point lower, double y) {
     return upper.x + (lower.x - upper.x) * (y - upper.y) / (lower.y - upper.y);
 }
 
-static bool paint_edge(canvas *c, nav_point a, nav_point b, brush with) {
+static bool paint_edge(canvas *c, nav_point a, nav_point b, cell_brush brush) {
     nav_point upper = a.y < b.y ? a : b, lower = a.y < b.y ? b : a;
     span rows = covered(upper.y, lower.y, c->area.row, c->area.rows);
     size_t work = ROW_WORK;
@@ -101,18 +101,18 @@ static bool paint_edge(canvas *c, nav_point a, nav_point b, brush with) {
         double top = (double)row + c->area.row;
         double from = x_at(upper, lower, top), to = x_at(upper, lower, top + 1);
         bounds part = {fmin(from, to), top, fmax(from, to), top + 1};
-        work += ROW_WORK + canvas_paint_box(c, part, with);
+        work += ROW_WORK + canvas_paint_box(c, part, brush);
     }
-    return importer_spend(c->im, work);
+    return importer_charge(c->im, work);
 }
 
-bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, brush with) {
+bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, cell_brush brush) {
     for (const nav_point *a = points, *b = a + 1; b < points + count; a++, b++) {
-        double dx = fabs(a->x - b->x) < GRAZE ? 4 * GRAZE : 0;
-        double dy = fabs(a->y - b->y) < GRAZE ? 4 * GRAZE : 0;
+        double dx = fabs(a->x - b->x) < EPSILON ? 4 * EPSILON : 0;
+        double dy = fabs(a->y - b->y) < EPSILON ? 4 * EPSILON : 0;
         for (int side = -1; side <= 1; side += 2)
             if (!paint_edge(c, (nav_point){a->x + side * dx, a->y + side * dy},
-                            (nav_point){b->x + side * dx, b->y + side * dy}, with))
+                            (nav_point){b->x + side * dx, b->y + side * dy}, brush))
                 return false;
     }
     return true;
@@ -122,7 +122,8 @@ static int compare_numbers(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static bool fill_row(canvas *c, const nav_point *points, size_t count, double top, brush with) {
+static bool fill_row(canvas *c, const nav_point *points, size_t count, double top,
+                     cell_brush brush) {
     double crossings[NAV_MAX_POLYGON_POINTS], middle = top + 0.5;
     size_t found = 0, work = count;
     for (size_t i = 0, before = count - 1; i < count; before = i++) {
@@ -132,19 +133,19 @@ static bool fill_row(canvas *c, const nav_point *points, size_t count, double to
     }
     qsort(crossings, found, sizeof *crossings, compare_numbers);
     for (size_t i = 0; i + 1 < found; i += 2)
-        work += canvas_paint_box(c, (bounds){crossings[i], top, crossings[i + 1], top + 1}, with);
-    return importer_spend(c->im, work + found * ROW_WORK);
+        work += canvas_paint_box(c, (bounds){crossings[i], top, crossings[i + 1], top + 1}, brush);
+    return importer_charge(c->im, work + found * ROW_WORK);
 }
 
-bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, brush with) {
+bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, cell_brush brush) {
     double top = INFINITY, bottom = -INFINITY;
     for (size_t i = 0, before = count - 1; i < count; before = i++) {
         top = fmin(top, points[i].y);
         bottom = fmax(bottom, points[i].y);
-        if (!paint_edge(c, points[before], points[i], with)) return false;
+        if (!paint_edge(c, points[before], points[i], brush)) return false;
     }
     span rows = covered(top, bottom, c->area.row, c->area.rows);
     for (size_t row = rows.from; row < rows.to; row++)
-        if (!fill_row(c, points, count, (double)row + c->area.row, with)) return false;
+        if (!fill_row(c, points, count, (double)row + c->area.row, brush)) return false;
     return true;
 }

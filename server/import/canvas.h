@@ -18,15 +18,15 @@ enum {
 };
 
 // What painting does to a cell.
-typedef struct brush {
+typedef struct cell_brush {
     uint8_t set, clear; // flags
     bool has_cost;
     float cost;
-} brush;
+} cell_brush;
 
-static const brush WALL_BRUSH = {.set = CELL_MARKED};
+static const cell_brush WALL_BRUSH = {.set = CELL_MARKED};
 
-// Edges, which need not be whole.
+// A rectangle in cells, whose edges need not be whole numbers.
 typedef struct bounds {
     double left, top, right, bottom;
 } bounds;
@@ -44,16 +44,16 @@ void canvas_finish(canvas *c);
 // Fails unless the number is a cell's cost.
 bool check_cost(importer *im, double cost);
 
-static inline void canvas_paint_cell(canvas *c, size_t index, brush with) {
-    c->flags[index] = (uint8_t)((c->flags[index] | with.set) & ~with.clear);
-    c->has_marks |= with.set & CELL_MARKED;
-    if (with.has_cost) c->costs[index] = with.cost;
+static inline void canvas_paint_cell(canvas *c, size_t index, cell_brush brush) {
+    c->flags[index] = (uint8_t)((c->flags[index] | brush.set) & ~brush.clear);
+    c->has_marks |= brush.set & CELL_MARKED;
+    if (brush.has_cost) c->costs[index] = brush.cost;
 }
 
-// Returns how many cells it painted, for callers that have yet to spend them.
-size_t canvas_paint_box(canvas *c, bounds box, brush with);
+// Returns how many cells it painted, for the caller to pass to importer_charge.
+size_t canvas_paint_box(canvas *c, bounds box, cell_brush brush);
 
-// These spend their work. A polygon is filled by the even-odd rule. A line has no area, and paints
-// the cells that it runs through or along.
-bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, brush with);
-bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, brush with);
+// These charge their own work. A polygon is filled by the even-odd rule. A line has no area, and
+// paints the cells that it runs through or along.
+bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, cell_brush brush);
+bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, cell_brush brush);

@@ -11,30 +11,30 @@
 
 enum { READ_SIZE = 64 << 10, MAX_OPTION_VALUES = 1024, MAX_REFERENCES = 4 * MAX_IMPORT_FILES };
 
-typedef struct gatherer {
+typedef struct disk_reader {
     arena *arena;
     failure *error;
-    uint64_t room; // bytes that may still be read
+    uint64_t bytes_left; // bytes that may still be read
     disk_map *map;
     map_reference **last;
     size_t reference_count;
-} gatherer;
+} disk_reader;
 
-static bool read_file(gatherer *g, const char *path, text *contents) {
+static bool read_file(disk_reader *reader, const char *path, text *contents) {
     FILE *file = fopen(path, "rbe");
-    if (!file) return fail_invalid(g->error, "%s", strerror(errno));
-    buffer read = {.memory = g->arena->memory};
-    for (char *at; read.size <= g->room && !feof(file) && !ferror(file) &&
+    if (!file) return fail_invalid(reader->error, "%s", strerror(errno));
+    buffer read = {.memory = reader->arena->memory};
+    for (char *at; read.size <= reader->bytes_left && !feof(file) && !ferror(file) &&
                    (at = buffer_reserve(&read, READ_SIZE));)
         read.size += fread(at, 1, READ_SIZE, file);
-    if (ferror(file)) fail_invalid(g->error, "%s", strerror(errno));
+    if (ferror(file)) fail_invalid(reader->error, "%s", strerror(errno));
     fclose(file);
-    if (read.size > g->room) fail_invalid(g->error, "it is larger than --max-body");
-    g->room -= read.size;
-    *contents = (text){arena_copy(g->arena, read.data, read.size), read.size};
-    if (read.failed || !contents->data) fail_memory(g->error);
+    if (read.size > reader->bytes_left) fail_invalid(reader->error, "it is larger than --max-body");
+    reader->bytes_left -= read.size;
+    *contents = (text){arena_copy(reader->arena, read.data, read.size), read.size};
+    if (read.failed || !contents->data) fail_memory(reader->error);
     buffer_free(&read);
-    return !g->error->code;
+    return !reader->error->code;
 }
 
 static bool is_file(const char *path) {
@@ -46,7 +46,7 @@ static ProtobufCBinaryData bytes_of(text t) {
     return (ProtobufCBinaryData){t.size, (uint8_t *)t.data};
 }
 
-// The lines become one query string.
+// Decodes lines of name=value, by joining them into one query string.
 static message *decode_lines(const decoder *d, const message_type *type, text lines) {
     buffer query = {.memory = d->arena->memory};
     while (lines.size) {
@@ -65,47 +65,49 @@ static message *decode_lines(const decoder *d, const message_type *type, text li
     return request;
 }
 
-// Windows PowerShell writes UTF-16.
-static bool read_text_file(gatherer *g, const char *path, text *contents) {
-    if (!read_file(g, path, contents)) return false;
-    importer im = {.limits.bytes = SIZE_MAX / 2, .error = g->error};
-    if (importer_open(&im, g->arena->memory) && decode_text(&im, contents) &&
-        !(contents->data = arena_string(g->arena, *contents)))
-        fail_memory(g->error);
+// Reads a file as UTF-8, or as the UTF-16 that Windows PowerShell writes.
+static bool read_text_file(disk_reader *reader, const char *path, text *contents) {
+    if (!read_file(reader, path, contents)) return false;
+    importer im = {.limits.bytes = SIZE_MAX / 2, .error = reader->error};
+    if (importer_open(&im, reader->arena->memory) && decode_text(&im, contents) &&
+        !(contents->data = arena_string(reader->arena, *contents)))
+        fail_memory(reader->error);
     importer_close(&im);
-    return !g->error->code;
+    return !reader->error->code;
 }
 
-static bool read_options(gatherer *g, const char *map_path) {
+static bool read_options(disk_reader *reader, const char *map_path) {
     char path[PATH_MAX + sizeof OPTIONS_SUFFIX];
     snprintf(path, sizeof path, "%s" OPTIONS_SUFFIX, map_path);
     text options = {"", 0};
-    if (!is_file(path) || read_text_file(g, path, &options)) {
-        decoder d = {g->arena, g->error, .max_values = MAX_OPTION_VALUES};
-        g->map->request = (void *)(is_document(options) ? decode_json : decode_lines)(
-            &d, &navd__v1__import_grid_request__descriptor, options);
+    if (!is_file(path) || read_text_file(reader, path, &options)) {
+        decoder d = {reader->arena, reader->error, .max_values = MAX_OPTION_VALUES};
+        const message_type *type = &navd__v1__import_grid_request__descriptor;
+        message *request =
+            is_document(options) ? decode_json(&d, type, options) : decode_lines(&d, type, options);
+        reader->map->request = (Navd__V1__ImportGridRequest *)request;
     }
-    return !g->error->code || failure_prefix(g->error, "its " OPTIONS_SUFFIX " file: ");
+    return !reader->error->code || failure_prefix(reader->error, "its " OPTIONS_SUFFIX " file: ");
 }
 
 static void add_reference(void *context, const char *path) {
-    gatherer *g = context;
-    if (g->reference_count == MAX_REFERENCES) return;
-    for (const map_reference *known = g->map->references; known; known = known->next)
+    disk_reader *reader = context;
+    if (reader->reference_count == MAX_REFERENCES) return;
+    for (const map_reference *known = reader->map->references; known; known = known->next)
         if (strcmp(known->path, path) == 0) return;
-    map_reference *added = arena_zeroed(g->arena, 1, sizeof *added);
-    if (!added || !(added->path = arena_string(g->arena, text_of(path)))) {
-        fail_memory(g->error);
+    map_reference *added = arena_zeroed(reader->arena, 1, sizeof *added);
+    if (!added || !(added->path = arena_string(reader->arena, text_of(path)))) {
+        fail_memory(reader->error);
         return;
     }
-    g->reference_count++;
-    *g->last = added;
-    g->last = &added->next;
+    reader->reference_count++;
+    *reader->last = added;
+    reader->last = &added->next;
 }
 
-static void list_references(gatherer *g, const char *name, text file) {
-    import_references(name, file, (import_limits){.bytes = SIZE_MAX / 2}, g->arena->memory,
-                      add_reference, g);
+static void list_references(disk_reader *reader, const char *name, text file) {
+    import_references(name, file, (import_limits){.bytes = SIZE_MAX / 2}, reader->arena->memory,
+                      add_reference, reader);
 }
 
 // Images are of no use to an import, and no map should be able to have just any file sent.
@@ -118,37 +120,38 @@ static bool is_worth_sending(const char *path) {
     return false;
 }
 
-static bool attach(gatherer *g, const char *map_path, const char *name) {
+static bool attach(disk_reader *reader, const char *map_path, const char *name) {
     const char *slash = *name == '/' ? NULL : strrchr(map_path, '/');
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - map_path) : 0, map_path, name);
     if (!is_worth_sending(name) || !is_file(path)) return true;
-    Navd__V1__ImportGridRequest *request = g->map->request;
+    Navd__V1__ImportGridRequest *request = reader->map->request;
     if (request->n_files == MAX_IMPORT_FILES)
-        return fail_invalid(g->error, "it refers to over %d files", MAX_IMPORT_FILES);
+        return fail_invalid(reader->error, "it refers to over %d files", MAX_IMPORT_FILES);
     text contents;
-    if (!read_file(g, path, &contents)) return failure_prefix(g->error, "%.100s: ", name);
+    if (!read_file(reader, path, &contents)) return failure_prefix(reader->error, "%.100s: ", name);
     Navd__V1__ImportGridRequest__File *file =
-        message_create(g->arena, &navd__v1__import_grid_request__file__descriptor);
-    if (!file) return fail_memory(g->error);
+        message_create(reader->arena, &navd__v1__import_grid_request__file__descriptor);
+    if (!file) return fail_memory(reader->error);
     file->name = (char *)name;
     file->data = bytes_of(contents);
     request->files[request->n_files++] = file;
-    list_references(g, name, contents);
-    return !g->error->code;
+    list_references(reader, name, contents);
+    return !reader->error->code;
 }
 
-bool read_map_from_disk(const char *path, uint64_t most, arena *a, disk_map *map, failure *error) {
+bool read_map_from_disk(const char *path, uint64_t max_bytes, arena *a, disk_map *map,
+                        failure *error) {
     *map = (disk_map){0};
-    gatherer g = {a, error, most, map, &map->references, 0};
+    disk_reader reader = {a, error, max_bytes, map, &map->references, 0};
     text contents;
-    if (!read_file(&g, path, &contents) || !read_options(&g, path)) return false;
+    if (!read_file(&reader, path, &contents) || !read_options(&reader, path)) return false;
     map->request->data = bytes_of(contents);
     map->request->n_files = 0;
     map->request->files = arena_array(a, MAX_IMPORT_FILES, sizeof *map->request->files);
     if (!map->request->files) return fail_memory(error);
-    list_references(&g, "", contents);
+    list_references(&reader, "", contents);
     for (const map_reference *each = map->references; each; each = each->next)
-        if (!attach(&g, path, each->path)) return false;
+        if (!attach(&reader, path, each->path)) return false;
     return !error->code;
 }

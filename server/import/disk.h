@@ -19,5 +19,6 @@ typedef struct disk_map {
     map_reference *references; // all that it names, images included
 } disk_map;
 
-// Reads up to `most` bytes in all, into `a`. Needs codec_init.
-bool read_map_from_disk(const char *path, uint64_t most, arena *a, disk_map *map, failure *error);
+// Reads up to `max_bytes` bytes in all, into `a`. Needs codec_init.
+bool read_map_from_disk(const char *path, uint64_t max_bytes, arena *a, disk_map *map,
+                        failure *error);

@@ -67,7 +67,7 @@ const char *resolve_path(importer *im, const char *from, const char *reference) 
     return path;
 }
 
-size_t path_agreement(const char *a, const char *b) {
+size_t path_match_score(const char *a, const char *b) {
     if (strcmp(a, b) == 0) return SIZE_MAX;
     size_t i = strlen(a), j = strlen(b), parts = 0;
     for (; i && j && ascii_lower(a[i - 1]) == ascii_lower(b[j - 1]); i--, j--)
@@ -81,7 +81,7 @@ static bool find_file(importer *im, const char *path, sent_file **found) {
     *found = NULL;
     for (size_t i = 0; i < im->file_count; i++) {
         sent_file *file = &im->files[i];
-        size_t score = path_agreement(file->name, path);
+        size_t score = path_match_score(file->name, path);
         if (score == best) ties++;
         if (score <= best) continue;
         best = score;
@@ -93,7 +93,7 @@ static bool find_file(importer *im, const char *path, sent_file **found) {
                             "several of the files could be \"%.100s\"; send each under "
                             "its path from the map",
                             path);
-    return importer_spend(im, im->file_count * 16);
+    return importer_charge(im, im->file_count * 16);
 }
 
 bool importer_load(importer *im, const char *path, sent_file **found) {

@@ -32,7 +32,7 @@ bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits
 // Whether files with this extension, such as "map", may be maps.
 bool is_map_extension(text extension);
 
-// Whether some rows of a map can be told in this text.
+// Whether this text looks like a map in some format, rather than prose.
 bool is_map_text(text file);
 
 // Calls `found` with each path that a map, tileset or template refers to, images included. Paths

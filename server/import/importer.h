@@ -1,4 +1,4 @@
-// What the readers of all formats share: one import's memory, its cap and its files.
+// What the readers of all formats share: one import's memory, its limits and its files.
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -11,7 +11,7 @@ typedef struct sent_file {
     const char *name;
     text data;
     const cJSON *document; // once parsed
-    void *digest;          // what a reader made of it, to use again
+    void *parsed;          // what a reader made of it, to use again
 } sent_file;
 
 typedef struct importer {
@@ -21,11 +21,11 @@ typedef struct importer {
     arena *result;
     imported_map *map;
 
-    nav_memory *memory; // draws on the daemon's, up to the cap
+    nav_memory *memory; // allocates from `parent_memory`, up to limits.bytes
     arena scratch;      // in `memory`
-    nav_memory *outer;
-    bool is_outer_full;
-    uint64_t spent;
+    nav_memory *parent_memory;
+    bool is_parent_full;
+    uint64_t charged;
 
     text file;             // the map; if it is text, then UTF-8 with no byte order mark
     const cJSON *document; // the same as a tree, if it is XML or JSON
@@ -41,9 +41,8 @@ typedef enum import_option {
     OPTION_LEVEL = 1 << 4,
     OPTION_IMAGE = 1 << 5,
     OPTION_COSTS = 1 << 6,
-    OPTION_RELIEF = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
-    OPTION_MESH = 1 << 8,   // maxHeight and maxFaceSlope
-
+    OPTION_TERRAIN = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
+    OPTION_MESH = 1 << 8,    // maxHeight and maxFaceSlope
 } import_option;
 
 typedef struct map_format {
@@ -63,14 +62,15 @@ extern const map_format png_format, tiled_format, ldtk_format, moving_ai_format,
 bool importer_open(importer *im, nav_memory *memory);
 void importer_close(importer *im);
 
-// Says whether the cap or the daemon's memory ran out. Returns false.
+// Fails with a message that says whether --max-import or --max-memory was reached. Returns false.
 bool importer_fail_memory(importer *im);
 
 // Zeroed scratch memory, or NULL with the error set.
 void *importer_allocate(importer *im, size_t count, size_t size);
 
-// Counts work that the file's size does not bound. Fails past the cap, or if the call is over.
-bool importer_spend(importer *im, uint64_t bytes);
+// Counts work that the file's size does not bound against --max-import. Fails past that limit, or
+// if the call was cancelled, which charging 0 bytes checks alone.
+bool importer_charge(importer *im, uint64_t bytes);
 
 // Adds to what the reply says about how walls were told from ground.
 void importer_explain(importer *im, const char *format, ...) PRINTF_LIKE(2);
@@ -86,8 +86,8 @@ bool decode_text(importer *im, text *file);
 // The path, from the map, of what the file `from` calls `reference`. NULL with the error set.
 const char *resolve_path(importer *im, const char *from, const char *reference);
 
-// How well two paths agree: 0 if not even in their last parts, and more for every part that does.
-size_t path_agreement(const char *a, const char *b);
+// How many trailing components two paths share, or SIZE_MAX if the paths are equal.
+size_t path_match_score(const char *a, const char *b);
 
 // Finds and parses a file. `*found` is NULL if it was not sent.
 bool importer_load(importer *im, const char *path, sent_file **found);

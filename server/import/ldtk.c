@@ -9,7 +9,7 @@
 typedef enum ldtk_rule {
     RULE_OPTIONS,
     RULE_SOLID_LAYERS, // IntGrid layers that are named like walls
-    RULE_SOLID_VALUES, // IntGrid values that are
+    RULE_SOLID_VALUES, // IntGrid values that are named like walls
 } ldtk_rule;
 
 typedef struct project {
@@ -33,19 +33,19 @@ static bool is_int_grid(const cJSON *layer) {
 static const cJSON *value_definitions(project *p, const cJSON *layer) {
     const char *name = member_string(layer, "__identifier");
     EACH_ITEM(definition, member(member(p->im->document, "defs"), "layers")) {
-        if (!importer_spend(p->im, 256)) break;
+        if (!importer_charge(p->im, 256)) break;
         if (strcmp(member_string(definition, "identifier"), name) != 0) continue;
         const cJSON *values = member(definition, "intGridValues");
-        return importer_spend(p->im, (size_t)cJSON_GetArraySize(values) * 256) ? values : NULL;
+        return importer_charge(p->im, (size_t)cJSON_GetArraySize(values) * 256) ? values : NULL;
     }
     return NULL;
 }
 
 static bool is_property(project *p, const char *name) {
     if (*name) name_list_add(&p->names, name);
-    bool is_it = *name && strcasecmp(name, p->im->options->property) == 0;
-    p->has_property |= is_it;
-    return is_it;
+    bool matches = *name && strcasecmp(name, p->im->options->property) == 0;
+    p->has_property |= matches;
+    return matches;
 }
 
 static bool entity_has_property(project *p, const cJSON *entity) {
@@ -61,21 +61,21 @@ static bool entity_has_property(project *p, const cJSON *entity) {
     return has;
 }
 
-static void survey_names(project *p, const cJSON *layer) {
+static void scan_names(project *p, const cJSON *layer) {
     EACH_ITEM(value, value_definitions(p, layer)) {
         is_property(p, member_string(value, "identifier"));
-        p->has_solid_value |= sounds_solid(member_string(value, "identifier"));
+        p->has_solid_value |= is_wall_name(member_string(value, "identifier"));
     }
     EACH_ITEM(entity, member(layer, "entityInstances")) entity_has_property(p, entity);
 }
 
-static bool survey_layer(project *p, const level *l, const cJSON *layer) {
+static bool scan_layer(project *p, const level *l, const cJSON *layer) {
     const char *name = member_string(layer, "__identifier");
     (void)l;
     name_list_add(&p->layers, name);
     is_layer_named(p->im, name, name, &p->used_patterns);
-    p->has_solid_layer |= is_int_grid(layer) && sounds_solid(name);
-    survey_names(p, layer);
+    p->has_solid_layer |= is_int_grid(layer) && is_wall_name(name);
+    scan_names(p, layer);
     return !p->im->error->code;
 }
 
@@ -96,9 +96,9 @@ static bool choose_rule(project *p) {
 }
 
 // A layer that cannot hold a wall must not set the size of the cells.
-static bool has_wall_name(project *p, const cJSON *layer) {
+static bool names_a_wall(project *p, const cJSON *layer) {
     p->has_property = p->has_solid_value = false;
-    survey_names(p, layer);
+    scan_names(p, layer);
     return p->rule == RULE_SOLID_VALUES ? p->has_solid_value : p->has_property;
 }
 
@@ -107,8 +107,8 @@ static bool is_read(project *p, const cJSON *layer) {
     const char *name = member_string(layer, "__identifier");
     if (given->n_layer && !is_layer_named(p->im, name, name, &p->used_patterns)) return false;
     if (*given->values && !is_int_grid(layer)) return false;
-    if (*given->property || p->rule == RULE_SOLID_VALUES) return has_wall_name(p, layer);
-    if (is_int_grid(layer)) return p->rule != RULE_SOLID_LAYERS || sounds_solid(name);
+    if (*given->property || p->rule == RULE_SOLID_VALUES) return names_a_wall(p, layer);
+    if (is_int_grid(layer)) return p->rule != RULE_SOLID_LAYERS || is_wall_name(name);
     return given->n_layer;
 }
 
@@ -132,53 +132,55 @@ static bounds level_cells(const project *p, const level *l) {
 }
 
 // A layer of one level, to paint on in that layer's pixels.
-typedef struct sheet {
+typedef struct layer_painter {
     project *project;
     bounds cells;
     nav_point offset;
     double grid_size;
-} sheet;
+} layer_painter;
 
-static bool paint_wall(const sheet *s, nav_point at, nav_point size) {
-    project *p = s->project;
-    double left = s->cells.left + (at.x + s->offset.x) / p->cell_size;
-    double top = s->cells.top + (at.y + s->offset.y) / p->cell_size;
-    bounds box = {fmax(left, s->cells.left), fmax(top, s->cells.top),
-                  fmin(left + size.x / p->cell_size, s->cells.right),
-                  fmin(top + size.y / p->cell_size, s->cells.bottom)};
-    return importer_spend(p->im, canvas_paint_box(&p->canvas, box, WALL_BRUSH));
+static bool paint_wall(const layer_painter *painter, nav_point at, nav_point size) {
+    project *p = painter->project;
+    double left = painter->cells.left + (at.x + painter->offset.x) / p->cell_size;
+    double top = painter->cells.top + (at.y + painter->offset.y) / p->cell_size;
+    bounds box = {fmax(left, painter->cells.left), fmax(top, painter->cells.top),
+                  fmin(left + size.x / p->cell_size, painter->cells.right),
+                  fmin(top + size.y / p->cell_size, painter->cells.bottom)};
+    return importer_charge(p->im, canvas_paint_box(&p->canvas, box, WALL_BRUSH));
 }
 
 static bool is_wall_value(project *p, const cJSON *definitions, uint32_t value) {
     if (p->values.count ? !value_set_has(&p->values, value) : !value) return false;
     if (p->rule != RULE_SOLID_VALUES && !*p->im->options->property) return true;
     EACH_ITEM(definition, definitions) {
-        if (!importer_spend(p->im, 16)) break;
+        if (!importer_charge(p->im, 16)) break;
         if (member_number(p->im, definition, "value", 0) != value) continue;
         const char *name = member_string(definition, "identifier");
-        return p->rule == RULE_SOLID_VALUES ? sounds_solid(name) : is_property(p, name);
+        return p->rule == RULE_SOLID_VALUES ? is_wall_name(name) : is_property(p, name);
     }
     return false;
 }
 
-static bool paint_int_grid(const sheet *s, const cJSON *layer) {
-    importer *im = s->project->im;
-    double wide = member_number(im, layer, "__cWid", 0),
-           high = member_number(im, layer, "__cHei", 0);
+static bool paint_int_grid(const layer_painter *painter, const cJSON *layer) {
+    importer *im = painter->project->im;
+    double width = member_number(im, layer, "__cWid", 0),
+           height = member_number(im, layer, "__cHei", 0);
     text data = text_of(member_string(layer, "intGridCsv"));
-    if (wide < 1 || high < 1 || wide * high > (double)data.size)
-        return fail_invalid(im->error, "its intGridCsv does not fill %g by %g cells", wide, high);
-    size_t cols = (size_t)wide, rows = (size_t)high;
+    if (width < 1 || height < 1 || width * height > (double)data.size)
+        return fail_invalid(im->error, "its intGridCsv does not fill %g by %g cells", width,
+                            height);
+    size_t cols = (size_t)width, rows = (size_t)height;
     uint32_t *values = importer_allocate(im, cols * rows, sizeof *values);
     if (!values || !read_number_list(im, data, values, cols * rows)) return false;
-    const cJSON *definitions = value_definitions(s->project, layer);
+    const cJSON *definitions = value_definitions(painter->project, layer);
     bool is_wall = false;
     for (size_t row = 0, i = 0; row < rows; row++) {
         for (size_t col = 0; col < cols; col++, i++) {
             if (!i || values[i] != values[i - 1])
-                is_wall = is_wall_value(s->project, definitions, values[i]);
-            nav_point at = {(double)col * s->grid_size, (double)row * s->grid_size};
-            if (is_wall && !paint_wall(s, at, (nav_point){s->grid_size, s->grid_size}))
+                is_wall = is_wall_value(painter->project, definitions, values[i]);
+            nav_point at = {(double)col * painter->grid_size, (double)row * painter->grid_size};
+            if (is_wall &&
+                !paint_wall(painter, at, (nav_point){painter->grid_size, painter->grid_size}))
                 return false;
         }
     }
@@ -194,22 +196,24 @@ static nav_point member_pair(importer *im, const cJSON *node, const char *name) 
     return im->error->code ? (nav_point){0} : pair;
 }
 
-static bool paint_tiles(const sheet *s, const cJSON *tiles) {
+static bool paint_tiles(const layer_painter *painter, const cJSON *tiles) {
     EACH_ITEM(tile, tiles) {
-        nav_point at = member_pair(s->project->im, tile, "px");
-        if (!paint_wall(s, at, (nav_point){s->grid_size, s->grid_size})) return false;
+        nav_point at = member_pair(painter->project->im, tile, "px");
+        if (!paint_wall(painter, at, (nav_point){painter->grid_size, painter->grid_size}))
+            return false;
     }
     return true;
 }
 
-static bool paint_entities(const sheet *s, const cJSON *entities) {
-    importer *im = s->project->im;
+static bool paint_entities(const layer_painter *painter, const cJSON *entities) {
+    importer *im = painter->project->im;
     EACH_ITEM(entity, entities) {
-        if (*im->options->property && !entity_has_property(s->project, entity)) continue;
+        if (*im->options->property && !entity_has_property(painter->project, entity)) continue;
         nav_point at = member_pair(im, entity, "px"), pivot = member_pair(im, entity, "__pivot");
         nav_point size = {member_number(im, entity, "width", 0),
                           member_number(im, entity, "height", 0)};
-        if (!paint_wall(s, (nav_point){at.x - pivot.x * size.x, at.y - pivot.y * size.y}, size))
+        if (!paint_wall(painter, (nav_point){at.x - pivot.x * size.x, at.y - pivot.y * size.y},
+                        size))
             return false;
     }
     return true;
@@ -217,15 +221,15 @@ static bool paint_entities(const sheet *s, const cJSON *entities) {
 
 static bool paint_layer(project *p, const level *l, const cJSON *layer) {
     if (!is_read(p, layer)) return true;
-    sheet s = {p,
-               level_cells(p, l),
-               {member_number(p->im, layer, "__pxTotalOffsetX", 0),
-                member_number(p->im, layer, "__pxTotalOffsetY", 0)},
-               member_number(p->im, layer, "__gridSize", 0)};
-    if (is_int_grid(layer)) return paint_int_grid(&s, layer);
-    return paint_tiles(&s, member(layer, "gridTiles")) &&
-           paint_tiles(&s, member(layer, "autoLayerTiles")) &&
-           paint_entities(&s, member(layer, "entityInstances"));
+    layer_painter painter = {p,
+                             level_cells(p, l),
+                             {member_number(p->im, layer, "__pxTotalOffsetX", 0),
+                              member_number(p->im, layer, "__pxTotalOffsetY", 0)},
+                             member_number(p->im, layer, "__gridSize", 0)};
+    if (is_int_grid(layer)) return paint_int_grid(&painter, layer);
+    return paint_tiles(&painter, member(layer, "gridTiles")) &&
+           paint_tiles(&painter, member(layer, "autoLayerTiles")) &&
+           paint_entities(&painter, member(layer, "entityInstances"));
 }
 
 static bool visit_layers(project *p, bool (*visit)(project *, const level *, const cJSON *)) {
@@ -245,11 +249,11 @@ static bool lay_out_levels(project *p) {
     for (size_t i = 0; i < p->found.level_count; i++)
         extent = bounds_union(extent, level_cells(p, &p->found.levels[i]));
     if (!canvas_open(&p->canvas, p->im, extent)) return false;
-    canvas_paint_box(&p->canvas, extent, (brush){.set = CELL_ABSENT});
+    canvas_paint_box(&p->canvas, extent, (cell_brush){.set = CELL_ABSENT});
     for (size_t i = 0; i < p->found.level_count; i++) {
         bounds cells = level_cells(p, &p->found.levels[i]);
-        if (!importer_spend(p->im,
-                            canvas_paint_box(&p->canvas, cells, (brush){.clear = CELL_ABSENT})))
+        if (!importer_charge(
+                p->im, canvas_paint_box(&p->canvas, cells, (cell_brush){.clear = CELL_ABSENT})))
             return false;
     }
     return true;
@@ -266,9 +270,9 @@ static void explain(const project *p) {
 
 static bool read_project(importer *im) {
     project p = {.im = im, .found.im = im};
-    if (!read_value_set(im, &p.values) || !read_levels(&p.found) ||
-        !visit_layers(&p, survey_layer) || !choose_rule(&p) || !visit_layers(&p, measure_layer) ||
-        !lay_out_levels(&p) || !visit_layers(&p, paint_layer))
+    if (!read_value_set(im, &p.values) || !read_levels(&p.found) || !visit_layers(&p, scan_layer) ||
+        !choose_rule(&p) || !visit_layers(&p, measure_layer) || !lay_out_levels(&p) ||
+        !visit_layers(&p, paint_layer))
         return false;
     im->map->cell_size = p.cell_size;
     explain(&p);

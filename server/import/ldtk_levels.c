@@ -23,7 +23,7 @@ static bool add_level(level_list *found, const cJSON *node, const char *layout) 
         sent_file *file;
         if (!importer_load(im, resolve_path(im, "", reference), &file)) return false;
         if (!file) return fail_missing_file(im, reference);
-        if (!importer_spend(im, file->data.size)) return false;
+        if (!importer_charge(im, file->data.size)) return false;
         if (!member(node = file->document, "layerInstances"))
             return fail_invalid(im->error, "\"%.100s\" is not a level", reference);
     }

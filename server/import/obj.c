@@ -86,7 +86,7 @@ static bool read_statements(reader *r) {
         text statement = next_statement(&rest, &r->line), keyword = next_word(&statement);
         if (text_is(keyword, "v") && !read_vertex(r, statement)) return false;
         if (text_is(keyword, "f") && !read_face(r, statement)) return false;
-        if (r->line % LINES_BETWEEN_CHECKS == 0 && !importer_spend(r->im, 0)) return false;
+        if (r->line % LINES_BETWEEN_CHECKS == 0 && !importer_charge(r->im, 0)) return false;
     }
     return true;
 }
@@ -97,7 +97,7 @@ static bool read_obj(importer *im) {
     Navd__V1__Mesh *mesh = message_create(im->result, &navd__v1__mesh__descriptor);
     reader r = {.im = im, .mesh = mesh};
     if (!mesh) return fail_memory(im->error);
-    if (!read_statements(&r) || !importer_spend(im, (3 * r.vertices + r.indices) * sizeof(float)))
+    if (!read_statements(&r) || !importer_charge(im, (3 * r.vertices + r.indices) * sizeof(float)))
         return false;
     mesh->n_vertices = 3 * r.vertices;
     mesh->n_indices = r.indices;
@@ -111,7 +111,7 @@ static bool read_obj(importer *im) {
     return true;
 }
 
-// Its first vertex may follow comments, and statements that name things.
+// An OBJ file's first vertex may follow comments, and statements that name things.
 static bool recognises(const importer *im) {
     static const char *const openers[] = {"", "o", "g", "s", "mtllib", "usemtl", "vn", "vt"};
     size_t line = 0;
@@ -125,4 +125,4 @@ static bool recognises(const importer *im) {
     return false;
 }
 
-const map_format obj_format = {"OBJ", "obj", OPTION_RELIEF | OPTION_MESH, recognises, read_obj};
+const map_format obj_format = {"OBJ", "obj", OPTION_TERRAIN | OPTION_MESH, recognises, read_obj};

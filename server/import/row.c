@@ -15,7 +15,7 @@ text next_line(text *rest) {
     return line;
 }
 
-// Spreadsheets in much of the world write 2,5. They would write a thousand as 1,000 elsewhere.
+// Accepts a decimal comma, as in 2,5, but not where it could separate thousands, as in 1,000.
 static bool read_number(text spelling, double *number) {
     if (spelling.size == 1) {
         *number = *spelling.data - '0';

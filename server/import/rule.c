@@ -27,7 +27,7 @@ bool is_layer_named(importer *im, const char *name, const char *path, uint64_t *
     uint64_t found = 0;
     for (size_t i = 0; i < im->options->n_layer; i++) {
         const char *pattern = im->options->layer[i];
-        if (!importer_spend(im, strlen(pattern) * strlen(path))) return false;
+        if (!importer_charge(im, strlen(pattern) * strlen(path))) return false;
         if (matches(pattern, name) || matches(pattern, path)) found |= (uint64_t)1 << i;
     }
     *used |= found;
@@ -62,7 +62,7 @@ static bool is_one_of(text word, const char *choices) {
 }
 
 // Whole words count, so "Wallpaper" does not, and neither does "No collision" or "Wall shadows".
-bool sounds_solid(const char *name) {
+bool is_wall_name(const char *name) {
     bool is_solid = false;
     for (text word; (word = next_word(&name)).size;) {
         if (is_one_of(word, "no non not top tops shadow shadows decor decoration decorations"))

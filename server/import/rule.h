@@ -8,7 +8,7 @@
 bool is_layer_named(importer *im, const char *name, const char *path, uint64_t *used);
 
 // Whether people give this name to what cannot be walked through.
-bool sounds_solid(const char *name);
+bool is_wall_name(const char *name);
 
 // Names for a message: each once, and as many as fit.
 typedef struct name_list {

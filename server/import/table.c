@@ -52,7 +52,8 @@ static bool counts_up(series s) {
     return !s.is_broken && s.count > 3 && (s.first == 0 || s.first == 1);
 }
 
-// In a gradient or a sheet of tiles, the next row or column rises too.
+// Whether the first row or column holds labels. If the next one counts up too, both are data, as in
+// a gradient.
 static bool is_numbering(series edge, series next) {
     return counts_up(edge) && edge.count > 5 && next.is_broken;
 }
@@ -70,7 +71,8 @@ static row_shape measure_row(text line, char separator) {
     return shape;
 }
 
-// A title is mostly words. A row with a slip in it is not, and is refused rather than dropped.
+// Skips leading lines that are mostly words. A row with a typo is not, so it is refused, not
+// dropped.
 static void skip_titles(table_map *t) {
     text rest = t->rows;
     for (size_t line = 1; rest.size; line++) {
@@ -97,7 +99,7 @@ static bool note_cell(table_map *t, token cell) {
                         TEXT_QUOTE(cell.spelling));
 }
 
-static bool survey_row(table_map *t, text line) {
+static bool scan_row(table_map *t, text line) {
     row_shape shape = measure_row(line, t->separator);
     token cell;
     row_reader r = row_open(line, t->separator);
@@ -124,13 +126,13 @@ static bool visit_rows(table_map *t, bool (*visit)(table_map *, text line)) {
         bool has_blank_cells = t->separator == '\t' || t->separator == NO_SEPARATOR;
         bool is_empty = !line.size || (!has_blank_cells && !text_trim(line).size);
         if (is_empty && t->filled_rows && !t->first_empty_line) t->first_empty_line = number;
-        if (!is_empty && !(importer_spend(t->im, 0) && visit(t, line)))
+        if (!is_empty && !(importer_charge(t->im, 0) && visit(t, line)))
             return failure_prefix(t->im->error, "%s %zu: ", t->unit, number);
     }
     return true;
 }
 
-// Spreadsheets and data frames add these. Lists in JSON have none.
+// Refuses a table with row or column numbers, as spreadsheets and data frames add. JSON has none.
 static bool check_labels(const table_map *t) {
     if (t->im->document) return true;
     bool top_is_highest = t->highest_below_top < (double)t->top.filled - 1;
@@ -174,14 +176,14 @@ static bool is_wall_value(const table_map *t, double number) {
 }
 
 static bool paint_cell(table_map *t, size_t index, token cell) {
-    brush with = cell.kind == TOKEN_WALL ? WALL_BRUSH : (brush){0};
+    cell_brush brush = cell.kind == TOKEN_WALL ? WALL_BRUSH : (cell_brush){0};
     if (cell.kind == TOKEN_NUMBER) {
         if (is_wall_value(t, cell.number))
-            with = WALL_BRUSH;
+            brush = WALL_BRUSH;
         else if (t->canvas.costs && check_cost(t->im, cell.number))
-            with = (brush){.has_cost = true, .cost = (float)cell.number};
+            brush = (cell_brush){.has_cost = true, .cost = (float)cell.number};
     }
-    canvas_paint_cell(&t->canvas, index, with);
+    canvas_paint_cell(&t->canvas, index, brush);
     return !t->im->error->code;
 }
 
@@ -217,7 +219,7 @@ static void explain(const table_map *t) {
 
 static bool read_rows(table_map *t) {
     importer *im = t->im;
-    if (!read_value_set(im, &t->values) || !visit_rows(t, survey_row)) return false;
+    if (!read_value_set(im, &t->values) || !visit_rows(t, scan_row)) return false;
     if (!t->filled_rows) return fail_invalid(im->error, "it has no cells");
     t->is_blank_ground = !t->has_ground && !t->has_zero && (t->has_gaps || !t->has_numbers);
     bounds extent = {0, 0, (double)(t->is_blank_ground ? t->widest : t->top.end - t->top.first),

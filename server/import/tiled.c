@@ -3,22 +3,22 @@
 
 #include "import/tiled.h"
 
-static const char USUAL_PROPERTY[] = "collides";
+static const char DEFAULT_PROPERTY[] = "collides";
 
 static bool read_geometry(tiled_map *m) {
     importer *im = m->im;
     const char *orientation = member_string(im->document, "orientation");
-    m->view.is_isometric = strcasecmp(orientation, "isometric") == 0;
-    if (*orientation && !m->view.is_isometric && strcasecmp(orientation, "orthogonal") != 0)
+    m->projection.is_isometric = strcasecmp(orientation, "isometric") == 0;
+    if (*orientation && !m->projection.is_isometric && strcasecmp(orientation, "orthogonal") != 0)
         return fail_invalid(im->error,
                             "it is %.32s, and only orthogonal and isometric maps make square grids",
                             orientation);
-    nav_point size = m->view.tile_size =
+    nav_point size = m->projection.tile_size =
         (nav_point){member_number(im, im->document, "tilewidth", 0),
                     member_number(im, im->document, "tileheight", 0)};
     if (size.x < 1 || size.y < 1)
         return fail_invalid(im->error, "it needs a tilewidth and a tileheight of at least 1");
-    if (size.x != size.y && !m->view.is_isometric && !im->options->has_cell_size_case)
+    if (size.x != size.y && !m->projection.is_isometric && !im->options->has_cell_size_case)
         return fail_invalid(im->error,
                             "its tiles are %g by %g, not square; give cellSize to make each tile a "
                             "square cell anyway",
@@ -50,12 +50,12 @@ static bool read_layer(layer_walk *w, const cJSON *node, const tiled_layer *grou
     *layer = (tiled_layer){node, .path = join_path(im, group->path, name)};
     if (!layer->path) return false;
     nav_point shift =
-        screen_to_cells(w->map->view, (nav_point){member_number(im, node, "offsetx", 0),
-                                                  member_number(im, node, "offsety", 0)});
+        screen_to_cells(w->map->projection, (nav_point){member_number(im, node, "offsetx", 0),
+                                                        member_number(im, node, "offsety", 0)});
     layer->offset = (nav_point){group->offset.x + shift.x, group->offset.y + shift.y};
-    layer->traits = read_traits(w->map, node, group->traits);
+    layer->properties = read_cell_properties(w->map, node, group->properties);
     layer->is_named = is_layer_named(im, name, layer->path, &w->used_patterns) || group->is_named;
-    layer->sounds_solid = sounds_solid(layer->path);
+    layer->is_wall_name = is_wall_name(layer->path);
     return !im->error->code || failure_prefix(im->error, "layer \"%.64s\": ", layer->path);
 }
 
@@ -100,22 +100,22 @@ static bool is_asked_for(const tiled_map *m, const tiled_layer *layer) {
 }
 
 static bool is_solid(const tiled_map *m, const tiled_layer *layer) {
-    return layer->sounds_solid && is_asked_for(m, layer);
+    return layer->is_wall_name && is_asked_for(m, layer);
 }
 
-// Lists the layers that it reads in `read`.
+// Paints the layers that `chooses` accepts, and lists their names in `read`.
 static bool run_pass(tiled_map *m, tiled_pass pass,
                      bool (*chooses)(const tiled_map *, const tiled_layer *), name_list *read) {
     m->pass = pass;
     m->missing = NULL;
     *read = (name_list){0};
     for (const tiled_layer *layer = m->layers; layer; layer = layer->next)
-        if (chooses(m, layer) && !has_objects(layer) && !spend_tile_layer(m, layer)) return false;
+        if (chooses(m, layer) && !has_objects(layer) && !charge_tile_layer(m, layer)) return false;
     for (const tiled_layer *layer = m->layers; layer; layer = layer->next) {
         if (!chooses(m, layer)) continue;
         name_list_add(read, layer->path);
-        if (!(has_objects(layer) ? paint_object_layer : paint_tile_layer)(m, layer))
-            return failure_prefix(m->im->error, "layer \"%.64s\": ", layer->path);
+        bool ok = has_objects(layer) ? paint_object_layer(m, layer) : paint_tile_layer(m, layer);
+        if (!ok) return failure_prefix(m->im->error, "layer \"%.64s\": ", layer->path);
     }
     return true;
 }
@@ -178,12 +178,13 @@ static void mention_shapes(const tiled_map *m) {
                          SHAPES_PROPERTY);
 }
 
-// A file that was not sent might hold the usual property, so the reply owns up to not reading it.
+// Finds the walls when no option names them: by the default property, else by layer names, else by
+// collision shapes. A file that was not sent might hold that property, so the reply mentions it.
 static bool apply_conventions(tiled_map *m, const name_list *layers) {
     name_list read;
     if (!run_pass(m, PASS_PROPERTY, is_asked_for, &read)) return false;
     if (m->canvas.has_marks) {
-        importer_explain(m->im, "walls are the tiles and objects marked \"%s\"", USUAL_PROPERTY);
+        importer_explain(m->im, "walls are the tiles and objects marked \"%s\"", DEFAULT_PROPERTY);
         mention_shapes(m);
         return check_nothing_missing(m);
     }
@@ -210,7 +211,7 @@ static bool apply_costs(tiled_map *m) {
 static bool read_map(importer *im) {
     const Navd__V1__ImportGridRequest *given = im->options;
     bool has_own_property = *given->property && !asks_for_shapes(im);
-    tiled_map m = {im, .property = has_own_property ? given->property : USUAL_PROPERTY};
+    tiled_map m = {im, .property = has_own_property ? given->property : DEFAULT_PROPERTY};
     layer_walk walk = {&m, .last = &m.layers};
     if (!read_geometry(&m) || !read_value_set(im, &m.values) || !read_tilesets(&m) ||
         !read_layers(&walk, &(tiled_layer){im->document, .path = ""}) ||

@@ -1,4 +1,4 @@
-// Tiled maps, as the parts of their reader see them.
+// What the files of the Tiled reader share.
 #pragma once
 
 #include "import/canvas.h"
@@ -7,26 +7,27 @@
 
 // The four bits above these flip and rotate a tile.
 enum { GID_MASK = 0x0fffffff };
-static const uint32_t FLIP_ACROSS = 1U << 31, FLIP_DOWN = 1U << 30, FLIP_DIAGONAL = 1U << 29;
+static const uint32_t FLIP_HORIZONTAL = 1U << 31, FLIP_VERTICAL = 1U << 30,
+                      FLIP_DIAGONAL = 1U << 29;
 
 // As the `property` option, this picks the collision shapes that are drawn inside tiles.
 static const char SHAPES_PROPERTY[] = "collisionShapes";
 
-typedef enum verdict { VERDICT_UNSAID, VERDICT_GROUND, VERDICT_WALL } verdict;
+typedef enum solidity { SOLIDITY_UNSET, SOLIDITY_GROUND, SOLIDITY_WALL } solidity;
 
 // What a layer, a tile or an object says about the properties that the rule asks for.
-typedef struct traits {
-    verdict verdict;
+typedef struct cell_properties {
+    solidity solidity;
     bool has_cost;
     float cost;
-} traits;
+} cell_properties;
 
 typedef struct tiled_layer {
     const cJSON *node;
     const char *path;
     nav_point offset; // in cells, with those of its groups
-    traits traits;
-    bool is_named, sounds_solid;
+    cell_properties properties;
+    bool is_named, is_wall_name;
     struct tiled_layer *next;
 } tiled_layer;
 
@@ -47,20 +48,20 @@ typedef enum tiled_pass {
 } tiled_pass;
 
 // How cells lie on the screen.
-typedef struct projection {
+typedef struct map_projection {
     bool is_isometric;
     nav_point tile_size; // in pixels
-} projection;
+} map_projection;
 
 typedef struct tiled_map {
     importer *im;
     canvas canvas;
-    projection view;
+    map_projection projection;
     tiled_layer *layers;
     tileset *tilesets; // by first_gid
     size_t tileset_count;
 
-    const char *property; // that makes a wall
+    const char *property; // the name of the property that makes a wall
     value_set values;
     tiled_pass pass;
     const char *missing;    // the first file that the pass needed and lacked
@@ -68,33 +69,35 @@ typedef struct tiled_map {
 } tiled_map;
 
 // A shift on the screen, in pixels, as a shift in cells.
-static inline nav_point screen_to_cells(projection view, nav_point shift) {
-    double x = shift.x / view.tile_size.x, y = shift.y / view.tile_size.y;
-    return view.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
+static inline nav_point screen_to_cells(map_projection projection, nav_point shift) {
+    double x = shift.x / projection.tile_size.x, y = shift.y / projection.tile_size.y;
+    return projection.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
 }
 
-// tiled_traits.c. Whatever fails here sets the importer's error.
+// tiled_properties.c. Whatever fails here sets the importer's error.
 
-// What `node` itself says, and for the rest what `inherited` says.
-traits read_traits(tiled_map *m, const cJSON *node, traits inherited);
+// The properties that `node` sets itself, with `inherited` for those that it does not.
+cell_properties read_cell_properties(tiled_map *m, const cJSON *node, cell_properties inherited);
 bool read_tilesets(tiled_map *m);
 bool read_tileset_reference(tiled_map *m, const char *from, const cJSON *node, tileset *set);
 // Loads the tileset that holds a tile. NULL if there is none.
 tileset *find_tileset(tiled_map *m, uint32_t gid);
 void load_tileset(tiled_map *m, tileset *set);
-traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited);
+cell_properties tile_properties(tiled_map *m, const tileset *set, uint32_t gid,
+                                cell_properties inherited);
 // The size of a tile's image, in pixels.
 nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid);
 // A tile's collision shapes, as an object layer. NULL unless the pass may paint some of them.
-const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid, traits said);
+const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid,
+                         cell_properties properties);
 // Notes that the pass needs a file that was not sent.
 void note_missing(tiled_map *m, const char *path);
 // What the pass does to a tile or an object. `gid` is 0 for a plain shape.
-brush choose_brush(const tiled_map *m, uint32_t gid, traits said);
+cell_brush choose_brush(const tiled_map *m, uint32_t gid, cell_properties properties);
 // Lists the properties and classes in the map and its tilesets. Returns whether `sought` is one.
 bool list_properties(tiled_map *m, const char *sought, name_list *names);
 
-static inline bool brush_paints(brush b) {
+static inline bool brush_paints(cell_brush b) {
     return b.set || b.has_cost;
 }
 
@@ -102,8 +105,8 @@ static inline bool brush_paints(brush b) {
 
 // The cells that a tile layer has data for.
 bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer);
-// Spends what a layer will unpack to, so that a bomb is refused before any of it is.
-bool spend_tile_layer(tiled_map *m, const tiled_layer *layer);
+// Charges a layer's unpacked size in advance, so that a decompression bomb is never unpacked.
+bool charge_tile_layer(tiled_map *m, const tiled_layer *layer);
 bool paint_tile_layer(tiled_map *m, const tiled_layer *layer);
 
 // tiled_objects.c
@@ -113,7 +116,7 @@ typedef struct placed_tile {
     const tileset *set;
     uint32_t gid, flips;
     uint32_t global_id; // differs from `gid` where that is a template's
-    traits said;
+    cell_properties properties;
     const cJSON *shapes;
 } placed_tile;
 

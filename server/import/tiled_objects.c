@@ -10,9 +10,9 @@ enum { QUARTER_STEPS = 64 };      // a curve strays by under a ten-thousandth of
 enum { SHAPE_QUARTER_STEPS = 8 }; // or by half a percent, in a shape that a map repeats
 enum { SHAPE_WORK = 128 };        // what reading a collision shape counts as, in bytes
 
-// In parts of a tile. Shapes that are drawn by hand spill over its edge, and a line along that edge
-// would touch the next cell too, so both are pulled to just inside.
-static const double SPILL = 0.125, INSET = 1e-6;
+// In fractions of a tile. Shapes that are drawn by hand overhang its edge, and a line along that
+// edge would touch the next cell too, so both are pulled to just inside.
+static const double MAX_OVERHANG = 0.125, INSET = 1e-6;
 
 typedef struct object {
     tiled_map *map;
@@ -32,9 +32,9 @@ static double number_of(const object *o, const char *name, double absent) {
     return member_number(o->map->im, owner_of(o, name), name, absent);
 }
 
-static const cJSON *part_of(const object *o, const char *name) {
-    const cJSON *part = member(owner_of(o, name), name);
-    return cJSON_IsFalse(part) ? NULL : part;
+static const cJSON *member_of(const object *o, const char *name) {
+    const cJSON *value = member(owner_of(o, name), name);
+    return cJSON_IsFalse(value) ? NULL : value;
 }
 
 // The cosine and sine, by their series: libm's differ between machines. Right angles are exact.
@@ -79,7 +79,7 @@ static bounds tile_box(const object *o, nav_point image) {
     if (height <= 0) height = image.y;
     const char *anchor = member_string(o->set ? o->set->node : NULL, "objectalignment");
     if (!*anchor || strcmp(anchor, "unspecified") == 0)
-        anchor = o->map->view.is_isometric ? "bottom" : "bottomleft";
+        anchor = o->map->projection.is_isometric ? "bottom" : "bottomleft";
     double left = strstr(anchor, "left") ? 0 : strstr(anchor, "right") ? -width : -width / 2;
     double top = strstr(anchor, "top") ? 0 : strstr(anchor, "bottom") ? -height : -height / 2;
     return (bounds){left, top, left + width, top + height};
@@ -102,13 +102,14 @@ static bounds fit_image(importer *im, const tileset *set, nav_point image, bound
 static void trace_tile(object *o) {
     tiled_map *m = o->map;
     if (o->set && !o->set->tiles) note_missing(m, o->set->path);
-    nav_point image = tile_image_size(m, o->set, o->gid), tile = m->view.tile_size;
+    nav_point image = tile_image_size(m, o->set, o->gid), tile = m->projection.tile_size;
     bounds box = tile_box(o, image);
-    if (!m->view.is_isometric) {
+    if (!m->projection.is_isometric) {
         trace_box(o, fit_image(m->im, o->set, image, box));
         return;
     }
-    nav_point foot = screen_to_cells(m->view, (nav_point){(box.left + box.right) / 2, box.bottom});
+    nav_point foot =
+        screen_to_cells(m->projection, (nav_point){(box.left + box.right) / 2, box.bottom});
     double side = (box.right - box.left) / tile.x;
     trace_box(o, (bounds){(foot.x - side) * tile.y, (foot.y - side) * tile.y, foot.x * tile.y,
                           foot.y * tile.y});
@@ -142,17 +143,17 @@ static bool trace_points(object *o, const cJSON *shape) {
 // Points, text and shapes with no size get no outline.
 static bool trace(object *o) {
     nav_point size = {number_of(o, "width", 0), number_of(o, "height", 0)};
-    const cJSON *points = part_of(o, part_of(o, "polygon") ? "polygon" : "polyline");
+    const cJSON *points = member_of(o, member_of(o, "polygon") ? "polygon" : "polyline");
     double cap = fmin(size.x, size.y) / 2;
     o->count = 0;
     if (points) return trace_points(o, points);
     if (o->gid)
         trace_tile(o);
-    else if (cap <= 0 || part_of(o, "point") || part_of(o, "text"))
+    else if (cap <= 0 || member_of(o, "point") || member_of(o, "text"))
         return true;
-    else if (part_of(o, "ellipse"))
+    else if (member_of(o, "ellipse"))
         trace_rounded(o, size, (nav_point){size.x / 2, size.y / 2});
-    else if (part_of(o, "capsule"))
+    else if (member_of(o, "capsule"))
         trace_rounded(o, size, (nav_point){cap, cap});
     else
         trace_box(o, (bounds){0, 0, size.x, size.y});
@@ -160,33 +161,36 @@ static bool trace(object *o) {
 }
 
 // On an isometric map both of an object's axes run along the tiles, and count in tile heights.
-static nav_point object_to_screen(projection view, nav_point p) {
-    if (!view.is_isometric) return p;
-    return (nav_point){(p.x - p.y) * view.tile_size.x / view.tile_size.y / 2, (p.x + p.y) / 2};
+static nav_point object_to_screen(map_projection projection, nav_point p) {
+    if (!projection.is_isometric) return p;
+    return (nav_point){(p.x - p.y) * projection.tile_size.x / projection.tile_size.y / 2,
+                       (p.x + p.y) / 2};
 }
 
-// Where something stands: at a point on the screen, turned about it, and then shifted by cells.
+// An object's transform: its position on the screen, a rotation about that position as a cosine and
+// a sine, and an offset in cells.
 typedef struct pose {
-    nav_point at, turn, offset;
+    nav_point at, rotation, offset;
 } pose;
 
-static pose pose_of(const object *o, projection view, nav_point offset) {
-    return (pose){object_to_screen(view, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)}),
-                  direction_of(number_of(o, "rotation", 0)), offset};
+static pose pose_of(const object *o, map_projection projection, nav_point offset) {
+    return (pose){
+        object_to_screen(projection, (nav_point){number_of(o, "x", 0), number_of(o, "y", 0)}),
+        direction_of(number_of(o, "rotation", 0)), offset};
 }
 
-// Takes a point in pixels from where something stands, and gives it in cells.
-static nav_point place_point(projection view, pose p, nav_point arm) {
-    nav_point cell =
-        screen_to_cells(view, (nav_point){p.at.x + arm.x * p.turn.x - arm.y * p.turn.y,
-                                          p.at.y + arm.x * p.turn.y + arm.y * p.turn.x});
+// Turns a point in pixels, relative to a pose, into cells.
+static nav_point place_point(map_projection projection, pose p, nav_point relative) {
+    nav_point cell = screen_to_cells(
+        projection, (nav_point){p.at.x + relative.x * p.rotation.x - relative.y * p.rotation.y,
+                                p.at.y + relative.x * p.rotation.y + relative.y * p.rotation.x});
     return (nav_point){cell.x + p.offset.x, cell.y + p.offset.y};
 }
 
-static void place_outline(object *o, projection view, nav_point offset) {
-    pose place = pose_of(o, view, offset);
+static void place_outline(object *o, map_projection projection, nav_point offset) {
+    pose origin = pose_of(o, projection, offset);
     for (nav_point *p = o->points; p < o->points + o->count; p++)
-        *p = place_point(view, place, object_to_screen(view, *p));
+        *p = place_point(projection, origin, object_to_screen(projection, *p));
 }
 
 // Sets the object's template and its tile. A template's tile is from the template's own tileset.
@@ -197,13 +201,13 @@ static bool resolve(object *o, const char *from, tileset *template_set) {
     sent_file *file = NULL;
     if (*reference && !importer_load(im, path, &file)) return false;
     if (path && !file) note_missing(o->map, path);
-    if (file && !importer_spend(im, file->data.size)) return false;
+    if (file && !importer_charge(im, file->data.size)) return false;
     o->template_node = file ? member(file->document, "object") : NULL;
     if (file && !o->template_node)
         return fail_invalid(im->error, "\"%.100s\" is not a template", path);
     uint32_t flipped = (uint32_t)(int64_t)number_of(o, "gid", 0);
     o->gid = flipped & GID_MASK;
-    o->flips = flipped & (FLIP_ACROSS | FLIP_DOWN);
+    o->flips = flipped & (FLIP_HORIZONTAL | FLIP_VERTICAL);
     o->set = NULL;
     if (!o->gid) return true;
     if (member(o->node, "gid") || !file) {
@@ -220,18 +224,18 @@ static bool resolve(object *o, const char *from, tileset *template_set) {
 static uint32_t global_id(const object *o) {
     const tiled_map *m = o->map;
     if (!m->values.count || !o->set || !o->set->path || member(o->node, "gid")) return o->gid;
-    importer_spend(m->im, m->tileset_count * 16);
+    importer_charge(m->im, m->tileset_count * 16);
     for (const tileset *set = m->tilesets; set < m->tilesets + m->tileset_count; set++)
         if (set->path && strcmp(set->path, o->set->path) == 0)
             return o->gid - o->set->first_gid + set->first_gid;
     return 0;
 }
 
-static bool paint_outline(const object *o, brush with) {
+static bool paint_outline(const object *o, cell_brush brush) {
     tiled_map *m = o->map;
     if (m->im->error->code || !o->count) return !m->im->error->code;
-    if (part_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, with);
-    return canvas_paint_polygon(&m->canvas, o->points, o->count, with);
+    if (member_of(o, "polyline")) return canvas_paint_line(&m->canvas, o->points, o->count, brush);
+    return canvas_paint_polygon(&m->canvas, o->points, o->count, brush);
 }
 
 // Collision shapes
@@ -239,65 +243,70 @@ static bool paint_outline(const object *o, brush with) {
 // A tile's image, and where it is drawn.
 typedef struct tile_frame {
     nav_point image;
-    bounds box; // in pixels from `place`
-    pose place;
+    bounds box; // in pixels from `origin`
+    pose origin;
 } tile_frame;
 
 // Shapes are drawn as on a map of one cell: the image, or a diamond at its foot.
-static projection shape_view(importer *im, const tileset *set, nav_point image) {
+static map_projection shape_projection(importer *im, const tileset *set, nav_point image) {
     const cJSON *grid = member(set->node, "grid");
     if (strcmp(member_string(grid, "orientation"), "isometric") != 0)
-        return (projection){false, image};
-    return (projection){true,
-                        {fmax(1, member_number(im, grid, "width", image.x)),
-                         fmax(1, member_number(im, grid, "height", image.y))}};
+        return (map_projection){false, image};
+    return (map_projection){true,
+                            {fmax(1, member_number(im, grid, "width", image.x)),
+                             fmax(1, member_number(im, grid, "height", image.y))}};
 }
 
-static double pull_inside(double part) {
-    return part < -SPILL || part > 1 + SPILL ? part : fmin(fmax(part, INSET), 1 - INSET);
+static double pull_inside(double value) {
+    return value < -MAX_OVERHANG || value > 1 + MAX_OVERHANG ? value
+                                                             : fmin(fmax(value, INSET), 1 - INSET);
 }
 
-// Takes a point of that one cell, and gives it in pixels from the frame's place.
-static nav_point shape_to_frame(projection view, const tile_frame *f, uint32_t flips, nav_point p) {
+// Turns a point of a collision shape, in fractions of its tile, into pixels from the frame's
+// origin.
+static nav_point shape_to_frame(map_projection projection, const tile_frame *f, uint32_t flips,
+                                nav_point p) {
     p = (nav_point){pull_inside(p.x), pull_inside(p.y)};
-    if (view.is_isometric)
-        p = (nav_point){(p.x - p.y + 1) / 2 * view.tile_size.x / f->image.x,
-                        1 + (p.x + p.y - 2) / 2 * view.tile_size.y / f->image.y};
+    if (projection.is_isometric)
+        p = (nav_point){(p.x - p.y + 1) / 2 * projection.tile_size.x / f->image.x,
+                        1 + (p.x + p.y - 2) / 2 * projection.tile_size.y / f->image.y};
     if (flips & FLIP_DIAGONAL) p = (nav_point){p.y, p.x};
-    if (flips & FLIP_ACROSS) p.x = 1 - p.x;
-    if (flips & FLIP_DOWN) p.y = 1 - p.y;
+    if (flips & FLIP_HORIZONTAL) p.x = 1 - p.x;
+    if (flips & FLIP_VERTICAL) p.y = 1 - p.y;
     return (nav_point){f->box.left + p.x * (f->box.right - f->box.left),
                        f->box.top + p.y * (f->box.bottom - f->box.top)};
 }
 
-static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f, traits said) {
+static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f,
+                        cell_properties properties) {
     tiled_map *m = o->map;
     tileset template_set;
-    if (!importer_spend(m->im, SHAPE_WORK) ||
+    if (!importer_charge(m->im, SHAPE_WORK) ||
         !resolve(o, tile->set->path ? tile->set->path : "", &template_set))
         return false;
-    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
-    brush with = choose_brush(m, tile->global_id, said);
-    if (o->gid || !brush_paints(with) || !trace(o)) return !m->im->error->code;
-    projection view = shape_view(m->im, tile->set, f->image);
-    place_outline(o, view, (nav_point){0});
+    properties =
+        read_cell_properties(m, o->node, read_cell_properties(m, o->template_node, properties));
+    cell_brush brush = choose_brush(m, tile->global_id, properties);
+    if (o->gid || !brush_paints(brush) || !trace(o)) return !m->im->error->code;
+    map_projection projection = shape_projection(m->im, tile->set, f->image);
+    place_outline(o, projection, (nav_point){0});
     for (nav_point *p = o->points; p < o->points + o->count; p++)
-        *p = place_point(m->view, f->place, shape_to_frame(view, f, tile->flips, *p));
-    return paint_outline(o, with);
+        *p = place_point(m->projection, f->origin, shape_to_frame(projection, f, tile->flips, *p));
+    return paint_outline(o, brush);
 }
 
 // A tile that has the property or a cost has been painted whole, so its shapes do not inherit
 // those.
 static bool paint_shapes(tiled_map *m, const placed_tile *tile, const tile_frame *f) {
-    bool is_solid = m->pass == PASS_SHAPES && tile->said.verdict != VERDICT_GROUND;
-    traits said =
-        read_traits(m, tile->shapes, (traits){.verdict = is_solid ? VERDICT_WALL : VERDICT_UNSAID});
+    bool is_solid = m->pass == PASS_SHAPES && tile->properties.solidity != SOLIDITY_GROUND;
+    cell_properties properties = read_cell_properties(
+        m, tile->shapes, (cell_properties){.solidity = is_solid ? SOLIDITY_WALL : SOLIDITY_UNSET});
     object o;
     o.map = m;
     o.quarter_steps = SHAPE_QUARTER_STEPS;
     EACH_ITEM(node, member(tile->shapes, "objects")) {
         o.node = node;
-        if (!paint_shape(&o, tile, f, said))
+        if (!paint_shape(&o, tile, f, properties))
             return failure_prefix(m->im->error, "a collision shape of tile %u: ", tile->gid);
     }
     return true;
@@ -305,7 +314,7 @@ static bool paint_shapes(tiled_map *m, const placed_tile *tile, const tile_frame
 
 // An image stands on the bottom left corner of the box around its cell, even once it is turned.
 bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell) {
-    nav_point image = tile_image_size(m, tile->set, tile->gid), grid = m->view.tile_size;
+    nav_point image = tile_image_size(m, tile->set, tile->gid), grid = m->projection.tile_size;
     bool fills_cell = strcmp(member_string(tile->set->node, "tilerendersize"), "grid") == 0;
     nav_point size = fills_cell ? grid : image;
     bounds box = fit_image(m->im, tile->set, image, (bounds){0, -size.y, size.x, 0});
@@ -315,7 +324,7 @@ bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell)
         nav_point half = {(box.bottom - box.top) / 2, (box.right - box.left) / 2};
         box = (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
     }
-    nav_point corner = {m->view.is_isometric ? -grid.x / 2 : 0, grid.y};
+    nav_point corner = {m->projection.is_isometric ? -grid.x / 2 : 0, grid.y};
     return paint_shapes(m, tile, &(tile_frame){image, box, {corner, {1, 0}, cell}});
 }
 
@@ -323,7 +332,7 @@ static bool paint_shapes_in_object(const object *o, const placed_tile *tile, nav
     tiled_map *m = o->map;
     nav_point image = tile_image_size(m, o->set, o->gid);
     bounds box = fit_image(m->im, o->set, image, tile_box(o, image));
-    return paint_shapes(m, tile, &(tile_frame){image, box, pose_of(o, m->view, offset)});
+    return paint_shapes(m, tile, &(tile_frame){image, box, pose_of(o, m->projection, offset)});
 }
 
 // Object layers
@@ -332,14 +341,15 @@ static bool paint_object(object *o, const tiled_layer *layer) {
     tiled_map *m = o->map;
     tileset template_set;
     if (!resolve(o, "", &template_set)) return false;
-    traits said = tile_traits(m, o->set, o->gid, layer->traits);
-    said = read_traits(m, o->node, read_traits(m, o->template_node, said));
-    placed_tile tile = {o->set,       o->gid, o->flips,
-                        global_id(o), said,   tile_shapes(m, o->set, o->gid, said)};
-    brush with = choose_brush(m, tile.global_id, said);
-    if (brush_paints(with) && trace(o)) {
-        place_outline(o, m->view, layer->offset);
-        paint_outline(o, with);
+    cell_properties properties = tile_properties(m, o->set, o->gid, layer->properties);
+    properties =
+        read_cell_properties(m, o->node, read_cell_properties(m, o->template_node, properties));
+    placed_tile tile = {o->set,       o->gid,     o->flips,
+                        global_id(o), properties, tile_shapes(m, o->set, o->gid, properties)};
+    cell_brush brush = choose_brush(m, tile.global_id, properties);
+    if (brush_paints(brush) && trace(o)) {
+        place_outline(o, m->projection, layer->offset);
+        paint_outline(o, brush);
     }
     return !m->im->error->code && (!tile.shapes || paint_shapes_in_object(o, &tile, layer->offset));
 }

@@ -55,10 +55,10 @@ bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer) {
     return extent;
 }
 
-bool spend_tile_layer(tiled_map *m, const tiled_layer *layer) {
+bool charge_tile_layer(tiled_map *m, const tiled_layer *layer) {
     EACH_BLOCK(node, layer) {
         block b = read_block(m, layer, node);
-        if (!importer_spend(m->im, BLOCK_WORK + b.cols * b.rows * sizeof(uint32_t))) return false;
+        if (!importer_charge(m->im, BLOCK_WORK + b.cols * b.rows * sizeof(uint32_t))) return false;
     }
     return !m->im->error->code;
 }
@@ -138,63 +138,64 @@ static bool read_base64(importer *im, const char *compression, text data, void *
     return ok;
 }
 
-typedef struct data_form {
+typedef struct data_format {
     const char *encoding, *compression;
-} data_form;
+} data_format;
 
-static bool read_gids(importer *im, data_form form, block b, uint32_t *gids) {
+static bool read_gids(importer *im, data_format format, block b, uint32_t *gids) {
     text data = text_of(member_string(b.node, "data"));
-    if (!strcasecmp(form.encoding, "base64"))
-        return read_base64(im, form.compression, data, gids, b.cols * b.rows * sizeof *gids);
-    if (*form.encoding && strcasecmp(form.encoding, "csv") != 0)
+    if (!strcasecmp(format.encoding, "base64"))
+        return read_base64(im, format.compression, data, gids, b.cols * b.rows * sizeof *gids);
+    if (*format.encoding && strcasecmp(format.encoding, "csv") != 0)
         return fail_invalid(im->error, "its encoding is \"%.32s\", not csv or base64",
-                            form.encoding);
+                            format.encoding);
     return read_number_list(im, data, gids, b.cols * b.rows);
 }
 
 // Painting
 
 // Fills in what the pass needs to know of a tile, and returns the brush for its whole cell.
-static brush look_up_tile(tiled_map *m, const tiled_layer *layer, uint32_t gid, placed_tile *tile) {
-    *tile = (placed_tile){.gid = gid, .global_id = gid, .said = layer->traits};
-    if (!gid) return (brush){0};
+static cell_brush look_up_tile(tiled_map *m, const tiled_layer *layer, uint32_t gid,
+                               placed_tile *tile) {
+    *tile = (placed_tile){.gid = gid, .global_id = gid, .properties = layer->properties};
+    if (!gid) return (cell_brush){0};
     if (m->pass != PASS_EVERYTHING) {
         tile->set = find_tileset(m, gid);
-        tile->said = tile_traits(m, tile->set, gid, layer->traits);
-        tile->shapes = tile_shapes(m, tile->set, gid, tile->said);
+        tile->properties = tile_properties(m, tile->set, gid, layer->properties);
+        tile->shapes = tile_shapes(m, tile->set, gid, tile->properties);
     }
-    return choose_brush(m, gid, tile->said);
+    return choose_brush(m, gid, tile->properties);
 }
 
 static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const uint32_t *gids) {
     placed_tile tile = {0};
-    brush with = {0};
+    cell_brush brush = {0};
     for (size_t row = 0; row < b.rows; row++) {
         for (size_t col = 0; col < b.cols; col++, gids++) {
             uint32_t gid = *gids & GID_MASK;
-            if (gid != tile.gid) with = look_up_tile(m, layer, gid, &tile);
-            if (!brush_paints(with) && !tile.shapes) continue;
+            if (gid != tile.gid) brush = look_up_tile(m, layer, gid, &tile);
+            if (!brush_paints(brush) && !tile.shapes) continue;
             double x = b.col + layer->offset.x + (double)col,
                    y = b.row + layer->offset.y + (double)row;
-            if (brush_paints(with))
-                canvas_paint_box(&m->canvas, (bounds){x, y, x + 1, y + 1}, with);
+            if (brush_paints(brush))
+                canvas_paint_box(&m->canvas, (bounds){x, y, x + 1, y + 1}, brush);
             tile.flips = *gids - gid;
             if (tile.shapes && !paint_shapes_in_cell(m, &tile, (nav_point){x, y})) return false;
         }
-        if (m->im->error->code || !importer_spend(m->im, 0)) return false;
+        if (m->im->error->code || !importer_charge(m->im, 0)) return false;
     }
     return true;
 }
 
 bool paint_tile_layer(tiled_map *m, const tiled_layer *layer) {
-    data_form form = {member_string(layer->node, "encoding"),
-                      member_string(layer->node, "compression")};
+    data_format format = {member_string(layer->node, "encoding"),
+                          member_string(layer->node, "compression")};
     EACH_BLOCK(node, layer) {
         block b = read_block(m, layer, node);
         if (!b.cols || !b.rows) continue;
         uint32_t *gids = nav_alloc(m->im->memory, b.cols * b.rows * sizeof *gids);
         if (!gids) return importer_fail_memory(m->im);
-        bool ok = read_gids(m->im, form, b, gids) && paint_block(m, layer, b, gids);
+        bool ok = read_gids(m->im, format, b, gids) && paint_block(m, layer, b, gids);
         nav_free(gids);
         if (!ok) return false;
     }

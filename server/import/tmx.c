@@ -81,14 +81,19 @@ static cJSON *add_node(reader *r, cJSON *parent, const char *key, int type) {
     if (!node) return NULL;
     *node = (cJSON){.type = type, .string = (char *)key};
     if (!parent) return node;
-    *(parent->child ? &parent->child->prev->next : &parent->child) = node;
-    return parent->child->prev = node;
+    if (parent->child)
+        parent->child->prev->next = node;
+    else
+        parent->child = node;
+    parent->child->prev = node;
+    return node;
 }
 
 static void add_string(reader *r, cJSON *parent, const char *key, text value) {
     cJSON *node = add_node(r, parent, arena_string(&r->im->scratch, text_of(key)), cJSON_String);
-    if (node && !(node->string && (node->valuestring = arena_string(&r->im->scratch, value))))
-        importer_fail_memory(r->im);
+    if (!node) return;
+    if (node->string) node->valuestring = arena_string(&r->im->scratch, value);
+    if (!node->valuestring) importer_fail_memory(r->im);
 }
 
 static cJSON *place_element(reader *r, const element_rule *rule, cJSON *parent) {
@@ -97,7 +102,7 @@ static cJSON *place_element(reader *r, const element_rule *rule, cJSON *parent) 
     cJSON *items = parent->child;
     for (; items && !(cJSON_IsArray(items) && strcmp(items->string, rule->key) == 0);
          items = items->next)
-        importer_spend(r->im, 8);
+        importer_charge(r->im, 8);
     if (!items) items = add_node(r, parent, rule->key, cJSON_Array);
     return add_node(r, items, NULL, cJSON_Object);
 }
@@ -150,7 +155,12 @@ static void open_child(reader *r, const char *name, const char **attributes) {
 
 static void on_start(void *context, const char *name, const char **attributes) {
     reader *r = context;
-    if (!r->im->error->code) (r->depth ? open_child : open_root)(r, name, attributes);
+    if (!r->im->error->code) {
+        if (r->depth)
+            open_child(r, name, attributes);
+        else
+            open_root(r, name, attributes);
+    }
     if (r->im->error->code) XML_StopParser(r->parser, false);
 }
 
@@ -174,7 +184,11 @@ static void on_end(void *context, const char *name) {
         r->data.size = 0;
         r->has_gids = false;
     }
-    if (!r->im->error->code) --*(r->skipped ? &r->skipped : &r->depth);
+    if (r->im->error->code) return;
+    if (r->skipped)
+        r->skipped--;
+    else
+        r->depth--;
 }
 
 // Entities and default attributes can multiply a file's size, and both are declared here.
@@ -195,7 +209,7 @@ static unsigned long long current_line(XML_Parser parser) {
 #endif
 }
 
-static void fail_as_expat_did(reader *r) {
+static void fail_with_expat_error(reader *r) {
     enum XML_Error reason = XML_GetErrorCode(r->parser);
     if (reason == XML_ERROR_NO_MEMORY) importer_fail_memory(r->im);
     bool is_short = reason == XML_ERROR_NO_ELEMENTS || reason == XML_ERROR_UNCLOSED_TOKEN;
@@ -208,15 +222,16 @@ static void feed(reader *r, text file) {
     XML_SetElementHandler(r->parser, on_start, on_end);
     XML_SetCharacterDataHandler(r->parser, on_text);
     XML_SetStartDoctypeDeclHandler(r->parser, on_doctype);
-    for (size_t at = 0; at < file.size && importer_spend(r->im, 0) && !r->im->error->code;) {
+    for (size_t at = 0; at < file.size && importer_charge(r->im, 0) && !r->im->error->code;) {
         size_t size = file.size - at < FEED_SIZE ? file.size - at : FEED_SIZE;
         if (!XML_Parse(r->parser, file.data + at, (int)size, at + size == file.size))
-            fail_as_expat_did(r);
+            fail_with_expat_error(r);
         at += size;
     }
 }
 
-// An editor that saves a file in another encoding leaves its declaration as it was.
+// The encoding is detected and the XML declaration ignored, because a text editor that saves a file
+// in another encoding leaves the declaration as it was.
 const cJSON *parse_tmx(importer *im, text file) {
     static const XML_Memory_Handling_Suite allocator = {parser_allocate, parser_reallocate,
                                                         nav_free};

@@ -27,7 +27,7 @@ export function stopEditing() {
 element("editing").onchange = element("brush-size").oninput = showState;
 
 /** The cells under the brush. @param {Point} at */
-function dabAt({ x, y }) {
+function stampAt({ x, y }) {
   const side = input("brush-size").valueAsNumber;
   return { col: Math.round(x - side / 2), row: Math.round(y - side / 2), cols: side, rows: side };
 }
@@ -53,7 +53,7 @@ export class Brush {
       const spacing = input("brush-size").valueAsNumber / 2;
       const steps = Math.ceil(Math.hypot(to.x - from.x, to.y - from.y) / spacing) || 1;
       for (let i = 1; i <= steps; i++)
-        this.#dab({
+        this.#stamp({
           x: from.x + ((to.x - from.x) * i) / steps,
           y: from.y + ((to.y - from.y) * i) / steps,
         });
@@ -65,10 +65,10 @@ export class Brush {
   }
 
   /** @param {Point} at */
-  #dab(at) {
+  #stamp(at) {
     if (this.room.indexAt(at) < 0) return;
     const { firstCell } = this.room.grid;
-    const cells = dabAt(at);
+    const cells = stampAt(at);
     cells.col += firstCell.col;
     cells.row += firstCell.row;
     const op = {
@@ -79,7 +79,7 @@ export class Brush {
 
   /** @param {CanvasRenderingContext2D} context @param {Point} at */
   draw(context, at) {
-    const { col, row, cols } = dabAt(at);
+    const { col, row, cols } = stampAt(at);
     const { x, y } = camera.toPixels({ x: col, y: row });
     Object.assign(context, { strokeStyle: css(0xffffff, 0.8), lineWidth: 1.5 });
     context.strokeRect(x, y, cols * camera.scale, cols * camera.scale);

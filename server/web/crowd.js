@@ -2,14 +2,14 @@
 import { call } from "./api.js";
 import { element, number, write } from "./dom.js";
 import { AGENTS, css } from "./palette.js";
-import { addSpeck, flushSpecks } from "./specks.js";
+import { addDot, flushDots } from "./dots.js";
 import { camera, redraw } from "./stage.js";
 import { repeat } from "./tasks.js";
 import { callForFields, floats, varints } from "./wire.js";
 
 /**
  * @typedef {{tick: number, ids: number[], positions: Float32Array, radii: Float32Array}} CrowdState
- * @typedef {object} Sighting A crowd's last two states, in cells, to glide between.
+ * @typedef {object} Interpolation A crowd's last two states, in cells, to interpolate between.
  * @property {CrowdState} state
  * @property {Float32Array} from
  * @property {Float32Array} to
@@ -18,12 +18,12 @@ import { callForFields, floats, varints } from "./wire.js";
  * @property {boolean} [isOutdated] it must be read again, even at the same tick
  */
 
-const MOST_CROWDS = 16;
+const MAX_CROWDS = 16;
 const WATCH_MS = 50;
 const IDLE_MS = 1000;
-const LONGEST_GLIDE_MS = 500;
-const USUAL_RADIUS = 0.35;
-const LARGEST_SPECK = 2.5;
+const MAX_INTERPOLATION_MS = 500;
+const DEFAULT_RADIUS = 0.35;
+const LARGEST_DOT = 2.5;
 const FILLS = AGENTS.map((colour) => css(colour));
 
 /**
@@ -41,8 +41,8 @@ export async function callForCrowd(...request) {
 }
 
 export class Crowds {
-  /** @type {Map<string, Sighting>} */
-  #sightings = new Map();
+  /** @type {Map<string, Interpolation>} */
+  #interpolations = new Map();
 
   /** @param {import("./room.js").Room} room */
   constructor(room) {
@@ -56,10 +56,10 @@ export class Crowds {
     repeat(signal, async () => {
       /** @type {{crowds: {name: string, tick: number}[]}} */
       const { crowds } = await call("GET", `${path}/crowds`, { signal });
-      for (const name of this.#sightings.keys())
+      for (const name of this.#interpolations.keys())
         if (!crowds.some((crowd) => crowd.name === name)) this.show(name, undefined);
-      for (const { name, tick } of crowds.slice(0, MOST_CROWDS)) {
-        const seen = this.#sightings.get(name);
+      for (const { name, tick } of crowds.slice(0, MAX_CROWDS)) {
+        const seen = this.#interpolations.get(name);
         if (seen?.state.tick === tick && !seen.isOutdated) continue;
         this.show(
           name,
@@ -72,22 +72,22 @@ export class Crowds {
 
   /** For when the grid is new or has moved, so that the same tick may look different. */
   refresh() {
-    for (const seen of this.#sightings.values()) seen.isOutdated = true;
+    for (const seen of this.#interpolations.values()) seen.isOutdated = true;
   }
 
   /** @param {string} name @param {CrowdState | undefined} state */
   show(name, state) {
-    const before = this.#sightings.get(name);
+    const before = this.#interpolations.get(name);
     if (state) {
       const [to, time] = [this.room.fromWorld(state.positions), performance.now()];
       const isSame =
         before?.to.length === to.length && state.ids.every((id, i) => id === before.state.ids[i]);
-      const duration = Math.min(time - (before?.time ?? 0), LONGEST_GLIDE_MS);
-      this.#sightings.set(name, { state, from: isSame ? before.to : to, to, time, duration });
+      const duration = Math.min(time - (before?.time ?? 0), MAX_INTERPOLATION_MS);
+      this.#interpolations.set(name, { state, from: isSame ? before.to : to, to, time, duration });
     } else {
-      this.#sightings.delete(name);
+      this.#interpolations.delete(name);
     }
-    const states = [...this.#sightings.values()].map((each) => each.state);
+    const states = [...this.#interpolations.values()].map((each) => each.state);
     element("crowd").hidden = !states.length;
     write({
       agents: number(states.reduce((sum, { ids }) => sum + ids.length, 0)),
@@ -99,25 +99,28 @@ export class Crowds {
   /** Returns false while they are moving. @param {CanvasRenderingContext2D} context */
   draw(context) {
     let isSettled = true;
-    for (const sighting of this.#sightings.values()) {
-      const part = Math.min(1, (performance.now() - sighting.time) / (sighting.duration || 1));
+    for (const interpolation of this.#interpolations.values()) {
+      const part = Math.min(
+        1,
+        (performance.now() - interpolation.time) / (interpolation.duration || 1),
+      );
       isSettled &&= part === 1;
-      this.#drawAgents(context, sighting, part);
+      this.#drawAgents(context, interpolation, part);
     }
-    flushSpecks(context);
+    flushDots(context);
     return isSettled;
   }
 
-  /** @param {CanvasRenderingContext2D} context @param {Sighting} sighting @param {number} part */
+  /** @param {CanvasRenderingContext2D} context @param {Interpolation} interpolation @param {number} part */
   #drawAgents(context, { state: { ids, radii }, from, to }, part) {
     const { scale, width, height } = camera;
     for (let i = 0; i < ids.length; i++) {
-      const size = Math.max(0.8, (radii[i] / this.room.grid.cellSize || USUAL_RADIUS) * scale);
+      const size = Math.max(0.8, (radii[i] / this.room.grid.cellSize || DEFAULT_RADIUS) * scale);
       const x = camera.x + (from[2 * i] + (to[2 * i] - from[2 * i]) * part) * scale;
       const y = camera.y + (from[2 * i + 1] + (to[2 * i + 1] - from[2 * i + 1]) * part) * scale;
       if (x < -size || y < -size || x > width + size || y > height + size) continue;
-      if (size < LARGEST_SPECK) {
-        addSpeck(x, y, size * 0.9, AGENTS[ids[i] % AGENTS.length]);
+      if (size < LARGEST_DOT) {
+        addDot(x, y, size * 0.9, AGENTS[ids[i] % AGENTS.length]);
       } else {
         context.fillStyle = FILLS[ids[i] % FILLS.length];
         context.beginPath();

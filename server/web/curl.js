@@ -1,5 +1,5 @@
 // The last request that the user caused, shown below the map and copied as a command.
-import { complain, element, say, write } from "./dom.js";
+import { showError, element, showMessage, write } from "./dom.js";
 import { currentToken } from "./token.js";
 
 /** @param {string} word */
@@ -29,7 +29,7 @@ export function noteRequest(verb, url, body) {
 
 // Browsers have no clipboard for a page that came over plain HTTP from another host.
 element("copy").onclick = () => {
-  if (!command) say("There has been no request yet.");
+  if (!command) showMessage("There has been no request yet.");
   else if (!navigator.clipboard) prompt("Copy this command:", command);
-  else navigator.clipboard.writeText(command).then(() => say("Copied."), complain);
+  else navigator.clipboard.writeText(command).then(() => showMessage("Copied."), showError);
 };

@@ -43,7 +43,7 @@ export function make(tag, properties, ...children) {
  * Keeps what is chosen, and leaves an open menu alone unless its names differ.
  * @param {string} id @param {[label: string, value: string][]} entries
  */
-export function offer(id, entries) {
+export function setOptions(id, entries) {
   const select = find(id, HTMLSelectElement);
   const offered = [...select.options].map(({ value }) => value);
   if (JSON.stringify(offered) === JSON.stringify(entries.map(([, value]) => value))) return;
@@ -71,7 +71,7 @@ const MESSAGE_MS = 7000;
 let messageTimer = 0;
 
 /** @param {string} text */
-export function say(text, isBad = false) {
+export function showMessage(text, isBad = false) {
   const box = element("message");
   Object.assign(box, { textContent: text, className: isBad ? "bad" : "", hidden: false });
   clearTimeout(messageTimer);
@@ -79,9 +79,10 @@ export function say(text, isBad = false) {
 }
 
 /** @param {unknown} error */
-export const wordsOf = (error) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
 /** Work that was given up, as on leaving a grid, is no error. @param {unknown} error */
-export function complain(error) {
-  if (!(error instanceof DOMException && error.name === "AbortError")) say(wordsOf(error), true);
+export function showError(error) {
+  if (!(error instanceof DOMException && error.name === "AbortError"))
+    showMessage(messageOf(error), true);
 }

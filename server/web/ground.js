@@ -1,6 +1,6 @@
 // The cells as they are drawn: walls, the chosen layer, the lines between cells and a field's arrows.
 import { call } from "./api.js";
-import { chosen, element, find, make, number, offer } from "./dom.js";
+import { chosen, element, find, make, number, setOptions } from "./dom.js";
 import { costLayer, layerReaders } from "./layers.js";
 import { OBSTACLE, WALL, css } from "./palette.js";
 import { camera, redraw } from "./stage.js";
@@ -24,7 +24,7 @@ export class Ground {
       if (room.costs[i]) return this.layer.colour(i);
       return room.terrain[i] ? OBSTACLE : WALL;
     });
-    offer("field", [TO_THE_GOAL]);
+    setOptions("field", [TO_THE_GOAL]);
     element("layers").onchange = element("field").onchange = () => this.#choose();
     this.#choose(false);
   }
@@ -52,7 +52,7 @@ export class Ground {
     const { path, signal } = this.route.room;
     /** @type {{fields: {name: string}[]}} */
     const { fields } = await call("GET", `${path}/fields`, { signal });
-    offer("field", [
+    setOptions("field", [
       TO_THE_GOAL,
       ...fields.map(({ name }) => /** @type {[string, string]} */ ([name, name])),
     ]);

@@ -2,7 +2,7 @@
 import { Brush, isEditing, stopEditing } from "./brush.js";
 import { Crowds } from "./crowd.js";
 import { DEMO_NAME, runDemo } from "./demo.js";
-import { element, find, number, offer, write } from "./dom.js";
+import { element, find, number, setOptions, write } from "./dom.js";
 import { Ground } from "./ground.js";
 import { GOAL } from "./palette.js";
 import { Room } from "./room.js";
@@ -75,7 +75,7 @@ function showFacts({ cols, rows, cellSize, revision, ttlSeconds }) {
 /** @param {Room} room */
 function showProfiles({ grid: { profiles }, profile }) {
   element("profile-row").hidden = profiles.length < 2;
-  offer(
+  setOptions(
     "profile",
     profiles.map((name) => [name, name]),
   );
@@ -92,8 +92,8 @@ export function inspect(grid, ended) {
   const crowds = new Crowds(room);
   /** @type {Scene | undefined} */
   let scene;
-  /** What the scene was made for. */
-  let measures = "";
+  /** The grid's dimensions when the scene was made. */
+  let dimensions = "";
   /** @param {import("./api.js").Rect} [changed] */
   const edited = (changed) => {
     showFacts(room.grid);
@@ -103,10 +103,10 @@ export function inspect(grid, ended) {
   };
   const replaced = () => {
     const { cols, rows, cellSize, radius } = room.grid;
-    const before = measures;
-    measures = [cols, rows, cellSize, radius].join();
+    const before = dimensions;
+    dimensions = [cols, rows, cellSize, radius].join();
     crowds.refresh();
-    if (measures !== before) {
+    if (dimensions !== before) {
       const isFirst = !scene;
       Object.assign(camera, { cols, rows }).fit();
       setScene((scene = new Scene(room, crowds)));

@@ -1,7 +1,17 @@
 // The list of grids, and which of them is open. Its name is the address's fragment.
 import { call, gridPath } from "./api.js";
 import { DEMO_NAME, createDemo } from "./demo.js";
-import { complain, element, input, make, number, say, size, counted, write } from "./dom.js";
+import {
+  showError,
+  element,
+  input,
+  make,
+  number,
+  showMessage,
+  size,
+  counted,
+  write,
+} from "./dom.js";
 import { inspect } from "./inspection.js";
 import { SCRATCH_PREFIX } from "./layers.js";
 import { setScene } from "./stage.js";
@@ -10,7 +20,7 @@ import { acceptMaps } from "./upload.js";
 
 /** @typedef {import("./api.js").Grid} Grid */
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 const LIST_MS = 2000;
 
 /** @type {Grid[]} */
@@ -33,7 +43,7 @@ function gridItem({ name, cols, rows }) {
 function showGrids() {
   const filter = input("filter").value.toLowerCase();
   const matching = grids.filter(({ name }) => name.toLowerCase().includes(filter));
-  const shown = matching.slice(0, MOST_LISTED);
+  const shown = matching.slice(0, MAX_LISTED);
   const hidden = matching.length - shown.length;
   write({ "grids-note": hidden ? `and ${number(hidden)} more; filter to find them` : "" });
   const key = JSON.stringify([
@@ -63,7 +73,7 @@ const openWanted = coalesce(async () => {
   document.title = `${name} · navd`;
   room = inspect(grid, (why) => {
     close();
-    say(`The grid "${name}" ${why}.`, true);
+    showMessage(`The grid "${name}" ${why}.`, true);
   });
 });
 
@@ -87,14 +97,14 @@ async function listGrids() {
 function open(name) {
   if (name === wantedName()) openWanted();
   else location.hash = name;
-  listGrids().catch(complain);
+  listGrids().catch(showError);
 }
 
 window.onhashchange = openWanted;
 input("filter").oninput = showGrids;
 element("demo").onclick = () => {
   room?.leave();
-  createDemo().then(() => open(DEMO_NAME), complain);
+  createDemo().then(() => open(DEMO_NAME), showError);
 };
 acceptMaps(open);
 openWanted();

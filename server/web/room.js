@@ -6,8 +6,9 @@ import { coalesce, sleep, whileShown } from "./tasks.js";
 
 /** @typedef {import("./api.js").Point} Point @typedef {import("./api.js").Rect} Rect */
 
-// Obstacles are told by the terrain under them, which the daemon reads for a whole grid at once.
-const MOST_CELLS_WITH_TERRAIN = 1 << 20;
+// Telling obstacles from walls needs the terrain layer, which the daemon computes for the whole grid
+// at once. Larger grids do without it.
+const MAX_CELLS_WITH_TERRAIN = 1 << 20;
 
 /** @param {Rect | undefined} a @param {Rect} b @returns {Rect} */
 function union(a, b) {
@@ -61,7 +62,7 @@ export class Room {
     this.#leaving.abort();
   }
 
-  /** Outlasts restarts of the daemon. @param {RoomListener} listener */
+  /** Follows the grid's events, through restarts of the daemon too. @param {RoomListener} listener */
   async follow(listener) {
     this.#wake = coalesce(() => this.#update(listener), 15);
     while (!this.signal.aborted) {
@@ -84,7 +85,7 @@ export class Room {
 
   /** @param {import("./api.js").Grid} grid @param {Rect | {}} rect */
   #read(grid, rect) {
-    const layers = grid.cols * grid.rows > MOST_CELLS_WITH_TERRAIN ? ["cost"] : ["cost", "terrain"];
+    const layers = grid.cols * grid.rows > MAX_CELLS_WITH_TERRAIN ? ["cost"] : ["cost", "terrain"];
     const options = { signal: this.signal };
     return Promise.all(
       layers.map((layer) =>

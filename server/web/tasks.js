@@ -1,11 +1,11 @@
 // Pacing the page's requests, so that it never has more than one of a kind in flight.
-import { complain } from "./dom.js";
+import { showError } from "./dom.js";
 
 /** @param {number} milliseconds */
 export const sleep = (milliseconds) => new Promise((wake) => setTimeout(wake, milliseconds));
 
 /**
- * Returns a trigger for `work`. However often it is pulled during a run, one more run follows.
+ * Returns a function that runs `work`. Any number of calls during a run cause one more run.
  * @param {() => Promise<void>} work
  * @param {number} rest milliseconds between runs
  */
@@ -18,7 +18,7 @@ export function coalesce(work, rest = 0) {
     isRunning = true;
     while (isWanted) {
       isWanted = false;
-      await work().catch(complain);
+      await work().catch(showError);
       if (rest) await sleep(rest);
     }
     isRunning = false;
@@ -46,7 +46,7 @@ export async function whileShown(signal) {
 export async function repeat(signal, work) {
   while (!signal.aborted) {
     const started = performance.now();
-    const period = document.hidden ? 250 : await work().catch((error) => (complain(error), 1000));
+    const period = document.hidden ? 250 : await work().catch((error) => (showError(error), 1000));
     await sleep(period - (performance.now() - started));
   }
 }

@@ -2,8 +2,8 @@
 // the grid holds. A pixel of a tile at level n stands for 2^n cells each way.
 
 const SIDE = 256;
-const MOST_SAMPLES = 4;
-const MOST_TILES = 400;
+const MAX_SAMPLES = 4;
+const MAX_TILES = 400;
 const FRAME_MS = 10;
 
 /** @typedef {{x: number, y: number, step: number, image: HTMLCanvasElement, isStale: boolean}} Tile */
@@ -46,7 +46,7 @@ export class Tiles {
     context.imageSmoothingEnabled = scale < 2;
     for (const tile of [...backdrop, ...tiles]) this.#show(context, camera, tile);
     for (const [key, tile] of this.#tiles)
-      if (this.#tiles.size > MOST_TILES && !tiles.includes(tile)) this.#tiles.delete(key);
+      if (this.#tiles.size > MAX_TILES && !tiles.includes(tile)) this.#tiles.delete(key);
     return !tiles.some((tile) => tile.isStale);
   }
 
@@ -101,7 +101,7 @@ export class Tiles {
 
   /** As a pixel of ImageData. @param {number} left @param {number} top @param {number} step */
   #average(left, top, step) {
-    const stride = Math.max(1, step / MOST_SAMPLES);
+    const stride = Math.max(1, step / MAX_SAMPLES);
     const right = Math.min(left + step, this.cols);
     const bottom = Math.min(top + step, this.rows);
     let red = 0,

@@ -1,6 +1,6 @@
 // Loading map files that are dropped or picked.
 import { call, gridPath, hasCode } from "./api.js";
-import { complain, counted, element, find, input, say, wordsOf, write } from "./dom.js";
+import { showError, counted, element, find, input, showMessage, messageOf, write } from "./dom.js";
 
 const dialog = find("import", HTMLDialogElement);
 const optionsBox = find("import-options", HTMLTextAreaElement);
@@ -32,7 +32,7 @@ async function upload(files, open) {
   const { format, rule, walls } = await call("POST", `${gridPath(name)}/import`, options);
   dialog.close();
   open(name);
-  say(`Loaded as ${format}, with ${counted(walls, "wall")}: ${rule}.`);
+  showMessage(`Loaded as ${format}, with ${counted(walls, "wall")}: ${rule}.`);
 }
 
 /** @param {string} name */
@@ -58,7 +58,7 @@ async function load(dropped, open) {
       .slice(0, 128) || "map";
   /** @param {unknown} problem */
   const ask = (problem) => {
-    write({ "import-file": map.name, "import-problem": wordsOf(problem) });
+    write({ "import-file": map.name, "import-problem": messageOf(problem) });
     if (!dialog.open) dialog.showModal();
   };
   let warnedOf = "";
@@ -79,7 +79,7 @@ async function load(dropped, open) {
 /** @param {(name: string) => void} open shows the new grid */
 export function acceptMaps(open) {
   /** @param {FileList | null | undefined} files */
-  const take = (files) => files?.length && load([...files], open).catch(complain);
+  const take = (files) => files?.length && load([...files], open).catch(showError);
   element("import-cancel").onclick = () => dialog.close();
   element("load").onclick = () => input("files").click();
   input("files").onchange = () => {

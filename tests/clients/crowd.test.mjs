@@ -83,7 +83,7 @@ check("a rebuild leaves out a step that is now refused, and says so", async (nav
     await crowd.step(0.1);
     assert.deepEqual([crowd.tick, [...crowd.agents.keys()]], [tick, [1]]);
     assert.equal((await room.getGrid()).obstacles, 1);
-    await until(() => room.keeper.record.entries[0].method === "RestoreGrid");
+    await until(() => room.supervisor.record.entries[0].method === "RestoreGrid");
   }
   const [loss, ...others] = world.errors.splice(0);
   assert.deepEqual([loss.code, loss.cause.code, others], ["data_loss", "not_found", []]);

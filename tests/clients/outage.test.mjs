@@ -244,7 +244,7 @@ check("a graph is rebuilt with its edits, from its log or from a snapshot", asyn
   for (const moves of [3, 1000]) {
     const move = (_, i) => town.edit([{ putNode: { id: "keep", x: i + 2, y: 0 } }]);
     await Promise.all(Array.from({ length: moves }, move));
-    await until(() => town.keeper.record.bytes < 150_000);
+    await until(() => town.supervisor.record.bytes < 150_000);
     await restart(nav, world);
     assert.equal((await town.findPath("inn", "keep")).cost, moves + 1);
   }

@@ -1,35 +1,35 @@
 // Who gets a worker. The tests' own jobs keep one until they are let go, so nothing is timed.
 #include "rig.h"
 
-typedef struct squatter {
+typedef struct blocking_job {
     job job;
     job_queue queue;
-    uv_sem_t arrived, let_go;
+    uv_sem_t started, released;
     bool is_done;
-} squatter;
+} blocking_job;
 
-static bool squat(job *j) {
-    squatter *s = CONTAINER_OF(j, squatter, job);
-    uv_sem_post(&s->arrived);
-    uv_sem_wait(&s->let_go);
+static bool block_worker(job *j) {
+    blocking_job *s = CONTAINER_OF(j, blocking_job, job);
+    uv_sem_post(&s->started);
+    uv_sem_wait(&s->released);
     return true;
 }
 
 static void note_done(job *j) {
-    CONTAINER_OF(j, squatter, job)->is_done = true;
+    CONTAINER_OF(j, blocking_job, job)->is_done = true;
 }
 
-static void occupy(pool *p, squatter *s, bool as_field_build) {
-    *s = (squatter){.job = {squat, note_done, as_field_build}};
+static void occupy_worker(pool *p, blocking_job *s, bool as_field_build) {
+    *s = (blocking_job){.job = {block_worker, note_done, as_field_build}};
     job_queue_init(&s->queue);
-    uv_sem_init(&s->arrived, 0);
-    uv_sem_init(&s->let_go, 0);
+    uv_sem_init(&s->started, 0);
+    uv_sem_init(&s->released, 0);
     pool_submit(p, &s->queue, &s->job);
-    uv_sem_wait(&s->arrived);
+    uv_sem_wait(&s->started);
 }
 
-static void vacate(rig *r, squatter *s) {
-    uv_sem_post(&s->let_go);
+static void release_worker(rig *r, blocking_job *s) {
+    uv_sem_post(&s->released);
     while (!s->is_done) uv_run(&r->loop, UV_RUN_ONCE);
 }
 
@@ -49,8 +49,8 @@ static void finish(rig *r, call *c) {
 
 // The rig has two workers, and lets one build fields.
 static void field_builds_hold_their_cap(rig *r) {
-    squatter builder;
-    occupy(&r->service.pool, &builder, true);
+    blocking_job builder;
+    occupy_worker(&r->service.pool, &builder, true);
     call *build = submit(r, "PutField", FIELD("a"));
     for (int i = 0; i < 50; i++) {
         call *search = submit(r, "FindPath", LONG_SEARCH);
@@ -58,16 +58,16 @@ static void field_builds_hold_their_cap(rig *r) {
         REQUIRE(search->has_used_workers, "the search is too short for this test");
     }
     REQUIRE(build->phase == CALL_WORKING && !build->first_task.started_at, "it had a worker");
-    vacate(r, &builder);
+    release_worker(r, &builder);
     finish(r, build);
 }
 
 static void field_builds_take_turns(rig *r) {
     finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":140,\"rows\":20}"));
-    squatter builder;
-    occupy(&r->service.pool, &builder, true);
+    blocking_job builder;
+    occupy_worker(&r->service.pool, &builder, true);
     call *large = submit(r, "PutField", FIELD("a")), *small = submit(r, "PutField", FIELD("c"));
-    vacate(r, &builder);
+    release_worker(r, &builder);
     finish(r, large);
     finish(r, small);
     REQUIRE(small->has_used_workers, "it is too short");
@@ -75,12 +75,12 @@ static void field_builds_take_turns(rig *r) {
 }
 
 static void a_large_body_needs_no_search_worker(rig *r) {
-    squatter squatters[2];
-    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
     static char padded[2 * MAX_SLICE_BYTES];
     snprintf(padded, sizeof padded, "%*s", (int)sizeof padded - 1, "{}");
     finish(r, submit(r, "CheckHealth", padded));
-    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
 }
 
 static void writing_a_checkpoint_needs_no_search_worker(rig *r) {
@@ -89,23 +89,23 @@ static void writing_a_checkpoint_needs_no_search_worker(rig *r) {
     failure error = {0};
     REQUIRE(rig_open_store(r, NULL, &error), "%s", error.message);
     finish(r, submit(r, "PutGraph", "{\"graph\":\"g\"}"));
-    squatter squatters[2];
-    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
     store_close(&r->service);
-    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
 }
 
 static void a_waiting_export_lets_fields_be_dropped(rig *r) {
     finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":140,\"rows\":140}"));
     finish(r, submit(r, "PutField", FIELD("c")));
-    squatter squatters[2];
-    for (int i = 0; i < 2; i++) occupy(&r->service.pool, &squatters[i], false);
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
     call *export = submit(r, "ExportGrid", "{\"grid\":\"c\"}");
     REQUIRE(export->phase != CALL_DONE, "it is too short");
     size_t before = nav_memory_used(r->memory);
     world_drop_caches(&r->service.world);
     REQUIRE(nav_memory_used(r->memory) + sizeof(float) * 140 * 140 < before, "it held the cells");
-    for (int i = 0; i < 2; i++) vacate(r, &squatters[i]);
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
     finish(r, export);
 }
 

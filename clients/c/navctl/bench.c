@@ -180,13 +180,14 @@ static int apply_load(load *l) {
         count++;
     int status = EXIT_OK;
     if (count < in->bench.connections)
-        status = complain(in, EXIT_FAILED, "resource_exhausted", "cannot start that many threads");
+        status =
+            report_error(in, EXIT_FAILED, "resource_exhausted", "cannot start that many threads");
     else
         show_progress(l);
     l->is_over = true;
     for (size_t i = 0; i < count; i++) {
         pthread_join(drivers[i].thread, NULL);
-        if (drivers[i].has_failed && !status) status = complain_of_client(in, drivers[i].client);
+        if (drivers[i].has_failed && !status) status = report_client_error(in, drivers[i].client);
         navd_client_destroy(drivers[i].client);
     }
     if (status == EXIT_OK) print_result(l, now_seconds() - start);
@@ -195,11 +196,11 @@ static int apply_load(load *l) {
 
 static int bench_grid(invocation *in, char *grid) {
     load *l = arena_zeroed(in->decoder.arena, 1, sizeof *l);
-    if (!l) return complain(in, EXIT_FAILED, "resource_exhausted", "out of memory");
+    if (!l) return report_error(in, EXIT_FAILED, "resource_exhausted", "out of memory");
     l->in = in;
-    if (!choose_pairs(l, grid)) return complain_of_client(in, in->client);
+    if (!choose_pairs(l, grid)) return report_client_error(in, in->client);
     if (!l->pair_count)
-        return complain(in, EXIT_FAILED, "invalid_argument", "%s has too few open cells", grid);
+        return report_error(in, EXIT_FAILED, "invalid_argument", "%s has too few open cells", grid);
     return apply_load(l);
 }
 
@@ -213,7 +214,7 @@ int run_bench(invocation *in) {
 
     char name[64];
     snprintf(name, sizeof name, "navctl-bench-%d-%.0f", getpid(), now_seconds() * 1e6);
-    if (!make_grid(in, name)) return complain_of_client(in, in->client);
+    if (!make_grid(in, name)) return report_client_error(in, in->client);
     request->grid = name;
     int status = bench_grid(in, name);
     request->grid = NULL;

@@ -5,16 +5,16 @@
 
 typedef int reply_handler(const invocation *, void *reply);
 
-static int ask(const invocation *in, reply_handler *handle) {
+static int call_method(const invocation *in, reply_handler *handle) {
     void *reply = navd_call(in->client, in->method->name, in->request);
-    if (!reply) return complain_of_client(in, in->client);
+    if (!reply) return report_client_error(in, in->client);
     int status = handle(in, reply);
     navd_free(reply);
     return status;
 }
 
-static int complain_of_file(const invocation *in) {
-    return complain(in, EXIT_FAILED, "invalid_argument", "%s", in->decoder.error->message);
+static int report_file_error(const invocation *in) {
+    return report_error(in, EXIT_FAILED, "invalid_argument", "%s", in->decoder.error->message);
 }
 
 static bool is_declined(const message *reply) {
@@ -30,7 +30,7 @@ static int print_reply(const invocation *in, void *reply) {
 }
 
 static int run_plain(invocation *in) {
-    return ask(in, print_reply);
+    return call_method(in, print_reply);
 }
 
 static int print_grids(const invocation *in, void *reply) {
@@ -50,16 +50,16 @@ static int print_grids(const invocation *in, void *reply) {
 }
 
 static int run_list(invocation *in) {
-    return ask(in, print_grids);
+    return call_method(in, print_grids);
 }
 
 static int run_load(invocation *in) {
-    return read_map_files(in, in->arguments[0]) ? run_plain(in) : complain_of_file(in);
+    return read_map_files(in, in->arguments[0]) ? run_plain(in) : report_file_error(in);
 }
 
 static int run_restore(invocation *in) {
     Navd__V1__RestoreGridRequest *request = (void *)in->request;
-    if (!read_whole_file(in, in->arguments[0], &request->data)) return complain_of_file(in);
+    if (!read_whole_file(in, in->arguments[0], &request->data)) return report_file_error(in);
     return run_plain(in);
 }
 
@@ -69,13 +69,13 @@ static int write_reply(const invocation *in, void *reply) {
     if (in->as_json && strcmp(path, "-") == 0) return print_message(in, reply);
     ProtobufCBinaryData *file =
         field_storage(reply, message_find_field(in->method->output, text_of("data")));
-    if (!write_whole_file(in, path, *file)) return complain_of_file(in);
+    if (!write_whole_file(in, path, *file)) return report_file_error(in);
     file->len = 0;
     return in->as_json ? print_message(in, reply) : EXIT_OK;
 }
 
 static int run_download(invocation *in) {
-    return ask(in, write_reply);
+    return call_method(in, write_reply);
 }
 
 static int run_draw(invocation *in) {
@@ -89,7 +89,7 @@ static int run_draw(invocation *in) {
 static int run_for_each(invocation *in, const char *field) {
     for (size_t i = 0; i < in->argument_count; i++)
         if (!set_request_field(in, in->request, text_of(field), in->arguments[i]))
-            return complain_of_usage(in);
+            return report_usage_error(in);
     return run_plain(in);
 }
 
@@ -124,20 +124,20 @@ static int run_edit(invocation *in) {
     Navd__V1__EditRequest *request = (void *)in->request;
     Navd__V1__EditOp **ops =
         arena_array(in->decoder.arena, request->n_ops + in->argument_count, sizeof *ops);
-    if (!ops) return complain(in, EXIT_FAILED, "resource_exhausted", "out of memory");
+    if (!ops) return report_error(in, EXIT_FAILED, "resource_exhausted", "out of memory");
     for (size_t i = 0; i < request->n_ops; i++) ops[i] = request->ops[i];
     request->ops = ops;
     message *body = NULL;
     for (size_t i = 0; i < in->argument_count; i++)
-        if (!read_op_word(in, in->arguments[i], request, &body)) return complain_of_usage(in);
+        if (!read_op_word(in, in->arguments[i], request, &body)) return report_usage_error(in);
     return run_plain(in);
 }
 
 static int run_events(invocation *in) {
     if (!navd_subscribe(in->client, in->method->name, in->request))
-        return complain_of_client(in, in->client);
+        return report_client_error(in, in->client);
     for (navd_answer answer; navd_receive(in->client, -1, &answer);) {
-        if (!answer.reply) return complain_of_client(in, in->client);
+        if (!answer.reply) return report_client_error(in, in->client);
         bool ok = print_json(in, answer.reply) && fflush(stdout) == 0;
         navd_free(answer.reply);
         if (!ok) return EXIT_FAILED;
@@ -146,15 +146,15 @@ static int run_events(invocation *in) {
 }
 
 static int run_call(invocation *in) {
-    if (!choose_method(in, in->arguments[0])) return complain_of_usage(in);
+    if (!choose_method(in, in->arguments[0])) return report_usage_error(in);
     text json = text_of(in->argument_count > 1 ? in->arguments[1] : "");
     if (text_is(json, "-")) {
         ProtobufCBinaryData file;
-        if (!read_whole_file(in, "-", &file)) return complain_of_file(in);
+        if (!read_whole_file(in, "-", &file)) return report_file_error(in);
         json = (text){(char *)file.data, file.len};
     }
     if (!(in->request = decode_json(&in->decoder, in->method->input, json)))
-        return complain_of_usage(in);
+        return report_usage_error(in);
     in->as_json = true;
     return in->method->output == &navd__v1__event__descriptor ? run_events(in) : run_plain(in);
 }

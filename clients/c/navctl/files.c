@@ -15,9 +15,9 @@ static bool fail_file(const invocation *in, const char *verb, const char *path) 
 
 static bool read_stream(const invocation *in, FILE *stream, ProtobufCBinaryData *file) {
     buffer contents = {.memory = in->decoder.arena->memory};
-    for (char *room; !feof(stream) && !ferror(stream) && contents.size <= INT32_MAX;) {
-        if (!(room = buffer_reserve(&contents, READ_SIZE))) break;
-        contents.size += fread(room, 1, READ_SIZE, stream);
+    for (char *space; !feof(stream) && !ferror(stream) && contents.size <= INT32_MAX;) {
+        if (!(space = buffer_reserve(&contents, READ_SIZE))) break;
+        contents.size += fread(space, 1, READ_SIZE, stream);
     }
     if (contents.size > INT32_MAX) errno = EFBIG;
     file->len = contents.size;
@@ -71,11 +71,12 @@ bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryDat
     if (exists && !S_ISREG(old.st_mode))
         return write_to(path, "wb", file) || fail_file(in, "write", path);
     if (exists) umask(~old.st_mode & ACCESSPERMS); // so that the new file has the same permissions
-    char *draft;
-    if (asprintf(&draft, "%s.%d.part", path, getpid()) < 0) return fail_memory(in->decoder.error);
-    bool ok =
-        (write_to(draft, "wbx", file) && rename(draft, path) == 0) || fail_file(in, "write", path);
-    if (!ok) unlink(draft);
-    free(draft);
+    char *temporary;
+    if (asprintf(&temporary, "%s.%d.part", path, getpid()) < 0)
+        return fail_memory(in->decoder.error);
+    bool ok = (write_to(temporary, "wbx", file) && rename(temporary, path) == 0) ||
+              fail_file(in, "write", path);
+    if (!ok) unlink(temporary);
+    free(temporary);
     return ok;
 }

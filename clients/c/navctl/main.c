@@ -3,7 +3,7 @@
 
 #include "navctl.h"
 
-int complain(const invocation *in, int exit_code, const char *reason, const char *format, ...) {
+int report_error(const invocation *in, int exit_code, const char *reason, const char *format, ...) {
     char words[600];
     va_list arguments;
     va_start(arguments, format);
@@ -17,16 +17,16 @@ int complain(const invocation *in, int exit_code, const char *reason, const char
     return exit_code;
 }
 
-int complain_of_usage(const invocation *in) {
-    complain(in, EXIT_USAGE, "invalid_argument", "%s", in->decoder.error->message);
+int report_usage_error(const invocation *in) {
+    report_error(in, EXIT_USAGE, "invalid_argument", "%s", in->decoder.error->message);
     fprintf(stderr, "Try \"navctl %s%s--help\".\n", in->command ? in->command->name : "",
             in->command ? " " : "");
     return EXIT_USAGE;
 }
 
-int complain_of_client(const invocation *in, const navd_client *client) {
+int report_client_error(const invocation *in, const navd_client *client) {
     const navd_error *error = navd_client_error(client);
-    return complain(in, EXIT_FAILED, error->code, "%s", error->message);
+    return report_error(in, EXIT_FAILED, error->code, "%s", error->message);
 }
 
 static int run(invocation *in, int count, char **words) {
@@ -34,13 +34,13 @@ static int run(invocation *in, int count, char **words) {
         puts("navctl " NAVD_VERSION);
         return EXIT_OK;
     }
-    if (!read_command_line(in, count, words)) return complain_of_usage(in);
+    if (!read_command_line(in, count, words)) return report_usage_error(in);
     if (in->wants_help) {
         print_help(in);
         return EXIT_OK;
     }
     in->client = navd_client_create(&in->connection);
-    if (!in->client) return complain(in, EXIT_FAILED, "resource_exhausted", "out of memory");
+    if (!in->client) return report_error(in, EXIT_FAILED, "resource_exhausted", "out of memory");
     int status = in->command->run(in);
     navd_client_destroy(in->client);
     return status;

@@ -12,9 +12,9 @@ typedef struct invocation invocation;
 
 typedef struct command {
     const char *name, *arguments, *summary;
-    const char *method; // NULL if it makes requests of its own
-    const char *fields; // that the first arguments fill, separated by spaces
-    size_t least, most; // how many arguments follow those
+    const char *method;                  // NULL if it makes requests of its own
+    const char *fields;                  // that the first arguments fill, separated by spaces
+    size_t min_arguments, max_arguments; // how many arguments follow those
     int (*run)(invocation *);
     const char *details; // for --help
 } command;
@@ -41,10 +41,10 @@ extern const command commands[];
 extern const size_t command_count;
 
 // main.c. These print the error, and return the exit code.
-int complain(const invocation *in, int exit_code, const char *reason, const char *format, ...)
+int report_error(const invocation *in, int exit_code, const char *reason, const char *format, ...)
     PRINTF_LIKE(4);
-int complain_of_usage(const invocation *in); // with the decoder's error
-int complain_of_client(const invocation *in, const navd_client *client);
+int report_usage_error(const invocation *in); // with the decoder's error
+int report_client_error(const invocation *in, const navd_client *client);
 
 // options.c. These fail into the decoder's error.
 bool read_command_line(invocation *in, int count, char **words);

@@ -134,7 +134,8 @@ static bool place_arguments(invocation *in) {
     for (; fields.size && in->argument_count; in->argument_count--)
         if (!set_request_field(in, in->request, text_cut(&fields, ' '), *in->arguments++))
             return false;
-    return (!fields.size && in->argument_count >= row->least && in->argument_count <= row->most) ||
+    return (!fields.size && in->argument_count >= row->min_arguments &&
+            in->argument_count <= row->max_arguments) ||
            fail_invalid(in->decoder.error, "usage: navctl %s %s", row->name, row->arguments);
 }
 

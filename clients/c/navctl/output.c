@@ -43,5 +43,5 @@ int print_message(const invocation *in, const message *m) {
     bool ok = in->as_json ? print_json(in, m) : write_json(in, m, &json);
     if (ok && !in->as_json) print_members(json.data);
     buffer_free(&json);
-    return ok ? EXIT_OK : complain(in, EXIT_FAILED, "resource_exhausted", "out of memory");
+    return ok ? EXIT_OK : report_error(in, EXIT_FAILED, "resource_exhausted", "out of memory");
 }

@@ -111,7 +111,7 @@ void navd_channel_close(channel *c) {
     *c = (channel){.socket = -1};
 }
 
-static bool is_passing(int status) {
+static bool is_transient(int status) {
     return status == EAGAIN || status == EINTR;
 }
 
@@ -120,7 +120,7 @@ static bool fail_lost(navd_error *error, const char *why) {
 }
 
 void navd_channel_expect(channel *c) {
-    c->heard_ms = navd_now_ms();
+    c->last_activity_ms = navd_now_ms();
     c->next_write_counts = true;
 }
 
@@ -131,23 +131,23 @@ bool navd_channel_write(channel *c, navd_error *error) {
         send(c->socket, out->data + out->start, out->end - out->start, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent > 0) {
         out->start += (size_t)sent;
-        if (c->next_write_counts) c->heard_ms = navd_now_ms();
+        if (c->next_write_counts) c->last_activity_ms = navd_now_ms();
     }
     c->next_write_counts = out->start < out->end;
     // A daemon that has hung up may have said why, which the next read finds.
     if (sent < 0 && (errno == EPIPE || errno == ECONNRESET)) out->start = out->end;
-    return sent >= 0 || out->start == out->end || is_passing(errno) ||
+    return sent >= 0 || out->start == out->end || is_transient(errno) ||
            fail_lost(error, strerror(errno));
 }
 
 static bool read_input(channel *c, navd_error *error) {
-    uint8_t *room = navd_queue_reserve(&c->input, READ_SIZE);
-    if (!room) return navd_fail_memory(error);
-    ssize_t size = recv(c->socket, room, c->input.capacity - c->input.end, MSG_DONTWAIT);
+    uint8_t *space = navd_queue_reserve(&c->input, READ_SIZE);
+    if (!space) return navd_fail_memory(error);
+    ssize_t size = recv(c->socket, space, c->input.capacity - c->input.end, MSG_DONTWAIT);
     if (size == 0) return fail_lost(error, "it was closed");
-    if (size < 0) return is_passing(errno) || fail_lost(error, strerror(errno));
+    if (size < 0) return is_transient(errno) || fail_lost(error, strerror(errno));
     c->input.end += (size_t)size;
-    c->heard_ms = navd_now_ms();
+    c->last_activity_ms = navd_now_ms();
     return true;
 }
 
@@ -155,5 +155,5 @@ channel_result navd_channel_read(channel *c, int wait_ms, navd_error *error) {
     struct pollfd watched = {c->socket, c->output.start < c->output.end ? POLLIN | POLLOUT : POLLIN,
                              0};
     if (poll(&watched, 1, wait_ms) <= 0) return CHANNEL_QUIET;
-    return watched.revents == POLLOUT || read_input(c, error) ? CHANNEL_MOVED : CHANNEL_LOST;
+    return watched.revents == POLLOUT || read_input(c, error) ? CHANNEL_ACTIVE : CHANNEL_LOST;
 }

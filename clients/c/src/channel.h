@@ -11,9 +11,10 @@ typedef struct {
 typedef struct {
     int socket; // -1 when closed
     byte_queue input, output;
-    // The daemon's silence counts from `heard_ms`. A socket with room takes bytes even if the
-    // daemon hangs, so a write moves that on only if it starts a wait or had been held up for room.
-    int64_t heard_ms;
+    // When the daemon last showed that it is alive. A socket with free space takes bytes even if
+    // the daemon hangs, so a write counts only if it starts a wait or follows a write that was
+    // blocked.
+    int64_t last_activity_ms;
     bool next_write_counts;
 } channel;
 
@@ -24,7 +25,7 @@ bool navd_fail(navd_error *error, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool navd_fail_memory(navd_error *error);
 
-// Returns room for `size` more bytes, or NULL. The caller adds what it wrote to `end`.
+// Returns space for `size` more bytes, or NULL. The caller adds what it wrote to `end`.
 uint8_t *navd_queue_reserve(byte_queue *queue, size_t size);
 
 bool navd_channel_open(channel *c, const char *address, int wait_ms, navd_error *error);
@@ -37,7 +38,7 @@ void navd_channel_expect(channel *c);
 // Writes as much as the socket takes at once. Returns false if the connection is lost.
 bool navd_channel_write(channel *c, navd_error *error);
 
-typedef enum { CHANNEL_MOVED, CHANNEL_QUIET, CHANNEL_LOST } channel_result;
+typedef enum { CHANNEL_ACTIVE, CHANNEL_QUIET, CHANNEL_LOST } channel_result;
 
-// Waits up to `wait_ms` until there is input, which it reads, or room for waiting output.
+// Waits up to `wait_ms` until there is input, which it reads, or space for waiting output.
 channel_result navd_channel_read(channel *c, int wait_ms, navd_error *error);

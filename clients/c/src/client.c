@@ -35,7 +35,7 @@ void navd_free(void *reply) {
     protobuf_c_message_free_unpacked(reply, NULL);
 }
 
-static void arrive(navd_client *client, exchange *done) {
+static void queue_answer(navd_client *client, pending_call *done) {
     if (!done->answer.is_event) {
         id_slot *slot = &client->slots[done->answer.id];
         slot->open = NULL;
@@ -52,10 +52,10 @@ static void disconnect(navd_client *client) {
     navd_channel_close(&client->channel);
     client->has_preamble = false;
     for (uint32_t id = 1; id < client->slot_count; id++) {
-        exchange *open = client->slots[id].open;
+        pending_call *open = client->slots[id].open;
         if (!open) continue;
         open->error = client->error;
-        arrive(client, open);
+        queue_answer(client, open);
     }
 }
 
@@ -65,10 +65,11 @@ static void release_id(navd_client *client, uint32_t id) {
 }
 
 // Removes the arrival that `link` points to.
-static navd_answer take(navd_client *client, exchange **link) {
-    exchange *done = *link;
+static navd_answer take(navd_client *client, pending_call **link) {
+    pending_call *done = *link;
     navd_answer answer = done->answer;
-    if (!(*link = done->next)) client->arrived_end = link;
+    *link = done->next;
+    if (!done->next) client->arrived_end = link;
     if (!answer.is_event) release_id(client, answer.id);
     if (!answer.reply) client->error = done->error;
     free(done);
@@ -90,16 +91,16 @@ static bool fail_protocol(navd_client *client) {
                      client->address);
 }
 
-static exchange *find_open(const navd_client *client, uint32_t id) {
+static pending_call *find_open(const navd_client *client, uint32_t id) {
     return id < client->slot_count ? client->slots[id].open : NULL;
 }
 
 static bool accept_frame(navd_client *client, const Navd__V1__ServerFrame *frame) {
-    exchange *done = find_open(client, frame->id);
+    pending_call *done = find_open(client, frame->id);
     if (frame->kind_case == NAVD__V1__SERVER_FRAME__KIND_ERROR) {
         navd_fail(done ? &done->error : &client->error, frame->error->code, "%s",
                   frame->error->message);
-        if (done) arrive(client, done);
+        if (done) queue_answer(client, done);
         return done != NULL;
     }
     if (!done) return fail_protocol(client);
@@ -112,7 +113,7 @@ static bool accept_frame(navd_client *client, const Navd__V1__ServerFrame *frame
         return navd_fail_memory(&client->error);
     }
     done->answer = (navd_answer){frame->id, is_event, reply};
-    arrive(client, done);
+    queue_answer(client, done);
     return true;
 }
 
@@ -140,12 +141,12 @@ static bool accept_input(navd_client *client) {
 }
 
 // Writes what it can, and waits up to `wait_ms` (-1: no limit) for something to happen.
-static bool try_exchange(navd_client *client, int64_t wait_ms) {
+static bool try_transfer(navd_client *client, int64_t wait_ms) {
     if (!navd_channel_write(&client->channel, &client->error)) return false;
-    int64_t give_up_at = client->channel.heard_ms + client->timeout_ms + GRACE_MS;
-    int64_t patience = give_up_at - navd_now_ms();
-    if (client->deadline_count && (wait_ms < 0 || patience < wait_ms))
-        wait_ms = patience < 0 ? 0 : patience;
+    int64_t give_up_at = client->channel.last_activity_ms + client->timeout_ms + GRACE_MS;
+    int64_t time_left = give_up_at - navd_now_ms();
+    if (client->deadline_count && (wait_ms < 0 || time_left < wait_ms))
+        wait_ms = time_left < 0 ? 0 : time_left;
     channel_result result = navd_channel_read(&client->channel, (int)wait_ms, &client->error);
     if (result == CHANNEL_LOST) return false;
     if (result == CHANNEL_QUIET)
@@ -155,8 +156,8 @@ static bool try_exchange(navd_client *client, int64_t wait_ms) {
     return accept_input(client);
 }
 
-static bool exchange_bytes(navd_client *client, int64_t wait_ms) {
-    if (try_exchange(client, wait_ms)) return true;
+static bool transfer_bytes(navd_client *client, int64_t wait_ms) {
+    if (try_transfer(client, wait_ms)) return true;
     disconnect(client);
     return false;
 }
@@ -164,10 +165,10 @@ static bool exchange_bytes(navd_client *client, int64_t wait_ms) {
 static bool queue_frame(navd_client *client, const Navd__V1__ClientFrame *frame) {
     size_t size = navd__v1__client_frame__get_packed_size(frame);
     byte_queue *out = &client->channel.output;
-    uint8_t *room = size <= INT32_MAX ? navd_queue_reserve(out, LENGTH_SIZE + size) : NULL;
-    if (!room) return navd_fail_memory(&client->error);
-    memcpy(room, &(uint32_t){(uint32_t)size}, LENGTH_SIZE);
-    out->end += LENGTH_SIZE + navd__v1__client_frame__pack(frame, room + LENGTH_SIZE);
+    uint8_t *space = size <= INT32_MAX ? navd_queue_reserve(out, LENGTH_SIZE + size) : NULL;
+    if (!space) return navd_fail_memory(&client->error);
+    memcpy(space, &(uint32_t){(uint32_t)size}, LENGTH_SIZE);
+    out->end += LENGTH_SIZE + navd__v1__client_frame__pack(frame, space + LENGTH_SIZE);
     return true;
 }
 
@@ -184,7 +185,8 @@ static bool queue_request(navd_client *client, Navd__V1__ClientFrame *frame,
     return ok;
 }
 
-// It rides on a cancel of nothing, which is small and has no answer.
+// The token goes in a frame that cancels no request, because such a frame is small and has no
+// answer.
 static bool queue_token(navd_client *client) {
     Navd__V1__ClientFrame frame = NAVD__V1__CLIENT_FRAME__INIT;
     frame.id = 1;
@@ -195,10 +197,10 @@ static bool queue_token(navd_client *client) {
 
 static bool open_stream(navd_client *client) {
     channel *c = &client->channel;
-    uint8_t *room = navd_queue_reserve(&c->output, PREAMBLE_SIZE);
-    if (!room) return navd_fail_memory(&client->error);
+    uint8_t *space = navd_queue_reserve(&c->output, PREAMBLE_SIZE);
+    if (!space) return navd_fail_memory(&client->error);
     if (!navd_channel_open(c, client->address, client->timeout_ms, &client->error)) return false;
-    memcpy(room, PREAMBLE, PREAMBLE_SIZE);
+    memcpy(space, PREAMBLE, PREAMBLE_SIZE);
     c->output.end += PREAMBLE_SIZE;
     if (!*client->token || queue_token(client)) return true;
     navd_channel_close(c);
@@ -230,7 +232,7 @@ static const ProtobufCMethodDescriptor *find_method(navd_client *client, const c
     return NULL;
 }
 
-static uint32_t open_request(navd_client *client, exchange *open, bool has_deadline) {
+static uint32_t open_request(navd_client *client, pending_call *open, bool has_deadline) {
     uint32_t id = client->unused_id;
     client->unused_id = client->slots[id].next_id;
     client->slots[id] = (id_slot){.open = open, .is_used = true, .has_deadline = has_deadline};
@@ -245,7 +247,7 @@ static uint32_t send_request(navd_client *client, const char *name, const Protob
                              int timeout_ms) {
     const ProtobufCMethodDescriptor *method = find_method(client, name, request);
     if (!method || (client->channel.socket < 0 && !open_stream(client))) return 0;
-    exchange *open = have_unused_id(client) ? malloc(sizeof *open) : NULL;
+    pending_call *open = have_unused_id(client) ? malloc(sizeof *open) : NULL;
     Navd__V1__ClientFrame frame = NAVD__V1__CLIENT_FRAME__INIT;
     frame.id = client->unused_id;
     frame.method = (char *)name;
@@ -281,7 +283,7 @@ bool navd_flush(navd_client *client) {
             disconnect(client);
             return false;
         }
-        if (out->start < out->end && !exchange_bytes(client, -1)) return false;
+        if (out->start < out->end && !transfer_bytes(client, -1)) return false;
     }
     return true;
 }
@@ -292,8 +294,8 @@ void *navd_wait(navd_client *client, uint32_t id) {
         if (id) navd_fail(&client->error, "invalid_argument", "no request has the id %u", id);
         return NULL;
     }
-    while (find_open(client, id)) exchange_bytes(client, -1);
-    exchange **link = &client->arrived;
+    while (find_open(client, id)) transfer_bytes(client, -1);
+    pending_call **link = &client->arrived;
     while ((*link)->answer.id != id || (*link)->answer.is_event) link = &(*link)->next;
     return take(client, link).reply;
 }
@@ -301,7 +303,7 @@ void *navd_wait(navd_client *client, uint32_t id) {
 bool navd_receive(navd_client *client, int wait_ms, navd_answer *answer) {
     int64_t left = wait_ms, until = wait_ms > 0 ? navd_now_ms() + wait_ms : 0;
     while (!client->arrived && client->open_count) {
-        exchange_bytes(client, left);
+        transfer_bytes(client, left);
         if (wait_ms >= 0 && (left = until - navd_now_ms()) <= 0) break;
     }
     if (!client->arrived) return false;

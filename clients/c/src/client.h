@@ -3,16 +3,16 @@
 #include "channel.h"
 
 // A request while it is open, and then its answer. An event is one of these too.
-typedef struct exchange {
-    struct exchange *next; // among those that have arrived
+typedef struct pending_call {
+    struct pending_call *next; // among those that have arrived
     const ProtobufCMessageDescriptor *reply_type;
     navd_answer answer;
     navd_error error;
-} exchange;
+} pending_call;
 
 typedef struct {
-    exchange *open;   // NULL once it is answered
-    uint32_t next_id; // among the unused ids
+    pending_call *open; // NULL once it is answered
+    uint32_t next_id;   // among the unused ids
     bool is_used, has_deadline;
 } id_slot;
 
@@ -27,5 +27,5 @@ struct navd_client {
     id_slot *slots; // by id; 0 is no id
     uint32_t slot_count, unused_id;
     size_t open_count, deadline_count;
-    exchange *arrived, **arrived_end;
+    pending_call *arrived, **arrived_end;
 };

@@ -64,10 +64,10 @@ export class Connection {
   readonly #output = new Writer();
   readonly #unread = new Writer();
   readonly #heartbeat: NodeJS.Timeout;
-  #wanted = PREAMBLE.length;
+  #bytesNeeded = PREAMBLE.length;
   #hasPreamble = false;
   #isFlushDue = false;
-  #silentBeats = 0;
+  #silentTicks = 0;
   #lastId = 0;
 
   constructor(options: ConnectionOptions) {
@@ -79,9 +79,9 @@ export class Connection {
     this.#socket.setNoDelay(true);
     this.#socket.on("error", (error) => this.#lose(error.message || String(error), error));
     this.#socket.on("close", () => this.#lose("the connection was closed"));
-    this.#heartbeat = setInterval(() => this.#beat(), options.silenceMs / 4).unref();
+    this.#heartbeat = setInterval(() => this.#heartbeatTick(), options.silenceMs / 4).unref();
     this.#output.raw(PREAMBLE);
-    // The token rides on a cancel of nothing, which is small and has no answer.
+    // The token goes in a frame that cancels no request, which is small and has no answer.
     if (options.token) this.#writeCancel(1, options.token);
   }
 
@@ -142,11 +142,11 @@ export class Connection {
     this.end(new NavError("unavailable", message, { cause }));
   }
 
-  // Beats are counted, not timed, so that a stall of this process is not taken for the daemon's.
-  #beat(): void {
-    const beats = this.#silentBeats++;
-    if (beats === 1) this.send("CheckHealth", {}).catch(ignore);
-    if (beats === 4) this.#lose(`it was silent for ${this.#options.silenceMs} ms`);
+  // Heartbeats are counted, not timed, so that a stall of this process is not blamed on the daemon.
+  #heartbeatTick(): void {
+    const ticks = this.#silentTicks++;
+    if (ticks === 1) this.send("CheckHealth", {}).catch(ignore);
+    if (ticks === 4) this.#lose(`it was silent for ${this.#options.silenceMs} ms`);
   }
 
   #beginFrame(id: number): number {
@@ -204,10 +204,10 @@ export class Connection {
   }
 
   #receive(chunk: Buffer): boolean {
-    this.#silentBeats = 0;
-    if (this.#unread.size > 0 || chunk.length < this.#wanted) {
+    this.#silentTicks = 0;
+    if (this.#unread.size > 0 || chunk.length < this.#bytesNeeded) {
       this.#unread.raw(chunk);
-      if (this.#unread.size < this.#wanted) return true;
+      if (this.#unread.size < this.#bytesNeeded) return true;
       chunk = this.#unread.take();
     }
     try {
@@ -228,9 +228,10 @@ export class Connection {
       this.#hasPreamble = true;
     }
     for (let start = reader.at; ; start = reader.at) {
-      this.#wanted = LENGTH_SIZE + (start + LENGTH_SIZE <= bytes.length ? reader.fixed32() : 0);
-      if (start + this.#wanted > bytes.length) return start;
-      this.#readFrame(reader, start + this.#wanted);
+      this.#bytesNeeded =
+        LENGTH_SIZE + (start + LENGTH_SIZE <= bytes.length ? reader.fixed32() : 0);
+      if (start + this.#bytesNeeded > bytes.length) return start;
+      this.#readFrame(reader, start + this.#bytesNeeded);
     }
   }
 

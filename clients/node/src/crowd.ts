@@ -54,7 +54,7 @@ export class RoomCrowd {
   constructor(room: Room, state: api.Crowd) {
     this.name = state.name;
     this.#room = room;
-    this.#inexactRebuilds = room.keeper.inexactRebuilds;
+    this.#inexactRebuilds = room.supervisor.inexactRebuilds;
     this.#take(state);
   }
 
@@ -132,8 +132,13 @@ export class RoomCrowd {
   }
 
   async #step(dt: number, options: CallOptions | undefined): Promise<api.AgentEvent[]> {
-    if (this.#inexactRebuilds !== this.#room.keeper.inexactRebuilds) await this.#reload(options);
-    const step = this.#unanswered ?? { tick: this.tick + 1, dt, commands: this.#commands.splice(0) };
+    if (this.#inexactRebuilds !== this.#room.supervisor.inexactRebuilds)
+      await this.#reload(options);
+    const step = this.#unanswered ?? {
+      tick: this.tick + 1,
+      dt,
+      commands: this.#commands.splice(0),
+    };
     this.#unanswered = undefined;
     const request = { ...step, crowd: this.name, changedOnly: true };
     const state = await this.#room.stepCrowd(request, options).catch((error: unknown) => {
@@ -149,7 +154,7 @@ export class RoomCrowd {
 
   // The rebuild may have left out steps, and then the daemon would refuse our next tick.
   async #reload(options: CallOptions | undefined): Promise<void> {
-    const { inexactRebuilds } = this.#room.keeper;
+    const { inexactRebuilds } = this.#room.supervisor;
     const state = await this.#room.getCrowd({ crowd: this.name }, options);
     const kept = new Set(state.ids);
     for (const id of this.#agents.keys()) if (!kept.has(id)) this.#agents.delete(id);

@@ -1,7 +1,7 @@
 import type { CallOptions, Observer } from "./connection.js";
 import type * as api from "./generated/schema.js";
-import { GRAPHS, Keeper } from "./keeper.js";
-import type { Link } from "./link.js";
+import { GRAPHS, Supervisor } from "./supervisor.js";
+import type { Reconnector } from "./reconnector.js";
 import { entryOf, type Entry, type RebuildRecord } from "./record.js";
 import type { List } from "./wire.js";
 
@@ -16,24 +16,29 @@ export class WaypointGraph {
   /** Called when the daemon had lost the graph and has it again, under a new epoch. */
   onRebuild: ((graph: WaypointGraph) => unknown) | undefined;
   /** @internal */
-  readonly keeper: Keeper<api.Graph>;
+  readonly supervisor: Supervisor<api.Graph>;
 
-  readonly #link: Link;
+  readonly #reconnector: Reconnector;
   readonly #onRelease: () => void;
 
   /** @internal */
-  constructor(link: Link, info: api.Graph, record: RebuildRecord, onRelease: () => void) {
+  constructor(
+    reconnector: Reconnector,
+    info: api.Graph,
+    record: RebuildRecord,
+    onRelease: () => void,
+  ) {
     this.name = info.name;
-    this.#link = link;
+    this.#reconnector = reconnector;
     this.#onRelease = onRelease;
-    this.keeper = new Keeper(link, GRAPHS, info, record, (wasRebuilt) => {
-      if (wasRebuilt) link.notify(() => this.onRebuild?.(this));
+    this.supervisor = new Supervisor(reconnector, GRAPHS, info, record, (wasRebuilt) => {
+      if (wasRebuilt) reconnector.notify(() => this.onRebuild?.(this));
     });
   }
 
   /** False during an outage, and until the graph has been found or rebuilt after it. */
   get isReady(): boolean {
-    return this.keeper.isReady && !this.keeper.isStopped;
+    return this.supervisor.isReady && !this.supervisor.isStopped;
   }
 
   /** Calls any method on this graph. */
@@ -42,11 +47,11 @@ export class WaypointGraph {
     request: Omit<api.Requests[M], "graph">,
     options?: CallOptions,
   ): Promise<api.Replies[M]> {
-    const refusal = this.keeper.refusal();
+    const refusal = this.supervisor.refusal();
     if (refusal) return refusal;
     if (method === "DeleteGraph") this.release();
     const whole = { ...request, graph: this.name } as api.Requests[M];
-    return this.#link.connection.send(method, whole, options, this.#observe(method, whole));
+    return this.#reconnector.connection.send(method, whole, options, this.#observe(method, whole));
   }
 
   findPath(from: string, to: string, options: GraphPathOptions = {}): Promise<api.GraphPath> {
@@ -55,7 +60,10 @@ export class WaypointGraph {
   }
 
   /** Applies all of the ops or none. */
-  edit(ops: List<api.GraphOpInput>, options: GraphEditOptions = {}): Promise<api.EditGraphResponse> {
+  edit(
+    ops: List<api.GraphOpInput>,
+    options: GraphEditOptions = {},
+  ): Promise<api.EditGraphResponse> {
     const { signal, timeoutMs, ...rest } = options;
     const all = Symbol.iterator in Object(ops) ? [...ops] : ops;
     return this.call("EditGraph", { ...rest, ops: all }, { signal, timeoutMs });
@@ -63,28 +71,30 @@ export class WaypointGraph {
 
   /** Leaves the graph to the daemon: it is no longer kept alive or rebuilt. */
   release(): void {
-    if (this.keeper.isStopped) return;
-    this.keeper.stop();
+    if (this.supervisor.isStopped) return;
+    this.supervisor.stop();
     this.#onRelease();
   }
 
   /** Releases the graph and deletes it. During an outage, that is left to its TTL. */
   async dispose(): Promise<void> {
-    if (this.keeper.isStopped) return;
+    if (this.supervisor.isStopped) return;
     this.release();
-    await this.#link.connection.send("DeleteGraph", { graph: this.name }).catch(this.#link.report);
+    await this.#reconnector.connection
+      .send("DeleteGraph", { graph: this.name })
+      .catch(this.#reconnector.report);
   }
 
   #observe(method: api.Method, request: object): Observer<object> {
-    const change = this.#link.connection.isOpen ? changeOf(method, request) : undefined;
-    if (!change) return { onError: this.keeper.failed };
-    const turn = this.keeper.beginChange();
+    const change = this.#reconnector.connection.isOpen ? changeOf(method, request) : undefined;
+    if (!change) return { onError: this.supervisor.failed };
+    const sequence = this.supervisor.beginChange();
     return {
       onReply: (reply) => {
         const edit = method === "EditGraph" ? (reply as api.EditGraphResponse) : undefined;
-        this.keeper.applied(change, turn, edit?.revision);
+        this.supervisor.applied(change, sequence, edit?.revision);
       },
-      onError: this.keeper.changeFailed,
+      onError: this.supervisor.changeFailed,
     };
   }
 }

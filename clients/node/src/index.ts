@@ -3,8 +3,13 @@ export type { CallOptions } from "./connection.js";
 export type { Agent, AgentChanges, AgentOptions, CrowdOptions, Ids, RoomCrowd } from "./crowd.js";
 export { NavError, isOutage, type ErrorCode } from "./errors.js";
 export type { LocalField } from "./field.js";
-export type { GraphDefinition, GraphEditOptions, GraphPathOptions, WaypointGraph } from "./graph.js";
-export type { ConnectOptions } from "./link.js";
+export type {
+  GraphDefinition,
+  GraphEditOptions,
+  GraphPathOptions,
+  WaypointGraph,
+} from "./graph.js";
+export type { ConnectOptions } from "./reconnector.js";
 export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
 export type { Nav, RoomOptions } from "./nav.js";
 export type { Destination, PathOptions, WalkLink, WatchOptions, WatchedPath } from "./path.js";

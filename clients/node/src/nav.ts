@@ -4,7 +4,7 @@ import { NavError, ignore, tolerant } from "./errors.js";
 import { NavMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
 import { WaypointGraph, type GraphDefinition } from "./graph.js";
-import { Link, closed, type ConnectOptions } from "./link.js";
+import { Reconnector, closed, type ConnectOptions } from "./reconnector.js";
 import { readMap } from "./maps.js";
 import { RebuildRecord, entryOf } from "./record.js";
 import { Room } from "./room.js";
@@ -27,26 +27,26 @@ export function connect(options: ConnectOptions | string = {}): Promise<Nav> {
 
 /** A client. One serves every room of a process. */
 export class Nav extends NavMethods {
-  readonly #link: Link;
+  readonly #reconnector: Reconnector;
   readonly #rooms = new Map<string, Room>();
   readonly #graphs = new Map<string, WaypointGraph>();
 
   private constructor(options: ConnectOptions) {
     super();
-    this.#link = new Link(options, () => {
-      for (const each of this.#kept()) void each.keeper.recover();
+    this.#reconnector = new Reconnector(options, () => {
+      for (const each of this.#supervised()) void each.supervisor.recover();
     });
   }
 
   /** @internal */
   static async connect(options: ConnectOptions): Promise<Nav> {
     const nav = new Nav(options);
-    await nav.#link.open();
+    await nav.#reconnector.open();
     return nav;
   }
 
   get isConnected(): boolean {
-    return this.#link.connection.isOpen;
+    return this.#reconnector.connection.isOpen;
   }
 
   /** Calls any method. A call on one of this client's rooms or graphs goes through that object. */
@@ -59,7 +59,7 @@ export class Nav extends NavMethods {
     return (
       this.#rooms.get(named?.grid ?? "")?.call(method, request, options) ??
       this.#graphs.get(named?.graph ?? "")?.call(method, request, options) ??
-      this.#link.connection.send(method, request, options)
+      this.#reconnector.connection.send(method, request, options)
     );
   }
 
@@ -109,14 +109,16 @@ export class Nav extends NavMethods {
     onEvent: (event: api.Event) => unknown,
     options?: CallOptions,
   ): Promise<api.Event> {
-    const observer = { onEvent: (event: api.Event) => this.#link.notify(() => onEvent(event)) };
-    return this.#link.connection.send("StreamEvents", request, options, observer);
+    const observer = {
+      onEvent: (event: api.Event) => this.#reconnector.notify(() => onEvent(event)),
+    };
+    return this.#reconnector.connection.send("StreamEvents", request, options, observer);
   }
 
   /** Resolves once the client is connected and every room and graph is ready. */
   async ready(options: { signal?: AbortSignal | undefined } = {}): Promise<void> {
-    while (!this.isConnected || this.#kept().some((each) => !each.isReady)) {
-      if (this.#link.isClosed) throw closed();
+    while (!this.isConnected || this.#supervised().some((each) => !each.isReady)) {
+      if (this.#reconnector.isClosed) throw closed();
       if (options.signal?.aborted) throw new NavError("canceled", "aborted");
       await sleep(READY_POLL_MS);
     }
@@ -124,23 +126,26 @@ export class Nav extends NavMethods {
 
   /** Releases every room, waits for the calls already made, and hangs up. Grids are not deleted. */
   async close(): Promise<void> {
-    const closing = this.#link.close();
-    for (const each of this.#kept()) each.release();
+    const closing = this.#reconnector.close();
+    for (const each of this.#supervised()) each.release();
     await closing.catch(ignore);
   }
 
-  #kept(): (Room | WaypointGraph)[] {
+  #supervised(): (Room | WaypointGraph)[] {
     return [...this.#rooms.values(), ...this.#graphs.values()];
   }
 
-  async #makeGraph(request: api.PutGraphRequestInput, options?: CallOptions): Promise<WaypointGraph> {
+  async #makeGraph(
+    request: api.PutGraphRequestInput,
+    options?: CallOptions,
+  ): Promise<WaypointGraph> {
     const base = entryOf("PutGraph", request);
-    const info = await this.#link.connection.send("PutGraph", base.request, options);
+    const info = await this.#reconnector.connection.send("PutGraph", base.request, options);
     this.#graphs.get(info.name)?.release();
     const forget = (): void => void this.#graphs.delete(info.name);
-    const graph = new WaypointGraph(this.#link, info, new RebuildRecord(base), forget);
+    const graph = new WaypointGraph(this.#reconnector, info, new RebuildRecord(base), forget);
     this.#graphs.set(info.name, graph);
-    if (this.#link.isClosed) graph.release();
+    if (this.#reconnector.isClosed) graph.release();
     return graph;
   }
 
@@ -150,22 +155,22 @@ export class Nav extends NavMethods {
     options?: CallOptions,
   ): Promise<Room> {
     const base = entryOf(method, request);
-    const source = this.#rooms.get((request as api.PutGridRequestInput).cloneOf ?? "")?.keeper;
+    const source = this.#rooms.get((request as api.PutGridRequestInput).cloneOf ?? "")?.supervisor;
     if (source?.record && !source.isReady && this.isConnected) {
       throw new NavError("unavailable", `the room "${source.info.name}" is being rebuilt`);
     }
-    const sourceTurn = source?.turn ?? 0;
-    const info: api.Grid = await this.#link.connection.send(method, base.request, options);
+    const sourceSequence = source?.sequence ?? 0;
+    const info: api.Grid = await this.#reconnector.connection.send(method, base.request, options);
     const room = this.#adopt(info, new RebuildRecord(base));
-    if (source) room.keeper.dependOn(source, sourceTurn);
+    if (source) room.supervisor.dependOn(source, sourceSequence);
     return room;
   }
 
   #adopt(info: api.Grid, record: RebuildRecord | undefined): Room {
     this.#rooms.get(info.name)?.release();
-    const room = new Room(this.#link, info, record, () => this.#rooms.delete(info.name));
+    const room = new Room(this.#reconnector, info, record, () => this.#rooms.delete(info.name));
     this.#rooms.set(info.name, room);
-    if (this.#link.isClosed) room.release();
+    if (this.#reconnector.isClosed) room.release();
     return room;
   }
 }

@@ -53,7 +53,7 @@ export function changesOf(grid: string, method: Method, request: object): Change
     const { field, crowd } = request as Change;
     return [{ ...entryOf(method, { ...request, grid }), field, crowd }];
   }
-  // The guards have had their say, so only the ops are kept.
+  // An edit is recorded only if its guards accepted it, so a rebuild needs just the ops.
   const { ops, dryRun } = request as Requests["Edit"];
   return dryRun ? [] : [entryOf(method, { grid, ops })];
 }
@@ -65,11 +65,11 @@ export function outcomeOf(change: Change, reply: Replies[Method]): object | unde
   return change.method === "Edit" && !(own as EditResponse | undefined)?.accepted ? undefined : own;
 }
 
-/** Replies come in any order, so each call is known by its `turn`: the order in which it left. */
+/** Replies come in any order, so each change has a `sequence` number, in the order sent. */
 export class RebuildRecord {
   #base: Entry;
-  #baseTurn = 0;
-  #log: (Entry & { turn: number })[] = [];
+  #baseSequence = 0;
+  #log: (Entry & { sequence: number })[] = [];
   #logBytes = 0;
   #baseRevision = 0;
   readonly #revisions = new Set<number>();
@@ -91,25 +91,25 @@ export class RebuildRecord {
   }
 
   /** `revision` is an edit's. One that is already here means a repeat, which applied nothing. */
-  add({ method, request }: Entry, turn: number, revision?: number): void {
-    if (turn < this.#baseTurn) return;
+  add({ method, request }: Entry, sequence: number, revision?: number): void {
+    if (sequence < this.#baseSequence) return;
     if (revision !== undefined) {
       if (revision <= this.#baseRevision || this.#revisions.has(revision)) return;
       this.#revisions.add(revision);
     }
     let at = this.#log.length;
-    while ((this.#log[at - 1]?.turn ?? 0) > turn) at--;
-    this.#log.splice(at, 0, { method, request, turn });
+    while ((this.#log[at - 1]?.sequence ?? 0) > sequence) at--;
+    this.#log.splice(at, 0, { method, request, sequence });
     this.#logBytes += ENTRY_BYTES + request.length;
   }
 
-  /** Replaces all that left before `turn` with a snapshot of that `revision`. */
-  rebase(base: Entry, turn: number, revision: number): void {
-    if (turn < this.#baseTurn) return;
+  /** Replaces all that was sent before `sequence` with a snapshot of that `revision`. */
+  rebase(base: Entry, sequence: number, revision: number): void {
+    if (sequence < this.#baseSequence) return;
     this.#base = base;
-    this.#baseTurn = turn;
+    this.#baseSequence = sequence;
     this.#baseRevision = revision;
-    this.#log = this.#log.filter((entry) => entry.turn > turn);
+    this.#log = this.#log.filter((entry) => entry.sequence > sequence);
     this.#logBytes = this.#log.reduce((sum, each) => sum + ENTRY_BYTES + each.request.length, 0);
     for (const each of this.#revisions) if (each <= revision) this.#revisions.delete(each);
   }

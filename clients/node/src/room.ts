@@ -5,8 +5,8 @@ import { NavError, ignore, isOutage, tolerant } from "./errors.js";
 import { LocalField } from "./field.js";
 import { RoomMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
-import { GRIDS, Keeper } from "./keeper.js";
-import type { Link } from "./link.js";
+import { GRIDS, Supervisor } from "./supervisor.js";
+import type { Reconnector } from "./reconnector.js";
 import { WatchedPath, type Destination, type PathOptions, type WatchOptions } from "./path.js";
 import { CHANGING, changesOf, outcomeOf, type Change, type RebuildRecord } from "./record.js";
 import { bt, type Behaviour } from "./tree.js";
@@ -33,45 +33,52 @@ export class Room extends RoomMethods {
   /** Called when the daemon had lost the grid and has it again, under a new epoch. */
   onRebuild: ((room: Room) => unknown) | undefined;
   /** @internal */
-  readonly keeper: Keeper;
+  readonly supervisor: Supervisor;
   /** @internal Background work that a release cuts short has not failed. */
   readonly report = (error: unknown): void => {
-    if (!this.keeper.isStopped) this.#link.report(error);
+    if (!this.supervisor.isStopped) this.#reconnector.report(error);
   };
 
-  readonly #link: Link;
+  readonly #reconnector: Reconnector;
   readonly #onRelease: () => void;
-  readonly #readObserver: Observer<unknown> = { onError: (error) => this.keeper.failed(error) };
+  readonly #readObserver: Observer<unknown> = { onError: (error) => this.supervisor.failed(error) };
   readonly #fields = new Map<string, LocalField>();
   readonly #paths = new Map<string, WatchedPath>();
-  readonly #unarrived = new Set<WatchedPath>();
+  readonly #incompletePaths = new Set<WatchedPath>();
   // Edits to send again, each woken with whether the room is ready.
   readonly #waiting = new Set<(isReady: boolean) => void>();
   #subscription: AbortController | undefined;
   #editedRevision = 0;
 
   /** @internal */
-  constructor(link: Link, info: api.Grid, record: RebuildRecord | undefined, onRelease: () => void) {
+  constructor(
+    reconnector: Reconnector,
+    info: api.Grid,
+    record: RebuildRecord | undefined,
+    onRelease: () => void,
+  ) {
     super();
     this.name = info.name;
-    this.#link = link;
+    this.#reconnector = reconnector;
     this.#onRelease = onRelease;
-    this.keeper = new Keeper(link, GRIDS, info, record, (rebuilt) => this.#recovered(rebuilt));
+    this.supervisor = new Supervisor(reconnector, GRIDS, info, record, (rebuilt) =>
+      this.#recovered(rebuilt),
+    );
   }
 
   /** The grid as it was when the room was made or last recovered. `getGrid` asks afresh. */
   get info(): api.Grid {
-    return this.keeper.info;
+    return this.supervisor.info;
   }
 
   /** False during an outage, and until the grid has been found or rebuilt after it. */
   get isReady(): boolean {
-    return this.keeper.isReady && !this.keeper.isStopped;
+    return this.supervisor.isReady && !this.supervisor.isStopped;
   }
 
   /** Roughly the memory that is held in order to rebuild the grid. */
   get recordBytes(): number {
-    return this.keeper.record?.bytes ?? 0;
+    return this.supervisor.record?.bytes ?? 0;
   }
 
   /** Calls any method on this grid. */
@@ -113,7 +120,7 @@ export class Room extends RoomMethods {
     const path = new WatchedPath(this, from, to, lasting);
     this.#paths.set(path.key, path);
     this.#listen();
-    return undoing(path.replan(from, to, { signal }), path);
+    return releaseOnFailure(path.replan(from, to, { signal }), path);
   }
 
   /** Keeps a local copy of a field. With a definition it first creates or replaces that field. */
@@ -126,7 +133,7 @@ export class Room extends RoomMethods {
       this.#fields.set(name, field);
       return field.refresh();
     });
-    return known ? tolerant(loaded.then(() => known)) : undoing(loaded, field);
+    return known ? tolerant(loaded.then(() => known)) : releaseOnFailure(loaded, field);
   }
 
   /** Creates an empty crowd, or replaces one. */
@@ -150,31 +157,36 @@ export class Room extends RoomMethods {
    * clone from needing its source.
    */
   checkpoint(): Promise<void> {
-    return this.keeper.refusal() ?? tolerant(this.keeper.save());
+    return this.supervisor.refusal() ?? tolerant(this.supervisor.save());
   }
 
   /** Leaves the grid to the daemon: it is no longer kept alive, followed or rebuilt. */
   release(): void {
-    if (this.keeper.isStopped) return;
-    this.keeper.stop();
+    if (this.supervisor.isStopped) return;
+    this.supervisor.stop();
     this.#subscription?.abort();
     this.#fields.clear();
     this.#paths.clear();
-    this.#unarrived.clear();
+    this.#incompletePaths.clear();
     for (const wake of this.#waiting) wake(false);
     this.#onRelease();
   }
 
   /** Releases the room and deletes its grid. During an outage, that is left to its TTL. */
   async dispose(): Promise<void> {
-    if (this.keeper.isStopped) return;
+    if (this.supervisor.isStopped) return;
     this.release();
-    await this.#link.connection.send("DeleteGrid", { grid: this.name }).catch(this.#link.report);
+    await this.#reconnector.connection
+      .send("DeleteGrid", { grid: this.name })
+      .catch(this.#reconnector.report);
   }
 
   /** @internal */
   notify(callback: () => unknown): void {
-    this.#link.notify(() => (this.keeper.isStopped ? undefined : callback()), this.report);
+    this.#reconnector.notify(
+      () => (this.supervisor.isStopped ? undefined : callback()),
+      this.report,
+    );
   }
 
   /** @internal */
@@ -184,15 +196,15 @@ export class Room extends RoomMethods {
 
   /** @internal */
   forgetPath(path: WatchedPath): void {
-    this.#unarrived.delete(path);
+    this.#incompletePaths.delete(path);
     if (!this.#paths.delete(path.key)) return;
     this.deleteWatch({ watch: path.key }, NO_DEADLINE).catch(ignore);
   }
 
   /** @internal */
   planned(path: WatchedPath): void {
-    if (path.status === "FOUND") this.#unarrived.delete(path);
-    else this.#unarrived.add(path);
+    if (path.status === "FOUND") this.#incompletePaths.delete(path);
+    else this.#incompletePaths.add(path);
     path.edited(this.#editedRevision, false);
   }
 
@@ -217,7 +229,7 @@ export class Room extends RoomMethods {
       };
       this.#waiting.add(wake);
       signal?.addEventListener("abort", giveUp);
-      if (signal?.aborted || this.keeper.isStopped) giveUp();
+      if (signal?.aborted || this.supervisor.isStopped) giveUp();
     });
   }
 
@@ -226,11 +238,16 @@ export class Room extends RoomMethods {
     request: api.Requests[M],
     options: CallOptions | undefined,
   ): Promise<api.Replies[M]> {
-    const refusal = this.keeper.refusal();
+    const refusal = this.supervisor.refusal();
     if (refusal) return refusal;
     if (method === "DeleteGrid") this.release();
     const observer = CHANGING.has(method) ? this.#observe(method, request) : undefined;
-    return this.#link.connection.send(method, request, options, observer ?? this.#readObserver);
+    return this.#reconnector.connection.send(
+      method,
+      request,
+      options,
+      observer ?? this.#readObserver,
+    );
   }
 
   #observe(method: api.Method, request: object): Observer<api.Replies[api.Method]> | undefined {
@@ -241,22 +258,22 @@ export class Room extends RoomMethods {
       // A request that cannot be encoded is refused, with the cause, when it is sent.
       return undefined;
     }
-    if (changes.length === 0 || !this.#link.connection.isOpen) return undefined;
-    const turn = this.keeper.beginChange();
+    if (changes.length === 0 || !this.#reconnector.connection.isOpen) return undefined;
+    const sequence = this.supervisor.beginChange();
     return {
       onReply: (reply) => {
         for (const change of changes) {
           const outcome = outcomeOf(change, reply);
-          if (outcome) this.#applied(change, turn, outcome);
+          if (outcome) this.#applied(change, sequence, outcome);
         }
       },
-      onError: this.keeper.changeFailed,
+      onError: this.supervisor.changeFailed,
     };
   }
 
-  #applied(change: Change, turn: number, outcome: object): void {
+  #applied(change: Change, sequence: number, outcome: object): void {
     const edit = change.method === "Edit" ? (outcome as api.EditResponse) : undefined;
-    this.keeper.applied(change, turn, edit?.revision);
+    this.supervisor.applied(change, sequence, edit?.revision);
     if (edit) this.#edited(edit.revision, edit.stale);
     const field = this.#fields.get(change.field ?? "");
     if (field && change.method === "DeleteField") field.release();
@@ -267,7 +284,7 @@ export class Room extends RoomMethods {
     this.#editedRevision = Math.max(this.#editedRevision, revision);
     for (const field of this.#fields.values()) field.edited(revision);
     for (const key of stale) this.#paths.get(key)?.edited(revision, true);
-    for (const path of this.#unarrived) path.edited(revision, false);
+    for (const path of this.#incompletePaths) path.edited(revision, false);
   }
 
   #reload(field: LocalField): void {
@@ -290,10 +307,10 @@ export class Room extends RoomMethods {
       if (subscription.signal.aborted) return;
       this.#subscription = undefined;
       if (end instanceof NavError && end.code !== "not_found") this.report(end);
-      else void this.keeper.recover();
+      else void this.supervisor.recover();
     };
     const observer = { onEvent, onReply: onEnd, onError: onEnd };
-    this.#link.connection
+    this.#reconnector.connection
       .send("StreamEvents", { grid: this.name }, { signal: subscription.signal }, observer)
       .catch(ignore);
   }
@@ -311,7 +328,10 @@ export class Room extends RoomMethods {
 }
 
 /** Gives `made` once `work` has succeeded, and releases it if not. */
-function undoing<T extends { release(): void }>(work: Promise<unknown>, made: T): Promise<T> {
+function releaseOnFailure<T extends { release(): void }>(
+  work: Promise<unknown>,
+  made: T,
+): Promise<T> {
   const undo = (error: unknown): never => {
     made.release();
     throw error;

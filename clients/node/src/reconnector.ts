@@ -29,7 +29,7 @@ export function backOffMs(attempt: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** attempt, LONGEST_DELAY_MS) * (0.5 + Math.random() / 2);
 }
 
-export class Link {
+export class Reconnector {
   /** The last connection that worked. Once that has ended, it fails every call. */
   connection!: Connection;
   isClosed = false;

@@ -7,10 +7,10 @@
 
 typedef struct tile_entry {
     uint32_t id;
-    traits traits;
+    cell_properties properties;
     nav_point size; // of its own image; 0 in a sheet of tiles
     const cJSON *shapes;
-    bool has_telling_shape; // one with a verdict or a cost of its own
+    bool has_shape_properties; // some shape has a solidity or a cost of its own
 } tile_entry;
 
 // The tiles of one tileset that it describes, by id.
@@ -23,25 +23,25 @@ static const char *property_name(const cJSON *item) {
     return item->string ? item->string : member_string(item, "name");
 }
 
-static const cJSON *find_property(const cJSON *properties, const char *name) {
-    EACH_ITEM(item, *name ? properties : NULL) {
+static const cJSON *find_property(const cJSON *nodes, const char *name) {
+    EACH_ITEM(item, *name ? nodes : NULL) {
         if (strcasecmp(property_name(item), name) == 0)
             return item->string ? item : member(item, "value");
     }
     return NULL;
 }
 
-static traits read_properties(tiled_map *m, const cJSON *properties, traits result) {
+static cell_properties read_properties(tiled_map *m, const cJSON *nodes, cell_properties result) {
     const char *cost_name = m->im->options->cost_property;
-    const cJSON *wall = find_property(properties, m->property);
-    const cJSON *cost = find_property(properties, cost_name);
-    if (wall) result.verdict = node_is_true(wall) ? VERDICT_WALL : VERDICT_GROUND;
+    const cJSON *wall = find_property(nodes, m->property);
+    const cJSON *cost = find_property(nodes, cost_name);
+    if (wall) result.solidity = node_is_true(wall) ? SOLIDITY_WALL : SOLIDITY_GROUND;
     if (!cost) return result;
     double value;
     if (!node_number(cost, &value))
         fail_invalid(m->im->error, "costProperty: a \"%.64s\" is not a number", cost_name);
     else if (check_cost(m->im, value))
-        return (traits){result.verdict, true, (float)value};
+        return (cell_properties){result.solidity, true, (float)value};
     return result;
 }
 
@@ -53,21 +53,22 @@ static const char *class_of(const cJSON *node) {
     return *name || is_layer ? name : type;
 }
 
-traits read_traits(tiled_map *m, const cJSON *node, traits inherited) {
-    if (strcasecmp(class_of(node), m->property) == 0) inherited.verdict = VERDICT_WALL;
+cell_properties read_cell_properties(tiled_map *m, const cJSON *node, cell_properties inherited) {
+    if (strcasecmp(class_of(node), m->property) == 0) inherited.solidity = SOLIDITY_WALL;
     return read_properties(m, member(node, "properties"), inherited);
 }
 
-static traits inherit(traits own, traits inherited) {
-    if (own.verdict) inherited.verdict = own.verdict;
-    return own.has_cost ? (traits){inherited.verdict, true, own.cost} : inherited;
+static cell_properties inherit(cell_properties own, cell_properties inherited) {
+    if (own.solidity) inherited.solidity = own.solidity;
+    return own.has_cost ? (cell_properties){inherited.solidity, true, own.cost} : inherited;
 }
 
-brush choose_brush(const tiled_map *m, uint32_t gid, traits said) {
-    if (m->pass == PASS_COSTS) return (brush){.has_cost = said.has_cost, .cost = said.cost};
-    bool is_wall = (m->pass == PASS_EVERYTHING || said.verdict == VERDICT_WALL) &&
+cell_brush choose_brush(const tiled_map *m, uint32_t gid, cell_properties properties) {
+    if (m->pass == PASS_COSTS)
+        return (cell_brush){.has_cost = properties.has_cost, .cost = properties.cost};
+    bool is_wall = (m->pass == PASS_EVERYTHING || properties.solidity == SOLIDITY_WALL) &&
                    (!m->values.count || (gid && value_set_has(&m->values, gid)));
-    return is_wall ? WALL_BRUSH : (brush){0};
+    return is_wall ? WALL_BRUSH : (cell_brush){0};
 }
 
 // Tilesets
@@ -79,15 +80,16 @@ static double image_side(importer *im, const cJSON *tile, const char *side, cons
 }
 
 static tile_entry read_tile(tiled_map *m, const cJSON *node) {
-    tile_entry entry = {.traits = read_traits(m, node, (traits){0}),
+    tile_entry entry = {.properties = read_cell_properties(m, node, (cell_properties){0}),
                         .size = {image_side(m->im, node, "width", "imagewidth"),
                                  image_side(m->im, node, "height", "imageheight")}};
     const cJSON *group = member(node, "objectgroup");
-    traits shared = read_traits(m, group, (traits){0});
+    cell_properties shared = read_cell_properties(m, group, (cell_properties){0});
     EACH_ITEM(shape, member(group, "objects")) {
-        traits said = read_traits(m, shape, shared);
+        cell_properties properties = read_cell_properties(m, shape, shared);
         entry.shapes = group;
-        entry.has_telling_shape |= said.verdict || said.has_cost || member(shape, "template");
+        entry.has_shape_properties |=
+            properties.solidity || properties.has_cost || member(shape, "template");
     }
     return entry;
 }
@@ -103,10 +105,10 @@ static void add_tile(tiled_map *m, tile_table *table, const cJSON *node, tile_en
 }
 
 static void merge_tile(tile_entry *kept, tile_entry other) {
-    kept->traits = inherit(other.traits, kept->traits);
+    kept->properties = inherit(other.properties, kept->properties);
     if (other.size.x > 0) kept->size = other.size;
     if (other.shapes) kept->shapes = other.shapes;
-    kept->has_telling_shape |= other.has_telling_shape;
+    kept->has_shape_properties |= other.has_shape_properties;
 }
 
 static int compare_tiles(const void *left, const void *right) {
@@ -121,7 +123,8 @@ static tile_table *read_tiles(tiled_map *m, const cJSON *set) {
     if (!table) return NULL;
     EACH_ITEM(tile, tiles) add_tile(m, table, tile, read_tile(m, tile));
     EACH_ITEM(tile, old) {
-        add_tile(m, table, tile, (tile_entry){.traits = read_properties(m, tile, (traits){0})});
+        add_tile(m, table, tile,
+                 (tile_entry){.properties = read_properties(m, tile, (cell_properties){0})});
     }
     qsort(table->entries, table->count, sizeof(tile_entry), compare_tiles);
     size_t kept = 0;
@@ -141,8 +144,8 @@ static bool is_file_for(tiled_map *m, const sent_file *file, const char *path) {
     size_t own = 0, best_other = 0;
     for (const tileset *set = m->tilesets; set < m->tilesets + m->tileset_count; set++) {
         if (!set->path) continue;
-        if (!importer_spend(m->im, strlen(set->path) + strlen(path))) return false;
-        size_t score = path_agreement(file->name, set->path);
+        if (!importer_charge(m->im, strlen(set->path) + strlen(path))) return false;
+        size_t score = path_match_score(file->name, set->path);
         if (strcasecmp(set->path, path) == 0)
             own = score;
         else if (score > best_other)
@@ -164,8 +167,8 @@ void load_tileset(tiled_map *m, tileset *set) {
     } else if (importer_load(m->im, set->path, &file) && file && is_file_for(m, file, set->path)) {
         if (!member(file->document, "tilewidth"))
             fail_invalid(m->im->error, "\"%.100s\" is not a tileset", set->path);
-        if (!file->digest) file->digest = read_tiles(m, file->document);
-        set->tiles = file->digest;
+        if (!file->parsed) file->parsed = read_tiles(m, file->document);
+        set->tiles = file->parsed;
         set->node = file->document;
     }
 }
@@ -220,37 +223,40 @@ static const tile_entry *find_tile(const tileset *set, uint32_t gid) {
     return bsearch(&key, set->tiles->entries, set->tiles->count, sizeof key, compare_tiles);
 }
 
-traits tile_traits(tiled_map *m, const tileset *set, uint32_t gid, traits inherited) {
+cell_properties tile_properties(tiled_map *m, const tileset *set, uint32_t gid,
+                                cell_properties inherited) {
     if (set && !set->tiles && m->pass != PASS_EVERYTHING) note_missing(m, set->path);
     const tile_entry *found = find_tile(set, gid);
-    return found ? inherit(found->traits, inherited) : inherited;
+    return found ? inherit(found->properties, inherited) : inherited;
 }
 
 nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid) {
     const tile_entry *found = find_tile(set, gid);
     const cJSON *node = set ? set->node : NULL;
     if (found && found->size.x >= 1 && found->size.y >= 1) return found->size;
-    return (nav_point){fmax(1, member_number(m->im, node, "tilewidth", m->view.tile_size.x)),
-                       fmax(1, member_number(m->im, node, "tileheight", m->view.tile_size.y))};
+    return (nav_point){
+        fmax(1, member_number(m->im, node, "tilewidth", m->projection.tile_size.x)),
+        fmax(1, member_number(m->im, node, "tileheight", m->projection.tile_size.y))};
 }
 
-const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid, traits said) {
+const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid,
+                         cell_properties properties) {
     const tile_entry *found = m->pass == PASS_EVERYTHING ? NULL : find_tile(set, gid);
     if (!found || !found->shapes) return NULL;
-    if (m->pass == PASS_PROPERTY && !said.verdict) m->has_unread_shapes = true;
-    return m->pass == PASS_SHAPES || found->has_telling_shape ? found->shapes : NULL;
+    if (m->pass == PASS_PROPERTY && !properties.solidity) m->has_unread_shapes = true;
+    return m->pass == PASS_SHAPES || found->has_shape_properties ? found->shapes : NULL;
 }
 
 // Listing
 
-static bool offer(const char *name, const char *sought, name_list *names) {
+static bool add_name(const char *name, const char *sought, name_list *names) {
     if (*name) name_list_add(names, name);
     return *name && strcasecmp(name, sought) == 0;
 }
 
-static bool list_names(const cJSON *properties, const char *sought, name_list *names) {
+static bool list_names(const cJSON *nodes, const char *sought, name_list *names) {
     bool is_found = false;
-    EACH_ITEM(item, properties) is_found |= offer(property_name(item), sought, names);
+    EACH_ITEM(item, nodes) is_found |= add_name(property_name(item), sought, names);
     return is_found;
 }
 
@@ -260,12 +266,12 @@ static bool list_below(const cJSON *parent, const char *sought, name_list *names
     EACH_ITEM(tile, member(parent, "tileproperties")) is_found |= list_names(tile, sought, names);
     const cJSON *shapes = member(parent, "objectgroup");
     if (shapes) {
-        is_found |= offer(SHAPES_PROPERTY, sought, names);
+        is_found |= add_name(SHAPES_PROPERTY, sought, names);
         is_found |= list_below(shapes, sought, names);
     }
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         EACH_ITEM(node, member(parent, lists[i])) {
-            is_found |= offer(class_of(node), sought, names);
+            is_found |= add_name(class_of(node), sought, names);
             is_found |= list_below(node, sought, names);
         }
     }
@@ -278,7 +284,7 @@ bool list_properties(tiled_map *m, const char *sought, name_list *names) {
     for (const sent_file *file = m->im->files; file && file < m->im->files + m->im->file_count;
          file++) {
         const cJSON *object = member(file->document, "object");
-        is_found |= offer(class_of(object), sought, names);
+        is_found |= add_name(class_of(object), sought, names);
         is_found |= list_below(object ? object : file->document, sought, names);
     }
     return is_found;

@@ -1,9 +1,9 @@
-// Keeps one grid or graph in being: it touches it before its TTL runs out, records its changes, and
-// makes it again when the daemon has lost it.
+// Supervises one grid or graph: renews its TTL, records its changes, and rebuilds it when the daemon
+// has lost it.
 import { NO_DEADLINE, type Connection } from "./connection.js";
 import { NavError, failure, ignore, isOutage } from "./errors.js";
 import type { Graph, Grid } from "./generated/schema.js";
-import { backOffMs, type Link } from "./link.js";
+import { backOffMs, type Reconnector } from "./reconnector.js";
 import { entryOf, type Change, type Entry, type RebuildRecord } from "./record.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -13,7 +13,7 @@ function isMissing(error: unknown): boolean {
 }
 
 /** Sending the same requests again would end the same way. */
-function isRefusedForGood(error: unknown): error is NavError {
+function isPermanentFailure(error: unknown): error is NavError {
   const codes = ["aborted", "invalid_argument", "not_found", "unimplemented"];
   return error instanceof NavError && codes.includes(error.code);
 }
@@ -24,15 +24,15 @@ interface Restored {
   losses: NavError[];
 }
 
-/** How one kind of thing is read. */
-export interface Kind<Info> {
+/** How to read a grid, or a graph, from the daemon. */
+export interface ResourceKind<Info> {
   noun: string;
   get(connection: Connection, name: string): Promise<Info>;
   /** The request that makes it again as it is now. */
   snapshot(connection: Connection, info: Info): Promise<{ base: Entry; revision: number }>;
 }
 
-export const GRIDS: Kind<Grid> = {
+export const GRIDS: ResourceKind<Grid> = {
   noun: "room",
   get: (connection, grid) => connection.send("GetGrid", { grid }, NO_DEADLINE),
   async snapshot(connection, { name: grid, ttlSeconds }) {
@@ -41,7 +41,7 @@ export const GRIDS: Kind<Grid> = {
   },
 };
 
-export const GRAPHS: Kind<Graph> = {
+export const GRAPHS: ResourceKind<Graph> = {
   noun: "graph",
   get: (connection, graph) => connection.send("GetGraph", { graph }, NO_DEADLINE),
   async snapshot(connection, { name: graph, ttlSeconds }) {
@@ -51,7 +51,7 @@ export const GRAPHS: Kind<Graph> = {
   },
 };
 
-export class Keeper<Info extends Grid | Graph = Grid> {
+export class Supervisor<Info extends Grid | Graph = Grid> {
   info: Info;
   /** Unset for a grid that is somebody else's to make. */
   readonly record: RebuildRecord | undefined;
@@ -59,8 +59,8 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   /** How many rebuilds have given something other than what was lost. */
   inexactRebuilds = 0;
 
-  readonly #link: Link;
-  readonly #kind: Kind<Info>;
+  readonly #reconnector: Reconnector;
+  readonly #kind: ResourceKind<Info>;
   readonly #onRecovered: (wasRebuilt: boolean) => void;
   // The connection on which the grid is known to be ours.
   #verified: Connection | undefined;
@@ -71,10 +71,10 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   #retry: NodeJS.Timeout | undefined;
   #failures = 0;
   // Why the last attempt to get it back failed.
-  #trouble: unknown;
-  #turn = 0;
-  // Of the latest applied change that a clone would copy.
-  #copiedTurn = 0;
+  #lastError: unknown;
+  #sequence = 0;
+  // The sequence number of the latest applied change that a clone would copy.
+  #copiedSequence = 0;
   #isSaving = false;
   #isTouching = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
@@ -83,65 +83,65 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   readonly #crowds = new Set<string>();
   #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
-  #source: Keeper<Info> | undefined;
-  #sourceTurn = 0;
-  readonly #clones = new Set<Keeper<Info>>();
+  #source: Supervisor<Info> | undefined;
+  #sourceSequence = 0;
+  readonly #clones = new Set<Supervisor<Info>>();
 
   constructor(
-    link: Link,
-    kind: Kind<Info>,
+    reconnector: Reconnector,
+    kind: ResourceKind<Info>,
     info: Info,
     record: RebuildRecord | undefined,
     onRecovered: (wasRebuilt: boolean) => void,
   ) {
-    this.#link = link;
+    this.#reconnector = reconnector;
     this.#kind = kind;
     this.info = info;
     this.record = record;
     this.#onRecovered = onRecovered;
-    this.#verified = link.connection;
+    this.#verified = reconnector.connection;
     this.#startKeepAlive();
   }
 
   get isReady(): boolean {
-    return this.#verified === this.#link.connection && this.#verified.isOpen;
+    return this.#verified === this.#reconnector.connection && this.#verified.isOpen;
   }
 
-  /** How many changes have left so far. */
-  get turn(): number {
-    return this.#turn;
+  /** How many changes have been sent so far. */
+  get sequence(): number {
+    return this.#sequence;
   }
 
   /** The failure of a call that cannot be sent just now. */
   refusal(): Promise<never> | undefined {
     const { noun } = this.#kind;
-    if (this.isStopped && !this.#link.isClosed) {
+    if (this.isStopped && !this.#reconnector.isClosed) {
       return failure("canceled", `the ${noun} "${this.info.name}" has been released`);
     }
-    if (this.isReady || !this.record || !this.#link.connection.isOpen) return undefined;
-    const why = this.#trouble instanceof Error ? `: ${this.#trouble.message}` : "";
+    if (this.isReady || !this.record || !this.#reconnector.connection.isOpen) return undefined;
+    const why = this.#lastError instanceof Error ? `: ${this.#lastError.message}` : "";
     return failure("unavailable", `the ${noun} "${this.info.name}" is being rebuilt${why}`);
   }
 
-  /** `turn` is the source's when the clone was asked for. */
-  dependOn(source: Keeper<Info>, turn: number): void {
+  /** `sequence` is the source's when the clone was asked for. */
+  dependOn(source: Supervisor<Info>, sequence: number): void {
     this.#source = source;
-    this.#sourceTurn = turn;
+    this.#sourceSequence = sequence;
     source.#clones.add(this);
     if (this.#hasSourceMovedOn()) this.#saveSoon();
   }
 
-  /** Call before sending a change. Returns its turn. */
+  /** Call before sending a change. Returns the change's sequence number. */
   beginChange(): number {
     for (const clone of this.#clones) clone.#saveSoon();
-    return ++this.#turn;
+    return ++this.#sequence;
   }
 
-  applied(change: Change, turn: number, revision?: number): void {
+  applied(change: Change, sequence: number, revision?: number): void {
     if (change.crowd && change.method === "DeleteCrowd") this.#crowds.delete(change.crowd);
     else if (change.crowd) this.#crowds.add(change.crowd);
-    else this.#copiedTurn = Math.max(this.#copiedTurn, turn);
-    this.record?.add(change, turn, revision);
+    else this.#copiedSequence = Math.max(this.#copiedSequence, sequence);
+    this.record?.add(change, sequence, revision);
     if (this.record?.wantsSnapshot) this.#saveSoon();
   }
 
@@ -151,15 +151,15 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   };
 
   readonly changeFailed = (error: NavError): void => {
-    if (!this.#link.connection.isOpen) this.#isInDoubt = true;
+    if (!this.#reconnector.connection.isOpen) this.#isInDoubt = true;
     this.failed(error);
   };
 
   async save(): Promise<void> {
-    // Between the changes before it and those after.
-    const turn = this.#turn + 0.5;
-    const { base, revision } = await this.#kind.snapshot(this.#link.connection, this.info);
-    this.record?.rebase(base, turn, revision);
+    // The snapshot sorts after the changes sent so far, and before the next.
+    const sequence = this.#sequence + 0.5;
+    const { base, revision } = await this.#kind.snapshot(this.#reconnector.connection, this.info);
+    this.record?.rebase(base, sequence, revision);
     this.#leaveSource();
   }
 
@@ -168,7 +168,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (this.isStopped) return Promise.resolve();
     clearTimeout(this.#retry);
     this.#verified = undefined;
-    this.#recovery ??= this.#tryToRecover(this.#link.connection);
+    this.#recovery ??= this.#tryToRecover(this.#reconnector.connection);
     return this.#recovery;
   }
 
@@ -177,12 +177,12 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     clearInterval(this.#keepAlive);
     clearTimeout(this.#retry);
     this.#leaveSource();
-    if (!this.#link.isClosed) this.beginChange();
+    if (!this.#reconnector.isClosed) this.beginChange();
   }
 
   #hasSourceMovedOn(): boolean {
     const source = this.#source;
-    return source !== undefined && (source.#turn !== this.#sourceTurn || source.isStopped);
+    return source !== undefined && (source.#sequence !== this.#sourceSequence || source.isStopped);
   }
 
   #leaveSource(): void {
@@ -194,7 +194,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     if (this.#isSaving || this.isStopped || !this.isReady || !this.record) return;
     this.#isSaving = true;
     void this.save()
-      .catch(this.#link.report)
+      .catch(this.#reconnector.report)
       .finally(() => (this.#isSaving = false));
   }
 
@@ -210,7 +210,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     this.#isTouching = true;
     const onError = (error: unknown): void => void (isMissing(error) && this.recover());
     void this.#kind
-      .get(this.#link.connection, this.info.name)
+      .get(this.#reconnector.connection, this.info.name)
       .catch(onError)
       .finally(() => (this.#isTouching = false));
   }
@@ -220,22 +220,22 @@ export class Keeper<Info extends Grid | Graph = Grid> {
       const restoring = this.#restore(connection);
       this.#restoring = restoring.catch(ignore);
       const { wasRebuilt, losses } = await restoring;
-      await this.#waitForKin();
+      await this.#waitForSourceAndClones();
       if (this.isStopped) return;
       this.#verified = connection;
       this.#failures = 0;
-      this.#trouble = undefined;
+      this.#lastError = undefined;
       if (losses.length > 0) this.inexactRebuilds++;
       this.#startKeepAlive();
-      const isRecordOff = (this.#isInDoubt && !wasRebuilt) || losses.length > 0;
-      if (isRecordOff || this.#hasSourceMovedOn()) this.#saveSoon();
+      const isRecordOutdated = (this.#isInDoubt && !wasRebuilt) || losses.length > 0;
+      if (isRecordOutdated || this.#hasSourceMovedOn()) this.#saveSoon();
       this.#isInDoubt = false;
       this.#onRecovered(wasRebuilt);
-      if (connection !== this.#link.connection) this.#retrySoon();
-      for (const loss of losses) this.#link.report(loss);
+      if (connection !== this.#reconnector.connection) this.#retrySoon();
+      for (const loss of losses) this.#reconnector.report(loss);
     } catch (error) {
       if (this.isStopped) return;
-      if (!isOutage(error) && !this.#trouble) this.#link.report((this.#trouble = error));
+      if (!isOutage(error) && !this.#lastError) this.#reconnector.report((this.#lastError = error));
       this.#retrySoon();
     } finally {
       this.#recovery = undefined;
@@ -243,7 +243,7 @@ export class Keeper<Info extends Grid | Graph = Grid> {
   }
 
   // A source takes no changes until its clones have copied it, and is ready before they are.
-  async #waitForKin(): Promise<void> {
+  async #waitForSourceAndClones(): Promise<void> {
     const absent = [...this.#clones].filter((clone) => !clone.isReady);
     for (const clone of absent) void clone.recover();
     await Promise.all(absent.map((clone) => clone.#restoring));
@@ -288,12 +288,12 @@ export class Keeper<Info extends Grid | Graph = Grid> {
     const source = this.#hasSourceMovedOn() ? this.#source : undefined;
     // If the base fails, the changes must not reach some other grid of this name.
     if (base) await send(base);
-    if (source && source.#copiedTurn > this.#sourceTurn) {
+    if (source && source.#copiedSequence > this.#sourceSequence) {
       losses.push(this.#loss(`from "${source.info.name}", which has changed since it was cloned`));
     }
     const refusals: NavError[] = [];
     const skip = (error: unknown): void => {
-      if (!isRefusedForGood(error)) throw error;
+      if (!isPermanentFailure(error)) throw error;
       refusals.push(error);
     };
     await Promise.all(changes.map((each) => send(each).catch(skip)));
