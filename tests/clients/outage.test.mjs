@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { isOutage } from "navd";
-import { changesGrid } from "../../clients/node/dist/record.js";
+import { CHANGING } from "../../clients/node/dist/record.js";
 import { seeded } from "../api/support/maps.mjs";
 import { root } from "../api/support/schema.mjs";
 import { cell, tower, until, withNav } from "./support.mjs";
@@ -214,7 +214,7 @@ check(
   },
 );
 
-check("the record knows every method that changes a grid by its verb", async (nav) => {
+check("the record takes in just the methods that the daemon says change a grid", async (nav) => {
   const { paths } = JSON.parse(Buffer.from((await nav.getOpenApi()).data));
   const routes = Object.entries(paths).filter(([path]) => path.includes("{grid}"));
   assert(routes.length > 10);
@@ -222,7 +222,7 @@ check("the record knows every method that changes a grid by its verb", async (na
     for (const [verb, { operationId: name }] of Object.entries(operations)) {
       if (name === "Batch" || name === "DeleteWatch") continue;
       const reads = verb === "get" || operations.get?.operationId === `${name}ByQuery`;
-      assert.equal(changesGrid(name), !reads, `see changesGrid in clients/node for ${name}`);
+      assert.equal(CHANGING.has(name), !reads, name);
     }
   }
 });

@@ -1,9 +1,11 @@
 // Writes src/generated/schema.ts from the schema: a type, an encoder and a decoder for each
-// message, and a function for each method.
+// message, and a function for each method. The daemon's method table says which methods write.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import protobuf from "protobufjs";
 
-const schema = readFileSync(new URL("../../../proto/navd/v1/nav.proto", import.meta.url), "utf8");
+const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8");
+const schema = read("proto/navd/v1/nav.proto");
+const methodTable = read("server/methods/table.c");
 const { root } = protobuf.parse(schema, { alternateCommentMode: true });
 root.resolveAll();
 const api = root.lookup("navd.v1");
@@ -174,6 +176,13 @@ function writeCall(method, isOnRoom) {
   ): Promise<${replyOf(method)}> { return this.call("${method.name}", request, options); }`;
 }
 
+/** A row of the method table starts with the method's name, its route and its access. */
+function isWriting({ name }) {
+  const [, access] = new RegExp(`\\{"${name}",[^,]+,\\s*([A-Z_]+),`).exec(methodTable) ?? [];
+  if (!access) throw new Error(`${name} has no row in server/methods/table.c`);
+  return access === "WRITES" || access === "CREATES";
+}
+
 const unary = methods.filter((method) => !method.responseStream);
 const onRooms = unary.filter(
   (method) => method.resolvedRequestType.fields.grid && !NOT_ON_ROOMS.has(method.name),
@@ -201,6 +210,10 @@ export type Method = keyof Requests;
 export const codecs: { [M in Method]: Codec<Requests[M], Replies[M]> } = {
 ${lines(methods, (m) => `${m.name}: { encode: encode${requestOf(m)}, decode: decode${replyOf(m)} },`)}
 };
+/** The methods that may change a grid or a graph, or what belongs to one. */
+export const writingMethods: readonly Method[] = [
+${lines(methods.filter(isWriting), (method) => `"${method.name}",`)}
+];
 export const readError = decodeError;
 export const batchMethods: Record<keyof BatchCall, Method> = {
 ${batched.join("\n")}

@@ -1,7 +1,7 @@
 // What it takes to make a grid or a graph again: the request that made it, then the changes since.
 // When the changes outweigh that first request, a snapshot takes the place of them all. So the
 // record is bounded by the size of the grid's state, and need not know what a change means.
-import { batchMethods, codecs } from "./generated/schema.js";
+import { batchMethods, codecs, writingMethods } from "./generated/schema.js";
 import type { BatchCall, BatchResponse, EditResponse } from "./generated/schema.js";
 import type { Method, Replies, Requests } from "./generated/schema.js";
 import { Writer } from "./wire.js";
@@ -22,12 +22,9 @@ const LEAST_LOG_BYTES = 128 << 10;
 // Roughly what an entry takes in memory besides its request.
 const ENTRY_BYTES = 256;
 
-/** The methods that change a grid are known by their verbs. Watches are not part of a grid. */
-export function changesGrid(method: string): boolean {
-  return /^(Put|Delete(?!Watch)|Edit|Import|Restore|Bake|Step|Reset)/.test(method);
-}
-
-export const CHANGING = new Set([...Object.keys(codecs).filter(changesGrid), "Batch"]);
+/** The calls that a rebuild repeats. It leaves watches out, since their paths are planned afresh. */
+export const CHANGING = new Set<Method>(writingMethods);
+CHANGING.delete("DeleteWatch");
 
 const scratch = new Writer();
 
