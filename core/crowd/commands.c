@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 // Group orders leave the other entries for `follow`, which cannot fall back on paths.
-enum { PLACE_FLOWS = 64 };
+enum { MAX_PLACE_FIELDS = 64 };
 
 static const double SHORTEST_DT = 1e-6;
 
@@ -35,11 +35,11 @@ static const nav_behaviour *tree_given(const nav_command *command) {
 static bool copy_tables(nav_crowd *crowd, const nav_crowd *before) {
     for (; crowd->tree_count < before->tree_count; crowd->tree_count++)
         crowd->trees[crowd->tree_count] = retain(before->trees[crowd->tree_count]);
-    if (!before->flow_count) return true;
-    crowd->flows = nav_alloc(crowd->grid->memory, before->flow_count * sizeof *crowd->flows);
-    for (; crowd->flows && crowd->flow_count < before->flow_count; crowd->flow_count++)
-        retain((crowd->flows[crowd->flow_count] = before->flows[crowd->flow_count]).field);
-    return crowd->flows;
+    if (!before->field_count) return true;
+    crowd->fields = nav_alloc(crowd->grid->memory, before->field_count * sizeof *crowd->fields);
+    for (; crowd->fields && crowd->field_count < before->field_count; crowd->field_count++)
+        retain((crowd->fields[crowd->field_count] = before->fields[crowd->field_count]).field);
+    return crowd->fields;
 }
 
 static bool make_room(nav_step *step) {
@@ -72,7 +72,7 @@ nav_result nav_copy_agent(step_worker *worker, size_t index) {
     nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[crowd->count++];
     *self = before->agents[index];
-    retain(self->route);
+    retain(self->path);
     self->events = 0;
     self->link = NULL;
     set_flag(self, AGENT_CHANGED, false);
@@ -99,7 +99,7 @@ static agent *find_agent(const nav_step *step, uint32_t id) {
                                                                 : &step->crowd->agents[index];
 }
 
-static tree_state *mind_of(const nav_crowd *crowd, const agent *self) {
+static tree_state *tree_state_of(const nav_crowd *crowd, const agent *self) {
     return tree_state_at(crowd, (size_t)(self - crowd->agents));
 }
 
@@ -114,14 +114,14 @@ static nav_point point_of(step_worker *worker, const agent *self, nav_place plac
 
 static void give_order(nav_crowd *crowd, agent *self, order_kind order, nav_point goal) {
     nav_agent_order(self, order, goal);
-    if (self->tree) mind_of(crowd, self)->walker = NO_OP;
+    if (self->tree) tree_state_of(crowd, self)->ordering_op = NO_OP;
 }
 
 static void reset(nav_crowd *crowd, agent *self) {
     nav_agent_order(self, ORDER_NONE, self->position);
     if (!self->tree) return;
-    tree_state *state = memset(mind_of(crowd, self), 0, crowd->tree_state_size);
-    state->running = state->walker = NO_OP;
+    tree_state *state = memset(tree_state_of(crowd, self), 0, crowd->tree_state_size);
+    state->running = state->ordering_op = NO_OP;
 }
 
 static nav_result give_tree(step_worker *worker, agent *self, const nav_behaviour *behaviour) {
@@ -183,35 +183,35 @@ static nav_result add(step_worker *worker, const nav_agent_def *def) {
     return give_tree(worker, self, def->tree);
 }
 
-static void join_flow(step_worker *worker, agent *self, const flow_def *def, size_t limit) {
+static void join_field(step_worker *worker, agent *self, const field_key *def, size_t limit) {
     nav_crowd *crowd = worker->step->crowd;
-    self->flow = nav_crowd_flow(worker->search, crowd, def, limit);
-    if (self->flow) crowd->flows[self->flow - 1].users++;
+    self->field = nav_crowd_share_field(worker->search, crowd, def, limit);
+    if (self->field) crowd->fields[self->field - 1].users++;
 }
 
 static void move_to(step_worker *worker, agent *self, const nav_command *command) {
     give_order(worker->step->crowd, self, ORDER_MOVE, point_of(worker, self, command->to));
-    flow_def shared = {.kind = FLOW_PLACE,
-                       .profile = self->profile,
-                       .radius = moves_radius(self),
-                       .goal = self->goal};
-    if (command->id_count >= NAV_GROUP_ORDER) join_flow(worker, self, &shared, PLACE_FLOWS);
+    field_key shared = {.kind = FIELD_TO_PLACE,
+                        .profile = self->profile,
+                        .radius = moves_radius(self),
+                        .goal = self->goal};
+    if (command->id_count >= NAV_GROUP_ORDER) join_field(worker, self, &shared, MAX_PLACE_FIELDS);
 }
 
-flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group) {
-    flow_def def = {.kind = field ? FLOW_NAMED : FLOW_GROUP,
-                    .group = group,
-                    .profile = self->profile,
-                    .radius = moves_radius(self)};
+field_key nav_followed_field(const agent *self, const char *field, uint32_t group) {
+    field_key def = {.kind = field ? FIELD_NAMED : FIELD_TO_GROUP,
+                     .group = group,
+                     .profile = self->profile,
+                     .radius = moves_radius(self)};
     if (field) memcpy(def.name, field, strlen(field) + 1);
     return def;
 }
 
 static nav_result follow(step_worker *worker, agent *self, const nav_command *command) {
     give_order(worker->step->crowd, self, ORDER_FOLLOW, self->position);
-    flow_def def = nav_followed_flow(self, command->follow.field, command->follow.group);
-    join_flow(worker, self, &def, NAV_MAX_CROWD_FIELDS);
-    if (self->flow) return NAV_OK;
+    field_key def = nav_followed_field(self, command->follow.field, command->follow.group);
+    join_field(worker, self, &def, NAV_MAX_CROWD_FIELDS);
+    if (self->field) return NAV_OK;
     return nav_fail(worker->search, NAV_INVALID,
                     "%s is one too many; a crowd may follow %d, counting each once for every "
                     "profile and every radius above half a cell",
@@ -239,7 +239,7 @@ static bool has_left_goal(const agent *self) {
 void nav_check_arrival(nav_crowd *crowd, agent *self) {
     if (!has_left_goal(self)) return;
     if (self->order == ORDER_FOLLOW) {
-        nav_agent_set_out(self, NULL);
+        nav_agent_start_walk(self, NULL);
         self->state = WALK_WAITING;
     } else {
         give_order(crowd, self, ORDER_NONE, self->position);
@@ -253,12 +253,12 @@ static void set_position(step_worker *worker, agent *self, nav_point given) {
     bool is_teleport = squared_distance(point, self->position) > stride * stride;
     self->position = point;
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
-    set_flag(self, AGENT_HOLDS, false);
+    set_flag(self, AGENT_KEEPS_PLACE, false);
     nav_check_arrival(worker->step->crowd, self);
     if (!is_teleport) return;
-    set_flag(self, AGENT_AIMED, false);
+    set_flag(self, AGENT_HAS_CORNER, false);
     if (self->state == WALK_GOING) self->state = WALK_WAITING;
-    if (self->state == WALK_LOST && !self->flow) set_flag(self, AGENT_REPLANS, true);
+    if (self->state == WALK_NO_PATH && !self->field) set_flag(self, AGENT_NEEDS_PATH, true);
 }
 
 static nav_result set_value(step_worker *worker, agent *self, const char *key, double value) {
@@ -267,12 +267,12 @@ static nav_result set_value(step_worker *worker, agent *self, const char *key, d
     if (slot < 0)
         return nav_fail(worker->search, NAV_INVALID, "key is \"%s\", but agent %u has no tree%s",
                         key, self->id, self->tree ? " that uses it" : "");
-    mind_of(crowd, self)->values[slot] = value;
+    tree_state_of(crowd, self)->values[slot] = value;
     return NAV_OK;
 }
 
 static void report(const nav_crowd *crowd, const agent *self, const char *event, bool success) {
-    tree_state *state = self->tree ? mind_of(crowd, self) : NULL;
+    tree_state *state = self->tree ? tree_state_of(crowd, self) : NULL;
     if (!state || state->running == NO_OP) return;
     const tree_op *op = &tree_of(crowd, self)->ops[state->running];
     if (op->kind == NAV_NODE_EMIT && (!event || !strcmp(event, op->node->event)))
@@ -345,8 +345,8 @@ nav_result nav_apply_command(step_worker *worker, size_t index) {
 // Putting the agents back in order of id
 
 static int compare_keys(const void *a, const void *b) {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    uint64_t remaining = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (remaining > right) - (remaining < right);
 }
 
 static bool is_in_order(const nav_step *step) {
@@ -359,7 +359,7 @@ static bool is_in_order(const nav_step *step) {
 static void keep_agent(nav_crowd *crowd, const nav_crowd *mixed, size_t index) {
     const agent *self = &mixed->agents[index];
     if (has_flag(self, AGENT_REMOVED)) {
-        release(self->route);
+        release(self->path);
         return;
     }
     if (self->tree)
@@ -392,7 +392,7 @@ static nav_result put_in_order(nav_step *step) {
     bool has_room = nav_crowd_reserve(crowd, mixed.count - step->removed, mixed.tree_state_size);
     crowd->count = 0;
     if (has_room) merge(crowd, &mixed, keys, added);
-    for (size_t i = 0; i < mixed.count && !has_room; i++) release(mixed.agents[i].route);
+    for (size_t i = 0; i < mixed.count && !has_room; i++) release(mixed.agents[i].path);
     nav_free(mixed.agents);
     nav_free(mixed.tree_states);
     return has_room ? NAV_OK : NAV_NO_MEMORY;

@@ -12,13 +12,13 @@ nav_agent_def nav_agent_defaults(void) {
 
 static void destroy_crowd(void *object) {
     nav_crowd *crowd = object;
-    for (size_t i = 0; i < crowd->count; i++) release(crowd->agents[i].route);
-    for (size_t i = 0; i < crowd->flow_count; i++) release(crowd->flows[i].field);
+    for (size_t i = 0; i < crowd->count; i++) release(crowd->agents[i].path);
+    for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
     release(crowd->grid);
     nav_free(crowd->agents);
     nav_free(crowd->tree_states);
-    nav_free(crowd->flows);
+    nav_free(crowd->fields);
     nav_free(crowd);
 }
 
@@ -61,7 +61,7 @@ nav_crowd_stats nav_crowd_statistics(const nav_crowd *crowd) {
                              .changed = crowd->changed,
                              .events = crowd->events,
                              .bytes = crowd->count * (sizeof(agent) + crowd->tree_state_size)};
-    for (size_t i = 0; i < crowd->flow_count; i++) stats.fields += crowd->flows[i].users > 0;
+    for (size_t i = 0; i < crowd->field_count; i++) stats.fields += crowd->fields[i].users > 0;
     return stats;
 }
 
@@ -95,7 +95,7 @@ size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events)
     return count;
 }
 
-void nav_crowd_tally(nav_crowd *crowd, size_t index) {
+void nav_crowd_count_events(nav_crowd *crowd, size_t index) {
     const agent *self = &crowd->agents[index];
     crowd->changed += has_flag(self, AGENT_CHANGED);
     crowd->events +=
@@ -117,76 +117,78 @@ size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {
     return low < count && crowd->agents[low].id == id ? low : count;
 }
 
-static bool same_flow(const flow_def *a, const flow_def *b) {
+static bool same_key(const field_key *a, const field_key *b) {
     return a->kind == b->kind && a->group == b->group && a->profile == b->profile &&
            a->radius == b->radius && same_point(a->goal, b->goal) && !strcmp(a->name, b->name);
 }
 
-static bool grow_flows(nav_crowd *crowd) {
-    flow *grown =
-        nav_realloc(crowd->grid->memory, crowd->flows, (crowd->flow_count + 1) * sizeof *grown);
+static bool grow_fields(nav_crowd *crowd) {
+    shared_field *grown =
+        nav_realloc(crowd->grid->memory, crowd->fields, (crowd->field_count + 1) * sizeof *grown);
     if (!grown) return false;
-    crowd->flows = grown;
-    grown[crowd->flow_count++] = (flow){0};
+    crowd->fields = grown;
+    grown[crowd->field_count++] = (shared_field){0};
     return true;
 }
 
-uint8_t nav_crowd_flow(nav_search *search, nav_crowd *crowd, const flow_def *def, size_t limit) {
-    size_t vacant = crowd->flow_count;
-    for (size_t i = crowd->flow_count; i--;) {
-        if (!crowd->flows[i].users)
+uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_key *def,
+                              size_t limit) {
+    size_t vacant = crowd->field_count;
+    for (size_t i = crowd->field_count; i--;) {
+        if (!crowd->fields[i].users)
             vacant = i;
-        else if (same_flow(&crowd->flows[i].def, def))
+        else if (same_key(&crowd->fields[i].def, def))
             return (uint8_t)(i + 1);
     }
     if (vacant >= limit) return 0;
-    if (vacant == crowd->flow_count && !grow_flows(crowd)) {
+    if (vacant == crowd->field_count && !grow_fields(crowd)) {
         fail_out_of_memory(search);
         return 0;
     }
-    release(crowd->flows[vacant].field);
-    crowd->flows[vacant] = (flow){.def = *def};
+    release(crowd->fields[vacant].field);
+    crowd->fields[vacant] = (shared_field){.def = *def};
     return (uint8_t)(vacant + 1);
 }
 
-void nav_agent_set_out(agent *self, const itinerary *route) {
-    release(self->route);
-    self->route = route;
+void nav_agent_start_walk(agent *self, const corridor *path) {
+    release(self->path);
+    self->path = path;
     self->leg = 0;
     self->state = WALK_GOING;
-    self->best = INFINITY;
-    set_flag(self, AGENT_REPLANS | AGENT_AIMED | AGENT_LAST_LEG | AGENT_HOLDS, false);
+    self->least_remaining = INFINITY;
+    set_flag(self, AGENT_NEEDS_PATH | AGENT_HAS_CORNER | AGENT_LAST_LEG | AGENT_KEEPS_PLACE, false);
 }
 
 void nav_agent_order(agent *self, order_kind order, nav_point goal) {
-    nav_agent_set_out(self, NULL);
+    nav_agent_start_walk(self, NULL);
     self->order = (uint8_t)order;
     self->state = order == ORDER_NONE ? WALK_IDLE : WALK_WAITING;
     self->goal = goal;
-    self->flow = 0;
-    self->within = self->stalled = 0;
-    set_flag(self, AGENT_ANNOUNCED | AGENT_STUCK | AGENT_GATHERS, false);
+    self->field = 0;
+    self->within = self->stall_time = 0;
+    set_flag(self, AGENT_ANNOUNCED | AGENT_STUCK | AGENT_NEEDS_FIELD, false);
 }
 
-void nav_agent_lose_way(agent *self) {
-    if (self->state != WALK_LOST) raise_event(self, NAV_EVENT_NO_PATH);
-    nav_agent_set_out(self, NULL);
-    self->state = WALK_LOST;
-    self->stalled = 0;
+void nav_agent_fail_path(agent *self) {
+    if (self->state != WALK_NO_PATH) raise_event(self, NAV_EVENT_NO_PATH);
+    nav_agent_start_walk(self, NULL);
+    self->state = WALK_NO_PATH;
+    self->stall_time = 0;
 }
 
-itinerary *nav_itinerary_create(nav_memory *memory, size_t count) {
-    itinerary *route =
-        counted_create(memory, sizeof *route + count * sizeof *route->stops, nav_free);
-    if (route) route->count = count;
-    return route;
+corridor *nav_corridor_create(nav_memory *memory, size_t count) {
+    corridor *path =
+        counted_create(memory, sizeof *path + count * sizeof *path->waypoints, nav_free);
+    if (path) path->count = count;
+    return path;
 }
 
-void nav_itinerary_measure(itinerary *route) {
-    double left = 0;
-    for (size_t i = route->count; i--;) {
-        route->stops[i].left = (float)left;
-        if (i && !route->stops[i].is_linked)
-            left += sqrt(squared_distance(route->stops[i - 1].point, route->stops[i].point));
+void nav_corridor_measure(corridor *path) {
+    double remaining = 0;
+    for (size_t i = path->count; i--;) {
+        path->waypoints[i].remaining = (float)remaining;
+        if (i && !path->waypoints[i].is_linked)
+            remaining +=
+                sqrt(squared_distance(path->waypoints[i - 1].point, path->waypoints[i].point));
     }
 }

@@ -9,86 +9,86 @@
 
 typedef struct {
     nav_point point;
-    float left;       // the length of the legs after it, apart from links
-    bool is_linked;   // a link leads here from the stop before,
+    float remaining;  // the length of the legs after it, apart from links
+    bool is_linked;   // a link leads here from the waypoint before,
     nav_cell ends[2]; // between these cells
-} way_stop;
+} corridor_point;
 
-// One agent's own path.
+// The waypoints of one agent's smoothed path.
 typedef struct {
     counted head;
     size_t count;
-    way_stop stops[];
-} itinerary;
+    corridor_point waypoints[];
+} corridor;
 
-typedef enum { FLOW_PLACE, FLOW_GROUP, FLOW_NAMED } flow_kind;
+typedef enum { FIELD_TO_PLACE, FIELD_TO_GROUP, FIELD_NAMED } field_kind;
 
 // What a field that agents share is made from. Members that its kind does not use are zero.
 typedef struct {
-    flow_kind kind;
+    field_kind kind;
     uint32_t group;
     int profile;
     double radius;
     nav_point goal;
     char name[NAV_MAX_NAME_BYTES + 1];
-} flow_def;
+} field_key;
 
 typedef struct {
-    flow_def def;
+    field_key def;
     const nav_field *field; // a cache; NULL if not built, or if the name has no field
-    uint64_t print;         // of the field's definition at the last step, or 0
+    uint64_t fingerprint;   // of the field's definition at the last step, or 0
     size_t users;           // 0 for a free entry
-} flow;
+} shared_field;
 
 typedef enum { ORDER_NONE, ORDER_MOVE, ORDER_CHASE, ORDER_FOLLOW } order_kind;
 
-typedef enum { WALK_IDLE, WALK_WAITING, WALK_GOING, WALK_ARRIVED, WALK_LOST } walk_state;
+typedef enum { WALK_IDLE, WALK_WAITING, WALK_GOING, WALK_ARRIVED, WALK_NO_PATH } walk_state;
 
 enum {
     AGENT_INACTIVE = 1 << 0,
-    AGENT_TRAPPED = 1 << 1,   // it fits nowhere on the grid
-    AGENT_REPLANS = 1 << 2,   // it is in line for a path
-    AGENT_AIMED = 1 << 3,     // `aim` holds while it stays in `cell`
-    AGENT_LAST_LEG = 1 << 4,  // `aim` is the end of its way
-    AGENT_HOLDS = 1 << 5,     // it has arrived, and goes back to `aim` if it is pushed away
-    AGENT_ANNOUNCED = 1 << 6, // this order has had its ARRIVED
+    AGENT_TRAPPED = 1 << 1,     // it fits nowhere on the grid
+    AGENT_NEEDS_PATH = 1 << 2,  // it is queued for a path
+    AGENT_HAS_CORNER = 1 << 3,  // `corner` holds while it stays in `cell`
+    AGENT_LAST_LEG = 1 << 4,    // `corner` is the end of its path
+    AGENT_KEEPS_PLACE = 1 << 5, // it has arrived, and goes back to `corner` if it is pushed away
+    AGENT_ANNOUNCED = 1 << 6,   // this order has had its ARRIVED
     AGENT_STUCK = 1 << 7,
     AGENT_CHANGED = 1 << 8,
     // These do not outlast a step.
     AGENT_PLACED = 1 << 9,
     AGENT_REMOVED = 1 << 10,
-    AGENT_GATHERS = 1 << 11, // its tree has given it a field to follow
+    AGENT_NEEDS_FIELD = 1 << 11, // its tree has given it a field to follow
 };
 
-// A claim to the right of way.
+// A request that the neighbours in an agent's way move aside.
 typedef struct {
-    vec velocity; // zero for none
-    float rank;   // the higher goes first
-    float left;   // of the way of the agent that it comes from
-} pressure;
+    vec velocity;    // zero for none
+    float priority;  // the higher goes first
+    float remaining; // of the path of the agent that it comes from
+} push_request;
 
 enum { AGENT_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH };
 
 typedef struct {
-    nav_point position, goal, aim;
-    const itinerary *route; // NULL if it follows a flow or walks straight
-    const nav_link *link;   // that it took in the last tick; the crowd's grid owns it
+    nav_point position, goal, corner;
+    const corridor *path; // NULL if it follows a shared field or walks straight
+    const nav_link *link; // that it took in the last tick; the crowd's grid owns it
     double radius;
     float height;
     vec velocity, facing;
-    vec wish;       // the velocity that it would take if it were alone
-    pressure press; // that it is giving way to, and passes on
+    vec preferred;     // the velocity that it would take if it were alone
+    push_request push; // that it is giving way to, and passes on
     float max_speed, max_accel;
-    float within;  // a chase ends this near to `goal`
-    float beyond;  // the length or cost of its way after `aim`
-    float best;    // the least that was left of its way, when it last made headway
-    float stalled; // for how long it has made none
+    float within;          // a chase ends this near to `goal`
+    float after_corner;    // the length or cost of its path after `corner`
+    float least_remaining; // the least that was left of its path, when it last made progress
+    float stall_time;      // for how long it has made none
     nav_cell cell;
     uint32_t id, leg;
     uint16_t flags;
     uint8_t order, state, profile;
-    uint8_t flow, tree; // counted from 1; 0 for none
-    uint8_t events;     // a bit for each `nav_event_kind`
+    uint8_t field, tree; // counted from 1; 0 for none
+    uint8_t events;      // a bit for each `nav_event_kind`
 } agent;
 
 struct nav_crowd {
@@ -97,13 +97,13 @@ struct nav_crowd {
     const nav_grid *grid;
     bool is_behind; // it has yet to see `grid`, as if that had been edited
     uint64_t tick;
-    uint32_t next_to_plan; // the id at which the line for paths starts
+    uint32_t next_to_plan; // the id at which the queue for paths starts
     size_t count, changed, events;
     agent *agents;     // in order of id
     char *tree_states; // one for each agent
     size_t tree_state_size;
-    size_t flow_count, tree_count;
-    flow *flows;
+    size_t field_count, tree_count;
+    shared_field *fields;
     const nav_behaviour *trees[NAV_MAX_CROWD_TREES]; // NULL for a free entry
 };
 
@@ -123,7 +123,7 @@ static inline void set_flag(agent *self, unsigned flags, bool on) {
     self->flags = (uint16_t)(on ? self->flags | flags : self->flags & ~flags);
 }
 
-// It is only going back to a goal that it was pushed from, so it pushes nobody.
+// Whether an agent is only going back to a goal that it was pushed from, so it pushes nobody.
 static inline bool is_returning(const agent *self) {
     return self->order == ORDER_MOVE && has_flag(self, AGENT_ANNOUNCED);
 }
@@ -173,21 +173,22 @@ bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t state_bytes);
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id);
 
 // Counts an agent's events and change into the crowd's totals.
-void nav_crowd_tally(nav_crowd *crowd, size_t index);
+void nav_crowd_count_events(nav_crowd *crowd, size_t index);
 
 // The number of the entry with this definition, which is added if need be; or 0 if there is no room
 // among the first `limit`. The caller counts itself as a user.
-uint8_t nav_crowd_flow(nav_search *search, nav_crowd *crowd, const flow_def *def, size_t limit);
+uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_key *def,
+                              size_t limit);
 
-// Replaces an agent's order. It then waits for its way.
+// Replaces an agent's order. It then waits for its path.
 void nav_agent_order(agent *self, order_kind order, nav_point goal);
 
-// Takes over a route, which may be NULL, and sets out on it.
-void nav_agent_set_out(agent *self, const itinerary *route);
+// Takes over a path, which may be NULL, and sets out on it.
+void nav_agent_start_walk(agent *self, const corridor *path);
 
-void nav_agent_lose_way(agent *self);
+void nav_agent_fail_path(agent *self);
 
 // NULL if memory runs out.
-itinerary *nav_itinerary_create(nav_memory *memory, size_t count);
-// Works out `left` from the points.
-void nav_itinerary_measure(itinerary *route);
+corridor *nav_corridor_create(nav_memory *memory, size_t count);
+// Works out `remaining` from the points.
+void nav_corridor_measure(corridor *path);

@@ -7,29 +7,29 @@
 
 enum { PLAN_CHARGE = 32 }; // in cells, on top of the distance
 
-nav_result nav_line_start(step_worker *worker) {
+nav_result nav_queue_start(step_worker *worker) {
     nav_step *step = worker->step;
     nav_crowd *crowd = step->crowd;
     step->plan_budget = MAX(crowd->def.plan_budget, 1u);
     if (crowd->next_to_plan)
-        while (step->first_in_line < crowd->count &&
-               crowd->agents[step->first_in_line].id < crowd->next_to_plan)
-            step->first_in_line++;
+        while (step->first_in_queue < crowd->count &&
+               crowd->agents[step->first_in_queue].id < crowd->next_to_plan)
+            step->first_in_queue++;
     crowd->next_to_plan = 0;
     return NAV_OK;
 }
 
-static void gather(step_worker *worker, size_t index) {
+static void join_tree_field(step_worker *worker, size_t index) {
     nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[index];
-    const nav_node *node = tree_of(crowd, self)->ops[tree_state_at(crowd, index)->walker].node;
-    flow_def def = nav_followed_flow(self, node->field, node->group);
-    set_flag(self, AGENT_GATHERS, false);
-    self->flow = nav_crowd_flow(worker->search, crowd, &def, NAV_MAX_CROWD_FIELDS);
-    if (self->flow)
-        crowd->flows[self->flow - 1].users++;
+    const nav_node *node = tree_of(crowd, self)->ops[tree_state_at(crowd, index)->ordering_op].node;
+    field_key def = nav_followed_field(self, node->field, node->group);
+    set_flag(self, AGENT_NEEDS_FIELD, false);
+    self->field = nav_crowd_share_field(worker->search, crowd, &def, NAV_MAX_CROWD_FIELDS);
+    if (self->field)
+        crowd->fields[self->field - 1].users++;
     else
-        nav_agent_lose_way(self);
+        nav_agent_fail_path(self);
 }
 
 static void queue_path(nav_step *step, agent *self) {
@@ -40,15 +40,15 @@ static void queue_path(nav_step *step, agent *self) {
     ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.self = self});
 }
 
-nav_result nav_line_up(step_worker *worker, size_t turn) {
+nav_result nav_queue_agent(step_worker *worker, size_t turn) {
     nav_step *step = worker->step;
-    size_t index = step->first_in_line + turn;
+    size_t index = step->first_in_queue + turn;
     if (index >= step->crowd->count) index -= step->crowd->count;
     agent *self = &step->crowd->agents[index];
-    if (has_flag(self, AGENT_GATHERS)) gather(worker, index);
-    if (has_flag(self, AGENT_TRAPPED) && self->order != ORDER_NONE) nav_agent_lose_way(self);
-    if (has_flag(self, AGENT_REPLANS)) queue_path(step, self);
-    step->flow_users[self->flow]++;
+    if (has_flag(self, AGENT_NEEDS_FIELD)) join_tree_field(worker, index);
+    if (has_flag(self, AGENT_TRAPPED) && self->order != ORDER_NONE) nav_agent_fail_path(self);
+    if (has_flag(self, AGENT_NEEDS_PATH)) queue_path(step, self);
+    step->field_users[self->field]++;
     step->tree_users[self->tree]++;
     return NAV_OK;
 }
@@ -62,8 +62,9 @@ static double snap_for(const nav_grid *grid, int profile, nav_point point, doubl
     return cells_is_open(cells, cell.col, cell.row) ? (radius + 1) * grid->def.cell_size : 0;
 }
 
-// Whether a named field's own body moves as the agents of a flow do, so that they can share it.
-static bool suits(const nav_grid *grid, nav_body given, const flow_def *def) {
+// Whether a named field's own body moves as the agents of a shared field do, so that they can share
+// it.
+static bool suits(const nav_grid *grid, nav_body given, const field_key *def) {
     double radius = given.has_radius ? given.radius : grid->def.radius;
     return !given.size && nav_find_profile(grid, given.profile) == def->profile &&
            nav_body_create(grid, radius / grid->def.cell_size, 0).key ==
@@ -71,12 +72,12 @@ static bool suits(const nav_grid *grid, nav_body given, const flow_def *def) {
 }
 
 static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
-    const flow_def *def = &job->shared->def;
+    const field_key *def = &job->shared->def;
     nav_field_def made = job->named ? *job->named->def : (nav_field_def){.group = def->group};
     if (job->named && suits(grid, made.body, def)) return made;
     made.body = disc_in_world(grid, def->radius, def->profile);
     made.snap = MAX(made.snap, (def->radius + 0.5) * grid->def.cell_size);
-    if (def->kind != FLOW_PLACE) return made;
+    if (def->kind != FIELD_TO_PLACE) return made;
     job->goal = (nav_goal){.at = {.point = to_world(grid, def->goal)}};
     made.goals = &job->goal;
     made.goal_count = 1;
@@ -84,31 +85,33 @@ static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
     return made;
 }
 
-static uint64_t stir(uint64_t hash, double value) {
+static uint64_t hash_number(uint64_t hash, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     return mix_bits(hash + bits + 1);
 }
 
-// Tells one definition from another. It is never 0.
-static uint64_t print_of(const nav_field_def *def) {
-    uint64_t hash = stir(stir(stir(0, def->group), def->snap), def->within);
-    hash = stir(stir(hash, def->body.has_radius ? def->body.radius : -1), def->body.size);
+// A hash of a field's definition. It is never 0.
+static uint64_t fingerprint_of(const nav_field_def *def) {
+    uint64_t hash = hash_number(hash_number(hash_number(0, def->group), def->snap), def->within);
+    hash = hash_number(hash_number(hash, def->body.has_radius ? def->body.radius : -1),
+                       def->body.size);
     for (const nav_goal *each = def->goals; each && each < def->goals + def->goal_count; each++) {
         nav_point at = each->at.is_cell ? centre_of(each->at.cell) : each->at.point;
-        hash = stir(stir(stir(hash + each->at.is_cell, at.x), at.y), each->influence);
+        hash = hash_number(hash_number(hash_number(hash + each->at.is_cell, at.x), at.y),
+                           each->influence);
     }
     return hash | 1;
 }
 
-nav_result nav_survey_fields(step_worker *worker) {
+nav_result nav_resolve_fields(step_worker *worker) {
     nav_step *step = worker->step;
-    for (size_t i = 0; i < step->crowd->flow_count; i++) {
-        flow *shared = &step->crowd->flows[i];
-        if (!shared->users || shared->def.kind != FLOW_NAMED) continue;
+    for (size_t i = 0; i < step->crowd->field_count; i++) {
+        shared_field *shared = &step->crowd->fields[i];
+        if (!shared->users || shared->def.kind != FIELD_NAMED) continue;
         plan_job job = {.shared = shared, .named = nav_step_field(step, shared->def.name)};
         nav_field_def def = job.named ? field_def_of(step->grid, &job) : (nav_field_def){0};
-        step->redefined[i] = shared->print != (job.named ? print_of(&def) : 0);
+        step->redefined[i] = shared->fingerprint != (job.named ? fingerprint_of(&def) : 0);
     }
     return NAV_OK;
 }
@@ -118,36 +121,36 @@ static bool is_current(const nav_field *field, const nav_grid *grid) {
     return field && field->seeds && field->grid == grid;
 }
 
-static void keep_field(flow *shared, const nav_field *field) {
+static void keep_field(shared_field *shared, const nav_field *field) {
     retain(field);
     release(shared->field);
     shared->field = field;
 }
 
-// Leaves the flow with the version that is least work to bring up to date, if any.
-static void queue_field(nav_step *step, flow *shared) {
+// Leaves the shared field with the version that is least work to bring up to date, if any.
+static void queue_field(nav_step *step, shared_field *shared) {
     plan_job job = {.shared = shared};
-    if (shared->def.kind == FLOW_NAMED && !(job.named = nav_step_field(step, shared->def.name))) {
+    if (shared->def.kind == FIELD_NAMED && !(job.named = nav_step_field(step, shared->def.name))) {
         keep_field(shared, NULL);
-        shared->print = 0;
+        shared->fingerprint = 0;
         return;
     }
     nav_field_def def = field_def_of(step->grid, &job);
     bool can_share = job.named && suits(step->grid, job.named->def->body, &shared->def);
     const nav_field *given = can_share ? job.named->built : NULL;
-    uint64_t print = print_of(&def);
-    if (shared->print != print || !shared->field || is_current(given, step->grid))
+    uint64_t fingerprint = fingerprint_of(&def);
+    if (shared->fingerprint != fingerprint || !shared->field || is_current(given, step->grid))
         keep_field(shared, given);
-    shared->print = print;
+    shared->fingerprint = fingerprint;
     if (!is_current(shared->field, step->grid)) ARRAY_PUSH(&step->scratch, &step->jobs, job);
 }
 
-nav_result nav_line_finish(step_worker *worker) {
+nav_result nav_queue_finish(step_worker *worker) {
     nav_step *step = worker->step;
     nav_crowd *crowd = step->crowd;
-    for (size_t i = 0; i < crowd->flow_count; i++) {
-        flow *shared = &crowd->flows[i];
-        if ((shared->users = step->flow_users[i + 1]))
+    for (size_t i = 0; i < crowd->field_count; i++) {
+        shared_field *shared = &crowd->fields[i];
+        if ((shared->users = step->field_users[i + 1]))
             queue_field(step, shared);
         else
             keep_field(shared, NULL);
@@ -183,7 +186,7 @@ nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job) {
     return nav_field_begin(search, step->grid, &def);
 }
 
-static void mark_link(const nav_grid *grid, const nav_path_link *taken, way_stop *end) {
+static void mark_link(const nav_grid *grid, const nav_path_link *taken, corridor_point *end) {
     const link_record *entry = nav_registry_find(&grid->links, taken->link->id);
     end->is_linked = true;
     end->ends[0] = entry->ends[taken->reversed];
@@ -193,19 +196,19 @@ static void mark_link(const nav_grid *grid, const nav_path_link *taken, way_stop
 static nav_result take_path(nav_search *search, const nav_grid *grid, agent *self) {
     const nav_path *path = nav_path_result(search);
     if (path->status != NAV_PATH_FOUND) {
-        nav_agent_lose_way(self);
+        nav_agent_fail_path(self);
         return NAV_OK;
     }
     bool starts_with_link = path->link_count && path->links->leg == 0;
     size_t skipped = path->point_count > 1 && !path->start_snapped && !starts_with_link;
-    itinerary *way = nav_itinerary_create(grid->memory, path->point_count - skipped);
+    corridor *way = nav_corridor_create(grid->memory, path->point_count - skipped);
     if (!way) return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
     for (size_t i = 0; i < way->count; i++)
-        way->stops[i] = (way_stop){.point = from_world(grid, path->points[i + skipped])};
+        way->waypoints[i] = (corridor_point){.point = from_world(grid, path->points[i + skipped])};
     for (size_t i = 0; i < path->link_count; i++)
-        mark_link(grid, &path->links[i], &way->stops[path->links[i].leg + 1 - skipped]);
-    nav_itinerary_measure(way);
-    nav_agent_set_out(self, way);
+        mark_link(grid, &path->links[i], &way->waypoints[path->links[i].leg + 1 - skipped]);
+    nav_corridor_measure(way);
+    nav_agent_start_walk(self, way);
     return NAV_OK;
 }
 

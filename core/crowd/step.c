@@ -11,14 +11,14 @@ static const double LONGEST_SUBSTEP = 0.0501;
 typedef enum {
     STAGE_COPY,
     STAGE_COMMANDS,
-    STAGE_SURVEY,
-    STAGE_THINK,
-    STAGE_LINE_UP,
+    STAGE_RESOLVE,
+    STAGE_PREPARE,
+    STAGE_QUEUE,
     STAGE_PLAN,
-    STAGE_COUNT_PEERS,
-    STAGE_PLACE_PEERS,
+    STAGE_COUNT_NEIGHBOURS,
+    STAGE_INSERT_NEIGHBOURS,
     STAGE_MOVE,
-    STAGE_TALLY,
+    STAGE_COUNT_EVENTS,
     STAGE_DONE,
     STAGE_NEW,
 } stage_name;
@@ -31,49 +31,50 @@ typedef struct {
     nav_result (*finish)(step_worker *worker);
 } stage;
 
-static nav_result open_peers(step_worker *worker) {
+static nav_result begin_neighbours(step_worker *worker) {
     nav_step *step = worker->step;
-    return nav_peers_open(&step->peers, &step->scratch, step->crowd) ? NAV_OK : NAV_NO_MEMORY;
+    return nav_neighbours_begin(&step->neighbours, &step->scratch, step->crowd) ? NAV_OK
+                                                                                : NAV_NO_MEMORY;
 }
 
-static nav_result count_peer(step_worker *worker, size_t index) {
-    nav_peers_count(&worker->step->peers, worker->step->crowd, index);
+static nav_result count_neighbour(step_worker *worker, size_t index) {
+    nav_neighbours_count(&worker->step->neighbours, worker->step->crowd, index);
     return NAV_OK;
 }
 
-static nav_result sum_peers(step_worker *worker) {
-    nav_peers_sum(&worker->step->peers);
+static nav_result sum_neighbours(step_worker *worker) {
+    nav_neighbours_sum(&worker->step->neighbours);
     return NAV_OK;
 }
 
-static nav_result place_peer(step_worker *worker, size_t index) {
-    nav_peers_place(&worker->step->peers, worker->step->crowd, index);
+static nav_result insert_neighbour(step_worker *worker, size_t index) {
+    nav_neighbours_insert(&worker->step->neighbours, worker->step->crowd, index);
     return NAV_OK;
 }
 
-static nav_result tally(step_worker *worker, size_t index) {
-    nav_crowd_tally(worker->step->crowd, index);
+static nav_result count_events(step_worker *worker, size_t index) {
+    nav_crowd_count_events(worker->step->crowd, index);
     return NAV_OK;
 }
 
 static const stage stages[] = {
     [STAGE_COPY] = {false, nav_commands_start, nav_copy_agent, NULL},
     [STAGE_COMMANDS] = {false, NULL, nav_apply_command, nav_commands_finish},
-    [STAGE_SURVEY] = {false, nav_survey_fields, nav_survey_tree, NULL},
-    [STAGE_THINK] = {true, NULL, nav_think, NULL},
-    [STAGE_LINE_UP] = {false, nav_line_start, nav_line_up, nav_line_finish},
+    [STAGE_RESOLVE] = {false, nav_resolve_fields, nav_resolve_targets, NULL},
+    [STAGE_PREPARE] = {true, NULL, nav_prepare_agent, NULL},
+    [STAGE_QUEUE] = {false, nav_queue_start, nav_queue_agent, nav_queue_finish},
     [STAGE_PLAN] = {true, NULL, NULL, NULL},
-    [STAGE_COUNT_PEERS] = {false, open_peers, count_peer, sum_peers},
-    [STAGE_PLACE_PEERS] = {false, NULL, place_peer, NULL},
+    [STAGE_COUNT_NEIGHBOURS] = {false, begin_neighbours, count_neighbour, sum_neighbours},
+    [STAGE_INSERT_NEIGHBOURS] = {false, NULL, insert_neighbour, NULL},
     [STAGE_MOVE] = {true, NULL, nav_move, NULL},
-    [STAGE_TALLY] = {false, NULL, tally, NULL},
+    [STAGE_COUNT_EVENTS] = {false, NULL, count_events, NULL},
 };
 
 static size_t item_count(const nav_step *step, int which) {
     switch (which) {
     case STAGE_COPY: return step->before->count;
     case STAGE_COMMANDS: return step->input.command_count;
-    case STAGE_SURVEY: return step->crowd->tree_count;
+    case STAGE_RESOLVE: return step->crowd->tree_count;
     case STAGE_PLAN: return step->jobs.count;
     default: return step->crowd->count;
     }
@@ -137,7 +138,7 @@ static int stage_after(nav_step *step) {
         return step->input.tick && step->input.tick == step->before->tick ? STAGE_DONE : STAGE_COPY;
     if (next == STAGE_PLAN) divide_time(step);
     if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left))
-        return step->crowd->def.avoidance ? STAGE_COUNT_PEERS : STAGE_MOVE;
+        return step->crowd->def.avoidance ? STAGE_COUNT_NEIGHBOURS : STAGE_MOVE;
     if (stages[next].is_spread) return next + 1;
     while (next < STAGE_DONE && !stages[next].is_spread) next++;
     return next;

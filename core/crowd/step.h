@@ -1,24 +1,24 @@
 // The inside of a step. It copies the crowd, and passes over the copy in stages:
 //
-//     commands -> think -> line up -> plan -> (bin -> move) for each substep -> tally
+//     commands -> prepare -> queue -> plan -> (bin -> move) for each substep -> count events
 //
 // While a stage is spread over parts, each agent writes only to itself and reads nothing that
 // another writes, so no split can change the result.
 #pragma once
 
 #include "analysis/nearest.h"
-#include "crowd/peers.h"
+#include "crowd/neighbours.h"
 
 // Where a node's target may be in this step, if that is the same for every agent.
 typedef struct {
     ARRAY(nav_point) points;
     double distance; // the node's, in cells
     bool has_goals;  // the field or group that it follows exists
-} sighting;
+} node_targets;
 
 // A field to build or repair, or else an agent's path to find.
 typedef struct {
-    flow *shared;
+    shared_field *shared;
     const nav_named_field *named;
     agent *self;
     nav_goal goal;
@@ -39,13 +39,13 @@ struct nav_step {
     size_t removed;
     uint32_t *added; // a hash table of the indexes of new agents, plus 1
     size_t added_mask;
-    sighting *sightings[NAV_MAX_CROWD_TREES]; // by op
-    uint32_t flow_users[NAV_MAX_CROWD_FIELDS + 1], tree_users[NAV_MAX_CROWD_TREES + 1];
+    node_targets *targets_by_op[NAV_MAX_CROWD_TREES]; // by op
+    uint32_t field_users[NAV_MAX_CROWD_FIELDS + 1], tree_users[NAV_MAX_CROWD_TREES + 1];
     bool redefined[NAV_MAX_CROWD_FIELDS]; // a named field was replaced, deleted or put again
-    size_t first_in_line;
+    size_t first_in_queue;
     int64_t plan_budget;
     ARRAY(plan_job) jobs;
-    peer_index peers;
+    neighbour_grid neighbours;
 };
 
 // The task of one part.
@@ -63,8 +63,8 @@ typedef struct {
     bool finding;
 } step_worker;
 
-// Points the cursor at an agent's profile.
-static inline void turn_to(step_worker *worker, const agent *self) {
+// Points the map reader at an agent's profile.
+static inline void select_profile(step_worker *worker, const agent *self) {
     const profile_map *map = grid_map(worker->step->grid, self->profile);
     if (UNLIKELY(worker->reader.map != map)) reader_open(&worker->reader, map);
 }
@@ -79,12 +79,12 @@ nav_result nav_commands_start(step_worker *worker);
 nav_result nav_copy_agent(step_worker *worker, size_t index);
 nav_result nav_apply_command(step_worker *worker, size_t index);
 nav_result nav_commands_finish(step_worker *worker);
-nav_result nav_survey_fields(step_worker *worker);
-nav_result nav_survey_tree(step_worker *worker, size_t index);
-nav_result nav_think(step_worker *worker, size_t index);
-nav_result nav_line_start(step_worker *worker);
-nav_result nav_line_up(step_worker *worker, size_t turn);
-nav_result nav_line_finish(step_worker *worker);
+nav_result nav_resolve_fields(step_worker *worker);
+nav_result nav_resolve_targets(step_worker *worker, size_t index);
+nav_result nav_prepare_agent(step_worker *worker, size_t index);
+nav_result nav_queue_start(step_worker *worker);
+nav_result nav_queue_agent(step_worker *worker, size_t turn);
+nav_result nav_queue_finish(step_worker *worker);
 nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
 nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);
 nav_result nav_move(step_worker *worker, size_t index);
@@ -96,4 +96,4 @@ void nav_check_arrival(nav_crowd *crowd, agent *self);
 void nav_tick_tree(step_worker *worker, size_t index);
 
 // What an agent follows when it is told to follow a field or a group.
-flow_def nav_followed_flow(const agent *self, const char *field, uint32_t group);
+field_key nav_followed_field(const agent *self, const char *field, uint32_t group);

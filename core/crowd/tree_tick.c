@@ -1,6 +1,6 @@
 // Ticks one agent's tree. Targets that are the same for every agent are looked up once per step.
 #include "analysis/reachability.h"
-#include "crowd/aim.h"
+#include "crowd/steering.h"
 #include "crowd/walls.h"
 
 static const float RETRY_SECONDS = 1; // a walk that found no path fails at once for this long
@@ -10,14 +10,14 @@ typedef struct {
     agent *self;
     tree_state *state;
     const tree_op *ops;
-    const sighting *sightings;
+    const node_targets *targets_by_op;
     uint16_t running; // as of this tick; `state` still has that of the tick before
-} ticker;
+} tree_context;
 
 typedef struct {
     nav_point point;
     double radius;
-} quarry;
+} target_disc;
 
 // Targets
 
@@ -27,26 +27,26 @@ static nav_point point_of(const nav_grid *grid, nav_place place) {
 
 typedef struct {
     nav_step *step;
-    sighting *seen;
+    node_targets *resolved;
     uint32_t groups;
-} group_survey;
+} target_filter;
 
-static void sight_target(void *context, const void *entry) {
-    group_survey *survey = context;
+static void add_target(void *context, const void *entry) {
+    target_filter *filter = context;
     const nav_target *target = entry ? &((const target_record *)entry)->target : NULL;
-    if (target && (!survey->groups || target->groups & survey->groups))
-        ARRAY_PUSH(&survey->step->scratch, &survey->seen->points,
-                   point_of(survey->step->grid, target->at));
+    if (target && (!filter->groups || target->groups & filter->groups))
+        ARRAY_PUSH(&filter->step->scratch, &filter->resolved->points,
+                   point_of(filter->step->grid, target->at));
 }
 
-static void sight_mark(nav_step *step, const nav_mark *mark, sighting *seen) {
+static void resolve_mark(nav_step *step, const nav_mark *mark, node_targets *resolved) {
     const registry *targets = &step->grid->targets;
     if (mark->kind == NAV_MARK_PLACE)
-        ARRAY_PUSH(&step->scratch, &seen->points, point_of(step->grid, mark->place));
+        ARRAY_PUSH(&step->scratch, &resolved->points, point_of(step->grid, mark->place));
     if (mark->kind == NAV_MARK_TARGET && mark->name)
-        sight_target(&(group_survey){step, seen, 0}, nav_registry_find(targets, mark->name));
+        add_target(&(target_filter){step, resolved, 0}, nav_registry_find(targets, mark->name));
     if (mark->kind == NAV_MARK_GROUP)
-        nav_registry_each(targets, sight_target, &(group_survey){step, seen, mark->number});
+        nav_registry_each(targets, add_target, &(target_filter){step, resolved, mark->number});
 }
 
 static void add_groups(void *groups, const void *entry) {
@@ -61,63 +61,65 @@ static bool has_goals(nav_step *step, const nav_node *node) {
     return in_use & (named ? named->def->group : node->group);
 }
 
-nav_result nav_survey_tree(step_worker *worker, size_t index) {
+nav_result nav_resolve_targets(step_worker *worker, size_t index) {
     nav_step *step = worker->step;
     const nav_behaviour *behaviour = step->crowd->trees[index];
     if (!behaviour) return NAV_OK;
-    sighting *all = arena_take_zeroed(&step->scratch, behaviour->op_count * sizeof *all);
+    node_targets *all = arena_take_zeroed(&step->scratch, behaviour->op_count * sizeof *all);
     if (!all) return NAV_NO_MEMORY;
     for (size_t i = 0; i < behaviour->op_count; i++) {
         const nav_node *node = behaviour->ops[i].node;
         all[i].distance = node->distance / step->grid->def.cell_size;
         all[i].has_goals = node->kind == NAV_NODE_FOLLOW && has_goals(step, node);
-        sight_mark(step, &node->target, &all[i]);
+        resolve_mark(step, &node->target, &all[i]);
         spend(worker->search, 20 + 20 * (int64_t)all[i].points.count);
     }
-    step->sightings[index] = all;
+    step->targets_by_op[index] = all;
     return NAV_OK;
 }
 
 // Others are seen as they were after the tick before, since their copies are being written.
-static bool find_agent(const ticker *tick, double id, quarry *found) {
+static bool find_agent(const tree_context *tick, double id, target_disc *found) {
     const nav_crowd *crowd = tick->worker->step->before;
     if (!(id >= 0 && id <= UINT32_MAX)) return false;
     size_t index = nav_crowd_find(crowd, crowd->count, (uint32_t)id);
     if (index == crowd->count) return false;
-    *found = (quarry){crowd->agents[index].position, crowd->agents[index].radius};
+    *found = (target_disc){crowd->agents[index].position, crowd->agents[index].radius};
     return true;
 }
 
-static bool find_nearest(const ticker *tick, const sighting *seen, quarry *found) {
-    if (!seen->points.count) return false;
+static bool find_nearest(const tree_context *tick, const node_targets *resolved,
+                         target_disc *found) {
+    if (!resolved->points.count) return false;
     nav_point from = tick->self->position;
-    *found = (quarry){seen->points.items[0], 0};
-    for (size_t i = 1; i < seen->points.count; i++) {
-        if (squared_distance(from, seen->points.items[i]) < squared_distance(from, found->point))
-            found->point = seen->points.items[i];
+    *found = (target_disc){resolved->points.items[0], 0};
+    for (size_t i = 1; i < resolved->points.count; i++) {
+        if (squared_distance(from, resolved->points.items[i]) <
+            squared_distance(from, found->point))
+            found->point = resolved->points.items[i];
         tick->worker->search->spent += 2;
     }
     return true;
 }
 
-ALWAYS_INLINE bool find_target(const ticker *tick, unsigned at, quarry *found) {
+ALWAYS_INLINE bool find_target(const tree_context *tick, unsigned at, target_disc *found) {
     const tree_op *op = &tick->ops[at];
     const double *values = tick->state->values;
     switch (op->node->target.kind) {
     case NAV_MARK_AGENT: return find_agent(tick, op->node->target.number, found);
     case NAV_MARK_AGENT_KEY: return find_agent(tick, values[op->x_slot], found);
     case NAV_MARK_POINT_KEYS:
-        *found = (quarry){point_of(tick->worker->step->grid,
-                                   nav_place_point(values[op->x_slot], values[op->y_slot])),
-                          0};
+        *found = (target_disc){point_of(tick->worker->step->grid,
+                                        nav_place_point(values[op->x_slot], values[op->y_slot])),
+                               0};
         return true;
-    default: return find_nearest(tick, &tick->sightings[at], found);
+    default: return find_nearest(tick, &tick->targets_by_op[at], found);
     }
 }
 
 // Conditions
 
-static bool is_within(const ticker *tick, nav_point point, double distance) {
+static bool is_within(const tree_context *tick, nav_point point, double distance) {
     return squared_distance(tick->self->position, point) <= distance * distance;
 }
 
@@ -127,7 +129,7 @@ static bool compare(double left, nav_comparison comparison, double right) {
     return accepted[comparison] >> ((left >= right) + (left > right)) & 1;
 }
 
-static bool is_in_sight(const ticker *tick, nav_point point, double distance) {
+static bool is_in_sight(const tree_context *tick, nav_point point, double distance) {
     if (distance > 0 && !is_within(tick, point, distance)) return false;
     grid_body eye = nav_body_create(tick->worker->step->grid, 0, 0);
     tick->worker->search->spent += cast_effort(&eye, tick->self->position, point);
@@ -150,7 +152,7 @@ static uint32_t region_near(grid_view *view, nav_point point, int32_t slack, uin
 }
 
 // `within` counts only for a point on a wall.
-static bool is_reachable(const ticker *tick, nav_point point, double within) {
+static bool is_reachable(const tree_context *tick, nav_point point, double within) {
     grid_view *view = nav_worker_view(tick->worker, tick->self);
     bool is_open = read_cost(&tick->worker->reader, cell_holding(point)) > 0;
     double slack = is_open ? tick->self->radius + 1 : MIN(within, 8.0);
@@ -170,7 +172,7 @@ static void flood_back(nav_search *search, nav_cell goal, int32_t slack) {
 
 // Where moves may be one-way, a shared region is not enough, so this floods back from the point.
 // Agents that come one after another with the same target share the flood.
-static bool has_way_to(const ticker *tick, nav_point point) {
+static bool has_way_to(const tree_context *tick, nav_point point) {
     step_worker *worker = tick->worker;
     if (!is_reachable(tick, point, 0)) return false;
     if (!is_directed(worker->reader.map)) return true;
@@ -192,47 +194,48 @@ static nav_node_status status_of(bool succeeded) {
     return succeeded ? NAV_NODE_SUCCEEDED : NAV_NODE_FAILED;
 }
 
-static nav_node_status keep_running(ticker *tick, unsigned at) {
+static nav_node_status keep_running(tree_context *tick, unsigned at) {
     tick->running = (uint16_t)at;
     return NAV_NODE_RUNNING;
 }
 
-static void give_order(ticker *tick, unsigned at, order_kind order, nav_point goal) {
+static void give_order(tree_context *tick, unsigned at, order_kind order, nav_point goal) {
     nav_agent_order(tick->self, order, goal);
-    tick->state->walker = (uint16_t)(order == ORDER_NONE ? NO_OP : at);
+    tick->state->ordering_op = (uint16_t)(order == ORDER_NONE ? NO_OP : at);
 }
 
-static bool was_lost(const ticker *tick, unsigned at) {
-    return has_bit(tick->state->lost[at / 64], at & 63);
+static bool failed_recently(const tree_context *tick, unsigned at) {
+    return has_bit(tick->state->failed_walks[at / 64], at & 63);
 }
 
-static nav_node_status watch_walk(ticker *tick, unsigned at) {
+static nav_node_status watch_walk(tree_context *tick, unsigned at) {
     if (tick->self->state == WALK_ARRIVED) return NAV_NODE_SUCCEEDED;
-    if (tick->self->state != WALK_LOST) return keep_running(tick, at);
-    if (tick->state->rest <= 0) tick->state->rest = RETRY_SECONDS;
-    tick->state->lost[at / 64] |= bit(at & 63);
+    if (tick->self->state != WALK_NO_PATH) return keep_running(tick, at);
+    if (tick->state->retry_delay <= 0) tick->state->retry_delay = RETRY_SECONDS;
+    tick->state->failed_walks[at / 64] |= bit(at & 63);
     give_order(tick, at, ORDER_NONE, tick->self->position);
     return NAV_NODE_FAILED;
 }
 
-static nav_node_status move_to(ticker *tick, unsigned at) {
-    bool is_own = tick->state->walker == at;
+static nav_node_status move_to(tree_context *tick, unsigned at) {
+    bool is_own = tick->state->ordering_op == at;
     if (is_own && tick->state->running == at) return watch_walk(tick, at);
-    quarry target;
+    target_disc target;
     if (!find_target(tick, at, &target)) return NAV_NODE_FAILED;
     if (!is_own || !same_point(target.point, tick->self->goal)) {
-        if (was_lost(tick, at) || !is_reachable(tick, target.point, 0)) return NAV_NODE_FAILED;
+        if (failed_recently(tick, at) || !is_reachable(tick, target.point, 0))
+            return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_MOVE, target.point);
     }
     return watch_walk(tick, at);
 }
 
-static nav_node_status follow(ticker *tick, unsigned at) {
-    if (!tick->sightings[at].has_goals) return NAV_NODE_FAILED;
-    if (tick->state->walker != at) {
-        if (was_lost(tick, at)) return NAV_NODE_FAILED;
+static nav_node_status follow(tree_context *tick, unsigned at) {
+    if (!tick->targets_by_op[at].has_goals) return NAV_NODE_FAILED;
+    if (tick->state->ordering_op != at) {
+        if (failed_recently(tick, at)) return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_FOLLOW, tick->self->position);
-        set_flag(tick->self, AGENT_GATHERS, true);
+        set_flag(tick->self, AGENT_NEEDS_FIELD, true);
     }
     return watch_walk(tick, at);
 }
@@ -243,30 +246,30 @@ static bool has_strayed(const agent *self, nav_point target) {
 }
 
 // A target may stand nearer to a wall than the chaser can. Being crowded out does not count.
-static bool is_as_near_as_fits(const ticker *tick, nav_point target) {
+static bool is_as_near_as_fits(const tree_context *tick, nav_point target) {
     const agent *self = tick->self;
     return self->state == WALK_ARRIVED && !has_strayed(self, target) &&
-           is_within(tick, self->aim, MAX(self->radius / 2, 0.1));
+           is_within(tick, self->corner, MAX(self->radius / 2, 0.1));
 }
 
 static void keep_up(agent *self, nav_point target) {
     bool is_under_way = self->state == WALK_GOING;
-    if (self->state == WALK_LOST) return;
+    if (self->state == WALK_NO_PATH) return;
     if (is_under_way && !has_strayed(self, target)) return;
     self->goal = target;
-    set_flag(self, AGENT_REPLANS, true);
+    set_flag(self, AGENT_NEEDS_PATH, true);
     if (!is_under_way) self->state = WALK_WAITING;
 }
 
-static nav_node_status chase(ticker *tick, unsigned at) {
+static nav_node_status chase(tree_context *tick, unsigned at) {
     agent *self = tick->self;
-    quarry target;
+    target_disc target;
     if (!find_target(tick, at, &target)) return NAV_NODE_FAILED;
     double distance =
-        MAX(tick->sightings[at].distance, 1.2 * (self->radius + target.radius) + 0.05);
+        MAX(tick->targets_by_op[at].distance, 1.2 * (self->radius + target.radius) + 0.05);
     if (is_within(tick, target.point, distance)) return NAV_NODE_SUCCEEDED;
-    if (tick->state->walker != at) {
-        if (was_lost(tick, at) || !is_reachable(tick, target.point, distance))
+    if (tick->state->ordering_op != at) {
+        if (failed_recently(tick, at) || !is_reachable(tick, target.point, distance))
             return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_CHASE, target.point);
         self->within = (float)MIN(distance * 0.95, (double)NAV_MAX_SIDE);
@@ -276,7 +279,7 @@ static nav_node_status chase(ticker *tick, unsigned at) {
     return watch_walk(tick, at);
 }
 
-static nav_node_status wait_for(ticker *tick, unsigned at, double seconds) {
+static nav_node_status wait_for(tree_context *tick, unsigned at, double seconds) {
     tree_state *state = tick->state;
     // Time counts from the tick that began the wait. Another wait may be running until this one is.
     double waited = state->running == at ? state->waited + tick->worker->step->input.dt : 0;
@@ -285,7 +288,7 @@ static nav_node_status wait_for(ticker *tick, unsigned at, double seconds) {
     return keep_running(tick, at);
 }
 
-static nav_node_status emit(ticker *tick, unsigned at) {
+static nav_node_status emit(tree_context *tick, unsigned at) {
     tree_state *state = tick->state;
     if (state->running != at) {
         state->emitted |= bit(tick->ops[at].slot);
@@ -296,7 +299,7 @@ static nav_node_status emit(ticker *tick, unsigned at) {
                                               : (nav_node_status)state->outcome;
 }
 
-static nav_node_status call_back(ticker *tick, unsigned at) {
+static nav_node_status call_back(tree_context *tick, unsigned at) {
     const nav_step *step = tick->worker->step;
     const nav_node *node = tick->ops[at].node;
     nav_tick given = {tick->self->id, to_world(step->grid, tick->self->position), step->input.dt,
@@ -308,12 +311,12 @@ static nav_node_status call_back(ticker *tick, unsigned at) {
 
 // Branches
 
-static nav_node_status tick_branch(ticker *tick, unsigned at);
+static nav_node_status tick_branch(tree_context *tick, unsigned at);
 
-ALWAYS_INLINE nav_node_status tick_op(ticker *tick, unsigned at) {
+ALWAYS_INLINE nav_node_status tick_op(tree_context *tick, unsigned at) {
     const tree_op *op = &tick->ops[at];
-    double *values = tick->state->values, distance = tick->sightings[at].distance;
-    quarry target;
+    double *values = tick->state->values, distance = tick->targets_by_op[at].distance;
+    target_disc target;
     switch (op->kind) {
     case NAV_NODE_COMPARE:
         return status_of(compare(values[op->slot], op->node->comparison, op->node->value));
@@ -339,7 +342,7 @@ ALWAYS_INLINE nav_node_status tick_op(ticker *tick, unsigned at) {
     }
 }
 
-static nav_node_status tick_branch(ticker *tick, unsigned at) {
+static nav_node_status tick_branch(tree_context *tick, unsigned at) {
     const tree_op *ops = tick->ops;
     unsigned kind = ops[at].kind, end = ops[at].end, child = at + 1, running = tick->state->running;
     if (kind == NAV_NODE_SEQUENCE_WITH_MEMORY && running < end)
@@ -351,7 +354,7 @@ static nav_node_status tick_branch(ticker *tick, unsigned at) {
     return status_of(status == NAV_NODE_FAILED);
 }
 
-static nav_node_status tick_root(ticker *tick) {
+static nav_node_status tick_root(tree_context *tick) {
     return tick->ops->kind <= NAV_NODE_INVERT ? tick_branch(tick, 0) : tick_op(tick, 0);
 }
 
@@ -360,12 +363,13 @@ void nav_tick_tree(step_worker *worker, size_t index) {
     agent *self = &step->crowd->agents[index];
     tree_state *state = tree_state_at(step->crowd, index);
     const nav_behaviour *behaviour = tree_of(step->crowd, self);
-    ticker tick = {worker, self, state, behaviour->ops, step->sightings[self->tree - 1], NO_OP};
-    if (state->rest > 0 && (state->rest -= (float)step->input.dt) <= 0)
-        memset(state->lost, 0, sizeof state->lost);
+    tree_context tick = {worker, self, state, behaviour->ops, step->targets_by_op[self->tree - 1],
+                         NO_OP};
+    if (state->retry_delay > 0 && (state->retry_delay -= (float)step->input.dt) <= 0)
+        memset(state->failed_walks, 0, sizeof state->failed_walks);
     tick_root(&tick);
     state->running = tick.running;
-    bool is_abandoned = state->walker != NO_OP && state->walker != tick.running;
+    bool is_abandoned = state->ordering_op != NO_OP && state->ordering_op != tick.running;
     if (is_abandoned && self->state != WALK_ARRIVED)
         give_order(&tick, 0, ORDER_NONE, self->position);
     spend(worker->search, 4 * (int64_t)behaviour->op_count);

@@ -19,7 +19,7 @@ static box cells_around(nav_point point, double reach) {
 }
 
 // The cells of a row that are walls, or that may not be left in some direction.
-static uint64_t read_hindrances(map_reader *reader, int32_t chunk_col, int32_t row) {
+static uint64_t read_blockers(map_reader *reader, int32_t chunk_col, int32_t row) {
     uint64_t found = read_walls(reader, chunk_col, row);
     if (!reader->map->stats.has_shut_sides) return found;
     const edge_block *edges = read_chunk(reader, (nav_cell){chunk_col, row >> CHUNK_SHIFT})->edges;
@@ -33,7 +33,7 @@ bool nav_is_open_around(map_reader *reader, nav_point point, double reach) {
     for (int32_t col = area.x0 & ~CHUNK_MASK; col < area.x1; col += CHUNK) {
         uint64_t found = 0;
         for (int32_t row = area.y0; row < area.y1; row++)
-            found |= read_hindrances(reader, col >> CHUNK_SHIFT, row);
+            found |= read_blockers(reader, col >> CHUNK_SHIFT, row);
         if (found & bit_span(area.x0 - col, area.x1 - col)) return false;
     }
     return true;

@@ -68,8 +68,8 @@ nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index);
 
 typedef enum {
     NAV_EVENT_ARRIVED = 1, // once per order
-    NAV_EVENT_STUCK,       // it has a way, but has made no headway for 3 s, or longer in a queue
-    NAV_EVENT_NO_PATH,     // it has lost its way, and will set out again if one opens
+    NAV_EVENT_STUCK,       // it has a way, but has made no progress for 3 s, or longer in a queue
+    NAV_EVENT_NO_PATH,     // it has no path, and will set out again if one opens
     NAV_EVENT_EMIT,        // from its tree
     NAV_EVENT_LINK,        // it took a link, and is at its other end
 } nav_event_kind;

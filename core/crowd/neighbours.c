@@ -1,10 +1,10 @@
-#include "crowd/peers.h"
+#include "crowd/neighbours.h"
 
 enum {
     BIN_RADII = 8,        // a bin's side, in mean radii
-    HEAP = 4,             // this many that overlap an agent deeply are a heap
+    PILE_SIZE = 4,        // this many that overlap an agent deeply are a pile
     MAX_CANDIDATES = 192, // that one agent weighs
-    // A run of bins that holds more than this is a heap of overlapping agents, and is sampled.
+    // A run of bins that holds more than this is a pile of overlapping agents, and is sampled.
     MAX_RUN = 96,
 };
 
@@ -14,7 +14,7 @@ static uint32_t side_for(size_t agents) {
     return agents ? side : 0;
 }
 
-static void size_layers(peer_index *index, const nav_crowd *crowd) {
+static void size_layers(neighbour_grid *index, const nav_crowd *crowd) {
     double all = 0, sums[2] = {0};
     size_t counts[2] = {0};
     for (size_t i = 0; i < crowd->count; i++) all += crowd->agents[i].radius;
@@ -27,7 +27,7 @@ static void size_layers(peer_index *index, const nav_crowd *crowd) {
         index->layers[which].largest = MAX(index->layers[which].largest, radius);
     }
     for (int i = 0; i < 2; i++) {
-        peer_layer *layer = &index->layers[i];
+        grid_layer *layer = &index->layers[i];
         double mean = sums[i] / (double)MAX(counts[i], (size_t)1);
         layer->per_cell = (float)(1 / MAX(BIN_RADII * mean, 0.25));
         layer->side = side_for(counts[i]);
@@ -36,101 +36,103 @@ static void size_layers(peer_index *index, const nav_crowd *crowd) {
     }
 }
 
-bool nav_peers_open(peer_index *index, arena *scratch, const nav_crowd *crowd) {
+bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, const nav_crowd *crowd) {
     if (!index->starts) {
         index->corner =
             (nav_point){crowd->grid->default_map.bounds.x0, crowd->grid->default_map.bounds.y0};
         size_layers(index, crowd);
         index->starts = arena_take(scratch, (index->bin_count + 2) * sizeof *index->starts);
-        index->places = arena_take(scratch, (crowd->count + 1) * sizeof *index->places);
-        index->spots = arena_take(scratch, (crowd->count + 1) * sizeof *index->spots);
-        index->peers = arena_take(scratch, (crowd->count + 1) * sizeof *index->peers);
+        index->slots = arena_take(scratch, (crowd->count + 1) * sizeof *index->slots);
+        index->circles = arena_take(scratch, (crowd->count + 1) * sizeof *index->circles);
+        index->proxies = arena_take(scratch, (crowd->count + 1) * sizeof *index->proxies);
         if (*scratch->out_of_memory) return false;
     }
     memset(index->starts, 0, (index->bin_count + 2) * sizeof *index->starts);
     return true;
 }
 
-static int32_t bin_along(const peer_layer *layer, float coordinate) {
+static int32_t bin_along(const grid_layer *layer, float coordinate) {
     return (int32_t)(MIN(MAX(coordinate, 0.0f), (float)NAV_MAX_SIDE) * layer->per_cell);
 }
 
-static uint32_t bin_number(const peer_layer *layer, int32_t x, int32_t y) {
+static uint32_t bin_number(const grid_layer *layer, int32_t x, int32_t y) {
     uint32_t mask = layer->side - 1;
     return layer->first + ((uint32_t)y & mask) * layer->side + ((uint32_t)x & mask);
 }
 
 // Counts go two entries up, so that after summing and placing each bin's start is in its own.
-void nav_peers_count(peer_index *index, const nav_crowd *crowd, size_t which) {
+void nav_neighbours_count(neighbour_grid *index, const nav_crowd *crowd, size_t which) {
     const agent *self = &crowd->agents[which];
-    const peer_layer *layer = &index->layers[(float)self->radius > index->small];
+    const grid_layer *layer = &index->layers[(float)self->radius > index->small];
     vec at = vec_between(index->corner, self->position);
-    index->places[which] = bin_number(layer, bin_along(layer, at.x), bin_along(layer, at.y));
-    index->starts[index->places[which] + 2]++;
+    index->slots[which] = bin_number(layer, bin_along(layer, at.x), bin_along(layer, at.y));
+    index->starts[index->slots[which] + 2]++;
 }
 
-void nav_peers_sum(peer_index *index) {
+void nav_neighbours_sum(neighbour_grid *index) {
     for (size_t i = 2; i < index->bin_count + 2; i++) index->starts[i] += index->starts[i - 1];
 }
 
-static uint8_t peer_flags(const agent *self) {
+static uint8_t proxy_flags(const agent *self) {
     bool is_fixed = has_flag(self, AGENT_INACTIVE | AGENT_TRAPPED) || self->max_speed == 0;
-    return (uint8_t)(is_fixed * PEER_FIXED |
-                     (is_fixed || self->state != WALK_GOING) * PEER_RESTING |
-                     (self->state == WALK_ARRIVED) * PEER_ARRIVED);
+    return (uint8_t)(is_fixed * PROXY_FIXED |
+                     (is_fixed || self->state != WALK_GOING) * PROXY_RESTING |
+                     (self->state == WALK_ARRIVED) * PROXY_ARRIVED);
 }
 
 static bool chases_agent(const nav_crowd *crowd, size_t which) {
     const agent *self = &crowd->agents[which];
     if (self->order != ORDER_CHASE || !self->tree) return false;
-    unsigned at = tree_state_at(crowd, which)->walker;
+    unsigned at = tree_state_at(crowd, which)->ordering_op;
     if (at == NO_OP) return false;
     const nav_mark *target = &tree_of(crowd, self)->ops[at].node->target;
     return target->kind == NAV_MARK_AGENT || target->kind == NAV_MARK_AGENT_KEY;
 }
 
-// Those that go the same way rank alike, so one side of a jam prevails as a whole, and within it
-// nobody is pressed from behind. In sight of a goal they come from all sides, so they rank by the
-// goal. The slant keeps rows, columns and diagonals from tying.
-static float rank_of(const agent *self, const peer *own) {
+// Agents that go the same way have equal priority, so one side of a jam prevails as a whole, and
+// within it nobody is pressed from behind. In sight of a goal they come from all sides, so it
+// follows from the goal. The slant keeps rows, columns and diagonals from tying.
+static float priority_of(const agent *self, const agent_proxy *own) {
     static const vec slant = {1, 0.618f};
-    if (own->flags & PEER_RESTING || is_returning(self)) return -INFINITY;
-    if (own->flow) return -(float)(NAV_MAX_SIDE * (own->flow + 2));
+    if (own->flags & PROXY_RESTING || is_returning(self)) return -INFINITY;
+    if (own->field) return -(float)(NAV_MAX_SIDE * (own->field + 2));
     if (has_flag(self, AGENT_LAST_LEG)) return vec_dot(own->goal, slant);
     return vec_dot(vec_between(self->position, self->goal), slant) > 0 ? -1 : -2;
 }
 
-static float left_of(const agent *self, const peer *own) {
+static float remaining_of(const agent *self, const agent_proxy *own) {
     if (self->state == WALK_GOING)
-        return self->beyond + vec_length(vec_between(self->position, self->aim));
-    if (self->state != WALK_ARRIVED) return self->best;
-    return own->flow ? INFINITY : vec_length(vec_between(self->position, self->goal));
+        return self->after_corner + vec_length(vec_between(self->position, self->corner));
+    if (self->state != WALK_ARRIVED) return self->least_remaining;
+    return own->field ? INFINITY : vec_length(vec_between(self->position, self->goal));
 }
 
-void nav_peers_place(peer_index *index, const nav_crowd *crowd, size_t which) {
+void nav_neighbours_insert(neighbour_grid *index, const nav_crowd *crowd, size_t which) {
     const agent *self = &crowd->agents[which];
-    uint32_t place = index->places[which] = index->starts[index->places[which] + 1]++;
-    index->spots[place] = (spot){vec_between(index->corner, self->position), (float)self->radius};
-    index->peers[place] = (peer){.velocity = self->velocity,
-                                 .wish = self->wish,
-                                 .goal = vec_between(index->corner, self->goal),
-                                 .id = self->id,
-                                 .flags = peer_flags(self),
-                                 .flow = self->order == ORDER_FOLLOW ? self->flow : 0};
-    peer *own = &index->peers[place];
-    if (chases_agent(crowd, which)) own->flags |= PEER_CHASING;
-    own->rank = rank_of(self, own);
-    own->left = left_of(self, own);
-    bool gives_way = !vec_is_zero(self->press.velocity);
-    own->press = gives_way ? self->press : (pressure){self->wish, own->rank, own->left};
+    uint32_t place = index->slots[which] = index->starts[index->slots[which] + 1]++;
+    index->circles[place] =
+        (circle){vec_between(index->corner, self->position), (float)self->radius};
+    index->proxies[place] = (agent_proxy){.velocity = self->velocity,
+                                          .preferred = self->preferred,
+                                          .goal = vec_between(index->corner, self->goal),
+                                          .id = self->id,
+                                          .flags = proxy_flags(self),
+                                          .field = self->order == ORDER_FOLLOW ? self->field : 0};
+    agent_proxy *own = &index->proxies[place];
+    if (chases_agent(crowd, which)) own->flags |= PROXY_CHASING;
+    own->priority = priority_of(self, own);
+    own->remaining = remaining_of(self, own);
+    bool gives_way = !vec_is_zero(self->push.velocity);
+    own->push =
+        gives_way ? self->push : (push_request){self->preferred, own->priority, own->remaining};
 }
 
 typedef struct {
     uint32_t own;
-    spot self;
+    circle self;
     float range;
     size_t count;
-    uint32_t places[MAX_CANDIDATES + MAX_RUN];
+    uint32_t slots[MAX_CANDIDATES + MAX_RUN];
     float gaps[MAX_CANDIDATES + MAX_RUN];
 } candidates;
 
@@ -138,7 +140,7 @@ typedef struct {
 static void narrow(candidates *found, float range) {
     size_t kept = 0;
     for (size_t i = 0; i < found->count; i++) {
-        found->places[kept] = found->places[i];
+        found->slots[kept] = found->slots[i];
         found->gaps[kept] = found->gaps[i];
         kept += found->gaps[i] < range;
     }
@@ -157,20 +159,21 @@ static void narrow_to(candidates *found, size_t most) {
     found->count = MIN(found->count, most);
 }
 
-static void scan_run(const peer_index *index, candidates *found, uint32_t first, uint32_t last) {
+static void scan_run(const neighbour_grid *index, candidates *found, uint32_t first,
+                     uint32_t last) {
     uint32_t from = index->starts[first], to = index->starts[last + 1], stride = 1;
     if (UNLIKELY(to - from > MAX_RUN)) {
         stride = (to - from) / MAX_RUN + 1;
         from += found->own % stride;
     }
     size_t count = found->count;
-    spot self = found->self;
+    circle self = found->self;
     float range = found->range;
     for (uint32_t own = found->own; from < to; from += stride) {
-        const spot *other = &index->spots[from];
+        const circle *other = &index->circles[from];
         float gap =
             vec_length(vec_sub(other->position, self.position)) - other->radius - self.radius;
-        found->places[count] = from;
+        found->slots[count] = from;
         found->gaps[count] = gap;
         count += (gap < range) & (from != own);
     }
@@ -178,7 +181,7 @@ static void scan_run(const peer_index *index, candidates *found, uint32_t first,
     if (UNLIKELY(count > MAX_CANDIDATES)) narrow_to(found, MAX_CANDIDATES / 2);
 }
 
-static void scan_layer(const peer_index *index, const peer_layer *layer, candidates *found) {
+static void scan_layer(const neighbour_grid *index, const grid_layer *layer, candidates *found) {
     vec at = found->self.position;
     float reach = found->range + found->self.radius + layer->largest;
     int32_t x0 = bin_along(layer, at.x - reach), y0 = bin_along(layer, at.y - reach);
@@ -195,50 +198,51 @@ static void scan_layer(const peer_index *index, const peer_layer *layer, candida
 }
 
 // Two agents on one point part along a line that their ids pick.
-static vec parting_line(uint32_t own, uint32_t other) {
+static vec separation_axis(uint32_t own, uint32_t other) {
     uint64_t hash = mix_bits((uint64_t)MIN(own, other) << 32 | MAX(own, other));
     vec line = {(float)(hash & 0xffff) - 32767.5f, (float)(hash >> 48) - 32767.5f};
     return vec_scale(line, (own < other ? 1.0f : -1.0f) / vec_length(line));
 }
 
-static vec normal_to(const peer_index *index, const candidates *near, uint32_t place, vec offset) {
+static vec normal_to(const neighbour_grid *index, const candidates *near, uint32_t place,
+                     vec offset) {
     float distance = vec_length(offset);
     if (distance > 1e-6f) return vec_scale(offset, 1 / distance);
-    return parting_line(index->peers[near->own].id, index->peers[place].id);
+    return separation_axis(index->proxies[near->own].id, index->proxies[place].id);
 }
 
 // The nearest few would cancel out, so this weighs all that overlap.
-static vec way_out_of_heap(const peer_index *index, const candidates *near) {
+static vec escape_direction(const neighbour_grid *index, const candidates *near) {
     size_t deep = 0;
     for (size_t i = 0; i < near->count; i++) deep += near->gaps[i] < -0.3f * near->self.radius;
     vec sum = {0};
-    for (size_t i = 0; deep >= HEAP && i < near->count; i++) {
+    for (size_t i = 0; deep >= PILE_SIZE && i < near->count; i++) {
         if (near->gaps[i] >= 0) continue;
-        vec offset = vec_sub(index->spots[near->places[i]].position, near->self.position);
-        sum = vec_sub(sum, normal_to(index, near, near->places[i], offset));
+        vec offset = vec_sub(index->circles[near->slots[i]].position, near->self.position);
+        sum = vec_sub(sum, normal_to(index, near, near->slots[i], offset));
     }
     return vec_limit(sum, 1);
 }
 
-size_t nav_peers_near(const peer_index *index, size_t which, float range,
-                      neighbour found[MAX_NEIGHBOURS], vec *way_out) {
+size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range,
+                           neighbour found[MAX_NEIGHBOURS], vec *escape) {
     candidates near;
-    near.own = index->places[which];
-    near.self = index->spots[near.own];
+    near.own = index->slots[which];
+    near.self = index->circles[near.own];
     near.range = range;
     near.count = 0;
     for (int i = 0; i < 2; i++)
         if (index->layers[i].side) scan_layer(index, &index->layers[i], &near);
-    *way_out = near.count > HEAP ? way_out_of_heap(index, &near) : (vec){0};
+    *escape = near.count > PILE_SIZE ? escape_direction(index, &near) : (vec){0};
     narrow_to(&near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < near.count; i++) {
-        const spot *other = &index->spots[near.places[i]];
+        const circle *other = &index->circles[near.slots[i]];
         neighbour *next = &found[i];
-        next->other = &index->peers[near.places[i]];
+        next->other = &index->proxies[near.slots[i]];
         next->offset = vec_sub(other->position, near.self.position);
         next->gap = near.gaps[i];
         next->radii = other->radius + near.self.radius;
-        next->normal = normal_to(index, &near, near.places[i], next->offset);
+        next->normal = normal_to(index, &near, near.slots[i], next->offset);
     }
     return near.count;
 }

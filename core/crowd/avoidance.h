@@ -1,21 +1,21 @@
 // Chooses an agent's velocity among its neighbours and the walls.
 #pragma once
 
-#include "crowd/peers.h"
+#include "crowd/neighbours.h"
 
 typedef struct {
     const agent *self;
-    const peer *own; // NULL without avoidance
+    const agent_proxy *own; // NULL without avoidance
     float substep;
-    float speed; // the most that it may have on this ground
-    float left;  // the distance to the end of its way, if that is near
+    float speed;     // the most that it may have on this ground
+    float remaining; // the distance to the end of its path, if that is near
     size_t count;
     neighbour near[MAX_NEIGHBOURS];
-    vec way_out;    // of the heap of agents that it is in, or zero
+    vec escape;     // of the pile of agents that it is in, or zero
     float walls[4]; // the gaps to them, by direction / 2
-    bool has_corner;
-    nav_point corner; // the nearest point of any wall, if that is close
-} surroundings;
+    bool has_wall_point;
+    nav_point wall_point; // the nearest point of any wall, if that is close
+} avoidance_query;
 
 // How far ahead an agent must see to stop in time.
 static inline float stopping_distance(const agent *self, float speed, float substep) {
@@ -29,8 +29,8 @@ static inline float stopping_speed(const agent *self, float distance, float subs
 }
 
 // Whether two agents are bound for the same goal.
-bool nav_share_goal(const peer *own, const neighbour *next);
+bool nav_share_goal(const agent_proxy *own, const neighbour *next);
 
-// The velocity to head for, before the limit on acceleration. `press` gets what the agent
+// The velocity to head for, before the limit on acceleration. `push` gets what the agent
 // gives way to.
-vec nav_avoid(const surroundings *around, pressure *press);
+vec nav_avoid(const avoidance_query *query, push_request *push);

@@ -138,40 +138,41 @@ static void pass_tree(archive *file, const nav_behaviour **behaviour) {
     nav_free(nodes);
 }
 
-static void pass_mind(archive *file, tree_state *state, const nav_behaviour *behaviour) {
+static void pass_tree_state(archive *file, tree_state *state, const nav_behaviour *behaviour) {
     PASS(file, state->running);
-    PASS(file, state->walker);
+    PASS(file, state->ordering_op);
     PASS_UP_TO(file, state->outcome, NAV_NODE_RUNNING);
-    pass_float(file, &state->rest, -FLT_MAX, FLT_MAX);
+    pass_float(file, &state->retry_delay, -FLT_MAX, FLT_MAX);
     PASS(file, state->waited);
-    for (size_t i = 0; 64 * i < behaviour->op_count; i++) PASS(file, state->lost[i]);
+    for (size_t i = 0; 64 * i < behaviour->op_count; i++) PASS(file, state->failed_walks[i]);
     PASS(file, state->emitted);
     pass(file, state->values, behaviour->key_count * sizeof(double));
     require(file, state->running == NO_OP || state->running < behaviour->op_count, "running node");
-    require(file, state->walker == NO_OP || state->walker < behaviour->op_count, "walking node");
+    require(file, state->ordering_op == NO_OP || state->ordering_op < behaviour->op_count,
+            "walking node");
     require(file, !(state->emitted & ~bit_span(0, (int)behaviour->emit_count)), "event");
 }
 
-// Flows and agents
+// Shared fields and agents
 
-static void pass_flow(archive *file, flow *shared) {
-    flow_def *def = &shared->def;
+static void pass_field(archive *file, shared_field *shared) {
+    field_key *def = &shared->def;
     const char *name = def->name;
     PASS_UP_TO(file, shared->users, NAV_MAX_AGENTS);
-    PASS(file, shared->print);
-    PASS_UP_TO(file, def->kind, FLOW_NAMED);
+    PASS(file, shared->fingerprint);
+    PASS_UP_TO(file, def->kind, FIELD_NAMED);
     PASS(file, def->group);
     PASS_UP_TO(file, def->profile, (uint32_t)file->grid->profile_count - 1);
     pass_radius(file, &def->radius);
     pass_point(file, &def->goal);
     pass_text(file, &name);
-    require(file, count_bits(def->group) == (def->kind == FLOW_GROUP), "group");
+    require(file, count_bits(def->group) == (def->kind == FIELD_TO_GROUP), "group");
     if (require(file, strlen(name) < sizeof def->name, "name") && is_reading(file))
         memmove(def->name, name, strlen(name) + 1);
 }
 
-static void pass_stop(archive *file, way_stop *stop) {
-    if (is_reading(file)) *stop = (way_stop){0};
+static void pass_waypoint(archive *file, corridor_point *stop) {
+    if (is_reading(file)) *stop = (corridor_point){0};
     pass_point(file, &stop->point);
     PASS_UP_TO(file, stop->is_linked, 1);
     if (stop->is_linked) PASS(file, stop->ends);
@@ -186,16 +187,16 @@ static void pass_link(archive *file, const nav_link **link) {
     if (entry) *link = &entry->link;
 }
 
-static void pass_route(archive *file, agent *self) {
-    size_t count = self->route ? self->route->count : 0;
+static void pass_path(archive *file, agent *self) {
+    size_t count = self->path ? self->path->count : 0;
     PASS_UP_TO(file, count, is_reading(file) ? (file->size - file->at) / sizeof(nav_point) : count);
     PASS_UP_TO(file, self->leg, MAX(count, (size_t)1) - 1);
     if (!count || !is_sound(file)) return;
-    if (is_reading(file)) self->route = nav_itinerary_create(file->grid->memory, count);
-    itinerary *route = (itinerary *)self->route;
-    file->out_of_memory |= !route;
-    for (size_t i = 0; i < count && is_sound(file); i++) pass_stop(file, &route->stops[i]);
-    if (is_reading(file) && is_sound(file)) nav_itinerary_measure(route);
+    if (is_reading(file)) self->path = nav_corridor_create(file->grid->memory, count);
+    corridor *path = (corridor *)self->path;
+    file->out_of_memory |= !path;
+    for (size_t i = 0; i < count && is_sound(file); i++) pass_waypoint(file, &path->waypoints[i]);
+    if (is_reading(file) && is_sound(file)) nav_corridor_measure(path);
 }
 
 static void pass_motion(archive *file, agent *self) {
@@ -206,25 +207,25 @@ static void pass_motion(archive *file, agent *self) {
     pass_link(file, &self->link);
     pass_vec(file, &self->velocity);
     pass_vec(file, &self->facing);
-    pass_vec(file, &self->wish);
-    pass_vec(file, &self->press.velocity);
-    pass_float(file, &self->press.rank, -INFINITY, INFINITY);
-    pass_float(file, &self->press.left, -1, INFINITY);
+    pass_vec(file, &self->preferred);
+    pass_vec(file, &self->push.velocity);
+    pass_float(file, &self->push.priority, -INFINITY, INFINITY);
+    pass_float(file, &self->push.remaining, -1, INFINITY);
     pass_float(file, &self->max_speed, 0, NAV_MAX_SPEED);
     pass_float(file, &self->max_accel, FLT_MIN, NAV_MAX_SPEED);
 }
 
 static void pass_walk(archive *file, agent *self) {
     PASS_UP_TO(file, self->order, ORDER_FOLLOW);
-    PASS_UP_TO(file, self->state, WALK_LOST);
+    PASS_UP_TO(file, self->state, WALK_NO_PATH);
     pass_point(file, &self->goal);
-    pass_point(file, &self->aim);
+    pass_point(file, &self->corner);
     pass_float(file, &self->within, 0, NAV_MAX_SIDE);
-    pass_float(file, &self->beyond, -1, FLT_MAX);
-    pass_float(file, &self->best, -1, INFINITY);
-    pass_float(file, &self->stalled, 0, 2 * NAV_MAX_DT);
+    pass_float(file, &self->after_corner, -1, FLT_MAX);
+    pass_float(file, &self->least_remaining, -1, INFINITY);
+    pass_float(file, &self->stall_time, 0, 2 * NAV_MAX_DT);
     PASS(file, self->cell);
-    pass_route(file, self);
+    pass_path(file, self);
 }
 
 static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
@@ -237,25 +238,25 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
     require(file, !(self->events & ~AGENT_EVENTS), "event");
     pass_motion(file, self);
     pass_walk(file, self);
-    PASS_UP_TO(file, self->flow, crowd->flow_count);
+    PASS_UP_TO(file, self->field, crowd->field_count);
     PASS_UP_TO(file, self->tree, crowd->tree_count);
-    require(file, !self->flow || crowd->flows[self->flow - 1].users, "field");
+    require(file, !self->field || crowd->fields[self->field - 1].users, "field");
     if (self->tree && require(file, tree_of(crowd, self), "tree"))
-        pass_mind(file, tree_state_at(crowd, index), tree_of(crowd, self));
-    if (is_reading(file) && is_sound(file)) nav_crowd_tally(crowd, index);
+        pass_tree_state(file, tree_state_at(crowd, index), tree_of(crowd, self));
+    if (is_reading(file) && is_sound(file)) nav_crowd_count_events(crowd, index);
 }
 
 static void pass_tables(archive *file, nav_crowd *crowd) {
     PASS_UP_TO(file, crowd->tree_count, NAV_MAX_CROWD_TREES);
     for (size_t i = 0; i < crowd->tree_count; i++) pass_tree(file, &crowd->trees[i]);
-    size_t count = crowd->flow_count;
+    size_t count = crowd->field_count;
     PASS_UP_TO(file, count, NAV_MAX_CROWD_FIELDS);
     if (is_reading(file)) {
-        crowd->flows = nav_alloc_zeroed(file->grid->memory, count + 1, sizeof *crowd->flows);
-        crowd->flow_count = crowd->flows ? count : 0;
-        file->out_of_memory |= !crowd->flows;
+        crowd->fields = nav_alloc_zeroed(file->grid->memory, count + 1, sizeof *crowd->fields);
+        crowd->field_count = crowd->fields ? count : 0;
+        file->out_of_memory |= !crowd->fields;
     }
-    for (size_t i = 0; i < crowd->flow_count; i++) pass_flow(file, &crowd->flows[i]);
+    for (size_t i = 0; i < crowd->field_count; i++) pass_field(file, &crowd->fields[i]);
 }
 
 static void pass_agents(archive *file, nav_crowd *crowd) {
