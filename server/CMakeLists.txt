@@ -13,7 +13,7 @@ add_custom_command(OUTPUT web_files.c DEPENDS ${web_files} ${embed} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DOUTPUT=web_files.c "-DFILES=${web_files}" -P ${embed})
 
 # Everything but main, so that tests can link it.
-file(GLOB sources CONFIGURE_DEPENDS *.c */*.c methods/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*/*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(navd_server STATIC ${sources} web_files.c)
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

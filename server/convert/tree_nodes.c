@@ -1,6 +1,6 @@
 // A tree's nodes, from the schema's messages to core's and back.
+#include "convert/tree_nodes.h"
 #include "convert/describe.h"
-#include "methods/crowd/crowds.h"
 
 typedef Navd__V1__TreeNode node_message;
 typedef Navd__V1__TreeNode__Target target_message;

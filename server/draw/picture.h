@@ -1,8 +1,9 @@
 // What DrawGrid has gathered, for its two formats to draw.
 #pragma once
 
+#include "convert/convert.h"
 #include "draw/png_writer.h"
-#include "methods/handlers.h"
+#include "rpc/call.h"
 
 enum { SMALLEST_DETAILED_SCALE = 8 }; // for arrows and the lines between cells
 

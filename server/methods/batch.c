@@ -67,7 +67,7 @@ static bool record_reply(task *t, int64_t budget) {
     return true;
 }
 
-static void keep_receipt(call *c) {
+static void keep_cached_reply(call *c) {
     idempotency_keep(c, &((batch *)c->state)->cached_reply);
 }
 
@@ -84,10 +84,10 @@ static void gather(call *c) {
     }
     if (!b->cached_reply) return;
     call_retry_from(c, gather);
-    call_work(c, effort, record_reply, keep_receipt);
+    call_work(c, effort, record_reply, keep_cached_reply);
 }
 
-static void drop_receipt(call *c) {
+static void drop_cached_reply(call *c) {
     cached_reply_destroy(((batch *)c->state)->cached_reply);
 }
 
@@ -105,7 +105,7 @@ static bool make_room(call *c, batch *b, size_t count) {
 
 void run_batch(call *c) {
     const Navd__V1__BatchRequest *request = c->request;
-    batch *b = call_state(c, sizeof *b, drop_receipt);
+    batch *b = call_state(c, sizeof *b, drop_cached_reply);
     if (!b || !idempotency_begin(c, request->request_id, &b->cached_reply) ||
         !make_room(c, b, request->n_calls))
         return;

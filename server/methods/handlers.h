@@ -10,33 +10,31 @@ call_stage put_grid, import_grid, get_grid, list_grids, delete_grid;
 call_stage bake_grid;
 // layers.c
 call_stage get_cells, get_buildable;
-// export.c, restore.c
+// snapshot/export.c, snapshot/restore.c
 call_stage export_grid, restore_grid;
-// picture.c
+// draw.c
 call_stage draw_grid;
 // paths.c
 call_stage find_path, find_paths, delete_watch;
-// queries.c
+// path/queries.c
 call_stage check_path, flood, test_sight, probe, get_random_places;
 // edits.c
 call_stage edit_grid;
 // batch.c
 call_stage run_batch;
-// events.c
-call_stage stream_events;
 // fields.c
 call_stage put_field, get_field, sample_field, list_fields, delete_field;
 // graphs.c
 call_stage put_graph, edit_graph, get_graph, list_graphs, delete_graph;
-// graph_queries.c
+// graph/queries.c
 call_stage find_graph_path, flood_graph, find_nearest_node;
 // metrics.c
 call_stage get_metrics;
 // openapi.c
 call_stage get_openapi;
-// crowds.c, crowd_step.c
+// crowds.c, step.c
 call_stage put_crowd, get_crowd, list_crowds, delete_crowd, step_crowd;
 // trees.c
 call_stage put_tree, get_tree, list_trees, delete_tree;
-// operations.c
+// status.c
 call_stage check_health, get_info;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "methods/handlers.h"
+#include "rpc/events.h"
 
 #define GRID "/v1/grids/{grid}"
 #define GRAPH "/v1/graphs/{graph}"
@@ -58,14 +59,15 @@ static method rows[] = {
     {"DrawGrid", "GET " GRID "/picture.{format}", READS, .start = draw_grid, .has_bulk_reply = true,
      .reply_file = "data"},
 
-    {"FindGraphPath", "POST " GRAPH "/path", READS, .start = find_graph_path, .is_on_graph = true},
-    {"EditGraph", "POST " GRAPH "/edit", WRITES, .start = edit_graph, .is_on_graph = true},
-    {"FloodGraph", "POST " GRAPH "/flood", READS, .start = flood_graph, .is_on_graph = true},
+    {"FindGraphPath", "POST " GRAPH "/path", READS, .start = find_graph_path,
+     .kind = RESOURCE_GRAPH},
+    {"EditGraph", "POST " GRAPH "/edit", WRITES, .start = edit_graph, .kind = RESOURCE_GRAPH},
+    {"FloodGraph", "POST " GRAPH "/flood", READS, .start = flood_graph, .kind = RESOURCE_GRAPH},
     {"FindNearestNode", "POST " GRAPH "/nearest", READS, .start = find_nearest_node,
-     .is_on_graph = true},
-    {"PutGraph", "PUT " GRAPH, CREATES, .start = put_graph, .is_on_graph = true},
-    {"GetGraph", "GET " GRAPH, READS, .start = get_graph, .is_on_graph = true},
-    {"DeleteGraph", "DELETE " GRAPH, CREATES, .start = delete_graph, .is_on_graph = true},
+     .kind = RESOURCE_GRAPH},
+    {"PutGraph", "PUT " GRAPH, CREATES, .start = put_graph, .kind = RESOURCE_GRAPH},
+    {"GetGraph", "GET " GRAPH, READS, .start = get_graph, .kind = RESOURCE_GRAPH},
+    {"DeleteGraph", "DELETE " GRAPH, CREATES, .start = delete_graph, .kind = RESOURCE_GRAPH},
     {"ListGraphs", "GET /v1/graphs", READS_ALL, .start = list_graphs},
 
     {"CheckHealth", "GET /healthz", NO_RESOURCE, .start = check_health, .is_public = true},

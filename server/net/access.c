@@ -28,11 +28,11 @@ credential access_compare_token(const settings *s, text given) {
     return difference ? TOKEN_WRONG : TOKEN_RIGHT;
 }
 
-bool access_check_token(const settings *s, credential shown, const method *m, failure *error) {
-    if (access_is_granted(s, shown) || (m && m->is_public)) return true;
+bool access_check_token(const settings *s, credential token, const method *m, failure *error) {
+    if (access_is_granted(s, token) || (m && m->is_public)) return true;
     error->code = CODE_OK;
     return fail(error, CODE_UNAUTHENTICATED, "%s",
-                shown == TOKEN_WRONG ? "the bearer token is wrong"
+                token == TOKEN_WRONG ? "the bearer token is wrong"
                                      : "this daemon needs a bearer token");
 }
 

@@ -3,8 +3,8 @@
 
 #include <sys/socket.h>
 
+#include "config/settings.h"
 #include "rpc/method.h"
-#include "settings.h"
 
 typedef enum credential { TOKEN_NONE, TOKEN_WRONG, TOKEN_RIGHT } credential;
 
@@ -21,12 +21,12 @@ bool access_check_address(const settings *s, const struct sockaddr *address, fai
 // Its time depends on the length of `given` alone.
 credential access_compare_token(const settings *s, text given);
 
-static inline bool access_is_granted(const settings *s, credential shown) {
-    return !s->token.size || shown == TOKEN_RIGHT;
+static inline bool access_is_granted(const settings *s, credential token) {
+    return !s->token.size || token == TOKEN_RIGHT;
 }
 
 // `m` is NULL for an unknown method. A refusal replaces any other failure.
-bool access_check_token(const settings *s, credential shown, const method *m, failure *error);
+bool access_check_token(const settings *s, credential token, const method *m, failure *error);
 
 // Keeps other sites' pages away from a daemon that has no token to do so.
 bool access_check_page(const settings *s, const page_headers *page, failure *error);

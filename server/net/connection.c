@@ -20,14 +20,14 @@ typedef struct pending_write {
 } pending_write;
 
 void connection_schedule_update(connection *c) {
-    if (!list_is_linked(&c->unsettled_link)) list_append(&c->server->unsettled, &c->unsettled_link);
+    if (!list_is_linked(&c->update_link)) list_append(&c->server->to_update, &c->update_link);
 }
 
 static void free_if_unused(connection *c) {
     if (c->open_handles || !list_is_empty(&c->session.calls)) return;
     server *s = c->server;
     list_remove(&c->link);
-    list_remove(&c->unsettled_link);
+    list_remove(&c->update_link);
     buffer_free(&c->scratch);
     buffer_free(&c->output);
     buffer_free(&c->backlog);
@@ -68,7 +68,7 @@ void connection_abort(connection *c) {
     connection_end(c);
     session_cancel(&c->session, true, CODE_UNAVAILABLE, "the daemon is stopping");
     if (!c->is_closed) uv_timer_start(&c->timer, close_on_timer, HANG_UP_GRACE_MS, 0);
-    c->is_cut = true;
+    c->is_aborted = true;
 }
 
 // Writing
@@ -222,7 +222,7 @@ static void set_reading(connection *c, bool wanted) {
 static void on_peer_end(connection *c) {
     c->has_peer_ended = true;
     connection_end(c);
-    if (!c->is_cut) uv_timer_start(&c->timer, cancel_reads, HANG_UP_GRACE_MS, 0);
+    if (!c->is_aborted) uv_timer_start(&c->timer, cancel_reads, HANG_UP_GRACE_MS, 0);
 }
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
@@ -300,7 +300,7 @@ bool connection_accept(server *s, uv_stream_t *from) {
     c->session.can_send = can_answer;
     c->session.can_push = can_push;
     c->session.push = push;
-    list_init(&c->unsettled_link);
+    list_init(&c->update_link);
     list_append(&s->connections, &c->link);
     s->connection_count++;
 

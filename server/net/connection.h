@@ -2,9 +2,9 @@
 // without losing a reply. What the bytes mean is up to a protocol, chosen by the first of them.
 #pragma once
 
-#include "net/http.h"
+#include "net/http/http.h"
 #include "net/server.h"
-#include "net/stream.h"
+#include "net/stream/stream.h"
 #include "net/watchdog.h"
 #include "rpc/call.h"
 
@@ -40,17 +40,17 @@ struct connection {
     socket_handle socket;
     uv_timer_t timer;
     uv_shutdown_t shutdown;
-    list link, unsettled_link;
+    list link, update_link;
     buffer backlog; // read, but not yet parsed
     uint64_t bytes_read, bytes_sent, request_count;
-    sighting sighted;
+    activity_sample last_sample;
     int open_handles;
     bool is_reading;
     bool is_ending;   // takes no more requests
     bool is_flushing; // everything is answered, and the socket is being shut down
     bool is_flushed;
     bool has_peer_ended;
-    bool is_cut; // the timer will close it
+    bool is_aborted; // the timer will close it
     bool is_closed;
     bool is_abandoned; // closed, and its reads cancelled
 };
@@ -67,11 +67,11 @@ void connection_end(connection *c);
 // Cancels every request, and closes soon whether or not the client reads the answers.
 void connection_abort(connection *c);
 
-// Closes without sending any more. Its reads are cancelled when it next settles, since this may be
+// Closes without sending any more. Its reads are cancelled at its next update, since this may be
 // running inside a delivery.
 void connection_close(connection *c);
 
-// Has it settled before the loop sleeps.
+// Has connection_update run before the loop sleeps.
 void connection_schedule_update(connection *c);
 
 // For protocols.

@@ -45,15 +45,15 @@ static void on_client(uv_stream_t *stream, int status) {
 
 static void end_turn(uv_prepare_t *handle) {
     server *s = CONTAINER_OF(handle, server, turn_end);
-    for (list *link; (link = list_take(&s->unsettled));)
-        connection_update(CONTAINER_OF(link, connection, unsettled_link));
+    for (list *link; (link = list_take(&s->to_update));)
+        connection_update(CONTAINER_OF(link, connection, update_link));
 }
 
 bool server_start(server *s, service *backend, failure *error) {
     memset(s, 0, offsetof(server, read_buffer));
     s->service = backend;
     list_init(&s->connections);
-    list_init(&s->unsettled);
+    list_init(&s->to_update);
     uv_timer_init(backend->loop, &s->timer);
     uv_prepare_init(backend->loop, &s->turn_end);
     uv_prepare_start(&s->turn_end, end_turn);
@@ -81,19 +81,19 @@ void server_forget(server *s) {
     finish_if_idle(s);
 }
 
-static void cut_connections(uv_timer_t *timer) {
+static void abort_connections(uv_timer_t *timer) {
     server *s = CONTAINER_OF(timer, server, timer);
     LIST_EACH(link, &s->connections) connection_abort(CONTAINER_OF(link, connection, link));
 }
 
 void server_stop(server *s) {
     if (s->is_stopping) {
-        cut_connections(&s->timer);
+        abort_connections(&s->timer);
         return;
     }
     s->is_stopping = true;
     for (size_t i = 0; i < s->listener_count; i++) listener_close(&s->listeners[i]);
     LIST_EACH(link, &s->connections) connection_end(CONTAINER_OF(link, connection, link));
-    uv_timer_start(&s->timer, cut_connections, s->service->settings->stop_timeout_ms, 0);
+    uv_timer_start(&s->timer, abort_connections, s->service->settings->stop_timeout_ms, 0);
     finish_if_idle(s);
 }

@@ -23,7 +23,7 @@ typedef struct server {
     size_t listener_count;
     list connections;
     size_t connection_count;
-    list unsettled;        // connections to look at before the loop sleeps
+    list to_update;        // connections to look at before the loop sleeps
     uv_prepare_t turn_end; // when that happens
     uv_timer_t timer;      // retries accepting, and later ends the wait to stop
     uv_timer_t watchdog;

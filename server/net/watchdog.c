@@ -5,13 +5,13 @@
 
 #include "net/connection.h"
 
-// So many bytes of a request count as progress. A dribble does not.
-enum { PROGRESS_BYTES = 64 << 10, LONGEST_PERIOD_MS = 1000, LOOKS_PER_LIMIT = 4 };
+// So many bytes of a request count as progress. Fewer do not.
+enum { PROGRESS_BYTES = 64 << 10, LONGEST_PERIOD_MS = 1000, CHECKS_PER_LIMIT = 4 };
 
 // A stream is meant to last, so once it has shown its token only TCP's keep-alive ends it.
 static bool may_idle(const connection *c) {
     return c->protocol == &stream_protocol && c->stream.preamble_seen == STREAM_PREAMBLE_SIZE &&
-           access_is_granted(c->server->service->settings, c->stream.shown);
+           access_is_granted(c->server->service->settings, c->stream.token);
 }
 
 // The kernel holds megabytes, and asks for more only when a third of them have gone. Until then a
@@ -23,33 +23,33 @@ static uint64_t held_by_kernel(const connection *c) {
     return (uint64_t)size;
 }
 
-static sighting look_at(const connection *c) {
+static activity_sample sample_activity(const connection *c) {
     size_t unsent = uv_stream_get_write_queue_size(&c->socket.stream);
     if (unsent)
-        return (sighting){.doing = READING_REPLIES,
-                          .progress = c->bytes_sent - unsent - held_by_kernel(c)};
+        return (activity_sample){.activity = READING_REPLIES,
+                                 .progress = c->bytes_sent - unsent - held_by_kernel(c)};
     if (c->session.listeners && c->protocol == &http_protocol)
-        return (sighting){.doing = LISTENING, .progress = c->bytes_sent};
+        return (activity_sample){.activity = LISTENING, .progress = c->bytes_sent};
     if (c->is_ending || c->session.submitted > c->session.listeners)
-        return (sighting){.doing = BUSY};
+        return (activity_sample){.activity = BUSY};
     uint64_t progress = c->request_count + c->bytes_read / PROGRESS_BYTES;
-    if (c->incoming) return (sighting){.doing = SENDING_REQUEST, .progress = progress};
-    return (sighting){.doing = may_idle(c) ? BUSY : IDLE, .progress = progress};
+    if (c->incoming) return (activity_sample){.activity = SENDING_REQUEST, .progress = progress};
+    return (activity_sample){.activity = may_idle(c) ? BUSY : IDLE, .progress = progress};
 }
 
-static uint64_t patience_ms(const settings *limits, activity doing) {
-    if (doing == BUSY) return UINT64_MAX;
-    if (doing == LISTENING) return limits->max_stall_ms / 2;
-    return doing == IDLE ? limits->max_idle_ms : limits->max_stall_ms;
+static uint64_t timeout_ms(const settings *limits, activity_kind activity) {
+    if (activity == BUSY) return UINT64_MAX;
+    if (activity == LISTENING) return limits->max_stall_ms / 2;
+    return activity == IDLE ? limits->max_idle_ms : limits->max_stall_ms;
 }
 
-static void act(connection *c, activity doing) {
+static void time_out(connection *c, activity_kind activity) {
     service *s = c->server->service;
-    s->monitor.timeouts += doing == SENDING_REQUEST || doing == READING_REPLIES;
-    if (doing == IDLE) connection_end(c);
-    if (doing == READING_REPLIES) connection_close(c);
-    if (doing == LISTENING) http_send_heartbeat(c);
-    if (doing != SENDING_REQUEST) return;
+    s->monitor.timeouts += activity == SENDING_REQUEST || activity == READING_REPLIES;
+    if (activity == IDLE) connection_end(c);
+    if (activity == READING_REPLIES) connection_close(c);
+    if (activity == LISTENING) http_send_heartbeat(c);
+    if (activity != SENDING_REQUEST) return;
     c->incoming->error = (failure){0};
     fail(&c->incoming->error, CODE_DEADLINE_EXCEEDED,
          "the request came too slowly: under 64 KiB in %zu ms (see --max-stall-ms)",
@@ -57,17 +57,18 @@ static void act(connection *c, activity doing) {
     c->protocol->give_up(c);
 }
 
-// Time is counted in looks, so that a pause of the daemon's own is not held against a client.
-static void look_at_all(uv_timer_t *timer) {
+// Time is counted in checks, so that a pause of the daemon's own is not held against a client.
+static void check_connections(uv_timer_t *timer) {
     server *s = CONTAINER_OF(timer, server, watchdog);
     LIST_EACH(link, &s->connections) {
         connection *c = CONTAINER_OF(link, connection, link);
         if (c->is_closed) continue;
-        sighting now = look_at(c);
-        if (now.doing == c->sighted.doing && now.progress == c->sighted.progress)
-            now.unchanged_ms = c->sighted.unchanged_ms + uv_timer_get_repeat(timer);
-        c->sighted = now;
-        if (now.unchanged_ms >= patience_ms(s->service->settings, now.doing)) act(c, now.doing);
+        activity_sample now = sample_activity(c);
+        if (now.activity == c->last_sample.activity && now.progress == c->last_sample.progress)
+            now.unchanged_ms = c->last_sample.unchanged_ms + uv_timer_get_repeat(timer);
+        c->last_sample = now;
+        if (now.unchanged_ms >= timeout_ms(s->service->settings, now.activity))
+            time_out(c, now.activity);
     }
 }
 
@@ -75,8 +76,8 @@ void watchdog_start(server *s) {
     const settings *limits = s->service->settings;
     uint64_t shortest =
         limits->max_idle_ms < limits->max_stall_ms ? limits->max_idle_ms : limits->max_stall_ms;
-    uint64_t period = shortest / LOOKS_PER_LIMIT;
+    uint64_t period = shortest / CHECKS_PER_LIMIT;
     if (period > LONGEST_PERIOD_MS) period = LONGEST_PERIOD_MS;
     uv_timer_init(s->service->loop, &s->watchdog);
-    uv_timer_start(&s->watchdog, look_at_all, period, period);
+    uv_timer_start(&s->watchdog, check_connections, period, period);
 }

@@ -4,13 +4,19 @@
 
 #include "net/server.h"
 
-typedef enum activity { BUSY, IDLE, SENDING_REQUEST, READING_REPLIES, LISTENING } activity;
+typedef enum activity_kind {
+    BUSY,
+    IDLE,
+    SENDING_REQUEST,
+    READING_REPLIES,
+    LISTENING
+} activity_kind;
 
-// What a client was doing at the last look.
-typedef struct sighting {
-    activity doing;
+// What a client was doing at the last check.
+typedef struct activity_sample {
+    activity_kind activity;
     uint64_t progress;
     uint64_t unchanged_ms;
-} sighting;
+} activity_sample;
 
 void watchdog_start(server *s);

@@ -21,12 +21,12 @@ static void dequeue(job *j) {
     if (list_is_empty(&j->queue->jobs)) list_remove(&j->queue->link);
 }
 
-// A queue that has only rationed jobs to offer keeps its place in the turns.
+// A queue that has only throttled jobs to offer keeps its place in the turns.
 static job *find_runnable(const pool *p) {
     LIST_EACH(turn, &p->turns) {
         LIST_EACH(link, &CONTAINER_OF(turn, job_queue, link)->jobs) {
             job *j = CONTAINER_OF(link, job, link);
-            if (!j->is_throttled || p->free_rations) return j;
+            if (!j->is_throttled || p->free_throttled_workers) return j;
         }
     }
     return NULL;
@@ -42,7 +42,7 @@ static job *take_turn(pool *p) {
     list_remove(&j->queue->link);
     list_append(&p->turns, &j->queue->link);
     dequeue(j);
-    p->free_rations -= j->is_throttled;
+    p->free_throttled_workers -= j->is_throttled;
     return j;
 }
 
@@ -67,7 +67,7 @@ static void work(void *argument) {
         uv_mutex_unlock(&p->lock);
         bool is_finished = j->step(j);
         uv_mutex_lock(&p->lock);
-        if (is_throttled && p->free_rations++ == 0) uv_cond_signal(&p->has_work);
+        if (is_throttled && p->free_throttled_workers++ == 0) uv_cond_signal(&p->has_work);
         if (!is_finished)
             put_back(p, j);
         else if (reports)
@@ -89,8 +89,8 @@ static void collect(uv_async_t *handle) {
     }
 }
 
-int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t rations) {
-    p->free_rations = rations;
+int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t most_throttled) {
+    p->free_throttled_workers = most_throttled;
     p->worker_count = 0;
     p->stopping = false;
     list_init(&p->turns);

@@ -35,15 +35,15 @@ typedef struct pool {
     uv_cond_t has_work;
     list turns;
     list finished;
-    size_t free_rations;
+    size_t free_throttled_workers;
     bool stopping;
 } pool;
 
 void job_queue_init(job_queue *queue);
 
-// Returns 0 or a libuv error. Either way, pool_stop must follow. At most `rations` rationed jobs
-// run at once.
-int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t rations);
+// Returns 0 or a libuv error. Either way, pool_stop must follow. At most `most_throttled` throttled
+// jobs run at once.
+int pool_start(pool *p, uv_loop_t *loop, size_t worker_count, size_t most_throttled);
 
 // Waits for the workers. No job with a `done` may be left. The loop must then run once more.
 void pool_stop(pool *p);

@@ -18,9 +18,20 @@ void session_init(session *s, service *owner, void (*deliver)(session *, call *)
     job_queue_init(&s->unsliced_jobs);
 }
 
+call *session_next_call(const session *s, const call *previous) {
+    list *link = previous ? previous->private->session_link.next : s->calls.next;
+    return link == &s->calls ? NULL : CALL_OF(link, session_link);
+}
+
+bool call_is_done(const call *c) {
+    return c->private->phase == CALL_DONE;
+}
+
 static call *allocate_fresh(service *s) {
-    call *c = nav_alloc(s->memory, sizeof *c);
-    if (!c) return NULL;
+    call_private *whole = nav_alloc(s->memory, sizeof *whole);
+    if (!whole) return NULL;
+    call *c = &whole->call;
+    c->private = whole;
     c->received = c->output = (buffer){.memory = s->memory};
     arena_init(&c->arena, s->memory, NULL, 0);
     return c;
@@ -30,19 +41,22 @@ static call *allocate_call(service *s) {
     list *spare = list_take(&s->spare_calls);
     if (!spare) return allocate_fresh(s);
     s->spare_count--;
-    return CONTAINER_OF(spare, call, session_link);
+    return CALL_OF(spare, session_link);
 }
 
 static call *new_call(session *s) {
     call *c = allocate_call(s->service);
     if (!c) return NULL;
-    memset(c, 0, offsetof(call, received));
+    memset(c, 0, offsetof(call, private));
+    memset(&c->private->phase, 0,
+           offsetof(call_private, first_task) - offsetof(call_private, phase));
     c->service = s->service;
     c->session = s;
-    arena_init(&c->arena, s->service->memory, c->first_block, sizeof c->first_block);
-    list_init(&c->session_link);
-    list_init(&c->order_link);
-    list_init(&c->deadline_link);
+    arena_init(&c->arena, s->service->memory, c->private->first_block,
+               sizeof c->private->first_block);
+    list_init(&c->private->session_link);
+    list_init(&c->private->order_link);
+    list_init(&c->private->deadline_link);
     return c;
 }
 
@@ -50,7 +64,7 @@ call *call_create(session *s, size_t envelope_size) {
     call *c = new_call(s);
     if (!c) return NULL;
     c->envelope = arena_zeroed(&c->arena, 1, envelope_size);
-    list_append(&s->calls, &c->session_link);
+    list_append(&s->calls, &c->private->session_link);
     if (buffer_reserve(&c->output, SHORT_REPLY)) return c;
     call_destroy(c);
     return NULL;
@@ -64,7 +78,7 @@ static void free_call(call *c) {
 }
 
 static bool free_on_worker(job *j) {
-    free_call(CONTAINER_OF(j, call, first_task.job));
+    free_call(CALL_OF(j, first_task.job));
     return true;
 }
 
@@ -72,7 +86,7 @@ static void keep_as_spare(service *s, call *c) {
     arena_free(&c->arena);
     buffer_clear(&c->received);
     buffer_clear(&c->output);
-    list_insert_before(s->spare_calls.next, &c->session_link);
+    list_insert_before(s->spare_calls.next, &c->private->session_link);
     s->spare_count++;
 }
 
@@ -81,15 +95,15 @@ void call_destroy(call *c) {
         next = child->sibling;
         call_destroy(child);
     }
-    if (!c->parent && c->phase != CALL_NEW) c->session->submitted--;
-    c->session->promised -= c->promised;
-    list_remove(&c->session_link);
+    if (!c->parent && c->private->phase != CALL_NEW) c->session->submitted--;
+    c->session->reserved_reply_bytes -= c->private->reserved_reply_bytes;
+    list_remove(&c->private->session_link);
 
     service *s = c->service;
     size_t buffered = c->received.capacity + c->output.capacity;
     if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
-        c->first_task.job = (job){.step = free_on_worker};
-        pool_submit(&s->pool, &s->world.free_jobs, &c->first_task.job);
+        c->private->first_task.job = (job){.step = free_on_worker};
+        pool_submit(&s->pool, &s->world.free_jobs, &c->private->first_task.job);
     } else if (buffered > LARGEST_SPARE || s->spare_count >= MOST_SPARE_CALLS) {
         free_call(c);
     } else {
@@ -102,8 +116,8 @@ void calls_free_spares(service *s) {
 }
 
 void call_schedule(call *c) {
-    c->phase = CALL_READY;
-    list_append(&c->service->ready, &c->ready_link);
+    c->private->phase = CALL_READY;
+    list_append(&c->service->ready, &c->private->ready_link);
 }
 
 static void release_slot(call *c, resource_slot *slot) {
@@ -112,21 +126,21 @@ static void release_slot(call *c, resource_slot *slot) {
 }
 
 static void deliver(call *c) {
-    c->phase = CALL_DONE;
-    if (c->submitted_at) monitor_answer(c);
-    if (c->counts_in_queue) c->slot->unanswered--;
+    c->private->phase = CALL_DONE;
+    if (c->private->submitted_at) monitor_answer(c);
+    if (c->private->counts_in_queue) c->slot->unanswered--;
     if (c->slot) release_slot(c, c->slot);
     c->slot = NULL;
     if (!c->parent)
         c->session->deliver(c->session, c);
-    else if (--c->parent->unfinished == 0 && c->parent->phase == CALL_JOINING)
+    else if (--c->parent->private->unfinished == 0 && c->parent->private->phase == CALL_JOINING)
         call_schedule(c->parent);
 }
 
 // The last holder of a revision frees what the next one does not share. That is little after an
 // edit that was small enough for the loop, and may be the whole grid otherwise.
 void call_unpin(call *c) {
-    if (c->grid == c->slot->grid || (c->method->access == WRITES && !c->has_used_workers))
+    if (c->grid == c->slot->grid || (c->method->access == WRITES && !c->private->has_used_workers))
         nav_grid_release(c->grid);
     else
         world_discard_grid(&c->service->world, c->grid);
@@ -142,43 +156,42 @@ static void unpin_graph(call *c) {
 }
 
 // Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
-static void settle(call *c) {
-    c->is_settled = true;
-    c->retry = NULL;
-    list_remove(&c->deadline_link);
+static void clean_up(call *c) {
+    c->private->is_cleaned_up = true;
+    c->private->retry = NULL;
+    list_remove(&c->private->deadline_link);
     call_withdraw(c);
-    if (c->cleanup) c->cleanup(c);
+    if (c->private->cleanup) c->private->cleanup(c);
     if (c->grid) call_unpin(c);
     if (c->graph) unpin_graph(c);
     if (c->source) release_slot(c, c->source);
     c->source = NULL;
-    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->is_reply_encoded)
+    if (!c->error.code && c->output_encoding != ENCODING_NONE && !c->private->is_reply_encoded)
         call_encode(c);
 }
 
 static bool lacks_memory(const call *c) {
-    return c->error.code && c->error.lacks_memory && c->phase == CALL_RUNNING;
+    return c->error.code && c->error.lacks_memory && c->private->phase == CALL_RUNNING;
 }
 
 static void run_stage(call *c) {
-    call_stage *stage = c->next;
-    c->next = NULL;
-    c->phase = CALL_RUNNING;
+    call_stage *stage = c->private->next;
+    c->private->next = NULL;
+    c->private->phase = CALL_RUNNING;
     if (stage && !c->error.code) stage(c);
     if (lacks_memory(c)) call_retry(c);
-    if (c->phase == CALL_RUNNING) c->retry = NULL;
+    if (c->private->phase == CALL_RUNNING) c->private->retry = NULL;
     journal *j = c->service->journal;
-    if (j && c->phase == CALL_RUNNING && !c->is_settled) j->finish(j, c);
-    if (c->phase == CALL_RUNNING && !c->is_settled) settle(c);
+    if (j && c->private->phase == CALL_RUNNING && !c->private->is_cleaned_up) j->finish(j, c);
+    if (c->private->phase == CALL_RUNNING && !c->private->is_cleaned_up) clean_up(c);
     if (lacks_memory(c)) call_retry(c);
-    if (c->phase == CALL_RUNNING) deliver(c);
+    if (c->private->phase == CALL_RUNNING) deliver(c);
 }
 
 void calls_run(service *s) {
     if (s->is_running_calls) return;
     s->is_running_calls = true;
-    for (list *link; (link = list_take(&s->ready));)
-        run_stage(CONTAINER_OF(link, call, ready_link));
+    for (list *link; (link = list_take(&s->ready));) run_stage(CALL_OF(link, ready_link));
     s->is_running_calls = false;
 }
 
@@ -188,27 +201,26 @@ static bool is_allowed(call *c) {
 }
 
 static void fail_unknown_name(call *c) {
-    bool is_graph = c->method->is_on_graph;
-    fail(&c->error, CODE_NOT_FOUND, "there is no %s named \"%s\"", is_graph ? "graph" : "grid",
-         c->slot->name + (is_graph ? strlen(GRAPH_PREFIX) : 0));
+    fail(&c->error, CODE_NOT_FOUND, "there is no %s named \"%s\"", resource_noun(c->slot->kind),
+         c->slot->name);
 }
 
 static void note_turn(call *c) {
     c->slot->writes_begun += method_writes(c->method);
-    c->writes_seen = c->slot->writes_begun;
-    if (!c->submitted_at || c->retry) return;
-    uint64_t waited = c->queued_at ? uv_hrtime() - c->queued_at : 0;
+    c->private->writes_seen = c->slot->writes_begun;
+    if (!c->private->submitted_at || c->private->retry) return;
+    uint64_t waited = c->private->queued_at ? uv_hrtime() - c->private->queued_at : 0;
     histogram_add(&c->service->monitor.grid_waits, waited);
-    c->waited += waited;
+    c->private->waited += waited;
 }
 
 void call_begin(call *c) {
     if (c->slot) note_turn(c);
-    c->retry = call_begin;
+    c->private->retry = call_begin;
     c->is_unsliced = c->method->access == CREATES && c->input.body.size > MAX_SLICE_BYTES;
     if (c->slot && c->slot->grid) c->grid = nav_grid_retain(c->slot->grid);
     if (c->slot && c->slot->graph) c->graph = nav_graph_retain(c->slot->graph);
-    if (c->slot && !c->grid && !c->graph && c->method->access != CREATES &&
+    if (c->slot && !resource_exists(c->slot) && c->method->access != CREATES &&
         c->method->access != READS_IF_PRESENT)
         fail_unknown_name(c);
     else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
@@ -219,22 +231,22 @@ void call_begin(call *c) {
 }
 
 static void await_admission(call *c) {
-    c->retry = NULL;
-    c->phase = CALL_DECODED;
+    c->private->retry = NULL;
+    c->private->phase = CALL_DECODED;
     session_admit(c->session);
 }
 
 static void decode(call *c) {
-    c->retry = decode;
+    c->private->retry = decode;
     call_decode(c, await_admission);
 }
 
 void call_submit(call *c, uint64_t timeout_ms) {
     c->session->submitted++;
-    list_append(&c->session->unadmitted, &c->order_link);
-    if (c->session->can_send) c->submitted_at = uv_hrtime();
+    list_append(&c->session->unadmitted, &c->private->order_link);
+    if (c->session->can_send) c->private->submitted_at = uv_hrtime();
     if (timeout_ms) deadline_set(c, timeout_ms);
-    c->next = decode;
+    c->private->next = decode;
     call_schedule(c);
     calls_run(c->service);
 }
@@ -242,9 +254,9 @@ void call_submit(call *c, uint64_t timeout_ms) {
 void call_run_at_start(call *c) {
     service *s = c->service;
     call_submit(c, 0);
-    while (c->phase != CALL_DONE && !s->is_interrupted) uv_run(s->loop, UV_RUN_ONCE);
+    while (c->private->phase != CALL_DONE && !s->is_interrupted) uv_run(s->loop, UV_RUN_ONCE);
     if (s->is_interrupted) call_cancel(c, CODE_UNAVAILABLE, "the daemon is stopping");
-    while (c->phase != CALL_DONE) uv_run(s->loop, UV_RUN_ONCE);
+    while (c->private->phase != CALL_DONE) uv_run(s->loop, UV_RUN_ONCE);
     if (s->is_interrupted) fail(&c->error, CODE_UNAVAILABLE, "the daemon is stopping");
 }
 
@@ -254,13 +266,14 @@ void call_submit_at_once(call *c) {
 }
 
 void call_stop(call *c, code reason, const char *why) {
-    if (c->is_settled || c->phase == CALL_NEW) return;
+    if (c->private->is_cleaned_up || c->private->phase == CALL_NEW) return;
     for (call *child = c->children; child; child = child->sibling) call_stop(child, reason, why);
-    if (c->is_committed) return;
+    if (c->private->is_committed) return;
     fail(&c->error, reason, "%s", why);
-    atomic_store_explicit(&c->is_stopped, true, memory_order_relaxed);
-    if (c->phase == CALL_WORKING) call_recall_tasks(c);
-    if (c->phase == CALL_DECODED || c->phase == CALL_QUEUED || c->phase == CALL_HELD)
+    atomic_store_explicit(&c->private->is_stopped, true, memory_order_relaxed);
+    if (c->private->phase == CALL_WORKING) call_recall_tasks(c);
+    if (c->private->phase == CALL_DECODED || c->private->phase == CALL_QUEUED ||
+        c->private->phase == CALL_HELD)
         call_schedule(c);
 }
 
@@ -279,7 +292,7 @@ static void stop_reads(call *c, code reason, const char *why) {
 
 void session_cancel(session *s, bool writes_too, code reason, const char *why) {
     LIST_EACH(link, &s->calls) {
-        call *c = CONTAINER_OF(link, call, session_link);
+        call *c = CALL_OF(link, session_link);
         (writes_too ? call_stop : stop_reads)(c, reason, why);
     }
     calls_run(s->service);
@@ -287,22 +300,22 @@ void session_cancel(session *s, bool writes_too, code reason, const char *why) {
 
 void session_cancel_listeners(session *s, code reason, const char *why) {
     LIST_EACH(link, &s->calls) {
-        call *c = CONTAINER_OF(link, call, session_link);
+        call *c = CALL_OF(link, session_link);
         if (c->method && c->method->access == LISTENS) call_stop(c, reason, why);
     }
     calls_run(s->service);
 }
 
 void call_hold(call *c) {
-    c->phase = CALL_HELD;
+    c->private->phase = CALL_HELD;
 }
 
 void call_resume(call *c) {
-    if (c->phase == CALL_HELD) call_schedule(c);
+    if (c->private->phase == CALL_HELD) call_schedule(c);
 }
 
 void call_commit(call *c) {
-    c->is_committed = true;
+    c->private->is_committed = true;
 }
 
 uint64_t call_new_epoch(call *c) {
@@ -312,7 +325,7 @@ uint64_t call_new_epoch(call *c) {
 void *call_state(call *c, size_t size, call_stage *cleanup) {
     c->state = arena_zeroed(&c->arena, 1, size);
     if (c->state)
-        c->cleanup = cleanup;
+        c->private->cleanup = cleanup;
     else
         fail_memory(&c->error);
     return c->state;
@@ -338,15 +351,15 @@ call *call_spawn(call *parent, const method *m, void *request) {
     child->is_observer = parent->is_observer;
     child->sibling = parent->children;
     parent->children = child;
-    parent->unfinished++;
+    parent->private->unfinished++;
     call_admit(child);
     return child;
 }
 
 void call_join(call *c, call_stage *then) {
-    c->next = then;
-    if (c->unfinished)
-        c->phase = CALL_JOINING;
+    c->private->next = then;
+    if (c->private->unfinished)
+        c->private->phase = CALL_JOINING;
     else
         call_schedule(c);
 }

@@ -59,14 +59,15 @@ typedef struct session {
     // For a client that can listen to events: whether it has room for one, and sends one.
     bool (*can_push)(struct session *, const call *);
     void (*push)(struct session *, call *, const message *event);
-    size_t listeners; // submitted calls that stay open for events
-    list lagging;     // the listeners that have missed some
-    list calls;       // every call not yet destroyed, oldest first
-    size_t submitted; // how many of them have been submitted
-    list unadmitted;  // submitted, and not yet in a grid's queue
-    size_t writes;    // admitted and unfinished
-    size_t promised;  // a guess at the bytes of the bulk replies that are admitted and not sent
-    job_queue jobs;   // for work outside any grid
+    size_t listeners;            // submitted calls that stay open for events
+    list lagging;                // the listeners that have missed some
+    list calls;                  // every call not yet destroyed, oldest first
+    size_t submitted;            // how many of them have been submitted
+    list unadmitted;             // submitted, and not yet in a grid's queue
+    size_t writes;               // admitted and unfinished
+    size_t reserved_reply_bytes; // a guess at the bytes of the bulk replies that are admitted and
+                                 // not sent
+    job_queue jobs;              // for work outside any grid
     job_queue unsliced_jobs;
 } session;
 
@@ -93,28 +94,6 @@ typedef struct call_input {
     body_part *parts; // what comes before `body`, last first
 } call_input;
 
-// A place in a queue. A queue is a list of these, and it is the turn of the first.
-typedef struct ticket {
-    list link;
-    list *queue;
-    call *call;
-    bool has_turn;
-} ticket;
-
-enum { RESOURCE_TICKET, SOURCE_TICKET, STAGE_TICKET, TICKET_COUNT };
-
-typedef enum call_phase {
-    CALL_NEW,     // not yet submitted
-    CALL_DECODED, // waiting for its session's earlier calls to be admitted
-    CALL_QUEUED,  // waiting for its tickets' turns
-    CALL_READY,   // about to run a stage
-    CALL_RUNNING,
-    CALL_WORKING, // waiting for its tasks
-    CALL_JOINING, // waiting for its children
-    CALL_HELD,    // waiting for call_resume
-    CALL_DONE,
-} call_phase;
-
 struct call {
     // For the transport to fill.
     const method *method;
@@ -138,36 +117,27 @@ struct call {
     bool is_unsliced;     // its steps may take long, so they stay off the workers that take turns
     bool outlives_client; // its sub-calls go on if the client hangs up
 
-    // The rest is private to call.c, order.c and task.c.
-    session *session;
-    call_phase phase;
-    call_stage *next;
-    call_stage *cleanup;
-    call_stage *retry; // where it may start again if memory runs out
-    bool has_retried, counts_in_queue;
-    uint64_t writes_seen; // its grid's writes_begun, when it began
-    size_t promised;
-    uint64_t submitted_at, queued_at, waited; // nanoseconds
-    bool is_admitted, has_used_workers, is_committed, is_reply_encoded, is_settled;
-    atomic_bool is_stopped;
-    list session_link, order_link, ready_link, deadline_link;
-    uint64_t deadline;
-    ticket tickets[TICKET_COUNT];
-    task *tasks;
-    size_t task_count, unfinished; // tasks or children
-    call *parent, *children, *sibling;
-    change change;
+    bool has_retried; // it has had its second try after running out of memory
 
-    // What follows is not cleared when the call is used again.
-    buffer received; // for the transport to gather the input in
+    // For anyone to read.
+    session *session;
+    call *parent, *children, *sibling; // the sub-calls of call_spawn, newest first
+
+    change change; // the journal's
+    struct call_private *private;
+
+    // For the transport. These keep their memory when the call is used again.
+    buffer received; // to gather the input in
     buffer output;   // the encoded reply
-    task first_task;
-    _Alignas(8) char first_block[3072];
 };
 
 // For transports.
 
 void session_init(session *s, service *owner, void (*deliver)(session *, call *));
+
+// The session's calls that are not yet destroyed, oldest first. `previous` is NULL for the oldest.
+// Returns NULL after the newest.
+call *session_next_call(const session *s, const call *previous);
 
 // For when the client may have room again. Returns whether any call could go on.
 bool session_resume(session *s);
@@ -190,6 +160,9 @@ void call_store_body_part(call *c);
 // The call will be delivered exactly once, perhaps before this returns. One that has already
 // failed needs no method. `timeout_ms` is 0 for no deadline.
 void call_submit(call *c, uint64_t timeout_ms);
+
+// Whether it has been delivered.
+bool call_is_done(const call *c);
 
 // For the daemon's own calls before it serves: submits one, and runs the loop until it is
 // delivered. It fails as unavailable if the start is interrupted.
@@ -265,6 +238,9 @@ void call_retry_from(call *c, call_stage *stage);
 // Begins or goes on with one of core's tasks, and takes what it spent from `budget`. Returns true
 // once it has been read or has failed; the next use then begins another.
 bool task_advance(task *t, const core_task *core, int64_t *budget);
+
+// A flag that is set when the call is cancelled, for work that cannot be sliced to poll.
+const atomic_bool *task_stop_flag(const task *t);
 
 // For a call into core that is no task: the search to give it, or NULL with task->error set; and
 // whether its result is NAV_OK, which sets task->error if not.

@@ -1,7 +1,58 @@
-// What the files that implement call.h share.
+// What the files that implement call.h share. Nothing outside rpc/ includes it.
 #pragma once
 
 #include "rpc/call.h"
+
+// A place in a queue. A queue is a list of these, and it is the turn of the first.
+typedef struct ticket {
+    list link;
+    list *queue;
+    call *call;
+    bool has_turn;
+} ticket;
+
+enum { RESOURCE_TICKET, SOURCE_TICKET, STAGE_TICKET, TICKET_COUNT };
+
+typedef enum call_phase {
+    CALL_NEW,     // not yet submitted
+    CALL_DECODED, // waiting for its session's earlier calls to be admitted
+    CALL_QUEUED,  // waiting for its tickets' turns
+    CALL_READY,   // about to run a stage
+    CALL_RUNNING,
+    CALL_WORKING, // waiting for its tasks
+    CALL_JOINING, // waiting for its children
+    CALL_HELD,    // waiting for call_resume
+    CALL_DONE,
+} call_phase;
+
+// A call is allocated as the first member of this.
+typedef struct call_private {
+    call call;
+
+    call_phase phase;
+    call_stage *next;
+    call_stage *cleanup;
+    call_stage *retry;                        // where it may start again if memory runs out
+    bool counts_in_queue;                     // towards --max-queue
+    uint64_t writes_seen;                     // its resource's writes_begun, when it began
+    size_t reserved_reply_bytes;              // its part of session->reserved_reply_bytes
+    uint64_t submitted_at, queued_at, waited; // nanoseconds
+    bool is_admitted, has_used_workers, is_committed, is_reply_encoded;
+    bool is_cleaned_up; // it has left its queues and run its cleanup
+    atomic_bool is_stopped;
+    list session_link, order_link, ready_link, deadline_link;
+    uint64_t deadline;
+    ticket tickets[TICKET_COUNT];
+    task *tasks;
+    size_t task_count, unfinished; // tasks or children
+
+    // What follows is not cleared when the call is used again.
+    task first_task;
+    _Alignas(8) char first_block[3072];
+} call_private;
+
+// The call that has `pointer` as this member of its private part.
+#define CALL_OF(pointer, member) (&CONTAINER_OF(pointer, call_private, member)->call)
 
 // call.c
 
@@ -32,7 +83,7 @@ void call_withdraw(call *c);
 
 void deadline_set(call *c, uint64_t timeout_ms);
 
-// relief.c
+// memory_retry.c
 
 // For a call that has just failed for memory.
 void call_retry(call *c);

@@ -2,7 +2,7 @@
 // dropped, and one LAGGED event stands for all of those once there is room.
 #include "rpc/events.h"
 
-#include "methods/handlers.h"
+#include "convert/convert.h"
 
 typedef struct listener {
     call *call;

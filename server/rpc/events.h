@@ -5,6 +5,9 @@
 
 #include "rpc/call.h"
 
+// StreamEvents's first stage.
+call_stage stream_events;
+
 // After the grid has moved to its next revision.
 void events_report_edit(resource_slot *slot, nav_rect changed, char **stale, size_t stale_count);
 

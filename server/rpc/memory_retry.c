@@ -25,32 +25,32 @@ void service_drop_caches(service *s) {
 
 // A read has left its grid's queue, but is as good as in its turn until a write begins.
 static bool can_begin_again(const call *c) {
-    if (c->children || c->is_committed) return false;
+    if (c->children || c->private->is_committed) return false;
     if (!c->slot) return true;
-    if (method_writes(c->method)) return c->tickets[RESOURCE_TICKET].queue != NULL;
-    return c->slot->writes_begun == c->writes_seen;
+    if (method_writes(c->method)) return c->private->tickets[RESOURCE_TICKET].queue != NULL;
+    return c->slot->writes_begun == c->private->writes_seen;
 }
 
 static void undo_beginning(call *c) {
     call_leave(c);
-    if (c->cleanup) c->cleanup(c);
+    if (c->private->cleanup) c->private->cleanup(c);
     nav_grid_release(c->grid);
     nav_graph_release(c->graph);
     c->grid = NULL;
     c->graph = NULL;
     c->state = NULL;
-    c->cleanup = NULL;
+    c->private->cleanup = NULL;
     c->repeated = NULL;
-    c->builds_fields = c->is_reply_encoded = false;
+    c->builds_fields = c->private->is_reply_encoded = false;
 }
 
 void call_retry_from(call *c, call_stage *stage) {
-    c->retry = stage;
+    c->private->retry = stage;
 }
 
 void call_retry(call *c) {
-    call_stage *again = c->retry;
-    if (c->has_retried || atomic_load(&c->is_stopped)) return;
+    call_stage *again = c->private->retry;
+    if (c->has_retried || atomic_load(&c->private->is_stopped)) return;
     c->has_retried = true;
     if (again == call_begin && !can_begin_again(c)) again = NULL;
     if (again == call_begin) undo_beginning(c);

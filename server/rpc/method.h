@@ -3,12 +3,13 @@
 
 #include "base/failure.h"
 #include "codec/message.h"
+#include "world/resource_kind.h"
 
 struct call;
 
 enum { MAX_METHODS = 96 };
 
-// What a method does to the grid that its request names.
+// What a method does to the grid or graph that its request names.
 typedef enum method_access {
     NO_RESOURCE, // names none
     READS_ALL,   // names none, but looks at all, so it waits for its connection's earlier writes
@@ -35,7 +36,7 @@ typedef struct method {
     // It is about state that a restart may lose, so it is not journaled. No method that is may
     // depend on that state.
     bool is_volatile;
-    bool is_on_graph;    // its request names a `graph`, which takes the place of a grid
+    resource_kind kind;  // of the resource that its request names
     bool has_bulk_reply; // one that may grow with the grid, however small the request
     bool is_public;      // it needs no token
 

@@ -1,10 +1,10 @@
 #include "rpc/monitor.h"
 
 #include "base/log.h"
-#include "rpc/call.h"
+#include "rpc/call_private.h"
 
 // Overload makes every request slow, and must not be made worse by a flood of lines.
-enum { PULSE_MS = 100, SLOW_LINES_PER_PULSE = 2, MILLISECOND = 1000000 };
+enum { TICK_MS = 100, SLOW_LINES_PER_TICK = 2, MILLISECOND = 1000000 };
 
 const uint64_t bucket_bounds[] = {25000,     100000,     250000,     500000,   1000000,
                                   2500000,   5000000,    10000000,   25000000, 50000000,
@@ -17,22 +17,22 @@ void histogram_add(histogram *h, uint64_t nanoseconds) {
     h->seconds += (double)nanoseconds * 1e-9;
 }
 
-static void on_pulse(uv_timer_t *timer) {
-    monitor *m = CONTAINER_OF(timer, monitor, pulse);
+static void on_tick(uv_timer_t *timer) {
+    monitor *m = CONTAINER_OF(timer, monitor, tick);
     uint64_t now = uv_hrtime();
-    if (m->pulse_due) histogram_add(&m->loop_delays, now > m->pulse_due ? now - m->pulse_due : 0);
-    m->pulse_due = (uv_now(timer->loop) + PULSE_MS) * MILLISECOND;
-    m->slow_lines = SLOW_LINES_PER_PULSE;
+    if (m->tick_due) histogram_add(&m->loop_delays, now > m->tick_due ? now - m->tick_due : 0);
+    m->tick_due = (uv_now(timer->loop) + TICK_MS) * MILLISECOND;
+    m->slow_lines = SLOW_LINES_PER_TICK;
 }
 
 void monitor_start(monitor *m, uv_loop_t *loop) {
-    m->slow_lines = SLOW_LINES_PER_PULSE;
-    uv_timer_init(loop, &m->pulse);
-    uv_timer_start(&m->pulse, on_pulse, PULSE_MS, PULSE_MS);
+    m->slow_lines = SLOW_LINES_PER_TICK;
+    uv_timer_init(loop, &m->tick);
+    uv_timer_start(&m->tick, on_tick, TICK_MS, TICK_MS);
 }
 
 void monitor_stop(monitor *m) {
-    uv_close((uv_handle_t *)&m->pulse, NULL);
+    uv_close((uv_handle_t *)&m->tick, NULL);
 }
 
 static double in_milliseconds(uint64_t nanoseconds) {
@@ -47,7 +47,7 @@ static void log_call(log_level level, const char *what, const call *c, uint64_t 
         {"grid", .string = c->slot ? c->slot->name : ""},
         {"code", .string = code_name(c->error.code)},
         {"ms", .number = in_milliseconds(took)},
-        {"waitedMs", .number = in_milliseconds(c->waited)},
+        {"waitedMs", .number = in_milliseconds(c->private->waited)},
         {"unlogged", .number = (double)unlogged},
     };
     log_entry(level, what, fields, COUNT_OF(fields) - !unlogged);
@@ -60,11 +60,11 @@ static bool is_slow(const call *c, uint64_t took) {
 
 void monitor_answer(const call *c) {
     monitor *m = &c->service->monitor;
-    method_stats *tally = &m->by_method[c->method ? c->method->number : 0];
-    tally->outcomes[c->error.code]++;
+    method_stats *stats = &m->by_method[c->method ? c->method->number : 0];
+    stats->outcomes[c->error.code]++;
     if (c->method && c->method->access == LISTENS) return;
-    uint64_t took = uv_hrtime() - c->submitted_at;
-    histogram_add(&tally->durations, took);
+    uint64_t took = uv_hrtime() - c->private->submitted_at;
+    histogram_add(&stats->durations, took);
     if (is_slow(c, took) && m->slow_lines) {
         log_call(LOG_WARN, "slow request", c, took, m->slow_unlogged);
         m->slow_lines--;

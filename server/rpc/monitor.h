@@ -25,9 +25,9 @@ typedef struct monitor {
     histogram grid_waits, worker_waits, loop_delays;
     uint64_t connections, timeouts, cache_drops;
 
-    uv_timer_t pulse;
-    uint64_t pulse_due;
-    uint64_t slow_lines, slow_unlogged; // lines left in this pulse, and requests that got none
+    uv_timer_t tick;
+    uint64_t tick_due;
+    uint64_t slow_lines, slow_unlogged; // lines left in this tick, and requests that got none
 } monitor;
 
 void monitor_start(monitor *m, uv_loop_t *loop);

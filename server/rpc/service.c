@@ -12,11 +12,11 @@ static bool choose_simd(nav_simd wanted, nav_simd *level, failure *error) {
                         nav_simd_name(wanted), nav_simd_name(nav_simd_best()));
 }
 
-static void expire_grid(world *w, resource_slot *slot) {
+static void expire_resource(world *w, resource_slot *slot) {
     journal *j = CONTAINER_OF(w, service, world)->journal;
     if (j) j->expire(j, slot);
     events_report_end(slot, NAVD__V1__EVENT__KIND__EXPIRED);
-    world_replace_grid(w, slot, NULL);
+    world_delete(w, slot);
     calls_run(CONTAINER_OF(w, service, world));
 }
 
@@ -44,7 +44,7 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     codec_init();
     methods_init();
     *s = (service){.settings = options, .memory = memory, .loop = loop};
-    world_init(&s->world, memory, loop, &s->pool, expire_grid);
+    world_init(&s->world, memory, loop, &s->pool, expire_resource);
     list_init(&s->ready);
     list_init(&s->deadlines);
     list_init(&s->spare_calls);

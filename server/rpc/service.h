@@ -1,11 +1,11 @@
 // All that requests are served from. It belongs to the loop thread, except where noted.
 #pragma once
 
+#include "config/settings.h"
 #include "pool/pool.h"
 #include "pool/searches.h"
 #include "rpc/journal.h"
 #include "rpc/monitor.h"
-#include "settings.h"
 #include "world/world.h"
 
 typedef struct service {

@@ -32,6 +32,10 @@ bool task_accept(task *t, nav_result result) {
     return result == NAV_OK;
 }
 
+const atomic_bool *task_stop_flag(const task *t) {
+    return &t->call->private->is_stopped;
+}
+
 static nav_result begin_core(task *t, const core_task *core) {
     return task_search(t) ? core->begin(t, t->search) : NAV_NO_MEMORY;
 }
@@ -73,7 +77,7 @@ static int64_t slice_budget(const task *t) {
 static bool step_on_worker(job *j) {
     task *t = CONTAINER_OF(j, task, job);
     if (!t->started_at) t->started_at = uv_hrtime();
-    bool is_stopped = atomic_load_explicit(&t->call->is_stopped, memory_order_relaxed);
+    bool is_stopped = atomic_load_explicit(&t->call->private->is_stopped, memory_order_relaxed);
     if (!is_stopped && !t->step(t, slice_budget(t))) return false;
     return_search(t);
     return true;
@@ -82,8 +86,9 @@ static bool step_on_worker(job *j) {
 static void finish_task(task *t) {
     call *c = t->call;
     return_search(t);
-    if (--c->unfinished) return;
-    for (task *each = c->tasks; each < c->tasks + c->task_count; each++) {
+    if (--c->private->unfinished) return;
+    for (task *each = c->private->tasks; each < c->private->tasks + c->private->task_count;
+         each++) {
         if (each->arena != &c->arena) arena_adopt(&c->arena, each->arena);
         if (each->error.code && !c->error.code) c->error = each->error;
     }
@@ -95,7 +100,7 @@ static void on_job_done(job *j) {
     service *s = t->call->service;
     uint64_t waited = (t->started_at ? t->started_at : uv_hrtime()) - t->sent_at;
     histogram_add(&s->monitor.worker_waits, waited);
-    if (t == t->call->tasks) t->call->waited += waited;
+    if (t == t->call->private->tasks) t->call->private->waited += waited;
     finish_task(t);
     calls_run(s);
 }
@@ -113,15 +118,15 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->search = NULL;
         t->is_searching = false;
     }
-    c->tasks = tasks;
-    c->task_count = c->unfinished = count;
-    c->next = then;
-    c->phase = CALL_WORKING;
+    c->private->tasks = tasks;
+    c->private->task_count = c->private->unfinished = count;
+    c->private->next = then;
+    c->private->phase = CALL_WORKING;
 }
 
 static void send_to_workers(task *t) {
     call *c = t->call;
-    c->has_used_workers = true;
+    c->private->has_used_workers = true;
     t->sent_at = uv_hrtime();
     t->started_at = 0;
     job_queue *sliced = c->slot ? &c->slot->jobs : &c->session->jobs;
@@ -143,11 +148,11 @@ static bool try_on_loop(task *t, uint64_t effort) {
 }
 
 void call_work(call *c, uint64_t effort, task_step *step, call_stage *then) {
-    begin_tasks(c, &c->first_task, 1, step, then);
-    if (try_on_loop(c->tasks, effort))
-        finish_task(c->tasks);
+    begin_tasks(c, &c->private->first_task, 1, step, then);
+    if (try_on_loop(c->private->tasks, effort))
+        finish_task(c->private->tasks);
     else
-        send_to_workers(c->tasks);
+        send_to_workers(c->private->tasks);
 }
 
 static bool step_core(task *t, int64_t budget) {
@@ -155,7 +160,7 @@ static bool step_core(task *t, int64_t budget) {
 }
 
 void call_core(call *c, uint64_t effort, const core_task *core, call_stage *then) {
-    c->first_task.core = core;
+    c->private->first_task.core = core;
     call_work(c, effort, step_core, then);
 }
 
@@ -171,7 +176,7 @@ void call_parallel(call *c, size_t count, task_step *step, call_stage *then) {
         t->arena = &t->own_arena;
     }
     if (try_on_loop(tasks, 0)) {
-        c->unfinished = 1;
+        c->private->unfinished = 1;
         finish_task(tasks);
         return;
     }
@@ -179,5 +184,6 @@ void call_parallel(call *c, size_t count, task_step *step, call_stage *then) {
 }
 
 void call_recall_tasks(call *c) {
-    for (size_t i = 0; i < c->task_count; i++) pool_recall(c->tasks[i].pool, &c->tasks[i].job);
+    for (size_t i = 0; i < c->private->task_count; i++)
+        pool_recall(c->private->tasks[i].pool, &c->private->tasks[i].job);
 }

@@ -97,7 +97,7 @@ static bool encode_step(task *t, int64_t budget) {
 bool task_encode_reply(task *t) {
     call *c = t->call;
     if (c->output_encoding != ENCODING_NONE) encode(c, &t->error);
-    c->is_reply_encoded = true;
+    c->private->is_reply_encoded = true;
     return !t->error.code;
 }
 
@@ -111,7 +111,7 @@ static size_t arena_bytes(const call *c) {
 
 void call_encode(call *c) {
     size_t size = arena_bytes(c);
-    c->retry = call_encode;
+    c->private->retry = call_encode;
     c->builds_fields = false;
     c->is_unsliced = size > MAX_SLICE_BYTES;
     if (size > LARGEST_ENCODED_ON_LOOP)

@@ -4,6 +4,13 @@
 // Saving a grid reads every cell, and writes its image.
 enum { SAVE_WEIGHT = 1024, CELLS_PER_WEIGHT = 16 };
 
+stored_name stored_name_of(resource_kind kind, const char *name) {
+    stored_name stored;
+    snprintf(stored.text, sizeof stored.text, "%s%s", kind == RESOURCE_GRAPH ? GRAPH_PREFIX : "",
+             name);
+    return stored;
+}
+
 entry *entry_find(const store *s, const char *name) {
     table_item *item = table_find(&s->entries, name);
     return item ? CONTAINER_OF(item, entry, item) : NULL;
@@ -23,9 +30,9 @@ entry *entry_get(store *s, const char *name) {
 }
 
 resource_slot *entry_slot(const store *s, const entry *e) {
-    table_item *item = table_find(&s->service->world.slots, e->name);
-    resource_slot *slot = item ? CONTAINER_OF(item, resource_slot, item) : NULL;
-    return slot && (slot->grid || slot->graph) ? slot : NULL;
+    const world *w = &s->service->world;
+    return is_graph_name(e->name) ? world_find(w, RESOURCE_GRAPH, e->name + strlen(GRAPH_PREFIX))
+                                  : world_find(w, RESOURCE_GRID, e->name);
 }
 
 void entry_set_dirty(store *s, entry *e, bool is_dirty) {

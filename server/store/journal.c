@@ -98,7 +98,7 @@ static void admit(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
     if (c->parent) admit_part(s, c);
     if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
-    entry *e = entry_get(s, c->slot->name);
+    entry *e = entry_get(s, stored_name_of(c->slot->kind, c->slot->name).text);
     s->open_strikes += most_strikes(c);
     if (!e || !journal_make_room(s)) {
         s->open_strikes -= most_strikes(c);
@@ -152,17 +152,16 @@ void owe_strike(store *s, uint64_t number, uint32_t place) {
 // The grids that share a bake are one family, so that the next start makes it only once.
 static const entry *find_relative(const store *s, const call *c) {
     if (!c->change.has_new_bake) return c->source ? entry_find(s, c->source->name) : NULL;
-    const table *slots = &s->service->world.slots;
-    for (const table_item *item = NULL; (item = table_next(slots, item));) {
-        const resource_slot *other = CONTAINER_OF(item, resource_slot, item);
-        if (other != c->slot && other->grid && nav_grids_share_bake(other->grid, c->slot->grid))
+    const world *w = &s->service->world;
+    for (const resource_slot *other = NULL; (other = world_next(w, RESOURCE_GRID, other));) {
+        if (other != c->slot && nav_grids_share_bake(other->grid, c->slot->grid))
             return entry_find(s, other->name);
     }
     return NULL;
 }
 
 static void note_new_grid(store *s, const call *c) {
-    entry *e = entry_find(s, c->slot->name);
+    entry *e = entry_find(s, stored_name_of(c->slot->kind, c->slot->name).text);
     const entry *source = find_relative(s, c);
     e->family = source ? source->family : c->change.number;
     e->base = source ? source->base : 0;
@@ -233,13 +232,12 @@ static void expire(journal *j, const resource_slot *slot) {
     store *s = CONTAINER_OF(j, store, hooks);
     Navd__V1__DeleteGridRequest grid = NAVD__V1__DELETE_GRID_REQUEST__INIT;
     Navd__V1__DeleteGraphRequest graph = NAVD__V1__DELETE_GRAPH_REQUEST__INIT;
-    grid.grid = (char *)slot->name;
-    if (slot->graph) graph.graph = grid.grid + strlen(GRAPH_PREFIX);
+    grid.grid = graph.graph = (char *)slot->name;
     Navd__V1__StoreCommit__Change record = NAVD__V1__STORE_COMMIT__CHANGE__INIT;
     record.method = slot->graph ? "DeleteGraph" : "DeleteGrid";
     record.number = ++s->last_change;
     write_change(&s->owed, &record, slot->graph ? &graph.base : &grid.base);
-    entry *e = entry_find(s, slot->name);
+    entry *e = entry_find(s, stored_name_of(slot->kind, slot->name).text);
     e->last_change = record.number;
     e->map = 0;
     entry_set_dirty(s, e, true);

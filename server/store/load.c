@@ -227,7 +227,8 @@ static void start_graph(call *c) {
 
 static bool load_graph(loader *l, failure *error) {
     static const method loading = {"Load", .access = CREATES, .start = start_graph,
-                                   .is_on_graph = true, .reply_type = &navd__v1__graph__descriptor};
+                                   .kind = RESOURCE_GRAPH,
+                                   .reply_type = &navd__v1__graph__descriptor};
     Navd__V1__PutGraphRequest *request = l->image->graph->contents;
     if (!request || !is_graph_name(l->image->name)) return fail_damaged(error, "it is no graph");
     request->graph = l->image->name + strlen(GRAPH_PREFIX);

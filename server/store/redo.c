@@ -25,14 +25,11 @@ typedef struct redoing {
 } redoing;
 
 static const char *request_name(const call *c) {
-    return message_string(c->request, c->method->is_on_graph ? "graph" : "grid");
+    return message_string(c->request, resource_noun(c->method->kind));
 }
 
 static entry *entry_of(const store *s, const call *c) {
-    char name[sizeof GRAPH_PREFIX + MAX_NAME_SIZE];
-    snprintf(name, sizeof name, "%s%s", c->method->is_on_graph ? GRAPH_PREFIX : "",
-             request_name(c));
-    return entry_find(s, name);
+    return entry_find(s, stored_name_of(c->method->kind, request_name(c)).text);
 }
 
 static int compare_strikes(const void *left, const void *right) {

@@ -186,8 +186,8 @@ static bool describe_slot(call *c, saving *v) {
     e->has_saved_crowds |= entry_has_crowds(v->store, e);
     v->image.receipts = message_create_list(&c->arena, &navd__v1__store_image__receipt__descriptor,
                                             book->by_id.count);
-    return (v->image.receipts && copy_receipts(&c->arena, &book->bare, &v->image) &&
-            copy_receipts(&c->arena, &book->whole, &v->image)) ||
+    return (v->image.receipts && copy_receipts(&c->arena, &book->ids_only, &v->image) &&
+            copy_receipts(&c->arena, &book->with_replies, &v->image)) ||
            fail_memory(&c->error);
 }
 
@@ -210,7 +210,7 @@ bool save_entry(store *s, entry *e) {
     static const method save_grid = {"Save", .access = READS_IF_PRESENT, .start = start_saving,
                                      .reply_type = &navd__v1__delete_response__descriptor};
     static const method save_graph = {"Save", .access = READS_IF_PRESENT, .start = start_saving,
-                                      .is_on_graph = true,
+                                      .kind = RESOURCE_GRAPH,
                                       .reply_type = &navd__v1__delete_response__descriptor};
     call *c = call_create(&s->session, sizeof(saving));
     if (!c) return false;

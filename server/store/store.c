@@ -63,8 +63,8 @@ static void check_count(const char *things, size_t count, uint64_t most) {
 
 static void finish_loading(store *s) {
     const service *owner = s->service;
-    check_count("grids", owner->world.grid_count, owner->settings->max_grids);
-    check_count("graphs", owner->world.graph_count, owner->settings->max_graphs);
+    check_count("grids", owner->world.counts[RESOURCE_GRID], owner->settings->max_grids);
+    check_count("graphs", owner->world.counts[RESOURCE_GRAPH], owner->settings->max_graphs);
     uv_update_time(s->service->loop);
     for (table_item *item = table_next(&s->entries, NULL), *next; item; item = next) {
         next = table_next(&s->entries, item);
@@ -91,8 +91,8 @@ bool store_open(service *owner, const nav_memory_def *allocator, failure *error)
         !database_accept(&s->database, s->last_commit, error))
         return failure_prefix(error, "--data-dir %.120s: ", path);
     finish_loading(s);
-    log_info("loaded %s: grids %zu, graphs %zu", path, owner->world.grid_count,
-             owner->world.graph_count);
+    log_info("loaded %s: grids %zu, graphs %zu", path, owner->world.counts[RESOURCE_GRID],
+             owner->world.counts[RESOURCE_GRAPH]);
     // From here on, a kill is known from a clean stop by there being a journal.
     commit_now(s);
     if (!s->owed.size) crashes_forget(&s->database.directory);

@@ -4,6 +4,7 @@
 #include <nav/bake.h>
 #include <navd/v1/store.pb-c.h>
 
+#include "convert/convert.h"
 #include "rpc/call_private.h"
 #include "store/database.h"
 #include "store/store.h"
@@ -98,6 +99,15 @@ static inline ProtobufCBinaryData bytes_of_text(text t) {
 }
 
 // entries.c
+
+// In the store's files, a graph's name follows this, which no grid's name can hold.
+#define GRAPH_PREFIX "graph/"
+
+typedef struct stored_name {
+    char text[sizeof GRAPH_PREFIX + MAX_NAME_SIZE];
+} stored_name;
+
+stored_name stored_name_of(resource_kind kind, const char *name);
 
 static inline bool is_graph_name(const char *name) {
     return strncmp(name, GRAPH_PREFIX, strlen(GRAPH_PREFIX)) == 0;

@@ -7,26 +7,24 @@
 enum { UNUSED_MS = 10000 };
 
 static void drop_derived_data(resource_slot *slot) {
-    const nav_grid *bare = nav_grid_without_caches(slot->grid);
-    if (bare) world_advance_grid(slot, bare);
+    const nav_grid *uncached = nav_grid_without_caches(slot->grid);
+    if (uncached) world_advance_grid(slot, uncached);
 }
 
 void fields_drop_cells(table *fields, const nav_grid *grid) {
     for (table_item *item = NULL; (item = table_next(fields, item));) {
         field_entry *field = CONTAINER_OF(item, field_entry, item);
-        const nav_field *hollow =
+        const nav_field *empty =
             field->users == 1 ? nav_field_without_data(field->built, grid) : NULL;
-        if (!hollow) continue;
+        if (!empty) continue;
         nav_field_release(field->built);
-        field->built = hollow;
+        field->built = empty;
         field->is_inherited = field->is_evicted = true;
     }
 }
 
 void world_drop_caches(world *w) {
-    for (table_item *item = NULL; (item = table_next(&w->slots, item));) {
-        resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
-        if (!slot->grid) continue;
+    for (resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
         bool is_unused = w->is_offline || uv_now(w->loop) - slot->last_used > UNUSED_MS;
         if (!slot->shares_data || is_unused) fields_drop_cells(&slot->fields, slot->grid);
         if (slot->shares_data) continue;

@@ -39,14 +39,14 @@ static bool has_many_cells(const nav_grid *grid) {
 }
 
 static void discard(world *w, bool is_large, garbage g) {
-    garbage *chore = is_large && !w->is_offline ? nav_alloc(w->memory, sizeof g) : NULL;
-    if (!chore) {
+    garbage *queued = is_large && !w->is_offline ? nav_alloc(w->memory, sizeof g) : NULL;
+    if (!queued) {
         release(&g);
         return;
     }
-    *chore = g;
-    chore->job.step = release_on_worker;
-    pool_submit(w->pool, &w->free_jobs, &chore->job);
+    *queued = g;
+    queued->job.step = release_on_worker;
+    pool_submit(w->pool, &w->free_jobs, &queued->job);
 }
 
 void world_discard_grid(world *w, const nav_grid *grid) {

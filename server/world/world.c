@@ -5,29 +5,33 @@
 void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
                 void (*expire)(world *, resource_slot *)) {
     *w = (world){.memory = memory, .loop = loop, .pool = workers, .expire = expire};
-    w->slots.memory = memory;
+    for (size_t i = 0; i < COUNT_OF(w->slots); i++) w->slots[i].memory = memory;
     job_queue_init(&w->free_jobs);
     for (size_t i = 0; i < COUNT_OF(w->bake_queues); i++) list_init(&w->bake_queues[i]);
     if (uv_random(NULL, NULL, &w->last_epoch, sizeof w->last_epoch, 0, NULL) != 0)
         w->last_epoch = uv_hrtime();
 }
 
-void world_free(world *w) {
-    for (table_item *item = table_next(&w->slots, NULL), *next; item; item = next) {
-        next = table_next(&w->slots, item);
+static void free_slots(world *w, table *slots) {
+    for (table_item *item = table_next(slots, NULL), *next; item; item = next) {
+        next = table_next(slots, item);
         resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
-        world_replace_grid(w, slot, NULL);
+        world_delete(w, slot);
         nav_free(slot);
     }
-    table_free(&w->slots);
+    table_free(slots);
 }
 
-static resource_slot *add_slot(world *w, const char *name) {
+void world_free(world *w) {
+    for (size_t i = 0; i < COUNT_OF(w->slots); i++) free_slots(w, &w->slots[i]);
+}
+
+static resource_slot *add_slot(world *w, resource_kind kind, const char *name) {
     size_t size = strlen(name) + 1;
     resource_slot *slot =
-        table_reserve(&w->slots) ? nav_alloc(w->memory, sizeof *slot + size) : NULL;
+        table_reserve(&w->slots[kind]) ? nav_alloc(w->memory, sizeof *slot + size) : NULL;
     if (!slot) return NULL;
-    *slot = (resource_slot){.item.name = slot->name, .fields.memory = w->memory};
+    *slot = (resource_slot){.item.name = slot->name, .kind = kind, .fields.memory = w->memory};
     memcpy(slot->name, name, size);
     slot->crowds = name_map_of(&crowd_kind, w->memory);
     slot->trees = name_map_of(&tree_kind, w->memory);
@@ -35,25 +39,41 @@ static resource_slot *add_slot(world *w, const char *name) {
     list_init(&slot->listeners);
     reply_cache_init(&slot->replies, w->memory);
     job_queue_init(&slot->jobs);
-    table_add(&w->slots, &slot->item);
+    table_add(&w->slots[kind], &slot->item);
+    return slot;
+}
+
+static resource_slot *slot_of(const table_item *item) {
+    return item ? CONTAINER_OF(item, resource_slot, item) : NULL;
+}
+
+resource_slot *world_find(const world *w, resource_kind kind, const char *name) {
+    resource_slot *slot = slot_of(table_find(&w->slots[kind], name));
+    return slot && resource_exists(slot) ? slot : NULL;
+}
+
+resource_slot *world_next(const world *w, resource_kind kind, const resource_slot *previous) {
+    const table *slots = &w->slots[kind];
+    resource_slot *slot = slot_of(table_next(slots, previous ? &previous->item : NULL));
+    while (slot && !resource_exists(slot)) slot = slot_of(table_next(slots, &slot->item));
     return slot;
 }
 
 const nav_grid *world_peek(const world *w, const char *name) {
-    table_item *item = table_find(&w->slots, name);
-    return item ? CONTAINER_OF(item, resource_slot, item)->grid : NULL;
+    const resource_slot *slot = world_find(w, RESOURCE_GRID, name);
+    return slot ? slot->grid : NULL;
 }
 
-resource_slot *world_acquire(world *w, const char *name) {
-    table_item *item = table_find(&w->slots, name);
-    resource_slot *slot = item ? CONTAINER_OF(item, resource_slot, item) : add_slot(w, name);
+resource_slot *world_acquire(world *w, resource_kind kind, const char *name) {
+    resource_slot *slot = slot_of(table_find(&w->slots[kind], name));
+    if (!slot) slot = add_slot(w, kind, name);
     if (slot) slot->users++;
     return slot;
 }
 
 void world_release(world *w, resource_slot *slot) {
-    if (--slot->users || slot->grid || slot->graph) return;
-    table_remove(&w->slots, &slot->item);
+    if (--slot->users || resource_exists(slot)) return;
+    table_remove(&w->slots[slot->kind], &slot->item);
     nav_free(slot);
 }
 
@@ -61,7 +81,7 @@ uint64_t world_new_epoch(world *w) {
     return ++w->last_epoch;
 }
 
-void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid) {
+void world_delete(world *w, resource_slot *slot) {
     world_clear_fields(w, &slot->fields);
     name_map_clear(w, &slot->crowds);
     name_map_clear(w, &slot->trees);
@@ -71,17 +91,22 @@ void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid) {
     slot->field_dropped_at = 0;
     slot->watches = NULL;
     slot->lease = NULL;
-    w->grid_count = w->grid_count + (grid != NULL) - (slot->grid != NULL);
+    w->counts[slot->kind] -= resource_exists(slot);
     world_discard_grid(w, slot->grid);
-    slot->grid = grid;
-    w->graph_count -= slot->graph != NULL;
     world_discard_graph(w, slot->graph);
+    slot->grid = NULL;
     slot->graph = NULL;
 }
 
+void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid) {
+    world_delete(w, slot);
+    w->counts[RESOURCE_GRID]++;
+    slot->grid = grid;
+}
+
 void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph) {
-    world_replace_grid(w, slot, NULL);
-    w->graph_count += graph != NULL;
+    world_delete(w, slot);
+    w->counts[RESOURCE_GRAPH]++;
     slot->graph = graph;
 }
 

@@ -1,5 +1,6 @@
-// The named grids and what belongs to them. All of it is the loop thread's; workers only ever see
-// the immutable revisions that calls have pinned, and what a call's turn in a queue makes its own.
+// The named grids and graphs, and what belongs to them. All of it is the loop thread's; workers
+// only ever see the immutable revisions that calls have pinned, and what a call's turn in a queue
+// makes its own.
 #pragma once
 
 #include <nav/crowd.h>
@@ -9,20 +10,19 @@
 #include "pool/pool.h"
 #include "world/name_map.h"
 #include "world/reply_cache.h"
+#include "world/resource_kind.h"
 #include "world/watches.h"
 
 typedef struct lease lease;
 
-// A graph has a slot as a grid does, under its name after this, which no grid's name can hold.
-#define GRAPH_PREFIX "graph/"
-
-// A name, and the grid that has it if there is one. It lasts while a call uses it, so requests keep
-// their order across the grid's creation and deletion.
+// A name, and the grid or graph that has it, if any. The slot lasts while a call uses it, so
+// requests keep their order across the resource's creation and deletion.
 typedef struct resource_slot {
     table_item item;
+    resource_kind kind;
     size_t users;
     list queue;     // of calls' tickets
-    job_queue jobs; // the grid's share of the workers
+    job_queue jobs; // the resource's share of the workers
     list listeners; // to its events; each is also a user
     size_t listener_count;
     size_t unanswered; // clients' requests, apart from listeners
@@ -30,9 +30,9 @@ typedef struct resource_slot {
     bool shares_data;   // a grid of this name has been a clone, or been cloned
     uint64_t last_used; // by the loop's clock
 
-    // These go when the grid is replaced or deleted.
-    const nav_grid *grid;   // the current revision, or NULL
-    const nav_graph *graph; // the same, in the slot of a graph
+    // These go when the resource is replaced or deleted.
+    const nav_grid *grid;   // the current revision of a RESOURCE_GRID, or NULL
+    const nav_graph *graph; // the current revision of a RESOURCE_GRAPH, or NULL
     table fields;           // of field_entry
     name_map crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
@@ -60,12 +60,13 @@ typedef struct world {
     nav_memory *memory;
     uv_loop_t *loop;
     pool *pool;
-    void (*expire)(struct world *, resource_slot *); // must delete the grid, whose TTL has run out
-    job_queue free_jobs; // freeing what is too large to free on the loop
+    void (*expire)(struct world *,
+                   resource_slot *); // must delete the resource, whose TTL has run out
+    job_queue free_jobs;             // freeing what is too large to free on the loop
     // The tickets of restores that must bake, by the binary logarithm of their cells.
     list bake_queues[32];
-    table slots;
-    size_t grid_count, graph_count;
+    table slots[RESOURCE_KIND_COUNT];
+    size_t counts[RESOURCE_KIND_COUNT]; // of the resources that exist
     uint64_t last_epoch;
     // No client is served, as while a store is read. So no TTL runs out, no field is in use, and
     // the loop has time to free anything.
@@ -80,21 +81,32 @@ void world_init(world *w, nav_memory *memory, uv_loop_t *loop, pool *workers,
 // No slot may be in use, and the pool must still be running.
 void world_free(world *w);
 
+static inline bool resource_exists(const resource_slot *slot) {
+    return slot->grid || slot->graph;
+}
+
+// The slot of the resource with this name, or NULL if there is no such resource.
+resource_slot *world_find(const world *w, resource_kind kind, const char *name);
+
+// The resources of one kind, in no order. `previous` is NULL for the first. Returns NULL after the
+// last.
+resource_slot *world_next(const world *w, resource_kind kind, const resource_slot *previous);
+
 // The current revision of the grid of this name, or NULL.
 const nav_grid *world_peek(const world *w, const char *name);
 
 // Finds or makes the slot of a name, and counts a user. Returns NULL when out of memory.
-resource_slot *world_acquire(world *w, const char *name);
+resource_slot *world_acquire(world *w, resource_kind kind, const char *name);
 void world_release(world *w, resource_slot *slot);
 
 // A number that no history of this run has had, nor in all likelihood one of another run.
 uint64_t world_new_epoch(world *w);
 
-// Takes over a reference to `grid`, which is NULL to delete, and drops all that belonged to the
-// old one.
-void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid);
+// Deletes the resource, if there is one, and all that belongs to it.
+void world_delete(world *w, resource_slot *slot);
 
-// The same for a graph.
+// As world_delete, and then they take over a reference to the resource that has the name next.
+void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid);
 void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph);
 
 // Takes over a reference to the next revision.

@@ -85,9 +85,7 @@ bool rig_open_store(rig *r, const nav_memory_def *allocator, failure *error) {
 }
 
 void rig_stop(rig *r) {
-    LIST_EACH(link, &r->client.calls) {
-        call_destroy(rig_await(r, CONTAINER_OF(link, call, session_link)));
-    }
+    for (call *c; (c = session_next_call(&r->client, NULL));) call_destroy(rig_await(r, c));
     server_stop(&r->server);
     uv_run(&r->loop, UV_RUN_DEFAULT);
     store_close(&r->service);
@@ -119,7 +117,7 @@ call *rig_submit_message(rig *r, const message *request) {
 }
 
 call *rig_await(rig *r, call *c) {
-    while (c->phase != CALL_DONE) uv_run(&r->loop, UV_RUN_ONCE);
+    while (!call_is_done(c)) uv_run(&r->loop, UV_RUN_ONCE);
     REQUIRE(c->error.code != CODE_INTERNAL, "%s", c->error.message);
     return c;
 }

@@ -1,5 +1,6 @@
 // Who gets a worker. The tests' own jobs keep one until they are let go, so nothing is timed.
 #include "rig.h"
+#include "rpc/call_private.h"
 
 typedef struct blocking_job {
     job job;
@@ -55,9 +56,10 @@ static void field_builds_hold_their_cap(rig *r) {
     for (int i = 0; i < 50; i++) {
         call *search = submit(r, "FindPath", LONG_SEARCH);
         finish(r, search);
-        REQUIRE(search->has_used_workers, "the search is too short for this test");
+        REQUIRE(search->private->has_used_workers, "the search is too short for this test");
     }
-    REQUIRE(build->phase == CALL_WORKING && !build->first_task.started_at, "it had a worker");
+    REQUIRE(build->private->phase == CALL_WORKING && !build->private->first_task.started_at,
+            "it had a worker");
     release_worker(r, &builder);
     finish(r, build);
 }
@@ -70,7 +72,7 @@ static void field_builds_take_turns(rig *r) {
     release_worker(r, &builder);
     finish(r, large);
     finish(r, small);
-    REQUIRE(small->has_used_workers, "it is too short");
+    REQUIRE(small->private->has_used_workers, "it is too short");
     REQUIRE(r->last_answered == large, "the small build waited for the large one");
 }
 
@@ -101,7 +103,7 @@ static void a_waiting_export_lets_fields_be_dropped(rig *r) {
     blocking_job blockers[2];
     for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
     call *export = submit(r, "ExportGrid", "{\"grid\":\"c\"}");
-    REQUIRE(export->phase != CALL_DONE, "it is too short");
+    REQUIRE(export->private->phase != CALL_DONE, "it is too short");
     size_t before = nav_memory_used(r->memory);
     world_drop_caches(&r->service.world);
     REQUIRE(nav_memory_used(r->memory) + sizeof(float) * 140 * 140 < before, "it held the cells");

@@ -1,7 +1,7 @@
 // Input: a byte that sizes the writes, then pieces, each after a byte with its length. They are
 // sent as frames. A piece of length 255 is the rest of the input, sent as it is.
 #include "fuzz.h"
-#include "net/stream.h"
+#include "net/stream/stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     text input = {(const char *)data, size};

@@ -39,33 +39,33 @@ static void write_histogram(buffer *out, const char *name, const char *label, co
     emit(out, "%s_count%s%s%s %" PRIu64 "\n", name, open, label, close, count);
 }
 
-typedef void tally_writer(buffer *, const char *name, const char *label, const method_stats *);
+typedef void stats_writer(buffer *, const char *name, const char *label, const method_stats *);
 
-static uint64_t request_count(const method_stats *tally) {
+static uint64_t request_count(const method_stats *stats) {
     uint64_t count = 0;
-    for (size_t i = 0; i < CODE_COUNT; i++) count += tally->outcomes[i];
+    for (size_t i = 0; i < CODE_COUNT; i++) count += stats->outcomes[i];
     return count;
 }
 
 static void write_requests(buffer *out, const char *name, const char *label,
-                           const method_stats *tally) {
-    emit(out, "%s{%s} %" PRIu64 "\n", name, label, request_count(tally));
+                           const method_stats *stats) {
+    emit(out, "%s{%s} %" PRIu64 "\n", name, label, request_count(stats));
 }
 
 static void write_errors(buffer *out, const char *name, const char *label,
-                         const method_stats *tally) {
+                         const method_stats *stats) {
     for (code each = CODE_OK + 1; each < CODE_COUNT; each++)
-        if (tally->outcomes[each])
+        if (stats->outcomes[each])
             emit(out, "%s{%s,code=\"%s\"} %" PRIu64 "\n", name, label, code_name(each),
-                 tally->outcomes[each]);
+                 stats->outcomes[each]);
 }
 
 static void write_durations(buffer *out, const char *name, const char *label,
-                            const method_stats *tally) {
-    if (request_count(tally)) write_histogram(out, name, label, &tally->durations);
+                            const method_stats *stats) {
+    if (request_count(stats)) write_histogram(out, name, label, &stats->durations);
 }
 
-static void write_by_method(buffer *out, const monitor *m, const char *name, tally_writer *write,
+static void write_by_method(buffer *out, const monitor *m, const char *name, stats_writer *write,
                             const char *help) {
     declare(out, name, write == write_durations ? "histogram" : "counter", help);
     for (size_t number = 0; number <= method_count; number++) {
@@ -96,7 +96,7 @@ static void write_state(buffer *out, const service *s) {
     write_single(out, "navd_memory_bytes", nav_memory_used(s->memory), "Memory in use.");
     write_single(out, "navd_memory_limit_bytes", s->settings->max_memory, "Its limit, or 0.");
     write_single(out, "navd_cache_drops_total", m->cache_drops, "Times that caches made room.");
-    write_single(out, "navd_grids", s->world.grid_count, "Grids.");
+    write_single(out, "navd_grids", s->world.counts[RESOURCE_GRID], "Grids.");
     write_single(out, "navd_connections", m->connections, "Open connections.");
     write_single(out, "navd_timeouts_total", m->timeouts, "Connections closed as stalled.");
     write_single(out, "navd_listeners", s->listener_count, "Open event streams.");

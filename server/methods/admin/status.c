@@ -39,7 +39,7 @@ void get_info(call *c) {
     info->version = NAVD_VERSION;
     info->simd = (char *)nav_simd_name(s->searches.simd);
     info->workers = (uint32_t)s->pool.worker_count;
-    info->grids = (uint32_t)s->world.grid_count;
+    info->grids = (uint32_t)s->world.counts[RESOURCE_GRID];
     info->bytes = nav_memory_used(s->memory);
     if (!list_simd_levels(&c->arena, info) || !list_limits(&c->arena, s->settings, info))
         fail_memory(&c->error);

@@ -1,9 +1,11 @@
 // What the handlers of crowds and trees share with each other and with snapshots.
 #pragma once
 
+#include <navd/v1/snapshot.pb-c.h>
+
 #include "convert/convert.h"
+#include "convert/tree_nodes.h"
 #include "rpc/call.h"
-#include "snapshot/snapshot.h"
 
 // named.c
 
@@ -38,7 +40,7 @@ bool save_crowds(arena *a, const name_list *crowds, const nav_grid *grid,
 bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid,
                  name_map *crowds);
 
-// crowd_commands.c
+// commands.c
 
 bool read_commands(task *t, const name_map *trees, const nav_command **commands);
 
@@ -46,10 +48,3 @@ bool read_commands(task *t, const name_map *trees, const nav_command **commands)
 
 bool save_trees(arena *a, const name_list *trees, Navd__V1__SnapshotContents *out);
 bool load_trees(task *t, const Navd__V1__SnapshotContents *in, name_map *trees);
-
-// tree_nodes.c
-
-bool read_nodes(const Navd__V1__PutTreeRequest *given, arena *a, const nav_node **nodes,
-                failure *error);
-// Returns NULL when out of memory.
-Navd__V1__TreeNode **describe_nodes(arena *a, const nav_behaviour *tree, size_t *count);

@@ -132,12 +132,12 @@ static bool keep_fields(call *c, stepping *s) {
     s->versions = arena_array(&c->arena, fields->count, sizeof *s->versions);
     if (!s->fields || !s->versions) return false;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
-        const field_entry *hosted = CONTAINER_OF(item, field_entry, item);
+        const field_entry *entry = CONTAINER_OF(item, field_entry, item);
         char *name = arena_string(&c->arena, text_of(item->name));
         if (!name) return false;
-        s->versions[s->field_count] = nav_field_retain(hosted->built);
-        s->fields[s->field_count++] = (nav_named_field){name, nav_field_definition(hosted->built),
-                                                        hosted->is_evicted ? NULL : hosted->built};
+        s->versions[s->field_count] = nav_field_retain(entry->built);
+        s->fields[s->field_count++] = (nav_named_field){name, nav_field_definition(entry->built),
+                                                        entry->is_evicted ? NULL : entry->built};
     }
     return true;
 }

@@ -6,19 +6,19 @@
 
 static void end_use(call *c) {
     field_use *use = c->state;
-    world_release_version(&c->service->world, c->slot, use->hosted->name, use->version);
-    world_release_field(&c->service->world, use->hosted);
+    world_release_version(&c->service->world, c->slot, use->entry->name, use->version);
+    world_release_field(&c->service->world, use->entry);
 }
 
-static bool is_current(const call *c, const field_entry *hosted) {
-    return !hosted->is_inherited &&
-           revision_of(nav_field_grid(hosted->built)) == revision_of(c->grid);
+static bool is_current(const call *c, const field_entry *entry) {
+    return !entry->is_inherited &&
+           revision_of(nav_field_grid(entry->built)) == revision_of(c->grid);
 }
 
 static void proceed(call *c) {
     field_use *use = c->state;
-    if (!use->version) use->version = nav_field_retain(use->hosted->built);
-    use->first_revision = use->hosted->first_revision;
+    if (!use->version) use->version = nav_field_retain(use->entry->built);
+    use->first_revision = use->entry->first_revision;
     c->builds_fields = false;
     call_leave(c);
     if (use->then) use->then(c);
@@ -27,7 +27,7 @@ static void proceed(call *c) {
 static nav_result begin_update(task *t, nav_search *search) {
     // Only the call whose turn it is changes `built`.
     const field_use *use = t->call->state;
-    return nav_field_update_begin(search, t->call->grid, use->hosted->built);
+    return nav_field_update_begin(search, t->call->grid, use->entry->built);
 }
 
 static void take_version(task *t, nav_search *search) {
@@ -36,18 +36,18 @@ static void take_version(task *t, nav_search *search) {
 
 static void publish_update(call *c) {
     field_use *use = c->state;
-    field_entry *hosted = use->hosted;
-    world_discard_field(&c->service->world, hosted->built);
-    hosted->built = nav_field_retain(use->version);
-    if (hosted->is_inherited) hosted->first_revision = revision_of(c->grid);
-    hosted->is_inherited = hosted->is_evicted = false;
+    field_entry *entry = use->entry;
+    world_discard_field(&c->service->world, entry->built);
+    entry->built = nav_field_retain(use->version);
+    if (entry->is_inherited) entry->first_revision = revision_of(c->grid);
+    entry->is_inherited = entry->is_evicted = false;
     proceed(c);
 }
 
 static void update_if_stale(call *c) {
     static const core_task update = {begin_update, take_version};
     c->builds_fields = true;
-    if (is_current(c, ((field_use *)c->state)->hosted))
+    if (is_current(c, ((field_use *)c->state)->entry))
         proceed(c);
     else
         call_core(c, 0, &update, publish_update);
@@ -57,74 +57,74 @@ static void update_if_stale(call *c) {
 
 static void start_refresh(call *c) {
     const char *name = ((Navd__V1__GetFieldRequest *)c->request)->field;
-    field_entry *hosted = fields_find(&c->slot->fields, name);
-    if (hosted) hosted->is_refreshing = false;
+    field_entry *entry = fields_find(&c->slot->fields, name);
+    if (entry) entry->is_refreshing = false;
     with_field(c, name, false, NULL);
 }
 
 // Without memory for it, the next stale read tries again.
-static void request_refresh(const call *reader, field_entry *hosted) {
+static void request_refresh(const call *reader, field_entry *entry) {
     static const method refresh = {"Refresh", .access = READS, .start = start_refresh,
                                    .reply_type = &navd__v1__field__descriptor};
-    if (hosted->is_refreshing || !list_is_empty(&hosted->queue)) return;
+    if (entry->is_refreshing || !list_is_empty(&entry->queue)) return;
     call *c = call_create(reader->service->background, 0);
     if (!c) return;
     // All this fits in the call's first block.
     Navd__V1__GetFieldRequest *request =
         message_create(&c->arena, &navd__v1__get_field_request__descriptor);
     request->grid = arena_string(&c->arena, text_of(reader->slot->name));
-    request->field = arena_string(&c->arena, text_of(hosted->name));
+    request->field = arena_string(&c->arena, text_of(entry->name));
     c->method = &refresh;
     c->request = request;
-    hosted->is_refreshing = true;
+    entry->is_refreshing = true;
     call_submit(c, 0);
 }
 
 static field_entry *find_field(call *c, const char *name) {
     if (!check_name("field", name, &c->error)) return NULL;
-    field_entry *hosted = fields_find(&c->slot->fields, name);
-    if (!hosted)
+    field_entry *entry = fields_find(&c->slot->fields, name);
+    if (!entry)
         fail(&c->error, CODE_NOT_FOUND, "the grid \"%s\" has no field named \"%s\"", c->slot->name,
              name);
-    return hosted;
+    return entry;
 }
 
 void with_field(call *c, const char *name, bool allow_stale, call_stage *then) {
-    field_entry *hosted = find_field(c, name);
-    field_use *use = hosted ? call_state(c, sizeof *use, end_use) : NULL;
+    field_entry *entry = find_field(c, name);
+    field_use *use = entry ? call_state(c, sizeof *use, end_use) : NULL;
     if (!use) return;
-    *use = (field_use){.hosted = hosted, .then = then};
-    hosted->users++;
-    if (!allow_stale || hosted->is_inherited) {
-        call_wait(c, &hosted->queue, update_if_stale);
+    *use = (field_use){.entry = entry, .then = then};
+    entry->users++;
+    if (!allow_stale || entry->is_inherited) {
+        call_wait(c, &entry->queue, update_if_stale);
         return;
     }
-    if (!is_current(c, hosted)) request_refresh(c, hosted);
+    if (!is_current(c, entry)) request_refresh(c, entry);
     proceed(c);
 }
 
-static void lend(call *c) {
+static void hand_over_version(call *c) {
     CONTAINER_OF(c->request, field_fetch, request)->version =
         nav_field_retain(((field_use *)c->state)->version);
 }
 
-static void start_loan(call *c) {
+static void start_fetch(call *c) {
     const Navd__V1__GetFieldRequest *request = c->request;
-    with_field(c, request->field, request->allow_stale, lend);
+    with_field(c, request->field, request->allow_stale, hand_over_version);
 }
 
-void field_fetch_begin(call *c, field_fetch *loan, char *name, bool allow_stale) {
-    static const method lending = {"Lend", .access = READS, .start = start_loan,
-                                   .reply_type = &navd__v1__field__descriptor};
-    *loan = (field_fetch){.request = NAVD__V1__GET_FIELD_REQUEST__INIT};
-    loan->request.grid = c->slot->name;
-    loan->request.field = name;
-    loan->request.allow_stale = allow_stale;
-    loan->lender = call_spawn(c, &lending, &loan->request);
+void field_fetch_begin(call *c, field_fetch *fetch, char *name, bool allow_stale) {
+    static const method fetching = {"FetchField", .access = READS, .start = start_fetch,
+                                    .reply_type = &navd__v1__field__descriptor};
+    *fetch = (field_fetch){.request = NAVD__V1__GET_FIELD_REQUEST__INIT};
+    fetch->request.grid = c->slot->name;
+    fetch->request.field = name;
+    fetch->request.allow_stale = allow_stale;
+    fetch->sub_call = call_spawn(c, &fetching, &fetch->request);
 }
 
-void field_fetch_end(call *c, field_fetch *loan) {
-    world_release_version(&c->service->world, c->slot, loan->request.field, loan->version);
+void field_fetch_end(call *c, field_fetch *fetch) {
+    world_release_version(&c->service->world, c->slot, fetch->request.field, fetch->version);
 }
 
 bool read_field_def(const Navd__V1__PutFieldRequest *given, arena *a, nav_field_def *def,

@@ -8,7 +8,7 @@
 #include "methods/handlers.h"
 #include "rpc/idempotency.h"
 
-// A revision that is builder aside.
+// A revision that is being built, and is not yet in its slot.
 typedef struct new_graph {
     nav_graph_def def;
     nav_graph *graph;
@@ -48,7 +48,7 @@ static void drop_new_graph(call *c) {
 static bool describe_graph(call *c, const resource_slot *slot, const nav_graph *graph,
                            const lease *ttl, Navd__V1__Graph *out) {
     nav_graph_stats stats = nav_graph_statistics(graph);
-    out->name = arena_string(&c->arena, text_of(slot->name + strlen(GRAPH_PREFIX)));
+    out->name = arena_string(&c->arena, text_of(slot->name));
     out->epoch = arena_allocate(&c->arena, EPOCH_SIZE);
     if (!out->name || !out->epoch) return fail_memory(&c->error);
     write_epoch_bits(stats.epoch, out->epoch);
@@ -82,7 +82,7 @@ static nav_result begin_graph(task *t, nav_search *search) {
 static bool has_room_for_graph(call *c) {
     const world *w = &c->service->world;
     return c->graph || w->is_offline ||
-           check_limit("graphs", w->graph_count + 1, c->service->settings->max_graphs,
+           check_limit("graphs", w->counts[RESOURCE_GRAPH] + 1, c->service->settings->max_graphs,
                        "--max-graphs", &c->error);
 }
 
@@ -236,7 +236,7 @@ void get_graph(call *c) {
 
 void delete_graph(call *c) {
     ((Navd__V1__DeleteResponse *)c->reply)->deleted = c->graph != NULL;
-    world_replace_graph(&c->service->world, c->slot, NULL);
+    world_delete(&c->service->world, c->slot);
 }
 
 static int compare_graphs(const void *a, const void *b) {
@@ -253,15 +253,14 @@ static bool sort_graphs(task *t, int64_t budget) {
 void list_graphs(call *c) {
     const world *w = &c->service->world;
     Navd__V1__ListGraphsResponse *reply = c->reply;
-    reply->graphs = message_create_list(&c->arena, &navd__v1__graph__descriptor, w->graph_count);
+    reply->graphs =
+        message_create_list(&c->arena, &navd__v1__graph__descriptor, w->counts[RESOURCE_GRAPH]);
     if (!reply->graphs) {
         fail_memory(&c->error);
         return;
     }
-    for (const table_item *item = NULL; (item = table_next(&w->slots, item));) {
-        const resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
-        if (slot->graph &&
-            !describe_graph(c, slot, slot->graph, slot->lease, reply->graphs[reply->n_graphs++]))
+    for (const resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRAPH, slot));) {
+        if (!describe_graph(c, slot, slot->graph, slot->lease, reply->graphs[reply->n_graphs++]))
             return;
     }
     call_work(c, 0, sort_graphs, NULL);

@@ -11,9 +11,9 @@ static bool is_new_peer(const grid_builder *builder, const nav_grid *other) {
 }
 
 static void find_peers(const world *w, grid_builder *builder) {
-    for (const table_item *item = NULL; (item = table_next(&w->slots, item));) {
-        const nav_grid *other = CONTAINER_OF(item, resource_slot, item)->grid;
-        if (other && builder->peer_count < COUNT_OF(builder->peers) && is_new_peer(builder, other))
+    for (const resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
+        const nav_grid *other = slot->grid;
+        if (builder->peer_count < COUNT_OF(builder->peers) && is_new_peer(builder, other))
             builder->peers[builder->peer_count++] = nav_grid_retain(other);
     }
 }

@@ -71,15 +71,15 @@ static void drop_builder(call *c) {
 static bool has_room_for_grid(call *c) {
     const world *w = &c->service->world;
     return c->grid || w->is_offline ||
-           check_limit("grids", w->grid_count + 1, c->service->settings->max_grids, "--max-grids",
-                       &c->error);
+           check_limit("grids", w->counts[RESOURCE_GRID] + 1, c->service->settings->max_grids,
+                       "--max-grids", &c->error);
 }
 
-bool make_lease(call *c, double seconds, lease **builder) {
+bool make_lease(call *c, double seconds, lease **made) {
     if (seconds < 0 || seconds > LONGEST_TTL)
         return fail_invalid(&c->error, "ttlSeconds: is %.15g, but must be from 0 to %.0f", seconds,
                             LONGEST_TTL);
-    return seconds == 0 || (*builder = lease_create(&c->service->world, seconds)) ||
+    return seconds == 0 || (*made = lease_create(&c->service->world, seconds)) ||
            fail_memory(&c->error);
 }
 

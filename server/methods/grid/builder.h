@@ -23,7 +23,7 @@ typedef struct grid_builder {
 void *grid_builder_start(call *c, size_t size, double ttl_seconds);
 
 // For a request's ttlSeconds. It makes none for 0.
-bool make_lease(call *c, double seconds, lease **builder);
+bool make_lease(call *c, double seconds, lease **made);
 
 // For a request with origin, diagonal and radius.
 #define READ_RULES(def, m)                                                                         \

@@ -1,5 +1,6 @@
 // DrawGrid: asks for the cells, the path and the field as sub-calls, and draws their replies.
 #include "draw/picture.h"
+#include "methods/handlers.h"
 
 #define LAYER(name) NAVD__V1__DRAW_GRID_REQUEST__LAYER__##name
 #define CELLS_LAYER(name) NAVD__V1__GET_CELLS_REQUEST__LAYER__##name

@@ -83,7 +83,7 @@ void get_grid(call *c) {
 void delete_grid(call *c) {
     ((Navd__V1__DeleteResponse *)c->reply)->deleted = c->grid != NULL;
     events_report_end(c->slot, NAVD__V1__EVENT__KIND__DELETED);
-    world_replace_grid(&c->service->world, c->slot, NULL);
+    world_delete(&c->service->world, c->slot);
 }
 
 static int compare_grids(const void *a, const void *b) {
@@ -100,15 +100,14 @@ static bool sort_grids(task *t, int64_t budget) {
 void list_grids(call *c) {
     const world *w = &c->service->world;
     Navd__V1__ListGridsResponse *reply = c->reply;
-    reply->grids = message_create_list(&c->arena, &navd__v1__grid__descriptor, w->grid_count);
+    reply->grids =
+        message_create_list(&c->arena, &navd__v1__grid__descriptor, w->counts[RESOURCE_GRID]);
     if (!reply->grids) {
         fail_memory(&c->error);
         return;
     }
-    for (const table_item *item = NULL; (item = table_next(&w->slots, item));) {
-        const resource_slot *slot = CONTAINER_OF(item, resource_slot, item);
-        if (slot->grid &&
-            !describe_grid(c, slot->name, slot->grid, slot->lease, reply->grids[reply->n_grids++]))
+    for (const resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
+        if (!describe_grid(c, slot->name, slot->grid, slot->lease, reply->grids[reply->n_grids++]))
             return;
     }
     call_work(c, 0, sort_grids, NULL);

@@ -30,7 +30,7 @@ static nav_result begin_from_heights(task *t, nav_search *search, const imported
 static nav_result begin_from_file(task *t, nav_search *search) {
     const Navd__V1__ImportGridRequest *request = t->call->request;
     const settings *options = t->call->service->settings;
-    import_limits limits = {options->max_cells, options->max_import, &t->call->is_stopped};
+    import_limits limits = {options->max_cells, options->max_import, task_stop_flag(t)};
     imported_map map;
     if (!import_map(request, limits, t->arena, &map, &t->error)) return NAV_INVALID;
     Navd__V1__Grid *reply = t->call->reply;

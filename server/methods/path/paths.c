@@ -1,20 +1,20 @@
 // FindPath and FindPaths, the first being a set of one query.
 //
 // A call that watches paths takes a place in the queue of its grid's watches at once, searches
-// beside everything else, and hands in its watches when that turn comes. An edit takes a place in
+// beside everything else, and stores its watches when that turn comes. An edit takes a place in
 // the same queue, so it sees exactly the watches that were asked for before it.
 #include "methods/field/field_use.h"
 #include "methods/handlers.h"
 #include "methods/path/path_query.h"
 
-// Rough costs in the units of a budget: of a query beside its search, and of filing a watch.
+// Rough costs in the units of a budget: of a query beside its search, and of storing a watch.
 enum { QUERY_OVERHEAD = 500, WATCH_COST = 2000 };
 
-typedef struct named_loan {
+typedef struct named_fetch {
     table_item item;
-    field_fetch loan;
-    struct named_loan *next;
-} named_loan;
+    field_fetch fetch;
+    struct named_fetch *next;
+} named_fetch;
 
 // Each task takes the next query that no other has taken.
 typedef struct cursor {
@@ -30,8 +30,8 @@ typedef struct path_set {
     size_t count;
     bool is_list; // FindPaths
 
-    table loans_by_name;
-    named_loan *loans, **last_loan; // in the order of their first use
+    table fetches_by_name;
+    named_fetch *fetches, **last_fetch; // in the order of their first use
     watch_set *watch_set;
     watch **watches; // one for each query, or NULL
 
@@ -56,8 +56,8 @@ static bool open_query(task *t, size_t index, path_query *query) {
     *query = (path_query){.request = request};
     if (set->is_list && !check_listed(t->call, request, &t->error)) return false;
     if (*request->field) {
-        table_item *item = table_find(&set->loans_by_name, request->field);
-        query->field = CONTAINER_OF(item, named_loan, item)->loan.version;
+        table_item *item = table_find(&set->fetches_by_name, request->field);
+        query->field = CONTAINER_OF(item, named_fetch, item)->fetch.version;
     }
     if (*request->watch) {
         if (!check_key("watch", request->watch, &t->error)) return false;
@@ -100,7 +100,7 @@ static bool report_first_failure(call *c) {
     return true;
 }
 
-static bool file_watches(task *t, int64_t budget) {
+static bool store_watches(task *t, int64_t budget) {
     (void)budget;
     path_set *set = t->call->state;
     if (check_limit("watches", watch_set_count_with(set->watch_set, set->watches, set->count),
@@ -110,19 +110,19 @@ static bool file_watches(task *t, int64_t budget) {
     return true;
 }
 
-static void hand_in_watches(call *c) {
+static void commit_watches(call *c) {
     call_commit(c);
-    call_work(c, ((path_set *)c->state)->count * WATCH_COST, file_watches, NULL);
+    call_work(c, ((path_set *)c->state)->count * WATCH_COST, store_watches, NULL);
 }
 
 static void after_searches(call *c) {
-    if (!report_first_failure(c) && ((path_set *)c->state)->watches) call_await(c, hand_in_watches);
+    if (!report_first_failure(c) && ((path_set *)c->state)->watches) call_await(c, commit_watches);
 }
 
 static void search(call *c) {
     path_set *set = c->state;
-    for (const named_loan *each = set->loans; each && !c->error.code; each = each->next)
-        c->error = each->loan.lender->error;
+    for (const named_fetch *each = set->fetches; each && !c->error.code; each = each->next)
+        c->error = each->fetch.sub_call->error;
     if (c->error.code) return;
     size_t workers = c->service->pool.worker_count;
     set->task_count = set->count < workers ? set->count : workers;
@@ -135,18 +135,18 @@ static void search(call *c) {
         call_parallel(c, set->task_count, step_queries, after_searches);
 }
 
-static void borrow_field(call *c, path_set *set, const Navd__V1__FindPathRequest *query) {
-    if (table_find(&set->loans_by_name, query->field)) return;
-    named_loan *named = arena_zeroed(&c->arena, 1, sizeof *named);
-    if (!named || !table_reserve(&set->loans_by_name)) {
+static void fetch_field(call *c, path_set *set, const Navd__V1__FindPathRequest *query) {
+    if (table_find(&set->fetches_by_name, query->field)) return;
+    named_fetch *named = arena_zeroed(&c->arena, 1, sizeof *named);
+    if (!named || !table_reserve(&set->fetches_by_name)) {
         fail_memory(&c->error);
         return;
     }
     named->item.name = query->field;
-    table_add(&set->loans_by_name, &named->item);
-    *set->last_loan = named;
-    set->last_loan = &named->next;
-    field_fetch_begin(c, &named->loan, query->field, query->allow_stale);
+    table_add(&set->fetches_by_name, &named->item);
+    *set->last_fetch = named;
+    set->last_fetch = &named->next;
+    field_fetch_begin(c, &named->fetch, query->field, query->allow_stale);
 }
 
 static void join_watchers(call *c, path_set *set) {
@@ -159,18 +159,18 @@ static void join_watchers(call *c, path_set *set) {
 }
 
 // More names than the grid has fields include an unknown one, which will fail the call.
-static bool may_borrow_more(const call *c, const path_set *set) {
-    return set->loans_by_name.count <= c->slot->fields.count;
+static bool may_fetch_more(const call *c, const path_set *set) {
+    return set->fetches_by_name.count <= c->slot->fields.count;
 }
 
 static void start_set(call *c, path_set *set) {
-    set->loans_by_name.memory = c->service->memory;
-    set->last_loan = &set->loans;
-    for (size_t i = 0; i < set->count && !c->error.code && may_borrow_more(c, set); i++) {
-        if (*set->queries[i]->field) borrow_field(c, set, set->queries[i]);
+    set->fetches_by_name.memory = c->service->memory;
+    set->last_fetch = &set->fetches;
+    for (size_t i = 0; i < set->count && !c->error.code && may_fetch_more(c, set); i++) {
+        if (*set->queries[i]->field) fetch_field(c, set, set->queries[i]);
         if (*set->queries[i]->watch && !set->watch_set) join_watchers(c, set);
     }
-    if (set->loans)
+    if (set->fetches)
         call_join(c, search);
     else
         search(c);
@@ -178,8 +178,9 @@ static void start_set(call *c, path_set *set) {
 
 static void end_set(call *c) {
     path_set *set = c->state;
-    for (named_loan *each = set->loans; each; each = each->next) field_fetch_end(c, &each->loan);
-    table_free(&set->loans_by_name);
+    for (named_fetch *each = set->fetches; each; each = each->next)
+        field_fetch_end(c, &each->fetch);
+    table_free(&set->fetches_by_name);
     for (size_t i = 0; set->watches && i < set->count; i++) watch_destroy(set->watches[i]);
     world_discard_watches(&c->service->world, set->watch_set);
 }

@@ -88,8 +88,7 @@ static void drop_incoming(connection *c) {
 
 static void cancel(connection *c, uint32_t id) {
     drop_incoming(c);
-    LIST_EACH(link, &c->session.calls) {
-        call *request = CONTAINER_OF(link, call, session_link);
+    for (call *request = NULL; (request = session_next_call(&c->session, request));) {
         if (*id_of(request) != id) continue;
         call_cancel(request, CODE_CANCELED, "the client cancelled the request");
         return;
@@ -106,7 +105,7 @@ static void submit(connection *c, const client_frame *frame) {
         fail_invalid(&request->error, "unknown field number %u in navd.v1.ClientFrame",
                      frame->unknown_field);
     if (!request->method) method_fail_unknown(frame->method, &request->error);
-    access_check_token(request->service->settings, c->stream.shown, request->method,
+    access_check_token(request->service->settings, c->stream.token, request->method,
                        &request->error);
     connection_submit(c, frame->timeout_ms);
 }
@@ -118,8 +117,8 @@ static void handle_frame(connection *c) {
         refuse(c);
         return;
     }
-    if (c->stream.shown == TOKEN_NONE && frame.token.size)
-        c->stream.shown = access_compare_token(c->server->service->settings, frame.token);
+    if (c->stream.token == TOKEN_NONE && frame.token.size)
+        c->stream.token = access_compare_token(c->server->service->settings, frame.token);
     if (frame.cancel)
         cancel(c, frame.id);
     else
@@ -136,12 +135,12 @@ static size_t receive_preamble(connection *c, char byte) {
     return 1;
 }
 
-// A stranger gets no more room than for the head of an HTTP request.
+// A client that has not shown the token gets no more room than for the head of an HTTP request.
 static bool check_length(connection *c) {
     const settings *limits = c->server->service->settings;
     const stream_state *s = &c->stream;
     failure *error = &c->incoming->error;
-    if (s->length > limits->max_header && !access_check_token(limits, s->shown, NULL, error))
+    if (s->length > limits->max_header && !access_check_token(limits, s->token, NULL, error))
         return false;
     return s->length <= limits->max_body ||
            fail(error, CODE_RESOURCE_EXHAUSTED,

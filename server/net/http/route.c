@@ -1,5 +1,5 @@
 // From an HTTP request's verb, path and types to a method and its encodings.
-#include "net/http.h"
+#include "net/http/http.h"
 
 static bool is_protobuf(media_type type) {
     return type == MEDIA_PROTO || type == MEDIA_X_PROTOBUF;

@@ -14,7 +14,7 @@ typedef struct http_exchange {
     text target;
     media_type content_type, accept, reply_type;
     uint64_t timeout_ms;
-    credential shown;
+    credential token;
     page_headers page;
     int status;     // of a failure, where its code's own does not fit
     char allow[40]; // the verbs that a 405 lists
@@ -35,15 +35,15 @@ typedef struct http_state {
     const char *body_start, *body_end; // within the input being parsed
 } http_state;
 
-// http_route.c: finds the call's method and its encodings from the exchange, or fails the call.
+// route.c: finds the call's method and its encodings from the exchange, or fails the call.
 void http_route(call *request);
 
-// http_page.c: routes a request for one of the inspector's files, and returns false for any other.
+// page.c: routes a request for one of the inspector's files, and returns false for any other.
 bool http_route_page(call *request);
 extern const method http_page_method;
 extern const char http_page_headers[];
 
-// http_response.c: writes all that can be sent in order.
+// response.c: writes all that can be sent in order.
 struct connection;
 void http_respond(struct connection *c);
 // Shows proxies and the client that a quiet stream of events is alive.

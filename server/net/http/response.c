@@ -100,7 +100,7 @@ void http_push(connection *c, call *open, const message *event) {
 }
 
 void http_send_heartbeat(connection *c) {
-    call *oldest = CONTAINER_OF(c->session.calls.next, call, session_link);
+    call *oldest = session_next_call(&c->session, NULL);
     if (!((http_exchange *)oldest->envelope)->has_sent_head) return;
     buffer_append_string(&oldest->output, ":\n\n");
     send_events(c, oldest);
@@ -108,15 +108,14 @@ void http_send_heartbeat(connection *c) {
 }
 
 void http_respond(connection *c) {
-    LIST_EACH(link, &c->session.calls) {
-        call *oldest = CONTAINER_OF(link, call, session_link);
+    for (call *oldest; (oldest = session_next_call(&c->session, NULL));) {
         http_exchange *exchange = oldest->envelope;
         if (exchange->awaits_continue && c->http.has_head) {
             exchange->awaits_continue = false;
             buffer_append_string(&c->output, "HTTP/1.1 100 Continue\r\n\r\n");
         }
         if (exchange->has_events) send_events(c, oldest);
-        if (oldest->phase != CALL_DONE) return;
+        if (!call_is_done(oldest)) return;
         (exchange->has_events ? send_last_event : write_response)(c, oldest);
         call_destroy(oldest);
     }

@@ -1,7 +1,7 @@
 // The inspector's files. They are no part of the API, so their method is not in the table.
 #include <navd/v1/nav.pb-c.h>
 
-#include "net/http.h"
+#include "net/http/http.h"
 #include "web/files.h"
 
 const char http_page_headers[] =

@@ -52,7 +52,7 @@ static void read_timeout(call *request, text value) {
 
 static void read_authorization(call *request, text value) {
     if (text_is_any_case(text_cut(&value, ' '), "bearer"))
-        exchange_of(request)->shown =
+        exchange_of(request)->token =
             access_compare_token(request->service->settings, text_trim(value));
 }
 
@@ -155,7 +155,7 @@ static void check_access(call *request) {
     http_exchange *exchange = exchange_of(request);
     const settings *rules = request->service->settings;
     exchange->page.opens_a_tab &= exchange->verb == HTTP_GET;
-    if (!access_check_token(rules, exchange->shown, request->method, &request->error) ||
+    if (!access_check_token(rules, exchange->token, request->method, &request->error) ||
         !access_check_page(rules, &exchange->page, &request->error))
         exchange->status = 0;
 }

@@ -11,5 +11,5 @@ typedef struct stream_state {
     size_t preamble_seen;
     size_t length_seen; // bytes of the frame's length
     uint32_t length;
-    credential shown;
+    credential token;
 } stream_state;
