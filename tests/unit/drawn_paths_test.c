@@ -62,11 +62,13 @@ TEST(a_diagonal_wall_holds_unless_corners_may_always_be_cut) {
         "#..G"));
 }
 
+// A square is marked at its top left cell.
 TEST(a_large_body_passes_up_a_narrow_door_for_a_wide_one) {
     check_path(NAV_DIAGONAL_NO_CORNER_CUTTING, SQUARE(2), PICTURE(
-        "S....G.",
-        ".*.#*..",
-        ".****..",
-        "......."));
+        "S.#G.",
+        "*..*.",
+        "*.#*.",
+        "****.",
+        "....."));
 }
 // clang-format on
