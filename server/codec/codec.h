@@ -45,3 +45,6 @@ bool decode_path_variable(const decoder *d, message *m, text name, text value);
 void encode_json(buffer *out, const message *m);
 void encode_json_string(buffer *out, const char *string);
 void encode_protobuf(buffer *out, const message *m);
+
+// Returns a deep copy in `a`, or NULL on failure.
+message *copy_message(arena *a, const message *m, failure *error);

@@ -179,3 +179,13 @@ void encode_protobuf(buffer *out, const message *m) {
     char *at = buffer_reserve(out, protobuf_c_message_get_packed_size(m));
     if (at) out->size += protobuf_c_message_pack(m, (uint8_t *)at);
 }
+
+message *copy_message(arena *a, const message *m, failure *error) {
+    uint8_t *packed = arena_allocate(a, protobuf_c_message_get_packed_size(m));
+    if (!packed) {
+        fail_memory(error);
+        return NULL;
+    }
+    text bytes = {(char *)packed, protobuf_c_message_pack(m, packed)};
+    return decode_protobuf(&(decoder){a, error, .max_values = SIZE_MAX}, m->descriptor, bytes);
+}

@@ -20,6 +20,8 @@ call_stage find_path, find_paths, delete_watch;
 call_stage check_path, flood, test_sight, probe, get_random_places;
 // edits.c
 call_stage edit_grid;
+// obstacles.c
+call_stage list_obstacles;
 // batch.c
 call_stage run_batch;
 // fields.c

@@ -51,6 +51,8 @@ static method rows[] = {
     {"ImportGrid", "POST " GRID "/import", CREATES, .start = import_grid, .request_file = "data"},
     {"BakeGrid", "POST " GRID "/bake", WRITES, .start = bake_grid},
     {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
+    {"ListObstacles", "GET " GRID "/obstacles", READS, .start = list_obstacles,
+     .has_bulk_reply = true},
     {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .has_bulk_reply = true,
      .reply_file = "data"},
     {"RestoreGrid", "PUT " GRID "/snapshot", CREATES, .start = restore_grid,

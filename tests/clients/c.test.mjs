@@ -71,6 +71,20 @@ test(
 );
 
 test(
+  "navctl load keeps a baked level baked, unless it is told otherwise",
+  withNav(async (nav, { daemon }) => {
+    const isBakedAfter = async (options) => {
+      const line = `--json load level ${join(root, "maps/demo.map")}${options}`;
+      return JSON.parse((await navctlAt(daemon.address)(line)).stdout).baked;
+    };
+    const results = [];
+    for (const options of ["", "", " --bake", "", " --bake=false", ""])
+      results.push(await isBakedAfter(options));
+    assert.deepEqual(results, [false, false, true, true, false, false]);
+  }),
+);
+
+test(
   "navctl bakes, steps a crowd and draws an image of it",
   withNav(async (nav, { daemon }) => {
     const json = async (line) => JSON.parse((await navctlAt(daemon.address)(`--json ${line}`)).stdout);

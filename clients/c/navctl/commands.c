@@ -53,8 +53,24 @@ static int run_list(invocation *in) {
     return call_method(in, print_grids);
 }
 
+// Asks for a bake if the grid to be replaced has one. Returns false if the daemon cannot say.
+static bool keep_bake(const invocation *in, Navd__V1__ImportGridRequest *import) {
+    Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
+    request.grid = import->grid;
+    Navd__V1__Grid *old = navd_call(in->client, "GetGrid", &request.base);
+    if (!old) return strcmp(navd_client_error(in->client)->code, "not_found") == 0;
+    import->has_bake_case = NAVD__V1__IMPORT_GRID_REQUEST__HAS_BAKE_BAKE;
+    import->bake = old->baked;
+    navd_free(old);
+    return true;
+}
+
 static int run_load(invocation *in) {
-    return read_map_files(in, in->arguments[0]) ? run_plain(in) : report_file_error(in);
+    Navd__V1__ImportGridRequest *request = (void *)in->request;
+    if (!read_map_files(in, in->arguments[0])) return report_file_error(in);
+    if (!request->has_bake_case && !keep_bake(in, request))
+        return report_client_error(in, in->client);
+    return run_plain(in);
 }
 
 static int run_restore(invocation *in) {
@@ -170,7 +186,8 @@ const command commands[] = {
     {"load", "GRID FILE", "create or replace a grid from a map file", "ImportGrid", "grid", 1, 1,
      run_load,
      "The files that FILE refers to are sent with it, and FILE.options gives default options.\n"
-     "FILE may be - for standard input.\n\n"
+     "FILE may be - for standard input. A grid that was baked is baked again, unless you give\n"
+     "--bake=false.\n\n"
      "  navctl load keep keep.tmx --layer Walls --layer Trees\n"},
     {"bake", "GRID", "precompute what makes a grid's paths faster", "BakeGrid", "grid", 0, 0,
      run_plain, NULL},

@@ -27,6 +27,7 @@ export const routes = {
   Probe: `POST ${grid}/probe`,
   GetRandomPlaces: `POST ${grid}/random`,
   GetBuildable: `POST ${grid}/buildable`,
+  ListObstacles: `GET ${grid}/obstacles`,
   Batch: `POST ${grid}/batch`,
   ExportGrid: `GET ${grid}/snapshot`,
   RestoreGrid: `PUT ${grid}/snapshot`,
