@@ -4,7 +4,7 @@
 
 #include "map/grid.h"
 
-// Their ratio, 1393/985, is the square root of 2 to three vectors in ten million. Rounding any
+// Their ratio, 1393/985, is the square root of 2 to three parts in ten million. Rounding any
 // other cost errs by 0.0032% at most.
 enum { SWEEP_STRAIGHT = 16 * 985, SWEEP_DIAGONAL = 16 * 1393 };
 
