@@ -19,7 +19,8 @@ struct nav_behaviour {
     counted head;
     size_t node_count, op_count, key_count, emit_count;
     bool has_callbacks;
-    bool asks_reach; // some node needs the regions of the grid
+    bool asks_reach;  // some node needs the regions of the grid
+    bool asks_groups; // some node needs the groups of the grid's targets
     const char *keys[NAV_MAX_KEYS];
     const char *events[NAV_MAX_EMITS];
     tree_op ops[NAV_MAX_NODES];

@@ -160,6 +160,7 @@ static nav_result give_slots(compiler *state, tree_op *op) {
     if (mark->kind == NAV_MARK_POINT_KEYS && mark->y_key)
         TRY(add_key(state, mark->y_key, &op->y_slot));
     made->has_callbacks |= op->kind == NAV_NODE_CALLBACK;
+    made->asks_groups |= op->kind == NAV_NODE_FOLLOW || mark->kind == NAV_MARK_GROUP;
     made->asks_reach |= op->kind == NAV_NODE_REACHABLE || op->kind == NAV_NODE_MOVE_TO ||
                         op->kind == NAV_NODE_CHASE;
     if (op->kind != NAV_NODE_EMIT) return NAV_OK;

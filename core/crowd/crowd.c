@@ -15,6 +15,7 @@ static void destroy_crowd(void *object) {
     for (size_t i = 0; i < crowd->count; i++) release(crowd->agents[i].path);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
+    release(crowd->targets);
     release(crowd->grid);
     nav_free(crowd->agents);
     nav_free(crowd->tree_states);

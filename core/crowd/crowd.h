@@ -3,6 +3,7 @@
 #pragma once
 
 #include "behaviour/behaviour.h"
+#include "crowd/point_index.h"
 #include "crowd/vec.h"
 #include "moves/body.h"
 #include "nav/crowd.h"
@@ -104,6 +105,7 @@ struct nav_crowd {
     size_t tree_state_size;
     size_t field_count, tree_count;
     shared_field *fields;
+    point_index *targets; // a cache of the grid's, if a tree asks for a group; else NULL
     const nav_behaviour *trees[NAV_MAX_CROWD_TREES]; // NULL for a free entry
 };
 
@@ -164,6 +166,10 @@ static inline nav_point kept_near(const nav_grid *grid, nav_point point) {
     box limit = box_grown(grid->default_map.bounds, NAV_MAX_SIDE);
     return (nav_point){MIN(MAX(point.x, (double)limit.x0), (double)limit.x1),
                        MIN(MAX(point.y, (double)limit.y0), (double)limit.y1)};
+}
+
+static inline nav_point point_of_place(const nav_grid *grid, nav_place place) {
+    return kept_near(grid, place.is_cell ? centre_of(place.cell) : from_world(grid, place.point));
 }
 
 // Makes room for agents in a crowd that has none. False if memory runs out.

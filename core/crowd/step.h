@@ -9,11 +9,11 @@
 #include "analysis/nearest.h"
 #include "crowd/neighbours.h"
 
-// Where a node's target may be in this step, if that is the same for every agent.
+// What a node looks at in this step, as far as that is the same for every agent.
 typedef struct {
-    ARRAY(nav_point) points;
+    bool exists; // its one fixed target, or a goal of what it follows
+    nav_point point;
     double distance; // the node's, in cells
-    bool has_goals;  // the field or group that it follows exists
 } node_targets;
 
 // A field to build or repair, or else an agent's path to find.

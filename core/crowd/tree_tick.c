@@ -1,4 +1,4 @@
-// Ticks one agent's tree. Targets that are the same for every agent are looked up once per step.
+// Ticks one agent's tree.
 #include "analysis/reachability.h"
 #include "crowd/steering.h"
 #include "crowd/walls.h"
@@ -21,63 +21,6 @@ typedef struct {
 
 // Targets
 
-static nav_point point_of(const nav_grid *grid, nav_place place) {
-    return kept_near(grid, place.is_cell ? centre_of(place.cell) : from_world(grid, place.point));
-}
-
-typedef struct {
-    nav_step *step;
-    node_targets *resolved;
-    uint32_t groups;
-} target_filter;
-
-static void add_target(void *context, const void *entry) {
-    target_filter *filter = context;
-    const nav_target *target = entry ? &((const target_record *)entry)->target : NULL;
-    if (target && (!filter->groups || target->groups & filter->groups))
-        ARRAY_PUSH(&filter->step->scratch, &filter->resolved->points,
-                   point_of(filter->step->grid, target->at));
-}
-
-static void resolve_mark(nav_step *step, const nav_mark *mark, node_targets *resolved) {
-    const registry *targets = &step->grid->targets;
-    if (mark->kind == NAV_MARK_PLACE)
-        ARRAY_PUSH(&step->scratch, &resolved->points, point_of(step->grid, mark->place));
-    if (mark->kind == NAV_MARK_TARGET && mark->name)
-        add_target(&(target_filter){step, resolved, 0}, nav_registry_find(targets, mark->name));
-    if (mark->kind == NAV_MARK_GROUP)
-        nav_registry_each(targets, add_target, &(target_filter){step, resolved, mark->number});
-}
-
-static void add_groups(void *groups, const void *entry) {
-    if (entry) *(uint32_t *)groups |= ((const target_record *)entry)->target.groups;
-}
-
-static bool has_goals(nav_step *step, const nav_node *node) {
-    const nav_named_field *named = node->field ? nav_step_field(step, node->field) : NULL;
-    if (node->field && (!named || !named->def->group)) return named;
-    uint32_t in_use = 0;
-    nav_registry_each(&step->grid->targets, add_groups, &in_use);
-    return in_use & (named ? named->def->group : node->group);
-}
-
-nav_result nav_resolve_targets(step_worker *worker, size_t index) {
-    nav_step *step = worker->step;
-    const nav_behaviour *behaviour = step->crowd->trees[index];
-    if (!behaviour) return NAV_OK;
-    node_targets *all = arena_take_zeroed(&step->scratch, behaviour->op_count * sizeof *all);
-    if (!all) return NAV_NO_MEMORY;
-    for (size_t i = 0; i < behaviour->op_count; i++) {
-        const nav_node *node = behaviour->ops[i].node;
-        all[i].distance = node->distance / step->grid->def.cell_size;
-        all[i].has_goals = node->kind == NAV_NODE_FOLLOW && has_goals(step, node);
-        resolve_mark(step, &node->target, &all[i]);
-        spend(worker->search, 20 + 20 * (int64_t)all[i].points.count);
-    }
-    step->targets_by_op[index] = all;
-    return NAV_OK;
-}
-
 // Others are seen as they were after the tick before, since their copies are being written.
 static bool find_agent(const tree_context *tick, double id, target_disc *found) {
     const nav_crowd *crowd = tick->worker->step->before;
@@ -88,18 +31,13 @@ static bool find_agent(const tree_context *tick, double id, target_disc *found) 
     return true;
 }
 
-static bool find_nearest(const tree_context *tick, const node_targets *resolved,
-                         target_disc *found) {
-    if (!resolved->points.count) return false;
-    nav_point from = tick->self->position;
-    *found = (target_disc){resolved->points.items[0], 0};
-    for (size_t i = 1; i < resolved->points.count; i++) {
-        if (squared_distance(from, resolved->points.items[i]) <
-            squared_distance(from, found->point))
-            found->point = resolved->points.items[i];
-        tick->worker->search->spent += 2;
-    }
-    return true;
+static bool find_in_group(const tree_context *tick, uint32_t groups, target_disc *found) {
+    point_match match;
+    point_query query = {tick->self->position, INFINITY, groups, 1, &match, 0, 0};
+    nav_point_index_find(tick->worker->step->crowd->targets, &query);
+    spend(tick->worker->search, query.effort);
+    if (query.count) *found = (target_disc){match.entry->point, 0};
+    return query.count;
 }
 
 ALWAYS_INLINE bool find_target(const tree_context *tick, unsigned at, target_disc *found) {
@@ -109,11 +47,15 @@ ALWAYS_INLINE bool find_target(const tree_context *tick, unsigned at, target_dis
     case NAV_MARK_AGENT: return find_agent(tick, op->node->target.number, found);
     case NAV_MARK_AGENT_KEY: return find_agent(tick, values[op->x_slot], found);
     case NAV_MARK_POINT_KEYS:
-        *found = (target_disc){point_of(tick->worker->step->grid,
-                                        nav_place_point(values[op->x_slot], values[op->y_slot])),
-                               0};
+        *found =
+            (target_disc){point_of_place(tick->worker->step->grid,
+                                         nav_place_point(values[op->x_slot], values[op->y_slot])),
+                          0};
         return true;
-    default: return find_nearest(tick, &tick->targets_by_op[at], found);
+    case NAV_MARK_GROUP: return find_in_group(tick, op->node->target.number, found);
+    default:
+        *found = (target_disc){tick->targets_by_op[at].point, 0};
+        return tick->targets_by_op[at].exists;
     }
 }
 
@@ -231,7 +173,7 @@ static nav_node_status move_to(tree_context *tick, unsigned at) {
 }
 
 static nav_node_status follow(tree_context *tick, unsigned at) {
-    if (!tick->targets_by_op[at].has_goals) return NAV_NODE_FAILED;
+    if (!tick->targets_by_op[at].exists) return NAV_NODE_FAILED;
     if (tick->state->ordering_op != at) {
         if (failed_recently(tick, at)) return NAV_NODE_FAILED;
         give_order(tick, at, ORDER_FOLLOW, tick->self->position);
