@@ -4,7 +4,8 @@ pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
 find_program(PROTOC protoc REQUIRED)
 find_program(PROTOC_GEN_C protoc-gen-c REQUIRED)
 
-set(schemas navd/v1/nav.proto navd/v1/snapshot.proto navd/v1/store.proto navd/v1/stream.proto)
+set(schemas navd/v1/nav.proto navd/v1/recording.proto navd/v1/snapshot.proto navd/v1/store.proto
+            navd/v1/stream.proto)
 
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 set(rewrite ${PROJECT_SOURCE_DIR}/cmake/OptionalToOneof.cmake)

@@ -6,26 +6,46 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "levels.h"
 #include "net/server.h"
-#include "preload.h"
+#include "record/recorder.h"
 #include "store/store.h"
 
 enum { EXIT_USAGE = 2 };
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int watched_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 typedef struct process {
+    settings *options;
     uv_loop_t loop;
     service service;
     server server;
-    uv_signal_t signals[COUNT_OF(stop_signals)];
+    level_loader levels;
+    uv_signal_t signals[COUNT_OF(watched_signals)];
     uv_timer_t save_timer;
     bool has_server, is_saving;
+    bool wants_reload; // SIGHUP came before the daemon began to serve
 } process;
 
-static void on_stop_signal(uv_signal_t *handle, int number) {
+static void reload_token(settings *options) {
+    failure error = {0};
+    if (!*options->token_file) return;
+    if (settings_read_token(options, &error))
+        log_info("reloaded --token-file");
+    else
+        log_warn("not reloaded: %s", error.message);
+}
+
+static void reload(process *p) {
+    p->wants_reload = !p->has_server;
+    if (!p->has_server || p->server.is_stopping) return;
+    log_info("reloading on SIGHUP");
+    reload_token(p->options);
+    levels_reload(&p->levels);
+}
+
+static void stop(process *p, int number) {
     log_info("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    process *p = handle->data;
     if (p->is_saving)
         store_give_up(&p->service, "a signal ended it");
     else if (p->has_server)
@@ -34,11 +54,18 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
         p->service.is_interrupted = true;
 }
 
+static void on_signal(uv_signal_t *handle, int number) {
+    if (number == SIGHUP)
+        reload(handle->data);
+    else
+        stop(handle->data, number);
+}
+
 static void watch_signals(process *p) {
     for (size_t i = 0; i < COUNT_OF(p->signals); i++) {
         uv_signal_init(&p->loop, &p->signals[i]);
         p->signals[i].data = p;
-        uv_signal_start(&p->signals[i], on_stop_signal, stop_signals[i]);
+        uv_signal_start(&p->signals[i], on_signal, watched_signals[i]);
     }
 }
 
@@ -46,7 +73,7 @@ static void watch_signals(process *p) {
 static void ignore_signals(process *p) {
     for (size_t i = 0; i < COUNT_OF(p->signals); i++) {
         uv_close((uv_handle_t *)&p->signals[i], NULL);
-        signal(stop_signals[i], SIG_IGN);
+        signal(watched_signals[i], SIG_IGN);
     }
 }
 
@@ -71,13 +98,15 @@ static void serve(process *p, failure *error) {
         announce(&p->server);
     else
         server_stop(&p->server);
+    if (p->wants_reload) reload(p);
     uv_run(&p->loop, UV_RUN_DEFAULT);
 }
 
 // Opens the store and loads --maps. Returns whether to serve. A stop signal meanwhile is no error.
-static bool load(service *s, failure *error) {
-    const char *maps = s->settings->maps;
-    bool ok = store_open(s, NULL, error) && (!*maps || preload_maps(s, maps, error));
+static bool load(process *p, failure *error) {
+    service *s = &p->service;
+    bool ok =
+        recorder_start(s, error) && store_open(s, NULL, error) && levels_load(&p->levels, error);
     if (s->is_interrupted && error->code == CODE_UNAVAILABLE) *error = (failure){0};
     return ok && !s->is_interrupted;
 }
@@ -96,16 +125,19 @@ static void save(process *p) {
     uv_close((uv_handle_t *)&p->save_timer, NULL);
 }
 
-static void run(process *p, const settings *options, nav_memory *memory, failure *error) {
+static void run(process *p, nav_memory *memory, failure *error) {
     int status = uv_loop_init(&p->loop);
     if (status) {
         fail(error, CODE_UNAVAILABLE, "cannot start the event loop: %s", uv_strerror(status));
         return;
     }
     watch_signals(p);
-    if (service_start(&p->service, &p->loop, options, memory, error) && load(&p->service, error))
-        serve(p, error);
+    bool has_started = service_start(&p->service, &p->loop, p->options, memory, error);
+    levels_init(&p->levels, &p->service);
+    if (has_started && load(p, error)) serve(p, error);
+    levels_stop(&p->levels);
     save(p);
+    recorder_stop(&p->service);
     ignore_signals(p);
     service_stop(&p->service);
     uv_run(&p->loop, UV_RUN_DEFAULT);
@@ -127,7 +159,7 @@ static void open_standard_streams(void) {
         if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
 }
 
-static void start(const settings *options, failure *error) {
+static void start(settings *options, failure *error) {
     static process self;
     log_configure(options->log_level, options->log_format == LOG_AS_JSON);
     signal(SIGPIPE, SIG_IGN);
@@ -139,7 +171,8 @@ static void start(const settings *options, failure *error) {
         return;
     }
     size_t used_when_empty = nav_memory_used(memory);
-    run(&self, options, memory, error);
+    self.options = options;
+    run(&self, memory, error);
     size_t leaked = nav_memory_used(memory) - used_when_empty;
     if (leaked) fail(error, CODE_INTERNAL, "%zu bytes were still in use at the end", leaked);
     nav_memory_destroy(memory);

@@ -44,7 +44,13 @@ bool decode_path_variable(const decoder *d, message *m, text name, text value);
 
 void encode_json(buffer *out, const message *m);
 void encode_json_string(buffer *out, const char *string);
+// One value of a field, which is one item if the field is a list.
+void encode_json_value(buffer *out, const message_field *field, const void *slot);
 void encode_protobuf(buffer *out, const message *m);
 
 // Returns a deep copy in `a`, or NULL on failure.
 message *copy_message(arena *a, const message *m, failure *error);
+
+// Writes the fields of a decoded request that are set, such as "from={col=1 row=2} smooth=true".
+// The text is cut to `size` bytes with its NUL, perhaps in the middle of a character.
+void summarize_request(const message *request, char *out, size_t size);

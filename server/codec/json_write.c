@@ -48,7 +48,7 @@ static void write_real(buffer *out, double value, bool is_float) {
         write_double(out, value);
 }
 
-static void write_value(buffer *out, const message_field *field, const void *slot) {
+void encode_json_value(buffer *out, const message_field *field, const void *slot) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_INT32:
     case PROTOBUF_C_TYPE_SINT32:
@@ -74,9 +74,9 @@ static void write_value(buffer *out, const message_field *field, const void *slo
 
 static void write_map_entry(buffer *out, const message *entry) {
     const message_field *key = &entry->descriptor->fields[0], *value = key + 1;
-    write_value(out, key, field_storage(entry, key));
+    encode_json_value(out, key, field_storage(entry, key));
     buffer_append_char(out, ':');
-    write_value(out, value, field_storage(entry, value));
+    encode_json_value(out, value, field_storage(entry, value));
 }
 
 static void write_list(buffer *out, const message *m, const message_field *field) {
@@ -89,7 +89,7 @@ static void write_list(buffer *out, const message *m, const message_field *field
         if (as_map)
             write_map_entry(out, ((message *const *)values)[i]);
         else
-            write_value(out, field, values + i * size);
+            encode_json_value(out, field, values + i * size);
     }
     buffer_append_char(out, as_map ? '}' : ']');
 }
@@ -113,7 +113,7 @@ void encode_json(buffer *out, const message *m) {
         if (field_is_repeated(field))
             write_list(out, m, field);
         else
-            write_value(out, field, field_storage(m, field));
+            encode_json_value(out, field, field_storage(m, field));
     }
     buffer_append_char(out, '}');
 }

@@ -31,6 +31,8 @@ const setting setting_table[] = {
      "keep grids in DIR across restarts; without it, memory only"},
     {"data-sync", "os|disk", SETTING_CHOICE, AT(data_sync), "os", 0, 0,
      "answer a change once the os has it, or the disk"},
+    {"record", "DIR", SETTING_STRING, AT(record), "", 0, 0,
+     "keep each grid's snapshot and requests in DIR, for navctl replay"},
     {"simd", "auto|scalar|avx2|avx512|neon", SETTING_CHOICE, AT(simd), "auto", 0, 0,
      "the instructions that searches use"},
     {"log-level", "debug|info|warn|error", SETTING_CHOICE, AT(log_level), "info", 0, 0,
@@ -97,11 +99,14 @@ const setting setting_table[] = {
     {"max-calls", "N", SETTING_COUNT, AT(max_calls), "10000", 1, 1 << 20, "calls in one Batch"},
     {"max-flood", "N", SETTING_COUNT, AT(max_flood), "4194304", 1, 67108864,
      "cells or nodes in a flood's reply"},
+    {"max-record", "SIZE", SETTING_SIZE, AT(max_record), "1G", 16 << 10, GIB << 20,
+     "bytes in the --record folder; the oldest files make room"},
     {"help", "", SETTING_SWITCH, AT(help), "", 0, 0, "print this and exit"},
     {"version", "", SETTING_SWITCH, AT(version), "", 0, 0, "print the version and exit"},
 };
 
 const size_t setting_count = COUNT_OF(setting_table);
+_Static_assert(COUNT_OF(setting_table) <= MAX_SETTINGS, "raise MAX_SETTINGS");
 
 static void *storage(const settings *s, const setting *row) {
     return (char *)s + row->offset;
@@ -242,7 +247,7 @@ static bool read_token_file(secret *token, const char *path, failure *error) {
 }
 
 // The token has no flag of its own, since any user can read a command line.
-static bool read_token(settings *s, failure *error) {
+bool settings_read_token(settings *s, failure *error) {
     if (*s->token_file)
         return read_token_file(&s->token, s->token_file, error) ||
                failure_prefix(error, "--token-file: %s: ", s->token_file);
@@ -260,7 +265,7 @@ bool settings_read(settings *s, int argc, char **argv, failure *error) {
         const setting *row = &setting_table[i];
         if (!given[i] && row->kind != SETTING_SWITCH && !read_variable(s, row, error)) return false;
     }
-    return read_token(s, error);
+    return settings_read_token(s, error);
 }
 
 void settings_print_help(FILE *out) {

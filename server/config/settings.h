@@ -8,7 +8,7 @@
 #include "base/failure.h"
 #include "base/text.h"
 
-enum { MAX_LISTENERS = 16, MAX_TOKEN_SIZE = 1024 };
+enum { MAX_SETTINGS = 96, MAX_LISTENERS = 16, MAX_TOKEN_SIZE = 1024 };
 
 typedef struct text_list {
     text items[MAX_LISTENERS];
@@ -27,13 +27,14 @@ typedef struct secret {
 typedef struct settings {
     text_list listen;
     const char *token_file;
-    secret token; // from that file, or else NAVD_TOKEN
+    secret token; // from that file, or else NAVD_TOKEN; only the loop thread may read it
     bool allow_anonymous;
     text_list allow_host;
     uint64_t workers; // 0: one for each CPU
     const char *maps;
     const char *data_dir;
     unsigned data_sync;
+    const char *record;
     unsigned simd; // a nav_simd
     unsigned log_level, log_format;
     uint64_t slow_request_ms; // 0: none is logged
@@ -51,6 +52,7 @@ typedef struct settings {
     uint64_t max_targets, max_watches, max_listeners, max_request_ids, max_kept_replies;
     uint64_t max_graphs, max_nodes, max_edges;
     uint64_t max_ops, max_queries, max_calls, max_flood;
+    uint64_t max_record;
 
     bool help, version;
 } settings;
@@ -81,6 +83,9 @@ extern const size_t setting_count;
 
 // A flag wins over its variable, which wins over the default.
 bool settings_read(settings *s, int argc, char **argv, failure *error);
+
+// Reads the token, or reads it again. A failure leaves the old one.
+bool settings_read_token(settings *s, failure *error);
 
 void settings_print_help(FILE *out);
 

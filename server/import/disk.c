@@ -4,7 +4,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
+#include "base/list.h"
 #include "codec/codec.h"
 #include "import/document.h"
 #include "import/row.h"
@@ -154,4 +156,22 @@ bool read_map_from_disk(const char *path, uint64_t max_bytes, arena *a, disk_map
     for (const map_reference *each = map->references; each; each = each->next)
         if (!attach(&reader, path, each->path)) return false;
     return !error->code;
+}
+
+typedef struct fingerprint {
+    ProtobufCBuffer sink;
+    uLong crc, adler;
+} fingerprint;
+
+static void add_to_fingerprint(ProtobufCBuffer *sink, size_t size, const uint8_t *bytes) {
+    fingerprint *f = CONTAINER_OF(sink, fingerprint, sink);
+    if (!size) return;
+    f->crc = crc32_z(f->crc, bytes, size);
+    f->adler = adler32_z(f->adler, bytes, size);
+}
+
+uint64_t map_fingerprint(const Navd__V1__ImportGridRequest *request) {
+    fingerprint f = {{add_to_fingerprint}, 0, 1};
+    protobuf_c_message_pack_to_buffer(&request->base, &f.sink);
+    return (uint64_t)f.crc << 32 | f.adler;
 }

@@ -22,3 +22,6 @@ typedef struct disk_map {
 // Reads up to `max_bytes` bytes in all, into `a`. Needs codec_init.
 bool read_map_from_disk(const char *path, uint64_t max_bytes, arena *a, disk_map *map,
                         failure *error);
+
+// A checksum of a map with its files and options. Stores keep it, so its formula must not change.
+uint64_t map_fingerprint(const Navd__V1__ImportGridRequest *request);

@@ -297,6 +297,7 @@ bool connection_accept(server *s, uv_stream_t *from) {
     *c = (connection){.server = s, .open_handles = 2};
     c->scratch = c->output = c->backlog = (buffer){.memory = memory};
     session_init(&c->session, s->service, deliver);
+    c->session.peer = c->peer;
     c->session.can_send = can_answer;
     c->session.can_push = can_push;
     c->session.push = push;
@@ -311,6 +312,7 @@ bool connection_accept(server *s, uv_stream_t *from) {
     uv_timer_init(from->loop, &c->timer);
     c->socket.handle.data = c->timer.data = c;
     if (uv_accept(from, &c->socket.stream) != 0) connection_close(c);
+    name_peer(&c->socket.handle, c->peer);
     if (from->type == UV_TCP && !c->is_closed) {
         uv_tcp_nodelay(&c->socket.tcp, 1);
         uv_tcp_keepalive(&c->socket.tcp, 1, KEEP_ALIVE_SECONDS);

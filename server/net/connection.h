@@ -3,6 +3,7 @@
 #pragma once
 
 #include "net/http/http.h"
+#include "net/peer.h"
 #include "net/server.h"
 #include "net/stream/stream.h"
 #include "net/watchdog.h"
@@ -38,6 +39,7 @@ struct connection {
     server *server;
     const protocol *protocol;
     socket_handle socket;
+    char peer[PEER_NAME_SIZE];
     uv_timer_t timer;
     uv_shutdown_t shutdown;
     list link, update_link;

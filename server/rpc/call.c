@@ -128,6 +128,7 @@ static void release_slot(call *c, resource_slot *slot) {
 static void deliver(call *c) {
     c->private->phase = CALL_DONE;
     if (c->private->submitted_at) monitor_answer(c);
+    if (c->parent && method_is_batch(c->parent->method)) monitor_batch_call(c);
     if (c->private->counts_in_queue) c->slot->unanswered--;
     if (c->slot) release_slot(c, c->slot);
     c->slot = NULL;
@@ -157,6 +158,7 @@ static void unpin_graph(call *c) {
 
 // Lets go of all that the handler held. The slot stays, since encoding uses its share of the pool.
 static void clean_up(call *c) {
+    if (c->trace.recording) c->service->tracer->finish(c->service->tracer, c);
     c->private->is_cleaned_up = true;
     c->private->retry = NULL;
     list_remove(&c->private->deadline_link);
@@ -215,6 +217,7 @@ static void note_turn(call *c) {
 }
 
 void call_begin(call *c) {
+    if (c->parent && !c->has_retried) c->private->began_at = uv_hrtime();
     if (c->slot) note_turn(c);
     c->private->retry = call_begin;
     c->is_unsliced = c->method->access == CREATES && c->input.body.size > MAX_SLICE_BYTES;

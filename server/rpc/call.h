@@ -51,6 +51,7 @@ struct task {
 // The calls of one client, which take effect in the order that they were submitted.
 typedef struct session {
     service *service;
+    const char *peer; // who the client is, for the log; may be NULL
     // Hands over a finished call, which the client then destroys.
     void (*deliver)(struct session *, call *);
     // Whether the client has room for more answers. It is NULL for the daemon's own sessions, which
@@ -124,6 +125,7 @@ struct call {
     call *parent, *children, *sibling; // the sub-calls of call_spawn, newest first
 
     change change; // the journal's
+    call_trace trace;
     struct call_private *private;
 
     // For the transport. These keep their memory when the call is used again.
@@ -160,6 +162,9 @@ void call_store_body_part(call *c);
 // The call will be delivered exactly once, perhaps before this returns. One that has already
 // failed needs no method. `timeout_ms` is 0 for no deadline.
 void call_submit(call *c, uint64_t timeout_ms);
+
+// For a call of the daemon's own, which has its request: joins the queues before this returns.
+void call_submit_at_once(call *c);
 
 // Whether it has been delivered.
 bool call_is_done(const call *c);

@@ -25,6 +25,13 @@ typedef enum call_phase {
     CALL_DONE,
 } call_phase;
 
+// Of a batch's calls so far.
+typedef struct slowest_call {
+    const method *method;
+    const message *request; // NULL if none has finished
+    uint64_t took;          // nanoseconds
+} slowest_call;
+
 // A call is allocated as the first member of this.
 typedef struct call_private {
     call call;
@@ -37,6 +44,8 @@ typedef struct call_private {
     uint64_t writes_seen;                     // its resource's writes_begun, when it began
     size_t reserved_reply_bytes;              // its part of session->reserved_reply_bytes
     uint64_t submitted_at, queued_at, waited; // nanoseconds
+    uint64_t began_at;                        // of a sub-call
+    slowest_call slowest;
     bool is_admitted, has_used_workers, is_committed, is_reply_encoded;
     bool is_cleaned_up; // it has left its queues and run its cleanup
     atomic_bool is_stopped;
@@ -62,9 +71,6 @@ void call_schedule(call *c);
 void calls_run(service *s);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
-
-// For a call of the daemon's own, which has its request: joins the queues before this returns.
-void call_submit_at_once(call *c);
 
 // The stage that checks the grid, pins it and starts the handler.
 void call_begin(call *c);

@@ -1,6 +1,8 @@
 // The method table: the one list of what the daemon serves, on every transport.
 #pragma once
 
+#include <navd/v1/nav.pb-c.h>
+
 #include "base/failure.h"
 #include "codec/message.h"
 #include "world/resource_kind.h"
@@ -60,4 +62,8 @@ bool method_fail_unknown(text name, failure *error);
 
 static inline bool method_writes(const method *m) {
     return m->access == WRITES || m->access == CREATES;
+}
+
+static inline bool method_is_batch(const method *m) {
+    return m->request_type == &navd__v1__batch_request__descriptor;
 }

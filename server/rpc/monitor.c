@@ -1,7 +1,7 @@
 #include "rpc/monitor.h"
 
-#include "base/log.h"
 #include "rpc/call_private.h"
+#include "rpc/request_log.h"
 
 // Overload makes every request slow, and must not be made worse by a flood of lines.
 enum { TICK_MS = 100, SLOW_LINES_PER_TICK = 2, MILLISECOND = 1000000 };
@@ -35,22 +35,34 @@ void monitor_stop(monitor *m) {
     uv_close((uv_handle_t *)&m->tick, NULL);
 }
 
-static double in_milliseconds(uint64_t nanoseconds) {
-    uint64_t microseconds = nanoseconds / 1000;
-    return (double)microseconds / 1000;
+// The message of such a refusal names the setting, after any text of the user's.
+static size_t limit_named_in(const char *refusal) {
+    const char *name = NULL;
+    for (const char *at = refusal; (at = strstr(at, "--max-")); at++) name = at + strlen("--");
+    text flag = {name, name ? strspn(name, "abcdefghijklmnopqrstuvwxyz-") : 0};
+    size_t row = 0;
+    while (row < setting_count && !text_is(flag, setting_table[row].name)) row++;
+    return row;
 }
 
-static void log_call(log_level level, const char *what, const call *c, uint64_t took,
-                     uint64_t unlogged) {
-    log_field fields[] = {
-        {"method", .string = c->method ? c->method->name : ""},
-        {"grid", .string = c->slot ? c->slot->name : ""},
-        {"code", .string = code_name(c->error.code)},
-        {"ms", .number = in_milliseconds(took)},
-        {"waitedMs", .number = in_milliseconds(c->private->waited)},
-        {"unlogged", .number = (double)unlogged},
-    };
-    log_entry(level, what, fields, COUNT_OF(fields) - !unlogged);
+static void count_refusal(const call *c) {
+    if (c->error.code == CODE_RESOURCE_EXHAUSTED)
+        c->service->monitor.refusals[limit_named_in(c->error.message)]++;
+}
+
+void monitor_batch_call(const call *c) {
+    if (!c->session->can_send) return;
+    count_refusal(c);
+    slowest_call *slowest = &c->parent->private->slowest;
+    uint64_t took = c->private->began_at ? uv_hrtime() - c->private->began_at : 0;
+    if (took > slowest->took) *slowest = (slowest_call){c->method, c->request, took};
+}
+
+void monitor_agent_events(const call *c) {
+    if (!c->session->can_send) return;
+    const Navd__V1__Crowd *reply = c->reply;
+    for (size_t i = 0; i < reply->n_events; i++)
+        c->service->monitor.agent_events[reply->events[i]->kind]++;
 }
 
 static bool is_slow(const call *c, uint64_t took) {
@@ -62,15 +74,16 @@ void monitor_answer(const call *c) {
     monitor *m = &c->service->monitor;
     method_stats *stats = &m->by_method[c->method ? c->method->number : 0];
     stats->outcomes[c->error.code]++;
+    count_refusal(c);
     if (c->method && c->method->access == LISTENS) return;
     uint64_t took = uv_hrtime() - c->private->submitted_at;
     histogram_add(&stats->durations, took);
     if (is_slow(c, took) && m->slow_lines) {
-        log_call(LOG_WARN, "slow request", c, took, m->slow_unlogged);
+        log_request(LOG_WARN, "slow request", c, took, m->slow_unlogged);
         m->slow_lines--;
         m->slow_unlogged = 0;
         return;
     }
     m->slow_unlogged += is_slow(c, took);
-    if (log_is_enabled(LOG_DEBUG)) log_call(LOG_DEBUG, "request", c, took, 0);
+    if (log_is_enabled(LOG_DEBUG)) log_request(LOG_DEBUG, "request", c, took, 0);
 }

@@ -59,6 +59,7 @@ void call_admit(call *c) {
     const method *m = c->method;
     journal *j = c->service->journal;
     if (j && m->source_field) j->before_copy(j, message_string(c->request, m->source_field));
+    if (c->service->tracer) c->service->tracer->admit(c->service->tracer, c);
     c->private->is_admitted = true;
     c->session->writes += method_writes(m);
     if (m->access != NO_RESOURCE && m->access != READS_ALL)

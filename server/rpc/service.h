@@ -6,6 +6,7 @@
 #include "pool/searches.h"
 #include "rpc/journal.h"
 #include "rpc/monitor.h"
+#include "rpc/tracer.h"
 #include "world/world.h"
 
 typedef struct service {
@@ -20,6 +21,7 @@ typedef struct service {
     pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
     monitor monitor;
     journal *journal;    // NULL without --data-dir
+    call_tracer *tracer; // NULL without --record
     bool is_interrupted; // it was told to stop before it began to serve
 
     list ready; // calls with a stage to run

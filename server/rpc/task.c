@@ -10,6 +10,13 @@ enum {
     TURN_NANOSECONDS = 1000000,
 };
 
+// Core is given these limits as numbers, so its message cannot name their flags.
+static const char *advice_on_limit(const char *refusal) {
+    if (strstr(refusal, " obstacles on the grid;")) return " (see --max-obstacles)";
+    if (strstr(refusal, " targets on the grid;")) return " (see --max-targets)";
+    return strstr(refusal, " agents;") ? " (see --max-agents)" : "";
+}
+
 static void fail_as_core_did(task *t, nav_result result) {
     static const code codes[] = {[NAV_INVALID] = CODE_INVALID_ARGUMENT,
                                  [NAV_CONFLICT] = CODE_ABORTED,
@@ -18,7 +25,8 @@ static void fail_as_core_did(task *t, nav_result result) {
     if (result == NAV_NO_MEMORY)
         fail_memory(&t->error);
     else if (!t->error.code)
-        fail(&t->error, codes[result], "%s", nav_search_error(t->search));
+        fail(&t->error, codes[result], "%s%s", nav_search_error(t->search),
+             result == NAV_LIMIT ? advice_on_limit(nav_search_error(t->search)) : "");
 }
 
 nav_search *task_search(task *t) {

@@ -1,6 +1,5 @@
 // Opening and closing the store.
 #include <signal.h>
-#include <zlib.h>
 
 #include "base/log.h"
 #include "codec/codec.h"
@@ -113,25 +112,10 @@ void store_close(service *owner) {
     nav_memory_destroy(memory);
 }
 
-typedef struct fingerprint {
-    ProtobufCBuffer sink;
-    uLong crc, adler;
-} fingerprint;
-
-static void add_to_fingerprint(ProtobufCBuffer *sink, size_t size, const uint8_t *bytes) {
-    fingerprint *f = CONTAINER_OF(sink, fingerprint, sink);
-    if (!size) return;
-    f->crc = crc32_z(f->crc, bytes, size);
-    f->adler = adler32_z(f->adler, bytes, size);
-}
-
-bool store_has_map(service *owner, const Navd__V1__ImportGridRequest *import) {
+bool store_has_map(service *owner, const char *grid, uint64_t map) {
     if (!owner->journal) return false;
     store *s = store_of(owner);
-    fingerprint f = {{add_to_fingerprint}, 0, 1};
-    protobuf_c_message_pack_to_buffer(&import->base, &f.sink);
-    uint64_t map = (uint64_t)f.crc << 32 | f.adler;
-    const entry *e = entry_find(s, import->grid);
+    const entry *e = entry_find(s, grid);
     s->next_map = e && e->map == map ? 0 : map;
     return !s->next_map;
 }

@@ -19,6 +19,6 @@ void store_close(service *owner);
 // journal stays, so only crowds are lost.
 void store_give_up(service *owner, const char *why);
 
-// Whether the grid already comes from this very file of --maps. If not, the import must be the next
-// call.
-bool store_has_map(service *owner, const Navd__V1__ImportGridRequest *import);
+// Whether the grid already comes from the file of --maps with this fingerprint. If not, the import
+// must be the next call.
+bool store_has_map(service *owner, const char *grid, uint64_t map);

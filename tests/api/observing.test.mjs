@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, it } from "node:test";
-import { fails } from "./support/client.mjs";
-import { Daemon, sharedDaemon } from "./support/daemon.mjs";
+import { block, cell, fails } from "./support/client.mjs";
+import { Daemon, sharedDaemon, withDaemon } from "./support/daemon.mjs";
 import { endlessWork } from "./support/maps.mjs";
+import { root } from "./support/schema.mjs";
 
 describe("/metrics", () => {
   const daemon = sharedDaemon();
@@ -28,8 +31,67 @@ describe("/metrics", () => {
     while (!(await daemon.metric("navd_loop_delay_seconds_count")));
   });
 
+  it("counts agents, and each of their events once", async () => {
+    const grid = await daemon.grid("....#./######/......");
+    await grid.call("PutCrowd", { crowd: "units", externalPositions: true });
+    const add = (id, at) => ({ add: { id, at } });
+    const moveTo = (id, to) => ({ moveTo: { ids: [id], to } });
+    const orders = [add(1, cell(0, 0)), add(2, cell(0, 2)), moveTo(1, cell(5, 0)), moveTo(2, cell(5, 2))];
+    const seen = { STUCK: 0, NO_PATH: 0, ARRIVED: 0 };
+    // The game holds the second agent where it is.
+    const hold = [{ setPositions: { ids: [2], points: [0.5, 2.5] } }];
+    for (let tick = 1; tick <= 40; tick++) {
+      const step = { crowd: "units", tick, dt: 0.2, commands: tick === 1 ? orders : hold };
+      for (const { kind } of (await grid.call("StepCrowd", step)).events) seen[kind]++;
+      await grid.call("StepCrowd", step);
+    }
+    assert.ok(seen.STUCK > 0 && seen.NO_PATH > 0);
+    for (const kind in seen)
+      assert.equal(await daemon.metric(`navd_agent_events_total{kind="${kind}"}`), seen[kind]);
+    const gauges = async () => [await daemon.metric("navd_crowds"), await daemon.metric("navd_agents")];
+    assert.deepEqual(await gauges(), [1, 2]);
+    await grid.call("DeleteGrid");
+    assert.deepEqual(await gauges(), [0, 0]);
+  });
+
+  it("counts refusals by their limit, in batches too", () => {
+    const limits = { "max-obstacles": 1, "max-targets": 1, "max-agents": 1, "max-grids": 1, "max-body": 2048 };
+    const flags = Object.entries(limits).map(([name, value]) => `--${name}=${value}`);
+    return withDaemon(flags, async (strict) => {
+      const grid = await strict.grid("...");
+      const two = (make) => [make("1"), make("2")];
+      const calls = [
+        { edit: { ops: two((id) => ({ putObstacle: { id, shape: block(0, 0) } })) } },
+        { edit: { ops: two((id) => ({ putTarget: { id, at: cell(0, 0) } })) } },
+        { putCrowd: { crowd: "c" } },
+        { step: { crowd: "c", tick: 1, dt: 0.1, commands: two((id) => ({ add: { id, at: cell(0, 0) } })) } },
+      ];
+      await grid.call("Batch", { calls });
+      await fails(strict.grid("."), "resource_exhausted", /--max-grids/);
+      await fails(strict.grid(".".repeat(4096)), "resource_exhausted", /--max-body/);
+      const count = (limit) => strict.metric(`navd_refusals_total{limit="${limit}"}`);
+      for (const limit in limits) assert.equal(await count(limit), 1, limit);
+      assert.deepEqual([await count("max-memory"), await count("other")], [0, 0]);
+    });
+  });
+
+  it("has every metric that the alert rules read", async () => {
+    await daemon.rest("Batch", { grid: "none" }).catch(() => {});
+    const metrics = `${(await daemon.http("GET", "/metrics")).body}`;
+    const rules = readFileSync(join(root, "docker/alerts.yaml"), "utf8");
+    for (const name of rules.match(/navd_\w+|\b(le|kind)="[^"]+"/g))
+      assert.match(metrics, new RegExp(`\\b${name}[ {}]`));
+  });
+
   const promtool = process.env.NAVD_PROMTOOL;
-  it("passes promtool", { skip: !promtool && "NAVD_PROMTOOL is not set" }, async () => {
+  const needsPromtool = { skip: !promtool && "NAVD_PROMTOOL is not set" };
+  it("has alert rules that fire when they should", needsPromtool, () => {
+    const cases = join(root, "tests/api/alerts.test.yaml");
+    const { status, stdout, stderr } = spawnSync(promtool, ["test", "rules", cases]);
+    assert.equal(status, 0, `${stdout}${stderr}`);
+  });
+
+  it("passes promtool", needsPromtool, async () => {
     const { body: input } = await daemon.http("GET", "/metrics");
     const { status, stderr } = spawnSync(promtool, ["check", "metrics"], { input });
     assert.deepEqual([status, `${stderr}`], [0, ""]);
@@ -51,6 +113,22 @@ describe("the log", () => {
     const log = await logOf();
     assert.match(log, line);
     assert.doesNotMatch(log, /debug/);
+  });
+
+  it("names the peer, the request id, and a batch's slowest call with its arguments", async () => {
+    const logging = await new Daemon().start(["--slow-request-ms", "20", "--log-format", "json"]);
+    const { grid, queries } = await endlessWork(logging);
+    const stream = logging.openStream();
+    const calls = [{ getGrid: {} }, {}, { paths: { queries } }, { getGrid: {} }];
+    await stream.call("Batch", { grid, calls, requestId: 'tick "7"\n' }, { timeoutMs: 400 });
+    const peer = `127.0.0.1:${stream.socket.localPort}`;
+    await logging.stop();
+    const entries = logging.output.stderr.trimEnd().split("\n").map(JSON.parse);
+    const entry = entries.find(({ method }) => method === "Batch");
+    const expected = { peer, requestId: 'tick "7"?', slowest: "FindPaths", slowestIndex: 2 };
+    assert.deepEqual(entry, { ...entry, ...expected });
+    assert.ok(entry.slowestMs <= entry.ms);
+    assert.match(entry.arguments, /^queries=\[{from={col=\d+ row=\d+} to=.*} and \d+ more]$/);
   });
 
   it("has a JSON object on each line if asked", async () => {

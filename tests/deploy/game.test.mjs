@@ -1,14 +1,15 @@
 // The example game, played by real Colyseus clients against a real daemon.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { Server, matchMaker } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { Client } from "colyseus.js";
 import { connect } from "navd";
+import { build } from "../api/support/schema.mjs";
 import { launchChromium } from "../web/browser.mjs";
 import { TOKEN, sample, scratch, startNavd, until } from "./support.mjs";
 
@@ -190,6 +191,24 @@ describe("the example game", { concurrency: true }, () => {
   test("a match outlives a daemon with a data folder", () => {
     const folder = scratch();
     return withGame(folder, { args: ["--data-dir", join(folder, "data")] }, playMatch);
+  });
+
+  test("a recorded match replays with no difference", async () => {
+    const folder = scratch();
+    const recordings = join(folder, "recordings");
+    await withGame(folder, { args: ["--record", recordings] }, playMatch);
+    const daemon = await startNavd();
+    try {
+      const reports = readdirSync(recordings).map((name) => {
+        const words = ["replay", "--json", "--address", daemon.address, join(recordings, name)];
+        const { status, stdout } = spawnSync(join(build, "navctl"), words);
+        assert.equal(status, 0, `${name}: ${stdout}`);
+        return JSON.parse(stdout);
+      });
+      assert(reports.some(({ tick, revision }) => tick > 10 && revision > 1));
+    } finally {
+      await daemon.stop();
+    }
   });
 
   test("a lost match takes no more players", loseAndJoinAgain);

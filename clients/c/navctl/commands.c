@@ -13,10 +13,6 @@ static int call_method(const invocation *in, reply_handler *handle) {
     return status;
 }
 
-static int report_file_error(const invocation *in) {
-    return report_error(in, EXIT_FAILED, "invalid_argument", "%s", in->decoder.error->message);
-}
-
 static bool is_declined(const message *reply) {
     if (reply->descriptor == &navd__v1__path__descriptor)
         return ((const Navd__V1__Path *)reply)->status != NAVD__V1__PATH__STATUS__FOUND;
@@ -67,7 +63,7 @@ static bool keep_bake(const invocation *in, Navd__V1__ImportGridRequest *import)
 
 static int run_load(invocation *in) {
     Navd__V1__ImportGridRequest *request = (void *)in->request;
-    if (!read_map_files(in, in->arguments[0])) return report_file_error(in);
+    if (!read_map_files(in, in->arguments[0])) return report_input_error(in);
     if (!request->has_bake_case && !keep_bake(in, request))
         return report_client_error(in, in->client);
     return run_plain(in);
@@ -75,7 +71,7 @@ static int run_load(invocation *in) {
 
 static int run_restore(invocation *in) {
     Navd__V1__RestoreGridRequest *request = (void *)in->request;
-    if (!read_whole_file(in, in->arguments[0], &request->data)) return report_file_error(in);
+    if (!read_whole_file(in, in->arguments[0], &request->data)) return report_input_error(in);
     return run_plain(in);
 }
 
@@ -85,7 +81,7 @@ static int write_reply(const invocation *in, void *reply) {
     if (in->as_json && strcmp(path, "-") == 0) return print_message(in, reply);
     ProtobufCBinaryData *file =
         field_storage(reply, message_find_field(in->method->output, text_of("data")));
-    if (!write_whole_file(in, path, *file)) return report_file_error(in);
+    if (!write_whole_file(in, path, *file)) return report_input_error(in);
     file->len = 0;
     return in->as_json ? print_message(in, reply) : EXIT_OK;
 }
@@ -166,7 +162,7 @@ static int run_call(invocation *in) {
     text json = text_of(in->argument_count > 1 ? in->arguments[1] : "");
     if (text_is(json, "-")) {
         ProtobufCBinaryData file;
-        if (!read_whole_file(in, "-", &file)) return report_file_error(in);
+        if (!read_whole_file(in, "-", &file)) return report_input_error(in);
         json = (text){(char *)file.data, file.len};
     }
     if (!(in->request = decode_json(&in->decoder, in->method->input, json)))
@@ -176,56 +172,92 @@ static int run_call(invocation *in) {
 }
 
 #define MANY SIZE_MAX
+#define AT(member) offsetof(invocation, member)
+
+static const own_option bench_option_table[] = {
+    {"seconds", OPTION_NUMBER, AT(bench.seconds), 10000},
+    {"connections", OPTION_NUMBER, AT(bench.connections), 10000},
+    {"depth", OPTION_NUMBER, AT(bench.depth), 10000},
+    {"range", OPTION_NUMBER, AT(bench.range), 10000},
+    {0},
+};
+
+static const own_option replay_option_table[] = {
+    {"tick", OPTION_NUMBER, AT(replay.tick), INT64_MAX},
+    {"revision", OPTION_NUMBER, AT(replay.revision), INT64_MAX},
+    {"crowd", OPTION_STRING, AT(replay.crowd), 0},
+    {"grid", OPTION_STRING, AT(replay.grid), 0},
+    {"print", OPTION_SWITCH, AT(replay.prints), 0},
+    {0},
+};
 
 const command commands[] = {
-    {"list", "", "list the grids", "ListGrids", "", 0, 0, run_list, NULL},
-    {"show", "GRID", "describe a grid", "GetGrid", "grid", 0, 0, run_plain, NULL},
-    {"create", "GRID", "create or replace a grid", "PutGrid", "grid", 0, 0, run_plain,
-     "  navctl create arena --cols 40 --rows 30\n"
-     "  navctl create room7 --clone-of arena --ttl-seconds 600\n"},
+    {"list", "", "list the grids", "ListGrids", "", 0, 0, .run = run_list},
+    {"show", "GRID", "describe a grid", "GetGrid", "grid", 0, 0, .run = run_plain},
+    {"create", "GRID", "create or replace a grid", "PutGrid", "grid", 0, 0, .run = run_plain,
+     .details = "  navctl create arena --cols 40 --rows 30\n"
+                "  navctl create room7 --clone-of arena --ttl-seconds 600\n"},
     {"load", "GRID FILE", "create or replace a grid from a map file", "ImportGrid", "grid", 1, 1,
-     run_load,
-     "The files that FILE refers to are sent with it, and FILE.options gives default options.\n"
-     "FILE may be - for standard input. A grid that was baked is baked again, unless you give\n"
-     "--bake=false.\n\n"
-     "  navctl load keep keep.tmx --layer Walls --layer Trees\n"},
+     .run = run_load,
+     .details =
+         "The files that FILE refers to are sent with it, and FILE.options gives default options.\n"
+         "FILE may be - for standard input. A grid that was baked is baked again, unless you give\n"
+         "--bake=false.\n\n"
+         "  navctl load keep keep.tmx --layer Walls --layer Trees\n"},
     {"bake", "GRID", "precompute what makes a grid's paths faster", "BakeGrid", "grid", 0, 0,
-     run_plain, NULL},
-    {"delete", "GRID", "delete a grid", "DeleteGrid", "grid", 0, 0, run_plain, NULL},
+     .run = run_plain},
+    {"delete", "GRID", "delete a grid", "DeleteGrid", "grid", 0, 0, .run = run_plain},
     {"path", "GRID FROM TO...", "find a path, to the cheapest TO", "FindPath", "grid from", 0, MANY,
-     run_path,
-     "  navctl path arena 1.5,1.5 cell:30,20 --radius 0.4 --smooth\n"
-     "  navctl path arena 1.5,1.5 --field exit\n"},
+     .run = run_path,
+     .details = "  navctl path arena 1.5,1.5 cell:30,20 --radius 0.4 --smooth\n"
+                "  navctl path arena 1.5,1.5 --field exit\n"},
     {"edit", "GRID OP...", "change a grid, with all of the ops or none", "Edit", "grid", 1, MANY,
-     run_edit,
-     "An OP is its name and then its fields as NAME=VALUE, or one JSON object.\n\n"
-     "  navctl edit arena putObstacle id=crate shape.cells=2,1 removeObstacle id=barrel\n"
-     "  navctl edit arena '{\"set\":{\"shape\":{\"circle\":{\"x\":9,\"y\":9,\"radius\":3}}}}'\n"},
+     .run = run_edit,
+     .details =
+         "An OP is its name and then its fields as NAME=VALUE, or one JSON object.\n\n"
+         "  navctl edit arena putObstacle id=crate shape.cells=2,1 removeObstacle id=barrel\n"
+         "  navctl edit arena "
+         "'{\"set\":{\"shape\":{\"circle\":{\"x\":9,\"y\":9,\"radius\":3}}}}'\n"},
     {"field", "GRID FIELD GOAL...", "create or replace a flow field", "PutField", "grid field", 0,
-     MANY, run_field, "  navctl field arena exit cell:39,0 cell:39,29\n"},
+     MANY, .run = run_field, .details = "  navctl field arena exit cell:39,0 cell:39,29\n"},
     {"draw", "GRID [FILE]", "draw a grid, with a path or a field on it", "DrawGrid", "grid", 0, 1,
-     run_draw,
-     "The picture is text, unless FILE ends in .png or --format is png.\n\n"
-     "  navctl draw arena --from cell:0,0 --to cell:30,20\n"
-     "  navctl draw arena --field exit\n"},
-    {"save", "GRID FILE", "write a grid's snapshot", "ExportGrid", "grid", 1, 1, run_download,
-     "FILE may be - for standard output.\n"},
+     .run = run_draw,
+     .details = "The picture is text, unless FILE ends in .png or --format is png.\n\n"
+                "  navctl draw arena --from cell:0,0 --to cell:30,20\n"
+                "  navctl draw arena --field exit\n"},
+    {"save", "GRID FILE", "write a grid's snapshot", "ExportGrid", "grid", 1, 1,
+     .run = run_download, .details = "FILE may be - for standard output.\n"},
     {"restore", "GRID FILE", "create or replace a grid from a snapshot", "RestoreGrid", "grid", 1,
-     1, run_restore, "FILE may be - for standard input.\n"},
+     1, .run = run_restore, .details = "FILE may be - for standard input.\n"},
+    {"replay", "FILE", "play a recording, and compare the answers", NULL, "", 1, 1,
+     .run = run_replay,
+     .details = "FILE is one that navd --record wrote. Its grid is created or replaced, and is "
+                "left as it\n"
+                "was at the end, at the chosen point, or at the first answer that differs.\n\n"
+                "  --tick N      stop after the step to this tick\n"
+                "  --crowd NAME  the crowd whose tick that is (default: the first to reach it)\n"
+                "  --revision N  stop after the edit that made this revision\n"
+                "  --grid NAME   play into this grid (default: the recorded name)\n"
+                "  --print       play nothing, and print each call as a line of JSON\n",
+     .options = replay_option_table},
     {"events", "GRID", "print a grid's edits as they happen, in JSON", "StreamEvents", "grid", 0, 0,
-     run_events, NULL},
-    {"call", "METHOD [JSON]", "call any method, in JSON", NULL, "", 1, 2, run_call,
-     "JSON may be - for standard input.\n\n"
-     "  navctl call Flood '{\"grid\":\"arena\",\"from\":{\"col\":3,\"row\":3},\"maxCost\":2}'\n"},
-    {"info", "", "show the daemon's version and limits", "GetInfo", "", 0, 0, run_plain, NULL},
+     .run = run_events},
+    {"call", "METHOD [JSON]", "call any method, in JSON", NULL, "", 1, 2, .run = run_call,
+     .details = "JSON may be - for standard input.\n\n"
+                "  navctl call Flood "
+                "'{\"grid\":\"arena\",\"from\":{\"col\":3,\"row\":3},\"maxCost\":2}'\n"},
+    {"info", "", "show the daemon's version and limits", "GetInfo", "", 0, 0, .run = run_plain},
     {"health", "", "exit with 0 if the daemon is serving, or else 1", "CheckHealth", "", 0, 0,
-     run_plain, NULL},
-    {"bench", "[GRID]", "put a load of path queries on the daemon", "FindPath", "", 0, 1, run_bench,
-     "The paths join random open cells of GRID, or of a 64x64 grid made for the run.\n\n"
-     "  --seconds N      how long to run (default: 5)\n"
-     "  --connections N  each has a thread (default: 1)\n"
-     "  --depth N        requests in flight on each (default: 16)\n"
-     "  --range N        the most cells between a path's ends, each way (default: no limit)\n"},
+     .run = run_plain},
+    {"bench", "[GRID]", "put a load of path queries on the daemon", "FindPath", "", 0, 1,
+     .run = run_bench,
+     .details =
+         "The paths join random open cells of GRID, or of a 64x64 grid made for the run.\n\n"
+         "  --seconds N      how long to run (default: 5)\n"
+         "  --connections N  each has a thread (default: 1)\n"
+         "  --depth N        requests in flight on each (default: 16)\n"
+         "  --range N        the most cells between a path's ends, each way (default: no limit)\n",
+     .options = bench_option_table},
 };
 
 const size_t command_count = sizeof commands / sizeof *commands;

@@ -10,7 +10,8 @@ static const char GENERAL[] =
     "  --json             print the reply, or the error, as one line of JSON\n"
     "  -h, --help\n"
     "\nA place is X,Y in world units, or cell:COL,ROW.\n"
-    "Exit codes: 0 done, 1 failed, 2 bad usage, 3 no path was found or the edit was refused.\n";
+    "Exit codes: 0 done, 1 failed, 2 bad usage, 3 no path was found, the edit was refused or\n"
+    "a replayed answer differs.\n";
 
 static void print_option_name(const char *name) {
     for (; *name; name++) putchar(*name == '_' ? '-' : *name);

@@ -24,6 +24,10 @@ int report_usage_error(const invocation *in) {
     return EXIT_USAGE;
 }
 
+int report_input_error(const invocation *in) {
+    return report_error(in, EXIT_FAILED, "invalid_argument", "%s", in->decoder.error->message);
+}
+
 int report_client_error(const invocation *in, const navd_client *client) {
     const navd_error *error = navd_client_error(client);
     return report_error(in, EXIT_FAILED, error->code, "%s", error->message);

@@ -10,18 +10,34 @@ enum { EXIT_OK, EXIT_FAILED, EXIT_USAGE, EXIT_DECLINED };
 
 typedef struct invocation invocation;
 
+// An option that is a command's own, and no field of its request.
+typedef struct own_option {
+    const char *name;
+    enum { OPTION_SWITCH, OPTION_NUMBER, OPTION_STRING } kind;
+    size_t offset; // in the invocation
+    uint64_t max;  // of a number, which is at least 1
+} own_option;
+
 typedef struct command {
     const char *name, *arguments, *summary;
     const char *method;                  // NULL if it makes requests of its own
     const char *fields;                  // that the first arguments fill, separated by spaces
     size_t min_arguments, max_arguments; // how many arguments follow those
     int (*run)(invocation *);
-    const char *details; // for --help
+    const char *details;       // for --help
+    const own_option *options; // NULL, or a list that ends in one without a name
 } command;
 
 typedef struct {
     uint64_t seconds, connections, depth, range;
 } bench_options;
+
+typedef struct {
+    uint64_t tick, revision; // where to stop, or 0
+    const char *crowd;       // whose tick that is; NULL for any
+    const char *grid;        // NULL for the recorded name
+    bool prints;
+} replay_options;
 
 struct invocation {
     const command *command;
@@ -30,6 +46,7 @@ struct invocation {
     bool as_json, wants_help;
     navd_client_def connection;
     bench_options bench;
+    replay_options replay;
 
     navd_client *client;
     const ProtobufCMethodDescriptor *method;
@@ -44,6 +61,7 @@ extern const size_t command_count;
 int report_error(const invocation *in, int exit_code, const char *reason, const char *format, ...)
     PRINTF_LIKE(4);
 int report_usage_error(const invocation *in); // with the decoder's error
+int report_input_error(const invocation *in); // likewise, for a bad file
 int report_client_error(const invocation *in, const navd_client *client);
 
 // options.c. These fail into the decoder's error.
@@ -68,3 +86,6 @@ bool write_whole_file(const invocation *in, const char *path, ProtobufCBinaryDat
 
 // bench.c
 int run_bench(invocation *in);
+
+// replay.c
+int run_replay(invocation *in);

@@ -1,4 +1,5 @@
 // The command line to a request.
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "navctl.h"
@@ -77,26 +78,40 @@ static bool read_timeout(invocation *in, const char *value) {
     return true;
 }
 
-static uint64_t *bench_option(invocation *in, text name) {
-    if (!in->command || in->command->run != run_bench) return NULL;
-    return text_is(name, "seconds")       ? &in->bench.seconds
-           : text_is(name, "connections") ? &in->bench.connections
-           : text_is(name, "depth")       ? &in->bench.depth
-           : text_is(name, "range")       ? &in->bench.range
-                                          : NULL;
+static const own_option *find_own_option(const invocation *in, text name) {
+    const own_option *option = in->command ? in->command->options : NULL;
+    for (; option && option->name; option++)
+        if (text_is(name, option->name)) return option;
+    return NULL;
 }
 
-static bool takes_value(invocation *in, text name) {
+static bool set_own_option(invocation *in, const own_option *option, const char *value) {
+    void *storage = (char *)in + option->offset;
+    if (option->kind == OPTION_STRING) {
+        *(const char **)storage = value;
+        return true;
+    }
+    if (option->kind == OPTION_SWITCH) {
+        *(bool *)storage = strcmp(value, "true") == 0;
+        return *(bool *)storage ||
+               fail_invalid(in->decoder.error, "--%s takes no value", option->name);
+    }
+    uint64_t *number = storage;
+    return (text_to_unsigned(text_of(value), number) && *number >= 1 && *number <= option->max) ||
+           fail_invalid(in->decoder.error, "--%s: expected 1 to %" PRIu64 ", got \"%s\"",
+                        option->name, option->max, value);
+}
+
+static bool takes_value(const invocation *in, text name) {
+    const own_option *option = find_own_option(in, name);
+    if (option) return option->kind != OPTION_SWITCH;
     return text_is(name, "address") || text_is(name, "token-file") || text_is(name, "timeout") ||
-           bench_option(in, name) || !is_switch(in, name);
+           !is_switch(in, name);
 }
 
 static bool set_option(invocation *in, text name, const char *value) {
-    uint64_t *number = bench_option(in, name);
-    if (number)
-        return (text_to_unsigned(text_of(value), number) && *number >= 1 && *number <= 10000) ||
-               fail_invalid(in->decoder.error, "--%.*s: expected 1 to 10000, got \"%s\"",
-                            TEXT_QUOTE(name), value);
+    const own_option *option = find_own_option(in, name);
+    if (option) return set_own_option(in, option, value);
     if (text_is(name, "token-file")) return read_token(in, value);
     if (text_is(name, "timeout")) return read_timeout(in, value);
     if (text_is(name, "address")) {

@@ -88,6 +88,43 @@ static void write_work(buffer *out, const monitor *m) {
     write_histogram(out, delays, "", &m->loop_delays);
 }
 
+// These limits make a client wait, or make the daemon forget something, and so refuse nothing.
+static bool can_refuse(const setting *row) {
+    static const char *const others[] = {"max-connections",  "max-pipeline", "max-unsent",
+                                         "max-idle-ms",      "max-stall-ms", "max-request-ids",
+                                         "max-kept-replies", "max-nesting",  "max-record"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strcmp(row->name, others[i]) == 0) return false;
+    return strncmp(row->name, "max-", strlen("max-")) == 0;
+}
+
+// Counters that are still 0 are written too, so that an alert sees their first rise.
+static void write_refusals(buffer *out, const monitor *m) {
+    const char *name = "navd_refusals_total";
+    declare(out, name, "counter", "Requests, and calls of batches, refused by a limit.");
+    for (size_t i = 0; i <= setting_count; i++)
+        if (i == setting_count || m->refusals[i] || can_refuse(&setting_table[i]))
+            emit(out, "%s{limit=\"%s\"} %" PRIu64 "\n", name,
+                 i < setting_count ? setting_table[i].name : "other", m->refusals[i]);
+}
+
+static void write_crowds(buffer *out, const service *s) {
+    uint64_t crowds = 0, agents = 0;
+    for (resource_slot *slot = NULL; (slot = world_next(&s->world, RESOURCE_GRID, slot));) {
+        crowds += slot->crowds.entries.count;
+        for (const table_item *item = NULL; (item = table_next(&slot->crowds.entries, item));)
+            agents += nav_crowd_statistics(name_map_find(&slot->crowds, item->name)).agents;
+    }
+    write_single(out, "navd_crowds", crowds, "Crowds.");
+    write_single(out, "navd_agents", agents, "Agents in all crowds.");
+    const char *name = "navd_agent_events_total";
+    declare(out, name, "counter", "Events that crowds' steps reported, such as STUCK.");
+    const ProtobufCEnumDescriptor *kinds = &navd__v1__agent_event__kind__descriptor;
+    for (unsigned i = 1; i < kinds->n_values; i++)
+        emit(out, "%s{kind=\"%s\"} %" PRIu64 "\n", name, kinds->values[i].name,
+             s->monitor.agent_events[kinds->values[i].value]);
+}
+
 static void write_state(buffer *out, const service *s) {
     const monitor *m = &s->monitor;
     size_t resident = 0;
@@ -101,6 +138,9 @@ static void write_state(buffer *out, const service *s) {
     write_single(out, "navd_timeouts_total", m->timeouts, "Connections closed as stalled.");
     write_single(out, "navd_listeners", s->listener_count, "Open event streams.");
     write_single(out, "navd_workers", s->pool.worker_count, "Search threads.");
+    write_single(out, "navd_failed_levels", m->failed_levels, "Map files that did not reload.");
+    write_single(out, "navd_recording_gaps_total", m->recording_gaps,
+                 "Times that a grid went unrecorded.");
     declare(out, "navd_build_info", "gauge", "The version and the SIMD level.");
     emit(out, "navd_build_info{version=\"" NAVD_VERSION "\",simd=\"%s\"} 1\n",
          nav_simd_name(s->searches.simd));
@@ -111,6 +151,8 @@ void get_metrics(call *c) {
     buffer out = {.memory = c->service->memory};
     write_work(&out, &c->service->monitor);
     write_state(&out, c->service);
+    write_refusals(&out, &c->service->monitor);
+    write_crowds(&out, c->service);
     reply->content_type = "text/plain; version=0.0.4; charset=utf-8";
     reply->data = (ProtobufCBinaryData){out.size, arena_copy(&c->arena, out.data, out.size)};
     if (out.failed || !reply->data.data) fail_memory(&c->error);

@@ -102,10 +102,13 @@ static void go_on(call *c);
 
 static void spread_or_finish(call *c) {
     stepping *s = c->state;
-    if (s->helpers)
+    if (s->helpers) {
         call_parallel(c, s->helpers, help, go_on);
-    else
-        name_map_put(&c->service->world, &c->slot->crowds, s->writer.name, s->writer.crowd);
+        return;
+    }
+    if (((Navd__V1__Crowd *)c->reply)->tick > nav_crowd_statistics(s->before).tick)
+        monitor_agent_events(c);
+    name_map_put(&c->service->world, &c->slot->crowds, s->writer.name, s->writer.crowd);
 }
 
 static void go_on(call *c) {

@@ -70,8 +70,11 @@ export async function withDaemon(flags, use, options) {
   }
 }
 
+const temporary = [];
+process.on("exit", () => temporary.forEach((each) => rmSync(each, { recursive: true, force: true })));
+
 export function temporaryDirectory() {
   const directory = mkdtempSync(join(tmpdir(), "navd-"));
-  process.on("exit", () => rmSync(directory, { recursive: true, force: true }));
+  temporary.push(directory);
   return directory;
 }
