@@ -262,6 +262,20 @@ describe("--record", () => {
     await withDaemon([], async (daemon) => assert.equal((await navctl(daemon, files[1])).code, 0));
   });
 
+  it("leaves a file that plays when a write stops half way", async () => {
+    const folder = temporaryDirectory();
+    const play = async (daemon) => {
+      await openRoom(daemon, "room");
+      await until(() => filesIn(folder).length > 0 && statSync(filesIn(folder)[0]).size > 0);
+      await playTicks(daemon, "room", 60);
+      await until(async () => (await daemon.metric("navd_recording_gaps_total")) > 0);
+      assert.match(daemon.output.stderr, /goes unrecorded for a while: File too large/);
+    };
+    await withDaemon(["--record", folder], play, { shell: "ulimit -f 4" });
+    const { code, stderr } = await withDaemon([], (daemon) => navctl(daemon, filesIn(folder)[0]));
+    assert.deepEqual([code, /cut short/.test(stderr)], [0, true]);
+  });
+
   it("takes no snapshot that would crowd out the rooms", async () => {
     const files = await record(async (daemon) => {
       const grid = await daemon.grid(null, { cols: 2048, rows: 2048 });

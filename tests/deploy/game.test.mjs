@@ -1,10 +1,11 @@
 // The example game, played by real Colyseus clients against a real daemon.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { promisify } from "node:util";
 import { Server, matchMaker } from "@colyseus/core";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import { Client } from "colyseus.js";
@@ -199,12 +200,13 @@ describe("the example game", { concurrency: true }, () => {
     await withGame(folder, { args: ["--record", recordings] }, playMatch);
     const daemon = await startNavd();
     try {
-      const reports = readdirSync(recordings).map((name) => {
+      const reports = [];
+      for (const name of readdirSync(recordings)) {
         const words = ["replay", "--json", "--address", daemon.address, join(recordings, name)];
-        const { status, stdout } = spawnSync(join(build, "navctl"), words);
-        assert.equal(status, 0, `${name}: ${stdout}`);
-        return JSON.parse(stdout);
-      });
+        const { stdout } = await promisify(execFile)(join(build, "navctl"), words);
+        reports.push(JSON.parse(stdout));
+      }
+      assert(reports.every(({ difference }) => !difference));
       assert(reports.some(({ tick, revision }) => tick > 10 && revision > 1));
     } finally {
       await daemon.stop();

@@ -177,6 +177,10 @@ static int restore_and_play(replay *r, size_t count) {
     arena *a = r->in->decoder.arena;
     r->history = (history_map){r->recording, restored, {.memory = a->memory}, a};
     int status = visit_calls(r, count, play);
+    if (r->differing && restored->baked)
+        fputs("navctl: the bake was made again from the snapshot; if the terrain had been edited "
+              "since the first bake, ties between paths may break differently\n",
+              stderr);
     table_free(&r->history.watches);
     navd_free(restored);
     return status;
