@@ -131,7 +131,15 @@ ALWAYS_INLINE double cast_rows(map_reader *reader, const grid_body *body, const 
     int32_t step = path->dy < 0 ? -1 : 1, row = path->dy < 0 ? bounds.y1 - 1 : bounds.y0;
     double first = INFINITY;
     for (int32_t left = bounds.y1 - bounds.y0; left > 0; left--, row += step) {
-        first = MIN(first, cast_row(reader, body, path, row, kind, any));
+        bool begins_band = (row + (step < 0)) % BAND_ROWS == 0 && left >= BAND_ROWS;
+        int32_t last = row + (BAND_ROWS - 1) * step;
+        if (begins_band &&
+            is_band_free(reader, kind, box_union(ray_row(path, row), ray_row(path, last)))) {
+            left -= BAND_ROWS - 1;
+            row = last;
+        } else {
+            first = MIN(first, cast_row(reader, body, path, row, kind, any));
+        }
         if (first > 1) continue;
         double beyond = (row - (path->from.y + first * path->dy)) * step;
         if (any || beyond > body->reach + 1) break;

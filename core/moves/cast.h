@@ -40,6 +40,25 @@ static inline box ray_row(const ray *path, int32_t row) {
                  row + 1};
 }
 
+// Scans over rows first test a band of this many at once, since most bands hold no barrier.
+enum { BAND_ROWS = 8 };
+
+// Whether a box has no barrier of this kind. Its rows lie in one row of chunks.
+ALWAYS_INLINE bool is_band_free(map_reader *reader, barrier kind, box band) {
+    for (int32_t col = band.x0 & ~CHUNK_MASK; col < band.x1; col += CHUNK) {
+        nav_cell chunk_pos = {col >> CHUNK_SHIFT, band.y0 >> CHUNK_SHIFT};
+        const uint64_t *rows =
+            kind == BARRIER_WALL ? read_cells(reader, chunk_pos)->open
+                                 : read_chunk(reader, chunk_pos)->edges->solid[kind - BARRIER_EAST];
+        uint64_t walls = 0;
+        for (int32_t row = band.y0; row < band.y1; row++)
+            walls |= kind == BARRIER_WALL ? ~rows[row & CHUNK_MASK] : rows[row & CHUNK_MASK];
+        if (walls & ALL_BITS << MAX(band.x0 - col, 0) & ALL_BITS >> MAX(col + CHUNK - band.x1, 0))
+            return false;
+    }
+    return true;
+}
+
 // Whether a cost on `cell` bears on the ray: the line runs through it, or for a disc whose routes
 // may keep to the edges of their cells, touches it.
 bool nav_ray_uses(const ray *path, const grid_body *body, nav_cell cell);

@@ -157,7 +157,7 @@ static void drop_detours(nav_search *search, path_output *state) {
     nav_point *corners = state->corners.items;
     if (state->corners.count > 2 &&
         same_point(corners[1], view_point(view, route->items[state->first].cell)) &&
-        nav_may_cut_corner(search, &state->smoothing, corners)) {
+        nav_may_skip(search, &state->smoothing.shortcutting, &view->body, corners)) {
         corners[1] = corners[0];
         corners = ++state->corners.items;
         state->corners.capacity--;
@@ -166,7 +166,7 @@ static void drop_detours(nav_search *search, path_output *state) {
     if (state->corners.count < 3) return;
     nav_point *last = corners + state->corners.count - 3;
     if (same_point(last[1], view_point(view, route->items[state->last].cell)) &&
-        nav_may_cut_corner(search, &state->smoothing, last)) {
+        nav_may_skip(search, &state->smoothing.shortcutting, &view->body, last)) {
         last[1] = last[2];
         state->corners.count--;
     }
@@ -188,17 +188,15 @@ static void split_link_lookalike(nav_search *search, path_output *state, nav_poi
 static nav_result output_stretch(nav_search *search, path_output *state) {
     if (!state->traced) {
         state->traced = true;
-        state->smoothing.kept = state->smoothing.next = 0;
         trace_corners(search, state);
         if (search->out_of_memory) return NAV_NO_MEMORY;
         if (state->corners.count == 3 &&
             same_point(state->corners.items[0], state->corners.items[2]))
             state->corners.count = 1;
         drop_detours(search, state);
+        nav_smooth_begin(&state->smoothing, &search_view(search)->body, &state->corners);
     }
-    if (state->query->smooth)
-        TRY(nav_smooth_step(search, &state->smoothing, state->corners.items,
-                            &state->corners.count));
+    if (state->query->smooth) TRY(nav_smooth_step(search, &state->smoothing));
     if (state->corners.count == 2 && same_point(state->corners.items[0], state->corners.items[1]))
         state->corners.count = 1;
     note_link(search, state, state->points.count - 1, state->route->items[state->first].via);

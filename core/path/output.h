@@ -16,8 +16,8 @@ typedef struct {
     size_t first,
         last;    // the waypoints of the stretch between links that is being turned into points
     bool traced; // `corners` holds that stretch
-    ARRAY(nav_point) corners;
-    ARRAY(nav_point) points;
+    polyline corners;
+    polyline points;
     ARRAY(nav_path_link) links;
 } path_output;
 

@@ -1,16 +1,28 @@
-// String pulling with exact casts.
+// Makes a path as short and straight as its body and the ground allow.
 #pragma once
 
-#include "moves/grid_task.h"
+#include "path/shortcut.h"
+#include "path/taut.h"
 
-// Zeroed, it is ready.
-typedef struct {
-    size_t kept, next;
-    ARRAY(float) crossed;
-} smoothing;
+// Zeroed, or after an earlier use, it is ready to begin.
+typedef struct smoothing smoothing;
+struct smoothing {
+    const grid_body *body;
+    polyline *line;
+    nav_result (*next)(nav_search *search, smoothing *state);
+    int round;
+    double length;      // before the last shortcuts
+    polyline result;    // of the current stage; it then replaces `line`
+    ARRAY(bool) pinned; // for each point: it stays where it is while the path is pulled taut
+    nav_cell last_cell; // of the leg before
+    size_t done;        // points or legs that the current stage has dealt with
+    size_t first, last; // the pinned points at the ends of the stretch that is being pulled
+    size_t first_taut;  // where that stretch begins in `result`
+    double saving;      // what the taut stretch costs less
+    shortcutting shortcutting;
+    taut_string string;
+};
 
-// Whether the body may go straight from the first of three points to the last.
-bool nav_may_cut_corner(nav_search *search, smoothing *state, const nav_point points[3]);
-
-// Removes points, in place, until no corner may be cut.
-nav_result nav_smooth_step(nav_search *search, smoothing *state, nav_point *points, size_t *count);
+// The body can walk `line`, which is changed in place and has no links.
+void nav_smooth_begin(smoothing *state, const grid_body *body, polyline *line);
+nav_result nav_smooth_step(nav_search *search, smoothing *state);

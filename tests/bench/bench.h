@@ -127,6 +127,7 @@ void bench_paths(map_set *set);
 void bench_bakes(map_set *set);
 void bench_fields(map_set *set);
 void bench_bodies(map_set *set);
+void bench_smoothing(map_set *set);
 void bench_repairs(map_set *set);
 void bench_links(map_set *set);
 void bench_terrain(void);

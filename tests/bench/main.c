@@ -7,8 +7,8 @@ static const char USAGE[] =
     "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
     "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
     "The default is ../shared/maps, and with no maps there, generated ones.\n"
-    "  --only PARTS  some of: paths,bakes,fields,dynamic,bodies,repairs,links,terrain,scale,\n"
-    "                rooms,meshes,graphs\n"
+    "  --only PARTS  some of: paths,bakes,fields,dynamic,bodies,smoothing,repairs,links,\n"
+    "                terrain,scale,rooms,meshes,graphs\n"
     "  --map TEXT    only the maps with TEXT in their names\n";
 
 static const struct {
@@ -20,6 +20,7 @@ static const struct {
     {"bakes", bench_bakes},
     {"fields", bench_fields},
     {"bodies", bench_bodies},
+    {"smoothing", bench_smoothing},
     {"repairs", bench_repairs},
     {"links", bench_links},
     {"terrain", .alone = bench_terrain},

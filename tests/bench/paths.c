@@ -56,26 +56,19 @@ static double time_partial(const nav_grid *grid, const map *level) {
 }
 
 void bench_bodies(map_set *set) {
-    printf("\nOver a plain path, on %-17s %10s %10s %10s\n", set->name, "radius 1", "smoothed",
-           "partial");
-    mean discs = {0}, smoothed = {0}, partials = {0};
+    printf("\nOver a plain path, on %-17s %10s %10s\n", set->name, "radius 1", "partial");
+    mean discs = {0}, partials = {0};
     for (map *level = set->maps; level < set->maps + set->count; level++) {
         measure_yardstick(level);
         nav_grid *grid = grid_of(level);
-        nav_path_query smooth = nav_path_defaults();
-        smooth.smooth = true;
         double disc = disc_ratio(grid, level);
         double plain = time_queries(grid, nav_path_defaults(), level->queries, level->query_count);
-        double pulled = time_queries(grid, smooth, level->queries, level->query_count);
-        printf("  %-37s %10.2f %10.2f %10.2f\n", level->name,
+        printf("  %-37s %10.2f %10.2f\n", level->name,
                isnan(disc) ? disc : add_to_mean(&discs, disc),
-               add_to_mean(&smoothed, pulled / plain),
                add_to_mean(&partials, time_partial(grid, level) / plain));
         nav_grid_release(grid);
     }
     report_at_most("a path for radius 1, over a point's", geometric(discs), target_for(set, 3, 0));
-    report_at_most("a smoothed path, over a plain one", geometric(smoothed),
-                   target_for(set, 1.5, 0));
     report_at_most("a partial path to an unreachable goal, over a found one", geometric(partials),
                    target_for(set, 3, 0));
 }

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-static const double SLACK = 5e-7;
+static const double SLACK = 5e-7, ROUNDING = 1e-10;
 
 static double point_to_segment(nav_point p, nav_point a, nav_point b) {
     double dx = b.x - a.x, dy = b.y - a.y, length = dx * dx + dy * dy;
@@ -97,6 +97,7 @@ static bool cuts_corner(const model *map, nav_point a, nav_point b, int x, int y
     int left = 0, right = 0, corner = 0;
     for (int i = 0; i < 4; i++) {
         double side = side_of(a, b, x + (i & 1), y + (i >> 1));
+        if (fabs(side) < ROUNDING) side = 0;
         left += side < 0;
         right += side > 0;
         if (side == 0) corner = i;
@@ -175,7 +176,7 @@ bool keeps_to_exits(const oracle *truth, nav_point from, nav_point to) {
         moments[count++] = (edge - from.y) / (to.y - from.y);
     qsort(moments, count, sizeof *moments, compare_doubles);
     for (int i = 0; i < count; i++) {
-        if (i + 1 < count && moments[i] == moments[i + 1]) continue;
+        if (i + 1 < count && moments[i + 1] - moments[i] < ROUNDING) continue;
         double t = i + 1 < count ? (moments[i] + moments[i + 1]) / 2 : 1;
         int dx = (int)floor(from.x + t * (to.x - from.x)) - x,
             dy = (int)floor(from.y + t * (to.y - from.y)) - y;

@@ -32,7 +32,7 @@ bool meets_box(nav_point a, nav_point b, double x0, double y0, double x1, double
 // The distance from a segment to the nearest wall or thin wall, or `limit` if that is less.
 double wall_distance(const model *map, nav_point from, nav_point to, double limit);
 
-// Whether the body can move straight between two points. For a point they are multiples of 1/16.
+// Whether the body can move straight between two points.
 bool can_sweep(const oracle *truth, nav_point from, nav_point to);
 
 // Checks that each step is legal, and returns the cost of them all.
