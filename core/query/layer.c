@@ -4,6 +4,7 @@
 // measured to the walls' edges: first down each column, then by the lower envelope of parabolas
 // along each row.
 #include "analysis/regions.h"
+#include "map/stored_layers.h"
 #include "moves/cast.h"
 #include "moves/grid_task.h"
 
@@ -14,15 +15,6 @@ typedef struct {
     double *heights, *starts;
     int32_t *apexes;
 } layer_task;
-
-static uint8_t exits_of(const map_chunk *source, nav_cell cell) {
-    unsigned sides = NAV_EXIT_ALL;
-    for (int side = 0; source->exits && side < 4; side++)
-        sides ^= (unsigned)has_bit(source->exits->shut[side][cell.row & CHUNK_MASK],
-                                   cell.col & CHUNK_MASK)
-                 << side;
-    return (uint8_t)sides;
-}
 
 static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk_pos) {
     const profile_map *map = search_view(search)->map;
@@ -36,7 +28,7 @@ static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk_pos
             if (task->layer == NAV_LAYER_REGION)
                 ((uint32_t *)task->values)[index] = nav_region_at(search_view(search), cell);
             else if (task->layer == NAV_LAYER_EXITS)
-                ((uint8_t *)task->values)[index] = exits_of(source, cell);
+                ((uint8_t *)task->values)[index] = chunk_exits(source, cell);
             else if (task->layer != NAV_LAYER_HEIGHT)
                 ((float *)task->values)[index] = cells_cost(block, cell.col, cell.row);
             else

@@ -17,6 +17,9 @@ void *message_create(arena *a, const message_type *type);
 // Returns a list of `count` pointers to new messages, as a repeated field holds, or NULL.
 void *message_create_list(arena *a, const message_type *type, size_t count);
 
+// Encodes a message as protobuf. Returns false when out of memory.
+bool message_pack(arena *a, const message *m, ProtobufCBinaryData *out);
+
 // Finds a field by its name in lowerCamelCase or in snake_case.
 const message_field *message_find_field(const message_type *type, text name);
 
@@ -34,6 +37,9 @@ bool field_is_present(const message *m, const message_field *field);
 
 // Whether a field differs from that of a new message.
 bool field_is_set(const message *m, const message_field *field);
+
+// Whether two messages of one type have the same fields set, to the same values.
+bool messages_equal(const message *a, const message *b);
 
 bool field_is_map(const message_field *field);
 

@@ -79,7 +79,6 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     out->cols = (uint32_t)def->cols;
     out->rows = (uint32_t)def->rows;
     if (def->diagonal) SET_OPTIONAL(out, diagonal, (Navd__V1__Grid__Diagonal)def->diagonal);
-    out->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
     write_point(def->origin, out->origin);
     write_cell(def->first_cell, out->first_cell);
     SET_OPTIONAL(out, cell_size, def->cell_size);
@@ -88,75 +87,69 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     return out;
 }
 
-bool terrain_is_all(float cost, nav_rect block, const float *costs, size_t stride) {
-    for (int32_t row = 0; row < block.rows; row++, costs += stride)
-        for (int32_t col = 0; col < block.cols; col++)
-            if (costs[col] != cost) return false;
+void describe_bake(const nav_grid *grid, Navd__V1__PutGridRequest *ground) {
+    ground->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+}
+
+static bool are_all_equal(const float *costs, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (costs[i] != *costs) return false;
     return true;
 }
 
-static bool fits_bytes(nav_rect block, const float *costs, size_t stride) {
-    for (int32_t row = 0; row < block.rows; row++, costs += stride)
-        for (int32_t col = 0; col < block.cols; col++)
-            if (costs[col] > UINT8_MAX || costs[col] != (float)(int)costs[col]) return false;
+static bool fit_bytes(const float *costs, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (costs[i] > UINT8_MAX || costs[i] != (float)(int)costs[i]) return false;
     return true;
 }
 
-static bool pack_costs(arena *a, nav_rect block, const float *costs, size_t stride,
-                       Navd__V1__EditOp__Patch *patch) {
-    bool is_bytes = fits_bytes(block, costs, stride);
-    size_t cols = (size_t)block.cols, row_size = is_bytes ? cols : cols * sizeof *costs;
-    ProtobufCBinaryData *packed = is_bytes ? &patch->cost_bytes : &patch->cost_floats;
-    packed->len = row_size * (size_t)block.rows;
-    if (!(packed->data = arena_allocate(a, packed->len))) return false;
-    for (uint8_t *to = packed->data; to < packed->data + packed->len; to += row_size) {
-        if (!is_bytes) memcpy(to, costs, row_size);
-        for (size_t col = 0; is_bytes && col < cols; col++) to[col] = (uint8_t)costs[col];
-        costs += to + row_size < packed->data + packed->len ? stride : 0;
-    }
-    return true;
+static bool copy_values(arena *a, const void *values, size_t size, ProtobufCBinaryData *out) {
+    *out = (ProtobufCBinaryData){size, arena_copy(a, values, size)};
+    return out->data != NULL;
 }
 
-Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const float *costs, size_t stride) {
+static bool pack_costs(arena *a, const float *costs, size_t count, Navd__V1__EditOp__Patch *patch) {
+    if (!fit_bytes(costs, count))
+        return copy_values(a, costs, count * sizeof *costs, &patch->cost_floats);
+    uint8_t *bytes = arena_allocate(a, count);
+    for (size_t i = 0; bytes && i < count; i++) bytes[i] = (uint8_t)costs[i];
+    patch->cost_bytes = (ProtobufCBinaryData){count, bytes};
+    return bytes != NULL;
+}
+
+static Navd__V1__EditOp *describe_set(arena *a, nav_rect block, float cost) {
     Navd__V1__EditOp *op = CREATE(a, edit_op);
-    if (!op) return NULL;
-    if (terrain_is_all(*costs, block, costs, stride)) {
-        op->op_case = NAVD__V1__EDIT_OP__OP_SET;
-        if (!(op->set = CREATE(a, edit_op__set))) return NULL;
-        op->set->cost = *costs;
-        op->set->shape = describe_shape(a, &(nav_shape){NAV_SHAPE_CELLS, .cells = block});
-        return op->set->shape ? op : NULL;
-    }
-    op->op_case = NAVD__V1__EDIT_OP__OP_PATCH;
-    if (!(op->patch = CREATE(a, edit_op__patch))) return NULL;
-    WRITE_AREA(op->patch, block);
-    return pack_costs(a, block, costs, stride, op->patch) ? op : NULL;
+    if (!op || !(op->set = CREATE(a, edit_op__set))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_SET;
+    op->set->cost = cost;
+    op->set->shape = describe_shape(a, &(nav_shape){NAV_SHAPE_CELLS, .cells = block});
+    return op->set->shape ? op : NULL;
 }
 
-// A patch whose source, at this offset in its message, is a copy of a block's rows.
-static Navd__V1__EditOp *describe_rows(arena *a, nav_rect block, const void *values, size_t stride,
-                                       size_t value_size, size_t source) {
+// It has no values yet.
+static Navd__V1__EditOp *describe_patch(arena *a, nav_rect block) {
     Navd__V1__EditOp *op = CREATE(a, edit_op);
-    size_t row_size = (size_t)block.cols * value_size, rows = (size_t)block.rows;
-    uint8_t *packed = arena_array(a, rows, row_size);
-    if (!op || !packed || !(op->patch = CREATE(a, edit_op__patch))) return NULL;
+    if (!op || !(op->patch = CREATE(a, edit_op__patch))) return NULL;
     op->op_case = NAVD__V1__EDIT_OP__OP_PATCH;
     WRITE_AREA(op->patch, block);
-    for (size_t row = 0; row < rows; row++)
-        memcpy(packed + row * row_size, (const char *)values + row * stride * value_size, row_size);
-    *(ProtobufCBinaryData *)((char *)op->patch + source) =
-        (ProtobufCBinaryData){rows * row_size, packed};
     return op;
 }
 
-Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const float *heights, size_t stride) {
-    return describe_rows(a, block, heights, stride, sizeof *heights,
-                         offsetof(Navd__V1__EditOp__Patch, height_floats));
+Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const void *costs) {
+    if (are_all_equal(costs, area_cells(block))) return describe_set(a, block, *(float *)costs);
+    Navd__V1__EditOp *op = describe_patch(a, block);
+    return op && pack_costs(a, costs, area_cells(block), op->patch) ? op : NULL;
 }
 
-Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const uint8_t *exits, size_t stride) {
-    return describe_rows(a, block, exits, stride, sizeof *exits,
-                         offsetof(Navd__V1__EditOp__Patch, exit_bytes));
+Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const void *heights) {
+    Navd__V1__EditOp *op = describe_patch(a, block);
+    size_t size = area_cells(block) * sizeof(float);
+    return op && copy_values(a, heights, size, &op->patch->height_floats) ? op : NULL;
+}
+
+Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const void *exits) {
+    Navd__V1__EditOp *op = describe_patch(a, block);
+    return op && copy_values(a, exits, area_cells(block), &op->patch->exit_bytes) ? op : NULL;
 }
 
 Navd__V1__EditOp *describe_link(arena *a, const nav_link *link) {

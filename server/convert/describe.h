@@ -6,12 +6,14 @@
 
 // Open ground with the grid's geometry and rules.
 Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid);
+// Makes that request ask for a bake like the grid's.
+void describe_bake(const nav_grid *grid, Navd__V1__PutGridRequest *ground);
 
-// The smallest op that paints a block of terrain, whose rows start `stride` costs apart.
-Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const float *costs, size_t stride);
-
-Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const float *heights, size_t stride);
-Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const uint8_t *exits, size_t stride);
+// The smallest ops that paint a block with values that are given row by row: floats, or bytes for
+// exits.
+Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const void *costs);
+Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const void *heights);
+Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const void *exits);
 
 // Makes `op`, which may be NULL, reach the profiles in a mask of `nav_grid_profile`'s indexes.
 Navd__V1__EditOp *describe_reach(arena *a, const nav_grid *grid, uint32_t profiles,
@@ -22,6 +24,3 @@ Navd__V1__Place *describe_place(arena *a, nav_place place);
 Navd__V1__EditOp *describe_obstacle(arena *a, const nav_obstacle *obstacle);
 Navd__V1__EditOp *describe_target(arena *a, const nav_target *target);
 Navd__V1__PutFieldRequest *describe_field_def(arena *a, char *name, const nav_field_def *def);
-
-// Whether every cell of such a block has this cost.
-bool terrain_is_all(float cost, nav_rect block, const float *costs, size_t stride);

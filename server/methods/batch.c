@@ -99,7 +99,7 @@ static bool make_room(call *c, batch *b, size_t count) {
     reply->results = arena_array(&c->arena, count, sizeof *reply->results);
     b->entries = arena_array(&c->arena, count, sizeof *b->entries);
     if (!reply->results || !b->entries) return fail_memory(&c->error);
-    // Once one sub-call is admitted, the batch can neither start again nor be struck as a whole.
+    // Once one sub-call is admitted, the batch can neither start again nor be aborted as a whole.
     return call_reserve(c, count);
 }
 

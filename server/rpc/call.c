@@ -70,6 +70,18 @@ call *call_create(session *s, size_t envelope_size) {
     return NULL;
 }
 
+call *call_create_internal(session *s, internal_work work, size_t envelope_size) {
+    call *c = call_create(s, envelope_size);
+    if (!c) return NULL;
+    // It fits in the call's first block, beside the envelope.
+    method *steps = arena_allocate(&c->arena, sizeof *steps);
+    *steps = (method){"internal", .access = work.access, .start = work.start, .kind = work.kind};
+    c->method = steps;
+    c->is_observer = true;
+    c->private->resource_name = work.name;
+    return c;
+}
+
 static void free_call(call *c) {
     arena_free(&c->arena);
     buffer_free(&c->received);
@@ -226,7 +238,8 @@ void call_begin(call *c) {
     if (c->slot && !resource_exists(c->slot) && c->method->access != CREATES &&
         c->method->access != READS_IF_PRESENT)
         fail_unknown_name(c);
-    else if (!(c->reply = message_create(&c->arena, c->method->reply_type)))
+    else if (c->method->reply_type &&
+             !(c->reply = message_create(&c->arena, c->method->reply_type)))
         fail_memory(&c->error);
     else if (is_allowed(c))
         c->method->start(c);

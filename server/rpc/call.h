@@ -163,15 +163,33 @@ void call_store_body_part(call *c);
 // failed needs no method. `timeout_ms` is 0 for no deadline.
 void call_submit(call *c, uint64_t timeout_ms);
 
-// For a call of the daemon's own, which has its request: joins the queues before this returns.
-void call_submit_at_once(call *c);
-
 // Whether it has been delivered.
 bool call_is_done(const call *c);
 
 // For the daemon's own calls before it serves: submits one, and runs the loop until it is
 // delivered. It fails as unavailable if the start is interrupted.
 void call_run_at_start(call *c);
+
+// Work of the daemon's own that runs in stages as a call does, but has no request and no reply.
+typedef struct internal_work {
+    method_access access;
+    resource_kind kind;
+    const char *name; // of the resource whose queue it joins; it must outlive the call
+    call_stage *start;
+} internal_work;
+
+// As call_create, for such work. It does not count as a use of its resource.
+call *call_create_internal(session *s, internal_work work, size_t envelope_size);
+
+// For a call of the daemon's own that needs no decoding. It has joined its queues when this
+// returns, and starts in the next calls_run.
+void call_submit_at_once(call *c);
+
+// Runs every stage that is ready. Whatever a libuv callback starts must end in this.
+void calls_run(service *s);
+
+// Fails the call with deadline_exceeded unless it finishes within this time.
+void deadline_set(call *c, uint64_t timeout_ms);
 
 // Fails the call soon, unless it has already made its change or its reply.
 void call_cancel(call *c, code reason, const char *why);
@@ -181,6 +199,9 @@ Navd__V1__Error call_describe_error(call *c);
 
 // Replaces the output of a failed call with its navd.v1.Error, as JSON or protobuf.
 void call_encode_error(call *c, encoding as);
+
+// For the journal: ends the wait that change.is_blocking began.
+void call_unblock(call *c);
 
 // For handlers. `then` may be NULL, to finish.
 

@@ -37,6 +37,7 @@ typedef struct call_private {
     call call;
 
     call_phase phase;
+    const char *resource_name; // of internal work, which has no request to name it
     call_stage *next;
     call_stage *cleanup;
     call_stage *retry;                        // where it may start again if memory runs out
@@ -65,10 +66,8 @@ typedef struct call_private {
 
 // call.c
 
-// Puts the call's next stage on the ready list. Whatever a libuv callback starts must end in
-// calls_run, which works through that list.
+// Puts the call's next stage on the ready list, which calls_run works through.
 void call_schedule(call *c);
-void calls_run(service *s);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
 
@@ -80,14 +79,8 @@ void call_begin(call *c);
 // Moves the calls that may go on from the session into their grids' queues.
 void session_admit(session *s);
 void call_admit(call *c);
-// Ends the wait that the journal began.
-void call_unblock(call *c);
 // Takes the call out of its session's order and every queue.
 void call_withdraw(call *c);
-
-// deadline.c
-
-void deadline_set(call *c, uint64_t timeout_ms);
 
 // memory_retry.c
 

@@ -29,8 +29,8 @@ typedef enum change_state {
     CHANGE_WRITING,  // another thread reads the request
     CHANGE_WRITTEN,  // the call may run
     CHANGE_REFUSED,  // it could not be written
-    CHANGE_STRIKING, // it changed nothing, and that is being written
-    CHANGE_STRUCK,
+    CHANGE_ABORTING, // it changed nothing, and its abort record is being written
+    CHANGE_ABORTED,
 } change_state;
 
 // The journal's part of a call.
@@ -44,5 +44,5 @@ typedef struct change {
     uint64_t epoch; // if not 0, that of a history which the call starts
     uint64_t map;   // if not 0, the fingerprint of the --maps file that it imports
     uint64_t started;
-    list link, unsettled_link;
+    list link, open_link;
 } change;

@@ -32,7 +32,8 @@ static void leave_queue(ticket *t) {
 }
 
 static resource_slot *join_resource(call *c, size_t which, const char *field) {
-    const char *name = message_string(c->request, field);
+    const char *name = c->private->resource_name;
+    if (!name) name = message_string(c->request, field);
     if (!check_name(field, name, &c->error)) return NULL;
     resource_slot *slot = world_acquire(&c->service->world, c->method->kind, name);
     if (!slot) {

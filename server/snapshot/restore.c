@@ -16,6 +16,110 @@ typedef struct restoring {
     bool has_ops_done;
 } restoring;
 
+grid_builder *restore_start(call *c, double ttl_seconds) {
+    return grid_builder_start(c, sizeof(restoring), ttl_seconds);
+}
+
+static bool end_part(task *t) {
+    if (t->error.code == CODE_INVALID_ARGUMENT) failure_prefix(&t->error, "data: ");
+    return true;
+}
+
+// Cells
+
+static nav_result begin_ground(task *t, nav_search *search) {
+    return grid_builder_begin_from(t, search, ((restoring *)t->call->state)->contents->grid);
+}
+
+static nav_result begin_ops(task *t, nav_search *search) {
+    const restoring *r = t->call->state;
+    const settings *limits = t->call->service->settings;
+    nav_edit edit = {.op_count = r->contents->n_ops,
+                     .max_obstacles = limits->max_obstacles,
+                     .max_targets = limits->max_targets};
+    if (!read_ops(r->builder.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
+        return NAV_INVALID;
+    return nav_edit_begin(search, r->builder.grid, &edit);
+}
+
+// The edit is no part of the grid's history.
+static void take_edited(task *t, nav_search *search) {
+    restoring *r = t->call->state;
+    nav_grid_release(r->builder.grid);
+    r->builder.grid = nav_grid_clone(nav_edit_result(search)->grid, r->builder.def.revision,
+                                     r->builder.def.epoch);
+    if (!r->builder.grid) fail_memory(&t->error);
+    r->has_ops_done = true;
+}
+
+static const core_task *next_cells_task(const restoring *r) {
+    static const core_task ground = {begin_ground, grid_builder_take},
+                           ops = {begin_ops, take_edited};
+    if (!r->builder.grid) return &ground;
+    return !r->has_ops_done && r->contents->n_ops ? &ops : NULL;
+}
+
+static bool restore_some_cells(task *t, int64_t budget) {
+    for (const core_task *next; !t->error.code && (next = next_cells_task(t->call->state));)
+        if (budget <= 0 || !task_advance(t, next, &budget)) return false;
+    return end_part(t);
+}
+
+void restore_cells(call *c, const Navd__V1__SnapshotContents *contents, call_stage *then) {
+    restoring *r = c->state;
+    r->contents = contents;
+    r->has_ops_done = false;
+    call_work(c, EFFORT_HIGH, restore_some_cells, then);
+}
+
+// Attachments
+
+static nav_result begin_field(task *t, nav_search *search) {
+    const restoring *r = t->call->state;
+    const Navd__V1__PutFieldRequest *given = r->contents->fields[r->fields_done];
+    nav_field_def def;
+    if (fields_find(&r->builder.fields, given->field))
+        fail_invalid(&t->error, "field: \"%s\" is there twice", given->field);
+    else if (check_name("field", given->field, &t->error) &&
+             read_field_def(given, t->arena, &def, &t->error))
+        return (r->builder.defers_fields ? nav_field_define_begin
+                                         : nav_field_begin)(search, r->builder.grid, &def);
+    return NAV_INVALID;
+}
+
+static void take_field(task *t, nav_search *search) {
+    restoring *r = t->call->state;
+    nav_field *built = nav_field_result(search);
+    field_entry *added =
+        fields_add(&r->builder.fields, r->contents->fields[r->fields_done++]->field, built);
+    if (added)
+        added->is_inherited = added->is_evicted = r->builder.defers_fields;
+    else
+        fail_memory(&t->error);
+    nav_field_release(built);
+}
+
+static bool restore_some_attachments(task *t, int64_t budget) {
+    static const core_task field = {begin_field, take_field};
+    restoring *r = t->call->state;
+    while (!t->error.code && r->fields_done < r->contents->n_fields)
+        if (budget <= 0 || !task_advance(t, &field, &budget)) return false;
+    if (!t->error.code && load_trees(t, r->contents, &r->builder.trees))
+        load_crowds(t, r->contents, r->builder.grid, &r->builder.crowds);
+    return end_part(t);
+}
+
+void restore_attachments(call *c, const Navd__V1__SnapshotContents *contents, call_stage *then) {
+    restoring *r = c->state;
+    r->contents = contents;
+    r->fields_done = 0;
+    if (check_limit("fields", contents->n_fields, c->service->settings->max_fields, "--max-fields",
+                    &c->error))
+        call_work(c, EFFORT_HIGH, restore_some_attachments, then);
+}
+
+// The method
+
 typedef struct envelope {
     uint64_t version, checksum;
     text contents;
@@ -53,122 +157,45 @@ static bool open_file(text data, text *contents, failure *error) {
 
 static bool read_contents(task *t, restoring *r) {
     const ProtobufCBinaryData *data = &((Navd__V1__RestoreGridRequest *)t->call->request)->data;
-    const settings *limits = t->call->service->settings;
-    decoder d = {t->arena, &t->error, .max_values = limits->max_values};
+    decoder d = {t->arena, &t->error, .max_values = t->call->service->settings->max_values};
     text bytes = {0};
     if (!open_file((text){(char *)data->data, data->len}, &bytes, &t->error)) return false;
     r->contents = (void *)decode_protobuf(&d, &navd__v1__snapshot_contents__descriptor, bytes);
     if (!r->contents) return false;
     if (!r->contents->grid) return fail_invalid(&t->error, "the snapshot holds no grid");
-    if (r->contents->grid->mesh) return fail_invalid(&t->error, "a snapshot cannot hold a mesh");
-    return check_limit("fields", r->contents->n_fields, limits->max_fields, "--max-fields",
-                       &t->error);
+    return !r->contents->grid->mesh || fail_invalid(&t->error, "a snapshot cannot hold a mesh");
 }
 
-static nav_result begin_ground(task *t, nav_search *search) {
-    restoring *r = t->call->state;
-    return r->contents || read_contents(t, r)
-               ? grid_builder_begin_from(t, search, r->contents->grid)
-               : NAV_INVALID;
+static bool read_file(task *t, int64_t budget) {
+    (void)budget;
+    read_contents(t, t->call->state);
+    return end_part(t);
 }
 
-static nav_result begin_ops(task *t, nav_search *search) {
-    const restoring *r = t->call->state;
-    const settings *limits = t->call->service->settings;
-    nav_edit edit = {.op_count = r->contents->n_ops,
-                     .max_obstacles = limits->max_obstacles,
-                     .max_targets = limits->max_targets};
-    if (!read_ops(r->builder.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
-        return NAV_INVALID;
-    return nav_edit_begin(search, r->builder.grid, &edit);
+static void attach_and_install(call *c) {
+    restore_attachments(c, ((restoring *)c->state)->contents, grid_builder_install);
 }
 
-// The edit is no part of the grid's history.
-static void take_edited(task *t, nav_search *search) {
-    restoring *r = t->call->state;
-    nav_grid_release(r->builder.grid);
-    r->builder.grid = nav_grid_clone(nav_edit_result(search)->grid, r->builder.def.revision,
-                                     r->builder.def.epoch);
-    if (!r->builder.grid) fail_memory(&t->error);
-    r->has_ops_done = true;
-}
-
-static nav_result begin_field(task *t, nav_search *search) {
-    const restoring *r = t->call->state;
-    const Navd__V1__PutFieldRequest *given = r->contents->fields[r->fields_done];
-    nav_field_def def;
-    if (fields_find(&r->builder.fields, given->field))
-        fail_invalid(&t->error, "field: \"%s\" is there twice", given->field);
-    else if (check_name("field", given->field, &t->error) &&
-             read_field_def(given, t->arena, &def, &t->error))
-        return (r->builder.defers_fields ? nav_field_define_begin
-                                         : nav_field_begin)(search, r->builder.grid, &def);
-    return NAV_INVALID;
-}
-
-static void take_field(task *t, nav_search *search) {
-    restoring *r = t->call->state;
-    nav_field *built = nav_field_result(search);
-    field_entry *added =
-        fields_add(&r->builder.fields, r->contents->fields[r->fields_done++]->field, built);
-    if (added)
-        added->is_inherited = added->is_evicted = r->builder.defers_fields;
-    else
-        fail_memory(&t->error);
-    nav_field_release(built);
-}
-
-static bool must_bake(const restoring *r) {
-    return r->contents->grid && r->contents->grid->bake &&
-           nav_grid_bake_state(r->builder.grid) == NAV_BAKE_NONE;
-}
-
-static const core_task *next_part(const restoring *r) {
-    static const core_task ground = {begin_ground, grid_builder_take},
-                           ops = {begin_ops, take_edited}, field = {begin_field, take_field};
-    if (!r->builder.grid) return &ground;
-    if (!r->has_ops_done && r->contents->n_ops) return &ops;
-    return !must_bake(r) && r->fields_done < r->contents->n_fields ? &field : NULL;
-}
-
-static bool restore_some(task *t, int64_t budget) {
-    for (const core_task *part; !t->error.code && (part = next_part(t->call->state));)
-        if (budget <= 0 || !task_advance(t, part, &budget)) return false;
-    restoring *r = t->call->state;
-    if (!t->error.code && !must_bake(r) && load_trees(t, r->contents, &r->builder.trees))
-        load_crowds(t, r->contents, r->builder.grid, &r->builder.crowds);
-    if (t->error.code == CODE_INVALID_ARGUMENT) failure_prefix(&t->error, "data: ");
-    return true;
-}
-
-grid_builder *restore_start(call *c, const Navd__V1__SnapshotContents *contents,
-                            double ttl_seconds) {
-    restoring *r = grid_builder_start(c, sizeof *r, ttl_seconds);
-    if (!r) return NULL;
-    r->contents = contents;
-    return &r->builder;
-}
-
-static void bake_and_go_on(call *c) {
-    grid_builder_bake(c, true, restore_run);
+static void bake(call *c) {
+    grid_builder_bake(c, true, attach_and_install);
 }
 
 // Restores take turns to bake, so that the rooms of one level find a bake to share. None waits for
 // a grid of twice its size.
-static void bake_or_install(call *c) {
+static void await_baking(call *c) {
     const restoring *r = c->state;
     int size_class = 63 - __builtin_clzll(area_cells(grid_area(r->builder.grid)));
-    if (must_bake(r))
-        call_wait(c, &c->service->world.bake_queues[size_class], bake_and_go_on);
+    if (r->contents->grid->bake)
+        call_wait(c, &c->service->world.bake_queues[size_class], bake);
     else
-        grid_builder_install(c);
+        attach_and_install(c);
 }
 
-void restore_run(call *c) {
-    call_work(c, EFFORT_HIGH, restore_some, bake_or_install);
+static void make_cells(call *c) {
+    restore_cells(c, ((restoring *)c->state)->contents, await_baking);
 }
 
 void restore_grid(call *c) {
     const Navd__V1__RestoreGridRequest *request = c->request;
-    if (restore_start(c, NULL, request->ttl_seconds)) restore_run(c);
+    if (restore_start(c, request->ttl_seconds)) call_work(c, EFFORT_HIGH, read_file, make_cells);
 }

@@ -3,6 +3,8 @@
 //
 // Each image says where in the journal it stands, and replay skips the changes before that. A clone
 // needs its source as it was at the time, so a source is saved before it is cloned, never after.
+#include <stdlib.h>
+
 #include "base/log.h"
 #include "store/store_private.h"
 
@@ -12,6 +14,29 @@ enum { LIGHTEST_JOURNAL = 2 << 20, RETRY_MS = 5000 };
 
 static entry *entry_at(list *link) {
     return CONTAINER_OF(link, entry, checkpoint_link);
+}
+
+loaded_base checkpoint_find_base(const store *s, uint64_t id) {
+    for (size_t i = 0; i < COUNT_OF(s->checkpoint.recent_bases); i++) {
+        loaded_base base = s->checkpoint.recent_bases[i];
+        if (base.id == id) return (loaded_base){id, nav_grid_retain(base.grid), base.size};
+    }
+    return (loaded_base){.id = id};
+}
+
+void checkpoint_keep_base(store *s, loaded_base base) {
+    loaded_base *recent = s->checkpoint.recent_bases;
+    if (recent[0].id == base.id) return;
+    world_discard_grid(&s->service->world, recent[1].grid);
+    recent[1] = recent[0];
+    recent[0] = (loaded_base){base.id, nav_grid_retain(base.grid), base.size};
+}
+
+static void drop_bases(store *s) {
+    for (size_t i = 0; i < COUNT_OF(s->checkpoint.recent_bases); i++) {
+        world_discard_grid(&s->service->world, s->checkpoint.recent_bases[i].grid);
+        s->checkpoint.recent_bases[i] = (loaded_base){0};
+    }
 }
 
 static bool finish_on_worker(job *j) {
@@ -47,7 +72,7 @@ static void on_finished(job *j) {
     k->not_before = uv_now(s->service->loop) + RETRY_MS;
 }
 
-static void begin_on(store *s, entry *e) {
+static void begin_saving(store *s, entry *e) {
     checkpoint *k = &s->checkpoint;
     list_remove(&e->checkpoint_link);
     list_append(&k->begun, &e->checkpoint_link);
@@ -59,30 +84,56 @@ static void begin_on(store *s, entry *e) {
         fail_memory(&k->error);
 }
 
-static void go_on(store *s) {
+static void save_next(store *s) {
     checkpoint *k = &s->checkpoint;
-    while (!k->saving && !list_is_empty(&k->unsaved)) begin_on(s, entry_at(k->unsaved.next));
+    while (!k->saving && !list_is_empty(&k->unsaved)) {
+        entry *e = entry_at(k->unsaved.next);
+        if (e->family != k->family) drop_bases(s);
+        k->family = e->family;
+        begin_saving(s, e);
+    }
     if (k->saving) return;
+    drop_bases(s);
     k->job = (job){.step = finish_on_worker, .done = on_finished};
     pool_submit(&s->service->unsliced_pool, &s->session.unsliced_jobs, &k->job);
 }
 
-// Sources go first, so that they become the bases that their clones are compared with.
+// A family is saved together, so that each base is read once. Its sources go first, so that they
+// become the bases that their clones are compared with.
+static int compare_for_saving(const void *left, const void *right) {
+    const entry *a = *(entry *const *)left, *b = *(entry *const *)right;
+    if (a->family != b->family) return a->family < b->family ? -1 : 1;
+    if (a->is_source != b->is_source) return a->is_source ? -1 : 1;
+    return (a->base > b->base) - (a->base < b->base);
+}
+
+static void list_unsaved(store *s) {
+    entry **sorted = nav_alloc_zeroed(s->memory, s->entries.count + 1, sizeof *sorted);
+    if (!sorted) {
+        fail_memory(&s->checkpoint.error);
+        return;
+    }
+    size_t count = 0;
+    LIST_EACH(link, &s->dirty) sorted[count++] = CONTAINER_OF(link, entry, dirty_link);
+    qsort(sorted, count, sizeof *sorted, compare_for_saving);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i]->is_unsaved = true;
+        list_append(&s->checkpoint.unsaved, &sorted[i]->checkpoint_link);
+    }
+    nav_free(sorted);
+}
+
 static void start(store *s, bool is_at_stop) {
     checkpoint *k = &s->checkpoint;
     k->is_running = true;
-    k->error = k->veto;
+    k->error = k->cancellation;
     k->weight = s->journal_weight;
     k->record.generation++;
     k->record.change = s->last_change;
     k->record.commit = s->last_commit;
     k->record.is_at_stop = is_at_stop;
-    LIST_EACH(link, &s->dirty) {
-        entry *e = CONTAINER_OF(link, entry, dirty_link);
-        e->is_unsaved = true;
-        list_insert_before(e->is_source ? k->unsaved.next : &k->unsaved, &e->checkpoint_link);
-    }
-    go_on(s);
+    list_unsaved(s);
+    save_next(s);
 }
 
 void checkpoint_init(store *s) {
@@ -98,16 +149,17 @@ void checkpoint_if_due(store *s) {
         start(s, false);
 }
 
-void checkpoint_hasten(store *s, entry *e) {
-    if (e->is_unsaved) begin_on(s, e);
+void checkpoint_save_now(store *s, entry *e) {
+    if (e->is_unsaved) begin_saving(s, e);
 }
 
 void checkpoint_take_saved(store *s, call *saving) {
     checkpoint *k = &s->checkpoint;
     if (!k->error.code) k->error = saving->error;
+    save_release(saving);
     call_destroy(saving);
     k->saving--;
-    go_on(s);
+    save_next(s);
 }
 
 static void await_checkpoint(store *s) {
@@ -118,7 +170,7 @@ static void await_checkpoint(store *s) {
 void store_give_up(service *owner, const char *why) {
     if (!owner->journal) return;
     store *s = store_of(owner);
-    fail(&s->checkpoint.veto, CODE_UNAVAILABLE, "%s", why);
+    fail(&s->checkpoint.cancellation, CODE_UNAVAILABLE, "%s", why);
     session_cancel(&s->session, true, CODE_UNAVAILABLE, why);
 }
 

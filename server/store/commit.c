@@ -9,7 +9,7 @@ enum {
     CHANGES_FIELD = 1,
     REQUEST_FIELD = 5,
     FULL_COMMIT = 16 << 20, // bytes of requests, past which the next one waits
-    QUIET_MS = 100,
+    IDLE_MS = 100,
     RETRY_MS = 1000,
 };
 
@@ -89,21 +89,21 @@ static void write_commit(uv_work_t *work) {
 
 static void take_outcomes(store *s) {
     s->commit.settled = s->last_change;
-    LIST_EACH(link, &s->unsettled) {
-        const change *open = CONTAINER_OF(link, change, unsettled_link);
+    LIST_EACH(link, &s->open_changes) {
+        const change *open = CONTAINER_OF(link, change, open_link);
         buffer_append(&s->commit.open, &open->number, sizeof open->number);
     }
-    s->has_news = false;
+    s->has_unwritten_outcomes = false;
 }
 
-static void on_quiet(uv_timer_t *timer) {
-    store *s = CONTAINER_OF(timer, store, quiet_timer);
-    if (s->owed.size || s->has_news) commit_soon(s);
+static void on_idle(uv_timer_t *timer) {
+    store *s = CONTAINER_OF(timer, store, idle_timer);
+    if (s->pending_records.size || s->has_unwritten_outcomes) commit_soon(s);
 }
 
-void commit_when_quiet(store *s) {
-    if (!s->is_loading && !uv_is_active((uv_handle_t *)&s->quiet_timer))
-        uv_timer_start(&s->quiet_timer, on_quiet, QUIET_MS, 0);
+void commit_when_idle(store *s) {
+    if (!s->is_loading && !uv_is_active((uv_handle_t *)&s->idle_timer))
+        uv_timer_start(&s->idle_timer, on_idle, IDLE_MS, 0);
 }
 
 static void note_written(store *s) {
@@ -114,18 +114,20 @@ static void note_written(store *s) {
     }
     s->last_commit++;
     s->journal_weight += group->data.size;
-    s->owed.size -= group->owed_size;
-    if (s->owed.size) memmove(s->owed.data, s->owed.data + group->owed_size, s->owed.size);
-    s->is_in_doubt = false;
+    s->pending_records.size -= group->pending_size;
+    if (s->pending_records.size)
+        memmove(s->pending_records.data, s->pending_records.data + group->pending_size,
+                s->pending_records.size);
+    s->is_behind = false;
 }
 
 static void note_refused(store *s) {
     if (!s->is_refusing)
         log_error("refusing changes: --data-dir cannot be written: %s", s->commit.error.message);
-    s->is_refusing = s->has_news = true;
+    s->is_refusing = s->has_unwritten_outcomes = true;
     s->refusal = s->commit.error;
-    s->is_in_doubt = s->owed.size > 0;
-    uv_timer_start(&s->quiet_timer, on_quiet, RETRY_MS, 0);
+    s->is_behind = s->pending_records.size > 0;
+    uv_timer_start(&s->idle_timer, on_idle, RETRY_MS, 0);
 }
 
 static void release_calls(list *calls, change_state state) {
@@ -145,7 +147,7 @@ static void on_written(uv_work_t *work, int status) {
     commit *group = &s->commit;
     bool is_written = !group->error.code;
     (is_written ? note_written : note_refused)(s);
-    release_calls(&group->strikers, CHANGE_STRUCK);
+    release_calls(&group->aborted, CHANGE_ABORTED);
     release_calls(&group->changes, is_written ? CHANGE_WRITTEN : CHANGE_REFUSED);
     buffer_clear(&group->data);
     buffer_clear(&group->scratch);
@@ -165,7 +167,7 @@ static void take_waiting(store *s) {
         size += c->input.body.size;
         list_append(&s->commit.changes, link);
     }
-    list_move_all(&s->commit.strikers, &s->striking);
+    list_move_all(&s->commit.aborted, &s->aborting);
 }
 
 static void start_commit(store *s) {
@@ -175,8 +177,8 @@ static void start_commit(store *s) {
     group->is_running = true;
     group->is_wanted = !list_is_empty(&s->waiting);
     group->error.code = CODE_OK;
-    group->owed_size = s->owed.size;
-    buffer_append(&group->data, s->owed.data, s->owed.size);
+    group->pending_size = s->pending_records.size;
+    buffer_append(&group->data, s->pending_records.data, s->pending_records.size);
     uv_queue_work(s->service->loop, &group->work, write_commit, on_written);
 }
 
@@ -198,11 +200,11 @@ void commit_now(store *s) {
 
 void commits_init(store *s) {
     list_init(&s->commit.changes);
-    list_init(&s->commit.strikers);
+    list_init(&s->commit.aborted);
     s->commit.data.memory = s->commit.scratch.memory = s->commit.open.memory = s->memory;
     uv_idle_init(s->service->loop, &s->turn_end);
-    uv_timer_init(s->service->loop, &s->quiet_timer);
-    s->turn_end.data = s->quiet_timer.data = s;
+    uv_timer_init(s->service->loop, &s->idle_timer);
+    s->turn_end.data = s->idle_timer.data = s;
     s->open_handles = 2;
 }
 
@@ -213,10 +215,10 @@ static void on_closed(uv_handle_t *handle) {
 void commits_close(store *s) {
     while (s->commit.is_running) uv_run(s->service->loop, UV_RUN_ONCE);
     uv_close((uv_handle_t *)&s->turn_end, on_closed);
-    uv_close((uv_handle_t *)&s->quiet_timer, on_closed);
+    uv_close((uv_handle_t *)&s->idle_timer, on_closed);
     while (s->open_handles) uv_run(s->service->loop, UV_RUN_NOWAIT);
     buffer_free(&s->commit.data);
     buffer_free(&s->commit.scratch);
     buffer_free(&s->commit.open);
-    buffer_free(&s->owed);
+    buffer_free(&s->pending_records);
 }

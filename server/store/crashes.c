@@ -14,10 +14,10 @@ static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 // A signal handler can have no other state.
 static struct sigaction usual_actions[COUNT_OF(crash_signals)];
 static atomic_int folder;
-static _Atomic uint64_t suspect;
+static _Atomic uint64_t watched_change;
 
 static void on_crash(int number) {
-    uint64_t change = suspect;
+    uint64_t change = watched_change;
     int file = openat(folder, CRASH_FILE, O_WRONLY | O_CREAT | O_APPEND, 0666);
     ssize_t written = write(file, &change, sizeof change);
     (void)written;
@@ -27,7 +27,7 @@ static void on_crash(int number) {
 
 void crashes_watch(const directory *d, uint64_t change) {
     folder = d->descriptor;
-    suspect = change;
+    watched_change = change;
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
         sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &usual_actions[i]);
 }

@@ -1,5 +1,5 @@
 // A request is written before it runs, so one that crashes the daemon would do so again at every
-// start. A crash while an unsettled change is replayed therefore leaves its number in a file, and
+// start. A crash while an open change is replayed therefore leaves its number in a file, and
 // the next start passes over it.
 #pragma once
 

@@ -57,7 +57,7 @@ static const char *const statements[STATEMENT_COUNT] = {
     [ADD_COMMIT] = "INSERT INTO commits VALUES (?1, ?4, ?5)",
     // `other` is the family.
     [ADD_BASE] = "INSERT INTO bases VALUES (?1, ?2, ?4, ?5)",
-    // The id is the generation, and `other` the base: 0 for a graph, or STANDS_FOR_NOTHING.
+    // The id is the generation, and `other` the base: 0 for a graph, or TOMBSTONE.
     [ADD_IMAGE] = "INSERT INTO images VALUES (?3, ?1, ?2, ?4, ?5)",
     // The id is the generation, and `other` the last commit that it makes needless.
     [FINISH_CHECKPOINT] = finish_checkpoint,

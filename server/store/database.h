@@ -31,7 +31,8 @@ typedef struct row {
     text data;
 } row;
 
-#define STANDS_FOR_NOTHING UINT64_MAX
+// The base of an image that records a deletion.
+#define TOMBSTONE UINT64_MAX
 
 // Returns false, with the error set, to stop. The row lasts until it returns.
 typedef bool row_reader(void *context, const row *, failure *error);

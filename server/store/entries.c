@@ -29,10 +29,16 @@ entry *entry_get(store *s, const char *name) {
     return e;
 }
 
+resource_kind entry_kind(const entry *e) {
+    return is_graph_name(e->name) ? RESOURCE_GRAPH : RESOURCE_GRID;
+}
+
+const char *entry_resource_name(const entry *e) {
+    return e->name + (is_graph_name(e->name) ? strlen(GRAPH_PREFIX) : 0);
+}
+
 resource_slot *entry_slot(const store *s, const entry *e) {
-    const world *w = &s->service->world;
-    return is_graph_name(e->name) ? world_find(w, RESOURCE_GRAPH, e->name + strlen(GRAPH_PREFIX))
-                                  : world_find(w, RESOURCE_GRID, e->name);
+    return world_find(&s->service->world, entry_kind(e), entry_resource_name(e));
 }
 
 void entry_set_dirty(store *s, entry *e, bool is_dirty) {

@@ -1,6 +1,7 @@
 // A request that changes something is written down as it joins its grid's queue, and waits there
 // until that is done. So memory never holds a change that the disk does not, and a refused write
-// leaves nothing to undo. If the request then fails, it is struck out before it leaves the queue.
+// leaves nothing to undo. If the request then fails, an abort record is written before it
+// leaves the queue.
 #include "codec/codec.h"
 #include "convert/convert.h"
 #include "rpc/idempotency.h"
@@ -11,7 +12,7 @@ enum { CHANGE_WEIGHT = 32 };
 // A replayed read serves only a batch's kept reply, which is not worth a long start.
 enum { REPLAYED_READ_MS = 500 };
 // Bounds on what each adds to a commit, in bytes.
-enum { STRIKE_SIZE = 24, EXPIRY_SIZE = MAX_NAME_SIZE + 48 };
+enum { ABORT_SIZE = 24, EXPIRY_SIZE = MAX_NAME_SIZE + 48 };
 
 bool is_batch(const call *c) {
     return c->method->request_type == &navd__v1__batch_request__descriptor;
@@ -42,14 +43,14 @@ static bool needs_writing(const call *c) {
 // Admitting
 
 bool journal_make_room(store *s) {
-    if (s->owed.failed) return false;
-    size_t most = s->open_strikes * STRIKE_SIZE + s->entries.count * EXPIRY_SIZE;
-    bool has_room = buffer_reserve(&s->owed, most) != NULL;
-    s->owed.failed = false; // nothing has been lost
+    if (s->pending_records.failed) return false;
+    size_t most = s->possible_aborts * ABORT_SIZE + s->entries.count * EXPIRY_SIZE;
+    bool has_room = buffer_reserve(&s->pending_records, most) != NULL;
+    s->pending_records.failed = false; // nothing has been lost
     return has_room;
 }
 
-static size_t most_strikes(const call *c) {
+static size_t most_aborts(const call *c) {
     return 1 + (is_batch(c) ? ((Navd__V1__BatchRequest *)c->request)->n_calls : 0);
 }
 
@@ -57,11 +58,12 @@ static void before_copy(journal *j, const char *source) {
     store *s = CONTAINER_OF(j, store, hooks);
     entry *e = entry_find(s, source);
     if (!e) return;
-    checkpoint_hasten(s, e);
+    checkpoint_save_now(s, e);
     e->is_source = true;
 }
 
-// It stands or falls with its batch, and can be struck by itself.
+// A call of a batch is written as part of the batch, but has an abort record of its own if it
+// fails.
 static void admit_part(const store *s, call *c) {
     const change *whole = &c->parent->change;
     if (!whole->state || !is_batch(c->parent)) return;
@@ -71,7 +73,7 @@ static void admit_part(const store *s, call *c) {
     }
     c->change =
         (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
-    list_init(&c->change.unsettled_link);
+    list_init(&c->change.open_link);
 }
 
 static void admit_again(const store *s, change *made) {
@@ -99,9 +101,9 @@ static void admit(journal *j, call *c) {
     if (c->parent) admit_part(s, c);
     if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
     entry *e = entry_get(s, stored_name_of(c->slot->kind, c->slot->name).text);
-    s->open_strikes += most_strikes(c);
+    s->possible_aborts += most_aborts(c);
     if (!e || !journal_make_room(s)) {
-        s->open_strikes -= most_strikes(c);
+        s->possible_aborts -= most_aborts(c);
         fail_memory(&c->error);
         return;
     }
@@ -109,20 +111,20 @@ static void admit(journal *j, call *c) {
         admit_again(s, &c->change);
     else
         admit_new(s, c);
-    list_append(&s->unsettled, &c->change.unsettled_link);
+    list_append(&s->open_changes, &c->change.open_link);
     e->last_change = c->change.number;
     entry_set_dirty(s, e, true);
 }
 
 // Running
 
-// A batch goes on for the sake of its reads, and a repeat changes nothing.
+// When the journal cannot be written, a batch still runs, for the sake of its reads. So does a
+// repeated request, which changes nothing.
 static bool allow(journal *j, call *c) {
     const store *s = CONTAINER_OF(j, store, hooks);
     if (!c->change.state) return true;
     c->change.started = uv_now(s->service->loop);
-    if ((c->change.state == CHANGE_WRITTEN && !s->is_in_doubt) || is_batch(c) ||
-        idempotency_find(c))
+    if ((c->change.state == CHANGE_WRITTEN && !s->is_behind) || is_batch(c) || idempotency_find(c))
         return true;
     return fail(&c->error, CODE_RESOURCE_EXHAUSTED,
                 "the change was refused because --data-dir cannot be written: %s",
@@ -139,14 +141,15 @@ static uint32_t place_in_batch(const call *c) {
     return index + 1;
 }
 
-void owe_strike(store *s, uint64_t number, uint32_t place) {
-    Navd__V1__StoreCommit__Strike strike = NAVD__V1__STORE_COMMIT__STRIKE__INIT, *one = &strike;
-    strike.change = number;
-    strike.call = place;
+void add_abort_record(store *s, uint64_t number, uint32_t place) {
+    Navd__V1__StoreCommit__Abort abort_record = NAVD__V1__STORE_COMMIT__ABORT__INIT,
+                                 *one = &abort_record;
+    abort_record.change = number;
+    abort_record.call = place;
     Navd__V1__StoreCommit part = NAVD__V1__STORE_COMMIT__INIT;
-    part.strikes = &one;
-    part.n_strikes = 1;
-    encode_protobuf(&s->owed, &part.base);
+    part.aborts = &one;
+    part.n_aborts = 1;
+    encode_protobuf(&s->pending_records, &part.base);
 }
 
 // The grids that share a bake are one family, so that the next start makes it only once.
@@ -169,62 +172,63 @@ static void note_new_grid(store *s, const call *c) {
     entry_weigh(s, e);
 }
 
-bool is_cut_short(const call *c) {
+bool was_interrupted(const call *c) {
     return c->error.code == CODE_CANCELED || c->error.code == CODE_DEADLINE_EXCEEDED ||
            c->error.code == CODE_UNAVAILABLE;
 }
 
-// Replay would run them to their end.
-static void strike_reads_cut_short(store *s, const call *batch) {
+// Without an abort record, replay would run a read that was cancelled or late to its end.
+static void abort_interrupted_reads(store *s, const call *batch) {
     for (const call *part = batch->children; part; part = part->sibling)
-        if (!part->change.number && is_cut_short(part))
-            owe_strike(s, batch->change.number, place_in_batch(part));
+        if (!part->change.number && was_interrupted(part))
+            add_abort_record(s, batch->change.number, place_in_batch(part));
 }
 
 static void note_success(store *s, call *c) {
     s->journal_weight += CHANGE_WEIGHT;
     if (!is_batch(c) || *((Navd__V1__BatchRequest *)c->request)->request_id)
         s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
-    if (is_batch(c)) strike_reads_cut_short(s, c);
+    if (is_batch(c)) abort_interrupted_reads(s, c);
     if (c->parent) c->parent->change.has_done_part = true;
     if (c->method->access == CREATES || c->change.has_new_bake) note_new_grid(s, c);
 }
 
-// Returns whether the call must wait for a strike. Nothing is written while the store is loading.
+// Returns whether the call must wait for its abort record. Nothing is written while the store is
+// loading.
 static bool conclude(store *s, call *c) {
     if (c->change.has_done_part || !(c->error.code || c->repeated)) {
         note_success(s, c);
         return false;
     }
-    owe_strike(s, c->change.number, place_in_batch(c));
+    add_abort_record(s, c->change.number, place_in_batch(c));
     if (s->is_loading) return false;
-    c->change.state = CHANGE_STRIKING;
-    list_append(&s->striking, &c->change.link);
+    c->change.state = CHANGE_ABORTING;
+    list_append(&s->aborting, &c->change.link);
     commit_soon(s);
     return true;
 }
 
 static void settle(store *s, call *c) {
-    list_remove(&c->change.unsettled_link);
-    s->open_strikes -= most_strikes(c);
-    s->has_news = true;
+    list_remove(&c->change.open_link);
+    s->possible_aborts -= most_aborts(c);
+    s->has_unwritten_outcomes = true;
 }
 
 static void finish(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
     change_state state = c->change.state;
     if (!state) return;
-    if (state == CHANGE_WRITING || state == CHANGE_STRIKING) {
+    if (state == CHANGE_WRITING || state == CHANGE_ABORTING) {
         call_hold(c);
         return;
     }
-    if (list_is_linked(&c->change.unsettled_link)) settle(s, c);
+    if (list_is_linked(&c->change.open_link)) settle(s, c);
     if (state == CHANGE_WAITING) list_remove(&c->change.link);
     if (state == CHANGE_WRITTEN && conclude(s, c))
         call_hold(c);
     else
         c->change.state = CHANGE_NONE;
-    commit_when_quiet(s);
+    commit_when_idle(s);
 }
 
 // Nothing is queued on a grid that expires, and every later commit holds this until one succeeds.
@@ -236,7 +240,7 @@ static void expire(journal *j, const resource_slot *slot) {
     Navd__V1__StoreCommit__Change record = NAVD__V1__STORE_COMMIT__CHANGE__INIT;
     record.method = slot->graph ? "DeleteGraph" : "DeleteGrid";
     record.number = ++s->last_change;
-    write_change(&s->owed, &record, slot->graph ? &graph.base : &grid.base);
+    write_change(&s->pending_records, &record, slot->graph ? &graph.base : &grid.base);
     entry *e = entry_find(s, stored_name_of(slot->kind, slot->name).text);
     e->last_change = record.number;
     e->map = 0;
@@ -246,8 +250,8 @@ static void expire(journal *j, const resource_slot *slot) {
 
 void journal_init(store *s) {
     s->hooks = (journal){before_copy, admit, allow, finish, expire};
-    list_init(&s->unsettled);
+    list_init(&s->open_changes);
     list_init(&s->waiting);
-    list_init(&s->striking);
-    s->owed.memory = s->memory;
+    list_init(&s->aborting);
+    s->pending_records.memory = s->memory;
 }

@@ -5,8 +5,6 @@
 
 #include "codec/codec.h"
 #include "methods/graph/graphs.h"
-#include "snapshot/snapshot.h"
-#include "store/delta.h"
 #include "store/store_private.h"
 
 typedef struct loader {
@@ -26,25 +24,6 @@ typedef struct loader {
     const Navd__V1__StoreImage *image;
     Navd__V1__SnapshotContents *delta;
 } loader;
-
-message *load_decode(arena *a, const message_type *type, text bytes, failure *error) {
-    failure cause = {0};
-    message *m = decode_protobuf(&(decoder){a, &cause, .max_values = SIZE_MAX}, type, bytes);
-    if (cause.code == CODE_INVALID_ARGUMENT)
-        fail_invalid(error, "the store is from a newer navd, or damaged: %s", cause.message);
-    else if (cause.code)
-        *error = cause;
-    return m;
-}
-
-call *load_create_call(store *s, void *envelope, failure *error) {
-    call *c = call_create(&s->session, 0);
-    if (c)
-        c->envelope = envelope;
-    else
-        fail_memory(error);
-    return c;
-}
 
 bool load_run_call(call *c, failure *error) {
     call_run_at_start(c);
@@ -69,34 +48,35 @@ static bool run_step(loader *l, bool (*step)(loader *, failure *), failure *erro
     return step(l, error);
 }
 
-static bool run_as(loader *l, const method *m, void *request, failure *error) {
-    call *c = load_create_call(l->store, l, error);
-    if (!c) return false;
-    c->method = m;
-    c->request = request;
+// Runs stages as a write to the image's grid or graph.
+static bool run_on_name(loader *l, call_stage *start, failure *error) {
+    const entry *e = entry_find(l->store, l->image->name);
+    internal_work work = {CREATES, entry_kind(e), entry_resource_name(e), start};
+    call *c = call_create_internal(&l->store->session, work, 0);
+    if (!c) return fail_memory(error);
+    c->envelope = l;
     c->has_retried = true; // run_step tries again, from the start
     bool ok = load_run_call(c, error);
     call_destroy(c);
     return ok;
 }
 
-// Runs a first stage as a write to the image's grid.
-static bool run_on_name(loader *l, call_stage *start, failure *error) {
-    method loading = {"Load", .access = CREATES, .start = start,
-                      .reply_type = &navd__v1__grid__descriptor};
-    Navd__V1__GetGridRequest request = NAVD__V1__GET_GRID_REQUEST__INIT;
-    request.grid = l->image->name;
-    return run_as(l, &loading, &request, error);
+// Bases
+
+static void attach_to_base(call *c) {
+    restore_attachments(c, ((loader *)c->envelope)->base, grid_builder_install);
 }
 
-// Bases
+static void bake_base(call *c) {
+    grid_builder_bake(c, ((loader *)c->envelope)->base->grid->bake, attach_to_base);
+}
 
 static void start_base(call *c) {
     const loader *l = c->envelope;
-    grid_builder *made = restore_start(c, l->base, 0);
+    grid_builder *made = restore_start(c, 0);
     if (!made) return;
     made->defers_fields = l->defers_fields;
-    restore_run(c);
+    restore_cells(c, l->base, bake_base);
 }
 
 static nav_result begin_sharing(task *t, nav_search *search) {
@@ -141,8 +121,8 @@ static void drop_base(loader *l) {
 
 static bool decode_base(void *context, const row *found, failure *error) {
     loader *l = context;
-    l->base = (void *)load_decode(&l->base_arena, &navd__v1__snapshot_contents__descriptor,
-                                  found->data, error);
+    l->base =
+        decode_stored(&l->base_arena, &navd__v1__snapshot_contents__descriptor, found->data, error);
     return l->base != NULL;
 }
 
@@ -165,8 +145,7 @@ static const field_entry *same_field_in_base(const loader *l,
                                              const Navd__V1__PutFieldRequest *wanted) {
     for (size_t i = 0; i < l->base->n_fields; i++) {
         const Navd__V1__PutFieldRequest *had = l->base->fields[i];
-        if (strcmp(had->field, wanted->field) == 0 &&
-            are_equal_messages(&had->base, &wanted->base, l->arena.memory))
+        if (messages_equal(&had->base, &wanted->base))
             return fields_find(&l->base_fields, had->field);
     }
     return NULL;
@@ -190,23 +169,27 @@ static bool inherit_fields(loader *l, table *fields) {
     return true;
 }
 
+static void attach_to_grid(call *c) {
+    restore_attachments(c, ((loader *)c->envelope)->delta, grid_builder_install);
+}
+
 static void start_grid(call *c) {
     loader *l = c->envelope;
-    grid_builder *made = restore_start(c, l->delta, l->image->ttl_seconds);
+    grid_builder *made = restore_start(c, l->image->ttl_seconds);
     if (!made) return;
     made->def.revision = l->delta->revision;
     made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
     made->defers_fields = l->defers_fields;
     made->grid = nav_grid_clone(l->base_grid, made->def.revision, made->def.epoch);
     if (made->grid && inherit_fields(l, &made->fields))
-        restore_run(c);
+        restore_cells(c, l->delta, attach_to_grid);
     else
         fail_memory(&c->error);
 }
 
 static bool make_grid(loader *l, failure *error) {
-    l->delta = (void *)load_decode(&l->arena, &navd__v1__snapshot_contents__descriptor,
-                                   text_of_bytes(l->image->delta), error);
+    l->delta = decode_stored(&l->arena, &navd__v1__snapshot_contents__descriptor,
+                             text_of_bytes(l->image->delta), error);
     return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
 }
 
@@ -222,25 +205,22 @@ static bool load_grid(loader *l, const entry *e, failure *error) {
 
 static void start_graph(call *c) {
     const Navd__V1__StoreImage__Graph *saved = ((loader *)c->envelope)->image->graph;
+    c->request = saved->contents;
     put_graph_at(c, saved->revision, saved->epoch);
 }
 
 static bool load_graph(loader *l, failure *error) {
-    static const method loading = {"Load", .access = CREATES, .start = start_graph,
-                                   .kind = RESOURCE_GRAPH,
-                                   .reply_type = &navd__v1__graph__descriptor};
     Navd__V1__PutGraphRequest *request = l->image->graph->contents;
     if (!request || !is_graph_name(l->image->name)) return fail_damaged(error, "it is no graph");
-    request->graph = l->image->name + strlen(GRAPH_PREFIX);
     request->ttl_seconds = l->image->ttl_seconds;
-    return run_as(l, &loading, request, error);
+    return run_on_name(l, start_graph, error);
 }
 
 // Images
 
-static bool add_receipt(const service *s, reply_cache *book,
-                        const Navd__V1__StoreImage__Receipt *given) {
-    cached_reply *r = cached_reply_create(book, given->id);
+static bool add_cached_reply(const service *s, reply_cache *cache,
+                             const Navd__V1__StoreImage__CachedReply *given) {
+    cached_reply *r = cached_reply_create(cache, given->id);
     if (!r) return false;
     if (given->has_reply_case) {
         if (!(r->reply = nav_alloc(s->memory, given->reply.len + 1))) {
@@ -250,16 +230,16 @@ static bool add_receipt(const service *s, reply_cache *book,
         r->reply_size = given->reply.len;
         if (r->reply_size) memcpy(r->reply, given->reply.data, r->reply_size);
     }
-    reply_cache_add(book, r, s->settings->max_request_ids, s->settings->max_kept_replies);
+    reply_cache_add(cache, r, s->settings->max_request_ids, s->settings->max_kept_replies);
     return true;
 }
 
-static bool load_receipts(loader *l, failure *error) {
+static bool load_replies(loader *l, failure *error) {
     resource_slot *slot = entry_slot(l->store, entry_find(l->store, l->image->name));
     if (!slot) return true;
     reply_cache_clear(&slot->replies);
-    for (size_t i = 0; i < l->image->n_receipts; i++)
-        if (!add_receipt(l->store->service, &slot->replies, l->image->receipts[i]))
+    for (size_t i = 0; i < l->image->n_replies; i++)
+        if (!add_cached_reply(l->store->service, &slot->replies, l->image->replies[i]))
             return fail_memory(error);
     return true;
 }
@@ -277,7 +257,7 @@ static bool load_entry(loader *l, failure *error) {
     e->image_size = l->bytes.size;
     if (image->change > s->last_change) s->last_change = image->change;
     if ((image->delta.len && !load_grid(l, e, error)) ||
-        (image->graph && !run_step(l, load_graph, error)) || !run_step(l, load_receipts, error))
+        (image->graph && !run_step(l, load_graph, error)) || !run_step(l, load_replies, error))
         return false;
     e->has_saved_crowds = entry_has_crowds(s, e);
     entry_weigh(s, e);
@@ -286,7 +266,7 @@ static bool load_entry(loader *l, failure *error) {
 
 static bool decode_image(loader *l, failure *error) {
     arena_free(&l->arena);
-    l->image = (void *)load_decode(&l->arena, &navd__v1__store_image__descriptor, l->bytes, error);
+    l->image = decode_stored(&l->arena, &navd__v1__store_image__descriptor, l->bytes, error);
     return l->image != NULL;
 }
 
@@ -304,7 +284,7 @@ static bool load_checkpoint(void *context, const row *found, failure *error) {
     arena scratch;
     arena_init(&scratch, s->memory, NULL, 0);
     const Navd__V1__StoreCheckpoint *record =
-        (void *)load_decode(&scratch, &navd__v1__store_checkpoint__descriptor, found->data, error);
+        decode_stored(&scratch, &navd__v1__store_checkpoint__descriptor, found->data, error);
     if (record) s->checkpoint.record = *record;
     arena_free(&scratch);
     s->last_change = s->checkpoint.record.change;

@@ -85,7 +85,7 @@ bool store_open(service *owner, const nav_memory_def *allocator, failure *error)
     owner->world.is_offline = true;
     signal(SIGXFSZ, SIG_IGN);
     if (!database_open(&s->database, path, syncs, error) || !load_images(s, error) ||
-        !redo_journal(s, error) || !find_free_numbers(s, error) ||
+        !replay_journal(s, error) || !find_free_numbers(s, error) ||
         !(journal_make_room(s) || fail_memory(error)) ||
         !database_accept(&s->database, s->last_commit, error))
         return failure_prefix(error, "--data-dir %.120s: ", path);
@@ -94,7 +94,7 @@ bool store_open(service *owner, const nav_memory_def *allocator, failure *error)
              owner->world.counts[RESOURCE_GRAPH]);
     // From here on, a kill is known from a clean stop by there being a journal.
     commit_now(s);
-    if (!s->owed.size) crashes_forget(&s->database.directory);
+    if (!s->pending_records.size) crashes_forget(&s->database.directory);
     return true;
 }
 

@@ -1,23 +1,29 @@
 // What the files of the store share. All of it is the loop thread's, except where noted.
+//
+// A *change* is a request in the journal. It is *open* until its outcome is known, and then
+// *settled*: it succeeded, or it has an *abort record*, which tells replay to skip it. An *image*
+// is a grid or a graph as a checkpoint saved it. A grid's image is its difference from a *base*,
+// which the grids of one *family*, a level and its clones, share.
 #pragma once
 
 #include <nav/bake.h>
 #include <navd/v1/store.pb-c.h>
 
 #include "convert/convert.h"
-#include "rpc/call_private.h"
+#include "snapshot/snapshot.h"
 #include "store/database.h"
 #include "store/store.h"
 
-// What the store knows of a name. Only the end of a checkpoint or of the start frees one.
+// What the store knows of the grid or graph with one name. An entry is freed only at the end of a
+// checkpoint or of the start.
 typedef struct entry {
     table_item item;
-    list dirty_link;       // while its image is behind
-    list checkpoint_link;  // while it is part of the running checkpoint
-    uint64_t last_change;  // the last one admitted
-    uint64_t image_change; // as in StoreImage, of its newest image, finished or not
-    uint64_t family, base, map;
-    uint64_t weight; // what saving it costs
+    list dirty_link;            // while it has changes that its image lacks
+    list checkpoint_link;       // while it is part of the running checkpoint
+    uint64_t last_change;       // the last one admitted
+    uint64_t image_change;      // as in StoreImage, of its newest image, finished or not
+    uint64_t family, base, map; // as in StoreImage
+    uint64_t weight;            // an estimate of the cost of saving it
     size_t image_size;
     bool is_unsaved; // the running checkpoint has yet to begin on it
     bool is_source;  // it has been cloned since it was last saved
@@ -25,17 +31,25 @@ typedef struct entry {
     char name[];
 } entry;
 
-// The changes and strikes that go to the disk together. Another thread has it while it is written.
+// The changes and abort records that go to the disk together. Another thread has it while it is
+// written.
 typedef struct commit {
     uv_work_t work;
-    list changes, strikers; // of calls
+    list changes, aborted; // of calls
     buffer data, scratch;
-    buffer open;      // of uint64_t, as in StoreCommit
-    size_t owed_size; // how much of store->owed it holds
+    buffer open;         // of uint64_t, as in StoreCommit
+    size_t pending_size; // how much of store->pending_records it holds
     uint64_t settled;
     failure error;
     bool is_running, is_wanted;
 } commit;
+
+// A row of `bases`, as a revision that grids can be compared with.
+typedef struct loaded_base {
+    uint64_t id;
+    const nav_grid *grid;
+    size_t size; // of the row
+} loaded_base;
 
 typedef struct checkpoint {
     job job;
@@ -45,7 +59,9 @@ typedef struct checkpoint {
     uint64_t weight;     // of the journal that it replaces
     uint64_t not_before; // by the loop's clock, after one has failed
     failure error;
-    failure veto; // if set, what every checkpoint fails with
+    failure cancellation;        // if set, what every checkpoint fails with
+    uint64_t family;             // that is being saved
+    loaded_base recent_bases[2]; // of that family, the latest first
     bool is_running;
 } checkpoint;
 
@@ -60,17 +76,17 @@ typedef struct store {
     list dirty;
 
     uint64_t last_change, last_commit;
-    list unsettled;         // of calls, in order of change, whose outcome is not yet known
-    bool has_news;          // a change has been settled, and no commit says so
-    list waiting, striking; // of calls, for the next commit
-    buffer owed;            // part of a StoreCommit, which every commit holds until one succeeds
-    size_t open_strikes;    // the most that the unsettled calls may add to it
-    bool is_in_doubt;       // `owed` could not be written, so nothing more may be applied
-    failure refusal;        // why the last failed commit did
+    list open_changes;           // of calls, in order of change, whose outcome is not yet known
+    bool has_unwritten_outcomes; // a change has been settled, and no commit says so
+    list waiting, aborting;      // of calls, for the next commit
+    buffer pending_records; // part of a StoreCommit, which every commit holds until one succeeds
+    size_t possible_aborts; // the most that the open changes may add to it
+    bool is_behind;  // `pending_records` could not be written, so nothing more may be applied
+    failure refusal; // why the last failed commit did
     bool is_refusing;
     commit commit;
     uv_idle_t turn_end;
-    uv_timer_t quiet_timer;
+    uv_timer_t idle_timer;
     size_t open_handles;
 
     // A weight is bytes on disk, plus the time to replay them at WEIGHT_PER_MS.
@@ -116,20 +132,24 @@ static inline bool is_graph_name(const char *name) {
 entry *entry_find(const store *s, const char *name);
 // Finds or makes it. Returns NULL when out of memory.
 entry *entry_get(store *s, const char *name);
-// NULL if the name stands for nothing.
+resource_kind entry_kind(const entry *e);
+// Its name in the API, which for a graph lacks the prefix.
+const char *entry_resource_name(const entry *e);
+// NULL if there is no such grid or graph.
 resource_slot *entry_slot(const store *s, const entry *e);
 bool entry_has_crowds(const store *s, const entry *e);
 void entry_set_dirty(store *s, entry *e, bool is_dirty);
 // Estimates e->weight anew.
 void entry_weigh(store *s, entry *e);
-// Frees it if it is not dirty and stands for nothing.
+// Frees it if it is not dirty and its grid or graph is gone.
 void entry_drop_if_idle(store *s, entry *e);
 void entries_free(store *s);
 
 // journal.c
 
 void journal_init(store *s);
-// Makes room in `owed` for all that may come without a new request, since none of it may be lost.
+// Makes room in `pending_records` for all that may come without a new request, since none of it may
+// be lost.
 bool journal_make_room(store *s);
 bool is_batch(const call *c);
 // Whether a request of this method changes something that the store keeps.
@@ -138,17 +158,17 @@ bool is_durable(const method *m, const message *request);
 message *batch_call_request(const Navd__V1__BatchCall *given);
 
 // Whether it was stopped before its end.
-bool is_cut_short(const call *c);
-// `place` is as in StoreCommit.Strike.
-void owe_strike(store *s, uint64_t number, uint32_t place);
+bool was_interrupted(const call *c);
+// `place` is as in StoreCommit.Abort.
+void add_abort_record(store *s, uint64_t number, uint32_t place);
 
 // commit.c
 
 void commits_init(store *s);
 // Starts a commit at the end of this turn of the loop, or after the one that is running.
 void commit_soon(store *s);
-// Notes what has been settled in a while, unless a commit does so first.
-void commit_when_quiet(store *s);
+// Starts a commit of the latest outcomes shortly, unless another commit writes them first.
+void commit_when_idle(store *s);
 // Runs the loop until a commit of all that is pending has succeeded or failed.
 void commit_now(store *s);
 void commits_close(store *s);
@@ -161,29 +181,47 @@ void checkpoint_init(store *s);
 void checkpoint_if_due(store *s);
 // Runs the loop until it has finished.
 void checkpoint_at_stop(store *s);
-// Begins on an entry ahead of its turn, if the running checkpoint has yet to.
-void checkpoint_hasten(store *s, entry *e);
+// Saves an entry at once, if the running checkpoint has yet to.
+void checkpoint_save_now(store *s, entry *e);
 void checkpoint_take_saved(store *s, call *saving);
+// The running checkpoint keeps the bases that it used last. The grid that is found is retained, or
+// is NULL.
+loaded_base checkpoint_find_base(const store *s, uint64_t id);
+void checkpoint_keep_base(store *s, loaded_base base);
 
 // save.c
 
 // Submits the call that writes an entry's image, as of now. Returns false when out of memory.
 bool save_entry(store *s, entry *e);
+// Releases what that call holds, before it is destroyed.
+void save_release(call *c);
+
+// rows.c
+
+// Returns NULL with the error set.
+void *decode_stored(arena *a, const message_type *type, text bytes, failure *error);
+
+typedef struct stored_message {
+    arena *arena;
+    const message_type *type;
+    void *message; // stays NULL if there is no such row
+    size_t size;   // encoded
+} stored_message;
+
+// For a query that gives at most one row. Any thread may call it.
+bool read_message(store *s, statement which, uint64_t id, stored_message *out, failure *error);
 
 // load.c
 
 // Brings back the images of the last checkpoint.
 bool load_images(store *s, failure *error);
-// A call whose envelope is `envelope`, or NULL with the error set.
-call *load_create_call(store *s, void *envelope, failure *error);
 // Submits the call, and runs the loop until it has finished. The caller destroys it.
 bool load_run_call(call *c, failure *error);
 // For a step of the start that has failed and can be repeated. If it lacked memory, this drops
 // caches, clears the error and returns true.
 bool load_make_room(store *s, failure *error);
-message *load_decode(arena *a, const message_type *type, text bytes, failure *error);
 
-// redo.c
+// replay.c
 
 // Runs the changes of the journal again.
-bool redo_journal(store *s, failure *error);
+bool replay_journal(store *s, failure *error);

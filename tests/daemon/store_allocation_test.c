@@ -165,7 +165,7 @@ static bool a_stop_loses_at_most_the_crowds(fault f) {
     return was_reached;
 }
 
-// It may need more strikes than the store has room for when it starts.
+// It may need more abort records than the store has room for when it starts.
 static const char *mostly_failing_batch(void) {
     static char json[8192];
     int size = snprintf(json, sizeof json, "{\"grid\":\"h\",\"calls\":[");

@@ -16,4 +16,5 @@
 #include "nav/search.h"
 #include "nav/space.h"
 #include "nav/steer.h"
+#include "nav/storage.h"
 #include "nav/watch.h"

@@ -89,7 +89,7 @@ static bool has_room_for_graph(call *c) {
 static void install_graph(call *c) {
     new_graph *builder = c->state;
     if (!has_room_for_graph(c) ||
-        !describe_graph(c, c->slot, builder->graph, builder->lease, c->reply))
+        (c->reply && !describe_graph(c, c->slot, builder->graph, builder->lease, c->reply)))
         return;
     world_replace_graph(&c->service->world, c->slot, builder->graph);
     if (builder->lease) lease_start(builder->lease, c->slot);

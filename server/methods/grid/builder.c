@@ -155,7 +155,7 @@ void grid_builder_install(call *c) {
     grid_builder *builder = c->state;
     resource_slot *slot = c->slot;
     if (!has_room_for_grid(c) ||
-        !describe_grid(c, slot->name, builder->grid, builder->lease, c->reply))
+        (c->reply && !describe_grid(c, slot->name, builder->grid, builder->lease, c->reply)))
         return;
     world_replace_grid(&c->service->world, slot, builder->grid);
     c->change.has_new_bake = builder->has_new_bake;

@@ -48,7 +48,7 @@ nav_result grid_builder_begin_from(task *t, nav_search *search,
 // Bakes the grid if that is wanted, and goes on with `then`.
 void grid_builder_bake(call *c, bool is_wanted, call_stage *then);
 
-// The last stage, whose reply is a Grid.
+// The last stage, whose reply, if the call has one, is a Grid.
 void grid_builder_install(call *c);
 
 bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease *ttl,
