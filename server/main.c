@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "base/log.h"
 #include "levels.h"
 #include "net/server.h"
@@ -165,7 +166,7 @@ static void start(settings *options, failure *error) {
     signal(SIGPIPE, SIG_IGN);
     open_standard_streams();
     allow_more_descriptors();
-    nav_memory *memory = nav_memory_create(&(nav_memory_def){.limit = options->max_memory});
+    nav_memory *memory = heap_create(options->max_memory);
     if (!memory) {
         fail_memory(error);
         return;

@@ -54,7 +54,7 @@ static region_map *create_unjoined(grid_view *view, size_t chunks) {
         pieces += view->map->links ? labels_of(view, i)->count : labels_of(view, i)->border_count;
     size_t size = sizeof(region_map) + chunks * sizeof *((region_map *)0)->firsts;
     region_map *regions =
-        counted_create(view->grid->memory, size + pieces * sizeof(uint32_t), nav_free);
+        counted_create(view->scratch.memory, size + pieces * sizeof(uint32_t), nav_free);
     if (!regions) return NULL;
     regions->border_count = 0;
     regions->root_count = (uint32_t)pieces;

@@ -1,5 +1,7 @@
 #include "nav/memory.h"
 
+#include "base/account.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,8 +11,11 @@
 
 struct nav_memory {
     nav_memory_def def;
-    atomic_size_t used;
+    atomic_size_t used; // for an account, one more while it is open
+    nav_memory *whole;  // what an account takes its blocks from; NULL for any other
 };
+
+static _Thread_local nav_memory_gate *thread_gate;
 
 // Stands before every block, so that freeing needs nothing but the block.
 typedef struct {
@@ -30,7 +35,7 @@ static void ask_for_huge_pages(void *block, size_t size) {
 #endif
 }
 
-static void *system_allocate(void *context, size_t size) {
+void *nav_system_allocate(void *context, size_t size) {
     (void)context;
     void *block = malloc(size);
     if (block) ask_for_huge_pages(block, size);
@@ -45,11 +50,12 @@ static void system_release(void *context, void *block) {
 nav_memory *nav_memory_create(const nav_memory_def *def) {
     nav_memory_def chosen = def ? *def : (nav_memory_def){0};
     if (!chosen.limit) chosen.limit = SIZE_MAX / 2;
-    if (!chosen.allocate) chosen.allocate = system_allocate;
+    if (!chosen.allocate) chosen.allocate = nav_system_allocate;
     if (!chosen.release) chosen.release = system_release;
     nav_memory *memory = chosen.allocate(chosen.context, sizeof *memory);
     if (!memory) return NULL;
     memory->def = chosen;
+    memory->whole = NULL;
     atomic_init(&memory->used, 0);
     return memory;
 }
@@ -72,13 +78,51 @@ static bool reserve(nav_memory *memory, size_t size) {
     return true;
 }
 
+nav_memory *nav_account_open(nav_memory *memory) {
+    nav_memory *whole = memory->whole ? memory->whole : memory;
+    nav_memory *account = nav_alloc(whole, sizeof *account);
+    if (account) *account = (nav_memory){.used = 1, .whole = whole};
+    return account;
+}
+
+static void release_block(nav_memory *whole, header *block) {
+    atomic_fetch_sub_explicit(&whole->used, block->size, memory_order_relaxed);
+    whole->def.release(whole->def.context, block);
+}
+
+static void credit(nav_memory *account, size_t size) {
+    if (atomic_fetch_sub_explicit(&account->used, size, memory_order_acq_rel) == size)
+        release_block(account->whole, (header *)account - 1);
+}
+
+void nav_account_close(nav_memory *account) {
+    if (account) credit(account, 1);
+}
+
+nav_memory_gate *nav_memory_set_gate(nav_memory_gate *gate) {
+    nav_memory_gate *before = thread_gate;
+    thread_gate = gate;
+    return before;
+}
+
+static bool passes_gate(const nav_memory *whole, const nav_memory *memory, size_t size) {
+    nav_memory_gate *gate = thread_gate;
+    if (!gate || gate->memory != whole) return true;
+    size_t owned = memory->whole ? nav_memory_used(memory) + size : 0;
+    return gate->allows(gate, nav_memory_used(whole) + size, owned);
+}
+
 void *nav_alloc(nav_memory *memory, size_t size) {
-    if (__builtin_add_overflow(size, sizeof(header), &size) || !reserve(memory, size)) return NULL;
-    header *block = memory->def.allocate(memory->def.context, size);
+    nav_memory *whole = memory->whole ? memory->whole : memory;
+    if (size > SIZE_MAX / 2) return NULL;
+    size += sizeof(header);
+    if (!passes_gate(whole, memory, size) || !reserve(whole, size)) return NULL;
+    header *block = whole->def.allocate(whole->def.context, size);
     if (!block) {
-        atomic_fetch_sub_explicit(&memory->used, size, memory_order_relaxed);
+        atomic_fetch_sub_explicit(&whole->used, size, memory_order_relaxed);
         return NULL;
     }
+    if (memory->whole) atomic_fetch_add_explicit(&memory->used, size, memory_order_relaxed);
     *block = (header){memory, size};
     return block + 1;
 }
@@ -101,7 +145,8 @@ void *nav_realloc(nav_memory *memory, void *block, size_t size) {
 void nav_free(void *block) {
     if (!block) return;
     header *start = (header *)block - 1;
-    nav_memory *memory = start->memory;
-    atomic_fetch_sub_explicit(&memory->used, start->size, memory_order_relaxed);
-    memory->def.release(memory->def.context, start);
+    nav_memory *memory = start->memory, *whole = memory->whole;
+    size_t size = start->size;
+    release_block(whole ? whole : memory, start);
+    if (whole) credit(memory, size);
 }

@@ -1,5 +1,7 @@
 #include "map/grid.h"
 
+#include "base/account.h"
+
 nav_grid_def nav_grid_defaults(void) {
     return (nav_grid_def){
         .cell_size = 1,
@@ -17,7 +19,7 @@ static void destroy_grid(void *object) {
     nav_free(grid);
 }
 
-nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def) {
+static nav_grid *create_in(nav_memory *memory, const nav_grid_def *def) {
     nav_grid *grid = nav_alloc_zeroed(memory, 1, sizeof *grid);
     if (!grid) return NULL;
     counted_init(&grid->head, destroy_grid);
@@ -28,6 +30,13 @@ nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def) {
     grid->default_map.has_relief = def->relief.enabled;
     if (def->relief.enabled)
         grid->default_map.climb_cost = def->relief.slope_penalty / def->cell_size;
+    return grid;
+}
+
+nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def) {
+    nav_memory *account = nav_account_open(memory);
+    nav_grid *grid = account ? create_in(account, def) : NULL;
+    nav_account_close(account);
     return grid;
 }
 
@@ -44,8 +53,8 @@ static bool copy_maps(nav_grid *grid, const nav_grid *source) {
     return true;
 }
 
-nav_grid *nav_grid_copy(const nav_grid *source) {
-    nav_grid *grid = nav_grid_create_empty(source->memory, &source->def);
+// Takes over `grid`, which is empty, or NULL.
+static nav_grid *share_contents(nav_grid *grid, const nav_grid *source) {
     if (!grid || !copy_maps(grid, source)) {
         release(grid);
         return NULL;
@@ -57,8 +66,11 @@ nav_grid *nav_grid_copy(const nav_grid *source) {
     return grid;
 }
 
-nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch) {
-    nav_grid *clone = nav_grid_copy(grid);
+nav_grid *nav_grid_copy(const nav_grid *source) {
+    return share_contents(create_in(source->memory, &source->def), source);
+}
+
+static nav_grid *start_history(nav_grid *clone, uint64_t revision, uint64_t epoch) {
     if (!clone) return NULL;
     clone->def.revision = revision;
     clone->def.epoch = epoch;
@@ -66,6 +78,19 @@ nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch
     for (int i = 0; i < clone->profile_count; i++)
         grid_map(clone, i)->last_cheaper_edit = clone->edit_number;
     return clone;
+}
+
+nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch) {
+    nav_grid *clone = share_contents(nav_grid_create_empty(grid->memory, &grid->def), grid);
+    return start_history(clone, revision, epoch);
+}
+
+nav_grid *nav_grid_renumber(const nav_grid *grid, uint64_t revision, uint64_t epoch) {
+    return start_history(nav_grid_copy(grid), revision, epoch);
+}
+
+size_t nav_grid_owned_bytes(const nav_grid *grid) {
+    return nav_memory_used(grid->memory);
 }
 
 nav_grid *nav_grid_retain(const nav_grid *grid) {

@@ -36,7 +36,7 @@ typedef struct {
 
 struct nav_grid {
     counted head;
-    nav_memory *memory;
+    nav_memory *memory; // its account
     nav_grid_def def;
     uint64_t edit_number;    // counts edits like `def.revision`, but goes on through clones
     profile_map default_map; // the default profile
@@ -50,7 +50,7 @@ static inline const nav_grid *search_grid(const nav_search *search) {
     return search->input;
 }
 
-// A grid of walls, with no chunks yet. NULL if memory runs out.
+// A grid of walls, with no chunks yet and an account of its own. NULL if memory runs out.
 nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def);
 
 // A grid that shares everything with `source`. NULL if memory runs out.

@@ -56,7 +56,7 @@ static const void *or_fallback(grid_view *view, const void *object, const lazy *
 }
 
 const void *nav_view_keep(grid_view *view, const lazy *body_cache, const void *object) {
-    nav_memory *memory = view->grid->memory;
+    nav_memory *memory = view->scratch.memory;
     if (object && nav_body_cache_add(memory, body_cache, view->body.key, object)) {
         release(object);
         return object;
@@ -74,13 +74,13 @@ const void *nav_view_keep(grid_view *view, const lazy *body_cache, const void *o
 static const jump_table *add_jumps(grid_view *view, const move_masks *masks,
                                    const stencil *source) {
     *view->spent += 3000;
-    return lazy_set(&masks->jumps, nav_jumps_create(view->grid->memory, source));
+    return lazy_set(&masks->jumps, nav_jumps_create(view->scratch.memory, source));
 }
 
 static const move_masks *create_masks(grid_view *view, nav_cell chunk_pos) {
     stencil source;
     *view->spent += nav_stencil_fill(&source, &view->reader, &view->body, chunk_pos);
-    const move_masks *masks = nav_masks_create(view->grid->memory, &source, view->body.rule);
+    const move_masks *masks = nav_masks_create(view->scratch.memory, &source, view->body.rule);
     if (masks && view->suits_jumps && !lazy_get(&masks->jumps)) add_jumps(view, masks, &source);
     return masks;
 }
@@ -129,7 +129,7 @@ const tiled_moves *nav_view_tiled_moves(grid_view *view, const search_chunk *chu
     if (lazy_get(slot)) return lazy_get(slot);
     *view->spent += 1200;
     const tiled_moves *made =
-        nav_tiled_moves_create(view->grid->memory, masks_planes(masks, backward));
+        nav_tiled_moves_create(view->scratch.memory, masks_planes(masks, backward));
     return or_fallback(view, lazy_set(slot, made), &nav_closed_masks.tiled[0]);
 }
 
@@ -137,6 +137,6 @@ const label_table *nav_view_labels(grid_view *view, const search_chunk *chunk) {
     const lazy *slot = &chunk->masks->labels;
     if (lazy_get(slot)) return lazy_get(slot);
     *view->spent += 5000;
-    return or_fallback(view, lazy_set(slot, nav_labels_create(view->grid->memory, chunk->masks)),
+    return or_fallback(view, lazy_set(slot, nav_labels_create(view->scratch.memory, chunk->masks)),
                        &nav_closed_masks.labels);
 }

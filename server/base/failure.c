@@ -46,7 +46,7 @@ static void make_printable(char *message) {
 bool fail_with(failure *error, code reason, const char *format, va_list arguments) {
     if (error->code) return false;
     error->code = reason;
-    error->lacks_memory = false;
+    error->lacks_memory = error->is_grid_full = false;
     vsnprintf(error->message, sizeof error->message, format, arguments);
     make_printable(error->message);
     return false;
@@ -85,5 +85,6 @@ bool failure_prefix(failure *error, const char *format, ...) {
     error->code = CODE_OK;
     fail(error, inner.code, "%s%s", prefix, inner.message);
     error->lacks_memory = inner.lacks_memory;
+    error->is_grid_full = inner.is_grid_full;
     return false;
 }

@@ -24,7 +24,8 @@ typedef enum code {
 typedef struct failure {
     code code;
     bool lacks_memory;
-    char message[379]; // one line of well-formed UTF-8, whatever went into it
+    bool is_grid_full; // with lacks_memory: the limit is that of one grid
+    char message[378]; // one line of well-formed UTF-8, whatever went into it
 } failure;
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))

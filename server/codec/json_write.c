@@ -84,7 +84,7 @@ static void write_list(buffer *out, const message *m, const message_field *field
     size_t count = *field_count(m, field), size = field_value_size(field);
     bool as_map = field_is_map(field);
     buffer_append_char(out, as_map ? '{' : '[');
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !out->failed; i++) {
         if (i) buffer_append_char(out, ',');
         if (as_map)
             write_map_entry(out, ((message *const *)values)[i]);

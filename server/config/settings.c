@@ -50,6 +50,8 @@ const setting setting_table[] = {
      "workers that may build or repair fields at once; 0 is all"},
     {"max-memory", "SIZE", SETTING_MEMORY, AT(max_memory), "auto", 0, GIB << 20,
      "all memory; auto is 3/4 of the cgroup's limit, and 0 is none"},
+    {"max-grid-memory", "SIZE", SETTING_SIZE, AT(max_grid_memory), "0", 0, GIB << 20,
+     "memory that one grid owns beyond what it shares; 0 is no limit of its own"},
     {"max-body", "SIZE", SETTING_SIZE, AT(max_body), "384M", 1024, 2 * GIB - 1,
      "bytes in a request body or a stream frame"},
     {"max-header", "SIZE", SETTING_SIZE, AT(max_header), "64K", 1024, 1 << 20,

@@ -43,7 +43,7 @@ typedef struct settings {
     uint64_t slice_us;
     uint64_t field_builds; // 0: as many as there are workers
 
-    uint64_t max_memory; // 0: no limit
+    uint64_t max_memory, max_grid_memory; // 0: no limit
     uint64_t max_body, max_header, max_values, max_nesting, max_import;
     uint64_t max_connections, max_pipeline, max_unsent, max_queue;
     uint64_t max_idle_ms, max_stall_ms;

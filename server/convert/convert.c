@@ -243,3 +243,8 @@ bool read_window(const nav_grid *grid, window given, nav_rect *area, failure *er
                         "col, row, cols and rows miss the grid, which is %d by %d cells from %d,%d",
                         all.cols, all.rows, all.col, all.row);
 }
+
+// The members of a oneof share their storage.
+message *batch_call_request(const Navd__V1__BatchCall *given) {
+    return given->call_case ? (message *)given->edit : NULL;
+}

@@ -119,3 +119,6 @@ Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out);
 
 void write_epoch_bits(uint64_t bits, char epoch[EPOCH_SIZE]);
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);
+
+// NULL if the call is empty.
+message *batch_call_request(const Navd__V1__BatchCall *given);

@@ -35,9 +35,7 @@ static void spawn(call *c, const Navd__V1__BatchCall *given, batch_entry *entry)
         return;
     }
     unsigned number = given->call_case;
-    const message_field *field =
-        protobuf_c_message_descriptor_get_field(given->base.descriptor, number);
-    message *request = *(message **)field_storage(&given->base, field);
+    message *request = batch_call_request(given);
     char **grid = field_storage(request, message_find_field(request->descriptor, text_of("grid")));
     if (**grid && strcmp(*grid, c->slot->name) != 0) {
         refuse(entry, "grid: is not the batch's; leave it out");

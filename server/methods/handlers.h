@@ -3,6 +3,7 @@
 
 #include "convert/convert.h"
 #include "rpc/call.h"
+#include "rpc/reserve.h"
 
 // grids.c
 call_stage put_grid, import_grid, get_grid, list_grids, delete_grid;
@@ -39,4 +40,4 @@ call_stage put_crowd, get_crowd, list_crowds, delete_crowd, step_crowd;
 // trees.c
 call_stage put_tree, get_tree, list_trees, delete_tree;
 // status.c
-call_stage check_health, get_info;
+call_stage check_health, check_ready, get_info;

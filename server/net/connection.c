@@ -1,6 +1,7 @@
 #include "net/connection.h"
 
 #include "rpc/events.h"
+#include "rpc/reserve.h"
 
 enum {
     // A client that has closed looks the same as one that has only finished sending. Its reads get
@@ -76,6 +77,7 @@ void connection_abort(connection *c) {
 static void on_written(uv_write_t *request, int status) {
     pending_write *pending = CONTAINER_OF(request, pending_write, request);
     connection *c = request->handle->data;
+    c->bytes_queued -= pending->bytes.size;
     buffer_free(&pending->bytes);
     nav_free(pending);
     if (status) connection_close(c);
@@ -90,6 +92,7 @@ static bool queue_write(connection *c, buffer *bytes, size_t sent) {
         nav_free(pending);
         return false;
     }
+    c->bytes_queued += bytes->size;
     pending->bytes = *bytes;
     *bytes = (buffer){.memory = bytes->memory};
     return true;
@@ -125,12 +128,12 @@ static void deliver(session *s, call *finished) {
 }
 
 static bool can_send(const connection *c, size_t held_back) {
-    size_t unsent = c->output.size + uv_stream_get_write_queue_size(&c->socket.stream);
+    size_t unsent = c->output.size + c->bytes_queued;
     return unsent + held_back < c->server->service->settings->max_unsent;
 }
 
 static bool can_answer(session *s) {
-    return can_send(CONTAINER_OF(s, connection, session), 0);
+    return can_send(CONTAINER_OF(s, connection, session), s->reserved_reply_bytes);
 }
 
 static bool can_push(session *s, const call *open) {
@@ -153,11 +156,20 @@ bool connection_begin_request(connection *c, size_t envelope_size) {
     return c->incoming != NULL;
 }
 
+static bool reserve_for_request(const call *request, buffer *bytes, size_t size) {
+    if (bytes->size + size <= LARGEST_COPIED) return buffer_reserve(bytes, size);
+    call_gate gate;
+    call_gate_open(&gate, request);
+    bool has_room = buffer_reserve(bytes, size);
+    call_gate_close(&gate);
+    return has_room;
+}
+
 static void make_room(connection *c, buffer *bytes, size_t size) {
-    if (bytes->failed || buffer_reserve(bytes, size)) return;
+    if (bytes->failed || reserve_for_request(c->incoming, bytes, size)) return;
     service_drop_caches(c->server->service);
     bytes->failed = false;
-    buffer_reserve(bytes, size);
+    reserve_for_request(c->incoming, bytes, size);
 }
 
 // Growing copies, which the loop cannot afford for a large body. So once a client has shown that it

@@ -45,6 +45,7 @@ struct connection {
     list link, update_link;
     buffer backlog; // read, but not yet parsed
     uint64_t bytes_read, bytes_sent, request_count;
+    size_t bytes_queued; // of the writes that are not over, which are freed only as a whole
     activity_sample last_sample;
     int open_handles;
     bool is_reading;

@@ -1,5 +1,6 @@
 // A call's life, from its creation through its stages to its delivery.
 #include "rpc/call_private.h"
+#include "rpc/reserve.h"
 
 enum {
     // Set aside at the start, so that an error or the reply to a change needs no more memory.
@@ -188,11 +189,18 @@ static bool lacks_memory(const call *c) {
     return c->error.code && c->error.lacks_memory && c->private->phase == CALL_RUNNING;
 }
 
+void call_run_gated(call *c, call_stage *stage) {
+    call_gate gate;
+    call_gate_open(&gate, c);
+    stage(c);
+    call_gate_close(&gate);
+}
+
 static void run_stage(call *c) {
     call_stage *stage = c->private->next;
     c->private->next = NULL;
     c->private->phase = CALL_RUNNING;
-    if (stage && !c->error.code) stage(c);
+    if (stage && !c->error.code) call_run_gated(c, stage);
     if (lacks_memory(c)) call_retry(c);
     if (c->private->phase == CALL_RUNNING) c->private->retry = NULL;
     journal *j = c->service->journal;
@@ -206,6 +214,7 @@ void calls_run(service *s) {
     if (s->is_running_calls) return;
     s->is_running_calls = true;
     for (list *link; (link = list_take(&s->ready));) run_stage(CALL_OF(link, ready_link));
+    service_keep_reserve(s);
     s->is_running_calls = false;
 }
 

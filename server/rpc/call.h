@@ -54,8 +54,8 @@ typedef struct session {
     const char *peer; // who the client is, for the log; may be NULL
     // Hands over a finished call, which the client then destroys.
     void (*deliver)(struct session *, call *);
-    // Whether the client has room for more answers. It is NULL for the daemon's own sessions, which
-    // are neither counted nor held to a client's limits.
+    // Whether the client has room for more answers than those reserved. It is NULL for the daemon's
+    // own sessions, which are neither counted nor held to a client's limits.
     bool (*can_send)(struct session *);
     // For a client that can listen to events: whether it has room for one, and sends one.
     bool (*can_push)(struct session *, const call *);

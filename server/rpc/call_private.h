@@ -48,11 +48,14 @@ typedef struct call_private {
     uint64_t began_at;                        // of a sub-call
     slowest_call slowest;
     bool is_admitted, has_used_workers, is_committed, is_reply_encoded;
+    bool is_growing;    // see call_may_grow
     bool is_cleaned_up; // it has left its queues and run its cleanup
     atomic_bool is_stopped;
     list session_link, order_link, ready_link, deadline_link;
     uint64_t deadline;
     ticket tickets[TICKET_COUNT];
+    call *reserved; // by call_reserve, and chained by `sibling`
+    size_t reserved_count, wanted_count;
     task *tasks;
     size_t task_count, unfinished; // tasks or children
 
@@ -71,6 +74,9 @@ void call_schedule(call *c);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
 
+// Runs a stage behind the call's gate.
+void call_run_gated(call *c, call_stage *stage);
+
 // The stage that checks the grid, pins it and starts the handler.
 void call_begin(call *c);
 
@@ -82,10 +88,18 @@ void call_admit(call *c);
 // Takes the call out of its session's order and every queue.
 void call_withdraw(call *c);
 
+// reply_size.c
+
+// Roughly the memory that a reply takes, if it may grow with the grid or graph, and otherwise 0.
+size_t guess_reply_bytes(const world *w, const method *m, const message *request);
+
 // memory_retry.c
 
 // For a call that has just failed for memory.
 void call_retry(call *c);
+
+// Drops fields if ordinary work is about to run out of memory.
+void service_keep_reserve(service *s);
 
 // transcode.c
 

@@ -2,6 +2,7 @@
 // more try. A failed call has changed nothing, so that is as safe as its client sending it again.
 #include "base/log.h"
 #include "rpc/call_private.h"
+#include "rpc/reserve.h"
 
 // Looking through every grid again soon is worth it only if memory has filled up since, or if a
 // start or a last checkpoint depends on it.
@@ -21,6 +22,37 @@ void service_drop_caches(service *s) {
     s->caches_dropped_at = uv_now(s->loop);
     log_warn("out of memory: dropping caches left %zu of %zu bytes in use", s->used_after_drop,
              before);
+}
+
+// The fields of busy clones go last of all, and only as many as bring back the reserve.
+static void restore_reserve(service *s) {
+    size_t used = nav_memory_used(s->memory), line = reserve_line(s, USE_GROWTH);
+    bool is_soon = uv_now(s->loop) < s->reserve_restored_at + PAUSE_MS;
+    bool has_refilled = used > s->used_after_restoring + s->settings->max_memory / REFILLED_SHARE;
+    if (used <= line || (is_soon && !has_refilled)) return;
+    search_pool_free(&s->searches);
+    world_drop_largest_fields(&s->world, line);
+    s->reserve_restored_at = uv_now(s->loop);
+    s->used_after_restoring = nav_memory_used(s->memory);
+    s->monitor.cache_drops++;
+}
+
+void service_keep_reserve(service *s) {
+    if (!s->settings->max_memory || s->world.is_offline) return;
+    size_t halfway = (reserve_line(s, USE_GROWTH) + reserve_line(s, USE_ORDINARY)) / 2;
+    if (nav_memory_used(s->memory) > halfway) restore_reserve(s);
+}
+
+// A full grid costs the others nothing. Returns whether another try is worth it.
+static bool make_room(call *c) {
+    if (c->error.is_grid_full) {
+        if (c->private->is_growing || !c->slot->grid) return false;
+        fields_drop_cells(&c->slot->fields, c->slot->grid);
+        return true;
+    }
+    service_drop_caches(c->service);
+    if (!c->private->is_growing) restore_reserve(c->service);
+    return true;
 }
 
 // A read has left its grid's queue, but is as good as in its turn until a write begins.
@@ -54,9 +86,8 @@ void call_retry(call *c) {
     c->has_retried = true;
     if (again == call_begin && !can_begin_again(c)) again = NULL;
     if (again == call_begin) undo_beginning(c);
-    service_drop_caches(c->service);
-    if (!again) return;
+    if (!make_room(c) || !again) return;
     c->error = (failure){0};
     buffer_clear(&c->output);
-    again(c);
+    call_run_gated(c, again);
 }

@@ -40,6 +40,7 @@ typedef struct method {
     bool is_volatile;
     resource_kind kind;  // of the resource that its request names
     bool has_bulk_reply; // one that may grow with the grid, however small the request
+    bool uses_reserve;   // it frees memory or says what holds it, so it may use the last of it
     bool is_public;      // it needs no token
 
     // From the schema, by methods_init.

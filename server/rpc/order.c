@@ -4,8 +4,6 @@
 #include "convert/convert.h"
 #include "rpc/call_private.h"
 
-enum { FEWEST_BULK_REPLIES = 8 }; // at once, for one client
-
 static void proceed_if_its_turn(call *c) {
     if (c->private->phase != CALL_QUEUED || c->change.is_blocking) return;
     for (size_t i = 0; i < TICKET_COUNT; i++)
@@ -83,15 +81,13 @@ void call_unblock(call *c) {
     proceed_if_its_turn(c);
 }
 
-// Small requests for large replies are let through a few at a time, as their client reads.
+// Small requests for large replies are let through as their client reads.
 static bool reserve_reply_room(session *s, call *c) {
-    if (!c->method->has_bulk_reply || !s->can_send) return true;
+    if (!s->can_send) return true;
+    size_t guess = guess_reply_bytes(&s->service->world, c->method, c->request);
+    if (guess && !s->can_send(s)) return false;
     size_t most = s->service->settings->max_unsent;
-    if (s->reserved_reply_bytes >= most || !s->can_send(s)) return false;
-    const nav_grid *grid = world_peek(&s->service->world, message_string(c->request, "grid"));
-    size_t guess = grid ? area_cells(grid_area(grid)) * sizeof(float) : SIZE_MAX;
-    c->private->reserved_reply_bytes =
-        guess < most / FEWEST_BULK_REPLIES ? guess : most / FEWEST_BULK_REPLIES;
+    c->private->reserved_reply_bytes = guess < most ? guess : most;
     s->reserved_reply_bytes += c->private->reserved_reply_bytes;
     return true;
 }

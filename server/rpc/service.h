@@ -35,6 +35,8 @@ typedef struct service {
 
     uint64_t caches_dropped_at; // when caches were dropped, by the loop's clock
     size_t used_after_drop;
+    uint64_t reserve_restored_at; // likewise, for the fields of busy clones
+    size_t used_after_restoring;
 
     uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
     uint64_t turn_work; // nanoseconds of tasks run on the loop

@@ -1,6 +1,7 @@
 // Runs a call's work: one short try on the loop where that may be enough, then in slices on the
 // workers. Where and how it is sliced never changes the answer.
 #include "rpc/call_private.h"
+#include "rpc/reserve.h"
 
 enum {
     // A hop to a worker and back costs tens of microseconds, so work of that size stays.
@@ -86,7 +87,7 @@ static bool step_on_worker(job *j) {
     task *t = CONTAINER_OF(j, task, job);
     if (!t->started_at) t->started_at = uv_hrtime();
     bool is_stopped = atomic_load_explicit(&t->call->private->is_stopped, memory_order_relaxed);
-    if (!is_stopped && !t->step(t, slice_budget(t))) return false;
+    if (!is_stopped && !task_step_gated(t, slice_budget(t))) return false;
     return_search(t);
     return true;
 }
@@ -143,14 +144,15 @@ static void send_to_workers(task *t) {
 
 static bool try_on_loop(task *t, uint64_t effort) {
     service *s = t->call->service;
-    if (effort + t->call->arena.used > LOOP_EFFORT) return false;
+    if (t->call->is_unsliced || effort + t->call->arena.used > LOOP_EFFORT) return false;
     if (s->turn != uv_now(s->loop)) {
         s->turn = uv_now(s->loop);
         s->turn_work = 0;
     }
     if (s->turn_work > TURN_NANOSECONDS) return false;
     uint64_t started = uv_hrtime();
-    bool is_finished = t->step(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
+    bool is_finished =
+        task_step_gated(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
     s->turn_work += uv_hrtime() - started;
     return is_finished;
 }

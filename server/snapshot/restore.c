@@ -46,8 +46,8 @@ static nav_result begin_ops(task *t, nav_search *search) {
 static void take_edited(task *t, nav_search *search) {
     restoring *r = t->call->state;
     nav_grid_release(r->builder.grid);
-    r->builder.grid = nav_grid_clone(nav_edit_result(search)->grid, r->builder.def.revision,
-                                     r->builder.def.epoch);
+    r->builder.grid = nav_grid_renumber(nav_edit_result(search)->grid, r->builder.def.revision,
+                                        r->builder.def.epoch);
     if (!r->builder.grid) fail_memory(&t->error);
     r->has_ops_done = true;
 }

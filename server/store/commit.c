@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "codec/codec.h"
 #include "codec/wire.h"
+#include "convert/convert.h"
 #include "store/store_private.h"
 
 enum {

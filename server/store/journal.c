@@ -18,11 +18,6 @@ bool is_batch(const call *c) {
     return c->method->request_type == &navd__v1__batch_request__descriptor;
 }
 
-// The members of a oneof share their storage.
-message *batch_call_request(const Navd__V1__BatchCall *given) {
-    return given->call_case ? (message *)given->edit : NULL;
-}
-
 bool is_durable(const method *m, const message *request) {
     if (!method_writes(m) || m->is_volatile) return false;
     const message_field *dry_run =

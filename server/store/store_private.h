@@ -154,8 +154,6 @@ bool journal_make_room(store *s);
 bool is_batch(const call *c);
 // Whether a request of this method changes something that the store keeps.
 bool is_durable(const method *m, const message *request);
-// The request that a call of a batch holds, or NULL.
-message *batch_call_request(const Navd__V1__BatchCall *given);
 
 // Whether it was stopped before its end.
 bool was_interrupted(const call *c);

@@ -92,6 +92,7 @@ void world_delete(world *w, resource_slot *slot) {
     slot->watches = NULL;
     slot->lease = NULL;
     w->counts[slot->kind] -= resource_exists(slot);
+    w->resource_count -= resource_exists(slot);
     world_discard_grid(w, slot->grid);
     world_discard_graph(w, slot->graph);
     slot->grid = NULL;
@@ -101,12 +102,14 @@ void world_delete(world *w, resource_slot *slot) {
 void world_replace_grid(world *w, resource_slot *slot, const nav_grid *grid) {
     world_delete(w, slot);
     w->counts[RESOURCE_GRID]++;
+    w->resource_count++;
     slot->grid = grid;
 }
 
 void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph) {
     world_delete(w, slot);
     w->counts[RESOURCE_GRAPH]++;
+    w->resource_count++;
     slot->graph = graph;
 }
 

@@ -67,6 +67,7 @@ typedef struct world {
     list bake_queues[32];
     table slots[RESOURCE_KIND_COUNT];
     size_t counts[RESOURCE_KIND_COUNT]; // of the resources that exist
+    atomic_size_t resource_count;       // their sum, for any thread
     uint64_t last_epoch;
     // No client is served, as while a store is read. So no TTL runs out, no field is in use, and
     // the loop has time to free anything.
@@ -119,6 +120,10 @@ watch_set *world_acquire_watches(world *w, resource_slot *slot);
 
 // Frees all that can be rebuilt and is not in use.
 void world_drop_caches(world *w);
+// The same for the fields of the grids that nobody has used for a while.
+void world_drop_unused_fields(world *w);
+// The same for the fields of the grids that own the most, until no more than `target` is in use.
+void world_drop_largest_fields(world *w, size_t target);
 // The same for the fields of one grid.
 void fields_drop_cells(table *fields, const nav_grid *grid);
 

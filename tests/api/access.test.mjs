@@ -20,6 +20,7 @@ describe("a daemon with a token", () => {
   it("serves only health without it, on every transport", async () => {
     for (const transport of transports) {
       assert.deepEqual(await daemon[transport]("CheckHealth"), { ok: true });
+      assert.deepEqual(await daemon[transport]("CheckReady"), { ok: true });
       const put = daemon[transport]("PutGrid", { grid: "a", text: ["."] });
       await fails(put, "unauthenticated", /needs a bearer token/);
     }

@@ -53,6 +53,13 @@ static void the_tightest_cgroup_counts(void) {
     put(root, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "800000\n");
     REQUIRE(cgroup_memory(root) == 9000 && cgroup_cpus(root) == 8, "version 1");
 
+    put(root, "proc/self/cgroup", "5:cpuset:/a\n4:cpuacct,cpu:/b\n3:memory:/a/navd\n0::/\n");
+    put(root, "sys/fs/cgroup/memory/a/memory.limit_in_bytes", "7000\n");
+    put(root, "sys/fs/cgroup/memory/a/navd/memory.limit_in_bytes", "8000\n");
+    put(root, "sys/fs/cgroup/cpu/b/cpu.cfs_quota_us", "300000\n");
+    put(root, "sys/fs/cgroup/cpu/b/cpu.cfs_period_us", "100000\n");
+    REQUIRE(cgroup_memory(root) == 7000 && cgroup_cpus(root) == 3, "version 1, on the host");
+
     put(root, "proc/self/cgroup", "1:name=other:/\n0::/games/navd\n");
     put(root, "sys/fs/cgroup/games/memory.max", "4096\n");
     put(root, "sys/fs/cgroup/games/cpu.max", "max 100000\n");

@@ -77,6 +77,13 @@ nav_grid *nav_grid_result(nav_search *search);
 // A grid with the same contents and a history of its own, in constant time: it shares the cells and
 // all derived data. NULL if memory runs out.
 nav_grid *nav_grid_clone(const nav_grid *grid, uint64_t revision, uint64_t epoch);
+// The same for a grid that takes the place of `grid`, and so owns what that one owned.
+nav_grid *nav_grid_renumber(const nav_grid *grid, uint64_t revision, uint64_t epoch);
+
+// The memory now held by what was made for this grid's revisions: cells, obstacles, fields, crowds,
+// watched paths and a bake. A clone starts with next to none. The data that searches derive is
+// nobody's, since clones share it.
+size_t nav_grid_owned_bytes(const nav_grid *grid);
 
 // The same revision with none of the data that searches derived from it, which is freed once no
 // other revision shares it. The time grows with the grid. NULL if memory runs out.

@@ -5,6 +5,25 @@ void check_health(call *c) {
     ((Navd__V1__CheckHealthResponse *)c->reply)->ok = true;
 }
 
+// Memory that nothing is using must not keep the daemon unready, since only a request for more
+// would drop it.
+static bool has_memory_for_room(service *s) {
+    if (reserve_has_room(s, USE_NEW_RESOURCE)) return true;
+    search_pool_free(&s->searches);
+    world_drop_unused_fields(&s->world);
+    return reserve_has_room(s, USE_NEW_RESOURCE);
+}
+
+void check_ready(call *c) {
+    service *s = c->service;
+    if (s->world.counts[RESOURCE_GRID] >= s->settings->max_grids)
+        fail(&c->error, CODE_UNAVAILABLE, "there are as many grids as allowed (see --max-grids)");
+    else if (!has_memory_for_room(s))
+        fail(&c->error, CODE_UNAVAILABLE, "there is no memory for a new grid (see --max-memory)");
+    else
+        ((Navd__V1__CheckReadyResponse *)c->reply)->ok = true;
+}
+
 static bool list_simd_levels(arena *a, Navd__V1__Info *info) {
     info->simd_levels = arena_array(a, NAV_SIMD_NEON, sizeof *info->simd_levels);
     for (nav_simd level = NAV_SIMD_SCALAR; info->simd_levels && level <= NAV_SIMD_NEON; level++)

@@ -94,6 +94,7 @@ void put_crowd(call *c) {
     const Navd__V1__PutCrowdRequest *request = c->request;
     name_map *crowds = &c->slot->crowds;
     if (!check_room(crowds, request->crowd, c->service->settings->max_crowds, &c->error)) return;
+    if (!name_map_find(crowds, request->crowd) && !call_may_grow(c, USE_GROWTH)) return;
     nav_crowd_def def = nav_crowd_defaults();
     if (request->has_avoidance_case) def.avoidance = request->avoidance;
     if (request->has_plan_budget_case) def.plan_budget = request->plan_budget;

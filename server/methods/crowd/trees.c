@@ -33,6 +33,7 @@ static void install_tree(call *c) {
 void put_tree(call *c) {
     const Navd__V1__PutTreeRequest *request = c->request;
     if (check_room(&c->slot->trees, request->tree, c->service->settings->max_trees, &c->error) &&
+        (name_map_find(&c->slot->trees, request->tree) || call_may_grow(c, USE_GROWTH)) &&
         call_state(c, sizeof(nav_behaviour *), release_tree))
         call_work(c, request->n_nodes * NODE_EFFORT, compile_request, install_tree);
 }

@@ -43,10 +43,12 @@ static void install_field(call *c) {
 void put_field(call *c) {
     static const core_task build = {begin_build, take_built};
     const char *name = ((Navd__V1__PutFieldRequest *)c->request)->field;
-    size_t count = c->slot->fields.count + !fields_find(&c->slot->fields, name);
+    bool is_new = !fields_find(&c->slot->fields, name);
+    size_t count = c->slot->fields.count + is_new;
     c->builds_fields = true;
     if (check_name("field", name, &c->error) &&
         check_limit("fields", count, c->service->settings->max_fields, "--max-fields", &c->error) &&
+        (!is_new || call_may_grow(c, USE_GROWTH)) &&
         call_state(c, sizeof(nav_field *), release_built))
         call_core(c, 0, &build, install_field);
 }

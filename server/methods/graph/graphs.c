@@ -99,8 +99,9 @@ static void install_graph(call *c) {
 void put_graph_at(call *c, uint64_t revision, uint64_t epoch) {
     static const core_task build = {begin_graph, take_graph};
     const Navd__V1__PutGraphRequest *request = c->request;
-    new_graph *builder =
-        has_room_for_graph(c) ? call_state(c, sizeof *builder, drop_new_graph) : NULL;
+    if (!has_room_for_graph(c) || !call_may_grow(c, c->graph ? USE_GROWTH : USE_NEW_RESOURCE))
+        return;
+    new_graph *builder = call_state(c, sizeof *builder, drop_new_graph);
     if (!builder || !make_lease(c, request->ttl_seconds, &builder->lease)) return;
     builder->def.revision = revision;
     builder->def.epoch = epoch;

@@ -3,6 +3,7 @@
 #include "convert/convert.h"
 #include "methods/grid/terrain.h"
 #include "rpc/events.h"
+#include "rpc/reserve.h"
 
 #define LONGEST_TTL 1e9
 
@@ -85,7 +86,9 @@ bool make_lease(call *c, double seconds, lease **made) {
 
 // A replacement goes on with the old grid's history.
 void *grid_builder_start(call *c, size_t size, double ttl_seconds) {
-    grid_builder *builder = has_room_for_grid(c) ? call_state(c, size, drop_builder) : NULL;
+    if (!has_room_for_grid(c) || !call_may_grow(c, c->grid ? USE_GROWTH : USE_NEW_RESOURCE))
+        return NULL;
+    grid_builder *builder = call_state(c, size, drop_builder);
     if (!builder || !make_lease(c, ttl_seconds, &builder->lease)) return NULL;
     builder->fields.memory = c->service->memory;
     builder->crowds = name_map_of(&crowd_kind, c->service->memory);

@@ -55,6 +55,7 @@ export const routes = {
   FloodGraph: "POST /v1/graphs/{graph}/flood",
   FindNearestNode: "POST /v1/graphs/{graph}/nearest",
   CheckHealth: "GET /healthz",
+  CheckReady: "GET /readyz",
   GetInfo: "GET /v1/info",
   GetMetrics: "GET /metrics",
   GetOpenApi: "GET /openapi.json",
