@@ -85,17 +85,36 @@ bool nav_registry_put(nav_memory *memory, registry *set, const char *id, const v
 typedef struct {
     void (*visit)(void *context, const void *entry);
     void *context;
+    size_t count;
 } listing;
 
 static void list_bucket(void *context, const void *before, const void *after) {
     (void)before;
-    const listing *list = context;
+    listing *list = context;
     const bucket *found = after;
+    list->count += found->count;
     for (size_t i = 0; i < found->count; i++) list->visit(list->context, found->entries[i]);
 }
 
 void nav_registry_each(const registry *set, void (*visit)(void *context, const void *entry),
                        void *context) {
     nav_tree_compare(&(tree){NULL, DEPTH}, &(tree){set->root, DEPTH}, list_bucket,
-                     &(listing){visit, context});
+                     &(listing){visit, context, 0});
+}
+
+// A part is what lies under one node of the tree's third level.
+size_t nav_registry_visit_some(const registry *set, registry_cursor *cursor,
+                               void (*visit)(void *context, const void *entry), void *context) {
+    enum { PARTS = TREE_FANOUT * TREE_FANOUT, ENOUGH = 128 };
+    listing list = {visit, context, 0};
+    const tree_node *root = set->root;
+    for (; root && cursor->next_part < PARTS && list.count < ENOUGH; cursor->next_part++) {
+        const tree_node *above = root->children[cursor->next_part / TREE_FANOUT];
+        void *part = above ? above->children[cursor->next_part % TREE_FANOUT] : NULL;
+        if (part)
+            nav_tree_compare(&(tree){NULL, DEPTH - 2}, &(tree){part, DEPTH - 2}, list_bucket,
+                             &list);
+    }
+    cursor->is_done = !root || cursor->next_part == PARTS;
+    return list.count;
 }

@@ -36,3 +36,14 @@ bool nav_registry_put(nav_memory *memory, registry *set, const char *id, const v
 // In an order that depends on the ids alone.
 void nav_registry_each(const registry *set, void (*visit)(void *context, const void *entry),
                        void *context);
+
+// Zeroed, it is at the start.
+typedef struct {
+    unsigned next_part;
+    bool is_done;
+} registry_cursor;
+
+// Goes on in the same order for a few hundred entries. Between calls, entries that were visited may
+// be removed. Returns how many it visited.
+size_t nav_registry_visit_some(const registry *set, registry_cursor *cursor,
+                               void (*visit)(void *context, const void *entry), void *context);

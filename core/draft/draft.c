@@ -25,6 +25,8 @@ static void drop_strokes(grid_draft *draft) {
 
 void nav_draft_close(grid_draft *draft) {
     drop_strokes(draft);
+    release(draft->indexer.index);
+    draft->indexer.index = NULL;
     release(draft->grid);
     draft->grid = NULL;
     draft->touched.count = 0;
@@ -99,7 +101,11 @@ static nav_result apply_ops(nav_search *search, grid_draft *draft) {
             TRY(advance_stroke(search, draft, &draft->strokes.items[draft->next_stroke]));
         drop_strokes(draft);
         if (draft->next_op == draft->op_count) return NAV_OK;
-        TRY(nav_plan_op(search, draft, &draft->ops[draft->next_op++]));
+        TRY(nav_plan_op(search, draft, &draft->ops[draft->next_op]));
+        if (!draft->progress.is_unfinished) {
+            draft->progress = (op_progress){0};
+            draft->next_op++;
+        }
         // A polygon's first chunk is paid for beforehand, so that a small budget does not start it.
         const draft_stroke *last =
             draft->strokes.count ? &draft->strokes.items[draft->strokes.count - 1] : NULL;
@@ -188,26 +194,35 @@ static bool finish_chunk(grid_draft *draft, int profile, map_chunk *own) {
     return box_is_empty(found.walls) || drop_caches_around(grid->memory, map, found.walls);
 }
 
-static bool finish_links(grid_draft *draft) {
+static nav_result log_lost_links(nav_search *search, grid_draft *draft) {
     nav_grid *grid = draft->grid;
-    for (const profile_cell *gone = draft->unlinked.items; draft->unlinked.count;
-         draft->unlinked.count--, gone++) {
-        profile_map *map = grid_map(grid, gone->profile);
-        if (!box_holds(map->bounds, gone->at)) continue;
+    while (draft->unlinked.count) {
+        profile_cell gone = draft->unlinked.items[--draft->unlinked.count];
+        profile_map *map = grid_map(grid, gone.profile);
+        if (!box_holds(map->bounds, gone.at)) continue;
         uint64_t rows[CHUNK] = {0};
-        rows[gone->at.row & CHUNK_MASK] = bit(gone->at.col & CHUNK_MASK);
-        map_chunk *own = own_chunk(grid->memory, map, chunk_of(gone->at));
-        if (!own || !log_increases(grid, map, own, INCREASE_LINK, rows)) return false;
+        rows[gone.at.row & CHUNK_MASK] = bit(gone.at.col & CHUNK_MASK);
+        map_chunk *own = own_chunk(grid->memory, map, chunk_of(gone.at));
+        if (!own || !log_increases(grid, map, own, INCREASE_LINK, rows))
+            return fail_out_of_memory(search);
+        if (spend(search, 300)) return NAV_PENDING;
     }
-    for (uint64_t profiles = draft->relinked; profiles;) {
-        int profile = take_bit(&profiles);
+    return NAV_OK;
+}
+
+static nav_result index_links(nav_search *search, grid_draft *draft) {
+    nav_grid *grid = draft->grid;
+    for (; draft->relinked; draft->relinked &= draft->relinked - 1) {
+        int profile = lowest_bit(draft->relinked);
+        TRY(nav_link_index_step(search, &draft->indexer, grid->memory, &grid->links, profile));
         profile_map *map = grid_map(grid, profile);
         release(map->links);
+        map->links = draft->indexer.index;
+        draft->indexer = (link_indexer){0};
         nav_map_drop_regions(map);
-        if (!nav_link_index_create(grid->memory, &grid->links, profile, &map->links)) return false;
         map->has_cheaper_link = map->bake && nav_has_cheaper_link(map);
     }
-    return true;
+    return NAV_OK;
 }
 
 // A window that moves drops and makes whole chunks, so no running count holds.
@@ -242,7 +257,8 @@ nav_result nav_draft_step(nav_search *search, grid_draft *draft) {
             return fail_out_of_memory(search);
     }
     TRY(recount_cheaper_cells(search, draft));
-    if (!finish_links(draft)) return fail_out_of_memory(search);
+    TRY(log_lost_links(search, draft));
+    TRY(index_links(search, draft));
     for (int i = 0; i < draft->grid->profile_count; i++)
         nav_map_update_stats(grid_map(draft->grid, i));
     return NAV_OK;

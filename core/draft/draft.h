@@ -33,18 +33,28 @@ typedef struct {
     const obstacle *obstacle; // retained
 } draft_stroke;
 
+// Zeroed, the op has not begun.
+typedef struct {
+    bool is_unfinished;
+    bool has_moved_window;
+    registry_cursor obstacles;
+} op_progress;
+
 typedef struct {
     const nav_grid *base;
     nav_grid *grid;
     const nav_op *ops;
     size_t op_count, next_op;
     bool require_open;
+    // An op on all obstacles is planned a few at a time, between their strokes.
+    op_progress progress;
     ARRAY(draft_stroke) strokes; // of the current op
     size_t next_stroke;
     ARRAY(profile_cell) touched; // chunks
     size_t next_touched;
     bool paid;                    // the work of composing that chunk has been counted
     uint32_t relinked;            // the profiles whose links changed
+    link_indexer indexer;         // of the first of them
     ARRAY(profile_cell) unlinked; // the ends of the links that went or got dearer
     bool has_shifted;             // the window moved
     size_t recounted;             // chunks compared with the bake since it moved
@@ -70,7 +80,8 @@ nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_g
 const char *nav_op_name(nav_op_kind kind);
 nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op);
 
-// Updates the registries for the next op, and lists its strokes.
+// Updates the registries for the next op, and lists its strokes. If it sets
+// `progress.is_unfinished`, it must be called again for the same op once they are applied.
 nav_result nav_plan_op(nav_search *search, grid_draft *draft, const nav_op *op);
 
 // Applies a stroke to one chunk, whose `dirty` already holds `area`.

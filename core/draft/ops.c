@@ -133,17 +133,25 @@ static void stroke_listed(void *context, const void *entry) {
         (void)stroke_obstacle(all->search, all->draft, item, all->kind);
 }
 
-static nav_result stroke_obstacles(nav_search *search, grid_draft *draft, stroke_kind kind,
-                                   uint32_t profiles) {
-    nav_registry_each(&draft->grid->obstacles, stroke_listed,
-                      &(obstacle_visit){search, draft, kind, profiles});
+static nav_result stroke_some_obstacles(nav_search *search, grid_draft *draft, stroke_kind kind,
+                                        uint32_t profiles) {
+    op_progress *progress = &draft->progress;
+    size_t count =
+        nav_registry_visit_some(&draft->grid->obstacles, &progress->obstacles, stroke_listed,
+                                &(obstacle_visit){search, draft, kind, profiles});
+    progress->is_unfinished = !progress->obstacles.is_done;
+    spend(search, 200 * (int64_t)count);
     return search->out_of_memory ? NAV_NO_MEMORY : NAV_OK;
 }
 
+// The strokes keep their obstacles alive until no chunk lists them.
 static nav_result clear_obstacles(nav_search *search, grid_draft *draft, uint32_t profiles) {
     nav_grid *grid = draft->grid;
-    TRY(stroke_obstacles(search, draft, STROKE_REMOVE, profiles));
-    if (profiles == UINT32_MAX) registry_clear(&grid->obstacles);
+    TRY(stroke_some_obstacles(search, draft, STROKE_REMOVE, profiles));
+    if (profiles == UINT32_MAX) {
+        if (!draft->progress.is_unfinished) registry_clear(&grid->obstacles);
+        return NAV_OK;
+    }
     for (size_t i = 0; i < draft->strokes.count; i++)
         if (!nav_registry_put(grid->memory, &grid->obstacles,
                               draft->strokes.items[i].obstacle->record.id, NULL))
@@ -229,18 +237,26 @@ static nav_result erase_outside(nav_search *search, grid_draft *draft, box area,
     return NAV_OK;
 }
 
-// Obstacles keep their places in the world, so they are removed and added again.
-static nav_result move_window(nav_search *search, grid_draft *draft, nav_cell first) {
+static nav_result move_bounds(nav_search *search, grid_draft *draft, nav_cell first) {
     nav_grid *grid = draft->grid;
     box old = grid->default_map.bounds;
-    TRY(stroke_obstacles(search, draft, STROKE_REMOVE, UINT32_MAX));
     grid->def.first_cell = first;
     box new = nav_map_create(&grid->def).bounds;
     for (int i = 0; i < grid->profile_count; i++) grid_map(grid, i)->bounds = new;
     TRY(add_strokes(search, draft, (draft_stroke){.kind = STROKE_SHIFT}, all_profiles(grid)));
     TRY(erase_outside(search, draft, old, new));
-    TRY(erase_outside(search, draft, new, old));
-    return stroke_obstacles(search, draft, STROKE_ADD, UINT32_MAX);
+    return erase_outside(search, draft, new, old);
+}
+
+// Obstacles keep their places in the world, so they are removed and added again.
+static nav_result move_window(nav_search *search, grid_draft *draft, nav_cell first) {
+    if (!draft->progress.has_moved_window) {
+        TRY(stroke_some_obstacles(search, draft, STROKE_REMOVE, UINT32_MAX));
+        if (draft->progress.is_unfinished) return NAV_OK;
+        draft->progress = (op_progress){.has_moved_window = true};
+        TRY(move_bounds(search, draft, first));
+    }
+    return stroke_some_obstacles(search, draft, STROKE_ADD, UINT32_MAX);
 }
 
 static nav_result set_rules(grid_draft *draft, const nav_op *op) {

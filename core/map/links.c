@@ -1,6 +1,5 @@
 #include "map/links.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static uint64_t key_of(nav_cell cell) {
@@ -12,52 +11,74 @@ static uint64_t key_of(nav_cell cell) {
 }
 
 typedef struct {
+    link_indexer *indexer;
     int profile;
-    size_t count;
-    link_index *list; // NULL while counting
 } listing;
 
+static void add_link(link_index *index, const link_record *item, int reversed) {
+    directed_link *link = &index->items[index->count];
+    *link = (directed_link){
+        {item->ends[reversed], item->ends[!reversed]}, item->link.cost, &item->link, reversed};
+    for (int end = LINK_FROM; end <= LINK_TO; end++)
+        index->by_end[end][index->count] = (link_entry){key_of(link->ends[end]), link};
+    index->count++;
+    index->one_way |= !item->link.two_way;
+    index->max_cost = MAX(index->max_cost, item->link.cost);
+}
+
+// Only counts while there is no index.
 static void list_link(void *context, const void *entry) {
-    listing *all = context;
+    const listing *all = context;
     const link_record *item = entry;
     if (!has_bit(item->profiles, all->profile) || same_cell(item->ends[0], item->ends[1])) return;
-    for (int reversed = 0; reversed <= item->link.two_way; reversed++, all->count++) {
-        if (!all->list) continue;
-        all->list->items[all->count] = (directed_link){
-            {item->ends[reversed], item->ends[!reversed]}, item->link.cost, &item->link, reversed};
-        all->list->one_way |= !item->link.two_way;
-        all->list->max_cost = MAX(all->list->max_cost, item->link.cost);
+    for (int reversed = 0; reversed <= item->link.two_way; reversed++) {
+        if (all->indexer->index)
+            add_link(all->indexer->index, item, reversed);
+        else
+            all->indexer->count++;
     }
+}
+
+static nav_result list_links(nav_search *search, const registry *links, registry_cursor *cursor,
+                             listing all) {
+    while (!cursor->is_done)
+        if (spend(search, 200 * (int64_t)nav_registry_visit_some(links, cursor, list_link, &all)))
+            return NAV_PENDING;
+    return NAV_OK;
+}
+
+static link_index *create_index(nav_memory *memory, size_t count) {
+    link_index *index =
+        nav_alloc(memory, sizeof *index + count * (sizeof(directed_link) + 2 * sizeof(link_entry)));
+    if (!index) return NULL;
+    memset(index, 0, sizeof *index);
+    counted_init(&index->head, nav_free);
+    index->by_end[LINK_FROM] = (link_entry *)(void *)(index->items + count);
+    index->by_end[LINK_TO] = index->by_end[LINK_FROM] + count;
+    return index;
 }
 
 static int compare_entries(const void *left, const void *right) {
     const link_entry *a = left, *b = right;
-    if (a->key != b->key) return a->key < b->key ? -1 : 1;
-    return (a->link > b->link) - (a->link < b->link);
+    return (a->key > b->key) - (a->key < b->key);
 }
 
-bool nav_link_index_create(nav_memory *memory, const registry *links, int profile,
-                           const link_index **list) {
-    listing all = {.profile = profile};
-    nav_registry_each(links, list_link, &all);
-    size_t count = all.count;
-    *list = NULL;
-    if (!count) return true;
-    link_index *made = nav_alloc_zeroed(
-        memory, 1, sizeof *made + count * (sizeof(directed_link) + 2 * sizeof(link_entry)));
-    if (!made) return false;
-    counted_init(&made->head, nav_free);
-    made->count = count;
-    nav_registry_each(links, list_link, &(listing){profile, 0, made});
-    for (size_t end = LINK_FROM; end <= LINK_TO; end++) {
-        link_entry *entries = made->by_end[end] =
-            (link_entry *)(void *)(made->items + count) + end * count;
-        for (size_t i = 0; i < count; i++)
-            entries[i] = (link_entry){key_of(made->items[i].ends[end]), &made->items[i]};
-        qsort(entries, count, sizeof *entries, compare_entries);
+nav_result nav_link_index_step(nav_search *search, link_indexer *indexer, nav_memory *memory,
+                               const registry *links, int profile) {
+    TRY(list_links(search, links, &indexer->counting, (listing){indexer, profile}));
+    if (!indexer->count) return NAV_OK;
+    if (!indexer->index && !(indexer->index = create_index(memory, indexer->count)))
+        return fail_out_of_memory(search);
+    TRY(list_links(search, links, &indexer->listing, (listing){indexer, profile}));
+    for (; indexer->sorted_ends <= LINK_TO; indexer->sorted_ends++) {
+        link_entry *entries = indexer->index->by_end[indexer->sorted_ends];
+        if (indexer->sort.items != (char *)entries &&
+            !nav_sort_begin(search, &indexer->sort, entries, indexer->count, sizeof *entries,
+                            compare_entries))
+            return NAV_NO_MEMORY;
+        TRY(nav_sort_step(search, &indexer->sort));
     }
-    *list = made;
-    return true;
+    return NAV_OK;
 }
 
 link_range nav_links_at(const link_index *list, int end, nav_cell cell, uint64_t span) {

@@ -4,6 +4,7 @@
 
 #include "base/box.h"
 #include "base/registry.h"
+#include "base/sort.h"
 #include "nav/edit.h"
 
 typedef struct {
@@ -41,9 +42,17 @@ typedef struct {
     const link_entry *next, *end;
 } link_range;
 
-// Sets `list` to NULL if the profile has no links. False if memory runs out.
-bool nav_link_index_create(nav_memory *memory, const registry *links, int profile,
-                           const link_index **list);
+// Makes an index in slices. Zeroed, it is at the start.
+typedef struct {
+    link_index *index; // the caller's to release; it stays NULL if the profile has no links
+    registry_cursor counting, listing;
+    size_t count;
+    int sorted_ends;
+    sorter sort;
+} link_indexer;
+
+nav_result nav_link_index_step(nav_search *search, link_indexer *indexer, nav_memory *memory,
+                               const registry *links, int profile);
 
 // The links whose end `end` is in the cell (`span` 1), tile (TILE_CELLS) or chunk (CHUNK_CELLS)
 // that holds `cell`. `list` may be NULL.

@@ -13,25 +13,48 @@ static double squared_gap(int away, double start, double offset) {
     return gap * gap;
 }
 
+enum { MAX_ROWS_IN_REACH = STENCIL + 2 * (NAV_MAX_BODY_CELLS + 2) };
+
+// The rows within `reach` of a stencil that have any barrier, in order.
+typedef struct {
+    int count;
+    int y[MAX_ROWS_IN_REACH]; // in the stencil
+    wall_row walls[MAX_ROWS_IN_REACH];
+} barrier_rows;
+
+static void read_barrier_rows(map_reader *reader, barrier kind, nav_cell chunk_pos, int reach,
+                              barrier_rows *rows) {
+    rows->count = 0;
+    for (int y = -reach; y < STENCIL + reach; y++) {
+        wall_row walls = rows->walls[rows->count] = read_wall_row(reader, kind, chunk_pos, y - 1);
+        rows->y[rows->count] = y;
+        rows->count += (walls.words[0] | walls.words[1] | walls.words[2]) != 0;
+    }
+}
+
 static void exclude_near_barriers(map_reader *reader, barrier kind, nav_cell chunk_pos,
                                   double radius, nav_point offset, wide_row fits[STENCIL]) {
     int reach = (int)radius + 2;
+    barrier_rows rows;
+    read_barrier_rows(reader, kind, chunk_pos, reach, &rows);
     nav_point start = barrier_start(kind);
-    for (int dy = -reach; dy <= reach; dy++) {
+    for (int dy = -reach; rows.count && dy <= reach; dy++) {
         double across = radius * radius - squared_gap(dy, start.y, offset.y);
         int low = -reach, high = reach;
         while (low <= high && squared_gap(low, start.x, offset.x) >= across) low++;
         while (low <= high && squared_gap(high, start.x, offset.x) >= across) high--;
-        for (int y = 0; low <= high && y < STENCIL; y++)
-            fits[y] &=
-                ~nav_near_walls(read_wall_row(reader, kind, chunk_pos, y - 1 + dy), low, high);
+        for (int i = 0; low <= high && i < rows.count; i++) {
+            int y = rows.y[i] - dy;
+            if (y >= 0 && y < STENCIL && fits[y])
+                fits[y] &= ~nav_near_walls(rows.walls[i], low, high);
+        }
     }
 }
 
 // Finds the cells in which a disc fits about the point at `offset` from the low corner.
 static void find_room(map_reader *reader, nav_cell chunk_pos, double radius, nav_point offset,
                       wide_row fits[STENCIL]) {
-    for (int y = 0; y < STENCIL; y++) fits[y] = ~(wide_row)0;
+    for (int y = 0; y < STENCIL; y++) fits[y] = ((wide_row)1 << STENCIL) - 1;
     for (barrier kind = BARRIER_WALL; radius > 0 && kind < barrier_kinds(reader->map); kind++)
         exclude_near_barriers(reader, kind, chunk_pos, radius, offset, fits);
 }

@@ -43,6 +43,7 @@ typedef struct {
     uint64_t bucket; // the least total in the queue, in buckets
 
     int horizon;   // a straight scan longer than this many cells is queued to go on later
+    int longest;   // and so is a diagonal one of this many
     bool backward; // from the goal
     bool plain;    // a point's moves under the default rule
     uint64_t filled[JPS_BUCKETS / 64];
@@ -287,8 +288,9 @@ ALWAYS_INLINE int scan_diagonal(jps *state, scan_position at, int ahead) {
             break;
         }
         if (steps % PAUSE_STEPS == 0 &&
-            at.cost + estimate_at(state, cell_in(at.chunk, at.x, at.y)) >
-                MIN((state->bucket + PAUSE_BUCKETS) << BUCKET_SHIFT, state->best - 1)) {
+            (steps >= state->longest ||
+             at.cost + estimate_at(state, cell_in(at.chunk, at.x, at.y)) >
+                 MIN((state->bucket + PAUSE_BUCKETS) << BUCKET_SHIFT, state->best - 1))) {
             pause_scan(state, at.chunk, at.x, at.y, at.cost, at.parent, ahead);
             break;
         }
@@ -377,6 +379,12 @@ static uint32_t next_node(jps *state) {
     return NO_NODE;
 }
 
+// An expansion cannot pause, and may make the moves of every chunk that it scans. That takes longer
+// for a wider disc.
+static int longest_scan(const grid_body *body) {
+    return body->kind == BODY_DISC ? 1024 / body->reach : NAV_MAX_SIDE;
+}
+
 static void begin(nav_search *search, void *memory, search_run *run) {
     jps *state = memory;
     grid_view *view = search_view(search);
@@ -394,7 +402,9 @@ static void begin(nav_search *search, void *memory, search_run *run) {
         .arrival = NO_NODE,
         .backward = backward,
 
-        .horizon = (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)512),
+        .horizon =
+            (int)MIN(8 + 2 * estimate / STRAIGHT, (uint64_t)MIN(longest_scan(&view->body), 512)),
+        .longest = longest_scan(&view->body),
         .plain = view->body.kind != BODY_DISC && !view->map->stats.has_shut_sides &&
                  view->body.rule == NAV_DIAGONAL_NO_CORNER_CUTTING,
         .heads = arena_take(&view->scratch, JPS_BUCKETS * sizeof *state->heads),

@@ -1,12 +1,11 @@
 // Finds the watches under the cells that an edit closed or made dearer, and checks each of those
 // exactly.
+#include "base/sort.h"
 #include "map/edges.h"
 #include "moves/cast.h"
 #include "moves/grid_task.h"
 #include "path/check.h"
 #include "watch/watch.h"
-
-#include <stdlib.h>
 
 typedef struct {
     const map_chunk *before, *after;
@@ -18,8 +17,11 @@ typedef struct {
     const nav_grid *before; // retained
     int profile;            // that is being compared
     ARRAY(edited_chunk) edited;
-    bool sorted;
+    bool suspects_all; // since the rules changed
+    registry_cursor next_watches;
     size_t next_edited;
+    int next_block; // the blocks of that chunk that begin before this cell have been seen
+    sorter sort;
     ARRAY(const nav_watch *) suspects;
     size_t next_suspect;
     ARRAY(const char *) keys;
@@ -52,7 +54,8 @@ static void suspect_block(stale_task *task, watched_chunk *chunk, int number, ui
     }
 }
 
-static void suspect_chunk(stale_task *task, const map_chunk *before, const map_chunk *after) {
+static nav_result suspect_chunk(stale_task *task, edited_chunk pair) {
+    const map_chunk *before = pair.before, *after = pair.after;
     watched_chunk *chunk = tree_get(&task->watches->chunks, before->pos.col, before->pos.row);
     uint64_t worse[CHUNK], opened;
     nav_chunk_dearer_cells(after, INCREASE_ANY, task->before->edit_number, worse);
@@ -63,12 +66,32 @@ static void suspect_chunk(stale_task *task, const map_chunk *before, const map_c
         uint64_t any = 0;
         for (int y = top; y < top + BLOCK; y++) any |= worse[y];
         for (int x = 0; any; x += BLOCK, any >>= BLOCK) {
+            int place = top * CHUNK + x;
+            if (!(uint8_t)any || place < task->next_block) continue;
             uint64_t cells = 0;
-            for (int y = 0; (uint8_t)any && y < BLOCK; y++)
+            for (int y = 0; y < BLOCK; y++)
                 cells |= (uint64_t)(uint8_t)(worse[top + y] >> x) << y * BLOCK;
             suspect_block(task, chunk, block_number(x, top), cells);
+            task->next_block = place + 1;
+            if (spend(task->search, 0)) return NAV_PENDING;
         }
     }
+    return NAV_OK;
+}
+
+static nav_result find_suspects(nav_search *search, stale_task *task) {
+    while (task->suspects_all && !task->next_watches.is_done) {
+        size_t count =
+            nav_registry_visit_some(&task->watches->by_key, &task->next_watches, suspect_any, task);
+        if (spend(search, 100 * (int64_t)count)) return NAV_PENDING;
+    }
+    while (task->next_edited < task->edited.count) {
+        TRY(suspect_chunk(task, task->edited.items[task->next_edited]));
+        task->next_edited++;
+        task->next_block = 0;
+        if (spend(search, 200)) return NAV_PENDING;
+    }
+    return NAV_OK;
 }
 
 static int compare_keys(const void *left, const void *right) {
@@ -105,14 +128,12 @@ static void list_key(stale_task *task, const char *key) {
 
 static nav_result step(nav_search *search, void *state) {
     stale_task *task = state;
-    while (task->next_edited < task->edited.count) {
-        edited_chunk pair = task->edited.items[task->next_edited++];
-        suspect_chunk(task, pair.before, pair.after);
-        if (spend(search, 200)) return NAV_PENDING;
-    }
-    if (!task->sorted && task->suspects.count)
-        qsort(task->suspects.items, task->suspects.count, sizeof(nav_watch *), compare_keys);
-    task->sorted = true;
+    TRY(find_suspects(search, task));
+    if (!task->sort.compare &&
+        !nav_sort_begin(search, &task->sort, task->suspects.items, task->suspects.count,
+                        sizeof(nav_watch *), compare_keys))
+        return NAV_NO_MEMORY;
+    TRY(nav_sort_step(search, &task->sort));
     while (task->next_suspect < task->suspects.count) {
         const nav_watch **watch = &task->suspects.items[task->next_suspect++];
         if (watch > task->suspects.items && watch[-1] == *watch) continue;
@@ -138,8 +159,8 @@ nav_result nav_stale_begin(nav_search *search, const nav_watches *watches, const
         return nav_task_begun(search, NAV_NO_MEMORY);
     }
     *task = (stale_task){.search = search, .watches = watches, .before = before};
-    if (before->def.diagonal != after->def.diagonal || before->def.radius != after->def.radius)
-        nav_registry_each(&watches->by_key, suspect_any, task);
+    task->suspects_all =
+        before->def.diagonal != after->def.diagonal || before->def.radius != after->def.radius;
     for (int count = MIN(before->profile_count, after->profile_count);
          nav_watches_count(watches) && task->profile < count; task->profile++)
         nav_tree_compare(&grid_map(before, task->profile)->chunk_tree,

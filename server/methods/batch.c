@@ -96,9 +96,17 @@ static bool make_room(call *c, batch *b, size_t count) {
     reply->n_results = count;
     reply->results = arena_array(&c->arena, count, sizeof *reply->results);
     b->entries = arena_array(&c->arena, count, sizeof *b->entries);
-    if (!reply->results || !b->entries) return fail_memory(&c->error);
-    // Once one sub-call is admitted, the batch can neither start again nor be aborted as a whole.
-    return call_reserve(c, count);
+    return (reply->results && b->entries) || fail_memory(&c->error);
+}
+
+static void spawn_all(call *c) {
+    const Navd__V1__BatchRequest *request = c->request;
+    batch *b = c->state;
+    for (size_t i = 0; i < request->n_calls; i++) spawn(c, request->calls[i], &b->entries[i]);
+    call_commit(c);
+    c->outlives_client = b->cached_reply != NULL;
+    if (!b->cached_reply) call_leave_resource_queues(c);
+    call_join(c, gather);
 }
 
 void run_batch(call *c) {
@@ -108,9 +116,6 @@ void run_batch(call *c) {
         !make_room(c, b, request->n_calls))
         return;
     call_unpin(c);
-    for (size_t i = 0; i < request->n_calls; i++) spawn(c, request->calls[i], &b->entries[i]);
-    call_commit(c);
-    c->outlives_client = b->cached_reply != NULL;
-    if (!b->cached_reply) call_leave_resource_queues(c);
-    call_join(c, gather);
+    // Once one sub-call is admitted, the batch can neither start again nor be aborted as a whole.
+    call_reserve(c, request->n_calls, spawn_all);
 }

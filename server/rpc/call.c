@@ -8,6 +8,10 @@ enum {
     MOST_SPARE_CALLS = 1024,
     LARGEST_SPARE = 8 << 10,
     LARGEST_FREED_ON_LOOP = 4 << 20,
+    // The stages that are ready after this long wait until the loop has seen to its sockets.
+    STAGE_NANOSECONDS_IN_A_TURN = 2000000,
+    MOST_RESERVED_ON_LOOP = 256,
+    RESERVING_COST = 2000, // of one call, in the units of a budget
 };
 
 void session_init(session *s, service *owner, void (*deliver)(session *, call *)) {
@@ -28,13 +32,27 @@ bool call_is_done(const call *c) {
     return c->private->phase == CALL_DONE;
 }
 
+static void clear_call(call *c) {
+    memset(c, 0, offsetof(call, private));
+    memset(&c->private->phase, 0,
+           offsetof(call_private, first_task) - offsetof(call_private, phase));
+}
+
 static call *allocate_fresh(service *s) {
     call_private *whole = nav_alloc(s->memory, sizeof *whole);
     if (!whole) return NULL;
     call *c = &whole->call;
     c->private = whole;
+    clear_call(c);
     c->received = c->output = (buffer){.memory = s->memory};
     arena_init(&c->arena, s->memory, NULL, 0);
+    return c;
+}
+
+static call *take_reserved(call *parent) {
+    call *c = parent->private->reserved;
+    parent->private->reserved = c->sibling;
+    parent->private->reserved_count--;
     return c;
 }
 
@@ -45,12 +63,10 @@ static call *allocate_call(service *s) {
     return CALL_OF(spare, session_link);
 }
 
-static call *new_call(session *s) {
-    call *c = allocate_call(s->service);
+// `c` is NULL if there was no memory for it.
+static call *init_call(call *c, session *s) {
     if (!c) return NULL;
-    memset(c, 0, offsetof(call, private));
-    memset(&c->private->phase, 0,
-           offsetof(call_private, first_task) - offsetof(call_private, phase));
+    clear_call(c);
     c->service = s->service;
     c->session = s;
     arena_init(&c->arena, s->service->memory, c->private->first_block,
@@ -62,7 +78,7 @@ static call *new_call(session *s) {
 }
 
 call *call_create(session *s, size_t envelope_size) {
-    call *c = new_call(s);
+    call *c = init_call(allocate_call(s->service), s);
     if (!c) return NULL;
     c->envelope = arena_zeroed(&c->arena, 1, envelope_size);
     list_append(&s->calls, &c->private->session_link);
@@ -83,7 +99,13 @@ call *call_create_internal(session *s, internal_work work, size_t envelope_size)
     return c;
 }
 
+// With the sub-calls that it still has. Any thread may do this.
 static void free_call(call *c) {
+    for (call *child = c->children, *next; child; child = next) {
+        next = child->sibling;
+        free_call(child);
+    }
+    while (c->private->reserved) free_call(take_reserved(c));
     arena_free(&c->arena);
     buffer_free(&c->received);
     buffer_free(&c->output);
@@ -103,25 +125,36 @@ static void keep_as_spare(service *s, call *c) {
     s->spare_count++;
 }
 
+static size_t bytes_held(const call *c) {
+    size_t bytes = (1 + c->private->reserved_count) * sizeof(call_private) + c->arena.used +
+                   c->received.capacity + c->output.capacity;
+    for (const call *child = c->children; child && bytes <= LARGEST_FREED_ON_LOOP;
+         child = child->sibling)
+        bytes += bytes_held(child);
+    return bytes;
+}
+
+static void recycle(service *s, call *c) {
+    for (call *child; (child = c->children); recycle(s, child)) c->children = child->sibling;
+    if (c->received.capacity + c->output.capacity > LARGEST_SPARE || c->private->reserved ||
+        s->spare_count >= MOST_SPARE_CALLS)
+        free_call(c);
+    else
+        keep_as_spare(s, c);
+}
+
 void call_destroy(call *c) {
-    for (call *child = c->children, *next; child; child = next) {
-        next = child->sibling;
-        call_destroy(child);
-    }
-    if (!c->parent && c->private->phase != CALL_NEW) c->session->submitted--;
+    if (c->private->phase != CALL_NEW) c->session->submitted--;
     c->session->reserved_reply_bytes -= c->private->reserved_reply_bytes;
     list_remove(&c->private->session_link);
 
     service *s = c->service;
-    size_t buffered = c->received.capacity + c->output.capacity;
-    if (buffered + c->arena.used > LARGEST_FREED_ON_LOOP) {
-        c->private->first_task.job = (job){.step = free_on_worker};
-        pool_submit(&s->pool, &s->world.free_jobs, &c->private->first_task.job);
-    } else if (buffered > LARGEST_SPARE || s->spare_count >= MOST_SPARE_CALLS) {
-        free_call(c);
-    } else {
-        keep_as_spare(s, c);
+    if (bytes_held(c) <= LARGEST_FREED_ON_LOOP) {
+        recycle(s, c);
+        return;
     }
+    c->private->first_task.job = (job){.step = free_on_worker};
+    pool_submit(&s->freeing_pool, &s->world.free_jobs, &c->private->first_task.job);
 }
 
 void calls_free_spares(service *s) {
@@ -210,10 +243,30 @@ static void run_stage(call *c) {
     if (c->private->phase == CALL_RUNNING) deliver(c);
 }
 
+// It stops only in a turn with nothing to do, so that a caller of uv_run sees what the last stage
+// did before the loop sleeps.
+static void run_postponed(uv_idle_t *handle) {
+    service *s = CONTAINER_OF(handle, service, postponed);
+    if (list_is_empty(&s->ready)) uv_idle_stop(handle);
+    calls_run(s);
+}
+
+void service_note_turn(service *s) {
+    if (s->turn == uv_now(s->loop)) return;
+    s->turn = uv_now(s->loop);
+    s->turn_work = s->turn_stages = 0;
+}
+
 void calls_run(service *s) {
-    if (s->is_running_calls) return;
+    if (s->is_running_calls || list_is_empty(&s->ready)) return;
     s->is_running_calls = true;
-    for (list *link; (link = list_take(&s->ready));) run_stage(CALL_OF(link, ready_link));
+    service_note_turn(s);
+    uint64_t started = uv_hrtime() - s->turn_stages;
+    while (!list_is_empty(&s->ready) && s->turn_stages < STAGE_NANOSECONDS_IN_A_TURN) {
+        run_stage(CALL_OF(list_take(&s->ready), ready_link));
+        s->turn_stages = uv_hrtime() - started;
+    }
+    if (!list_is_empty(&s->ready)) uv_idle_start(&s->postponed, run_postponed);
     service_keep_reserve(s);
     s->is_running_calls = false;
 }
@@ -356,16 +409,39 @@ void *call_state(call *c, size_t size, call_stage *cleanup) {
     return c->state;
 }
 
-bool call_reserve(call *parent, size_t count) {
+static bool reserve_some(task *t, int64_t budget) {
+    call_private *parent = t->call->private;
+    for (; parent->reserved_count < parent->wanted_count; budget -= RESERVING_COST) {
+        if (budget <= 0) return false;
+        call *c = allocate_fresh(t->call->service);
+        if (!c) return !fail_memory(&t->error);
+        c->sibling = parent->reserved;
+        parent->reserved = c;
+        parent->reserved_count++;
+    }
+    return true;
+}
+
+void call_reserve(call *parent, size_t count, call_stage *then) {
     service *s = parent->service;
+    parent->private->wanted_count = count;
+    if (count > s->spare_count + MOST_RESERVED_ON_LOOP) {
+        call_work(parent, EFFORT_HIGH, reserve_some, then);
+        return;
+    }
     for (call *c; s->spare_count < count && (c = allocate_fresh(s));) keep_as_spare(s, c);
-    if (s->spare_count >= count) return true;
+    if (s->spare_count >= count) {
+        then(parent);
+        return;
+    }
     calls_free_spares(s);
-    return fail_memory(&parent->error);
+    fail_memory(&parent->error);
 }
 
 call *call_spawn(call *parent, const method *m, void *request) {
-    call *child = new_call(parent->session);
+    call *unused =
+        parent->private->reserved ? take_reserved(parent) : allocate_call(parent->service);
+    call *child = init_call(unused, parent->session);
     if (!child) {
         fail_memory(&parent->error);
         return NULL;

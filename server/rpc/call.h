@@ -185,7 +185,8 @@ call *call_create_internal(session *s, internal_work work, size_t envelope_size)
 // returns, and starts in the next calls_run.
 void call_submit_at_once(call *c);
 
-// Runs every stage that is ready. Whatever a libuv callback starts must end in this.
+// Runs the stages that are ready, over several turns of the loop if they take long. Whatever a
+// libuv callback starts must end in this.
 void calls_run(service *s);
 
 // Fails the call with deadline_exceeded unless it finishes within this time.
@@ -252,8 +253,8 @@ void call_unpin(call *c);
 call *call_spawn(call *parent, const method *m, void *request);
 void call_join(call *c, call_stage *then);
 
-// Sees to it that so many call_spawn in this stage succeed, or fails the call and returns false.
-bool call_reserve(call *parent, size_t count);
+// Sees to it that so many call_spawn in `then` succeed, or fails the call.
+void call_reserve(call *parent, size_t count, call_stage *then);
 
 // If the call runs out of memory from here on, caches are dropped and it goes on from `stage`,
 // unless it has had its second try.

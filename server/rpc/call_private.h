@@ -71,6 +71,8 @@ typedef struct call_private {
 
 // Puts the call's next stage on the ready list, which calls_run works through.
 void call_schedule(call *c);
+// Starts the counts of a turn's work again if the loop has begun another.
+void service_note_turn(service *s);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
 

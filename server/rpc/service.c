@@ -44,11 +44,12 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     codec_init();
     methods_init();
     *s = (service){.settings = options, .memory = memory, .loop = loop};
-    world_init(&s->world, memory, loop, &s->pool, expire_resource);
+    world_init(&s->world, memory, loop, &s->freeing_pool, expire_resource);
     list_init(&s->ready);
     list_init(&s->deadlines);
     list_init(&s->spare_calls);
     uv_timer_init(loop, &s->deadline_timer);
+    uv_idle_init(loop, &s->postponed);
     monitor_start(&s->monitor, loop);
 
     if (!(s->background = nav_alloc(memory, sizeof *s->background))) return fail_memory(error);
@@ -61,6 +62,7 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     int status = pool_start(&s->pool, loop, workers,
                             options->field_builds ? options->field_builds : workers);
     if (!status) status = pool_start(&s->unsliced_pool, loop, UNSLICED_WORKERS, UNSLICED_WORKERS);
+    if (!status) status = pool_start(&s->freeing_pool, loop, 1, 1);
     return !status ||
            fail(error, CODE_UNAVAILABLE, "cannot start the workers: %s", uv_strerror(status));
 }
@@ -70,8 +72,10 @@ void service_stop(service *s) {
     world_free(&s->world);
     pool_stop(&s->pool);
     pool_stop(&s->unsliced_pool);
+    pool_stop(&s->freeing_pool);
     monitor_stop(&s->monitor);
     search_pool_free(&s->searches);
     calls_free_spares(s);
     uv_close((uv_handle_t *)&s->deadline_timer, NULL);
+    uv_close((uv_handle_t *)&s->postponed, NULL);
 }

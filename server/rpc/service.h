@@ -19,6 +19,7 @@ typedef struct service {
     world world;
     pool pool;
     pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
+    pool freeing_pool;  // one thread, so that freeing waits for no work, and no work for it
     monitor monitor;
     journal *journal;    // NULL without --data-dir
     call_tracer *tracer; // NULL without --record
@@ -26,7 +27,8 @@ typedef struct service {
 
     list ready; // calls with a stage to run
     bool is_running_calls;
-    list deadlines; // calls that have one, soonest first
+    uv_idle_t postponed; // active while some are left over from the last turn of the loop
+    list deadlines;      // calls that have one, soonest first
     uv_timer_t deadline_timer;
     list spare_calls;
     size_t spare_count;
@@ -38,8 +40,9 @@ typedef struct service {
     uint64_t reserve_restored_at; // likewise, for the fields of busy clones
     size_t used_after_restoring;
 
-    uint64_t turn;      // the loop's clock in the turn that `turn_work` counts
-    uint64_t turn_work; // nanoseconds of tasks run on the loop
+    uint64_t turn;        // the loop's clock in the turn that `turn_work` counts
+    uint64_t turn_work;   // nanoseconds of tasks run on the loop
+    uint64_t turn_stages; // and of stages, with those tasks
 } service;
 
 // Whether or not it succeeds, service_stop must follow.

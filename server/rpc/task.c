@@ -145,10 +145,7 @@ static void send_to_workers(task *t) {
 static bool try_on_loop(task *t, uint64_t effort) {
     service *s = t->call->service;
     if (t->call->is_unsliced || effort + t->call->arena.used > LOOP_EFFORT) return false;
-    if (s->turn != uv_now(s->loop)) {
-        s->turn = uv_now(s->loop);
-        s->turn_work = 0;
-    }
+    service_note_turn(s);
     if (s->turn_work > TURN_NANOSECONDS) return false;
     uint64_t started = uv_hrtime();
     bool is_finished =

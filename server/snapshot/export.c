@@ -110,6 +110,9 @@ static void end_export(call *c) {
     attachments_release(&c->service->world, &((export_state *)c->state)->pinned);
 }
 
+// The file is packed in one step.
+enum { MOST_BYTES_IN_A_SLICE = 4 << 20 };
+
 void export_grid(call *c) {
     Navd__V1__ExportGridResponse *reply = c->reply;
     export_state *state = call_state(c, sizeof *state, end_export);
@@ -117,5 +120,7 @@ void export_grid(call *c) {
     state->cells.to = c->grid;
     reply->revision = revision_of(c->grid);
     reply->content_type = "application/octet-stream";
+    c->is_unsliced = grid_has_many_records(c->grid) ||
+                     nav_grid_statistics(c->grid).bytes > MOST_BYTES_IN_A_SLICE;
     call_work(c, EFFORT_HIGH, export_some, NULL);
 }

@@ -130,6 +130,9 @@ void fields_drop_cells(table *fields, const nav_grid *grid);
 // discard.c: these release a reference that may be the last, on a worker if there may be much to
 // free. They take NULL too.
 
+// Whether going through its obstacles, targets and links takes longer than a slice.
+bool grid_has_many_records(const nav_grid *grid);
+
 void world_discard_grid(world *w, const nav_grid *grid);
 void world_discard_graph(world *w, const nav_graph *graph);
 void world_discard_field(world *w, const nav_field *field);

@@ -62,6 +62,28 @@ SEEDED_TEST(clearance_is_the_exact_distance_to_a_wall, 30) {
     }
 }
 
+SEEDED_TEST(a_window_of_a_layer_is_that_part_of_the_whole, 40) {
+    model map = random_world(150);
+    edit_randomly(&map);
+    const nav_grid_def *def = nav_grid_definition(map.grid);
+    int col = random_between(0, def->cols - 1), row = random_between(0, def->rows - 1);
+    nav_rect window = {def->first_cell.col + col, def->first_cell.row + row,
+                       random_between(1, def->cols - col), random_between(1, def->rows - row)};
+    char *whole = scratch(map.count, sizeof(float)), *part = scratch(map.count, sizeof(float));
+    for (nav_layer layer = NAV_LAYER_COST; layer <= NAV_LAYER_EXITS; layer++) {
+        FINISH(nav_layer_begin(search, map.grid, layer, (nav_body){0}, whole));
+        FINISH(nav_layer_window_begin(search, map.grid, layer, (nav_body){0}, window, part));
+        int size = layer == NAV_LAYER_EXITS ? 1 : 4;
+        for (int y = 0; y < window.rows; y++)
+            CHECK(!memcmp(part + y * window.cols * size,
+                          whole + ((row + y) * def->cols + col) * size,
+                          (size_t)(window.cols * size)));
+    }
+    window.cols = def->cols - col + 1;
+    CHECK(nav_layer_window_begin(search, map.grid, NAV_LAYER_COST, (nav_body){0}, window, part) ==
+          NAV_INVALID);
+}
+
 static void check_probe(const oracle *truth, int index, nav_point at, const nav_probe *probe) {
     const model *map = truth->map;
     double clearance = probe->clearance / map->def.cell_size, nearest = INFINITY;

@@ -133,6 +133,9 @@ typedef enum {
 // Writes a value for every cell of `body`'s profile, row by row, to `values`.
 nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body body,
                            void *values);
+// The same for the cells of `window`, which lies within the grid, at a cost that follows it.
+nav_result nav_layer_window_begin(nav_search *search, const nav_grid *grid, nav_layer layer,
+                                  nav_body body, nav_rect window, void *values);
 
 #ifdef __cplusplus
 }

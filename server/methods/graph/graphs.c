@@ -8,6 +8,8 @@
 #include "methods/handlers.h"
 #include "rpc/idempotency.h"
 
+enum { MOST_DESCRIBED_IN_A_SLICE = 2048 }; // nodes and edges
+
 // A revision that is being built, and is not yet in its slot.
 typedef struct new_graph {
     nav_graph_def def;
@@ -230,6 +232,8 @@ static bool add_contents(task *t, int64_t budget) {
 }
 
 void get_graph(call *c) {
+    nav_graph_stats stats = nav_graph_statistics(c->graph);
+    c->is_unsliced = stats.nodes + stats.edges > MOST_DESCRIBED_IN_A_SLICE;
     if (describe_graph(c, c->slot, c->graph, c->slot->lease, c->reply) &&
         ((Navd__V1__GetGraphRequest *)c->request)->contents)
         call_work(c, EFFORT_HIGH, add_contents, NULL);

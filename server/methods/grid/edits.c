@@ -7,11 +7,15 @@
 #include "rpc/events.h"
 #include "rpc/idempotency.h"
 
+enum { MOST_STALE_IN_A_SLICE = 1024, KEY_COST = 300, UNWATCH_COST = 2000 };
+
 typedef struct edit_state {
     nav_guard guard;
     const nav_grid *next; // NULL if it was refused
     nav_rect changed;
     watch_set *watches; // NULL if none can go stale
+    nav_stale stale;    // tags, while the search that found them is held
+    size_t unwatched;   // of the stale keys
     cached_reply *cached_reply;
 } edit_state;
 
@@ -79,16 +83,30 @@ static int compare_keys(const void *a, const void *b) {
 
 static void read_stale(task *t, nav_search *search) {
     const nav_stale *stale = nav_stale_result(search);
-    const watch_set *watches = ((edit_state *)t->call->state)->watches;
+    ((edit_state *)t->call->state)->stale = *stale;
     Navd__V1__EditResponse *reply = t->call->reply;
-    reply->n_stale = stale->count;
-    if (!(reply->stale = task_allocate(t, stale->count, sizeof *reply->stale))) return;
-    for (size_t i = 0; i < stale->count; i++) {
-        const char *key = watch_set_key(watches, stale->keys[i]);
-        if (!(reply->stale[i] = task_copy(t, key, strlen(key) + 1, 1))) return;
+    reply->stale = task_allocate(t, stale->count, sizeof *reply->stale);
+}
+
+static bool list_some_stale(task *t, int64_t budget) {
+    static const core_task find = {begin_stale, read_stale};
+    const edit_state *state = t->call->state;
+    Navd__V1__EditResponse *reply = t->call->reply;
+    if (!reply->stale && !task_advance(t, &find, &budget)) return false;
+    for (; !t->error.code && reply->n_stale < state->stale.count; budget -= KEY_COST) {
+        if (budget <= 0) return false;
+        const char *key = watch_set_key(state->watches, state->stale.keys[reply->n_stale]);
+        reply->stale[reply->n_stale++] = task_copy(t, key, strlen(key) + 1, 1);
     }
+    return true;
+}
+
+static bool sort_stale(task *t, int64_t budget) {
+    (void)budget;
+    Navd__V1__EditResponse *reply = t->call->reply;
     qsort(reply->stale, reply->n_stale, sizeof *reply->stale, compare_keys);
     finish_reply(t);
+    return true;
 }
 
 static void commit(call *c) {
@@ -98,13 +116,35 @@ static void commit(call *c) {
     if (!is_applied(c)) return;
     world_advance_grid(c->slot, state->next);
     state->next = NULL;
-    for (size_t i = 0; i < reply->n_stale; i++) watch_set_remove(state->watches, reply->stale[i]);
     events_report_edit(c->slot, state->changed, reply->stale, reply->n_stale);
 }
 
+static bool unwatch_some(task *t, int64_t budget) {
+    edit_state *state = t->call->state;
+    const Navd__V1__EditResponse *reply = t->call->reply;
+    for (; state->unwatched < reply->n_stale && budget > 0; budget -= UNWATCH_COST)
+        watch_set_remove(state->watches, reply->stale[state->unwatched++]);
+    return state->unwatched == reply->n_stale;
+}
+
+// Nothing after this can fail, and a cancel no longer stops it.
+static void unwatch_and_commit(call *c) {
+    if (!is_applied(c) || !((edit_state *)c->state)->stale.count) {
+        commit(c);
+        return;
+    }
+    call_commit(c);
+    c->is_unsliced = false;
+    call_work(c, 0, unwatch_some, commit);
+}
+
+static void reply_with_stale(call *c) {
+    c->is_unsliced = ((edit_state *)c->state)->stale.count > MOST_STALE_IN_A_SLICE;
+    call_work(c, 0, sort_stale, unwatch_and_commit);
+}
+
 static void find_stale(call *c) {
-    static const core_task find = {begin_stale, read_stale};
-    call_core(c, 0, &find, commit);
+    call_work(c, 0, list_some_stale, reply_with_stale);
 }
 
 static void await_watched_searches(call *c) {

@@ -12,16 +12,17 @@ static const nav_layer layers[] = {
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__EXITS] = NAV_LAYER_EXITS,
 };
 
-enum { LOOK_UP_COST = 16, LARGEST_EXACT_FLOAT = 1 << 24 };
+enum { LARGEST_EXACT_FLOAT = 1 << 24 };
 
 static nav_result begin_cells(task *t, nav_search *search) {
     const Navd__V1__GetCellsRequest *request = t->call->request;
     Navd__V1__GetCellsResponse *reply = t->call->reply;
-    nav_rect area = grid_area(t->call->grid);
+    nav_rect area = {reply->col, reply->row, (int32_t)reply->cols, (int32_t)reply->rows};
     void *values = task_allocate(t, area_cells(area), sizeof(float));
     if (!values) return NAV_NO_MEMORY;
     reply->cost_floats = (ProtobufCBinaryData){area_cells(area) * sizeof(float), values};
-    return nav_layer_begin(search, t->call->grid, layers[request->layer], BODY_OF(request), values);
+    return nav_layer_window_begin(search, t->call->grid, layers[request->layer], BODY_OF(request),
+                                  area, values);
 }
 
 static bool regions_to_floats(task *t, int64_t budget) {
@@ -39,33 +40,8 @@ static bool regions_to_floats(task *t, int64_t budget) {
     return at == end;
 }
 
-// Core makes a layer whole, so a part of one is moved to the front.
-static bool crop_layer(task *t, int64_t budget) {
-    Navd__V1__GetCellsResponse *reply = t->call->reply;
-    nav_rect all = grid_area(t->call->grid);
-    float *values = (float *)reply->cost_floats.data, *at = t->state ? t->state : values;
-    for (size_t row = (size_t)(at - values) / reply->cols; row < reply->rows; row++) {
-        if (budget <= 0) return false;
-        size_t from = (row + (size_t)(reply->row - all.row)) * (size_t)all.cols;
-        memmove(at, values + from + (reply->col - all.col), reply->cols * sizeof *at);
-        t->state = at += reply->cols;
-        budget -= reply->cols;
-    }
-    reply->cost_floats.len = (size_t)(at - values) * sizeof *at;
-    return true;
-}
-
-static bool is_whole_grid(const call *c) {
-    const Navd__V1__GetCellsResponse *reply = c->reply;
-    return (size_t)reply->cols * reply->rows == area_cells(grid_area(c->grid));
-}
-
-static void crop(call *c) {
-    if (!is_whole_grid(c)) call_work(c, 0, crop_layer, NULL);
-}
-
 static void convert_regions(call *c) {
-    call_work(c, 0, regions_to_floats, crop);
+    call_work(c, 0, regions_to_floats, NULL);
 }
 
 // From the end, since the floats take the place of the bytes.
@@ -81,22 +57,7 @@ static bool exits_to_floats(task *t, int64_t budget) {
 }
 
 static void convert_exits(call *c) {
-    call_work(c, 0, exits_to_floats, crop);
-}
-
-// Following edits takes many small reads, which must not cost what the whole grid does.
-static bool copy_costs(task *t, int64_t budget) {
-    Navd__V1__GetCellsResponse *reply = t->call->reply;
-    ProtobufCBinaryData *out = &reply->cost_floats;
-    size_t count = (size_t)reply->cols * reply->rows, done = out->len / sizeof(float);
-    if (!out->data && !(out->data = task_allocate(t, count, sizeof(float)))) return true;
-    for (; done < count && budget > 0; done++, budget -= LOOK_UP_COST) {
-        nav_cell cell = {reply->col + (int32_t)(done % reply->cols),
-                         reply->row + (int32_t)(done / reply->cols)};
-        ((float *)out->data)[done] = nav_grid_cost(t->call->grid, cell);
-    }
-    out->len = done * sizeof(float);
-    return done == count;
+    call_work(c, 0, exits_to_floats, NULL);
 }
 
 void get_cells(call *c) {
@@ -111,13 +72,11 @@ void get_cells(call *c) {
     if (!is_regions && (request->has_radius_case || request->agent_size))
         fail_invalid(&c->error, "%s is set, but layer is not REGION",
                      request->agent_size ? "agentSize" : "radius");
-    else if (layers[request->layer] == NAV_LAYER_COST && !is_whole_grid(c) && !*request->profile)
-        call_work(c, 0, copy_costs, NULL);
     else
-        call_core(c, area_cells(grid_area(c->grid)), &copy,
+        call_core(c, area_cells(area), &copy,
                   is_regions                                  ? convert_regions
                   : layers[request->layer] == NAV_LAYER_EXITS ? convert_exits
-                                                              : crop);
+                                                              : NULL);
 }
 
 // GetBuildable
