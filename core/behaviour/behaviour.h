@@ -1,6 +1,7 @@
 // The inside of a compiled behaviour tree, and what an agent remembers of it.
 #pragma once
 
+#include "base/bits.h"
 #include "base/counted.h"
 #include "nav/behaviour.h"
 
@@ -19,8 +20,10 @@ struct nav_behaviour {
     counted head;
     size_t node_count, op_count, key_count, emit_count;
     bool has_callbacks;
-    bool asks_reach;  // some node needs the regions of the grid
-    bool asks_groups; // some node needs the groups of the grid's targets
+    bool asks_reach;         // some node needs the regions of the grid
+    bool asks_groups;        // some node needs the groups of the grid's targets
+    uint32_t asked_teams;    // in which some node looks for the nearest agent
+    uint64_t targeted_emits; // a bit for each emit that has a target
     const char *keys[NAV_MAX_KEYS];
     const char *events[NAV_MAX_EMITS];
     tree_op ops[NAV_MAX_NODES];
@@ -38,11 +41,20 @@ typedef struct {
     double waited;   // in the running wait
     uint64_t emitted;                          // in the last tick
     uint64_t failed_walks[NAV_MAX_NODES / 64]; // a bit for each op whose walk found no path
-    double values[];
+    double values[]; // the blackboard; then for each emit with a target, an agent's id or -1
 } tree_state;
 
+// Where in `values` an emit keeps its target.
+static inline size_t emit_target_slot(const nav_behaviour *behaviour, int emit) {
+    return behaviour->key_count + (size_t)count_bits(behaviour->targeted_emits & bit_span(0, emit));
+}
+
+static inline size_t tree_value_count(const nav_behaviour *behaviour) {
+    return emit_target_slot(behaviour, NAV_MAX_EMITS);
+}
+
 static inline size_t tree_state_size(const nav_behaviour *behaviour) {
-    return behaviour ? sizeof(tree_state) + behaviour->key_count * sizeof(double) : 0;
+    return behaviour ? sizeof(tree_state) + tree_value_count(behaviour) * sizeof(double) : 0;
 }
 
 // Checks that exactly one of the two is given.

@@ -37,6 +37,9 @@ static nav_result check_mark(nav_search *search, const nav_mark *mark) {
     case NAV_MARK_POINT_KEYS:
         TRY(nav_check_name(search, "target.xKey", mark->name));
         return nav_check_name(search, "target.yKey", mark->y_key);
+    case NAV_MARK_NEAREST:
+        TRY(nav_check_range(search, "target.nearestOfTeams", mark->number, 1, UINT32_MAX));
+        return check_not_negative(search, "target.range", mark->range);
     default: return nav_fail(search, NAV_INVALID, "target is missing");
     }
 }
@@ -53,11 +56,14 @@ static nav_result check_members(nav_search *search, const nav_node *node) {
     case NAV_NODE_REACHABLE:
     case NAV_NODE_MOVE_TO:
     case NAV_NODE_CHASE:
+    case NAV_NODE_FLEE:
         TRY(check_mark(search, &node->target));
         return check_not_negative(search, "distance", node->distance);
     case NAV_NODE_WAIT: return check_not_negative(search, "seconds", node->seconds);
     case NAV_NODE_FOLLOW: return nav_check_followed(search, node->field, node->group);
-    case NAV_NODE_EMIT: return nav_check_name(search, "event", node->event);
+    case NAV_NODE_EMIT:
+        if (node->target.kind) TRY(check_mark(search, &node->target));
+        return nav_check_name(search, "event", node->event);
     case NAV_NODE_CALLBACK:
         if (!node->callback) return nav_fail(search, NAV_INVALID, "callback is missing");
         return node->key ? nav_check_name(search, "key", node->key) : NAV_OK;
@@ -66,7 +72,7 @@ static nav_result check_members(nav_search *search, const nav_node *node) {
 }
 
 static nav_result check_node(nav_search *search, const nav_node *node, size_t count) {
-    if (node->kind < NAV_NODE_SELECTOR || node->kind > NAV_NODE_CALLBACK)
+    if (node->kind < NAV_NODE_SELECTOR || node->kind > NAV_NODE_FLEE)
         return nav_fail(search, NAV_INVALID, "kind is %d, which is no node", (int)node->kind);
     if (node->name) TRY(nav_check_name(search, "name", node->name));
     bool is_branch = node->kind <= NAV_NODE_INVERT;
@@ -161,10 +167,12 @@ static nav_result give_slots(compiler *state, tree_op *op) {
         TRY(add_key(state, mark->y_key, &op->y_slot));
     made->has_callbacks |= op->kind == NAV_NODE_CALLBACK;
     made->asks_groups |= op->kind == NAV_NODE_FOLLOW || mark->kind == NAV_MARK_GROUP;
+    if (mark->kind == NAV_MARK_NEAREST) made->asked_teams |= mark->number;
     made->asks_reach |= op->kind == NAV_NODE_REACHABLE || op->kind == NAV_NODE_MOVE_TO ||
                         op->kind == NAV_NODE_CHASE;
     if (op->kind != NAV_NODE_EMIT) return NAV_OK;
     if (made->emit_count == NAV_MAX_EMITS) return too_many(state->search, NAV_MAX_EMITS, "emits");
+    if (mark->kind) made->targeted_emits |= bit((int)made->emit_count);
     op->slot = (uint8_t)made->emit_count;
     made->events[made->emit_count++] = op->node->event;
     return NAV_OK;

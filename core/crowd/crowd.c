@@ -15,6 +15,11 @@ static void destroy_crowd(void *object) {
     for (size_t i = 0; i < crowd->count; i++) release(crowd->agents[i].path);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
+    for (size_t i = 0; i < crowd->formation_count; i++) {
+        release(crowd->formations[i].route);
+        release(crowd->formations[i].track);
+    }
+    nav_free(crowd->formations);
     release(crowd->targets);
     release(crowd->grid);
     nav_free(crowd->agents);
@@ -82,13 +87,24 @@ static uint64_t emitted_by(const nav_crowd *crowd, size_t index) {
     return crowd->agents[index].tree ? tree_state_at(crowd, index)->emitted : 0;
 }
 
+static nav_event emit_event(const nav_crowd *crowd, size_t index, int emit) {
+    const nav_behaviour *behaviour = tree_of(crowd, &crowd->agents[index]);
+    double target = has_bit(behaviour->targeted_emits, emit)
+                        ? tree_state_at(crowd, index)->values[emit_target_slot(behaviour, emit)]
+                        : -1;
+    bool has_target = target >= 0 && target <= UINT32_MAX;
+    return (nav_event){.id = crowd->agents[index].id,
+                       .kind = NAV_EVENT_EMIT,
+                       .name = behaviour->events[emit],
+                       .has_target = has_target,
+                       .target = has_target ? (uint32_t)target : 0};
+}
+
 size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events) {
     const agent *self = &crowd->agents[index];
     size_t count = 0;
     for (uint64_t left = emitted_by(crowd, index); left;)
-        events[count++] = (nav_event){.id = self->id,
-                                      .kind = NAV_EVENT_EMIT,
-                                      .name = tree_of(crowd, self)->events[take_bit(&left)]};
+        events[count++] = emit_event(crowd, index, take_bit(&left));
     if (self->link)
         events[count++] = (nav_event){.id = self->id, .kind = NAV_EVENT_LINK, .link = self->link};
     for (uint64_t left = self->events; left;)
@@ -120,7 +136,7 @@ size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {
 
 static bool same_key(const field_key *a, const field_key *b) {
     return a->kind == b->kind && a->group == b->group && a->profile == b->profile &&
-           a->radius == b->radius && same_point(a->goal, b->goal) && !strcmp(a->name, b->name);
+           a->radius == b->radius && !strcmp(a->name, b->name);
 }
 
 static bool grow_fields(nav_crowd *crowd) {
@@ -132,8 +148,7 @@ static bool grow_fields(nav_crowd *crowd) {
     return true;
 }
 
-uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_key *def,
-                              size_t limit) {
+uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_key *def) {
     size_t vacant = crowd->field_count;
     for (size_t i = crowd->field_count; i--;) {
         if (!crowd->fields[i].users)
@@ -141,7 +156,7 @@ uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_
         else if (same_key(&crowd->fields[i].def, def))
             return (uint8_t)(i + 1);
     }
-    if (vacant >= limit) return 0;
+    if (vacant >= NAV_MAX_CROWD_FIELDS) return 0;
     if (vacant == crowd->field_count && !grow_fields(crowd)) {
         fail_out_of_memory(search);
         return 0;
@@ -151,45 +166,9 @@ uint8_t nav_crowd_share_field(nav_search *search, nav_crowd *crowd, const field_
     return (uint8_t)(vacant + 1);
 }
 
-void nav_agent_start_walk(agent *self, const corridor *path) {
-    release(self->path);
-    self->path = path;
-    self->leg = 0;
-    self->state = WALK_GOING;
-    self->least_remaining = INFINITY;
-    set_flag(self, AGENT_NEEDS_PATH | AGENT_HAS_CORNER | AGENT_LAST_LEG | AGENT_KEEPS_PLACE, false);
-}
-
-void nav_agent_order(agent *self, order_kind order, nav_point goal) {
-    nav_agent_start_walk(self, NULL);
-    self->order = (uint8_t)order;
-    self->state = order == ORDER_NONE ? WALK_IDLE : WALK_WAITING;
-    self->goal = goal;
-    self->field = 0;
-    self->within = self->stall_time = 0;
-    set_flag(self, AGENT_ANNOUNCED | AGENT_STUCK | AGENT_NEEDS_FIELD, false);
-}
-
-void nav_agent_fail_path(agent *self) {
-    if (self->state != WALK_NO_PATH) raise_event(self, NAV_EVENT_NO_PATH);
-    nav_agent_start_walk(self, NULL);
-    self->state = WALK_NO_PATH;
-    self->stall_time = 0;
-}
-
-corridor *nav_corridor_create(nav_memory *memory, size_t count) {
-    corridor *path =
-        counted_create(memory, sizeof *path + count * sizeof *path->waypoints, nav_free);
-    if (path) path->count = count;
-    return path;
-}
-
-void nav_corridor_measure(corridor *path) {
-    double remaining = 0;
-    for (size_t i = path->count; i--;) {
-        path->waypoints[i].remaining = (float)remaining;
-        if (i && !path->waypoints[i].is_linked)
-            remaining +=
-                sqrt(squared_distance(path->waypoints[i - 1].point, path->waypoints[i].point));
-    }
+bool nav_crowd_missed_opening(const nav_crowd *crowd, const nav_grid *grid) {
+    if (crowd->missed_opening || grid->def.epoch != crowd->grid->def.epoch) return true;
+    for (int i = 0; i < grid->profile_count; i++)
+        if (grid_map(grid, i)->last_cheaper_edit > crowd->grid->edit_number) return true;
+    return false;
 }

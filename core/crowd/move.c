@@ -1,25 +1,17 @@
 // One substep of one agent: find its corner, choose a velocity, move, and check its progress.
-#include "crowd/avoidance.h"
-#include "crowd/steering.h"
-#include "crowd/walls.h"
-#include "field/field.h"
+#include "crowd/follow.h"
+#include "steering/lanes.h"
+#include "steering/skirting.h"
 
-static const float SIGHT_RADII = 6;       // how far an agent looks for others
-static const float SETTLE_SECONDS = 0.4f; // without progress, beside those who have arrived
-static const float STUCK_SECONDS = 3;
-static const float QUEUE_SECONDS = 2; // more, for each walker near by
-static const float CALM_SECONDS = 2;  // unpressed, before it walks back to its goal
-static const float TOUCH = 0.15f;     // a gap this small, in their two radii, is contact
-static const float CREEP = 0.01f;     // a speed below this share of the most is no speed
-
-static float arrival_distance(const agent *self) {
-    return (float)MAX(self->radius / 8, 0.01);
-}
+static const float SIGHT_RADII = 6; // how far an agent looks for others
+static const float CREEP = 0.01f;   // a speed below this share of the most is no speed
+static const float BRISK = 0.5f;    // below this share, only a step forwards turns an agent
 
 static void find_neighbours(step_worker *worker, size_t index, avoidance_query *query) {
     const nav_step *step = worker->step;
     const agent *self = query->self;
     if (!step->crowd->def.avoidance || has_flag(self, AGENT_INACTIVE)) return;
+    if (self->order == ORDER_HOLD && vec_is_zero(self->velocity)) return;
     float radius = (float)self->radius, speed = MAX(query->speed, vec_length(self->velocity));
     float range = 2 * stopping_distance(self, speed, step->substep);
     range = MIN(range, 4 * SIGHT_RADII * radius + 1);
@@ -27,13 +19,16 @@ static void find_neighbours(step_worker *worker, size_t index, avoidance_query *
     query->own = &step->neighbours.proxies[step->neighbours.slots[index]];
     query->count = nav_neighbours_find(&step->neighbours, index, MAX(range, radius), query->near,
                                        &query->escape);
+    for (size_t i = 0; i < query->count; i++)
+        query->sees_resting |= query->near[i].other->flags & PROXY_RESTING;
 }
 
 // Returns whether the agent can meet no wall in this substep.
 static bool find_walls(step_worker *worker, avoidance_query *query) {
     const agent *self = query->self;
     float speed = MAX(query->speed, vec_length(self->velocity));
-    double reach = wall_radius(self) + 1.25f * stopping_distance(self, speed, query->substep);
+    double reach =
+        wall_radius(self) + WALL_MARGIN + 1.25f * stopping_distance(self, speed, query->substep);
     bool is_open = nav_is_open_around(&worker->reader, self->position, reach);
     reach = MIN(reach, self->radius + CHUNK);
     for (int i = 0; i < 4; i++)
@@ -53,28 +48,96 @@ static bool may_return(step_worker *worker, const avoidance_query *query, vec ho
         const neighbour *next = &query->near[i];
         vec apart = vec_sub(next->offset, home);
         if (vec_dot(apart, apart) < next->radii * next->radii) return false;
-        if (next->gap < TOUCH * next->radii && vec_dot(next->normal, home) > 0) return false;
+        if (is_touching(next) && vec_dot(next->normal, home) > 0) return false;
     }
     return disc_passes(&worker->reader, wall_radius(query->self) / 2, query->self->position,
                        query->self->corner);
 }
 
-static vec preferred_velocity(step_worker *worker, agent *self, avoidance_query *query) {
-    if (has_flag(self, AGENT_INACTIVE)) return (vec){0};
-    if (self->state != WALK_GOING && !has_flag(self, AGENT_KEEPS_PLACE)) return (vec){0};
+// `distance` gets how far it means to go in the direction of the result.
+static vec walking_velocity(agent *self, avoidance_query *query, float speed, float *distance) {
     vec ahead = vec_between(self->position, self->corner);
-    float distance = vec_length(ahead), speed = MIN(query->speed, distance / query->substep);
-    if (distance < 1e-4f) return (vec){0};
-    if (self->state != WALK_GOING) {
-        // Once at rest, it does not stir for a nudge.
-        if (vec_is_zero(self->preferred) && distance < arrival_distance(self)) return (vec){0};
-        if (!may_return(worker, query, ahead)) return (vec){0};
-    }
+    *distance = vec_length(ahead);
+    if (*distance < 1e-4f) return (vec){0};
+    speed = MIN(speed, MAX(*distance, self->turn.lane) / query->substep);
     if (has_flag(self, AGENT_LAST_LEG)) {
-        query->remaining = distance;
-        speed = MIN(speed, stopping_speed(self, distance, query->substep));
+        query->remaining = *distance;
+        speed = MIN(speed, stopping_speed(self, *distance, query->substep));
     }
-    return vec_scale(ahead, speed / distance);
+    if (self->turn.lane == 0) return vec_scale(ahead, speed / *distance);
+    return vec_scale(
+        nav_lane_heading(self->position, self->corner, self->turn.side, self->turn.lane), speed);
+}
+
+static vec returning_velocity(step_worker *worker, agent *self, avoidance_query *query) {
+    vec home = vec_between(self->position, self->corner);
+    float distance = vec_length(home);
+    // Once at rest, it does not stir for a nudge.
+    if (distance < (vec_is_zero(self->preferred) ? arrival_distance(self) : 1e-4f) ||
+        !may_return(worker, query, home))
+        return (vec){0};
+    self->turn.lane = 0;
+    return walking_velocity(self, query, query->speed, &distance);
+}
+
+// It stops a little inside its reach, or on its spot among those who stand round the target.
+static vec chasing_velocity(agent *self, avoidance_query *query, float *distance) {
+    bool has_spot = !vec_is_zero(self->offset);
+    nav_point point = has_spot ? point_plus(self->goal, self->offset, 1) : self->corner;
+    float stop = has_spot || !is_near_point(point, self->goal, 1e-3)
+                     ? 0
+                     : MAX(0.9f * self->within, self->within - 0.15f);
+    query->remaining = *distance = MAX(vec_length(vec_between(self->position, point)) - stop, 0.0f);
+    return nav_intercept(self, query, point, stop);
+}
+
+static vec wanted_velocity(step_worker *worker, agent *self, avoidance_query *query,
+                           float *distance) {
+    if (self->order == ORDER_CHASE && has_flag(self, AGENT_LAST_LEG))
+        return chasing_velocity(self, query, distance);
+    const formation *group = self->formation ? formation_of(worker->step->crowd, self) : NULL;
+    if (has_flag(self, AGENT_IN_RANKS)) {
+        self->turn.lane = 0;
+        *distance = group->remaining;
+        return nav_formation_velocity(group, self, query->speed);
+    }
+    if (self->turn.side) nav_update_lane(&worker->reader, self, query);
+    float speed = group ? MIN(query->speed, nav_formation_speed(group, self)) : query->speed;
+    return walking_velocity(self, query, speed, distance);
+}
+
+static vec preferred_velocity(step_worker *worker, agent *self, avoidance_query *query) {
+    if (has_flag(self, AGENT_INACTIVE | AGENT_QUEUED)) return (vec){0};
+    if (self->order == ORDER_STEER) return vec_limit(self->goal_velocity, query->speed);
+    if (self->state != WALK_GOING)
+        return has_flag(self, AGENT_KEEPS_PLACE) ? returning_velocity(worker, self, query)
+                                                 : (vec){0};
+    float distance;
+    vec velocity = wanted_velocity(worker, self, query, &distance);
+    self->heading = vec_unit(velocity);
+    velocity = nav_veer(self, query, velocity);
+    if (!query->sees_resting) {
+        self->skirt_side = 0;
+        return velocity;
+    }
+    vec heading = vec_unit(velocity);
+    query->is_blocked = nav_skirt(&worker->reader, self, query, distance, &heading);
+    return self->skirt_side ? vec_scale(heading, vec_length(velocity)) : velocity;
+}
+
+// Being jostled, or giving way backwards, does not turn an agent.
+static void turn_to_face(agent *self, const avoidance_query *query) {
+    float speed = vec_length(self->velocity),
+          forwards = vec_dot(self->velocity, vec_unit(self->preferred));
+    bool is_brisk = speed > BRISK * query->speed;
+    bool turns = is_resting(self) ? is_brisk : forwards > (is_brisk ? 0 : 0.7f * speed);
+    vec facing = self->facing;
+    if (turns && speed > 1e-6f)
+        facing = vec_scale(self->velocity, 1 / speed);
+    else if (self->state == WALK_ARRIVED && !vec_is_zero(self->final_facing))
+        facing = self->final_facing;
+    if (!vec_is_zero(vec_sub(facing, self->facing))) set_flag(self, AGENT_CHANGED, true);
+    self->facing = facing;
 }
 
 static void advance(step_worker *worker, agent *self, vec velocity, bool is_open) {
@@ -94,8 +157,6 @@ static void advance(step_worker *worker, agent *self, vec velocity, bool is_open
     if (!vec_is_zero(velocity) || !vec_is_zero(self->velocity)) set_flag(self, AGENT_CHANGED, true);
     if (!worker->step->crowd->def.external_positions) self->position = to;
     self->velocity = velocity;
-    float speed = vec_length(velocity);
-    if (speed > 1e-6f) self->facing = vec_scale(velocity, 1 / speed);
 }
 
 static void keep_to_ground(const nav_grid *grid, agent *self) {
@@ -104,120 +165,47 @@ static void keep_to_ground(const nav_grid *grid, agent *self) {
     self->height = height;
 }
 
-// Progress and arrival
-
-static void arrive(step_worker *worker, agent *self, bool holds) {
-    const nav_field *field = field_of(worker->step->crowd, self);
-    if (!has_flag(self, AGENT_ANNOUNCED) && self->order != ORDER_CHASE)
-        raise_event(self, NAV_EVENT_ARRIVED);
-    nav_agent_start_walk(self, NULL);
-    self->state = WALK_ARRIVED;
-    self->stall_time = 0;
-    self->least_remaining = field ? nav_field_distance(field, self->cell) : 0;
-    set_flag(self, AGENT_ANNOUNCED | AGENT_HAS_CORNER | AGENT_LAST_LEG, true);
-    set_flag(self, AGENT_KEEPS_PLACE, holds && self->order == ORDER_MOVE);
-    set_flag(self, AGENT_STUCK, false);
-}
-
-// Whether others keep it from its goal for good: they stand on it, or have settled around it.
-static bool is_crowded_out(const avoidance_query *query) {
-    for (size_t i = 0; i < query->count; i++) {
-        const neighbour *next = &query->near[i];
-        if (next->gap > TOUCH * next->radii || vec_dot(next->normal, query->self->preferred) <= 0)
-            continue;
-        bool shares_goal = nav_share_goal(query->own, next);
-        if (query->remaining < 1.25f * next->radii &&
-            (shares_goal || next->other->flags & PROXY_RESTING))
-            return true;
-        if (next->other->flags & PROXY_ARRIVED && (shares_goal || is_returning(query->self)))
-            return true;
-    }
-    return false;
-}
-
-// Headway is getting nearer than ever, by what a tenth of a second at full speed would bring.
-static void track_progress(agent *self, const avoidance_query *query, float remaining) {
-    float enough = 0.1f * MIN(query->speed, self->max_accel), before = self->stall_time;
-    self->stall_time += query->substep;
-    if (remaining < self->least_remaining - enough && self->least_remaining < INFINITY) {
-        self->stall_time = 0;
-        set_flag(self, AGENT_STUCK, false);
-    }
-    bool was_set_back = remaining > self->least_remaining + 2 + 4 * (float)self->radius;
-    if (remaining < self->least_remaining - enough || was_set_back)
-        self->least_remaining = remaining;
-    if ((int)self->stall_time > (int)before) set_flag(self, AGENT_HAS_CORNER, false);
-    float longest = STUCK_SECONDS + QUEUE_SECONDS * MAX_NEIGHBOURS;
-    if (self->stall_time > longest + 1) self->stall_time = longest;
-}
-
-// An agent that waits its turn at a door is not stuck, nor is one that has already arrived.
-static bool is_stuck(const agent *self, const avoidance_query *query) {
-    float patience = STUCK_SECONDS;
-    if (self->stall_time < patience || is_returning(self)) return false;
-    for (size_t i = 0; i < query->count; i++)
-        if (!(query->near[i].other->flags & PROXY_RESTING)) patience += QUEUE_SECONDS;
-    return self->stall_time >= patience;
-}
-
-// An agent that was carried well off its goal walks back once the crush is over, unless it made
-// room for others with the same goal.
-static void check_return(agent *self, const avoidance_query *query) {
-    double far = 3 * self->radius;
-    if (squared_distance(self->position, self->corner) <= far * far) return;
-    for (size_t i = 0; i < query->count; i++)
-        if (nav_share_goal(query->own, &query->near[i])) set_flag(self, AGENT_KEEPS_PLACE, false);
-    self->stall_time = vec_is_zero(self->push.velocity) ? self->stall_time + query->substep : 0;
-    if (!has_flag(self, AGENT_KEEPS_PLACE) || self->stall_time < CALM_SECONDS) return;
-    self->stall_time = 0;
-    nav_agent_start_walk(self, NULL);
-    if (!self->field) self->state = WALK_WAITING;
-}
-
-static void check_progress(step_worker *worker, agent *self, const avoidance_query *query,
-                           float cost) {
-    float distance = vec_length(vec_between(self->position, self->corner));
-    if (has_flag(self, AGENT_LAST_LEG) && distance <= arrival_distance(self)) {
-        arrive(worker, self, true);
-        return;
-    }
-    if (self->max_speed == 0) return;
-    track_progress(self, query, self->after_corner + distance * (self->field ? cost : 1));
-    // An agent that is still working its way round the others gets longer to find a nearer spot.
-    bool is_slow = vec_length(self->velocity) < query->speed / 5;
-    if (self->stall_time >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(query)) {
-        arrive(worker, self, query->remaining < 3 * (float)self->radius);
-    } else if (!has_flag(self, AGENT_STUCK) && is_stuck(self, query)) {
-        set_flag(self, AGENT_STUCK, true);
-        raise_event(self, NAV_EVENT_STUCK);
-    }
+static void begin_query(step_worker *worker, const agent *self, float cost,
+                        avoidance_query *query) {
+    query->self = self;
+    query->own = NULL;
+    query->substep = worker->step->substep;
+    query->speed = self->max_speed / MAX(cost, 1.0f);
+    query->remaining = INFINITY;
+    query->count = 0;
+    query->escape = (vec){0};
+    query->sees_resting = query->is_blocked = query->is_surrounding = false;
 }
 
 nav_result nav_move(step_worker *worker, size_t index) {
     agent *self = &worker->step->crowd->agents[index];
     if (has_flag(self, AGENT_TRAPPED)) return NAV_OK;
     select_profile(worker, self);
-    bool is_active = !has_flag(self, AGENT_INACTIVE);
-    if (is_active && self->order != ORDER_NONE) nav_update_corner(worker, self);
+    if (self->job) TRY(nav_take_path(worker, self));
+    if (self->formation) TRY(nav_keep_formation(worker, self));
+    bool has_way = !has_flag(self, AGENT_INACTIVE) && has_destination(self);
+    if (has_way) nav_update_corner(worker, self);
     float cost = read_cost(&worker->reader, cell_of(self));
     avoidance_query query;
-    query.self = self;
-    query.own = NULL;
-    query.substep = worker->step->substep;
-    query.speed = self->max_speed / MAX(cost, 1.0f);
-    query.remaining = INFINITY;
-    query.count = 0;
-    query.escape = (vec){0};
+    begin_query(worker, self, cost, &query);
     find_neighbours(worker, index, &query);
     bool is_open = find_walls(worker, &query);
+    if (has_way && self->order == ORDER_CHASE && self->state == WALK_GOING && query.own)
+        nav_surround(worker, index, &query);
     self->preferred = preferred_velocity(worker, self, &query);
+    if (is_resting(self) || !has_way) {
+        self->heading = (vec){0};
+        self->veer = 0;
+    }
     vec velocity = nav_avoid(&query, &self->push);
     if (vec_is_zero(self->preferred) && vec_length(velocity) < CREEP * query.speed)
         velocity = (vec){0};
     advance(worker, self, velocity, is_open);
+    set_flag(self, AGENT_CLEAR_OF_WALLS, is_open);
+    turn_to_face(self, &query);
     keep_to_ground(worker->step->grid, self);
-    if (is_active && self->state == WALK_GOING) check_progress(worker, self, &query, cost);
-    if (is_active && has_flag(self, AGENT_KEEPS_PLACE)) check_return(self, &query);
+    if (has_way && self->state == WALK_GOING) nav_check_progress(worker, self, &query, cost);
+    if (has_way && has_flag(self, AGENT_KEEPS_PLACE)) nav_check_return(self, &query);
     spend(worker->search, 100 + 40 * (int64_t)query.count);
     return NAV_OK;
 }

@@ -5,16 +5,22 @@
 #include "moves/grid_task.h"
 
 #include <float.h>
+#include <stdlib.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
 
-enum { FORMAT = 1, SMALLEST_AGENT = 64 };
+enum { FORMAT = 2, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
+enum {
+    SAVED_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH |
+                   1 << NAV_EVENT_DISPLACED
+};
 
 typedef struct {
     nav_search *search; // NULL when writing
     const nav_grid *grid;
     uint8_t *bytes; // NULL when only measuring
     size_t at, size;
+    uint32_t format;
     const char *fault; // the first thing read that cannot be
     bool out_of_memory;
 } archive;
@@ -89,18 +95,19 @@ static void pass_text(archive *file, const char **text) {
 // Trees
 
 static void pass_mark(archive *file, nav_mark *mark) {
-    PASS_UP_TO(file, mark->kind, NAV_MARK_POINT_KEYS);
+    PASS_UP_TO(file, mark->kind, NAV_MARK_NEAREST);
     PASS_UP_TO(file, mark->place.is_cell, 1);
     PASS(file, mark->place.cell);
     PASS(file, mark->place.point);
     PASS(file, mark->number);
     pass_text(file, &mark->name);
     pass_text(file, &mark->y_key);
+    if (file->format >= 2) PASS(file, mark->range);
 }
 
 // Children that are read go in `spare`, which has room for NAV_MAX_NODES.
 static void pass_node(archive *file, nav_node *node, uint32_t *spare, size_t *spare_used) {
-    PASS_UP_TO(file, node->kind, NAV_NODE_EMIT);
+    PASS_UP_TO(file, node->kind, NAV_NODE_FLEE);
     pass_text(file, &node->name);
     PASS_UP_TO(file, node->child_count, NAV_MAX_NODES - *spare_used);
     if (is_reading(file)) node->children = spare + *spare_used;
@@ -129,6 +136,9 @@ static void pass_tree(archive *file, const nav_behaviour **behaviour) {
     for (size_t i = 0; i < count && is_sound(file); i++)
         pass_node(file, &nodes[i], children, &used);
     if (!is_reading(file)) return;
+    // In format 1 an emit ignored its target.
+    for (size_t i = 0; file->format == 1 && nodes && i < count; i++)
+        if (nodes[i].kind == NAV_NODE_EMIT) nodes[i].target.kind = NAV_MARK_NONE;
     nav_behaviour *compiled = NULL;
     if (is_sound(file))
         file->out_of_memory =
@@ -146,7 +156,7 @@ static void pass_tree_state(archive *file, tree_state *state, const nav_behaviou
     PASS(file, state->waited);
     for (size_t i = 0; 64 * i < behaviour->op_count; i++) PASS(file, state->failed_walks[i]);
     PASS(file, state->emitted);
-    pass(file, state->values, behaviour->key_count * sizeof(double));
+    pass(file, state->values, tree_value_count(behaviour) * sizeof(double));
     require(file, state->running == NO_OP || state->running < behaviour->op_count, "running node");
     require(file, state->ordering_op == NO_OP || state->ordering_op < behaviour->op_count,
             "walking node");
@@ -164,7 +174,7 @@ static void pass_field(archive *file, shared_field *shared) {
     PASS(file, def->group);
     PASS_UP_TO(file, def->profile, (uint32_t)file->grid->profile_count - 1);
     pass_radius(file, &def->radius);
-    pass_point(file, &def->goal);
+    if (file->format == 1) pass_point(file, &(nav_point){0});
     pass_text(file, &name);
     require(file, count_bits(def->group) == (def->kind == FIELD_TO_GROUP), "group");
     if (require(file, strlen(name) < sizeof def->name, "name") && is_reading(file))
@@ -187,16 +197,36 @@ static void pass_link(archive *file, const nav_link **link) {
     if (entry) *link = &entry->link;
 }
 
-static void pass_path(archive *file, agent *self) {
-    size_t count = self->path ? self->path->count : 0;
+// `leg` is the index of one of its waypoints.
+static void pass_path(archive *file, const corridor **kept, uint32_t *leg) {
+    size_t count = *kept ? (*kept)->count : 0;
     PASS_UP_TO(file, count, is_reading(file) ? (file->size - file->at) / sizeof(nav_point) : count);
-    PASS_UP_TO(file, self->leg, MAX(count, (size_t)1) - 1);
+    if (leg) PASS_UP_TO(file, *leg, MAX(count, (size_t)1) - 1);
     if (!count || !is_sound(file)) return;
-    if (is_reading(file)) self->path = nav_corridor_create(file->grid->memory, count);
-    corridor *path = (corridor *)self->path;
+    if (is_reading(file)) *kept = nav_corridor_create(file->grid->memory, count);
+    corridor *path = (corridor *)*kept;
     file->out_of_memory |= !path;
     for (size_t i = 0; i < count && is_sound(file); i++) pass_waypoint(file, &path->waypoints[i]);
     if (is_reading(file) && is_sound(file)) nav_corridor_measure(path);
+}
+
+static void pass_formation(archive *file, formation *group) {
+    pass_path(file, &group->route, &group->leg);
+    pass_path(file, &group->track, NULL);
+    require(file, !group->route || group->leg, "route");
+    require(file, !group->track || (group->route && group->track->count == group->route->count),
+            "route");
+    pass_point(file, &group->goal);
+    pass_float(file, &group->within, 0, 4 * NAV_MAX_SIDE);
+    pass_float(file, &group->snap, 0, 4 * NAV_MAX_SIDE);
+    PASS_UP_TO(file, group->is_partial, 1);
+    PASS_UP_TO(file, group->needs_route, 1);
+    PASS_UP_TO(file, group->may_shorten, 1);
+    PASS_UP_TO(file, group->profile, (uint32_t)file->grid->profile_count - 1);
+    pass_radius(file, &group->radius);
+    pass_float(file, &group->covered, 0, FLT_MAX);
+    pass_float(file, &group->speed, -1, 2 * NAV_MAX_SPEED);
+    pass_float(file, &group->plan_delay, 0, NAV_MAX_DT);
 }
 
 static void pass_motion(archive *file, agent *self) {
@@ -216,16 +246,49 @@ static void pass_motion(archive *file, agent *self) {
 }
 
 static void pass_walk(archive *file, agent *self) {
-    PASS_UP_TO(file, self->order, ORDER_FOLLOW);
+    PASS_UP_TO(file, self->order, ORDER_FLEE);
     PASS_UP_TO(file, self->state, WALK_NO_PATH);
     pass_point(file, &self->goal);
     pass_point(file, &self->corner);
-    pass_float(file, &self->within, 0, NAV_MAX_SIDE);
+    pass_float(file, &self->within, 0, 4 * NAV_MAX_SIDE);
     pass_float(file, &self->after_corner, -1, FLT_MAX);
     pass_float(file, &self->least_remaining, -1, INFINITY);
     pass_float(file, &self->stall_time, 0, 2 * NAV_MAX_DT);
     PASS(file, self->cell);
-    pass_path(file, self);
+    pass_path(file, &self->path, &self->leg);
+}
+
+static void pass_dealings(archive *file, agent *self) {
+    pass_float(file, &self->mass, (float)NAV_MIN_MASS, (float)NAV_MAX_MASS);
+    pass_float(file, &self->push.mass, 0, (float)NAV_MAX_MASS);
+    PASS(file, self->team);
+    require(file, self->team <= NAV_MAX_TEAM, "team");
+    PASS(file, self->ignored_teams);
+    PASS(file, self->quarry);
+    PASS(file, self->skirt_side);
+    PASS(file, self->turn.side);
+    require(file, abs(self->skirt_side) <= 1 && abs(self->turn.side) <= 1, "side");
+    pass_vec(file, &self->turn.onward);
+    pass_float(file, &self->turn.lane, 0, NAV_MAX_SIDE);
+    pass_float(file, &self->turn.room, -1, NAV_MAX_SIDE);
+    pass_float(file, &self->snap, 0, 4 * NAV_MAX_SIDE);
+    pass_float(file, &self->plan_delay, 0, NAV_MAX_DT);
+    pass_vec(file, &self->goal_velocity);
+    PASS(file, self->offset);
+    require(file, fabsf(self->offset.x) + fabsf(self->offset.y) < 1e8f, "number");
+    pass_vec(file, &self->heading);
+    pass_vec(file, &self->approach);
+    pass_float(file, &self->veer, -1, 1);
+    pass_vec(file, &self->final_facing);
+    PASS(file, self->formation);
+}
+
+// In format 1 agents had no mass, and those sent to one place together shared a field.
+static void upgrade_agent(const nav_crowd *crowd, agent *self) {
+    self->mass = self->push.mass = nav_default_mass(self, crowd->grid->def.cell_size);
+    if (!self->field || crowd->fields[self->field - 1].def.kind != FIELD_TO_PLACE) return;
+    self->field = 0;
+    if (self->state == WALK_GOING) nav_agent_plan_again(self);
 }
 
 static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
@@ -233,14 +296,20 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
     if (is_reading(file)) crowd->agents[crowd->count++] = (agent){0};
     PASS(file, self->id);
     require(file, !index || self[-1].id < self->id, "order of ids");
-    PASS_UP_TO(file, self->flags, AGENT_PLACED - 1);
+    PASS_UP_TO(file, self->flags, AGENT_SAVED_FLAGS);
     PASS(file, self->events);
-    require(file, !(self->events & ~AGENT_EVENTS), "event");
+    require(file, !(self->events & ~SAVED_EVENTS), "event");
     pass_motion(file, self);
     pass_walk(file, self);
     PASS_UP_TO(file, self->field, crowd->field_count);
     PASS_UP_TO(file, self->tree, crowd->tree_count);
     require(file, !self->field || crowd->fields[self->field - 1].users, "field");
+    if (file->format >= 2) pass_dealings(file, self);
+    if (file->format == 1 && is_sound(file)) upgrade_agent(crowd, self);
+    require(file,
+            self->formation ? self->formation <= crowd->formation_count && self->order == ORDER_MOVE
+                            : !has_flag(self, AGENT_IN_RANKS),
+            "formation");
     if (self->tree && require(file, tree_of(crowd, self), "tree"))
         pass_tree_state(file, tree_state_at(crowd, index), tree_of(crowd, self));
     if (is_reading(file) && is_sound(file)) nav_crowd_count_events(crowd, index);
@@ -259,6 +328,18 @@ static void pass_tables(archive *file, nav_crowd *crowd) {
     for (size_t i = 0; i < crowd->field_count; i++) pass_field(file, &crowd->fields[i]);
 }
 
+static void pass_formations(archive *file, nav_crowd *crowd) {
+    size_t count = crowd->formation_count;
+    PASS_UP_TO(file, count, is_reading(file) ? file->size / SMALLEST_FORMATION : count);
+    if (is_reading(file) && count) {
+        crowd->formations = nav_alloc_zeroed(file->grid->memory, count, sizeof(formation));
+        crowd->formation_count = crowd->formations ? count : 0;
+        file->out_of_memory |= !crowd->formations;
+    }
+    for (size_t i = 0; i < crowd->formation_count && is_sound(file); i++)
+        pass_formation(file, &crowd->formations[i]);
+}
+
 static void pass_agents(archive *file, nav_crowd *crowd) {
     size_t count = crowd->count, state_bytes = 0;
     PASS_UP_TO(file, count, is_reading(file) ? file->size / SMALLEST_AGENT : count);
@@ -272,18 +353,23 @@ static void pass_agents(archive *file, nav_crowd *crowd) {
 }
 
 static void pass_crowd(archive *file, nav_crowd *crowd) {
-    uint32_t format = FORMAT;
     bool is_behind = crowd->is_behind || !is_same_revision(crowd->grid, file->grid);
-    PASS(file, format);
-    require(file, format == FORMAT, "format, which may be that of a later release,");
+    bool missed_opening = is_behind && nav_crowd_missed_opening(crowd, file->grid);
+    file->format = FORMAT;
+    PASS(file, file->format);
+    require(file, file->format >= 1 && file->format <= FORMAT,
+            "format, which may be that of a later release,");
     PASS_UP_TO(file, is_behind, 1);
     if (is_reading(file)) crowd->is_behind = is_behind;
+    if (file->format >= 2) PASS_UP_TO(file, missed_opening, 1);
+    if (is_reading(file)) crowd->missed_opening = missed_opening;
     PASS_UP_TO(file, crowd->def.avoidance, 1);
     PASS_UP_TO(file, crowd->def.external_positions, 1);
     PASS(file, crowd->def.plan_budget);
     PASS(file, crowd->tick);
     PASS(file, crowd->next_to_plan);
     pass_tables(file, crowd);
+    if (file->format >= 2) pass_formations(file, crowd);
     pass_agents(file, crowd);
 }
 
@@ -298,7 +384,7 @@ size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *byt
 nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_t *bytes,
                           size_t size, nav_crowd **crowd) {
     nav_crowd *made = nav_crowd_create(grid, &(nav_crowd_def){0});
-    archive file = {search, grid, (uint8_t *)bytes, 0, size, NULL, !made};
+    archive file = {search, grid, (uint8_t *)bytes, 0, size, 0, NULL, !made};
     if (made) pass_crowd(&file, made);
     if (!file.out_of_memory && require(&file, file.at == size, "length")) {
         *crowd = made;

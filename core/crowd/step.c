@@ -12,9 +12,12 @@ typedef enum {
     STAGE_COPY,
     STAGE_COMMANDS,
     STAGE_RESOLVE,
+    STAGE_INDEX_TEAMS,
+    STAGE_CHECK_ROUTES,
     STAGE_PREPARE,
     STAGE_QUEUE,
     STAGE_PLAN,
+    STAGE_MARCH,
     STAGE_COUNT_NEIGHBOURS,
     STAGE_INSERT_NEIGHBOURS,
     STAGE_MOVE,
@@ -33,12 +36,15 @@ typedef struct {
 
 static nav_result begin_neighbours(step_worker *worker) {
     nav_step *step = worker->step;
-    return nav_neighbours_begin(&step->neighbours, &step->scratch, step->crowd) ? NAV_OK
-                                                                                : NAV_NO_MEMORY;
+    const nav_crowd *crowd = step->crowd;
+    bool has_room = !crowd->def.avoidance || nav_neighbours_begin(&step->neighbours, &step->scratch,
+                                                                  step->grid->default_map.bounds,
+                                                                  crowd->agents, crowd->count);
+    return has_room ? NAV_OK : NAV_NO_MEMORY;
 }
 
 static nav_result count_neighbour(step_worker *worker, size_t index) {
-    nav_neighbours_count(&worker->step->neighbours, worker->step->crowd, index);
+    nav_neighbours_count(&worker->step->neighbours, &worker->step->crowd->agents[index], index);
     return NAV_OK;
 }
 
@@ -48,7 +54,7 @@ static nav_result sum_neighbours(step_worker *worker) {
 }
 
 static nav_result insert_neighbour(step_worker *worker, size_t index) {
-    nav_neighbours_insert(&worker->step->neighbours, worker->step->crowd, index);
+    nav_neighbours_insert(&worker->step->neighbours, &worker->step->crowd->agents[index], index);
     return NAV_OK;
 }
 
@@ -58,12 +64,15 @@ static nav_result count_events(step_worker *worker, size_t index) {
 }
 
 static const stage stages[] = {
-    [STAGE_COPY] = {false, nav_commands_start, nav_copy_agent, NULL},
+    [STAGE_COPY] = {false, nav_copy_start, nav_copy_agent, NULL},
     [STAGE_COMMANDS] = {false, NULL, nav_apply_command, nav_commands_finish},
     [STAGE_RESOLVE] = {false, nav_resolve_fields, nav_resolve_targets, NULL},
+    [STAGE_INDEX_TEAMS] = {false, NULL, nav_index_teams, NULL},
+    [STAGE_CHECK_ROUTES] = {false, NULL, nav_check_route, NULL},
     [STAGE_PREPARE] = {true, NULL, nav_prepare_agent, NULL},
     [STAGE_QUEUE] = {false, nav_queue_start, nav_queue_agent, nav_queue_finish},
     [STAGE_PLAN] = {true, NULL, NULL, NULL},
+    [STAGE_MARCH] = {false, nav_march_start, nav_march_tally, nav_march_finish},
     [STAGE_COUNT_NEIGHBOURS] = {false, begin_neighbours, count_neighbour, sum_neighbours},
     [STAGE_INSERT_NEIGHBOURS] = {false, NULL, insert_neighbour, NULL},
     [STAGE_MOVE] = {true, NULL, nav_move, NULL},
@@ -75,7 +84,12 @@ static size_t item_count(const nav_step *step, int which) {
     case STAGE_COPY: return step->before->count;
     case STAGE_COMMANDS: return step->input.command_count;
     case STAGE_RESOLVE: return step->crowd->tree_count;
+    case STAGE_INDEX_TEAMS: return step->asked_teams != 0;
+    case STAGE_CHECK_ROUTES: return step->crowd->formation_count;
     case STAGE_PLAN: return step->jobs.count;
+    case STAGE_MARCH: return step->crowd->formation_count ? step->crowd->count : 0;
+    case STAGE_COUNT_NEIGHBOURS:
+    case STAGE_INSERT_NEIGHBOURS: return step->crowd->def.avoidance ? step->crowd->count : 0;
     default: return step->crowd->count;
     }
 }
@@ -88,6 +102,7 @@ nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
     step->grid = retain(grid);
     step->input = *input;
     step->edited = crowd->is_behind || !is_same_revision(grid, crowd->grid);
+    step->has_opened = step->edited && nav_crowd_missed_opening(crowd, grid);
     step->scratch = (arena){.memory = grid->memory, .out_of_memory = &step->out_of_memory};
     step->stage = STAGE_NEW;
     return step;
@@ -95,6 +110,11 @@ nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
 
 void nav_step_destroy(nav_step *step) {
     if (!step) return;
+    for (size_t i = 0; i < step->jobs.count; i++) {
+        release(step->jobs.items[i].path);
+        nav_free(step->jobs.items[i].avoided);
+    }
+    release(step->teams);
     release(step->before);
     release(step->crowd);
     release(step->grid);
@@ -128,7 +148,7 @@ grid_view *nav_worker_view(step_worker *worker, const agent *self) {
 
 static void divide_time(nav_step *step) {
     double needed = step->crowd->def.external_positions ? 1 : step->input.dt / LONGEST_SUBSTEP;
-    step->substeps_left = MIN((int)ceil(needed), (int)MAX_SUBSTEPS);
+    step->substeps = step->substeps_left = MIN((int)ceil(needed), (int)MAX_SUBSTEPS);
     step->substep = (float)(step->input.dt / step->substeps_left);
 }
 
@@ -137,8 +157,7 @@ static int stage_after(nav_step *step) {
     if (next == STAGE_NEW)
         return step->input.tick && step->input.tick == step->before->tick ? STAGE_DONE : STAGE_COPY;
     if (next == STAGE_PLAN) divide_time(step);
-    if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left))
-        return step->crowd->def.avoidance ? STAGE_COUNT_NEIGHBOURS : STAGE_MOVE;
+    if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left)) return STAGE_MARCH;
     if (stages[next].is_spread) return next + 1;
     while (next < STAGE_DONE && !stages[next].is_spread) next++;
     return next;

@@ -1,27 +1,43 @@
 // The inside of a step. It copies the crowd, and passes over the copy in stages:
 //
-//     commands -> prepare -> queue -> plan -> (bin -> move) for each substep -> count events
+//     commands -> prepare -> queue -> plan -> (march -> bin -> move) for each substep -> count
+//     events
 //
 // While a stage is spread over parts, each agent writes only to itself and reads nothing that
 // another writes, so no split can change the result.
 #pragma once
 
 #include "analysis/nearest.h"
-#include "crowd/neighbours.h"
+#include "crowd/crowd.h"
+#include "steering/avoidance.h"
 
 // What a node looks at in this step, as far as that is the same for every agent.
 typedef struct {
     bool exists; // its one fixed target, or a goal of what it follows
     nav_point point;
-    double distance; // the node's, in cells
+    double distance, range; // the node's and its target's, in cells
 } node_targets;
 
-// A field to build or repair, or else an agent's path to find.
+typedef struct {
+    nav_point from, to;
+    double radius;
+    float within, snap;
+    uint8_t profile;
+    bool is_partial, is_chase;
+    const agent *avoider;       // if set, the path goes round those whom this agent cannot push
+    uint32_t formation, rejoin; // if set, that formation's route goes on from this waypoint
+} path_request;
+
+// A field to build or repair, or else a path to find, for some agents or for a formation.
 typedef struct {
     shared_field *shared;
     const nav_named_field *named;
-    agent *self;
+    const agent *owner; // the first to ask
+    formation *group;
+    path_request request;
     nav_goal goal;
+    nav_shape *avoided;
+    const corridor *path; // the result, or NULL
 } plan_job;
 
 struct nav_step {
@@ -29,11 +45,12 @@ struct nav_step {
     nav_crowd *crowd;
     const nav_grid *grid;
     nav_step_input input;
-    bool edited; // since the tick before
+    bool edited;     // since the tick before
+    bool has_opened; // that may have opened a cell or made one cheaper
     bool out_of_memory;
     arena scratch; // for stages that run as one part
     int stage;
-    int substeps_left;
+    int substeps, substeps_left;
     float substep; // seconds
 
     size_t removed;
@@ -45,6 +62,11 @@ struct nav_step {
     size_t first_in_queue;
     int64_t plan_budget;
     ARRAY(plan_job) jobs;
+    uint32_t *shared_jobs; // a hash table of the indexes of jobs, plus 1
+    size_t shared_job_mask;
+    size_t next_formation; // no entry before this one is free
+    point_index *teams;    // the agents that trees look for, numbered by index
+    uint32_t asked_teams;
     neighbour_grid neighbours;
 };
 
@@ -74,26 +96,101 @@ grid_view *nav_worker_view(step_worker *worker, const agent *self);
 
 const nav_named_field *nav_step_field(const nav_step *step, const char *name);
 
+static inline bool is_first_substep(const nav_step *step) {
+    return step->substeps_left == step->substeps;
+}
+
+// Checks that need not be made in every substep are spread over four, or over eight.
+static inline uint64_t turn_number(const nav_step *step, const agent *self) {
+    return step->crowd->tick * (uint64_t)step->substeps - (uint64_t)step->substeps_left + self->id;
+}
+
+static inline bool has_turn(const nav_step *step, const agent *self) {
+    return turn_number(step, self) % 4 == 0;
+}
+
+static inline bool has_turn_rarely(const nav_step *step, const agent *self) {
+    return turn_number(step, self) % 8 == 0;
+}
+
+static inline uint64_t hash_number(uint64_t hash, double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return mix_bits(hash + bits + 1);
+}
+
 // The stages, in order. A visit that returns NAV_PENDING is made again.
-nav_result nav_commands_start(step_worker *worker);
+nav_result nav_copy_start(step_worker *worker);
 nav_result nav_copy_agent(step_worker *worker, size_t index);
 nav_result nav_apply_command(step_worker *worker, size_t index);
 nav_result nav_commands_finish(step_worker *worker);
 nav_result nav_resolve_fields(step_worker *worker);
 nav_result nav_resolve_targets(step_worker *worker, size_t index);
+nav_result nav_index_teams(step_worker *worker, size_t unused);
+nav_result nav_check_route(step_worker *worker, size_t index);
 nav_result nav_prepare_agent(step_worker *worker, size_t index);
 nav_result nav_queue_start(step_worker *worker);
 nav_result nav_queue_agent(step_worker *worker, size_t turn);
 nav_result nav_queue_finish(step_worker *worker);
 nav_result nav_job_begin(nav_search *search, nav_step *step, plan_job *job);
-nav_result nav_job_end(nav_search *search, nav_step *step, const plan_job *job);
+nav_result nav_job_end(nav_search *search, nav_step *step, plan_job *job);
+nav_result nav_march_start(step_worker *worker);
+nav_result nav_march_tally(step_worker *worker, size_t index);
+nav_result nav_march_finish(step_worker *worker);
 nav_result nav_move(step_worker *worker, size_t index);
 
+// copy.c
+
+// The entry of `added` that holds an id, or the free one where it would go.
+uint32_t *nav_added_entry(const nav_step *step, uint32_t id);
+// While commands are applied. NULL if there is no such agent.
+agent *nav_step_agent(const nav_step *step, uint32_t id);
+
+// orders.c
+
+// The point where an agent's body stands at a place.
+nav_point nav_point_for(step_worker *worker, const agent *self, nav_place place);
+// Gives an agent the room's order, in place of any from its tree.
+void nav_give_order(nav_crowd *crowd, agent *self, order_kind order, nav_point goal);
+nav_result nav_check_move(step_worker *worker, const nav_command *command);
+void nav_order_move(step_worker *worker, agent *self, const nav_command *command);
+// Gives places to the agents that a command has just sent somewhere.
+nav_result nav_order_group(step_worker *worker, const nav_command *command);
+nav_result nav_order_follow(step_worker *worker, agent *self, const char *field, uint32_t group);
+void nav_order_steer(step_worker *worker, agent *self, nav_point velocity);
+void nav_set_position(step_worker *worker, agent *self, nav_point given);
 // For an agent that was put somewhere: it forgets its arrival if that is far from where it was.
 void nav_check_arrival(nav_crowd *crowd, agent *self);
+// What an agent follows when it is told to follow a field or a group.
+field_key nav_followed_field(const agent *self, const char *field, uint32_t group);
+
+// paths.c
+
+void nav_charge_plan(nav_step *step, const path_request *request);
+void nav_queue_path(nav_step *step, agent *self);
+nav_result nav_path_job_begin(nav_search *search, const nav_step *step, plan_job *job);
+nav_result nav_path_job_end(nav_search *search, nav_step *step, plan_job *job);
+// Sets an agent out on the path that its job has found, if that suits it.
+nav_result nav_take_path(step_worker *worker, agent *self);
+
+// march.c
+
+nav_result nav_form_up(step_worker *worker, agent **members, size_t count,
+                       const nav_move_options *options);
+// Queues the search for a formation's route if it needs one, and frees it if it has no members.
+void nav_queue_route(nav_step *step, formation *group);
+nav_result nav_take_route(nav_step *step, const plan_job *job);
+// Joins a member to its formation's route, and decides whether it is in ranks.
+nav_result nav_keep_formation(step_worker *worker, agent *self);
 
 // Ticks an agent's tree.
 void nav_tick_tree(step_worker *worker, size_t index);
 
-// What an agent follows when it is told to follow a field or a group.
-field_key nav_followed_field(const agent *self, const char *field, uint32_t group);
+// Picks a chaser's spot among those who stand round its target, or makes it queue.
+void nav_surround(step_worker *worker, size_t index, avoidance_query *query);
+
+// progress.c
+
+// `cost` is that of the ground under the agent.
+void nav_check_progress(step_worker *worker, agent *self, const avoidance_query *query, float cost);
+void nav_check_return(agent *self, const avoidance_query *query);

@@ -1,4 +1,5 @@
-// Looks up, once per step, what the trees' nodes need of the grid's targets and fields.
+// Looks up, once per step, what the trees' nodes need of the grid's targets and fields, and of
+// the crowd's teams.
 #include "crowd/step.h"
 
 typedef struct {
@@ -42,6 +43,8 @@ static bool has_goals(const nav_step *step, const nav_node *node) {
 static node_targets resolve(const nav_step *step, const nav_node *node) {
     const nav_mark *mark = &node->target;
     node_targets found = {.distance = node->distance / step->grid->def.cell_size,
+                          .range =
+                              mark->range > 0 ? mark->range / step->grid->def.cell_size : INFINITY,
                           .exists = node->kind == NAV_NODE_FOLLOW && has_goals(step, node)};
     const target_record *named = mark->kind == NAV_MARK_TARGET && mark->name
                                      ? nav_registry_find(&step->grid->targets, mark->name)
@@ -61,6 +64,15 @@ nav_result nav_resolve_targets(step_worker *worker, size_t index) {
     if (!all) return NAV_NO_MEMORY;
     for (size_t i = 0; i < behaviour->op_count; i++) all[i] = resolve(step, behaviour->ops[i].node);
     spend(worker->search, 40 * (int64_t)behaviour->op_count);
+    step->asked_teams |= behaviour->asked_teams;
     step->targets_by_op[index] = all;
     return NAV_OK;
+}
+
+nav_result nav_index_teams(step_worker *worker, size_t unused) {
+    (void)unused;
+    nav_step *step = worker->step;
+    if (!step->teams && !(step->teams = nav_crowd_list_teams(step->crowd, step->asked_teams)))
+        return NAV_NO_MEMORY;
+    return nav_point_index_build(worker->search, step->teams);
 }

@@ -8,6 +8,7 @@ typedef Navd__V1__TreeNode__Target target_message;
 _Static_assert((int)NAVD__V1__TREE_NODE__KIND__SELECTOR == NAV_NODE_SELECTOR &&
                    (int)NAVD__V1__TREE_NODE__KIND__WAIT == NAV_NODE_WAIT &&
                    (int)NAVD__V1__TREE_NODE__KIND__EMIT == NAV_NODE_EMIT &&
+                   (int)NAVD__V1__TREE_NODE__KIND__FLEE == NAV_NODE_FLEE &&
                    (int)NAVD__V1__TREE_NODE__COMPARISON__GREATER_OR_EQUAL == NAV_GREATER_OR_EQUAL,
                "the schema numbers the kinds and comparisons as core does");
 
@@ -27,7 +28,7 @@ enum {
 
 static const struct {
     unsigned needs, may_have;
-} takes[NAV_NODE_EMIT + 1] = {
+} takes[NAV_NODE_FLEE + 1] = {
     [NAV_NODE_COMPARE] = {KEY, COMPARISON | VALUE},
     [NAV_NODE_WITHIN] = {TARGET | DISTANCE, 0},
     [NAV_NODE_IN_SIGHT] = {TARGET, DISTANCE},
@@ -37,7 +38,8 @@ static const struct {
     [NAV_NODE_FOLLOW] = {0, FIELD_OR_GROUP},
     [NAV_NODE_CHASE] = {TARGET, DISTANCE},
     [NAV_NODE_SET] = {KEY, VALUE},
-    [NAV_NODE_EMIT] = {EVENT, WAIT},
+    [NAV_NODE_EMIT] = {EVENT, WAIT | TARGET},
+    [NAV_NODE_FLEE] = {TARGET, DISTANCE},
 };
 
 #define GIVEN(m, name, otherwise) ((m)->has_##name##_case ? (m)->name : (otherwise))
@@ -65,10 +67,17 @@ static bool check_fields(const node_message *given, failure *error) {
 static bool read_target(const target_message *given, nav_mark *mark, failure *error) {
     bool has_keys = given->has_x_key_case || given->has_y_key_case;
     if (!!given->at + !!given->has_id_case + !!given->has_group_case + !!given->has_agent_case +
-            !!given->has_agent_key_case + has_keys !=
+            !!given->has_agent_key_case + !!given->has_nearest_of_teams_case + has_keys !=
         1)
-        return fail_invalid(
-            error, "target: give one of at, id, group, agent, agentKey, or xKey with yKey");
+        return fail_invalid(error, "target: give one of at, id, group, agent, agentKey, "
+                                   "nearestOfTeams, or xKey with yKey");
+    if (given->has_range_case && !given->has_nearest_of_teams_case)
+        return fail_invalid(error, "target.range: is set, but nearestOfTeams is not");
+    if (given->has_range_case && !(given->range > 0))
+        return fail_invalid(error, "target.range: is %g; it must be above 0", given->range);
+    if (given->has_nearest_of_teams_case)
+        *mark = (nav_mark){NAV_MARK_NEAREST, .number = given->nearest_of_teams,
+                           .range = GIVEN(given, range, 0)};
     if (given->has_id_case) *mark = (nav_mark){NAV_MARK_TARGET, .name = given->id};
     if (given->has_group_case) *mark = (nav_mark){NAV_MARK_GROUP, .number = given->group};
     if (given->has_agent_case) *mark = (nav_mark){NAV_MARK_AGENT, .number = given->agent};
@@ -124,6 +133,10 @@ static bool describe_mark(arena *a, const nav_mark *mark, target_message *out) {
     case NAV_MARK_GROUP: SET_OPTIONAL(out, group, mark->number); return true;
     case NAV_MARK_AGENT: SET_OPTIONAL(out, agent, mark->number); return true;
     case NAV_MARK_AGENT_KEY: return SET_TEXT(a, out, agent_key, mark->name);
+    case NAV_MARK_NEAREST:
+        SET_OPTIONAL(out, nearest_of_teams, mark->number);
+        if (mark->range > 0) SET_OPTIONAL(out, range, mark->range);
+        return true;
     default: return SET_TEXT(a, out, x_key, mark->name) && SET_TEXT(a, out, y_key, mark->y_key);
     }
 }

@@ -35,8 +35,8 @@ call_stage find_graph_path, flood_graph, find_nearest_node;
 call_stage get_metrics;
 // openapi.c
 call_stage get_openapi;
-// crowds.c, step.c
-call_stage put_crowd, get_crowd, list_crowds, delete_crowd, step_crowd;
+// crowds.c, nearby.c, step.c
+call_stage put_crowd, get_crowd, list_crowds, delete_crowd, find_agents, step_crowd;
 // trees.c
 call_stage put_tree, get_tree, list_trees, delete_tree;
 // status.c

@@ -36,6 +36,7 @@ static method rows[] = {
 
     {"StepCrowd", "POST " CROWD "/step", WRITES, .start = step_crowd, .is_volatile = true},
     {"GetCrowd", "GET " CROWD, READS, .start = get_crowd, .is_volatile = true},
+    {"FindAgents", "POST " CROWD "/nearby", READS, .start = find_agents, .is_volatile = true},
     {"PutCrowd", "PUT " CROWD, WRITES, .start = put_crowd, .is_volatile = true},
     {"DeleteCrowd", "DELETE " CROWD, WRITES, .start = delete_crowd, .uses_reserve = true,
      .is_volatile = true},

@@ -57,6 +57,7 @@ describe("encodings", () => {
       PutCrowd: { grid, crowd: "c" },
       StepCrowd: { grid, crowd: "c", tick: 1, dt: 0.1, commands: [{ add: agent }] },
       GetCrowd: { grid, crowd: "c" },
+      FindAgents: { grid, crowd: "c", points: [1, 1], range: 9 },
       ListCrowds: { grid },
       DeleteCrowd: { grid, crowd: "c" },
       DeleteTree: { grid, tree: "t" },

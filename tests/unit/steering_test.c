@@ -55,7 +55,6 @@ static void gather_at_one_goal(int count, int side, bool as_group) {
     bool arrived = run_until_arrived(s, side);
     draw_trails(s, count > 20 ? "large-gathering" : "gathering");
     CHECK(arrived);
-    CHECK_EQUAL(nav_crowd_statistics(s->crowd).fields, as_group);
     check_at_rest(s);
     for (int id = 0; id < count; id++) {
         CHECK_EQUAL(count_of(s, id, NAV_EVENT_ARRIVED), 1);

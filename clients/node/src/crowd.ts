@@ -6,6 +6,8 @@ import type { Room } from "./room.js";
 export type CrowdOptions = Omit<api.PutCrowdRequestInput, "grid" | "crowd">;
 export type AgentOptions = Omit<api.CrowdCommandAddInput, "id" | "at">;
 export type AgentChanges = Omit<api.CrowdCommandConfigureInput, "ids">;
+export type MoveOptions = Omit<api.CrowdCommandMoveToInput, "ids" | "to">;
+export type NearbyOptions = Omit<api.FindAgentsRequestInput, "grid" | "crowd" | "points">;
 export type Ids = number | Iterable<number>;
 
 /** An agent as of the last step. The same object is updated by every step. */
@@ -72,8 +74,19 @@ export class RoomCrowd {
     return this.#queue({ add: { ...options, id, at: copyOf(at) } });
   }
 
-  moveTo(ids: Ids, to: api.PlaceInput): this {
-    return this.#queue({ moveTo: { ids: listOf(ids), to: copyOf(to) } });
+  moveTo(ids: Ids, to: api.PlaceInput, options: MoveOptions = {}): this {
+    const facing = options.facing ? { x: options.facing.x, y: options.facing.y } : undefined;
+    return this.#queue({ moveTo: { ...options, facing, ids: listOf(ids), to: copyOf(to) } });
+  }
+
+  /** They stand, and are walked round and not pushed, until their next order. */
+  hold(ids: Ids): this {
+    return this.#queue({ hold: { ids: listOf(ids) } });
+  }
+
+  /** They walk at a velocity until their next order. `velocities` is flat x,y, one for each id. */
+  steer(ids: Ids, velocities: Iterable<number>): this {
+    return this.#queue({ steer: { ids: listOf(ids), velocities: [...velocities] } });
   }
 
   follow(ids: Ids, what: { field: string } | { group: number }): this {
@@ -124,6 +137,18 @@ export class RoomCrowd {
     const events = this.#unfinished++ ? this.#previous.then(run) : run();
     this.#previous = events.catch(ignore);
     return tolerant(events);
+  }
+
+  /** The agents near each point as of the last step, nearest first. `points` is flat x,y. */
+  nearby(points: Iterable<number>, query: NearbyOptions = {}, options?: CallOptions): Promise<api.FindAgentsResponseResult[]> {
+    const request = { ...query, crowd: this.name, points: [...points] };
+    return tolerant(this.#room.findAgents(request, options).then(({ results }) => results));
+  }
+
+  /** What each agent is doing as of the last step, by id. */
+  details(options?: CallOptions): Promise<Map<number, api.AgentDetails>> {
+    const state = this.#room.getCrowd({ crowd: this.name, details: true }, options);
+    return tolerant(state.then(({ details }) => new Map(details.map((each) => [each.id, each]))));
   }
 
   #queue(command: api.CrowdCommandInput): this {

@@ -1,6 +1,6 @@
 export type * from "./generated/schema.js";
 export type { CallOptions } from "./connection.js";
-export type { Agent, AgentChanges, AgentOptions, CrowdOptions, Ids, RoomCrowd } from "./crowd.js";
+export type { Agent, AgentChanges, AgentOptions, CrowdOptions, Ids, MoveOptions, NearbyOptions, RoomCrowd } from "./crowd.js";
 export { NavError, isOutage, type ErrorCode } from "./errors.js";
 export type { LocalField } from "./field.js";
 export type {

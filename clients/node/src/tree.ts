@@ -59,10 +59,13 @@ export const bt = {
   moveTo: (target: Target): Behaviour => ({ kind: "MOVE_TO", target }),
   follow: (what: { field: string } | { group: number }): Behaviour => ({ kind: "FOLLOW", ...what }),
   chase: (target: Target, distance?: number): Behaviour => ({ kind: "CHASE", target, distance }),
+  /** Runs until the target is `distance` away, or without one for as long as it exists. */
+  flee: (target: Target, distance?: number): Behaviour => ({ kind: "FLEE", target, distance }),
+  hold: (): Behaviour => ({ kind: "HOLD" }),
   stop: (): Behaviour => ({ kind: "STOP" }),
   set: (key: string, value: number | boolean): Behaviour => ({ kind: "SET", key, value: Number(value) }),
-  /** With `wait`, it runs until the room calls `report`. */
-  emit: (event: string, options: { wait?: boolean } = {}): Behaviour => ({
+  /** With `wait`, it runs until the room calls `report`. The event names its `target` agent. */
+  emit: (event: string, options: { wait?: boolean; target?: Target } = {}): Behaviour => ({
     kind: "EMIT",
     event,
     ...options,

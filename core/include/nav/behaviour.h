@@ -40,8 +40,10 @@ typedef enum {
     NAV_NODE_CHASE,                // walks after `target` until within `distance`, or touching it
     NAV_NODE_STOP,                 // drops the agent's order
     NAV_NODE_SET,                  // gives `key` the `value`
-    NAV_NODE_EMIT,     // raises `event`; with `wait`, runs until its outcome is reported
+    NAV_NODE_EMIT,     // raises `event`, naming any `target`; with `wait`, runs until a report
     NAV_NODE_CALLBACK, // whatever `callback` does
+    NAV_NODE_HOLD,     // gives the agent the order to hold its ground, and succeeds
+    NAV_NODE_FLEE,     // runs from `target` until it is `distance` away
 } nav_node_kind;
 
 typedef enum {
@@ -61,6 +63,7 @@ typedef enum {
     NAV_MARK_AGENT,      // the agent whose id is `number`
     NAV_MARK_AGENT_KEY,  // the agent whose id is the value of the key `name`
     NAV_MARK_POINT_KEYS, // the point whose x and y are the values of the keys `name` and `y_key`
+    NAV_MARK_NEAREST,    // the nearest other agent in any team of the mask `number`, within `range`
 } nav_mark_kind;
 
 // What a node looks at or walks to. A node whose target does not exist fails.
@@ -69,6 +72,7 @@ typedef struct {
     nav_place place;
     uint32_t number;
     const char *name, *y_key;
+    double range; // 0 for any
 } nav_mark;
 
 typedef struct {

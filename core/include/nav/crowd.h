@@ -13,11 +13,18 @@ enum {
     NAV_MAX_AGENTS = 1 << 24,
     NAV_MAX_CROWD_FIELDS = 255, // that the agents of one crowd follow at once
     NAV_MAX_CROWD_TREES = 255,  // that they run at once
-    NAV_GROUP_ORDER = 4,        // this many agents sent to one place by one command share a field
+    NAV_GROUP_ORDER = 4,        // unused: an order works the same for any number of agents
+    NAV_MAX_FORMATION = 16384,  // agents in one
+    NAV_MAX_SPACING = 256,      // cells
+    NAV_MAX_NEARBY = 4096,      // agents found for one point
+    NAV_MAX_TEAM = 31,
 };
 
 #define NAV_MAX_DT 60.0   // seconds
 #define NAV_MAX_SPEED 1e6 // cells a second; also the most acceleration, in cells a second squared
+
+#define NAV_MIN_MASS 1e-12
+#define NAV_MAX_MASS 1e12
 
 typedef struct nav_crowd nav_crowd;
 
@@ -66,12 +73,84 @@ typedef struct {
 // Agents are numbered from 0 in order of id.
 nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index);
 
+// The agent's position in 32-bit floats, rounded so that its body still fits there.
+void nav_crowd_float_position(const nav_crowd *crowd, size_t index, float position[2]);
+
+typedef enum {
+    NAV_ORDER_NONE,
+    NAV_ORDER_MOVE_TO,
+    NAV_ORDER_CHASE,
+    NAV_ORDER_FOLLOW,
+    NAV_ORDER_HOLD,
+    NAV_ORDER_STEER,
+    NAV_ORDER_FLEE,
+} nav_order;
+
+typedef enum {
+    NAV_AGENT_IDLE,
+    NAV_AGENT_PLANNING, // it waits its turn for a path
+    NAV_AGENT_MOVING,
+    NAV_AGENT_ARRIVED,
+    NAV_AGENT_NO_PATH,
+    NAV_AGENT_STUCK,
+    NAV_AGENT_QUEUED, // it chases, and waits for room near its target
+} nav_agent_state;
+
+typedef struct {
+    nav_order order;
+    nav_agent_state state;
+    bool active;
+    nav_point goal;                  // of a move, a chase or a flight
+    double remaining;                // the length of the rest of its way; on a field, the cost
+    size_t point_count;              // of that way, as far as it is known
+    int32_t node;                    // the index of its tree's running node, or -1
+    const char *node_name, *profile; // the first may be NULL; they point into the crowd
+    double mass, max_speed, max_accel;
+    uint32_t team, ignore_teams;
+} nav_agent_details;
+
+nav_agent_details nav_crowd_details(const nav_crowd *crowd, size_t index);
+// One of the `point_count` points that the agent has yet to pass.
+nav_point nav_crowd_waypoint(const nav_crowd *crowd, size_t index, size_t point);
+
+typedef struct {
+    const nav_point *points;
+    size_t point_count;
+    double range;     // centre to centre, inclusive; may be INFINITY
+    uint32_t teams;   // a mask; 0 for all
+    size_t limit;     // of agents for each point: from 1 to NAV_MAX_NEARBY
+    size_t max_total; // if not 0, fail with NAV_LIMIT to find more in all
+} nav_nearby_query;
+
+typedef struct {
+    uint32_t id;
+    double distance;
+} nav_nearby_agent;
+
+// The agents of point i are `agents[starts[i]]` up to `agents[starts[i + 1]]`, nearest first, and
+// in order of id when equally near.
+typedef struct {
+    const nav_nearby_agent *agents;
+    const size_t *starts;
+} nav_nearby;
+
+// What `query` points to must outlive the task.
+nav_result nav_nearby_begin(nav_search *search, const nav_crowd *crowd,
+                            const nav_nearby_query *query);
+const nav_nearby *nav_nearby_result(const nav_search *search);
+
+// Whether an agent's body fits where it stands on `before`, and does not on `after`. Only the
+// agents near `changed` are tested. It takes a few nanoseconds for each of the others.
+bool nav_crowd_is_covered(const nav_crowd *crowd, const nav_grid *before, const nav_grid *after,
+                          nav_rect changed);
+
 typedef enum {
     NAV_EVENT_ARRIVED = 1, // once per order
     NAV_EVENT_STUCK,       // it has a way, but has made no progress for 3 s, or longer in a queue
     NAV_EVENT_NO_PATH,     // it has no path, and will set out again if one opens
     NAV_EVENT_EMIT,        // from its tree
     NAV_EVENT_LINK,        // it took a link, and is at its other end
+    NAV_EVENT_DISPLACED,   // an edit moved it out of a new wall
 } nav_event_kind;
 
 typedef struct {
@@ -79,9 +158,11 @@ typedef struct {
     nav_event_kind kind;
     const char *name;     // of an emitted event; it points into the crowd
     const nav_link *link; // likewise, of NAV_EVENT_LINK
+    bool has_target;      // the emit node has a target, and that was an agent:
+    uint32_t target;
 } nav_event;
 
-enum { NAV_MAX_AGENT_EVENTS = NAV_MAX_EMITS + 4 };
+enum { NAV_MAX_AGENT_EVENTS = NAV_MAX_EMITS + 5 };
 
 // Writes what happened to one agent in the last tick, and returns how many events that is.
 size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events);
@@ -99,6 +180,8 @@ typedef enum {
     NAV_COMMAND_SET_VALUE,
     NAV_COMMAND_REPORT,
     NAV_COMMAND_RESET, // the tree starts afresh, with a blackboard of zeros and no order
+    NAV_COMMAND_HOLD,  // stand, and be walked round rather than pushed, until the next order
+    NAV_COMMAND_STEER, // walk at the velocities in `points`, until the next order
 } nav_command_kind;
 
 typedef struct {
@@ -107,6 +190,9 @@ typedef struct {
     nav_body body; // a disc or a point, and its profile
     double max_speed, max_accel;
     const nav_behaviour *tree; // may be NULL
+    double mass;               // 0 for the square of the radius
+    uint32_t team,
+        ignore_teams; // two agents pass through each other if either's mask has the other's team
 } nav_agent_def;
 
 // A speed of 3.5, an acceleration of 20, and everything else 0.
@@ -117,7 +203,26 @@ typedef struct {
     bool active; // an inactive agent slows down, pauses its order and tree, and is not pushed
     double max_speed, max_accel;
     const nav_behaviour *tree; // resets the agent; NULL for none
+    bool has_mass, has_team, has_ignore_teams, has_radius;
+    double mass, radius;
+    uint32_t team, ignore_teams;
+    const char *profile; // NULL to keep it
 } nav_agent_changes;
+
+typedef enum {
+    NAV_FORMATION_NONE, // gather at the goal
+    NAV_FORMATION_KEEP, // end as they stand now, with their centre at the goal
+    NAV_FORMATION_BOX,
+    NAV_FORMATION_LINE,
+} nav_formation;
+
+typedef struct {
+    nav_formation formation;
+    nav_point facing; // of a box or a line; zero for the direction from their centre to the goal
+    double spacing;   // between their centres; 0 to suit each agent's size
+    bool partial;     // these three are as in `nav_path_query`
+    double within, snap;
+} nav_move_options;
 
 typedef struct {
     nav_command_kind kind;
@@ -142,6 +247,7 @@ typedef struct {
             bool success;
         } report;
     };
+    nav_move_options move; // for NAV_COMMAND_MOVE_TO
 } nav_command;
 
 typedef struct {

@@ -25,6 +25,9 @@ static bool read_add(const Navd__V1__CrowdCommand__Add *given, const name_map *t
     out->add.body.profile = given->profile;
     if (given->has_max_speed_case) out->add.max_speed = given->max_speed;
     if (given->has_max_accel_case) out->add.max_accel = given->max_accel;
+    out->add.mass = given->mass;
+    out->add.team = given->team;
+    out->add.ignore_teams = given->ignore_teams;
     return read_place("at", given->at, &out->add.at, error) &&
            read_tree(trees, given->tree, &out->add.tree, error);
 }
@@ -32,33 +35,56 @@ static bool read_add(const Navd__V1__CrowdCommand__Add *given, const name_map *t
 static bool read_configure(const Navd__V1__CrowdCommand__Configure *given, const name_map *trees,
                            nav_command *out, failure *error) {
     *out = FOR_IDS(NAV_COMMAND_CONFIGURE, given);
-    out->configure = (nav_agent_changes){.has_active = given->has_active_case,
-                                         .has_max_speed = given->has_max_speed_case,
-                                         .has_max_accel = given->has_max_accel_case,
-                                         .has_tree = given->has_tree_case,
-                                         .active = given->active,
-                                         .max_speed = given->max_speed,
-                                         .max_accel = given->max_accel};
+    out->configure =
+        (nav_agent_changes){.has_active = given->has_active_case,
+                            .has_max_speed = given->has_max_speed_case,
+                            .has_max_accel = given->has_max_accel_case,
+                            .has_tree = given->has_tree_case,
+                            .active = given->active,
+                            .max_speed = given->max_speed,
+                            .max_accel = given->max_accel,
+                            .has_mass = given->has_mass_case,
+                            .has_team = given->has_team_case,
+                            .has_ignore_teams = given->has_ignore_teams_case,
+                            .has_radius = given->has_radius_case,
+                            .mass = given->mass,
+                            .radius = given->radius,
+                            .team = given->team,
+                            .ignore_teams = given->ignore_teams,
+                            .profile = given->has_profile_case ? given->profile : NULL};
     return !given->has_tree_case || read_tree(trees, given->tree, &out->configure.tree, error);
 }
 
-static bool read_positions(const Navd__V1__CrowdCommand__SetPositions *given, nav_command *out,
-                           failure *error) {
-    size_t count;
-    *out = FOR_IDS(NAV_COMMAND_SET_POSITIONS, given);
-    if (given->n_points != 2 * given->n_ids)
-        return fail_invalid(error, "points: has %zu numbers, but must have two for each of %zu ids",
-                            given->n_points, given->n_ids);
-    return read_points("points", given->points, given->n_points, &out->points, &count, error);
+static bool read_move(const Navd__V1__CrowdCommand__MoveTo *given, nav_command *out,
+                      failure *error) {
+    _Static_assert((int)NAVD__V1__CROWD_COMMAND__MOVE_TO__FORMATION__LINE == NAV_FORMATION_LINE,
+                   "the schema numbers the formations as core does");
+    *out = FOR_IDS(NAV_COMMAND_MOVE_TO, given);
+    out->move = (nav_move_options){.formation = (nav_formation)given->formation,
+                                   .spacing = given->spacing,
+                                   .partial = given->partial,
+                                   .within = given->within,
+                                   .snap = given->snap};
+    if (given->facing && given->facing->x == 0 && given->facing->y == 0)
+        return fail_invalid(error, "facing: is zero; it must be a direction");
+    if (given->facing) out->move.facing = (nav_point){given->facing->x, given->facing->y};
+    return read_place("to", given->to, &out->to, error);
+}
+
+// A point or a velocity for each of the command's ids.
+static bool read_pairs(const char *name, const double *flat, size_t count, nav_command *out,
+                       failure *error) {
+    if (count != 2 * out->id_count)
+        return fail_invalid(error, "%s: has %zu numbers, but must have two for each of %zu ids",
+                            name, count, out->id_count);
+    return read_points(name, flat, count, &out->points, &count, error);
 }
 
 static bool read_command(const command_message *given, const name_map *trees, nav_command *out,
                          failure *error) {
     switch (given->command_case) {
     case NAVD__V1__CROWD_COMMAND__COMMAND_ADD: return read_add(given->add, trees, out, error);
-    case NAVD__V1__CROWD_COMMAND__COMMAND_MOVE_TO:
-        *out = FOR_IDS(NAV_COMMAND_MOVE_TO, given->move_to);
-        return read_place("to", given->move_to->to, &out->to, error);
+    case NAVD__V1__CROWD_COMMAND__COMMAND_MOVE_TO: return read_move(given->move_to, out, error);
     case NAVD__V1__CROWD_COMMAND__COMMAND_FOLLOW:
         *out = FOR_IDS(NAV_COMMAND_FOLLOW, given->follow);
         out->follow.field = unless_empty(given->follow->field);
@@ -67,7 +93,16 @@ static bool read_command(const command_message *given, const name_map *trees, na
     case NAVD__V1__CROWD_COMMAND__COMMAND_CONFIGURE:
         return read_configure(given->configure, trees, out, error);
     case NAVD__V1__CROWD_COMMAND__COMMAND_SET_POSITIONS:
-        return read_positions(given->set_positions, out, error);
+        *out = FOR_IDS(NAV_COMMAND_SET_POSITIONS, given->set_positions);
+        return read_pairs("points", given->set_positions->points, given->set_positions->n_points,
+                          out, error);
+    case NAVD__V1__CROWD_COMMAND__COMMAND_STEER:
+        *out = FOR_IDS(NAV_COMMAND_STEER, given->steer);
+        return read_pairs("velocities", given->steer->velocities, given->steer->n_velocities, out,
+                          error);
+    case NAVD__V1__CROWD_COMMAND__COMMAND_HOLD:
+        *out = FOR_IDS(NAV_COMMAND_HOLD, given->hold);
+        break;
     case NAVD__V1__CROWD_COMMAND__COMMAND_SET_VALUE:
         *out = FOR_IDS(NAV_COMMAND_SET_VALUE, given->set_value);
         out->set.key = given->set_value->key;

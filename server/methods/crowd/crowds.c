@@ -9,7 +9,8 @@ _Static_assert((int)NAVD__V1__AGENT_EVENT__KIND__ARRIVED == NAV_EVENT_ARRIVED &&
                    (int)NAVD__V1__AGENT_EVENT__KIND__STUCK == NAV_EVENT_STUCK &&
                    (int)NAVD__V1__AGENT_EVENT__KIND__NO_PATH == NAV_EVENT_NO_PATH &&
                    (int)NAVD__V1__AGENT_EVENT__KIND__EMIT == NAV_EVENT_EMIT &&
-                   (int)NAVD__V1__AGENT_EVENT__KIND__LINK == NAV_EVENT_LINK,
+                   (int)NAVD__V1__AGENT_EVENT__KIND__LINK == NAV_EVENT_LINK &&
+                   (int)NAVD__V1__AGENT_EVENT__KIND__DISPLACED == NAV_EVENT_DISPLACED,
                "the schema numbers the events as core does");
 
 static void describe_crowd(char *name, const nav_crowd *crowd, Navd__V1__Crowd *out) {
@@ -37,6 +38,8 @@ static bool make_lists(task *t, const crowd_writer *writer, Navd__V1__Crowd *out
     out->heights = task_allocate(t, has_heights(writer) ? count : 0, sizeof(float));
     out->radii = task_allocate(t, writer->with_radii ? count : 0, sizeof(float));
     out->events = message_create_list(t->arena, &navd__v1__agent_event__descriptor, stats.events);
+    if (writer->with_details && !(out->details = task_allocate(t, count, sizeof *out->details)))
+        return false;
     return (out->events || fail_memory(&t->error)) && !t->error.code;
 }
 
@@ -49,16 +52,12 @@ static void write_agent(const crowd_writer *writer, Navd__V1__Crowd *out) {
     nav_agent agent = nav_crowd_agent(writer->crowd, writer->done);
     if (writer->changed_only && !agent.changed) return;
     out->ids[out->n_ids++] = agent.id;
-    append_point(out->positions, &out->n_positions, agent.position);
+    nav_crowd_float_position(writer->crowd, writer->done, out->positions + out->n_positions);
+    out->n_positions += 2;
     append_point(out->velocities, &out->n_velocities, agent.velocity);
     append_point(out->facings, &out->n_facings, agent.facing);
     if (has_heights(writer)) out->heights[out->n_heights++] = agent.height;
     if (writer->with_radii) out->radii[out->n_radii++] = (float)agent.radius;
-}
-
-// The reply may outlive the crowd, so it takes copies of texts.
-static char *copy_text(task *t, const char *given) {
-    return task_copy(t, given, strlen(given) + 1, 1);
 }
 
 static void write_events(task *t, const crowd_writer *writer, Navd__V1__Crowd *out) {
@@ -69,6 +68,7 @@ static void write_events(task *t, const crowd_writer *writer, Navd__V1__Crowd *o
         next->id = event->id;
         next->kind = (Navd__V1__AgentEvent__Kind)event->kind;
         if (event->name) SET_OPTIONAL(next, name, copy_text(t, event->name));
+        if (event->has_target) SET_OPTIONAL(next, target, event->target);
         if (!event->link) continue;
         SET_OPTIONAL(next, name, copy_text(t, event->link->id));
         SET_OPTIONAL(next, link_kind, copy_text(t, event->link->kind));
@@ -84,6 +84,7 @@ bool write_crowd(task *t, crowd_writer *writer, int64_t budget) {
         if (budget <= 0) return false;
         write_agent(writer, out);
         write_events(t, writer, out);
+        if (writer->with_details) budget -= write_details(t, writer->crowd, writer->done, out);
     }
     return true;
 }
@@ -111,12 +112,16 @@ static bool write_some(task *t, int64_t budget) {
     return write_crowd(t, t->call->state, budget);
 }
 
+void end_crowd_read(call *c, const char *name, const nav_crowd *crowd) {
+    if (name_map_find(&c->slot->crowds, name) == crowd)
+        nav_crowd_release(crowd);
+    else
+        world_discard_crowd(&c->service->world, crowd);
+}
+
 static void end_read(call *c) {
     const crowd_writer *writer = c->state;
-    if (name_map_find(&c->slot->crowds, writer->name) == writer->crowd)
-        nav_crowd_release(writer->crowd);
-    else
-        world_discard_crowd(&c->service->world, writer->crowd);
+    end_crowd_read(c, writer->name, writer->crowd);
 }
 
 void get_crowd(call *c) {
@@ -124,7 +129,10 @@ void get_crowd(call *c) {
     const nav_crowd *crowd = find_named(&c->slot->crowds, name, &c->error);
     crowd_writer *writer = crowd ? call_state(c, sizeof *writer, end_read) : NULL;
     if (!writer) return;
-    *writer = (crowd_writer){.crowd = nav_crowd_retain(crowd), .name = name, .with_radii = true};
+    *writer = (crowd_writer){.crowd = nav_crowd_retain(crowd),
+                             .name = name,
+                             .with_radii = true,
+                             .with_details = ((Navd__V1__GetCrowdRequest *)c->request)->details};
     call_work(c, nav_crowd_statistics(crowd).events, write_some, NULL);
 }
 
@@ -141,6 +149,13 @@ void list_crowds(call *c) {
 
 void delete_crowd(call *c) {
     delete_named(c, &c->slot->crowds, ((Navd__V1__DeleteCrowdRequest *)c->request)->crowd);
+}
+
+bool covers_agent(const name_list *crowds, const nav_grid *before, const nav_grid *after,
+                  nav_rect changed) {
+    for (size_t i = 0; i < crowds->count; i++)
+        if (nav_crowd_is_covered(crowds->entries[i].object, before, after, changed)) return true;
+    return false;
 }
 
 // Snapshots

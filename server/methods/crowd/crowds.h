@@ -7,6 +7,14 @@
 #include "convert/tree_nodes.h"
 #include "rpc/call.h"
 
+// A reply may outlive its crowd, so it takes copies of texts.
+static inline char *copy_text(task *t, const char *given) {
+    return task_copy(t, given, strlen(given) + 1, 1);
+}
+
+// Gives up a reader's reference to the crowd that had a name when the call began.
+void end_crowd_read(call *c, const char *name, const nav_crowd *crowd);
+
 // named.c
 
 // Checks the name and returns its object, or fails and returns NULL.
@@ -27,7 +35,7 @@ const name_list *list_named(call *c, const name_map *r);
 typedef struct crowd_writer {
     const nav_crowd *crowd;
     char *name;
-    bool changed_only, with_radii;
+    bool changed_only, with_radii, with_details;
     bool has_begun;
     size_t done;
 } crowd_writer;
@@ -39,6 +47,15 @@ bool save_crowds(arena *a, const name_list *crowds, const nav_grid *grid,
                  Navd__V1__SnapshotContents *out);
 bool load_crowds(task *t, const Navd__V1__SnapshotContents *in, const nav_grid *grid,
                  name_map *crowds);
+
+// Whether an edit from `before` to `after` leaves an agent of any of the crowds in a wall.
+bool covers_agent(const name_list *crowds, const nav_grid *before, const nav_grid *after,
+                  nav_rect changed);
+
+// details.c
+
+// Appends to `out->details`, which has room, and returns the work that it took.
+int64_t write_details(task *t, const nav_crowd *crowd, size_t index, Navd__V1__Crowd *out);
 
 // commands.c
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "methods/crowd/crowds.h"
 #include "methods/handlers.h"
 #include "rpc/events.h"
 #include "rpc/idempotency.h"
@@ -16,6 +17,7 @@ typedef struct edit_state {
     watch_set *watches; // NULL if none can go stale
     nav_stale stale;    // tags, while the search that found them is held
     size_t unwatched;   // of the stale keys
+    name_list crowds;   // with `require_vacant`
     cached_reply *cached_reply;
 } edit_state;
 
@@ -63,7 +65,10 @@ static void read_outcome(task *t, nav_search *search) {
     edit_state *state = t->call->state;
     Navd__V1__EditResponse *reply = t->call->reply;
     state->changed = outcome->changed;
-    if (outcome->grid)
+    if (outcome->grid &&
+        covers_agent(&state->crowds, t->call->grid, outcome->grid, outcome->changed))
+        SET_OPTIONAL(reply, refusal, NAVD__V1__EDIT_RESPONSE__REFUSAL__NOT_VACANT);
+    else if (outcome->grid)
         state->next = nav_grid_retain(outcome->grid);
     else
         SET_OPTIONAL(reply, refusal, refusals[outcome->verdict]);
@@ -158,6 +163,7 @@ static void await_watched_searches(call *c) {
 static void drop_uncommitted(call *c) {
     edit_state *state = c->state;
     world_discard_grid(&c->service->world, state->next);
+    name_list_release(&c->service->world, &state->crowds);
     cached_reply_destroy(state->cached_reply);
 }
 
@@ -176,6 +182,11 @@ void edit_grid(call *c) {
     const char *id = ((Navd__V1__EditRequest *)c->request)->request_id;
     edit_state *state = call_state(c, sizeof *state, drop_uncommitted);
     if (!state || !idempotency_begin(c, id, &state->cached_reply) || !check_request(c)) return;
+    if (((Navd__V1__EditRequest *)c->request)->require_vacant &&
+        !name_list_take(&state->crowds, &c->slot->crowds, &c->arena)) {
+        fail_memory(&c->error);
+        return;
+    }
     watch_set *watches = c->slot->watches;
     if (watches && (!list_is_empty(&watches->queue) || watches->by_key.count))
         state->watches = watches;

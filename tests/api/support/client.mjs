@@ -40,6 +40,7 @@ export const routes = {
   PutCrowd: `PUT ${grid}/crowds/{crowd}`,
   StepCrowd: `POST ${grid}/crowds/{crowd}/step`,
   GetCrowd: `GET ${grid}/crowds/{crowd}`,
+  FindAgents: `POST ${grid}/crowds/{crowd}/nearby`,
   ListCrowds: `GET ${grid}/crowds`,
   DeleteCrowd: `DELETE ${grid}/crowds/{crowd}`,
   PutTree: `PUT ${grid}/trees/{tree}`,

@@ -9,7 +9,7 @@ enum { SCENE_AGENTS = 1024 }; // ids are below this
 typedef struct {
     nav_agent now;
     double max_speed, max_accel;
-    int events[NAV_EVENT_LINK + 1]; // how many of each kind so far
+    int events[NAV_EVENT_DISPLACED + 1]; // how many of each kind so far
     bool is_present, is_placed, is_airborne;
 } tracked;
 

@@ -1,8 +1,8 @@
 // Keeps discs out of walls, which here include thin walls and cliffs.
 #pragma once
 
-#include "crowd/crowd.h"
 #include "moves/cast.h"
+#include "steering/vec.h"
 
 // A disc for casts, which need nothing of a body but its size.
 static inline grid_body disc_of(double radius) {
@@ -20,6 +20,9 @@ static inline bool disc_passes(map_reader *reader, double radius, nav_point from
 
 // Whether a disc may cut straight across: it passes, and meets no ground dearer than at its ends.
 bool nav_is_shortcut(map_reader *reader, double radius, nav_point from, nav_point to);
+
+// How much of a straight way of some length lies before the first ground dearer than its start.
+float nav_length_at_same_cost(map_reader *reader, nav_point from, vec way, float length);
 
 // Whether no wall is within `reach` of a point, along either axis. It may say no when unsure.
 bool nav_is_open_around(map_reader *reader, nav_point point, double reach);

@@ -1,6 +1,6 @@
 // A move is made in short pieces. Each ends pushed out of the walls, which is what makes a disc
 // slide and round corners, and is then checked with core's exact casts, which is what keeps it out.
-#include "crowd/walls.h"
+#include "steering/walls.h"
 
 enum { PUSHES = 4, MAX_PIECES = 16 };
 
@@ -11,6 +11,16 @@ bool nav_is_shortcut(map_reader *reader, double radius, nav_point from, nav_poin
     for (cell_walk walk = nav_walk_begin(from, to); nav_walk_next(&walk);)
         if (walk.entered > 0 && walk.left < 1 && read_cost(reader, walk.cell) > limit) return false;
     return true;
+}
+
+float nav_length_at_same_cost(map_reader *reader, nav_point from, vec way, float length) {
+    if (has_one_cost(reader->map)) return length;
+    float limit = read_cost(reader, cell_holding(point_plus(from, way, 0.01f)));
+    for (cell_walk walk = nav_walk_begin(from, point_plus(from, way, length));
+         nav_walk_next(&walk);)
+        if (walk.entered > 0 && read_cost(reader, walk.cell) > limit)
+            return length * (float)walk.entered;
+    return length;
 }
 
 static box cells_around(nav_point point, double reach) {

@@ -42,6 +42,24 @@ static inline vec vec_right(vec a) {
     return (vec){-a.y, a.x};
 }
 
+// Positive if `b` points to the right of `a`.
+static inline float vec_cross(vec a, vec b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+// Zero stays zero.
+static inline vec vec_unit(vec a) {
+    return vec_scale(a, 1 / (vec_length(a) + 1e-20f));
+}
+
+// The direction that grazes a circle about `centre`, to the right of it if `side` is 1 and to the
+// left if -1. From inside the circle, it is the direction that goes round the centre.
+static inline vec vec_tangent(vec centre, float radius, float side) {
+    float squared = vec_dot(centre, centre);
+    float ahead = squared > radius * radius ? sqrtf(squared - radius * radius) : 0;
+    return vec_unit(vec_add(vec_scale(centre, ahead), vec_scale(vec_right(centre), side * radius)));
+}
+
 static inline vec vec_limit(vec a, float length) {
     float squared = vec_dot(a, a);
     return squared > length * length ? vec_scale(a, length / sqrtf(squared)) : a;
@@ -55,4 +73,12 @@ static inline vec vec_approach(vec from, vec to, float most) {
 
 static inline nav_point point_along(nav_point from, nav_point to, double share) {
     return (nav_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+}
+
+static inline bool is_near_point(nav_point a, nav_point b, double distance) {
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) <= distance * distance;
+}
+
+static inline nav_point point_plus(nav_point from, vec way, float times) {
+    return (nav_point){from.x + (double)way.x * times, from.y + (double)way.y * times};
 }

@@ -1,4 +1,4 @@
-#include "crowd/neighbours.h"
+#include "steering/neighbours.h"
 
 enum {
     BIN_RADII = 8,        // a bin's side, in mean radii
@@ -14,14 +14,15 @@ static uint32_t side_for(size_t agents) {
     return agents ? side : 0;
 }
 
-static void size_layers(neighbour_grid *index, const nav_crowd *crowd) {
+static void size_layers(neighbour_grid *index, const agent *agents, size_t count) {
     double all = 0, sums[2] = {0};
     size_t counts[2] = {0};
-    for (size_t i = 0; i < crowd->count; i++) all += crowd->agents[i].radius;
-    index->small = (float)(2 * all / (double)MAX(crowd->count, (size_t)1));
-    for (size_t i = 0; i < crowd->count; i++) {
-        float radius = (float)crowd->agents[i].radius;
+    for (size_t i = 0; i < count; i++) all += agents[i].radius;
+    index->small = (float)(2 * all / (double)MAX(count, (size_t)1));
+    for (size_t i = 0; i < count; i++) {
+        float radius = (float)agents[i].radius;
         int which = radius > index->small;
+        index->has_ignored_teams |= agents[i].ignored_teams != 0;
         counts[which]++;
         sums[which] += radius;
         index->layers[which].largest = MAX(index->layers[which].largest, radius);
@@ -36,15 +37,15 @@ static void size_layers(neighbour_grid *index, const nav_crowd *crowd) {
     }
 }
 
-bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, const nav_crowd *crowd) {
+bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, box bounds, const agent *agents,
+                          size_t count) {
     if (!index->starts) {
-        index->corner =
-            (nav_point){crowd->grid->default_map.bounds.x0, crowd->grid->default_map.bounds.y0};
-        size_layers(index, crowd);
+        index->corner = (nav_point){bounds.x0, bounds.y0};
+        size_layers(index, agents, count);
         index->starts = arena_take(scratch, (index->bin_count + 2) * sizeof *index->starts);
-        index->slots = arena_take(scratch, (crowd->count + 1) * sizeof *index->slots);
-        index->circles = arena_take(scratch, (crowd->count + 1) * sizeof *index->circles);
-        index->proxies = arena_take(scratch, (crowd->count + 1) * sizeof *index->proxies);
+        index->slots = arena_take(scratch, (count + 1) * sizeof *index->slots);
+        index->circles = arena_take(scratch, (count + 1) * sizeof *index->circles);
+        index->proxies = arena_take(scratch, (count + 1) * sizeof *index->proxies);
         if (*scratch->out_of_memory) return false;
     }
     memset(index->starts, 0, (index->bin_count + 2) * sizeof *index->starts);
@@ -61,8 +62,7 @@ static uint32_t bin_number(const grid_layer *layer, int32_t x, int32_t y) {
 }
 
 // Counts go two entries up, so that after summing and placing each bin's start is in its own.
-void nav_neighbours_count(neighbour_grid *index, const nav_crowd *crowd, size_t which) {
-    const agent *self = &crowd->agents[which];
+void nav_neighbours_count(neighbour_grid *index, const agent *self, size_t which) {
     const grid_layer *layer = &index->layers[(float)self->radius > index->small];
     vec at = vec_between(index->corner, self->position);
     index->slots[which] = bin_number(layer, bin_along(layer, at.x), bin_along(layer, at.y));
@@ -74,19 +74,12 @@ void nav_neighbours_sum(neighbour_grid *index) {
 }
 
 static uint8_t proxy_flags(const agent *self) {
-    bool is_fixed = has_flag(self, AGENT_INACTIVE | AGENT_TRAPPED) || self->max_speed == 0;
-    return (uint8_t)(is_fixed * PROXY_FIXED |
-                     (is_fixed || self->state != WALK_GOING) * PROXY_RESTING |
-                     (self->state == WALK_ARRIVED) * PROXY_ARRIVED);
-}
-
-static bool chases_agent(const nav_crowd *crowd, size_t which) {
-    const agent *self = &crowd->agents[which];
-    if (self->order != ORDER_CHASE || !self->tree) return false;
-    unsigned at = tree_state_at(crowd, which)->ordering_op;
-    if (at == NO_OP) return false;
-    const nav_mark *target = &tree_of(crowd, self)->ops[at].node->target;
-    return target->kind == NAV_MARK_AGENT || target->kind == NAV_MARK_AGENT_KEY;
+    return (uint8_t)(is_fixed(self) * PROXY_FIXED | is_resting(self) * PROXY_RESTING |
+                     (self->state == WALK_ARRIVED) * PROXY_ARRIVED |
+                     has_flag(self, AGENT_DETOURING) * PROXY_DETOURING |
+                     (self->order == ORDER_CHASE) * PROXY_CHASING |
+                     has_flag(self, AGENT_HAS_QUARRY) * PROXY_HAS_QUARRY |
+                     has_flag(self, AGENT_ENGAGED | AGENT_QUEUED) * PROXY_ENGAGED);
 }
 
 // Agents that go the same way have equal priority, so one side of a jam prevails as a whole, and
@@ -95,36 +88,42 @@ static bool chases_agent(const nav_crowd *crowd, size_t which) {
 static float priority_of(const agent *self, const agent_proxy *own) {
     static const vec slant = {1, 0.618f};
     if (own->flags & PROXY_RESTING || is_returning(self)) return -INFINITY;
+    if (self->order == ORDER_STEER) return INFINITY;
     if (own->field) return -(float)(NAV_MAX_SIDE * (own->field + 2));
     if (has_flag(self, AGENT_LAST_LEG)) return vec_dot(own->goal, slant);
     return vec_dot(vec_between(self->position, self->goal), slant) > 0 ? -1 : -2;
 }
 
 static float remaining_of(const agent *self, const agent_proxy *own) {
-    if (self->state == WALK_GOING)
-        return self->after_corner + vec_length(vec_between(self->position, self->corner));
+    if (self->state == WALK_GOING) return remaining_way(self);
     if (self->state != WALK_ARRIVED) return self->least_remaining;
     return own->field ? INFINITY : vec_length(vec_between(self->position, self->goal));
 }
 
-void nav_neighbours_insert(neighbour_grid *index, const nav_crowd *crowd, size_t which) {
-    const agent *self = &crowd->agents[which];
+void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t which) {
     uint32_t place = index->slots[which] = index->starts[index->slots[which] + 1]++;
     index->circles[place] =
         (circle){vec_between(index->corner, self->position), (float)self->radius};
     index->proxies[place] = (agent_proxy){.velocity = self->velocity,
-                                          .preferred = self->preferred,
+                                          .heading = self->heading,
                                           .goal = vec_between(index->corner, self->goal),
+                                          .mass = self->mass,
+                                          .lane = self->turn.lane,
+                                          .veer = self->veer,
                                           .id = self->id,
+                                          .quarry = self->quarry,
+                                          .ignored_teams = self->ignored_teams,
+                                          .team = self->team,
+                                          .side = is_resting(self) ? 0 : self->turn.side,
                                           .flags = proxy_flags(self),
                                           .field = self->order == ORDER_FOLLOW ? self->field : 0};
     agent_proxy *own = &index->proxies[place];
-    if (chases_agent(crowd, which)) own->flags |= PROXY_CHASING;
     own->priority = priority_of(self, own);
     own->remaining = remaining_of(self, own);
     bool gives_way = !vec_is_zero(self->push.velocity);
-    own->push =
-        gives_way ? self->push : (push_request){self->preferred, own->priority, own->remaining};
+    own->push = gives_way
+                    ? self->push
+                    : (push_request){self->preferred, own->priority, own->remaining, own->mass};
 }
 
 typedef struct {
@@ -159,6 +158,19 @@ static void narrow_to(candidates *found, size_t most) {
     found->count = MIN(found->count, most);
 }
 
+// Drops those from `first` on that the agent passes through.
+static void drop_ignored(const neighbour_grid *index, candidates *found, size_t first) {
+    const agent_proxy *own = &index->proxies[found->own];
+    size_t kept = first;
+    for (size_t i = first; i < found->count; i++) {
+        const agent_proxy *other = &index->proxies[found->slots[i]];
+        found->slots[kept] = found->slots[i];
+        found->gaps[kept] = found->gaps[i];
+        kept += teams_collide(own->team, own->ignored_teams, other->team, other->ignored_teams);
+    }
+    found->count = kept;
+}
+
 static void scan_run(const neighbour_grid *index, candidates *found, uint32_t first,
                      uint32_t last) {
     uint32_t from = index->starts[first], to = index->starts[last + 1], stride = 1;
@@ -166,7 +178,7 @@ static void scan_run(const neighbour_grid *index, candidates *found, uint32_t fi
         stride = (to - from) / MAX_RUN + 1;
         from += found->own % stride;
     }
-    size_t count = found->count;
+    size_t before = found->count, count = before;
     circle self = found->self;
     float range = found->range;
     for (uint32_t own = found->own; from < to; from += stride) {
@@ -178,7 +190,8 @@ static void scan_run(const neighbour_grid *index, candidates *found, uint32_t fi
         count += (gap < range) & (from != own);
     }
     found->count = count;
-    if (UNLIKELY(count > MAX_CANDIDATES)) narrow_to(found, MAX_CANDIDATES / 2);
+    if (index->has_ignored_teams) drop_ignored(index, found, before);
+    if (UNLIKELY(found->count > MAX_CANDIDATES)) narrow_to(found, MAX_CANDIDATES / 2);
 }
 
 static void scan_layer(const neighbour_grid *index, const grid_layer *layer, candidates *found) {
@@ -224,15 +237,30 @@ static vec escape_direction(const neighbour_grid *index, const candidates *near)
     return vec_limit(sum, 1);
 }
 
+static void scan(const neighbour_grid *index, uint32_t own, circle around, float range,
+                 candidates *near) {
+    near->own = own;
+    near->self = around;
+    near->range = range;
+    near->count = 0;
+    for (int i = 0; i < 2; i++)
+        if (index->layers[i].side) scan_layer(index, &index->layers[i], near);
+}
+
+bool nav_neighbours_stand_at(const neighbour_grid *index, size_t which, nav_point point) {
+    candidates near;
+    uint32_t own = index->slots[which];
+    scan(index, own, (circle){vec_between(index->corner, point), index->circles[own].radius}, 0,
+         &near);
+    for (size_t i = 0; i < near.count; i++)
+        if (index->proxies[near.slots[i]].flags & PROXY_RESTING) return true;
+    return false;
+}
+
 size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range,
                            neighbour found[MAX_NEIGHBOURS], vec *escape) {
     candidates near;
-    near.own = index->slots[which];
-    near.self = index->circles[near.own];
-    near.range = range;
-    near.count = 0;
-    for (int i = 0; i < 2; i++)
-        if (index->layers[i].side) scan_layer(index, &index->layers[i], &near);
+    scan(index, index->slots[which], index->circles[index->slots[which]], range, &near);
     *escape = near.count > PILE_SIZE ? escape_direction(index, &near) : (vec){0};
     narrow_to(&near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < near.count; i++) {

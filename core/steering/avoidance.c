@@ -9,7 +9,7 @@
 // 3. Each neighbour and wall bounds the speed at which it may close on them, and it takes the
 //    nearest velocity within the half-planes (after van den Berg, Guy, Lin and Manocha, 2011).
 //    Half-planes pass on no force, so a dense crowd does not compress.
-#include "crowd/avoidance.h"
+#include "steering/avoidance.h"
 
 // In seconds.
 static const float HORIZON = 1.5f;     // later collisions are ignored
@@ -25,6 +25,8 @@ static const float MARGIN = 0.04f;           // the gap that they mean to leave
 static const float MAX_OVERLAP = 0.06f;      // the overlap past which no separation takes an agent
 static const float PRIORITY_OVERLAP = 0.08f; // what the one with the right of way may add to that
 static const float DEEP_OVERLAP = 0.15f; // a neighbour that overlaps more does not hem an agent in
+
+static const float HEAVIER = 1.5f; // a walker of this many times the mass has the right of way
 
 // As shares of a speed.
 static const float DODGE = 1.4f;  // of the least sidestep that misses
@@ -58,13 +60,9 @@ bool nav_share_goal(const agent_proxy *own, const neighbour *next) {
     return vec_dot(apart, apart) < next->radii * next->radii * 0.8f;
 }
 
-// Whether a neighbour is after the one at `offset` from this agent. Neither then makes way.
-static bool is_chasing(const avoidance_query *query, const agent_proxy *chaser, vec offset,
-                       float radii) {
-    if (!(chaser->flags & PROXY_CHASING)) return false;
-    vec own_goal = vec_between(query->self->position, query->self->goal);
-    vec miss = vec_sub(vec_add(own_goal, vec_sub(chaser->goal, query->own->goal)), offset);
-    return vec_dot(miss, miss) < radii * radii / 4;
+// Above 1 if the neighbour is the heavier, and at most 2.
+static float burden(const avoidance_query *query, const neighbour *next) {
+    return 2 * next->other->mass / (next->other->mass + query->self->mass);
 }
 
 static vec sidestep(const avoidance_query *query, const neighbour *next) {
@@ -80,20 +78,24 @@ static vec sidestep(const avoidance_query *query, const neighbour *next) {
     float distance = ahead * per_speed - sqrtf(MAX(berth * berth - aside * aside, 0.0f));
     float time = MAX(distance, 0.0f) * per_speed;
     if (time > HORIZON || time * query->speed > query->remaining) return (vec){0};
-    if (is_chasing(query, query->own, next->offset, next->radii)) return (vec){0};
-    bool is_oncoming = vec_dot(self->preferred, next->other->preferred) < 0;
+    if (is_quarry(query->own, next->other)) return (vec){0};
+    bool is_oncoming = vec_dot(self->heading, next->other->heading) < 0;
     float side = aside < (is_oncoming ? KEEP_RIGHT * berth : 0) ? 1 : -1;
-    if (self->stall_time > PATIENCE &&
-        (next->other->flags & (PROXY_RESTING | PROXY_FIXED)) == PROXY_RESTING &&
-        !nav_share_goal(query->own, next))
-        return (vec){0};
-    float share = next->other->flags & PROXY_RESTING ? 1.5f : 1;
+    if (next->other->flags & PROXY_RESTING &&
+        (!nav_share_goal(query->own, next) || next->other->flags & PROXY_ENGAGED))
+        return (vec){0}; // skirting deals with it
+    float share = next->other->flags & PROXY_RESTING ? 1.5f : burden(query, next);
     float speed = DODGE * share * (berth + side * aside) / (time + 0.25f) * (1 - time / HORIZON);
     return vec_scale(vec_right(closing), side * MIN(speed * per_speed, 1.0f));
 }
 
 static bool has_priority(const avoidance_query *query, const neighbour *next) {
     const agent_proxy *own = query->own, *other = next->other;
+    if (own->flags & PROXY_RESTING) {
+        if (outweighs(own->mass, other->push.mass)) return false;
+    } else if (MAX(own->mass, other->push.mass) > HEAVIER * MIN(own->mass, other->push.mass)) {
+        return other->push.mass > own->mass;
+    }
     // Latecomers push those who have arrived on past the goal, until the crowd is round it.
     if (own->flags & PROXY_ARRIVED && nav_share_goal(own, next))
         return other->push.priority > own->priority &&
@@ -123,18 +125,20 @@ static vec along_walls(const avoidance_query *query, vec retreat) {
 
 // How the agent must move to give way to those that press on it.
 static push_request sum_pushes(const avoidance_query *query) {
-    push_request sum = {.priority = -INFINITY};
+    push_request sum = {.priority = -INFINITY, .mass = query->self->mass};
     if (!query->count || query->own->flags & PROXY_FIXED) return sum;
     // An agent that is making progress is only being passed.
     if (!(query->own->flags & PROXY_RESTING) && query->self->stall_time <= YIELD_DELAY) return sum;
     for (const neighbour *next = query->near; next < query->near + query->count; next++) {
         if (next->gap > REACH * next->radii) continue;
-        if (is_chasing(query, next->other, (vec){0}, next->radii)) continue;
+        if (is_quarry(next->other, query->own)) continue;
+        if (query->own->flags & PROXY_ENGAGED && next->other->flags & PROXY_CHASING) continue;
         const push_request *push = &next->other->push;
         float speed = -vec_dot(push->velocity, next->normal), whole = vec_length(push->velocity);
         if (speed <= FAINT * (whole + MIN(query->speed, next->radii)) || !has_priority(query, next))
             continue;
         if (!(query->own->flags & PROXY_RESTING)) speed = MAX(speed, YIELD * whole);
+        speed *= MIN(push->mass / query->own->mass, 1.0f);
         vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
         if (query->own->flags & ~next->other->flags & PROXY_RESTING &&
             !nav_share_goal(query->own, next))
@@ -151,7 +155,9 @@ static float closing_limit(const avoidance_query *query, const neighbour *next, 
     float receding = MAX(vec_dot(next->other->velocity, next->normal), 0.0f);
     float room = gap / MAX(SOFTNESS, 2 * query->substep);
     if (gap > 0) room = MIN(room, sqrtf(query->self->max_accel * gap));
-    return TRUST * receding + (next->other->flags & PROXY_FIXED ? room : room * SHARE);
+    if (is_quarry(query->own, next->other)) return receding + room * SHARE;
+    if (next->other->flags & PROXY_FIXED) return TRUST * receding + room;
+    return TRUST * receding + room * SHARE * (gap < 0 ? burden(query, next) : 1);
 }
 
 // Standing still meets every half-plane, so there is always a velocity that does.
@@ -173,7 +179,7 @@ static bool may_squeeze_past(const avoidance_query *query, const neighbour *next
 static void constrain_by_neighbour(const avoidance_query *query, const neighbour *next,
                                    limits *all) {
     float gap = next->gap + (may_squeeze_past(query, next) ? PRIORITY_OVERLAP * next->radii : 0);
-    if (gap < 0) {
+    if (gap < 0 && !(query->own->flags & PROXY_FIXED)) {
         float most = closing_limit(query, next, gap);
         all->separation = vec_add(all->separation, vec_scale(next->normal, MIN(most, 0.0f)));
     }
@@ -247,7 +253,8 @@ static vec within_reach(const avoidance_query *query, vec velocity) {
 
 static vec anticipate(const avoidance_query *query) {
     vec preferred = query->self->preferred, velocity = preferred;
-    if (!query->count || query->own->flags & PROXY_RESTING) return preferred;
+    if (!query->count || query->own->flags & PROXY_RESTING || query->self->order == ORDER_STEER)
+        return preferred;
     for (size_t i = 0; i < query->count; i++)
         velocity = vec_add(velocity, sidestep(query, &query->near[i]));
     return vec_limit(velocity, vec_length(preferred));
@@ -262,7 +269,8 @@ static vec give_way(vec velocity, vec retreat) {
 
 vec nav_avoid(const avoidance_query *query, push_request *push) {
     *push = sum_pushes(query);
-    if (!vec_is_zero(query->escape)) return vec_scale(query->escape, query->speed);
+    if (!vec_is_zero(query->escape) && !is_fixed(query->self))
+        return vec_scale(query->escape, query->speed);
     vec velocity = give_way(anticipate(query), push->velocity);
     push->velocity = vec_scale(push->velocity, RELAY);
     limits all;

@@ -1,4 +1,4 @@
-#include "crowd/point_index.h"
+#include "steering/point_index.h"
 
 #include "map/grid.h"
 

@@ -3,24 +3,39 @@
 #pragma once
 
 #include "base/arena.h"
-#include "crowd/crowd.h"
+#include "steering/agent.h"
 
 enum {
     PROXY_FIXED = 1,   // nothing moves it
     PROXY_RESTING = 2, // it is going nowhere
     PROXY_ARRIVED = 4,
-    PROXY_CHASING = 8, // its goal is another agent
+    PROXY_HAS_QUARRY = 8,
+    PROXY_ENGAGED = 16, // it stands at or near the end of a chase
+    PROXY_CHASING = 32,
+    PROXY_DETOURING = 64,
 };
 
 // Points are relative to the grid's first cell.
 typedef struct {
-    vec velocity, preferred;
+    vec velocity, heading;
     vec goal;
     float priority, remaining; // its own, as in a `push_request`
     push_request push;         // on those that it touches
-    uint32_t id;
-    uint8_t flags, field;
+    float mass, lane, veer;
+    uint32_t id, quarry, ignored_teams;
+    uint8_t flags, field, team;
+    int8_t side; // of its turn
 } agent_proxy;
+
+// Whether one agent is after another. The chaser does not avoid it, and does not push it.
+static inline bool is_quarry(const agent_proxy *chaser, const agent_proxy *other) {
+    return chaser->flags & PROXY_HAS_QUARRY && chaser->quarry == other->id;
+}
+
+static inline bool teams_collide(uint8_t team, uint32_t ignored, uint8_t other_team,
+                                 uint32_t other_ignored) {
+    return !((ignored >> other_team | other_ignored >> team) & 1);
+}
 
 typedef struct {
     vec position;
@@ -40,6 +55,7 @@ typedef struct {
 typedef struct {
     nav_point corner;
     float small; // the largest radius in the first layer
+    bool has_ignored_teams;
     grid_layer layers[2];
     size_t bin_count;
     uint32_t *starts; // of each bin's proxies
@@ -49,10 +65,11 @@ typedef struct {
 } neighbour_grid;
 
 // To fill the grid: begin, count every agent, sum, and insert every agent.
-bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, const nav_crowd *crowd);
-void nav_neighbours_count(neighbour_grid *index, const nav_crowd *crowd, size_t which);
+bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, box bounds, const agent *agents,
+                          size_t count);
+void nav_neighbours_count(neighbour_grid *index, const agent *self, size_t which);
 void nav_neighbours_sum(neighbour_grid *index);
-void nav_neighbours_insert(neighbour_grid *index, const nav_crowd *crowd, size_t which);
+void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t which);
 
 enum { MAX_NEIGHBOURS = 12 };
 
@@ -63,7 +80,14 @@ typedef struct {
     float radii;        // the two together
 } neighbour;
 
+static inline bool is_touching(const neighbour *next) {
+    return next->gap < 0.15f * next->radii;
+}
+
 // Finds the nearest others whose gap to an agent is below `range`, and returns how many. If it is
 // in a pile of them, `escape` gets the direction in which that thins, and otherwise zero.
 size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range,
                            neighbour found[MAX_NEIGHBOURS], vec *escape);
+
+// Whether an agent would overlap a standing agent if it were at `point`.
+bool nav_neighbours_stand_at(const neighbour_grid *index, size_t which, nav_point point);

@@ -1,7 +1,7 @@
 // Chooses an agent's velocity among its neighbours and the walls.
 #pragma once
 
-#include "crowd/neighbours.h"
+#include "steering/neighbours.h"
 
 typedef struct {
     const agent *self;
@@ -15,6 +15,9 @@ typedef struct {
     float walls[4]; // the gaps to them, by direction / 2
     bool has_wall_point;
     nav_point wall_point; // the nearest point of any wall, if that is close
+    bool sees_resting;    // some neighbour is going nowhere
+    bool is_blocked;      // by a neighbour that it cannot push
+    bool is_surrounding;  // it chases, and others stand between it and its target
 } avoidance_query;
 
 // How far ahead an agent must see to stop in time.

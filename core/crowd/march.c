@@ -1,0 +1,159 @@
+// The crowd's formations: giving the order, and keeping each one's route and anchor up to date.
+#include "base/input.h"
+#include "crowd/follow.h"
+#include "steering/places.h"
+
+static const float SHORTEN_SECONDS = 1; // between two looks for a shorter route
+
+// Entries are used again from the step after their last member has left.
+static uint32_t add_formation(nav_step *step) {
+    nav_crowd *crowd = step->crowd;
+    size_t *at = &step->next_formation;
+    while (*at < crowd->formation_count && is_in_use(&crowd->formations[*at])) ++*at;
+    if (*at < crowd->formation_count) return (uint32_t)++ * at;
+    formation *grown =
+        nav_realloc(crowd->grid->memory, crowd->formations, (*at + 1) * sizeof *grown);
+    if (!grown) return 0;
+    crowd->formations = grown;
+    grown[crowd->formation_count++] = (formation){0};
+    return (uint32_t)++ * at;
+}
+
+static vec facing_of(const nav_move_options *options, nav_point centre, nav_point goal) {
+    double size = MAX(fabs(options->facing.x), fabs(options->facing.y));
+    vec facing = size > 0
+                     ? (vec){(float)(options->facing.x / size), (float)(options->facing.y / size)}
+                     : vec_between(centre, goal);
+    return vec_length(facing) > 1e-6f ? vec_unit(facing) : (vec){1, 0};
+}
+
+nav_result nav_form_up(step_worker *worker, agent **members, size_t count,
+                       const nav_move_options *options) {
+    nav_step *step = worker->step;
+    const agent *first = members[0];
+    uint32_t number = add_formation(step);
+    if (!number) return NAV_NO_MEMORY;
+    formation *group = &step->crowd->formations[number - 1];
+    *group = (formation){.goal = first->goal,
+                         .within = first->within,
+                         .snap = first->snap,
+                         .is_partial = options->partial,
+                         .needs_route = true};
+    vec facing = facing_of(options, nav_centre_of_agents(members, count), group->goal);
+    float spacing = (float)(options->spacing / step->grid->def.cell_size);
+    if (!nav_assign_places(&step->scratch, members, count, options->formation, facing, spacing))
+        return NAV_NO_MEMORY;
+    for (size_t i = 0; i < count; i++) {
+        members[i]->formation = number;
+        members[i]->goal = point_plus(group->goal, members[i]->offset, 1);
+        members[i]->within = 0;
+        if (options->formation != NAV_FORMATION_KEEP) members[i]->final_facing = facing;
+    }
+    spend(worker->search, 1000 * (int64_t)count);
+    return NAV_OK;
+}
+
+static bool is_route_open(step_worker *worker, const formation *group) {
+    reader_open(&worker->reader, grid_map(worker->step->grid, group->profile));
+    // The last members may be some way behind the anchor.
+    uint32_t leg = group->leg;
+    const corridor_point *stops = group->route->waypoints;
+    while (leg > 1 && stops[leg - 1].remaining - stops[group->leg - 1].remaining < 16) leg--;
+    return nav_legs_are_open(worker, group->route, leg, group->radius);
+}
+
+nav_result nav_check_route(step_worker *worker, size_t index) {
+    const nav_step *step = worker->step;
+    formation *group = &step->crowd->formations[index];
+    if (!group->route) return NAV_OK;
+    group->plan_delay = MAX(group->plan_delay - (float)step->input.dt, 0.0f);
+    if (step->edited && !is_route_open(worker, group)) group->needs_route = true;
+    group->may_shorten |= step->has_opened && group->route->count > 2;
+    return NAV_OK;
+}
+
+void nav_queue_route(nav_step *step, formation *group) {
+    const agent *leader = group->tally.leader;
+    if (!leader) {
+        release(group->route);
+        release(group->track);
+        *group = (formation){0};
+        return;
+    }
+    bool may_shorten = group->may_shorten && group->plan_delay == 0 && leader->state == WALK_GOING;
+    if ((!group->needs_route && !may_shorten) || step->plan_budget <= 0) return;
+    path_request request = {.from = leader->position,
+                            .to = group->goal,
+                            .radius = group->tally.radius,
+                            .within = group->within,
+                            .snap = group->snap,
+                            .profile = leader->profile,
+                            .is_partial = group->is_partial};
+    nav_charge_plan(step, &request);
+    ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.group = group, .request = request});
+}
+
+nav_result nav_take_route(nav_step *step, const plan_job *job) {
+    formation *group = job->group;
+    bool is_worth_it =
+        group->needs_route ||
+        (job->path && job->path->waypoints->remaining < 0.85f * remaining_way(group->tally.leader));
+    group->needs_route = group->may_shorten = false;
+    group->plan_delay = SHORTEN_SECONDS;
+    if (!is_worth_it) return NAV_OK;
+    group->radius = job->request.radius;
+    group->profile = job->request.profile;
+    return nav_formation_set_route(group, step->grid, retain(job->path)) ? NAV_OK : NAV_NO_MEMORY;
+}
+
+// Each substep
+
+nav_result nav_march_start(step_worker *worker) {
+    nav_crowd *crowd = worker->step->crowd;
+    for (size_t i = 0; i < crowd->formation_count; i++) {
+        crowd->formations[i].tally = (formation_tally){0};
+        nav_formation_locate(&crowd->formations[i]);
+    }
+    return NAV_OK;
+}
+
+nav_result nav_march_tally(step_worker *worker, size_t index) {
+    const agent *self = &worker->step->crowd->agents[index];
+    if (self->formation) nav_formation_tally(formation_of(worker->step->crowd, self), self);
+    return NAV_OK;
+}
+
+nav_result nav_march_finish(step_worker *worker) {
+    nav_crowd *crowd = worker->step->crowd;
+    for (size_t i = 0; i < crowd->formation_count; i++)
+        nav_formation_advance(&crowd->formations[i], worker->step->substep);
+    return NAV_OK;
+}
+
+static nav_result join_route(step_worker *worker, const formation *group, agent *self) {
+    self->goal = nav_formation_final_place(&worker->reader, group, self);
+    corridor *path =
+        nav_corridor_join(worker->step->grid->memory, NULL, group->route, 0, self->goal);
+    if (!path) return NAV_NO_MEMORY;
+    nav_agent_start_walk(self, path, nav_corridor_nearest_leg(group->route, self->position));
+    set_flag(self, AGENT_NEEDS_PATH, self->profile != group->profile);
+    set_flag(self, AGENT_IN_RANKS, false);
+    return NAV_OK;
+}
+
+// Without a route, each member goes to its place by itself.
+nav_result nav_keep_formation(step_worker *worker, agent *self) {
+    const nav_step *step = worker->step;
+    const formation *group = formation_of(step->crowd, self);
+    bool joins = self->state == WALK_WAITING || (group->has_new_route && is_first_substep(step));
+    if (!group->route && !group->needs_route) {
+        nav_agent_plan_again(self);
+        leave_formation(self);
+    }
+    if (!group->route) return NAV_OK;
+    if (joins) TRY(join_route(worker, group, self));
+    if (!joins && !has_turn(step, self) && group->remaining > group->speed) return NAV_OK;
+    nav_formation_check_place(&worker->reader, group, self);
+    spend(worker->search, 400);
+    return NAV_OK;
+}
