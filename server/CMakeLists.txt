@@ -5,6 +5,8 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv>=1.44)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(MAP_LIBRARIES REQUIRED IMPORTED_TARGET expat libzstd libpng)
+pkg_check_modules(NET_LIBRARIES REQUIRED IMPORTED_TARGET libmd libnghttp2)
+find_library(WSLAY wslay REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
 
 file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
@@ -20,7 +22,7 @@ target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
                                          PkgConfig::MAP_LIBRARIES SQLite::SQLite3 Threads::Threads
-                                         ZLIB::ZLIB m)
+                                         PkgConfig::NET_LIBRARIES ${WSLAY} ZLIB::ZLIB m)
 
 set_source_files_properties(codec/schema_notes.c PROPERTIES
     COMPILE_DEFINITIONS NAVD_DESCRIPTOR_SET="${PROJECT_BINARY_DIR}/navd.binpb"

@@ -28,6 +28,11 @@ credential access_compare_token(const settings *s, text given) {
     return difference ? TOKEN_WRONG : TOKEN_RIGHT;
 }
 
+credential access_read_authorization(const settings *s, text value) {
+    if (!text_is_any_case(text_cut(&value, ' '), "bearer")) return TOKEN_NONE;
+    return access_compare_token(s, text_trim(value));
+}
+
 bool access_check_token(const settings *s, credential token, const method *m, failure *error) {
     if (access_is_granted(s, token) || (m && m->is_public)) return true;
     error->code = CODE_OK;

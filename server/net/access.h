@@ -21,6 +21,9 @@ bool access_check_address(const settings *s, const struct sockaddr *address, fai
 // Its time depends on the length of `given` alone.
 credential access_compare_token(const settings *s, text given);
 
+// For the value of an Authorization header.
+credential access_read_authorization(const settings *s, text value);
+
 static inline bool access_is_granted(const settings *s, credential token) {
     return !s->token.size || token == TOKEN_RIGHT;
 }

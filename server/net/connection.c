@@ -29,6 +29,7 @@ static void free_if_unused(connection *c) {
     server *s = c->server;
     list_remove(&c->link);
     list_remove(&c->update_link);
+    if (c->protocol && c->protocol->destroy) c->protocol->destroy(c);
     buffer_free(&c->scratch);
     buffer_free(&c->output);
     buffer_free(&c->backlog);
@@ -165,21 +166,26 @@ static bool reserve_for_request(const call *request, buffer *bytes, size_t size)
     return has_room;
 }
 
-static void make_room(connection *c, buffer *bytes, size_t size) {
-    if (bytes->failed || reserve_for_request(c->incoming, bytes, size)) return;
-    service_drop_caches(c->server->service);
+static void make_room(call *request, buffer *bytes, size_t size) {
+    if (bytes->failed || reserve_for_request(request, bytes, size)) return;
+    service_drop_caches(request->service);
     bytes->failed = false;
-    reserve_for_request(c->incoming, bytes, size);
+    reserve_for_request(request, bytes, size);
 }
 
 // Growing copies, which the loop cannot afford for a large body. So once a client has shown that it
 // is really sending one, room is made for all of it, or else it is kept in parts.
-void connection_gather(connection *c, text piece, size_t total) {
-    buffer *bytes = &c->incoming->received;
-    if (!total && bytes->size >= LARGEST_GROWN && !bytes->failed) call_store_body_part(c->incoming);
+void connection_gather(call *request, text piece, size_t total) {
+    buffer *bytes = &request->received;
+    if (!total && bytes->size >= LARGEST_GROWN && !bytes->failed) call_store_body_part(request);
     bool needs_all = bytes->size > LARGEST_COPIED && total > bytes->capacity;
-    make_room(c, bytes, needs_all ? total - bytes->size : piece.size);
+    make_room(request, bytes, needs_all ? total - bytes->size : piece.size);
     buffer_append(bytes, piece.data, piece.size);
+}
+
+void connection_drop_request(connection *c) {
+    if (c->incoming) call_destroy(c->incoming);
+    c->incoming = NULL;
 }
 
 void connection_submit(connection *c, uint64_t timeout_ms) {
@@ -195,12 +201,16 @@ static bool has_room(const connection *c) {
     return c->session.submitted - c->session.listeners < limits->max_pipeline && can_send(c, 0);
 }
 
+void connection_switch(connection *c, const protocol *next) {
+    c->protocol = next;
+    next->open(c);
+}
+
 // Returns the input that has to wait.
 static text parse(connection *c, text input) {
-    if (!c->protocol) {
-        c->protocol = input.data[0] == STREAM_PREAMBLE[0] ? &stream_protocol : &http_protocol;
-        c->protocol->open(c);
-    }
+    if (!c->protocol)
+        connection_switch(c,
+                          input.data[0] == STREAM_PREAMBLE[0] ? &stream_protocol : &http_protocol);
     while (input.size && !c->is_ending && has_room(c)) {
         size_t taken = c->protocol->receive(c, input);
         input = (text){input.data + taken, input.size - taken};
@@ -267,13 +277,18 @@ static void on_shut_down(uv_shutdown_t *request, int status) {
 static void end_listeners(connection *c) {
     if (c->server->is_stopping)
         session_cancel_listeners(&c->session, CODE_UNAVAILABLE, "the daemon is stopping");
-    else if (c->protocol == &stream_protocol)
+    else if (c->protocol != &http_protocol)
         session_cancel_listeners(&c->session, CODE_CANCELED, "the connection is closing");
 }
 
+static void end_requests(connection *c) {
+    connection_drop_request(c);
+    if (c->session.listeners) end_listeners(c);
+    if (c->protocol && c->protocol->end) c->protocol->end(c);
+}
+
 static void wind_down(connection *c) {
-    if (c->incoming) call_destroy(c->incoming);
-    c->incoming = NULL;
+    connection_drop_request(c);
     if (c->is_closed || !list_is_empty(&c->session.calls)) return;
     if (c->is_flushed && c->has_peer_ended) connection_close(c);
     if (c->is_flushing) return;
@@ -282,7 +297,7 @@ static void wind_down(connection *c) {
 }
 
 void connection_update(connection *c) {
-    if (c->is_ending && c->session.listeners) end_listeners(c);
+    if (c->is_ending) end_requests(c);
     flush(c, &c->output);
     events_catch_up(&c->session);
     if (session_resume(&c->session)) {

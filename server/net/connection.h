@@ -21,9 +21,18 @@ typedef struct protocol {
     void (*push)(connection *, call *, const message *event);
     // Answers the incoming call, which has failed, and ends the connection.
     void (*give_up)(connection *);
+
+    // The rest may be NULL.
+
+    // Whether a connection with nothing to do is exempt from --max-idle-ms.
+    bool (*may_idle)(const connection *);
+    // Runs before each write of a connection that is ending, to say so to the client.
+    void (*end)(connection *);
+    // Frees what `open` made.
+    void (*destroy)(connection *);
 } protocol;
 
-extern const protocol http_protocol, stream_protocol;
+extern const protocol http_protocol, stream_protocol, websocket_protocol;
 
 struct connection {
     // For the protocol.
@@ -81,9 +90,14 @@ void connection_schedule_update(connection *c);
 
 // Makes sure that there is a c->incoming. If memory does not allow it, ends the connection.
 bool connection_begin_request(connection *c, size_t envelope_size);
-// Adds to the incoming request's bytes. `total` is how many it will have, or 0 if that is unknown.
-void connection_gather(connection *c, text piece, size_t total);
+// Destroys c->incoming, if there is one.
+void connection_drop_request(connection *c);
+// Adds to a request's bytes. `total` is how many it will have, or 0 if that is unknown.
+void connection_gather(call *request, text piece, size_t total);
 void connection_submit(connection *c, uint64_t timeout_ms);
+
+// Hands the rest of the input to another protocol. No call may be left.
+void connection_switch(connection *c, const protocol *next);
 
 // Sends `body` after what is in c->output. A large one is taken over rather than copied.
 void connection_send(connection *c, buffer *body);

@@ -8,10 +8,8 @@
 // So many bytes of a request count as progress. Fewer do not.
 enum { PROGRESS_BYTES = 64 << 10, LONGEST_PERIOD_MS = 1000, CHECKS_PER_LIMIT = 4 };
 
-// A stream is meant to last, so once it has shown its token only TCP's keep-alive ends it.
 static bool may_idle(const connection *c) {
-    return c->protocol == &stream_protocol && c->stream.preamble_seen == STREAM_PREAMBLE_SIZE &&
-           access_is_granted(c->server->service->settings, c->stream.token);
+    return c->protocol && c->protocol->may_idle && c->protocol->may_idle(c);
 }
 
 // The kernel holds megabytes, and asks for more only when a third of them have gone. Until then a

@@ -93,6 +93,7 @@ typedef struct call_input {
     } variables[MAX_PATH_VARIABLES];
     size_t variable_count;
     body_part *parts; // what comes before `body`, last first
+    bool is_gzipped;  // the body, until it is decoded
 } call_input;
 
 struct call {
@@ -155,6 +156,9 @@ call *call_create(session *s, size_t envelope_size);
 
 // For a call that was delivered, or never submitted.
 void call_destroy(call *c);
+
+// A copy that lives as long as the call. Without memory it is empty, and the call has failed.
+text call_keep_text(call *c, text value);
 
 // Moves call->received into call->input.parts, so that it need not grow by copying.
 void call_store_body_part(call *c);

@@ -3,6 +3,7 @@
 #include <navd/v1/nav.pb-c.h>
 
 #include "codec/codec.h"
+#include "codec/gzip.h"
 #include "rpc/call_private.h"
 
 enum { LARGEST_DECODED_ON_LOOP = 8 << 10, LARGEST_ENCODED_ON_LOOP = 32 << 10 };
@@ -20,6 +21,12 @@ static message *decode_body(const decoder *d, const method *m, const call_input 
         *file_field(request, m->request_file) =
             (ProtobufCBinaryData){input->body.size, (uint8_t *)input->body.data};
     return request;
+}
+
+text call_keep_text(call *c, text value) {
+    char *copy = arena_string(&c->arena, value);
+    if (!copy) fail_memory(&c->error);
+    return (text){copy, copy ? value.size : 0};
 }
 
 void call_store_body_part(call *c) {
@@ -47,9 +54,24 @@ static bool join_parts(call *c, failure *error) {
     return true;
 }
 
+// Anyone may call a public method, so a few bytes must not buy much memory there.
+static bool unpack_body(call *c, failure *error) {
+    const settings *limits = c->service->settings;
+    bool is_public = c->method->is_public && limits->max_header < limits->max_body;
+    size_t most = is_public ? limits->max_header : limits->max_body;
+    if (gzip_unpacked_size(c->input.body) > most)
+        return fail(error, CODE_RESOURCE_EXHAUSTED,
+                    "the body unpacks to more than the limit of %zu bytes (see %s)", most,
+                    is_public ? "--max-header" : "--max-body");
+    if (!gzip_unpack(&c->input.body, &c->arena, error)) return false;
+    c->input.is_gzipped = false;
+    return true;
+}
+
 static void decode(call *c, failure *error) {
     const call_input *input = &c->input;
     if (input->parts && !join_parts(c, error)) return;
+    if (input->is_gzipped && !unpack_body(c, error)) return;
     decoder d = {&c->arena, error, c->service->settings->max_values,
                  (int)c->service->settings->max_nesting};
     c->request = decode_body(&d, c->method, input);
@@ -67,6 +89,7 @@ static bool decode_step(task *t, int64_t budget) {
 void call_decode(call *c, call_stage *then) {
     const call_input *input = &c->input;
     size_t size = input->query.size + (input->encoding == ENCODING_FILE ? 0 : input->body.size);
+    if (input->is_gzipped) size += input->body.size + gzip_unpacked_size(input->body);
     if (size > LARGEST_DECODED_ON_LOOP || input->parts) {
         c->is_unsliced = size > MAX_SLICE_BYTES || input->parts;
         call_work(c, EFFORT_HIGH, decode_step, then);

@@ -91,7 +91,7 @@ describe("HTTP", () => {
       [httpRequest("GET", "/navd.v1.Nav/GetInfo", "", json), 405, /takes POST/],
       [httpRequest("POST", "/navd.v1.Nav/FindPth", "{}", json), 404, /did you mean "FindPath"/],
       [httpRequest("POST", "/navd.v1.Nav/GetInfo", "{}"), 415, /Content-Type must be/],
-      [httpRequest("PUT", "/v1/grids/g", "{}", "Content-Encoding: gzip\r\n"), 415, /gzip/],
+      [httpRequest("PUT", "/v1/grids/g", "{}", "Content-Encoding: br\r\n"), 415, /"br".*gzip/],
       [
         httpRequest("GET", "/healthz", "", "Connect-Timeout-Ms: soon\r\n"),
         400,

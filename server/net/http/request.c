@@ -5,98 +5,6 @@
 // What a callback returns after failing the request.
 enum { STOP = -1 };
 
-typedef struct http_header {
-    const char *name;
-    void (*read)(call *request, text value);
-} http_header;
-
-static media_type read_media_type(text value) {
-    text type = text_trim(text_cut(&value, ';'));
-    if (text_is_any_case(type, "application/json")) return MEDIA_JSON;
-    if (text_is_any_case(type, "application/proto")) return MEDIA_PROTO;
-    return text_is_any_case(type, "application/x-protobuf") ? MEDIA_X_PROTOBUF : MEDIA_OTHER;
-}
-
-static http_exchange *exchange_of(const call *request) {
-    return request->envelope;
-}
-
-static void read_content_type(call *request, text value) {
-    exchange_of(request)->content_type = read_media_type(value);
-}
-
-static void read_accept(call *request, text value) {
-    exchange_of(request)->accept = read_media_type(text_cut(&value, ','));
-}
-
-static void read_expect(call *request, text value) {
-    exchange_of(request)->awaits_continue = text_is_any_case(value, "100-continue");
-}
-
-static void read_content_encoding(call *request, text value) {
-    if (text_is_any_case(value, "identity")) return;
-    exchange_of(request)->status = 415;
-    fail(&request->error, CODE_UNIMPLEMENTED,
-         "Content-Encoding: \"%.*s\" is not supported; send the body uncompressed",
-         TEXT_QUOTE(value));
-}
-
-static void read_timeout(call *request, text value) {
-    uint64_t *timeout_ms = &exchange_of(request)->timeout_ms;
-    if (value.size > 10 || !text_to_unsigned(value, timeout_ms))
-        fail_invalid(&request->error, "Connect-Timeout-Ms: expected 1 to 10 digits, got \"%.*s\"",
-                     TEXT_QUOTE(value));
-    else if (!*timeout_ms)
-        fail(&request->error, CODE_DEADLINE_EXCEEDED, "the request's deadline passed");
-}
-
-static void read_authorization(call *request, text value) {
-    if (text_is_any_case(text_cut(&value, ' '), "bearer"))
-        exchange_of(request)->token =
-            access_compare_token(request->service->settings, text_trim(value));
-}
-
-static text keep(call *request, text value) {
-    char *copy = arena_string(&request->arena, value);
-    if (!copy) fail_memory(&request->error);
-    return (text){copy, copy ? value.size : 0};
-}
-
-static void read_host(call *request, text value) {
-    exchange_of(request)->page.host = keep(request, value);
-}
-
-static void read_origin(call *request, text value) {
-    exchange_of(request)->page.origin = keep(request, value);
-}
-
-static void read_fetch_site(call *request, text value) {
-    exchange_of(request)->page.is_from_another_site =
-        !text_is(value, "same-origin") && !text_is(value, "none");
-}
-
-static void read_fetch_destination(call *request, text value) {
-    exchange_of(request)->page.opens_a_tab = text_is(value, "document");
-}
-
-static void read_observer(call *request, text value) {
-    request->is_observer = text_is_any_case(value, "true");
-}
-
-static const http_header headers[] = {
-    {"host", read_host},
-    {"content-type", read_content_type},
-    {"accept", read_accept},
-    {"expect", read_expect},
-    {"content-encoding", read_content_encoding},
-    {"connect-timeout-ms", read_timeout},
-    {"authorization", read_authorization},
-    {"origin", read_origin},
-    {"sec-fetch-site", read_fetch_site},
-    {"sec-fetch-dest", read_fetch_destination},
-    {"navd-observer", read_observer},
-};
-
 // Fails the request in a way that ends the connection, over any lesser failure.
 static int refuse(connection *c, int status, code reason, const char *format, ...) PRINTF_LIKE(4);
 
@@ -128,7 +36,7 @@ static int gather(llhttp_t *parser, const char *at, size_t size) {
 
 static int on_target(llhttp_t *parser) {
     connection *c = parser->data;
-    exchange_of(c->incoming)->target = keep(c->incoming, buffer_text(&c->scratch));
+    exchange_of(c->incoming)->target = call_keep_text(c->incoming, buffer_text(&c->scratch));
     buffer_clear(&c->scratch);
     return 0;
 }
@@ -136,10 +44,7 @@ static int on_target(llhttp_t *parser) {
 // Trailers come through the same callbacks, and must not pass for headers.
 static int on_header_name(llhttp_t *parser) {
     connection *c = parser->data;
-    c->http.header = NULL;
-    for (size_t i = 0; i < COUNT_OF(headers) && !c->http.has_head && !c->http.header; i++)
-        if (text_is_any_case(buffer_text(&c->scratch), headers[i].name))
-            c->http.header = &headers[i];
+    c->http.header = c->http.has_head ? NULL : http_find_header(buffer_text(&c->scratch));
     buffer_clear(&c->scratch);
     return 0;
 }
@@ -155,7 +60,10 @@ static void check_access(call *request) {
     http_exchange *exchange = exchange_of(request);
     const settings *rules = request->service->settings;
     exchange->page.opens_a_tab &= exchange->verb == HTTP_GET;
-    if (!access_check_token(rules, exchange->token, request->method, &request->error) ||
+    // A browser cannot give a WebSocket a header, so its token comes in the first frame.
+    bool token_may_follow = exchange->handshake.is_routed && exchange->token == TOKEN_NONE;
+    if (!(token_may_follow ||
+          access_check_token(rules, exchange->token, request->method, &request->error)) ||
         !access_check_page(rules, &exchange->page, &request->error))
         exchange->status = 0;
 }
@@ -164,6 +72,7 @@ static int on_head(llhttp_t *parser) {
     connection *c = parser->data;
     http_exchange *exchange = exchange_of(c->incoming);
     c->http.has_head = true;
+    exchange->handshake.is_offered &= parser->upgrade;
     parser->upgrade = 0; // curl --http2 offers one, and is content without
     exchange->verb = parser->method;
     exchange->is_http_1_0 = parser->http_minor == 0;
@@ -182,7 +91,8 @@ static int on_body(llhttp_t *parser, const char *at, size_t size) {
     c->http.body_end = at + size;
     c->http.body_size += size;
     if (check_body_size(c, c->http.body_size)) return STOP;
-    if (!c->incoming->error.code) connection_gather(c, (text){at, size}, c->http.declared_size);
+    if (!c->incoming->error.code)
+        connection_gather(c->incoming, (text){at, size}, c->http.declared_size);
     return 0;
 }
 
@@ -240,6 +150,7 @@ static void check_framing(connection *c, text taken, bool was_in_head, bool is_c
 
 static void submit(connection *c) {
     http_exchange *exchange = exchange_of(c->incoming);
+    if (exchange->handshake.is_routed && !c->incoming->error.code && http_upgrade(c)) return;
     exchange->awaits_continue = false;
     c->incoming->input.body = buffer_text(&c->incoming->received);
     if (exchange->is_last) connection_end(c);
@@ -284,4 +195,10 @@ static void give_up(connection *c) {
     submit(c);
 }
 
-const protocol http_protocol = {open_http, receive, answer, http_push, give_up};
+const protocol http_protocol = {
+    .open = open_http,
+    .receive = receive,
+    .answer = answer,
+    .push = http_push,
+    .give_up = give_up,
+};

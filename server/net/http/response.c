@@ -15,6 +15,7 @@ static const char *reason_phrase(int status) {
     case 409: return "Conflict";
     case 413: return "Content Too Large";
     case 415: return "Unsupported Media Type";
+    case 426: return "Upgrade Required";
     case 429: return "Too Many Requests";
     case 431: return "Request Header Fields Too Large";
     case 499: return "Client Closed Request";
@@ -49,6 +50,10 @@ static void write_head(buffer *out, const call *finished) {
     if (finished->output_encoding == ENCODING_FILE)
         buffer_append_string(out, "\r\nCross-Origin-Resource-Policy: same-origin");
     if (status == 401) buffer_append_string(out, "\r\nWWW-Authenticate: Bearer");
+    if (status == 415) buffer_append_string(out, "\r\nAccept-Encoding: gzip");
+    if (status == 426)
+        buffer_append_string(
+            out, "\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Version: 13");
     if (finished->method == &http_page_method) buffer_append_string(out, http_page_headers);
     if (status == 405) {
         buffer_append_string(out, "\r\nAllow: ");

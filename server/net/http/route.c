@@ -89,6 +89,14 @@ static void route_connect(call *request, text path, text name) {
     }
 }
 
+static void route_websocket(call *request, text path) {
+    http_exchange *exchange = request->envelope;
+    exchange->handshake.is_routed = exchange->verb == HTTP_GET;
+    if (exchange->handshake.is_routed) return;
+    allow(exchange, text_of("GET"));
+    fail_verb(request, path);
+}
+
 void http_route(call *request) {
     if (http_route_page(request)) return;
     text query = ((http_exchange *)request->envelope)->target, path = text_cut(&query, '?');
@@ -99,6 +107,8 @@ void http_route(call *request) {
     text name = path;
     if (text_skip(&name, "/navd.v1.Nav/"))
         route_connect(request, path, name);
+    else if (text_is(path, "/v1/stream"))
+        route_websocket(request, path);
     else
         route_rest(request, path);
 }

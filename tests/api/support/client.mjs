@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import http from "node:http";
 import { decode, encode, methods } from "./schema.mjs";
-import { RawHttp, Stream } from "./sockets.mjs";
+import { RawHttp, Stream, WebSocketStream } from "./sockets.mjs";
 
-export const transports = ["rest", "connectJson", "connectProto", "stream"];
+export const transports = ["rest", "connectJson", "connectProto", "stream", "webSocket"];
 
 const grid = "/v1/grids/{grid}";
 const field = `${grid}/fields/{field}`;
@@ -79,6 +79,7 @@ export class Client {
   #agent = new http.Agent({ keepAlive: true });
   #sockets = [];
   #stream;
+  #webSocket;
 
   /** `address` is as for net.connect. */
   constructor(address) {
@@ -92,6 +93,10 @@ export class Client {
 
   openStream(options) {
     return this.#keep(new Stream(this.address, options));
+  }
+
+  openWebSocket(options) {
+    return this.#keep(new WebSocketStream(this.address, options));
   }
 
   openHttp() {
@@ -161,6 +166,11 @@ export class Client {
   stream(name, request = {}) {
     this.#stream ??= this.openStream();
     return this.#stream.call(name, request);
+  }
+
+  webSocket(name, request = {}) {
+    this.#webSocket ??= this.openWebSocket();
+    return this.#webSocket.call(name, request);
   }
 
   /** Makes a grid from rows of text split by "/", and returns calls on it over REST. */

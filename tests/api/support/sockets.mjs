@@ -85,12 +85,16 @@ export class Stream extends Connection {
   constructor(address, { preamble = PREAMBLE, token } = {}) {
     super(address);
     this.write(preamble);
-    if (token) this.write(clientFrame({ id: 1, cancel: true, token }));
-    this.socket.on("data", () => this.#readFrames());
+    if (token) this.send({ id: 1, cancel: true, token });
+    this.socket.on("data", () => this.readFrames());
     this.closed.then(() => {
       const error = Object.assign(new Error("the connection closed"), { code: "closed" });
       this.#waiting.forEach(({ reject }) => reject(error));
     });
+  }
+
+  send(fields) {
+    return this.write(clientFrame(fields));
   }
 
   /** The encoded reply to the request with this id. Id 0 gets the error that ends a connection. */
@@ -105,9 +109,7 @@ export class Stream extends Connection {
     const id = ++this.lastId;
     this.socket.cork();
     process.nextTick(() => this.socket.uncork());
-    this.write(
-      clientFrame({ id, method, request: Buffer.from(bytes).toString("base64"), timeoutMs }),
-    );
+    this.send({ id, method, request: Buffer.from(bytes).toString("base64"), timeoutMs });
     return decode(output, await this.answer(id));
   }
 
@@ -121,24 +123,81 @@ export class Stream extends Connection {
   }
 
   cancel(id) {
-    this.write(clientFrame({ id, cancel: true }));
+    this.send({ id, cancel: true });
   }
 
-  #readFrames() {
+  readFrames() {
     if (!this.preamble && this.received.length < PREAMBLE.length) return;
     this.preamble ??= this.take(PREAMBLE.length);
     while (this.received.length >= 4 && this.received.length >= 4 + this.received.readUInt32LE()) {
-      const frame = decode(messageType("ServerFrame"), this.take(this.take(4).readUInt32LE()));
-      if (frame.event !== undefined) {
-        const event = decode(messageType("Event"), Buffer.from(frame.event, "base64"));
-        this.#listeners.get(frame.id).write(event);
-        continue;
-      }
-      const waiter = this.#waiting.get(frame.id);
-      if (!waiter) throw new Error(`an answer that nothing awaits: ${JSON.stringify(frame)}`);
-      this.#waiting.delete(frame.id);
-      if (frame.error) waiter.reject(Object.assign(new Error(frame.error.message), frame.error));
-      else waiter.resolve(Buffer.from(frame.reply, "base64"));
+      this.onFrame(this.take(this.take(4).readUInt32LE()));
+    }
+  }
+
+  onFrame(bytes) {
+    const frame = decode(messageType("ServerFrame"), bytes);
+    if (frame.event !== undefined) {
+      const event = decode(messageType("Event"), Buffer.from(frame.event, "base64"));
+      this.#listeners.get(frame.id).write(event);
+      return;
+    }
+    const waiter = this.#waiting.get(frame.id);
+    if (!waiter) throw new Error(`an answer that nothing awaits: ${JSON.stringify(frame)}`);
+    this.#waiting.delete(frame.id);
+    if (frame.error) waiter.reject(Object.assign(new Error(frame.error.message), frame.error));
+    else waiter.resolve(Buffer.from(frame.reply, "base64"));
+  }
+}
+
+/** The first byte of a WebSocket frame is one of these, with FIN added if it ends its message. */
+export const opcodes = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, pong: 10 };
+export const FIN = 0x80;
+
+/** A masked WebSocket frame. */
+export function webSocketFrame(first, payload = "") {
+  const bytes = Buffer.from(payload);
+  const mask = Buffer.of(0x5a, 0x01, 0xff, 0x80);
+  const lengthSize = bytes.length < 126 ? 0 : bytes.length < 65536 ? 2 : 8;
+  const head = Buffer.alloc(2 + lengthSize);
+  head.set([first, 0x80 | { 0: bytes.length, 2: 126, 8: 127 }[lengthSize]]);
+  if (lengthSize === 2) head.writeUInt16BE(bytes.length, 2);
+  if (lengthSize === 8) head.writeUInt32BE(bytes.length, 6);
+  return Buffer.concat([head, mask, bytes.map((byte, i) => byte ^ mask[i % 4])]);
+}
+
+/** The key is the one of RFC 6455's example. */
+export const handshake = (headers = "", query = "") =>
+  `GET /v1/stream${query} HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\n` +
+  "Connection: keep-alive, Upgrade\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n" +
+  `Sec-WebSocket-Version: 13\r\n${headers}\r\n`;
+
+export class WebSocketStream extends Stream {
+  pongs = [];
+
+  constructor(address, { preamble = handshake(), token } = {}) {
+    super(address, { preamble, token });
+  }
+
+  send(fields) {
+    const frame = encode(messageType("ClientFrame"), fields);
+    return this.write(webSocketFrame(FIN | opcodes.binary, frame));
+  }
+
+  readFrames() {
+    if (!this.head && !this.received.includes("\r\n\r\n")) return;
+    this.head ??= `${this.take(this.received.indexOf("\r\n\r\n") + 4)}`;
+    while (this.received.length >= 2) {
+      const [first, short] = this.received;
+      const start = { 126: 4, 127: 10 }[short] ?? 2;
+      if (this.received.length < start) return;
+      const size = start === 2 ? short : this.received.readUIntBE(start === 4 ? 2 : 6, start === 4 ? 2 : 4);
+      if (this.received.length < start + size) return;
+      const payload = this.take(start + size).subarray(start);
+      if (this.closeCode) throw new Error("a frame after the close frame");
+      if (first === (FIN | opcodes.close)) this.closeCode = payload.readUInt16BE();
+      else if (first === (FIN | opcodes.pong)) this.pongs.push(`${payload}`);
+      else if (first === (FIN | opcodes.binary)) this.onFrame(payload);
+      else throw new Error(`a frame that starts with ${first}`);
     }
   }
 }
