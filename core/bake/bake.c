@@ -5,6 +5,7 @@
 
 #include "analysis/regions.h"
 #include "bake/dead_ends.h"
+#include "bake/deep.h"
 #include "draft/draft.h"
 #include "field/field.h"
 
@@ -20,19 +21,24 @@ typedef nav_result stage(nav_search *search, bake_task *task);
 
 struct bake_task {
     stage *next, *after_field;
-    size_t done;                      // of what the current stage goes through
-    int landmark;                     // that the field leads to; -1 for the first
+    size_t done;  // of what the current stage goes through
+    int landmark; // that the field leads to; -1 for the first
+    nav_bake_level level;
+    nav_bytes saved;
     ARRAY(const bake_handle *) known; // retained; the last is being compared
+    const bake_handle *bake;          // retained; the best so far
     grid_draft terrain;
     nav_search *builder; // of the fields
     nav_field *field;
     landmark_table *table;
-    bool is_borrowed;      // the table is of other terrain
+    bool is_borrowed;      // the bake is of other terrain
     ARRAY(nav_cell) tiles; // an open cell of each that has one
     region_entry *regions; // hashed by region
     size_t region_slots, region_count;
     nav_goal *goals; // by land
     dead_end_finder dead_ends;
+    nav_grid *deep_terrain;
+    deep_bake deep;
     nav_grid *baked;
 };
 
@@ -117,12 +123,40 @@ static nav_result count_cheaper_cells(nav_search *search, bake_task *task) {
     return go_on(task, NULL);
 }
 
-static nav_result attach_table(nav_search *search, bake_task *task) {
+static nav_result attach_bake(nav_search *search, bake_task *task) {
     if (!(task->baked = nav_grid_copy(search_grid(search)))) return NAV_NO_MEMORY;
     profile_map *map = &task->baked->default_map;
-    nav_map_set_bake(map, &task->table->handle);
+    nav_map_set_bake(map, task->bake);
     map->has_cheaper_link = task->is_borrowed && nav_has_cheaper_link(map);
     return go_on(task, count_cheaper_cells);
+}
+
+static void take_bake(bake_task *task, const bake_handle *bake) {
+    retain(bake);
+    release(task->bake);
+    task->bake = bake;
+}
+
+static nav_result label_terrain(nav_search *search, bake_task *task) {
+    TRY(nav_deep_step(search, &task->deep));
+    take_bake(task, &task->deep.labels->handle);
+    return go_on(task, attach_bake);
+}
+
+// The bake's own terrain stays without caches, so the view opens a copy.
+static nav_result deepen(nav_search *search, bake_task *task) {
+    if (task->level != NAV_BAKE_DEEP || task->bake->quick) return go_on(task, attach_bake);
+    if (!(task->deep_terrain = nav_grid_without_caches(task->bake->terrain))) return NAV_NO_MEMORY;
+    grid_body point = nav_body_create(task->deep_terrain, 0, 0);
+    nav_view_open(search_view(search), task->deep_terrain, &point);
+    TRY(nav_deep_begin(search, &task->deep, task->bake, task->saved));
+    return go_on(task, label_terrain);
+}
+
+static nav_result finish_table(nav_search *search, bake_task *task) {
+    (void)search;
+    take_bake(task, &task->table->handle);
+    return go_on(task, deepen);
 }
 
 static nav_result fill_borders(nav_search *search, bake_task *task) {
@@ -130,7 +164,7 @@ static nav_result fill_borders(nav_search *search, bake_task *task) {
         nav_table_fill_border(task->table, task->tiles.items[task->done++]);
         if (spend(search, 1500)) return NAV_PENDING;
     }
-    return go_on(task, attach_table);
+    return go_on(task, finish_table);
 }
 
 static nav_result interleave_planes(nav_search *search, bake_task *task) {
@@ -242,7 +276,7 @@ static nav_result list_tiles(nav_search *search, bake_task *task) {
     task->regions = arena_take_zeroed(&search->scratch, task->region_slots * sizeof(region_entry));
     task->goals = arena_take(&search->scratch,
                              MIN(task->tiles.count, (size_t)NAV_MAX_PLACES) * sizeof(nav_goal));
-    return go_on(task, task->tiles.count ? find_dead_ends : attach_table);
+    return go_on(task, task->tiles.count ? find_dead_ends : finish_table);
 }
 
 static nav_result remove_obstacles(nav_search *search, bake_task *task) {
@@ -256,21 +290,28 @@ static nav_result remove_obstacles(nav_search *search, bake_task *task) {
     return task->table && task->builder ? go_on(task, list_tiles) : NAV_NO_MEMORY;
 }
 
+// Takes what is wanted of a bake of the same terrain. Returns whether there is no need to look on.
+static bool share_bake(bake_task *task, const nav_grid *grid, const bake_handle *bake) {
+    bool stays = task->level == NAV_BAKE_DEFAULT && bake == grid->default_map.bake;
+    take_bake(task,
+              stays || task->level == NAV_BAKE_DEEP ? bake : &landmark_table_of(bake)->handle);
+    return task->level != NAV_BAKE_DEEP || bake->quick;
+}
+
 static nav_result look_for_table(nav_search *search, bake_task *task) {
     static const nav_op clear = {.kind = NAV_OP_CLEAR_OBSTACLES};
     const nav_grid *grid = search_grid(search);
     while (task->known.count) {
         const bake_handle *bake = task->known.items[task->known.count - 1];
-        if (task->done == box_area(grid->default_map.chunks)) {
-            task->table = retain(bake);
-            return go_on(task, attach_table);
-        }
-        bool fits = (task->done || nav_bake_fits_rules(bake, grid)) &&
+        bool is_same = task->done == box_area(grid->default_map.chunks);
+        if (is_same && share_bake(task, grid, bake)) break;
+        bool fits = !is_same && (task->done || nav_bake_fits_rules(bake, grid)) &&
                     nav_bake_fits_chunk(bake, grid, box_cell(grid->default_map.chunks, task->done));
         task->done = fits ? task->done + 1 : 0;
         if (!fits) release(task->known.items[--task->known.count]);
         if (spend(search, 3000)) return NAV_PENDING;
     }
+    if (task->bake) return go_on(task, deepen);
     TRY(nav_draft_begin(search, &task->terrain, grid, &clear, 1));
     return go_on(task, remove_obstacles);
 }
@@ -287,18 +328,23 @@ static void clean_up(void *state) {
     while (task->known.count) release(task->known.items[--task->known.count]);
     release(task->field);
     release(task->table);
+    release(task->bake);
+    nav_deep_clean_up(&task->deep);
+    release(task->deep_terrain);
     release(task->baked);
     nav_draft_close(&task->terrain);
 }
 
 static const task_kind kind = {step, clean_up, sizeof(bake_task)};
 
-static nav_result begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
-                        size_t peer_count) {
+static nav_result begin(nav_search *search, const nav_grid *grid, const nav_bake_def *def) {
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
-    for (size_t i = 0; i <= peer_count; i++) {
-        const bake_handle *bake = (i < peer_count ? peers[i] : grid)->default_map.bake;
+    TRY(nav_check_range(search, "bakeLevel", def->level, 0, NAV_BAKE_DEEP));
+    task->level = def->level;
+    task->saved = def->saved;
+    for (size_t i = 0; i <= def->peer_count; i++) {
+        const bake_handle *bake = (i < def->peer_count ? def->peers[i] : grid)->default_map.bake;
         if (bake && ARRAY_PUSH(&search->scratch, &task->known, bake)) retain(bake);
     }
     return go_on(task, look_for_table);
@@ -306,7 +352,12 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_grid
 
 nav_result nav_bake_begin(nav_search *search, const nav_grid *grid, const nav_grid *const *peers,
                           size_t peer_count) {
-    return nav_task_begun(search, begin(search, grid, peers, peer_count));
+    nav_bake_def def = {.peers = peers, .peer_count = peer_count};
+    return nav_bake_level_begin(search, grid, &def);
+}
+
+nav_result nav_bake_level_begin(nav_search *search, const nav_grid *grid, const nav_bake_def *def) {
+    return nav_task_begun(search, begin(search, grid, def));
 }
 
 static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const nav_grid *baked) {
@@ -317,9 +368,9 @@ static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const 
         grid->default_map.has_relief != baked->default_map.has_relief ||
         grid->default_map.climb_cost != baked->default_map.climb_cost)
         return nav_fail(search, NAV_INVALID, "baked: has another size or slope penalty");
-    task->table = retain(baked->default_map.bake);
+    take_bake(task, baked->default_map.bake);
     task->is_borrowed = true;
-    return go_on(task, attach_table);
+    return go_on(task, attach_bake);
 }
 
 nav_result nav_bake_share_begin(nav_search *search, const nav_grid *grid, const nav_grid *baked) {

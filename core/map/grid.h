@@ -7,9 +7,10 @@
 #include "nav/steer.h"
 
 // All that a map knows of a bake. It is the first member of the tables that searches read.
-typedef struct {
+typedef struct bake_handle {
     counted head;
-    const nav_grid *terrain; // what was measured
+    const nav_grid *terrain;         // what was measured
+    const struct bake_handle *quick; // the bake that a deep one adds to; NULL in a quick one
     size_t bytes;
 } bake_handle;
 

@@ -26,6 +26,7 @@ landmark_table *nav_table_create(const nav_grid *terrain) {
     landmark_table *table = counted_create(terrain->memory, bytes, destroy_table);
     if (!table) return NULL;
     table->handle.terrain = nav_grid_without_caches(terrain);
+    table->handle.quick = NULL;
     table->handle.bytes = bytes;
     table->shift = 0;
     table->tiles = tiles;

@@ -98,5 +98,5 @@ void nav_table_fill_border(landmark_table *table, nav_cell cell);
 
 // The table that a handle, or NULL, stands for.
 static inline const landmark_table *landmark_table_of(const bake_handle *bake) {
-    return (const landmark_table *)bake;
+    return (const landmark_table *)(bake && bake->quick ? bake->quick : bake);
 }

@@ -17,4 +17,5 @@ typedef struct {
     nav_result (*step)(nav_search *search, void *state);
 } solver;
 
-extern const solver nav_astar_solver, nav_direct_solver, nav_jps_solver, nav_sweep_solver;
+extern const solver nav_astar_solver, nav_direct_solver, nav_hub_solver, nav_jps_solver,
+    nav_sweep_solver;

@@ -89,6 +89,8 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
 
 void describe_bake(const nav_grid *grid, Navd__V1__PutGridRequest *ground) {
     ground->bake = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+    if (nav_grid_deep_outcome(grid) != NAV_DEEP_NOT_ASKED)
+        ground->bake_level = NAVD__V1__GRID__BAKE_LEVEL__DEEP;
 }
 
 static bool are_all_equal(const float *costs, size_t count) {

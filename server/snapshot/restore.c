@@ -177,7 +177,8 @@ static void attach_and_install(call *c) {
 }
 
 static void bake(call *c) {
-    grid_builder_bake(c, true, attach_and_install);
+    const restoring *r = c->state;
+    grid_builder_bake(c, true, r->contents->grid->bake_level, attach_and_install);
 }
 
 // Restores take turns to bake, so that the rooms of one level find a bake to share. None waits for

@@ -68,7 +68,8 @@ static void attach_to_base(call *c) {
 }
 
 static void bake_base(call *c) {
-    grid_builder_bake(c, ((loader *)c->envelope)->base->grid->bake, attach_to_base);
+    const Navd__V1__PutGridRequest *ground = ((loader *)c->envelope)->base->grid;
+    grid_builder_bake(c, ground->bake, ground->bake ? ground->bake_level : 0, attach_to_base);
 }
 
 static void start_base(call *c) {

@@ -50,6 +50,42 @@ describe("baking", () => {
     assert.equal((await daemon.rest("GetField", { grid, field: "home" })).revision, 2);
   });
 
+  it("answers with no search at the deep level, in clones and after a snapshot", async () => {
+    const levels = ({ bakeLevel, bakeLevelInUse }) => [bakeLevel, bakeLevelInUse];
+    const quick = await daemon.rest("PutGrid", { grid: "deep", text, bake: true });
+    assert.deepEqual(levels(quick), ["QUICK", "QUICK"]);
+    const slow = await crossing(daemon, "deep");
+    const deep = await daemon.json("POST", "/v1/grids/deep/bake?bakeLevel=DEEP");
+    assert.deepEqual([...levels(deep), deep.deepBakeStopped], ["DEEP", "DEEP", undefined]);
+    await daemon.rest("PutGrid", { grid: "deep-room", cloneOf: "deep", bake: true });
+    await daemon.rest("Edit", { grid: "deep-room", ops: [crate] });
+    const { data } = await daemon.stream("ExportGrid", { grid: "deep-room" });
+    await daemon.stream("RestoreGrid", { grid: "deep-copy", data });
+    for (const grid of ["deep", "deep-room", "deep-copy"]) {
+      const { cost, expanded } = await crossing(daemon, grid);
+      assert.deepEqual([cost, expanded], [slow.cost, 0]);
+    }
+    const hole = { set: { shape: block(100, 90, 1, 11), cost: 1 } };
+    await daemon.rest("Edit", { grid: "deep-room", ops: [hole] });
+    const dug = await daemon.rest("GetGrid", { grid: "deep-room" });
+    assert.deepEqual(levels(dug), ["DEEP", undefined]);
+    assert((await crossing(daemon, "deep-room")).cost < 105);
+    const lowered = await daemon.rest("BakeGrid", { grid: "deep", bakeLevel: "QUICK" });
+    assert.deepEqual([lowered.bakeLevel, lowered.bytes], ["QUICK", quick.bytes]);
+  });
+
+  it("says why a deep bake stopped, and refuses a level with bake=false", async () => {
+    const muddy = await daemon.rest("PutGrid", { grid: "bog", text: [".99"], bakeLevel: "DEEP" });
+    assert.deepEqual([muddy.baked, muddy.bakeLevel], [true, "QUICK"]);
+    assert.match(muddy.deepBakeStopped, /cost more than the cheapest/);
+    const file = { grid: "file", data: Buffer.from("..#\n...\n"), bakeLevel: "DEEP" };
+    assert.equal((await daemon.stream("ImportGrid", file)).bakeLevel, "DEEP");
+    await assert.rejects(daemon.stream("ImportGrid", { ...file, bake: false }), {
+      code: "invalid_argument",
+      message: /bakeLevel.*bake /,
+    });
+  });
+
   it("is set aside by a hole in a wall, until the next bake", async () => {
     const grid = "dug";
     await daemon.rest("PutGrid", { grid, text, bake: true });

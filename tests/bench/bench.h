@@ -42,6 +42,15 @@ map_set load_set(const char *folder, const char *only);
 // One generated map with random queries.
 map_set generate_set(bool muddy);
 void free_set(map_set set);
+// The caller frees its `costs`.
+map copy_map(const map *level);
+// Up to `most` queries, spread evenly over the map's scenario file. Returns how many.
+int read_queries(const map *level, query *queries, int most);
+
+// Walls scattered cell by cell. No method that preprocesses a map suits those.
+static inline bool is_random(const map *level) {
+    return strncmp(level->name, "random", 6) == 0;
+}
 
 // Returns its output.
 FILE *run_program(char *const arguments[]);
@@ -61,6 +70,7 @@ uint8_t *read_costs(FILE *file, int cols, int rows);
 
 nav_grid *grid_of(const map *level);
 nav_grid *baked(const nav_grid *grid);
+nav_grid *baked_at(const nav_grid *grid, nav_bake_level level);
 
 // Ends the run if a task fails or an answer is wrong.
 void run(nav_result begun);
@@ -125,6 +135,7 @@ double target_for(const map_set *set, double uniform, double weighted);
 int bench_dynamic(const char *folder);
 void bench_paths(map_set *set);
 void bench_bakes(map_set *set);
+void bench_roads(map_set *set);
 void bench_fields(map_set *set);
 void bench_bodies(map_set *set);
 void bench_smoothing(map_set *set);

@@ -40,7 +40,11 @@ nav_field *build_field(const nav_grid *grid, nav_cell goal) {
     return nav_field_result(search);
 }
 
-nav_grid *baked(const nav_grid *grid) {
-    run(nav_bake_begin(search, grid, NULL, 0));
+nav_grid *baked_at(const nav_grid *grid, nav_bake_level level) {
+    run(nav_bake_level_begin(search, grid, &(nav_bake_def){level}));
     return nav_bake_result(search);
+}
+
+nav_grid *baked(const nav_grid *grid) {
+    return baked_at(grid, NAV_BAKE_QUICK);
 }

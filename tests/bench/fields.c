@@ -47,7 +47,7 @@ void bench_fields(map_set *set) {
         nav_grid_release(grid);
     }
     report_speed("fields with directions, times faster than the yardstick", geometric(all),
-                 target_for(set, 0, 22));
+                 target_for(set, 0, 30));
     report_speed("the same on the worst map", least, target_for(set, 4, 4));
 }
 

@@ -7,7 +7,7 @@ static const char USAGE[] =
     "usage: navd-bench [--only PARTS] [--map TEXT] [--simd LEVEL] [FOLDER...]\n\n"
     "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
     "The default is ../shared/maps, and with no maps there, generated ones.\n"
-    "  --only PARTS  some of: paths,bakes,fields,dynamic,bodies,smoothing,repairs,links,\n"
+    "  --only PARTS  some of: paths,bakes,roads,fields,dynamic,bodies,smoothing,repairs,links,\n"
     "                terrain,scale,rooms,meshes,graphs\n"
     "  --map TEXT    only the maps with TEXT in their names\n";
 
@@ -18,6 +18,7 @@ static const struct {
 } parts[] = {
     {"paths", bench_paths},
     {"bakes", bench_bakes},
+    {"roads", bench_roads},
     {"fields", bench_fields},
     {"bodies", bench_bodies},
     {"smoothing", bench_smoothing},

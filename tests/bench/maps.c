@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 static char scratch_folder[] = "/tmp/navd-bench-XXXXXX";
-static const char *const SCRATCH_FILES[] = {"generated.map", "generated.map.scen", "field",
-                                            "output"};
+static const char *const SCRATCH_FILES[] = {"changed.map",   "changed.map.scen",  "field", "output",
+                                            "generated.map", "generated.map.scen"};
+enum { CHANGED_MAP = 0, GENERATED_MAP = 4, SCRATCH_FILE_COUNT = 6 };
 
 static void scratch_path(char path[64], int file) {
     snprintf(path, 64, "%s/%s", scratch_folder, SCRATCH_FILES[file]);
@@ -17,7 +18,7 @@ static void scratch_path(char path[64], int file) {
 
 static void remove_scratch(void) {
     char path[64];
-    for (int file = 0; file < 4; file++) {
+    for (int file = 0; file < SCRATCH_FILE_COUNT; file++) {
         scratch_path(path, file);
         unlink(path);
     }
@@ -167,9 +168,9 @@ map generate_map(int cols, int rows, bool muddy) {
     return level;
 }
 
-void save_map(map *level) {
+static void save_map_as(map *level, int number) {
     char path[64];
-    FILE *file = open_scratch(path, 1);
+    FILE *file = open_scratch(path, number + 1);
     fprintf(file, "version 1\n");
     for (int i = 0; i < level->query_count; i++) {
         nav_cell from = level->queries[i].from, to = level->queries[i].to;
@@ -177,12 +178,16 @@ void save_map(map *level) {
                 to.col, to.row);
     }
     fclose(file);
-    file = open_scratch(level->path, 0);
+    file = open_scratch(level->path, number);
     fprintf(file, "type octile\nheight %d\nwidth %d\nmap\n", level->rows, level->cols);
     for (int i = 0; i < level->cols * level->rows; i++)
         fprintf(file, (i + 1) % level->cols ? "%c" : "%c\n", '0' + level->costs[i]);
     fclose(file);
     level->yardstick = 0;
+}
+
+void save_map(map *level) {
+    save_map_as(level, CHANGED_MAP);
 }
 
 map_set generate_set(bool muddy) {
@@ -194,8 +199,36 @@ map_set generate_set(bool muddy) {
         level->queries[level->query_count].from = random_open_cell(level);
         level->queries[level->query_count].to = random_open_cell(level);
     }
-    save_map(level);
+    save_map_as(level, GENERATED_MAP);
     return set;
+}
+
+map copy_map(const map *level) {
+    map copy = *level;
+    size_t size = (size_t)level->cols * level->rows;
+    REQUIRE(copy.costs = malloc(size));
+    memcpy(copy.costs, level->costs, size);
+    return copy;
+}
+
+static bool read_query(FILE *file, query *read) {
+    return fscanf(file, "%*d %*s %*d %*d %d %d %d %d %lf", &read->from.col, &read->from.row,
+                  &read->to.col, &read->to.row, &read->cost) == 5;
+}
+
+int read_queries(const map *level, query *queries, int most) {
+    char scenario[sizeof level->path + 8];
+    snprintf(scenario, sizeof scenario, "%s.scen", level->path);
+    FILE *file = fopen(scenario, "r");
+    REQUIRE(file && fscanf(file, "version %*s") == 0);
+    long first = ftell(file), total = 0;
+    while (read_query(file, queries)) total++;
+    REQUIRE(fseek(file, first, SEEK_SET) == 0);
+    int count = 0, wanted = total < most ? total : most;
+    for (long line = 0; count < wanted && read_query(file, &queries[count]); line++)
+        count += line == count * total / wanted;
+    fclose(file);
+    return count;
 }
 
 void free_set(map_set set) {

@@ -3,7 +3,7 @@
 
 static model random_level(int max_side) {
     model map = random_world(max_side);
-    if (one_in(3)) map.grid = baked(map.grid);
+    if (one_in(3)) map.grid = one_in(2) ? baked(map.grid) : deeply_baked(map.grid);
     return map;
 }
 

@@ -57,6 +57,8 @@ static bool keep_bake(const invocation *in, Navd__V1__ImportGridRequest *import)
     if (!old) return strcmp(navd_client_error(in->client)->code, "not_found") == 0;
     import->has_bake_case = NAVD__V1__IMPORT_GRID_REQUEST__HAS_BAKE_BAKE;
     import->bake = old->baked;
+    if (old->bake_level == NAVD__V1__GRID__BAKE_LEVEL__DEEP || old->has_deep_bake_stopped_case)
+        import->bake_level = NAVD__V1__GRID__BAKE_LEVEL__DEEP;
     navd_free(old);
     return true;
 }
@@ -64,7 +66,7 @@ static bool keep_bake(const invocation *in, Navd__V1__ImportGridRequest *import)
 static int run_load(invocation *in) {
     Navd__V1__ImportGridRequest *request = (void *)in->request;
     if (!read_map_files(in, in->arguments[0])) return report_input_error(in);
-    if (!request->has_bake_case && !keep_bake(in, request))
+    if (!request->has_bake_case && !request->bake_level && !keep_bake(in, request))
         return report_client_error(in, in->client);
     return run_plain(in);
 }

@@ -1,6 +1,37 @@
 // Baking, for BakeGrid and for every call that makes a grid.
+#include "convert/convert.h"
 #include "methods/grid/builder.h"
 #include "methods/handlers.h"
+
+_Static_assert((int)NAVD__V1__GRID__BAKE_LEVEL__QUICK == NAV_BAKE_QUICK &&
+                   (int)NAVD__V1__GRID__BAKE_LEVEL__DEEP == NAV_BAKE_DEEP,
+               "the schema numbers the levels as core does");
+
+// NULL unless a deep bake stopped.
+static const char *why_it_stopped(nav_deep_outcome outcome) {
+    switch (outcome) {
+    case NAV_DEEP_MIXED_COSTS:
+        return "slopes have a cost, or over a tenth of the open cells cost more than the cheapest";
+    case NAV_DEEP_ONE_WAY: return "some cells can be left in a way that has no step back";
+    case NAV_DEEP_OVER_BUDGET:
+        return "the map has too many wall corners for the memory and time that a bake may take";
+    case NAV_DEEP_TOO_LONG: return "some way costs over 68,000 times the cheapest cell";
+    default: return NULL;
+    }
+}
+
+void write_bake_state(const nav_grid *grid, Navd__V1__Grid *out) {
+    out->baked = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
+    out->bake_outdated = nav_grid_bake_state(grid) == NAV_BAKE_OUTDATED;
+    if (!out->baked) return;
+    nav_deep_outcome outcome = nav_grid_deep_outcome(grid);
+    SET_OPTIONAL(out, bake_level,
+                 outcome == NAV_DEEP_BUILT ? NAVD__V1__GRID__BAKE_LEVEL__DEEP
+                                           : NAVD__V1__GRID__BAKE_LEVEL__QUICK);
+    if (!out->bake_outdated) SET_OPTIONAL(out, bake_level_in_use, out->bake_level);
+    if (why_it_stopped(outcome))
+        SET_OPTIONAL(out, deep_bake_stopped, (char *)why_it_stopped(outcome));
+}
 
 static bool is_new_peer(const grid_builder *builder, const nav_grid *other) {
     const nav_grid_def *own = nav_grid_definition(builder->grid), *def = nav_grid_definition(other);
@@ -20,7 +51,9 @@ static void find_peers(const world *w, grid_builder *builder) {
 
 static nav_result begin_bake(task *t, nav_search *search) {
     const grid_builder *builder = t->call->state;
-    return nav_bake_begin(search, builder->grid, builder->peers, builder->peer_count);
+    nav_bake_def def = {
+        .level = builder->bake_level, .peers = builder->peers, .peer_count = builder->peer_count};
+    return nav_bake_level_begin(search, builder->grid, &def);
 }
 
 static void take_baked(task *t, nav_search *search) {
@@ -31,12 +64,13 @@ static void take_baked(task *t, nav_search *search) {
     builder->grid = baked;
 }
 
-void grid_builder_bake(call *c, bool is_wanted, call_stage *then) {
+void grid_builder_bake(call *c, bool is_wanted, Navd__V1__Grid__BakeLevel level, call_stage *then) {
     static const core_task bake = {begin_bake, take_baked};
-    if (!is_wanted) {
+    if (!is_wanted && !level) {
         then(c);
         return;
     }
+    ((grid_builder *)c->state)->bake_level = (nav_bake_level)level;
     find_peers(&c->service->world, c->state);
     c->is_unsliced = false;
     call_core(c, EFFORT_HIGH, &bake, then);
@@ -55,5 +89,5 @@ void bake_grid(call *c) {
     grid_builder *builder = grid_builder_start(c, sizeof *builder, 0);
     if (!builder) return;
     builder->grid = nav_grid_retain(c->grid);
-    grid_builder_bake(c, true, put_in_place);
+    grid_builder_bake(c, true, ((Navd__V1__BakeGridRequest *)c->request)->bake_level, put_in_place);
 }

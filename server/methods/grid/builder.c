@@ -47,8 +47,7 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->radius = def->radius;
     out->ttl_seconds = lease_seconds(ttl);
     out->bytes = stats.bytes;
-    out->baked = nav_grid_bake_state(grid) != NAV_BAKE_NONE;
-    out->bake_outdated = nav_grid_bake_state(grid) == NAV_BAKE_OUTDATED;
+    write_bake_state(grid, out);
     out->links = (uint32_t)stats.links;
     if (!list_profiles(&c->arena, grid, stats.profiles, out)) return fail_memory(&c->error);
     return true;

@@ -1,6 +1,8 @@
 // Making a grid aside, from whatever source, and putting it in place in one stage.
 #pragma once
 
+#include <nav/bake.h>
+
 #include "rpc/call.h"
 
 // The state of a call that makes a grid, or the first member of that state.
@@ -14,6 +16,7 @@ typedef struct grid_builder {
     float *cast_heights;       // what a mesh is cast into
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;
+    nav_bake_level bake_level;
     bool has_new_bake;
     bool defers_fields; // a restore leaves them to be built when they are first read
 } grid_builder;
@@ -45,8 +48,11 @@ bool grid_builder_set_area(task *t, nav_rect area);
 nav_result grid_builder_begin_from(task *t, nav_search *search,
                                    const Navd__V1__PutGridRequest *given);
 
-// Bakes the grid if that is wanted, and goes on with `then`.
-void grid_builder_bake(call *c, bool is_wanted, call_stage *then);
+// Bakes the grid if that is wanted or a level is given, and goes on with `then`.
+void grid_builder_bake(call *c, bool is_wanted, Navd__V1__Grid__BakeLevel level, call_stage *then);
+
+// Sets the fields of a grid's description that are about its bake.
+void write_bake_state(const nav_grid *grid, Navd__V1__Grid *out);
 
 // The last stage, whose reply, if the call has one, is a Grid.
 void grid_builder_install(call *c);

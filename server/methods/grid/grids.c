@@ -42,7 +42,8 @@ static bool inherit(grid_builder *builder, const resource_slot *source) {
 }
 
 static void bake_and_install(call *c) {
-    grid_builder_bake(c, ((Navd__V1__PutGridRequest *)c->request)->bake, grid_builder_install);
+    const Navd__V1__PutGridRequest *request = c->request;
+    grid_builder_bake(c, request->bake, request->bake_level, grid_builder_install);
 }
 
 static void clone_grid(call *c) {

@@ -53,12 +53,17 @@ static void install(call *c) {
 }
 
 static void bake_and_install(call *c) {
-    grid_builder_bake(c, ((Navd__V1__ImportGridRequest *)c->request)->bake, install);
+    const Navd__V1__ImportGridRequest *request = c->request;
+    grid_builder_bake(c, request->bake, request->bake_level, install);
 }
 
 void import_grid(call *c) {
     static const core_task build = {begin_from_file, grid_builder_take};
     const Navd__V1__ImportGridRequest *request = c->request;
+    if (request->bake_level && request->has_bake_case && !request->bake) {
+        fail_invalid(&c->error, "bakeLevel is set, but bake is false");
+        return;
+    }
     grid_builder *builder = grid_builder_start(c, sizeof *builder, request->ttl_seconds);
     if (!builder) return;
     READ_RULES(&builder->def, request);

@@ -60,6 +60,15 @@ nav_grid *edited(const nav_grid *grid, nav_op op) {
     return edited_by(grid, &op, 1);
 }
 
+nav_grid *baked_by(const nav_grid *grid, nav_bake_def def) {
+    FINISH(nav_bake_level_begin(search, grid, &def));
+    return keep_grid(nav_bake_result(search));
+}
+
+nav_grid *deeply_baked(const nav_grid *grid) {
+    return baked_by(grid, (nav_bake_def){NAV_BAKE_DEEP});
+}
+
 nav_grid *baked(const nav_grid *grid) {
     FINISH(nav_bake_begin(search, grid, NULL, 0));
     return keep_grid(nav_bake_result(search));

@@ -24,6 +24,8 @@ nav_grid *edited_by(const nav_grid *grid, const nav_op *ops, size_t count);
 nav_grid *edited(const nav_grid *grid, nav_op op);
 
 nav_grid *baked(const nav_grid *grid);
+nav_grid *baked_by(const nav_grid *grid, nav_bake_def def);
+nav_grid *deeply_baked(const nav_grid *grid);
 
 nav_path_query between(nav_place from, nav_place to);
 

@@ -73,10 +73,9 @@ static void compose(model *map) {
     }
 }
 
-static model create_model(int max_side, bool is_maze) {
-    static const int styles[] = {PLAIN, PLAIN, PLAIN, ONE_COST, BYTES, BYTES, FRACTIONS, EXTREMES};
+static model create_model(int max_side, int cost_style, bool is_maze) {
     static const double sizes[] = {1, 1, 0.1, 0.37, 16, 1000.003};
-    model map = {.def = nav_grid_defaults(), .cost_style = is_maze ? PLAIN : RANDOM_OF(styles)};
+    model map = {.def = nav_grid_defaults(), .cost_style = cost_style};
     map.def.cols = map.cols = random_side(max_side);
     map.def.rows = map.rows = random_side(max_side);
     map.count = map.cols * map.rows;
@@ -97,11 +96,12 @@ static model create_model(int max_side, bool is_maze) {
 }
 
 model random_model(int max_side) {
-    return create_model(max_side, false);
+    static const int styles[] = {PLAIN, PLAIN, PLAIN, ONE_COST, BYTES, BYTES, FRACTIONS, EXTREMES};
+    return create_model(max_side, RANDOM_OF(styles), false);
 }
 
 model random_maze(int max_side) {
-    return create_model(max_side, true);
+    return create_model(max_side, PLAIN, true);
 }
 
 static float random_height(const model *map, int x, int y) {
@@ -318,6 +318,20 @@ static nav_op random_heights(const model *map) {
     for (int i = 0; i < area.cols * area.rows; i++)
         heights[i] = lift + random_height(map, i % area.cols, i / area.cols);
     return (nav_op){.kind = NAV_OP_PATCH_HEIGHTS, .patch = {area, {.floats = heights}}};
+}
+
+model random_flat_world(int max_side) {
+    model map = create_model(max_side, one_in(2) ? PLAIN : ONE_COST, false);
+    if (one_in(3)) map.exits = memset(scratch(map.count, 1), NAV_EXIT_ALL, map.count);
+    map.has_links = one_in(2);
+    for (int i = 0; i < 10 && (map.exits || map.has_links); i++) {
+        nav_op op =
+            map.exits && (!map.has_links || one_in(2)) ? random_exits(&map) : random_link(&map);
+        if (op.kind == NAV_OP_PUT_LINK) op.link.two_way = !one_in(3);
+        apply_op(&map, &op);
+        map.grid = edited(map.grid, op);
+    }
+    return map;
 }
 
 nav_op random_op(const model *map) {

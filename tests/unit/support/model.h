@@ -31,6 +31,9 @@ model random_maze(int max_side);
 // Half of these also have a random mix of heights, exits and links.
 model random_world(int max_side);
 
+// The same on ground of one cost, with no heights.
+model random_flat_world(int max_side);
+
 // Applies one to three random ops to both.
 void edit_randomly(model *map);
 void apply_op(model *map, const nav_op *op); // to the model alone

@@ -1,0 +1,251 @@
+// Finds a route from the labels of a deep bake, with no search. Each end is joined to the subgoals
+// that its legs reach, the best hub that their labels share is found, and the steps towards that
+// hub are followed from both ends. It declines if edits have made that route dearer.
+#include "base/heap.h"
+#include "search/heuristic.h"
+#include "search/hub_labels.h"
+#include "solver/solver.h"
+#include "solver/verify.h"
+
+static const uint32_t NO_ROUTE = UINT32_MAX;
+
+// An entry of a subgoal's label.
+typedef struct {
+    uint32_t subgoal, slot;
+} label_place;
+
+// The best route so far.
+typedef struct {
+    uint32_t weight;
+    nav_cell goal;
+    enum { BY_ONE_LEG, BY_TWO_LEGS, BY_HUB } kind;
+    label_place ends[2]; // the hub's entries at the start and at the goal; or where two legs meet
+} meeting;
+
+typedef struct {
+    search_run *run;
+    const hub_labels *labels;
+    size_t next_goal;
+    heap goals;            // by a lower bound on their distances
+    subgoal_edges legs[2]; // from the start, and from the goal in hand
+    // By hub: its distance from the start in the high half, and in the low half the start's leg
+    // and the slot that lead there.
+    uint64_t *hubs;
+    meeting best;
+} hub_solver;
+
+static const hub_labels *labels_for(const grid_view *view) {
+    return view->body.profile ? NULL : hub_labels_of(nav_bake_in_use(view->grid));
+}
+
+static bool suits(const grid_view *view, const search_run *run) {
+    if (!labels_for(view) || view->body.key != nav_body_create(view->grid, 0, 0).key) return false;
+    for (size_t i = 0; i < run->goals->count; i++)
+        if (run->goals->items[i].range > 0) return false;
+    return true;
+}
+
+static void find_legs(nav_search *search, hub_solver *state, int end, nav_cell cell) {
+    const hub_labels *labels = state->labels;
+    subgoal_edges *legs = &state->legs[end];
+    size_t index = box_index(labels->grid.bounds, cell);
+    legs->count = 0;
+    if (is_subgoal(&labels->grid, index))
+        ARRAY_PUSH(&search->scratch, legs, (subgoal_edge){subgoal_number(&labels->grid, index), 0});
+    else
+        nav_subgoal_legs(&labels->grid, cell, &search->scratch, legs);
+    for (size_t i = 0; i < legs->count; i++)
+        prefetch(labels->entries + labels->subgoals[legs->items[i].subgoal].first_entry, 256);
+    spend(search, 100 + 100 * (int64_t)legs->count);
+}
+
+static void begin(nav_search *search, void *memory, search_run *run) {
+    hub_solver *state = memory;
+    const hub_labels *labels = labels_for(search_view(search));
+    *state = (hub_solver){
+        .run = run,
+        .labels = labels,
+        .hubs = arena_take(&search->scratch, labels->block->subgoal_count * sizeof *state->hubs),
+        .best.weight = NO_ROUTE};
+    find_legs(search, state, 0, run->start);
+}
+
+typedef struct {
+    const hub_entry *entries;
+    uint32_t size;
+} hub_label;
+
+static hub_label label_at_end_of(const hub_labels *labels, subgoal_edge leg) {
+    const subgoal_record *own = &labels->subgoals[leg.subgoal];
+    return (hub_label){labels->entries + own->first_entry, own[1].first_entry - own->first_entry};
+}
+
+// Only the goal's hubs are cleared, since what comes of the others is never read.
+static void find_hub_distances(hub_solver *state) {
+    uint64_t *hubs = state->hubs;
+    for (size_t i = 0; i < state->legs[1].count; i++) {
+        hub_label label = label_at_end_of(state->labels, state->legs[1].items[i]);
+        for (uint32_t slot = 0; slot < label.size; slot++)
+            hubs[label.entries[slot].hub] = UINT64_MAX;
+    }
+    for (size_t i = 0; i < state->legs[0].count; i++) {
+        hub_label label = label_at_end_of(state->labels, state->legs[0].items[i]);
+        uint64_t leg = (uint64_t)state->legs[0].items[i].weight << 32 | i << SLOT_BITS;
+        for (uint32_t slot = 0; slot < label.size; slot++) {
+            hub_entry entry = label.entries[slot];
+            hubs[entry.hub] = MIN(hubs[entry.hub], ((uint64_t)entry.distance << 32) + leg + slot);
+        }
+    }
+}
+
+static void try_hubs(hub_solver *state, nav_cell goal) {
+    find_hub_distances(state);
+    const uint64_t *hubs = state->hubs;
+    uint64_t least = state->best.weight;
+    for (size_t i = 0; i < state->legs[1].count; i++) {
+        subgoal_edge leg = state->legs[1].items[i];
+        hub_label label = label_at_end_of(state->labels, leg);
+        for (uint32_t slot = 0; slot < label.size; slot++) {
+            uint64_t way = hubs[label.entries[slot].hub];
+            uint64_t weight = (way >> 32) + label.entries[slot].distance + leg.weight;
+            if (!UNLIKELY(weight < least)) continue;
+            least = weight;
+            label_place start = {state->legs[0].items[(uint32_t)way >> SLOT_BITS].subgoal,
+                                 way % (1 << SLOT_BITS)};
+            state->best = (meeting){(uint32_t)weight, goal, BY_HUB, {start, {leg.subgoal, slot}}};
+        }
+    }
+}
+
+static uint32_t leg_weight(const hub_solver *state, nav_cell from, nav_cell to) {
+    int64_t diagonal = state->labels->grid.has_diagonals ? SWEEP_DIAGONAL : 2 * SWEEP_STRAIGHT;
+    return (uint32_t)octile_to_box(box_of_cell(to), from, SWEEP_STRAIGHT, diagonal);
+}
+
+static bool has_links(const hub_solver *state) {
+    return state->labels->handle.terrain->default_map.links;
+}
+
+// The legs of the goal pass over a subgoal of the start that is one leg away.
+static void try_two_legs(hub_solver *state, nav_cell goal) {
+    for (size_t i = 0; i < state->legs[0].count; i++) {
+        subgoal_edge leg = state->legs[0].items[i];
+        nav_cell middle = subgoal_cell(state->labels, leg.subgoal);
+        uint32_t weight = leg.weight + leg_weight(state, goal, middle);
+        if (weight < state->best.weight &&
+            nav_subgoal_leg_is_open(&state->labels->grid, goal, middle))
+            state->best =
+                (meeting){weight, goal, BY_TWO_LEGS, {{leg.subgoal, 0}, {leg.subgoal, 0}}};
+    }
+}
+
+static void try_goal(nav_search *search, hub_solver *state, nav_cell goal) {
+    uint32_t weight = leg_weight(state, state->run->start, goal);
+    if (weight < state->best.weight &&
+        nav_subgoal_leg_is_open(&state->labels->grid, state->run->start, goal)) {
+        state->best = (meeting){.weight = weight, .goal = goal, .kind = BY_ONE_LEG};
+        if (!has_links(state)) return;
+    }
+    find_legs(search, state, 1, goal);
+    try_hubs(state, goal);
+    try_two_legs(state, goal);
+    spend(search, 50 * (int64_t)state->legs[0].count);
+}
+
+// The leg runs from the route's last cell to `to`, or if `is_reversed` the other way.
+static void add_leg(nav_search *search, const hub_labels *labels, cell_route *route, nav_cell to,
+                    bool is_reversed) {
+    nav_cell last = route->items[route->count - 1].cell;
+    nav_cell corner = leg_corner(&labels->grid, is_reversed ? to : last, is_reversed ? last : to);
+    nav_route_extend(&search->scratch, route, corner, NULL);
+    nav_route_extend(&search->scratch, route, to, NULL);
+}
+
+// Makes the route from one end to the hub. False if it needs a link that the view lacks at the
+// baked weight, in the direction from the start to the goal.
+static bool walk_to_hub(nav_search *search, const hub_solver *state, int end, cell_route *route) {
+    const hub_labels *labels = state->labels;
+    const profile_map *map = search_view(search)->map;
+    label_place at = state->best.ends[end];
+    add_leg(search, labels, route, subgoal_cell(labels, at.subgoal), false);
+    while (state->best.kind == BY_HUB) {
+        size_t entry = labels->subgoals[at.subgoal].first_entry + at.slot;
+        hub_step step = labels->steps[entry];
+        if (step.subgoal == at.subgoal) break;
+        at = (label_place){step.subgoal, step.slot};
+        nav_cell next = subgoal_cell(labels, at.subgoal);
+        if (!step.is_link) {
+            add_leg(search, labels, route, next, true);
+            continue;
+        }
+        nav_cell ends[2] = {route->items[route->count - 1].cell, next};
+        const directed_link *link =
+            map->links ? nav_link_between(map->links, ends[end], ends[!end]) : NULL;
+        uint32_t rest =
+            labels->entries[labels->subgoals[at.subgoal].first_entry + at.slot].distance;
+        if (!link || link_weight(link, sweep_unit(map)) + rest != labels->entries[entry].distance)
+            return false;
+        nav_route_extend(&search->scratch, route, next, link);
+    }
+    return true;
+}
+
+static bool unpack(nav_search *search, const hub_solver *state, cell_route *route) {
+    cell_route back = {0};
+    if (!ARRAY_PUSH(&search->scratch, route, (waypoint){state->run->start, NULL}) ||
+        !ARRAY_PUSH(&search->scratch, &back, (waypoint){state->best.goal, NULL}))
+        return false;
+    if (state->best.kind == BY_ONE_LEG) {
+        add_leg(search, state->labels, route, state->best.goal, false);
+        return true;
+    }
+    if (!walk_to_hub(search, state, 0, route) || !walk_to_hub(search, state, 1, &back) ||
+        search->out_of_memory)
+        return false;
+    for (size_t i = back.count - 1; i > 0; i--)
+        nav_route_extend(&search->scratch, route, back.items[i - 1].cell, back.items[i].via);
+    spend(search, 20 * (int64_t)route->count);
+    return true;
+}
+
+// While a bake is in use, a map can only have lost cells and moves, and gained dearer ground.
+static bool is_as_baked(const profile_map *map, const hub_labels *labels) {
+    return has_one_cost(map) && !map->stats.has_shut_sides &&
+           map->stats.walkable == labels->handle.terrain->default_map.stats.walkable;
+}
+
+static run_outcome find_route(nav_search *search, const hub_solver *state) {
+    grid_view *view = search_view(search);
+    search_run *run = state->run;
+    if (state->best.weight == NO_ROUTE) return has_budget(run) ? RUN_DECLINED : RUN_EXHAUSTED;
+    if (state->best.weight > with_rounding(run->max_cost) * sweep_unit(view->map))
+        return RUN_DECLINED;
+    cell_route baked = {0}, verified = {0};
+    bool is_changed = !is_as_baked(view->map, state->labels);
+    if (!unpack(search, state, &baked) ||
+        (is_changed && !nav_verify_route(view, &baked, &search->scratch, &verified)))
+        return RUN_DECLINED;
+    run->route = is_changed ? verified : baked;
+    return RUN_ARRIVED;
+}
+
+static nav_result step(nav_search *search, void *memory) {
+    hub_solver *state = memory;
+    const goal_set *goals = state->run->goals;
+    if (search->out_of_memory) return NAV_NO_MEMORY;
+    while (state->next_goal < goals->count) {
+        const search_goal *goal = &goals->items[state->next_goal++];
+        if (!goal->has_cell) continue;
+        uint32_t bound = has_links(state) ? 0 : leg_weight(state, state->run->start, goal->cell);
+        heap_push(&search->scratch, &state->goals, (heap_entry){bound, state->next_goal - 1});
+        if (spend(search, 20)) return NAV_PENDING;
+    }
+    while (state->goals.count && state->goals.items[0].key < state->best.weight) {
+        try_goal(search, state, goals->items[heap_pop(&state->goals).value].cell);
+        if (spend(search, 50)) return NAV_PENDING;
+    }
+    state->run->end = find_route(search, state);
+    return search->out_of_memory ? NAV_NO_MEMORY : NAV_OK;
+}
+
+const solver nav_hub_solver = {suits, sizeof(hub_solver), begin, step};
