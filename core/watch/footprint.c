@@ -44,6 +44,7 @@ static nav_watch *assemble(const grid_view *view, const watch_task *task) {
     size_t size = sizeof(nav_watch) + footprints * sizeof(footprint) + points * sizeof(nav_point);
     nav_watch *watch = nav_record_create(grid->memory, size, task->def.key);
     if (!watch) return NULL;
+    watch->label = task->def.label ? task->def.label : watch->record.id;
     watch->body = task->def.body;
     watch->body.profile = NULL;
     watch->profile = view->body.profile;

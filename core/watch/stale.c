@@ -95,8 +95,9 @@ static nav_result find_suspects(nav_search *search, stale_task *task) {
 }
 
 static int compare_keys(const void *left, const void *right) {
-    return strcmp((*(const nav_watch *const *)left)->record.id,
-                  (*(const nav_watch *const *)right)->record.id);
+    const nav_watch *a = *(const nav_watch *const *)left, *b = *(const nav_watch *const *)right;
+    int order = strcmp(a->label, b->label);
+    return order ? order : strcmp(a->record.id, b->record.id);
 }
 
 static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid *before) {
@@ -137,7 +138,7 @@ static nav_result step(nav_search *search, void *state) {
     while (task->next_suspect < task->suspects.count) {
         const nav_watch **watch = &task->suspects.items[task->next_suspect++];
         if (watch > task->suspects.items && watch[-1] == *watch) continue;
-        if (is_stale(search, *watch, task->before)) list_key(task, (*watch)->record.id);
+        if (is_stale(search, *watch, task->before)) list_key(task, (*watch)->label);
         if (spend(search, 100)) return NAV_PENDING;
     }
     task->stale = (nav_stale){task->keys.items, task->keys.count};

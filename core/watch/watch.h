@@ -17,7 +17,8 @@ typedef struct footprint {
 
 struct nav_watch {
     record record;
-    nav_body body; // without its profile
+    const char *label; // its key, unless it was given another
+    nav_body body;     // without its profile
     int profile;
     size_t point_count, footprint_count;
     nav_point *points; // in cell units

@@ -1,6 +1,7 @@
 // ExportGrid: describes a grid as the requests that would make it, and packs those into a file.
 #include <stdlib.h>
 
+#include "codec/codec.h"
 #include "convert/describe.h"
 #include "methods/crowd/crowds.h"
 #include "methods/handlers.h"
@@ -84,14 +85,37 @@ typedef struct export_state {
     grid_difference cells;
 } export_state;
 
-static bool write_file(arena *a, const Navd__V1__SnapshotContents *contents,
+// Packed messages that follow each other are read as one. So the ops are packed a few at a time,
+// and a cancel need not wait for them all.
+static bool pack_contents(task *t, Navd__V1__SnapshotContents contents, buffer *out) {
+    enum { OPS_AT_ONCE = 1024 };
+    size_t left = contents.n_ops;
+    Navd__V1__SnapshotContents some = NAVD__V1__SNAPSHOT_CONTENTS__INIT;
+    contents.n_ops = 0;
+    encode_protobuf(out, &contents.base);
+    for (some.ops = contents.ops; left && !out->failed;
+         left -= some.n_ops, some.ops += some.n_ops) {
+        if (atomic_load(task_stop_flag(t))) return false;
+        some.n_ops = left < OPS_AT_ONCE ? left : OPS_AT_ONCE;
+        encode_protobuf(out, &some.base);
+    }
+    return !out->failed;
+}
+
+static bool write_file(task *t, const Navd__V1__SnapshotContents *contents,
                        ProtobufCBinaryData *out) {
+    buffer packed = {.memory = t->arena->memory};
     Navd__V1__Snapshot file = NAVD__V1__SNAPSHOT__INIT;
     file.format = SNAPSHOT_FORMAT;
     file.version = SNAPSHOT_VERSION;
-    if (!message_pack(a, &contents->base, &file.contents)) return false;
-    file.checksum = snapshot_checksum(file.contents.data, file.contents.len);
-    return message_pack(a, &file.base, out);
+    bool ok = pack_contents(t, *contents, &packed);
+    if (ok) {
+        file.contents = (ProtobufCBinaryData){packed.size, (uint8_t *)packed.data};
+        file.checksum = snapshot_checksum(file.contents.data, file.contents.len);
+        ok = message_pack(t->arena, &file.base, out);
+    }
+    buffer_free(&packed);
+    return ok;
 }
 
 static bool export_some(task *t, int64_t budget) {
@@ -101,7 +125,7 @@ static bool export_some(task *t, int64_t budget) {
     Navd__V1__SnapshotContents *contents = snapshot_describe_cells(t->arena, &state->cells);
     if (!contents || !snapshot_describe_fields(t->arena, &state->pinned, contents) ||
         !snapshot_describe_state(t->arena, t->call->grid, &state->pinned, contents) ||
-        !write_file(t->arena, contents, &((Navd__V1__ExportGridResponse *)t->call->reply)->data))
+        !write_file(t, contents, &((Navd__V1__ExportGridResponse *)t->call->reply)->data))
         fail_memory(&t->error);
     return true;
 }

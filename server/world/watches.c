@@ -7,12 +7,9 @@
 watch_set *watch_set_create(nav_memory *memory) {
     watch_set *set = nav_alloc(memory, sizeof *set);
     if (!set) return NULL;
-    *set = (watch_set){.users = 1,
-                       .index = nav_watches_create(memory),
-                       .by_key.memory = memory,
-                       .by_tag.memory = memory};
+    *set = (watch_set){.users = 1, .index = nav_watches_create(memory), .by_key.memory = memory};
     list_init(&set->queue);
-    if (set->index && table_reserve(&set->by_key) && table_reserve(&set->by_tag)) return set;
+    if (set->index && table_reserve(&set->by_key)) return set;
     watch_set_destroy(set);
     return NULL;
 }
@@ -23,7 +20,6 @@ void watch_set_destroy(watch_set *set) {
         watch_destroy(CONTAINER_OF(item, watch, by_key));
     }
     table_free(&set->by_key);
-    table_free(&set->by_tag);
     nav_watches_destroy(set->index);
     nav_free(set);
 }
@@ -32,7 +28,7 @@ watch *watch_create(watch_set *set, nav_memory *memory, const char *key) {
     size_t size = strlen(key) + 1;
     watch *w = nav_alloc(memory, sizeof *w + size);
     if (!w) return NULL;
-    *w = (watch){.by_key.name = w->key, .by_tag.name = w->tag};
+    *w = (watch){.by_key.name = w->key};
     snprintf(w->tag, sizeof w->tag, "%" PRIx64, (uint64_t)++set->last_tag);
     memcpy(w->key, key, size);
     return w;
@@ -63,20 +59,14 @@ static bool index_paths(watch_set *set, watch **watches, size_t count) {
     return true;
 }
 
-// A table that cannot grow only gets slower.
-static void add_item(table *t, table_item *item) {
-    table_reserve(t);
-    table_add(t, item);
-}
-
 static void take_key(watch_set *set, watch *w) {
     watch_set_remove(set, w->key);
     if (!nav_watches_has(set->index, w->tag)) {
         watch_destroy(w);
         return;
     }
-    add_item(&set->by_key, &w->by_key);
-    add_item(&set->by_tag, &w->by_tag);
+    table_reserve(&set->by_key); // if it cannot grow, it only gets slower
+    table_add(&set->by_key, &w->by_key);
 }
 
 bool watch_set_put(watch_set *set, watch **watches, size_t count) {
@@ -88,17 +78,16 @@ bool watch_set_put(watch_set *set, watch **watches, size_t count) {
     return true;
 }
 
-bool watch_set_remove(watch_set *set, const char *key) {
+watch *watch_set_find(const watch_set *set, const char *key) {
     table_item *item = table_find(&set->by_key, key);
-    if (!item) return false;
-    watch *w = CONTAINER_OF(item, watch, by_key);
-    nav_watches_remove(set->index, w->tag);
-    table_remove(&set->by_key, &w->by_key);
-    table_remove(&set->by_tag, &w->by_tag);
-    watch_destroy(w);
-    return true;
+    return item ? CONTAINER_OF(item, watch, by_key) : NULL;
 }
 
-const char *watch_set_key(const watch_set *set, const char *tag) {
-    return CONTAINER_OF(table_find(&set->by_tag, tag), watch, by_tag)->key;
+bool watch_set_remove(watch_set *set, const char *key) {
+    watch *w = watch_set_find(set, key);
+    if (!w) return false;
+    nav_watches_remove(set->index, w->tag);
+    table_remove(&set->by_key, &w->by_key);
+    watch_destroy(w);
+    return true;
 }

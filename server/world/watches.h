@@ -9,8 +9,9 @@
 #include "base/table.h"
 
 typedef struct watch {
-    table_item by_key, by_tag;
-    nav_watch *path; // until it is put in a set; NULL to leave the key unwatched
+    table_item by_key;
+    struct watch *next_stale; // for the edit whose turn it is
+    nav_watch *path;          // until it is put in a set; NULL to leave the key unwatched
     char tag[17];
     char key[];
 } watch;
@@ -24,7 +25,7 @@ typedef struct watch_set {
 
     // These belong to the first call in `queue`, on whichever thread it is.
     nav_watches *index;
-    table by_key, by_tag;
+    table by_key;
 } watch_set;
 
 // It has one user. Returns NULL when out of memory.
@@ -47,5 +48,5 @@ bool watch_set_put(watch_set *set, watch **watches, size_t count);
 // Returns whether the key was watched.
 bool watch_set_remove(watch_set *set, const char *key);
 
-// The key of a tag that the index reported.
-const char *watch_set_key(const watch_set *set, const char *tag);
+// NULL if the key is not watched.
+watch *watch_set_find(const watch_set *set, const char *key);

@@ -1,8 +1,10 @@
 // One room, or one slow client, does not take the memory that the others need.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { block, cell, fails } from "./support/client.mjs";
 import { withDaemon } from "./support/daemon.mjs";
+import { build } from "./support/schema.mjs";
 
 /** Calls `make` with 0, 1, 2... until it is refused. Resolves to the count and the refusal. */
 async function fill(make) {
@@ -72,6 +74,24 @@ describe("the reserve", () => {
     await withDaemon(["--max-grids", "1"], async (daemon) => {
       await daemon.grid("..");
       assert.equal((await daemon.http("GET", "/readyz")).status, 503);
+    });
+  });
+});
+
+// A sanitizer brings an allocator of its own.
+describe("resident memory", { skip: /san/.test(build) }, () => {
+  it("stays near the limit when a large bake follows many deleted rooms", async () => {
+    await withDaemon(["--max-memory", "64M", "--workers", "4"], async (daemon) => {
+      await daemon.rest("PutGrid", { grid: "level", cols: 256, rows: 256 });
+      const { count } = await fill(async (i) => {
+        await daemon.rest("PutGrid", { grid: `r${i}`, cloneOf: "level" });
+        await putField(daemon, `r${i}`, "f", i % 256);
+      });
+      for (let i = 0; i < count; i++) if (i % 16) await daemon.rest("DeleteGrid", { grid: `r${i}` });
+      await daemon.rest("PutGrid", { grid: "large", cols: 900, rows: 900, bake: true });
+      const status = readFileSync(`/proc/${daemon.child.pid}/status`, "utf8");
+      const peakMib = Number(/VmHWM:\s+(\d+)/.exec(status)[1]) / 1024;
+      assert.ok(peakMib <= 1.3 * 64, `${peakMib} MiB`);
     });
   });
 });

@@ -85,6 +85,65 @@ static void a_large_body_needs_no_search_worker(rig *r) {
     for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
 }
 
+// The request ends in a list of 5,000 items, each with its number between `before` and `after`
+// unless that is NULL.
+static call *submit_with_many(rig *r, const char *name, const char *start, const char *before,
+                              const char *after) {
+    buffer json = {.memory = r->memory};
+    buffer_append_string(&json, start);
+    for (int i = 0; i < 5000; i++) {
+        char item[128];
+        snprintf(item, sizeof item, "%d%s", i, after ? after : "");
+        buffer_append_string(&json, i ? "," : "");
+        buffer_append_string(&json, before);
+        buffer_append_string(&json, after ? item : "");
+    }
+    buffer_append_string(&json, "]}");
+    call *c = rig_submit(r, method_find(text_of(name)), ENCODING_JSON, buffer_text(&json));
+    buffer_free(&json);
+    return c;
+}
+
+static void long_listings_and_freeing_need_no_search_worker(rig *r) {
+    r->options.max_nodes = r->options.max_ops = r->options.max_targets = 5000;
+    r->options.max_values = 100000;
+    finish(r, submit_with_many(r, "PutGraph", "{\"graph\":\"g\",\"nodes\":[", "{\"id\":\"", "\"}"));
+    finish(r, submit_with_many(r, "Edit", "{\"grid\":\"a\",\"ops\":[", "{\"putTarget\":{\"id\":\"",
+                               "\",\"at\":{\"col\":0,\"row\":0}}}"));
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
+    finish(r, submit(r, "GetGraph", "{\"graph\":\"g\",\"contents\":true}"));
+    call *export = submit(r, "ExportGrid", "{\"grid\":\"a\"}");
+    REQUIRE(export->private->first_task.pool == &r->service.unsliced_pool, "it waits for one");
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
+    finish(r, export);
+
+    occupy_worker(&r->service.freeing_pool, &blockers[0], false);
+    finish(r, submit(r, "DeleteGraph", "{\"graph\":\"g\"}"));
+    REQUIRE(!list_is_empty(&r->service.world.free_jobs.jobs), "it was freed elsewhere");
+    release_worker(r, &blockers[0]);
+}
+
+// Each call is far too short for a worker, and together they are far too long for one turn.
+static void a_long_batch_lets_the_loop_turn(rig *r) {
+    r->options.max_values = 100000;
+    finish(r, submit(r, "PutGrid", "{\"grid\":\"c\",\"cols\":2,\"rows\":2}"));
+    for (int i = 0; i < 100; i++) {
+        char json[128];
+        snprintf(json, sizeof json,
+                 "{\"grid\":\"c\",\"field\":\"%d\",\"goals\":[{\"at\":{\"x\":0,\"y\":0}}]}", i);
+        finish(r, submit(r, "PutField", json));
+    }
+    call *batch =
+        submit_with_many(r, "Batch", "{\"grid\":\"c\",\"calls\":[", "{\"fields\":{}}", NULL);
+    while (!batch->children && !call_is_done(batch)) uv_run(&r->loop, UV_RUN_ONCE);
+    REQUIRE(batch->private->phase == CALL_JOINING, "it ran in one turn. %s", batch->error.message);
+    finish(r, submit(r, "GetGrid", "{\"grid\":\"a\"}"));
+    REQUIRE(batch->private->phase == CALL_JOINING, "another grid waited for it");
+    call_cancel(batch, CODE_CANCELED, "enough");
+    finish(r, batch);
+}
+
 static void writing_a_checkpoint_needs_no_search_worker(rig *r) {
     finish(r, submit(r, "DeleteGrid", "{\"grid\":\"a\"}"));
     finish(r, submit(r, "DeleteGrid", "{\"grid\":\"b\"}"));
@@ -112,9 +171,13 @@ static void a_waiting_export_lets_fields_be_dropped(rig *r) {
 }
 
 int main(void) {
-    void (*const tests[])(rig *) = {
-        field_builds_hold_their_cap, field_builds_take_turns, a_large_body_needs_no_search_worker,
-        writing_a_checkpoint_needs_no_search_worker, a_waiting_export_lets_fields_be_dropped};
+    void (*const tests[])(rig *) = {field_builds_hold_their_cap,
+                                    field_builds_take_turns,
+                                    a_large_body_needs_no_search_worker,
+                                    a_long_batch_lets_the_loop_turn,
+                                    long_listings_and_freeing_need_no_search_worker,
+                                    writing_a_checkpoint_needs_no_search_worker,
+                                    a_waiting_export_lets_fields_be_dropped};
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         static rig r;
         rig_start(&r, NULL);

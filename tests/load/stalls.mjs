@@ -168,8 +168,9 @@ async function report(daemon) {
       late.push(await lateness(daemon, prepare, Math.ceil(ms * share)));
     const worst = Math.max(...late);
     console.log(
-      `${name}: takes ${ms.toFixed(1)} ms, holds a quiet room ${held.toFixed(1)} ms, ` +
-        `passes a deadline by ${worst.toFixed(1)} ms ${verdict(Math.max(held, worst), MOST_MS)}`,
+      `${name}: takes ${ms.toFixed(1)} ms\n` +
+        `  holds a quiet room ${held.toFixed(1)} ms ${verdict(held, MOST_MS)}\n` +
+        `  passes a deadline by ${worst.toFixed(1)} ms ${verdict(worst, MOST_MS)}`,
     );
   }
   await quiet.terminate();

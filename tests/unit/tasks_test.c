@@ -2,6 +2,8 @@
 #include "support/oracle.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { TASKS = 12 };
 
@@ -227,4 +229,119 @@ TEST(a_small_budget_starts_no_heavy_work) {
     CHECK(nav_edit_begin(search, grid, &(nav_edit){&op, 1}) == NAV_OK);
     size_t used = nav_memory_used(memory);
     CHECK(nav_search_step(search, 20000) == NAV_PENDING && nav_memory_used(memory) == used);
+}
+
+// Runs a task in slices, and returns the most work that one of them did.
+static int64_t longest_slice(nav_result begun) {
+    CHECK(begun == NAV_OK);
+    int64_t longest = nav_search_spent(search);
+    for (nav_result result = NAV_PENDING; result != NAV_OK;) {
+        int64_t before = nav_search_spent(search);
+        result = nav_search_step(search, 100000);
+        CHECK(result == NAV_OK || result == NAV_PENDING);
+        if (nav_search_spent(search) - before > longest)
+            longest = nav_search_spent(search) - before;
+    }
+    return longest;
+}
+
+// `least` shows that the work is counted at all.
+static void check_sliced(nav_result begun, int64_t least) {
+    CHECK(longest_slice(begun) < 400000);
+    CHECK(nav_search_spent(search) > least);
+}
+
+static const char *numbered(int number) {
+    char *id = scratch(12, 1);
+    snprintf(id, 12, "%05d", number);
+    return id;
+}
+
+TEST(edits_of_all_obstacles_pause) {
+    enum { MANY = 10000 };
+    nav_op *ops = scratch(MANY, sizeof *ops);
+    for (int i = 0; i < MANY; i++)
+        ops[i] = obstacle_op(numbered(i), block_shape(i % 100 * 2, i / 100 * 2, 1, 1), 0);
+    nav_grid *grid = edited_by(open_grid(200, 200), ops, MANY);
+
+    nav_op op = {NAV_OP_MOVE_WINDOW, .first_cell = {100, 0}};
+    nav_edit edit = {&op, 1};
+    check_sliced(nav_edit_begin(search, grid, &edit), 1000 * MANY);
+    CHECK_EQUAL(nav_grid_statistics(nav_edit_result(search)->grid).walkable, 100 * 200 - MANY / 2);
+
+    const char *name = "default";
+    for (size_t named = 0; named <= 1; named++) {
+        op = (nav_op){NAV_OP_CLEAR_OBSTACLES, .profiles = {&name, named}};
+        check_sliced(nav_edit_begin(search, grid, &edit), 700 * MANY);
+        nav_grid_stats stats = nav_grid_statistics(nav_edit_result(search)->grid);
+        CHECK(stats.obstacles == 0 && stats.walkable == 200 * 200);
+    }
+}
+
+TEST(indexing_many_links_pauses) {
+    enum { MANY = 5000 };
+    nav_op *ops = scratch(MANY, sizeof *ops);
+    for (int i = 0; i < MANY; i++)
+        ops[i] = (nav_op){NAV_OP_PUT_LINK, .link = {numbered(i), CELL(i % 100, i / 100),
+                                                    CELL(i % 100, 150 + i / 100), 0.5}};
+    nav_grid *grid = edited_by(open_grid(100, 200), ops, MANY);
+    ops[7].link.cost = 0.25;
+    check_sliced(nav_edit_begin(search, grid, &(nav_edit){ops + 7, 1}), 800 * MANY);
+    grid = keep_grid(nav_grid_retain(nav_edit_result(search)->grid));
+    for (int i = 7; i < MANY; i += 613)
+        CHECK_NEAR(cost_between(grid, i % 100, i / 100, i % 100, 150 + i / 100), ops[i].link.cost,
+                   1e-3);
+}
+
+TEST(finding_many_stale_watches_pauses_and_sorts_their_labels) {
+    enum { MANY = 4001 };
+    nav_grid *grid = open_grid(64, 64);
+    nav_watches *watches = new_watches();
+    for (int i = 0; i < MANY; i++) {
+        nav_point points[] = {{20.5, i % 64 + 0.5}, {40.5, i % 64 + 0.5}};
+        nav_watch_def def = {numbered(i), {0}, points, 2, numbered(i * 17 % MANY)};
+        FINISH(nav_watch_begin(search, grid, &def));
+        CHECK(nav_watches_add(watches, nav_watch_result(search)));
+    }
+    nav_op ops[] = {set_op(block_shape(0, 0, 64, 64), 0),
+                    {NAV_OP_SET_RULES, .rules = {.has_radius = true, .radius = 2}}};
+    for (size_t k = 0; k < COUNT(ops); k++) {
+        nav_grid *next = edited(grid, ops[k]);
+        check_sliced(nav_stale_begin(search, watches, grid, next), 400 * MANY);
+        const nav_stale *stale = nav_stale_result(search);
+        CHECK_EQUAL(stale->count, MANY);
+        for (int i = 0; i < MANY; i++) CHECK_EQUAL(atoi(stale->keys[i]), i);
+    }
+}
+
+TEST(a_wide_disc_makes_the_moves_of_few_chunks_in_a_slice) {
+    nav_path_query query = between(CELL(100, 100), CELL(1800, 1700));
+    query.body = DISC(56);
+    int64_t longest = longest_slice(nav_path_begin(search, open_grid(2048, 2048), &query));
+    CHECK(longest < nav_search_spent(search) / 8);
+}
+
+TEST(a_window_of_clearance_costs_little_on_a_large_grid) {
+    nav_op posts[6];
+    for (size_t i = 0; i < COUNT(posts); i++)
+        posts[i] =
+            set_op(block_shape(random_between(900, 3100), random_between(900, 3100), 1, 1), 0);
+    nav_grid *grid = edited_by(open_grid(4096, 4096), posts, COUNT(posts));
+    float *values = scratch(64 * 64, sizeof *values);
+    for (int trial = 0; trial < 20; trial++) {
+        nav_rect window = {random_between(0, 4032), random_between(0, 4032), 64, 64};
+        FINISH(nav_layer_window_begin(search, grid, NAV_LAYER_CLEARANCE, (nav_body){0}, window,
+                                      values));
+        CHECK(nav_search_spent(search) < 500000);
+        for (int i = 0; i < 64 * 64; i++) {
+            int col = window.col + i % 64, row = window.row + i / 64;
+            double least = fmin(fmin(col, 4095 - col), fmin(row, 4095 - row)) + 0.5;
+            for (size_t k = 0; k < COUNT(posts); k++) {
+                nav_rect post = posts[k].set.shape.cells;
+                least = fmin(least, hypot(fmax(abs(col - post.col) - 0.5, 0),
+                                          fmax(abs(row - post.row) - 0.5, 0)));
+            }
+            CHECK_NEAR(values[i], least, 1e-3);
+        }
+    }
 }

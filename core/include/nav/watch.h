@@ -15,6 +15,8 @@ typedef struct {
     nav_body body;
     const nav_point *points; // a path as NAV_OUTPUT_POINTS gives it; at least one
     size_t point_count;
+    // If not NULL, `nav_stale` lists this in place of the key. It must outlive the watch.
+    const char *label;
 } nav_watch_def;
 
 // Copies a path and works out the cells that it depends on. This is the slow half of watching, and

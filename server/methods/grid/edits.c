@@ -1,23 +1,23 @@
 // Edit: makes the next revision, the stale keys and the reply aside, and swaps them in only if all
 // went well.
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "methods/crowd/crowds.h"
+#include "methods/grid/unwatch.h"
 #include "methods/handlers.h"
 #include "rpc/events.h"
 #include "rpc/idempotency.h"
 
-enum { MOST_STALE_IN_A_SLICE = 1024, KEY_COST = 300, UNWATCH_COST = 2000 };
+enum { KEY_COST = 300, MOST_STALE_IN_A_SLICE = 4096 };
 
 typedef struct edit_state {
     nav_guard guard;
     const nav_grid *next; // NULL if it was refused
     nav_rect changed;
     watch_set *watches; // NULL if none can go stale
-    nav_stale stale;    // tags, while the search that found them is held
-    size_t unwatched;   // of the stale keys
     name_list crowds;   // with `require_vacant`
+    nav_stale stale;    // while the search that found them is held
+    watch *first_stale;
     cached_reply *cached_reply;
 } edit_state;
 
@@ -82,10 +82,6 @@ static nav_result begin_stale(task *t, nav_search *search) {
     return nav_stale_begin(search, state->watches->index, t->call->grid, state->next);
 }
 
-static int compare_keys(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void read_stale(task *t, nav_search *search) {
     const nav_stale *stale = nav_stale_result(search);
     ((edit_state *)t->call->state)->stale = *stale;
@@ -95,21 +91,21 @@ static void read_stale(task *t, nav_search *search) {
 
 static bool list_some_stale(task *t, int64_t budget) {
     static const core_task find = {begin_stale, read_stale};
-    const edit_state *state = t->call->state;
+    edit_state *state = t->call->state;
     Navd__V1__EditResponse *reply = t->call->reply;
     if (!reply->stale && !task_advance(t, &find, &budget)) return false;
     for (; !t->error.code && reply->n_stale < state->stale.count; budget -= KEY_COST) {
         if (budget <= 0) return false;
-        const char *key = watch_set_key(state->watches, state->stale.keys[reply->n_stale]);
-        reply->stale[reply->n_stale++] = task_copy(t, key, strlen(key) + 1, 1);
+        watch *stale = watch_set_find(state->watches, state->stale.keys[reply->n_stale]);
+        stale->next_stale = state->first_stale;
+        state->first_stale = stale;
+        reply->stale[reply->n_stale++] = task_copy(t, stale->key, strlen(stale->key) + 1, 1);
     }
     return true;
 }
 
-static bool sort_stale(task *t, int64_t budget) {
+static bool encode_with_stale(task *t, int64_t budget) {
     (void)budget;
-    Navd__V1__EditResponse *reply = t->call->reply;
-    qsort(reply->stale, reply->n_stale, sizeof *reply->stale, compare_keys);
     finish_reply(t);
     return true;
 }
@@ -117,6 +113,8 @@ static bool sort_stale(task *t, int64_t budget) {
 static void commit(call *c) {
     edit_state *state = c->state;
     const Navd__V1__EditResponse *reply = c->reply;
+    if (is_applied(c) && !unwatch_stale(c, state->watches, state->first_stale, reply->n_stale))
+        return;
     if (!((Navd__V1__EditRequest *)c->request)->dry_run) idempotency_keep(c, &state->cached_reply);
     if (!is_applied(c)) return;
     world_advance_grid(c->slot, state->next);
@@ -124,28 +122,9 @@ static void commit(call *c) {
     events_report_edit(c->slot, state->changed, reply->stale, reply->n_stale);
 }
 
-static bool unwatch_some(task *t, int64_t budget) {
-    edit_state *state = t->call->state;
-    const Navd__V1__EditResponse *reply = t->call->reply;
-    for (; state->unwatched < reply->n_stale && budget > 0; budget -= UNWATCH_COST)
-        watch_set_remove(state->watches, reply->stale[state->unwatched++]);
-    return state->unwatched == reply->n_stale;
-}
-
-// Nothing after this can fail, and a cancel no longer stops it.
-static void unwatch_and_commit(call *c) {
-    if (!is_applied(c) || !((edit_state *)c->state)->stale.count) {
-        commit(c);
-        return;
-    }
-    call_commit(c);
-    c->is_unsliced = false;
-    call_work(c, 0, unwatch_some, commit);
-}
-
 static void reply_with_stale(call *c) {
     c->is_unsliced = ((edit_state *)c->state)->stale.count > MOST_STALE_IN_A_SLICE;
-    call_work(c, 0, sort_stale, unwatch_and_commit);
+    call_work(c, 0, encode_with_stale, commit);
 }
 
 static void find_stale(call *c) {

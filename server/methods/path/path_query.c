@@ -97,6 +97,7 @@ static void read_points_to_watch(task *t, nav_search *search) {
     const nav_path *path = nav_path_result(search);
     q->watched = (nav_watch_def){
         .key = q->watch->tag,
+        .label = q->watch->key,
         .body = q->field ? nav_field_definition(q->field)->body : BODY_OF(q->request),
         .points = task_copy(t, path->points, path->point_count, sizeof *path->points),
         .point_count = path->point_count};
