@@ -2,6 +2,7 @@
 
 #include "map/edges.h"
 #include "nav/bake.h"
+#include "nav/storage.h"
 
 // Weights are counted in the cheapest cell's cost, so that must be the same too.
 const bake_handle *nav_bake_in_use(const nav_grid *grid) {
@@ -80,4 +81,13 @@ bool nav_bake_fits_chunk(const bake_handle *bake, const nav_grid *grid, nav_cell
             return false;
     }
     return true;
+}
+
+const nav_grid *nav_grid_other_baked_terrain(const nav_grid *grid) {
+    const profile_map *map = &grid->default_map;
+    if (!map->bake) return NULL;
+    bool fits = nav_bake_fits_rules(map->bake, grid);
+    for (size_t i = 0; fits && i < box_area(map->chunks); i++)
+        fits = nav_bake_fits_chunk(map->bake, grid, box_cell(map->chunks, i));
+    return fits ? NULL : map->bake->terrain;
 }

@@ -40,6 +40,8 @@ typedef struct settings {
     uint64_t slow_request_ms; // 0: none is logged
     uint64_t stop_timeout_ms;
     uint64_t save_timeout_ms;
+    uint64_t recovery_wait_ms;
+    uint64_t delete_wait_ms;
     uint64_t slice_us;
     uint64_t field_builds; // 0: as many as there are workers
 

@@ -220,6 +220,15 @@ void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]) {
     write_epoch_bits(nav_grid_definition(grid)->epoch, epoch);
 }
 
+bool check_epoch(const nav_grid *grid, const char *if_epoch, failure *error) {
+    if (!*if_epoch) return true;
+    char epoch[EPOCH_SIZE];
+    write_epoch(grid, epoch);
+    return strcmp(epoch, if_epoch) == 0 ||
+           fail(error, CODE_ABORTED, "ifEpoch: is \"%.64s\", but the grid has \"%s\"", if_epoch,
+                epoch);
+}
+
 void write_epoch_bits(uint64_t bits, char epoch[EPOCH_SIZE]) {
     for (int i = EPOCH_SIZE - 1; i-- > 0; bits >>= 4) epoch[i] = "0123456789abcdef"[bits & 15];
     epoch[EPOCH_SIZE - 1] = '\0';

@@ -117,6 +117,8 @@ static inline uint64_t revision_of(const nav_grid *grid) {
 Navd__V1__Point *write_point(nav_point point, Navd__V1__Point *out);
 Navd__V1__Cell *write_cell(nav_cell cell, Navd__V1__Cell *out);
 
+// Fails as aborted if a request's ifEpoch is set, and is not the grid's.
+bool check_epoch(const nav_grid *grid, const char *if_epoch, failure *error);
 void write_epoch_bits(uint64_t bits, char epoch[EPOCH_SIZE]);
 void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);
 

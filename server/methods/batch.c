@@ -1,5 +1,6 @@
 // Batch: a sub-call for each call, in the batch's own place in the grid's queue. So nothing comes
 // between them, and they behave as if they had been sent one by one.
+#include "convert/convert.h"
 #include "methods/handlers.h"
 #include "rpc/idempotency.h"
 
@@ -112,7 +113,8 @@ static void spawn_all(call *c) {
 void run_batch(call *c) {
     const Navd__V1__BatchRequest *request = c->request;
     batch *b = call_state(c, sizeof *b, drop_cached_reply);
-    if (!b || !idempotency_begin(c, request->request_id, &b->cached_reply) ||
+    if (!b || !check_epoch(c->grid, request->if_epoch, &c->error) ||
+        !idempotency_begin(c, request->request_id, &b->cached_reply) ||
         !make_room(c, b, request->n_calls))
         return;
     call_unpin(c);

@@ -74,6 +74,7 @@ static call *init_call(call *c, session *s) {
     list_init(&c->private->session_link);
     list_init(&c->private->order_link);
     list_init(&c->private->deadline_link);
+    list_init(&c->private->resource_link);
     return c;
 }
 
@@ -450,6 +451,7 @@ call *call_spawn(call *parent, const method *m, void *request) {
     child->request = request;
     child->parent = parent;
     child->is_observer = parent->is_observer;
+    child->is_recovery = parent->is_recovery;
     child->sibling = parent->children;
     parent->children = child;
     parent->private->unfinished++;

@@ -102,6 +102,7 @@ struct call {
     call_input input;
     encoding output_encoding;
     bool is_observer; // it does not count as a use of its grid, whose TTL runs on
+    bool is_recovery; // it brings back state from before a restart; its sub-calls are so too
     void *envelope;   // the transport's own
 
     // For the handler.

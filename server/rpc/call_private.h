@@ -51,8 +51,9 @@ typedef struct call_private {
     bool is_growing;    // see call_may_grow
     bool is_cleaned_up; // it has left its queues and run its cleanup
     atomic_bool is_stopped;
-    list session_link, order_link, ready_link, deadline_link;
+    list session_link, order_link, ready_link, deadline_link, resource_link;
     uint64_t deadline;
+    bool is_deadline_for_deletion; // it was set by a deletion that waits, not by the client
     ticket tickets[TICKET_COUNT];
     call *reserved; // by call_reserve, and chained by `sibling`
     size_t reserved_count, wanted_count;
@@ -94,6 +95,11 @@ void call_withdraw(call *c);
 
 // Roughly the memory that a reply takes, if it may grow with the grid or graph, and otherwise 0.
 size_t guess_reply_bytes(const world *w, const method *m, const message *request);
+
+// deadline.c
+
+// Gives the calls before a deletion --delete-wait-ms to finish.
+void deadlines_set_for_deletion(call *deletion);
 
 // memory_retry.c
 

@@ -24,13 +24,13 @@ typedef struct journal {
 } journal;
 
 typedef enum change_state {
-    CHANGE_NONE,     // the journal has nothing to do with the call, or nothing more
-    CHANGE_WAITING,  // for the next commit
-    CHANGE_WRITING,  // another thread reads the request
-    CHANGE_WRITTEN,  // the call may run
-    CHANGE_REFUSED,  // it could not be written
-    CHANGE_ABORTING, // it changed nothing, and its abort record is being written
-    CHANGE_ABORTED,
+    CHANGE_NONE,      // the journal has nothing to do with the call, or nothing more
+    CHANGE_WAITING,   // for the next commit
+    CHANGE_WRITING,   // another thread reads the request
+    CHANGE_WRITTEN,   // the call may run
+    CHANGE_REFUSED,   // it could not be written
+    CHANGE_RECORDING, // it has run, and a record of its outcome or its watch is being written
+    CHANGE_RECORDED,
 } change_state;
 
 // The journal's part of a call.
@@ -38,6 +38,9 @@ typedef struct change {
     change_state state;
     bool is_blocking;
     bool is_known_new; // it is being replayed, and was no repeat the first time
+    // An edit that agents stood in the way of. Replay goes by this verdict, whatever the crowds are
+    // like then: it is set beforehand if the journal says so, and is final if `is_known_new`.
+    bool is_refused_by_crowd;
     bool has_new_bake;
     bool has_done_part; // of a batch
     uint64_t number;

@@ -35,9 +35,13 @@ typedef struct method {
     const char *request_file, *reply_file;
     // The string field that may name a second grid, whose queue the call waits in too.
     const char *source_field;
-    // It is about state that a restart may lose, so it is not journaled. No method that is may
+    // It is about state that a restart loses, so it is not journaled. No journaled method may
     // depend on that state.
     bool is_volatile;
+    // It changes the crowd that its request names. It is journaled, but a full disk does not stop
+    // it.
+    bool changes_crowd;
+    bool deletes;        // the resource, so it ends the calls before it that take long
     resource_kind kind;  // of the resource that its request names
     bool has_bulk_reply; // one that may grow with the grid, however small the request
     bool uses_reserve;   // it frees memory or says what holds it, so it may use the last of it

@@ -66,7 +66,10 @@ void call_admit(call *c) {
     if (c->slot && c->private->submitted_at && m->access != LISTENS) count_in_queue(c);
     if (c->slot && m->source_field && *message_string(c->request, m->source_field))
         c->source = join_resource(c, SOURCE_TICKET, m->source_field);
+    if (c->slot && !c->parent && m->access != LISTENS)
+        list_append(&c->slot->calls, &c->private->resource_link);
     if (j && !c->error.code) j->admit(j, c);
+    if (m->deletes && !c->change.is_blocking) deadlines_set_for_deletion(c);
     c->private->next = call_begin;
     c->private->phase = CALL_QUEUED;
     if (c->error.code)
@@ -77,6 +80,7 @@ void call_admit(call *c) {
 }
 
 void call_unblock(call *c) {
+    if (c->method->deletes && c->change.state == CHANGE_WRITTEN) deadlines_set_for_deletion(c);
     c->change.is_blocking = false;
     proceed_if_its_turn(c);
 }
@@ -120,6 +124,7 @@ void call_withdraw(call *c) {
     call_leave_resource_queues(c);
     call_leave(c);
     list_remove(&c->private->order_link);
+    list_remove(&c->private->resource_link);
     if (c->private->is_admitted) c->session->writes -= method_writes(c->method);
     session_admit(c->session);
 }

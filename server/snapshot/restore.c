@@ -12,12 +12,16 @@ enum { VERSION_FIELD = 2, CHECKSUM_FIELD, CONTENTS_FIELD };
 typedef struct restoring {
     grid_builder builder;
     const Navd__V1__SnapshotContents *contents;
-    size_t fields_done;
-    bool has_ops_done;
+    nav_cell_pool *cell_pool; // may be NULL
+    size_t ops_done, ops_begun, fields_done;
 } restoring;
 
 grid_builder *restore_start(call *c, double ttl_seconds) {
     return grid_builder_start(c, sizeof(restoring), ttl_seconds);
+}
+
+void restore_use_pool(call *c, nav_cell_pool *cell_pool) {
+    ((restoring *)c->state)->cell_pool = cell_pool;
 }
 
 static bool end_part(task *t) {
@@ -31,13 +35,28 @@ static nav_result begin_ground(task *t, nav_search *search) {
     return grid_builder_begin_from(t, search, ((restoring *)t->call->state)->contents->grid);
 }
 
+// An edit takes more memory until it is compacted, so with a pool the ops that write cells are
+// applied a few at a time. Without one they may be a client's, and an error must give their index.
+static size_t next_op_count(const restoring *r) {
+    enum { MOST_BLOCKS = 64 };
+    size_t left = r->contents->n_ops - r->ops_done, count = 0;
+    if (!r->cell_pool) return left;
+    for (size_t blocks = 0; count < left && blocks < MOST_BLOCKS; count++) {
+        Navd__V1__EditOp__OpCase kind = r->contents->ops[r->ops_done + count]->op_case;
+        blocks += kind == NAVD__V1__EDIT_OP__OP_PATCH || kind == NAVD__V1__EDIT_OP__OP_SET;
+    }
+    return count;
+}
+
 static nav_result begin_ops(task *t, nav_search *search) {
-    const restoring *r = t->call->state;
+    restoring *r = t->call->state;
     const settings *limits = t->call->service->settings;
-    nav_edit edit = {.op_count = r->contents->n_ops,
+    nav_edit edit = {.op_count = next_op_count(r),
                      .max_obstacles = limits->max_obstacles,
                      .max_targets = limits->max_targets};
-    if (!read_ops(r->builder.grid, r->contents->ops, edit.op_count, t->arena, &edit.ops, &t->error))
+    r->ops_begun = r->ops_done + edit.op_count;
+    if (!read_ops(r->builder.grid, r->contents->ops + r->ops_done, edit.op_count, t->arena,
+                  &edit.ops, &t->error))
         return NAV_INVALID;
     return nav_edit_begin(search, r->builder.grid, &edit);
 }
@@ -45,18 +64,19 @@ static nav_result begin_ops(task *t, nav_search *search) {
 // The edit is no part of the grid's history.
 static void take_edited(task *t, nav_search *search) {
     restoring *r = t->call->state;
+    nav_grid *edited = nav_grid_renumber(nav_edit_result(search)->grid, r->builder.def.revision,
+                                         r->builder.def.epoch);
+    if (!edited || !nav_grid_compact(edited, r->builder.grid, r->cell_pool)) fail_memory(&t->error);
     nav_grid_release(r->builder.grid);
-    r->builder.grid = nav_grid_renumber(nav_edit_result(search)->grid, r->builder.def.revision,
-                                        r->builder.def.epoch);
-    if (!r->builder.grid) fail_memory(&t->error);
-    r->has_ops_done = true;
+    r->builder.grid = edited;
+    r->ops_done = r->ops_begun;
 }
 
 static const core_task *next_cells_task(const restoring *r) {
     static const core_task ground = {begin_ground, grid_builder_take},
                            ops = {begin_ops, take_edited};
     if (!r->builder.grid) return &ground;
-    return !r->has_ops_done && r->contents->n_ops ? &ops : NULL;
+    return r->ops_done < r->contents->n_ops ? &ops : NULL;
 }
 
 static bool restore_some_cells(task *t, int64_t budget) {
@@ -68,7 +88,7 @@ static bool restore_some_cells(task *t, int64_t budget) {
 void restore_cells(call *c, const Navd__V1__SnapshotContents *contents, call_stage *then) {
     restoring *r = c->state;
     r->contents = contents;
-    r->has_ops_done = false;
+    r->ops_done = 0;
     call_work(c, EFFORT_HIGH, restore_some_cells, then);
 }
 
@@ -177,23 +197,14 @@ static void attach_and_install(call *c) {
 }
 
 static void bake(call *c) {
-    const restoring *r = c->state;
-    grid_builder_bake(c, true, r->contents->grid->bake_level, attach_and_install);
-}
-
-// Restores take turns to bake, so that the rooms of one level find a bake to share. None waits for
-// a grid of twice its size.
-static void await_baking(call *c) {
-    const restoring *r = c->state;
-    int size_class = 63 - __builtin_clzll(area_cells(grid_area(r->builder.grid)));
-    if (r->contents->grid->bake)
-        call_wait(c, &c->service->world.bake_queues[size_class], bake);
-    else
-        attach_and_install(c);
+    restoring *r = c->state;
+    r->builder.takes_turn_to_bake = true;
+    const Navd__V1__PutGridRequest *ground = r->contents->grid;
+    grid_builder_bake(c, ground->bake, ground->bake ? ground->bake_level : 0, attach_and_install);
 }
 
 static void make_cells(call *c) {
-    restore_cells(c, ((restoring *)c->state)->contents, await_baking);
+    restore_cells(c, ((restoring *)c->state)->contents, bake);
 }
 
 void restore_grid(call *c) {

@@ -3,6 +3,7 @@
 // describes the file.
 #pragma once
 
+#include <nav/storage.h>
 #include <navd/v1/snapshot.pb-c.h>
 #include <zlib.h>
 
@@ -43,6 +44,8 @@ bool snapshot_describe_state(arena *a, const nav_grid *grid, const attachments *
 
 // For a first stage. Returns NULL after failing the call.
 grid_builder *restore_start(call *c, double ttl_seconds);
+// Has restore_cells share equal blocks through a pool, which no other call may use meanwhile.
+void restore_use_pool(call *c, nav_cell_pool *cell_pool);
 // Applies the ops of `contents` to the builder's grid, or if it has none, to their own ground.
 void restore_cells(call *c, const Navd__V1__SnapshotContents *contents, call_stage *then);
 // Adds the fields, the trees and the crowds of `contents` to the builder's grid.

@@ -8,9 +8,9 @@
 #include "base/log.h"
 #include "store/store_private.h"
 
-// A checkpoint is due when the journal outweighs both this and the checkpoint itself. So the
-// journal is bounded, and saving costs a constant share of each change.
-enum { LIGHTEST_JOURNAL = 2 << 20, RETRY_MS = 5000 };
+// A checkpoint is due when the journal outweighs both LIGHTEST_JOURNAL and JOURNAL_RATIO times the
+// checkpoint itself. So the journal is bounded, and saving costs a constant share of each change.
+enum { LIGHTEST_JOURNAL = 2 << 20, JOURNAL_RATIO = 2, RETRY_MS = 5000 };
 
 static entry *entry_at(list *link) {
     return CONTAINER_OF(link, entry, checkpoint_link);
@@ -63,12 +63,15 @@ static void on_finished(job *j) {
     }
     if (!k->error.code) {
         s->journal_weight -= k->weight;
+        if (s->last_unwritten_change > k->saved_change &&
+            s->last_unwritten_change <= k->record.change)
+            log_info("--data-dir: the crowds are saved again");
+        k->saved_change = k->record.change;
         checkpoint_if_due(s);
         calls_run(s->service);
         return;
     }
-    log_error("--data-dir: a checkpoint failed, so the journal stays%s: %s",
-              k->record.is_at_stop ? " and crowds are lost" : "", k->error.message);
+    log_error("--data-dir: a checkpoint failed, so the journal stays: %s", k->error.message);
     k->not_before = uv_now(s->service->loop) + RETRY_MS;
 }
 
@@ -123,7 +126,7 @@ static void list_unsaved(store *s) {
     nav_free(sorted);
 }
 
-static void start(store *s, bool is_at_stop) {
+static void start(store *s) {
     checkpoint *k = &s->checkpoint;
     k->is_running = true;
     k->error = k->cancellation;
@@ -131,22 +134,26 @@ static void start(store *s, bool is_at_stop) {
     k->record.generation++;
     k->record.change = s->last_change;
     k->record.commit = s->last_commit;
-    k->record.is_at_stop = is_at_stop;
+    k->record.has_current_crowds = true;
     list_unsaved(s);
     save_next(s);
 }
 
 void checkpoint_init(store *s) {
     navd__v1__store_checkpoint__init(&s->checkpoint.record);
+    s->checkpoint.record.has_current_crowds = true;
     list_init(&s->checkpoint.unsaved);
     list_init(&s->checkpoint.begun);
 }
 
 void checkpoint_if_due(store *s) {
     const checkpoint *k = &s->checkpoint;
-    if (!k->is_running && !s->is_closing && s->journal_weight > LIGHTEST_JOURNAL &&
-        s->journal_weight > s->dirty_weight && uv_now(s->service->loop) >= k->not_before)
-        start(s, false);
+    bool is_journal_heavy =
+        s->journal_weight > LIGHTEST_JOURNAL && s->journal_weight > JOURNAL_RATIO * s->dirty_weight;
+    bool has_journal_gap = s->last_unwritten_change > k->saved_change;
+    if ((is_journal_heavy || has_journal_gap) && !k->is_running && !s->is_closing &&
+        uv_now(s->service->loop) >= k->not_before)
+        start(s);
 }
 
 void checkpoint_save_now(store *s, entry *e) {
@@ -176,12 +183,9 @@ void store_give_up(service *owner, const char *why) {
 
 void checkpoint_at_stop(store *s) {
     log_info("saving to %s", s->service->settings->data_dir);
+    if (recovery_is_running(s)) store_give_up(s->service, "some grids are still being recovered");
     await_checkpoint(s);
     commit_now(s);
-    for (table_item *item = NULL; (item = table_next(&s->entries, item));) {
-        entry *e = CONTAINER_OF(item, entry, item);
-        if (e->has_saved_crowds || entry_has_crowds(s, e)) entry_set_dirty(s, e, true);
-    }
-    start(s, true);
+    start(s);
     await_checkpoint(s);
 }

@@ -75,6 +75,7 @@ static void write_commit(uv_work_t *work) {
     commit *group = &s->commit;
     LIST_EACH(link, &group->changes) write_call(group, call_at(link));
     Navd__V1__StoreCommit last_part = NAVD__V1__STORE_COMMIT__INIT;
+    last_part.release = NAVD_VERSION;
     last_part.settled = group->settled;
     last_part.open = (uint64_t *)group->open.data;
     last_part.n_open = group->open.size / sizeof(uint64_t);
@@ -92,7 +93,7 @@ static void take_outcomes(store *s) {
     s->commit.settled = s->last_change;
     LIST_EACH(link, &s->open_changes) {
         const change *open = CONTAINER_OF(link, change, open_link);
-        buffer_append(&s->commit.open, &open->number, sizeof open->number);
+        if (!open->is_known_new) buffer_append(&s->commit.open, &open->number, sizeof open->number);
     }
     s->has_unwritten_outcomes = false;
 }
@@ -148,7 +149,7 @@ static void on_written(uv_work_t *work, int status) {
     commit *group = &s->commit;
     bool is_written = !group->error.code;
     (is_written ? note_written : note_refused)(s);
-    release_calls(&group->aborted, CHANGE_ABORTED);
+    release_calls(&group->recorded, CHANGE_RECORDED);
     release_calls(&group->changes, is_written ? CHANGE_WRITTEN : CHANGE_REFUSED);
     buffer_clear(&group->data);
     buffer_clear(&group->scratch);
@@ -168,7 +169,7 @@ static void take_waiting(store *s) {
         size += c->input.body.size;
         list_append(&s->commit.changes, link);
     }
-    list_move_all(&s->commit.aborted, &s->aborting);
+    list_move_all(&s->commit.recorded, &s->recording);
 }
 
 static void start_commit(store *s) {
@@ -190,6 +191,7 @@ static void on_turn_end(uv_idle_t *handle) {
 }
 
 void commit_soon(store *s) {
+    if (s->recovery.is_abandoned) return;
     s->commit.is_wanted = true;
     if (!s->commit.is_running) uv_idle_start(&s->turn_end, on_turn_end);
 }
@@ -201,7 +203,7 @@ void commit_now(store *s) {
 
 void commits_init(store *s) {
     list_init(&s->commit.changes);
-    list_init(&s->commit.aborted);
+    list_init(&s->commit.recorded);
     s->commit.data.memory = s->commit.scratch.memory = s->commit.open.memory = s->memory;
     uv_idle_init(s->service->loop, &s->turn_end);
     uv_timer_init(s->service->loop, &s->idle_timer);

@@ -14,7 +14,7 @@ static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 // A signal handler can have no other state.
 static struct sigaction usual_actions[COUNT_OF(crash_signals)];
 static atomic_int folder;
-static _Atomic uint64_t watched_change;
+static _Atomic uint64_t watched_change; // 0 for none
 
 static void on_crash(int number) {
     uint64_t change = watched_change;
@@ -27,12 +27,13 @@ static void on_crash(int number) {
 
 void crashes_watch(const directory *d, uint64_t change) {
     folder = d->descriptor;
-    watched_change = change;
+    if (atomic_exchange(&watched_change, change)) return;
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
         sigaction(crash_signals[i], &(struct sigaction){.sa_handler = on_crash}, &usual_actions[i]);
 }
 
 void crashes_unwatch(void) {
+    if (!atomic_exchange(&watched_change, 0)) return;
     for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
         sigaction(crash_signals[i], &usual_actions[i], NULL);
 }

@@ -6,7 +6,7 @@
 #include "base/buffer.h"
 #include "store/directory.h"
 
-// Until crashes_unwatch, a crash of any thread is put down to this change.
+// Until the next call of either, a crash of any thread is put down to this change.
 void crashes_watch(const directory *d, uint64_t change);
 void crashes_unwatch(void);
 

@@ -10,11 +10,11 @@
 #define LOG_FILE DATABASE_FILE "-wal"
 #define NEW_FILE DATABASE_FILE ".new"
 
-enum { APPLICATION_ID = 0x6e617664, FORMAT = 1 }; // "navd"
+enum { APPLICATION_ID = 0x6e617664, FORMAT = 2 }; // "navd"
 
 static const char schema[] =
     "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF; PRAGMA auto_vacuum = INCREMENTAL;"
-    "BEGIN; PRAGMA application_id = 0x6e617664; PRAGMA user_version = 1;"
+    "BEGIN; PRAGMA application_id = 0x6e617664; PRAGMA user_version = 2;"
     "CREATE TABLE checkpoint (id INTEGER PRIMARY KEY, checksum INTEGER, data BLOB);"
     "CREATE TABLE commits (id INTEGER PRIMARY KEY, checksum INTEGER, data BLOB);"
     "CREATE TABLE bases (id INTEGER PRIMARY KEY, family INTEGER, checksum INTEGER, data BLOB);"
@@ -29,8 +29,12 @@ static const char options[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_stor
 static const char later_options[] = "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF;"
                                     "PRAGMA journal_size_limit = 4194304;";
 
+// The terrain that a family's bake measured has the family's number negated, and goes with the
+// family's last base.
 #define DROP_UNUSED_BASES                                                                          \
-    "DELETE FROM bases WHERE id NOT IN (SELECT base FROM images); PRAGMA incremental_vacuum"
+    "DELETE FROM bases WHERE family >= 0 AND id NOT IN (SELECT base FROM images);"                 \
+    "DELETE FROM bases WHERE family < 0 AND -family NOT IN (SELECT family FROM bases);"            \
+    "PRAGMA incremental_vacuum"
 
 #define IS_UNFINISHED "generation > (SELECT coalesce(max(id), 0) FROM checkpoint)"
 
@@ -155,7 +159,15 @@ static bool choose_syncing(database *db, bool syncs, failure *error) {
     return true;
 }
 
+// A store of an earlier format keeps that until something is written to it.
+static bool upgrade(database *db, failure *error) {
+    if (db->is_of_earlier_format && !execute(db, "PRAGMA user_version = 2", error)) return false;
+    db->is_of_earlier_format = false;
+    return true;
+}
+
 static bool transact(database *db, statement which, const row *values, failure *error) {
+    if (!upgrade(db, error)) return false;
     if (!choose_syncing(db, which == ADD_COMMIT && db->syncs_commits, error)) return false;
     if (which == ADD_COMMIT) return run(db, db->add_commit, values, NULL, NULL, error);
     if (execute(db, "BEGIN", error) && run_each(db, statements[which], values, NULL, NULL, error) &&
@@ -231,6 +243,7 @@ static bool check(database *db, failure *error) {
         return fail_invalid(
             error, "the store is of format %" PRIu64 ", from a newer navd; this one reads up to %d",
             format, FORMAT);
+    db->is_of_earlier_format = format < FORMAT;
     return ask(db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check", &is_sound, error) &&
            (is_sound || fail_damaged(error, DATABASE_FILE " fails SQLite's integrity check"));
 }

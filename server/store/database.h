@@ -34,6 +34,11 @@ typedef struct row {
 // The base of an image that records a deletion.
 #define TOMBSTONE UINT64_MAX
 
+// The family under which `bases` keeps the terrain that a family's bake measured.
+static inline uint64_t baked_terrain_key(uint64_t family) {
+    return -family;
+}
+
 // Returns false, with the error set, to stop. The row lasts until it returns.
 typedef bool row_reader(void *context, const row *, failure *error);
 
@@ -42,7 +47,7 @@ typedef struct database {
     sqlite3 *connection;
     sqlite3_stmt *add_commit;
     uv_mutex_t lock;
-    bool syncs_commits, is_syncing, is_accepted;
+    bool syncs_commits, is_syncing, is_accepted, is_of_earlier_format;
 } database;
 
 // Opens or makes the store, and checks its format and structure. It writes nothing to one that

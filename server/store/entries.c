@@ -76,8 +76,3 @@ void entries_free(store *s) {
     }
     table_free(&s->entries);
 }
-
-bool entry_has_crowds(const store *s, const entry *e) {
-    const resource_slot *slot = entry_slot(s, e);
-    return slot && slot->crowds.entries.count;
-}

@@ -12,10 +12,10 @@ enum { CHANGE_WEIGHT = 32 };
 // A replayed read serves only a batch's kept reply, which is not worth a long start.
 enum { REPLAYED_READ_MS = 500 };
 // Bounds on what each adds to a commit, in bytes.
-enum { ABORT_SIZE = 24, EXPIRY_SIZE = MAX_NAME_SIZE + 48 };
+enum { ABORT_SIZE = 24, EXPIRY_SIZE = MAX_NAME_SIZE + 48, WATCH_SIZE = MAX_NAME_SIZE + 24 };
 
 bool is_batch(const call *c) {
-    return c->method->request_type == &navd__v1__batch_request__descriptor;
+    return method_is_batch(c->method);
 }
 
 bool is_durable(const method *m, const message *request) {
@@ -35,11 +35,19 @@ static bool needs_writing(const call *c) {
     return false;
 }
 
+static uint32_t place_in_batch(const call *c) {
+    if (!c->parent) return 0;
+    const Navd__V1__BatchRequest *batch = c->parent->request;
+    uint32_t index = 0;
+    while (batch_call_request(batch->calls[index]) != c->request) index++;
+    return index + 1;
+}
+
 // Admitting
 
 bool journal_make_room(store *s) {
     if (s->pending_records.failed) return false;
-    size_t most = s->possible_aborts * ABORT_SIZE + s->entries.count * EXPIRY_SIZE;
+    size_t most = s->possible_aborts * ABORT_SIZE + s->entries.count * (EXPIRY_SIZE + WATCH_SIZE);
     bool has_room = buffer_reserve(&s->pending_records, most) != NULL;
     s->pending_records.failed = false; // nothing has been lost
     return has_room;
@@ -57,26 +65,36 @@ static void before_copy(journal *j, const char *source) {
     e->is_source = true;
 }
 
+static bool was_refused_by_crowd(const call *c) {
+    if (!c->is_recovery) return false;
+    const recovery_work *work = (c->parent ? c->parent : c)->envelope;
+    return work->refusals && work->refusals[place_in_batch(c)];
+}
+
 // A call of a batch is written as part of the batch, but has an abort record of its own if it
 // fails.
-static void admit_part(const store *s, call *c) {
+static void admit_part(call *c) {
     const change *whole = &c->parent->change;
     if (!whole->state || !is_batch(c->parent)) return;
     if (!is_durable(c->method, c->request)) {
-        if (s->is_loading) deadline_set(c, REPLAYED_READ_MS);
+        if (c->is_recovery) deadline_set(c, REPLAYED_READ_MS);
         return;
     }
     c->change =
         (change){whole->state, .is_known_new = whole->is_known_new, .number = whole->number};
+    c->change.is_refused_by_crowd = was_refused_by_crowd(c);
     list_init(&c->change.open_link);
 }
 
-static void admit_again(const store *s, change *made) {
+static void admit_again(call *c) {
+    const recovery_work *work = c->envelope;
+    change *made = &c->change;
+    made->is_refused_by_crowd = was_refused_by_crowd(c);
     made->state = CHANGE_WRITTEN;
-    made->number = s->replayed->number;
-    made->epoch = s->replayed->epoch;
-    made->map = s->replayed->map;
-    made->is_known_new = s->is_replayed_settled;
+    made->number = work->number;
+    made->epoch = work->epoch;
+    made->map = work->map;
+    made->is_known_new = work->is_settled;
 }
 
 static void admit_new(store *s, call *c) {
@@ -93,8 +111,8 @@ static void admit_new(store *s, call *c) {
 
 static void admit(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
-    if (c->parent) admit_part(s, c);
-    if (c->parent || (s->is_loading && !s->replayed) || !needs_writing(c)) return;
+    if (c->parent) admit_part(c);
+    if (c->parent || !c->request || !needs_writing(c)) return;
     entry *e = entry_get(s, stored_name_of(c->slot->kind, c->slot->name).text);
     s->possible_aborts += most_aborts(c);
     if (!e || !journal_make_room(s)) {
@@ -102,24 +120,26 @@ static void admit(journal *j, call *c) {
         fail_memory(&c->error);
         return;
     }
-    if (s->replayed)
-        admit_again(s, &c->change);
+    if (c->is_recovery)
+        admit_again(c);
     else
         admit_new(s, c);
     list_append(&s->open_changes, &c->change.open_link);
-    e->last_change = c->change.number;
+    if (c->change.number > e->last_change) e->last_change = c->change.number;
     entry_set_dirty(s, e, true);
 }
 
 // Running
 
 // When the journal cannot be written, a batch still runs, for the sake of its reads. So does a
-// repeated request, which changes nothing.
+// repeated request, which changes nothing, and a change to a crowd, so that matches go on. Recovery
+// is in the journal already.
 static bool allow(journal *j, call *c) {
     const store *s = CONTAINER_OF(j, store, hooks);
     if (!c->change.state) return true;
     c->change.started = uv_now(s->service->loop);
-    if ((c->change.state == CHANGE_WRITTEN && !s->is_behind) || is_batch(c) || idempotency_find(c))
+    if ((c->change.state == CHANGE_WRITTEN && !s->is_behind) || is_batch(c) || c->is_recovery ||
+        c->method->changes_crowd || idempotency_find(c))
         return true;
     return fail(&c->error, CODE_RESOURCE_EXHAUSTED,
                 "the change was refused because --data-dir cannot be written: %s",
@@ -128,23 +148,19 @@ static bool allow(journal *j, call *c) {
 
 // Finishing
 
-static uint32_t place_in_batch(const call *c) {
-    if (!c->parent) return 0;
-    const Navd__V1__BatchRequest *batch = c->parent->request;
-    uint32_t index = 0;
-    while (batch_call_request(batch->calls[index]) != c->request) index++;
-    return index + 1;
+static void add_outcome(store *s, uint64_t number, uint32_t place, bool is_refusal) {
+    Navd__V1__StoreCommit__Abort record = NAVD__V1__STORE_COMMIT__ABORT__INIT, *one = &record;
+    record.change = number;
+    record.call = place;
+    Navd__V1__StoreCommit part = NAVD__V1__STORE_COMMIT__INIT;
+    part.aborts = part.refusals = &one;
+    part.n_aborts = !is_refusal;
+    part.n_refusals = is_refusal;
+    encode_protobuf(&s->pending_records, &part.base);
 }
 
 void add_abort_record(store *s, uint64_t number, uint32_t place) {
-    Navd__V1__StoreCommit__Abort abort_record = NAVD__V1__STORE_COMMIT__ABORT__INIT,
-                                 *one = &abort_record;
-    abort_record.change = number;
-    abort_record.call = place;
-    Navd__V1__StoreCommit part = NAVD__V1__STORE_COMMIT__INIT;
-    part.aborts = &one;
-    part.n_aborts = 1;
-    encode_protobuf(&s->pending_records, &part.base);
+    add_outcome(s, number, place, false);
 }
 
 // The grids that share a bake are one family, so that the next start makes it only once.
@@ -164,6 +180,7 @@ static void note_new_grid(store *s, const call *c) {
     e->family = source ? source->family : c->change.number;
     e->base = source ? source->base : 0;
     if (c->change.map || !entry_slot(s, e)) e->map = c->change.map;
+    if (c->method->access == CREATES && c->change.number > e->watch_number) e->watch_number = 0;
     entry_weigh(s, e);
 }
 
@@ -188,19 +205,29 @@ static void note_success(store *s, call *c) {
     if (c->method->access == CREATES || c->change.has_new_bake) note_new_grid(s, c);
 }
 
-// Returns whether the call must wait for its abort record. Nothing is written while the store is
-// loading.
+static void wait_for_commit(store *s, call *c) {
+    c->change.state = CHANGE_RECORDING;
+    list_append(&s->recording, &c->change.link);
+    commit_soon(s);
+    call_hold(c);
+}
+
+// Returns whether the call must wait for a record of its outcome. Nothing is written while the
+// store is loading. Only a deletion cancels a replayed change.
 static bool conclude(store *s, call *c) {
     if (c->change.has_done_part || !(c->error.code || c->repeated)) {
         note_success(s, c);
+        if (!c->change.is_refused_by_crowd || was_refused_by_crowd(c)) return false;
+        add_outcome(s, c->change.number, place_in_batch(c), true);
+        return !s->is_loading;
+    }
+    if (s->recovery.is_abandoned) return false;
+    if (c->change.is_known_new && c->error.code != CODE_CANCELED) {
+        replay_note_failure(s, c);
         return false;
     }
     add_abort_record(s, c->change.number, place_in_batch(c));
-    if (s->is_loading) return false;
-    c->change.state = CHANGE_ABORTING;
-    list_append(&s->aborting, &c->change.link);
-    commit_soon(s);
-    return true;
+    return !s->is_loading;
 }
 
 static void settle(store *s, call *c) {
@@ -212,15 +239,20 @@ static void settle(store *s, call *c) {
 static void finish(journal *j, call *c) {
     store *s = CONTAINER_OF(j, store, hooks);
     change_state state = c->change.state;
-    if (!state) return;
-    if (state == CHANGE_WRITING || state == CHANGE_ABORTING) {
+    if (!state) {
+        if (watches_write_first(s, c)) wait_for_commit(s, c);
+        return;
+    }
+    if (state == CHANGE_WRITING || state == CHANGE_RECORDING) {
         call_hold(c);
         return;
     }
-    if (list_is_linked(&c->change.open_link)) settle(s, c);
+    if (c->change.number && list_is_linked(&c->change.open_link)) settle(s, c);
     if (state == CHANGE_WAITING) list_remove(&c->change.link);
+    if (state == CHANGE_REFUSED && c->method->changes_crowd && !c->error.code)
+        s->last_unwritten_change = s->last_change;
     if (state == CHANGE_WRITTEN && conclude(s, c))
-        call_hold(c);
+        wait_for_commit(s, c);
     else
         c->change.state = CHANGE_NONE;
     commit_when_idle(s);
@@ -238,7 +270,7 @@ static void expire(journal *j, const resource_slot *slot) {
     write_change(&s->pending_records, &record, slot->graph ? &graph.base : &grid.base);
     entry *e = entry_find(s, stored_name_of(slot->kind, slot->name).text);
     e->last_change = record.number;
-    e->map = 0;
+    e->map = e->watch_number = 0;
     entry_set_dirty(s, e, true);
     commit_soon(s);
 }
@@ -247,6 +279,6 @@ void journal_init(store *s) {
     s->hooks = (journal){before_copy, admit, allow, finish, expire};
     list_init(&s->open_changes);
     list_init(&s->waiting);
-    list_init(&s->aborting);
+    list_init(&s->recording);
     s->pending_records.memory = s->memory;
 }

@@ -1,5 +1,8 @@
-// Brings back the images. Each base is restored once, and its grids are made as edited clones of
-// it, so they share memory as they did before. For the same reason a family is baked only once.
+// Brings back the images, in no more memory than their grids took. Each base is restored once, and
+// its grids are made as edited clones of it. A family's later bases are made as edited clones of
+// its first grid, and equal blocks of cells are shared wherever they are. The decoded rows are
+// outside
+// --max-memory, since one of them may be as large as its grid.
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -7,29 +10,32 @@
 #include "methods/graph/graphs.h"
 #include "store/store_private.h"
 
+// Fields with more cells than this between them would hold up the start, so they are built when
+// they are first read.
+enum { MOST_FIELD_CELLS = 16 << 20 };
+
 typedef struct loader {
     store *store;
+    nav_cell_pool *cell_pool;
     bool defers_fields; // since memory ran out
     // The base in use.
     uint64_t base_id;
     arena base_arena;
     const Navd__V1__SnapshotContents *base;
     const nav_grid *base_grid;
-    table base_fields;           // of field_entry
-    resource_slot *last_of_base; // the last grid that was made from it
-    const nav_grid *bake_owner;  // a relative that has its bake already
+    table base_fields; // of field_entry
+    // The cells being restored. The grids are retained.
+    const Navd__V1__SnapshotContents *cells;
+    const nav_grid *relative, *restored;
+    grid_difference from_relative;
+    Navd__V1__SnapshotContents edits_of_relative;
     // The image in hand.
     text bytes;
     arena arena;
     const Navd__V1__StoreImage *image;
     Navd__V1__SnapshotContents *delta;
+    family *family;
 } loader;
-
-bool load_run_call(call *c, failure *error) {
-    call_run_at_start(c);
-    if (c->error.code) *error = c->error;
-    return !c->error.code;
-}
 
 bool load_make_room(store *s, failure *error) {
     if (!error->lacks_memory) return false;
@@ -45,6 +51,7 @@ static bool run_step(loader *l, bool (*step)(loader *, failure *), failure *erro
     if (!load_make_room(l->store, error)) return false;
     l->defers_fields = true;
     if (l->base_grid) fields_drop_cells(&l->base_fields, l->base_grid);
+    nav_cell_pool_trim(l->cell_pool);
     return step(l, error);
 }
 
@@ -56,57 +63,102 @@ static bool run_on_name(loader *l, call_stage *start, failure *error) {
     if (!c) return fail_memory(error);
     c->envelope = l;
     c->has_retried = true; // run_step tries again, from the start
-    bool ok = load_run_call(c, error);
+    call_run_at_start(c);
+    *error = c->error;
     call_destroy(c);
-    return ok;
+    return !error->code;
+}
+
+static grid_builder *start_builder(call *c, double ttl_seconds) {
+    grid_builder *builder = restore_start(c, ttl_seconds);
+    if (builder) restore_use_pool(c, ((loader *)c->envelope)->cell_pool);
+    return builder;
+}
+
+static void add_attachments(call *c, const Navd__V1__SnapshotContents *contents, call_stage *then) {
+    grid_builder *builder = c->state;
+    builder->defers_fields =
+        ((loader *)c->envelope)->defers_fields ||
+        area_cells(grid_area(builder->grid)) * contents->n_fields > MOST_FIELD_CELLS;
+    restore_attachments(c, contents, then);
+}
+
+// The cells of a row of `bases`
+
+static void take_restored(call *c) {
+    loader *l = c->envelope;
+    grid_builder *builder = c->state;
+    nav_grid_release(l->restored);
+    l->restored = builder->grid;
+    builder->grid = NULL;
+}
+
+static bool compare_with_relative(task *t, int64_t budget) {
+    loader *l = t->call->envelope;
+    return grid_difference_step(&l->from_relative, &l->base_arena, budget, &t->error);
+}
+
+static void edit_relative(call *c) {
+    loader *l = c->envelope;
+    grid_builder *builder = c->state;
+    l->edits_of_relative.ops = l->from_relative.ops;
+    l->edits_of_relative.n_ops = l->from_relative.op_count;
+    builder->grid = nav_grid_clone(l->relative, builder->def.revision, builder->def.epoch);
+    if (builder->grid)
+        restore_cells(c, &l->edits_of_relative, take_restored);
+    else
+        fail_memory(&c->error);
+}
+
+// Made again as an edit of a relative, the grid also shares obstacles, links and derived data.
+static void share_with_relative(call *c) {
+    loader *l = c->envelope;
+    take_restored(c);
+    if (!l->relative || !grid_difference_exists(l->relative, l->restored, &l->base_arena)) return;
+    l->from_relative = (grid_difference){.from = l->relative, .to = l->restored};
+    call_work(c, EFFORT_HIGH, compare_with_relative, edit_relative);
+}
+
+static void start_cells(call *c) {
+    if (start_builder(c, 0)) restore_cells(c, ((loader *)c->envelope)->cells, share_with_relative);
+}
+
+static const nav_grid *find_relative(const loader *l) {
+    return l->family->first ? entry_slot(l->store, l->family->first)->grid
+                            : l->family->baked_terrain;
+}
+
+// Returns a reference, or NULL with the error set. The row's contents are left in l->cells.
+static const nav_grid *load_cells(loader *l, uint64_t id, failure *error) {
+    stored_message found = {&l->base_arena, &navd__v1__snapshot_contents__descriptor, .size = 0};
+    if (!read_message(l->store, READ_BASE, id, &found, error)) return NULL;
+    l->cells = found.message;
+    if (!l->cells || !l->cells->grid) {
+        fail_damaged(error, "base %" PRIu64 " is missing", id);
+        return NULL;
+    }
+    l->relative = nav_grid_retain(find_relative(l));
+    l->restored = NULL;
+    bool ok = run_on_name(l, start_cells, error);
+    nav_grid_release(l->relative);
+    if (!ok) nav_grid_release(l->restored);
+    return ok ? l->restored : NULL;
 }
 
 // Bases
 
-static void attach_to_base(call *c) {
-    restore_attachments(c, ((loader *)c->envelope)->base, grid_builder_install);
+static void take_base_fields(call *c) {
+    grid_builder *builder = c->state;
+    ((loader *)c->envelope)->base_fields = builder->fields;
+    builder->fields = (table){.memory = c->service->memory};
 }
 
-static void bake_base(call *c) {
-    const Navd__V1__PutGridRequest *ground = ((loader *)c->envelope)->base->grid;
-    grid_builder_bake(c, ground->bake, ground->bake ? ground->bake_level : 0, attach_to_base);
-}
-
-static void start_base(call *c) {
+static void start_base_fields(call *c) {
     const loader *l = c->envelope;
-    grid_builder *made = restore_start(c, 0);
-    if (!made) return;
-    made->defers_fields = l->defers_fields;
-    restore_cells(c, l->base, bake_base);
-}
-
-static nav_result begin_sharing(task *t, nav_search *search) {
-    return nav_bake_share_begin(search, t->call->grid, ((loader *)t->call->envelope)->bake_owner);
-}
-
-static void take_shared(task *t, nav_search *search) {
-    ((loader *)t->call->envelope)->base_grid = nav_bake_result(search);
-}
-
-static void keep_base(call *c) {
-    static const core_task share = {begin_sharing, take_shared};
-    loader *l = c->envelope;
-    l->base_fields = c->slot->fields;
-    c->slot->fields = (table){.memory = c->service->memory};
-    if (l->bake_owner)
-        call_core(c, EFFORT_HIGH, &share, NULL);
-    else
-        l->base_grid = nav_grid_retain(c->grid);
-}
-
-static const nav_grid *find_baked_relative(const store *s, const entry *own) {
-    for (const table_item *item = NULL; (item = table_next(&s->entries, item));) {
-        const entry *e = CONTAINER_OF(item, entry, item);
-        const resource_slot *slot = e != own && e->family == own->family ? entry_slot(s, e) : NULL;
-        if (slot && slot->grid && nav_grid_bake_state(slot->grid) != NAV_BAKE_NONE)
-            return slot->grid;
-    }
-    return NULL;
+    grid_builder *builder = start_builder(c, 0);
+    if (!builder) return;
+    builder->grid = nav_grid_retain(l->base_grid);
+    add_attachments(c, l->cells, take_base_fields);
 }
 
 static void drop_base(loader *l) {
@@ -114,30 +166,29 @@ static void drop_base(loader *l) {
     world_clear_fields(w, &l->base_fields);
     world_discard_grid(w, l->base_grid);
     arena_free(&l->base_arena);
-    arena_init(&l->base_arena, w->memory, NULL, 0);
     l->base = NULL;
-    l->base_grid = l->bake_owner = NULL;
-    l->last_of_base = NULL;
+    l->base_grid = NULL;
 }
 
-static bool decode_base(void *context, const row *found, failure *error) {
-    loader *l = context;
-    l->base =
-        decode_stored(&l->base_arena, &navd__v1__snapshot_contents__descriptor, found->data, error);
-    return l->base != NULL;
+// It has a row only if some base of the family differs from it.
+static bool load_baked_terrain(loader *l, failure *error) {
+    uint64_t id = 0;
+    if (l->family->first || l->family->baked_terrain) return true;
+    if (!database_read_number(&l->store->database, READ_LATEST_BASE,
+                              baked_terrain_key(l->image->family), &id, error))
+        return false;
+    return !id || (l->family->baked_terrain = load_cells(l, id, error));
 }
 
-// It is restored under the name of its first grid, which then replaces it.
 static bool use_base(loader *l, uint64_t id, failure *error) {
-    if (id == l->base_id && l->base_grid) return true;
+    if (id == l->base_id && l->base) return true;
     drop_base(l);
     l->base_id = id;
-    if (!database_read(&l->store->database, READ_BASE, id, decode_base, l, error)) return false;
-    if (!l->base || !l->base->grid) return fail_damaged(error, "base %" PRIu64 " is missing", id);
-    if (l->base->grid->bake)
-        l->bake_owner = find_baked_relative(l->store, entry_find(l->store, l->image->name));
-    if (l->bake_owner) l->base->grid->bake = false;
-    return run_on_name(l, start_base, error) && run_on_name(l, keep_base, error);
+    if (!load_baked_terrain(l, error) || !(l->base_grid = load_cells(l, id, error)) ||
+        !run_on_name(l, start_base_fields, error))
+        return false;
+    l->base = l->cells;
+    return true;
 }
 
 // Grids
@@ -171,16 +222,15 @@ static bool inherit_fields(loader *l, table *fields) {
 }
 
 static void attach_to_grid(call *c) {
-    restore_attachments(c, ((loader *)c->envelope)->delta, grid_builder_install);
+    add_attachments(c, ((loader *)c->envelope)->delta, grid_builder_install);
 }
 
 static void start_grid(call *c) {
     loader *l = c->envelope;
-    grid_builder *made = restore_start(c, l->image->ttl_seconds);
+    grid_builder *made = start_builder(c, l->image->ttl_seconds);
     if (!made) return;
     made->def.revision = l->delta->revision;
     made->def.epoch = strtoull(l->delta->epoch, NULL, 16);
-    made->defers_fields = l->defers_fields;
     made->grid = nav_grid_clone(l->base_grid, made->def.revision, made->def.epoch);
     if (made->grid && inherit_fields(l, &made->fields))
         restore_cells(c, l->delta, attach_to_grid);
@@ -194,12 +244,21 @@ static bool make_grid(loader *l, failure *error) {
     return l->delta && use_base(l, l->image->base_id, error) && run_on_name(l, start_grid, error);
 }
 
+static bool bake_again(loader *l, failure *error) {
+    if (!l->family->baked_terrain) l->family->baked_terrain = nav_grid_retain(l->base_grid);
+    l->family->bake_level = (nav_bake_level)l->base->grid->bake_level;
+    return family_bake(l->store, l->family, entry_find(l->store, l->image->name), error);
+}
+
 static bool load_grid(loader *l, const entry *e, failure *error) {
+    if (!(l->family = family_get(l->store, e->family))) return fail_memory(error);
     if (!run_step(l, make_grid, error)) return false;
     resource_slot *slot = entry_slot(l->store, e);
-    if (l->last_of_base) slot->shares_data = l->last_of_base->shares_data = true;
-    l->last_of_base = slot;
-    return true;
+    if (!l->family->first)
+        l->family->first = e;
+    else
+        slot->shares_data = entry_slot(l->store, l->family->first)->shares_data = true;
+    return !l->base->grid->bake || run_step(l, bake_again, error);
 }
 
 // Graphs
@@ -255,18 +314,17 @@ static bool load_entry(loader *l, failure *error) {
     e->family = image->family;
     e->base = image->base_id;
     e->map = image->map;
+    e->watch_number = image->has_watches ? image->change : 0;
     e->image_size = l->bytes.size;
     if (image->change > s->last_change) s->last_change = image->change;
     if ((image->delta.len && !load_grid(l, e, error)) ||
         (image->graph && !run_step(l, load_graph, error)) || !run_step(l, load_replies, error))
         return false;
-    e->has_saved_crowds = entry_has_crowds(s, e);
     entry_weigh(s, e);
     return true;
 }
 
 static bool decode_image(loader *l, failure *error) {
-    arena_free(&l->arena);
     l->image = decode_stored(&l->arena, &navd__v1__store_image__descriptor, l->bytes, error);
     return l->image != NULL;
 }
@@ -274,7 +332,7 @@ static bool decode_image(loader *l, failure *error) {
 static bool load_image(void *context, const row *found, failure *error) {
     loader *l = context;
     l->bytes = found->data;
-    if (run_step(l, decode_image, error) && !load_entry(l, error))
+    if (decode_image(l, error) && !load_entry(l, error))
         failure_prefix(error, "cannot load \"%s\": ", l->image->name);
     arena_free(&l->arena);
     return !error->code;
@@ -295,12 +353,14 @@ static bool load_checkpoint(void *context, const row *found, failure *error) {
 }
 
 bool load_images(store *s, failure *error) {
-    loader l = {s, .base_fields.memory = s->service->memory};
-    arena_init(&l.base_arena, s->service->memory, NULL, 0);
-    arena_init(&l.arena, s->service->memory, NULL, 0);
-    bool ok = database_read(&s->database, READ_CHECKPOINT, 0, load_checkpoint, s, error) &&
+    loader l = {s, nav_cell_pool_create(s->memory), .base_fields.memory = s->service->memory};
+    arena_init(&l.base_arena, s->memory, NULL, 0);
+    arena_init(&l.arena, s->memory, NULL, 0);
+    bool ok = (l.cell_pool || fail_memory(error)) &&
+              database_read(&s->database, READ_CHECKPOINT, 0, load_checkpoint, s, error) &&
               database_read(&s->database, READ_IMAGES, s->checkpoint.record.generation, load_image,
                             &l, error);
     drop_base(&l);
+    nav_cell_pool_destroy(l.cell_pool);
     return ok;
 }

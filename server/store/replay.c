@@ -15,13 +15,14 @@ typedef struct abort_record {
 
 typedef struct replay {
     store *store;
-    arena arena; // for one commit
-    buffer aborts;
+    arena arena;             // for one commit
+    buffer aborts, refusals; // of abort_record
     uint64_t settled;
     buffer open; // of uint64_t; both as in the last commit
     void (*take)(struct replay *, const Navd__V1__StoreCommit *, failure *);
     uint64_t last_commit;
-    bool has_reached_open;
+    bool has_old_crowds; // the store is of format 1 so far, and the crowds have missed some ticks
+    bool has_other_release; // that has been logged
 } replay;
 
 static const char *request_name(const call *c) {
@@ -38,10 +39,26 @@ static int compare_aborts(const void *left, const void *right) {
     return (a->call > b->call) - (a->call < b->call);
 }
 
+static void sort_records(buffer *records) {
+    if (records->size)
+        qsort(records->data, records->size / sizeof(abort_record), sizeof(abort_record),
+              compare_aborts);
+}
+
+static bool has_record(const buffer *records, uint64_t number, uint64_t place) {
+    return records->size &&
+           bsearch(&(abort_record){number, place}, records->data,
+                   records->size / sizeof(abort_record), sizeof(abort_record), compare_aborts);
+}
+
 static bool is_aborted(const replay *r, uint64_t number, uint64_t place) {
-    return r->aborts.size &&
-           bsearch(&(abort_record){number, place}, r->aborts.data,
-                   r->aborts.size / sizeof(abort_record), sizeof(abort_record), compare_aborts);
+    return has_record(&r->aborts, number, place);
+}
+
+static void add_records(buffer *records, Navd__V1__StoreCommit__Abort *const *given, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        buffer_append(records, &(abort_record){given[i]->change, given[i]->call},
+                      sizeof(abort_record));
 }
 
 static int compare_numbers(const void *left, const void *right) {
@@ -56,13 +73,12 @@ static bool is_settled(const replay *r, uint64_t number) {
 }
 
 static void gather_outcomes(replay *r, const Navd__V1__StoreCommit *group, failure *error) {
-    for (size_t i = 0; i < group->n_aborts; i++)
-        buffer_append(&r->aborts, &(abort_record){group->aborts[i]->change, group->aborts[i]->call},
-                      sizeof(abort_record));
+    add_records(&r->aborts, group->aborts, group->n_aborts);
+    add_records(&r->refusals, group->refusals, group->n_refusals);
     r->settled = group->settled;
     r->open.size = 0;
     buffer_append(&r->open, group->open, group->n_open * sizeof *group->open);
-    if (r->aborts.failed || r->open.failed) fail_memory(error);
+    if (r->aborts.failed || r->refusals.failed || r->open.failed) fail_memory(error);
 }
 
 static void abort_crashes(replay *r) {
@@ -98,72 +114,92 @@ static void forget_reply(const store *s, call *c, const entry *e) {
     kept->reply = NULL;
 }
 
-static void find_failure(const call *c, failure *error) {
-    if (c->error.code) fail(error, c->error.code, "%s", c->error.message);
-    for (const call *part = c->children; part && is_batch(c); part = part->sibling)
-        if (part->change.number) find_failure(part, error);
+static void describe_failure(const call *c, failure *error) {
+    if (c->error.code)
+        fail(error, c->error.code, "%s on \"%s\": %s", c->method->name, request_name(c),
+             c->error.message);
 }
 
-// An open change may have been failing, or never have run, when the daemon was killed. One
-// that a signal interrupts has not been judged, so the start ends with nothing written.
-static void check_outcome(const store *s, const call *c, failure *error) {
+// A crowd's change may fail for good reason: an earlier one ran while the disk was full, or this
+// release steers differently. The crowd then cannot go on, but its grid can.
+void replay_note_failure(store *s, call *c) {
     failure cause = {0};
-    find_failure(c, &cause);
-    if (!cause.code) return;
-    failure_prefix(&cause, "%s on \"%s\": ", c->method->name, request_name(c));
-    if (s->is_replayed_settled || s->service->is_interrupted)
-        fail(error, cause.code, "cannot replay %s", cause.message);
-    else
-        log_info("--data-dir: dropped a last request, which fails: %s", cause.message);
-}
-
-static void run_open(replay *r, uint64_t number, call *c) {
-    crashes_watch(&r->store->database.directory, number);
-    if (!r->has_reached_open)
-        log_info("--data-dir: replaying the last changes, from %" PRIu64, number);
-    r->has_reached_open = true;
-    load_run_call(c, &(failure){0});
-    crashes_unwatch();
-}
-
-static void run_change(replay *r, const Navd__V1__StoreCommit__Change *record, call *c,
-                       failure *error) {
-    store *s = r->store;
-    const entry *e = entry_of(s, c);
-    if (e && record->number <= e->image_change) return;
-    bool has_gaps = is_batch(c) && empty_aborted_calls(r, record->number, c->request);
-    s->replayed = record;
-    s->is_replayed_settled = is_settled(r, record->number);
-    if (s->is_replayed_settled)
-        load_run_call(c, &(failure){0});
-    else
-        run_open(r, record->number, c);
-    s->replayed = NULL;
-    for (const call *part = c->children; part && is_batch(c); part = part->sibling)
-        has_gaps |= was_interrupted(part) || (part->error.code && part->error.lacks_memory);
-    if (c->error.code && c->error.lacks_memory && !c->change.number) {
-        *error = c->error;
-        return;
+    describe_failure(c, &cause);
+    if (!c->method->changes_crowd || c->error.code == CODE_RESOURCE_EXHAUSTED) {
+        failure_prefix(&cause, "cannot replay ");
+        recovery_fail(s, &cause);
+    } else if (name_map_remove(&s->service->world, &c->slot->crowds,
+                               message_string(c->request, "crowd"))) {
+        log_warn("--data-dir: dropped a crowd, which cannot replay %s", cause.message);
     }
-    check_outcome(s, c, error);
+}
+
+// An open change may have been failing, or never have run, when the daemon was killed.
+void replay_finish(store *s, call *c) {
+    const recovery_work *work = c->envelope;
+    bool has_gaps = work->has_gaps;
+    failure cause = {0};
+    describe_failure(c, &cause);
+    for (const call *part = c->children; part && is_batch(c); part = part->sibling) {
+        has_gaps |= was_interrupted(part) || (part->error.code && part->error.lacks_memory);
+        if (part->change.number) describe_failure(part, &cause);
+    }
+    if (cause.code && !work->is_settled)
+        log_info("--data-dir: dropped a last request, which fails: %s", cause.message);
     if (has_gaps) forget_reply(s, c, entry_of(s, c));
 }
 
-// A call that has been admitted gets its own second try, so only an earlier failure `lacks_memory`.
-static bool try_change(replay *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
-    call *c = call_create(&r->store->session, 0);
-    if (!c) return fail_memory(error);
+// The call may outlive the commit, so it has its own copy of the bytes.
+static bool read_request(call *c, const Navd__V1__StoreCommit__Change *record, failure *error) {
     c->method = method_find(text_of(record->method));
     if (!c->method || !method_writes(c->method))
-        fail_invalid(error, "the store is from a newer navd, which has the method %.64s",
-                     record->method);
-    else if ((c->request = decode_stored(&c->arena, c->method->request_type,
-                                         text_of_bytes(record->request), error)))
-        run_change(r, record, c, error);
-    call_destroy(c);
-    return !error->code;
+        return fail_invalid(error, "the store is from a newer navd, which has the method %.64s",
+                            record->method);
+    text bytes = text_of_bytes(record->request);
+    if (!(bytes.data = arena_copy(&c->arena, bytes.data, bytes.size))) return fail_memory(error);
+    c->request = decode_stored(&c->arena, c->method->request_type, bytes, error);
+    return c->request != NULL;
 }
 
+static bool find_refusals(const replay *r, call *c, uint64_t number, failure *error) {
+    size_t places = 1 + (is_batch(c) ? ((Navd__V1__BatchRequest *)c->request)->n_calls : 0);
+    bool *refusals = NULL;
+    for (size_t place = 0; place < places; place++) {
+        if (!has_record(&r->refusals, number, place)) continue;
+        if (!refusals && !(refusals = arena_zeroed(&c->arena, places, sizeof *refusals)))
+            return fail_memory(error);
+        refusals[place] = true;
+    }
+    ((recovery_work *)c->envelope)->refusals = refusals;
+    return true;
+}
+
+static bool is_in_image(const store *s, const call *c, uint64_t number) {
+    const entry *e = entry_of(s, c);
+    return e && number <= e->image_change;
+}
+
+static bool try_change(replay *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
+    store *s = r->store;
+    call *c = call_create(&s->recovery.session, sizeof(recovery_work));
+    if (!c) return fail_memory(error);
+    if (!read_request(c, record, error) || is_in_image(s, c, record->number) ||
+        !find_refusals(r, c, record->number, error)) {
+        call_destroy(c);
+        return !error->code;
+    }
+    recovery_work *work = c->envelope;
+    *work = (recovery_work){request_name(c),
+                            record->number,
+                            record->epoch,
+                            record->map,
+                            .is_settled = is_settled(r, record->number),
+                            .refusals = work->refusals};
+    work->has_gaps = is_batch(c) && empty_aborted_calls(r, record->number, c->request);
+    return recovery_run(s, c, error);
+}
+
+// A call that has been admitted gets its own second try, so only an earlier failure `lacks_memory`.
 static void replay_change(replay *r, const Navd__V1__StoreCommit__Change *record, failure *error) {
     store *s = r->store;
     if (record->number > s->last_change) s->last_change = record->number;
@@ -171,12 +207,43 @@ static void replay_change(replay *r, const Navd__V1__StoreCommit__Change *record
     if (!try_change(r, record, error) && load_make_room(s, error)) try_change(r, record, error);
 }
 
+static void replay_watch(store *s, const Navd__V1__StoreCommit__Watch *record) {
+    entry *e = entry_find(s, record->grid);
+    if (!e || record->number <= e->image_change) return;
+    e->watch_number = record->number;
+    if (record->number > e->last_change) e->last_change = record->number;
+    entry_set_dirty(s, e, true);
+}
+
+static void drop_old_crowds(replay *r) {
+    store *s = r->store;
+    world *w = &s->service->world;
+    if (!r->has_old_crowds) return;
+    r->has_old_crowds = false;
+    for (resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
+        if (slot->crowds.entries.count) entry_set_dirty(s, entry_find(s, slot->name), true);
+        name_map_clear(w, &slot->crowds);
+    }
+}
+
+static void note_release(replay *r, const char *release) {
+    if (!*release) {
+        r->has_old_crowds = true;
+        return;
+    }
+    drop_old_crowds(r);
+    if (r->has_other_release || strcmp(release, NAVD_VERSION) == 0) return;
+    r->has_other_release = true;
+    log_warn("--data-dir: navd %.32s wrote the journal, so agents may not end where it had them",
+             release);
+}
+
 static void replay_changes(replay *r, const Navd__V1__StoreCommit *group, failure *error) {
     r->store->journal_weight += protobuf_c_message_get_packed_size(&group->base);
-    for (size_t i = 0; i < group->n_changes && !error->code; i++) {
-        uv_update_time(r->store->service->loop);
+    note_release(r, group->release);
+    for (size_t i = 0; i < group->n_watches; i++) replay_watch(r->store, group->watches[i]);
+    for (size_t i = 0; i < group->n_changes && !error->code; i++)
         replay_change(r, group->changes[i], error);
-    }
 }
 
 static bool read_commit(void *context, const row *found, failure *error) {
@@ -197,20 +264,23 @@ static bool read_commits(replay *r, failure *error) {
 }
 
 bool replay_journal(store *s, failure *error) {
-    replay r = {s, .aborts.memory = s->memory, .open.memory = s->memory, .take = gather_outcomes};
+    replay r = {s, .aborts.memory = s->memory, .refusals.memory = s->memory,
+                .open.memory = s->memory, .take = gather_outcomes};
     if (read_commits(&r, error)) {
         abort_crashes(&r);
-        if (r.aborts.size)
-            qsort(r.aborts.data, r.aborts.size / sizeof(abort_record), sizeof(abort_record),
-                  compare_aborts);
+        sort_records(&r.aborts);
+        sort_records(&r.refusals);
         r.take = replay_changes;
+        r.has_old_crowds = !s->checkpoint.record.has_current_crowds;
         read_commits(&r, error);
+        drop_old_crowds(&r);
     }
     // A number that was given to a refused change must not be given again to one that counts as
     // settled.
     if (r.settled > s->last_change) s->last_change = r.settled;
     s->last_commit = r.last_commit;
     buffer_free(&r.aborts);
+    buffer_free(&r.refusals);
     buffer_free(&r.open);
     return !error->code;
 }

@@ -1,5 +1,7 @@
 // Writes the image of one grid or graph, as work in its queue. A grid is compared with the bases
 // that may suit it, and is saved as its difference from the nearer one, or becomes a base itself.
+#include <nav/storage.h>
+
 #include "codec/codec.h"
 #include "methods/graph/graphs.h"
 #include "store/store_private.h"
@@ -120,8 +122,32 @@ static bool write_base(task *t, int64_t budget) {
     return true;
 }
 
+// A bake decides between equal paths, and so where a replayed crowd walks. For the next start to
+// make the same bake, the terrain that it measured is written once for the family, if some base
+// differs from it.
+static bool write_baked_terrain(task *t, int64_t budget) {
+    (void)budget;
+    saving *save = t->call->envelope;
+    uint64_t key = baked_terrain_key(save->image.family), id = 0;
+    grid_difference terrain = {.to = nav_grid_other_baked_terrain(t->call->grid)};
+    if (!terrain.to ||
+        !database_read_number(&save->store->database, READ_LATEST_BASE, key, &id, &t->error) || id)
+        return true;
+    grid_difference_step(&terrain, t->arena, INT64_MAX, &t->error);
+    if (t->error.code) return true;
+    Navd__V1__SnapshotContents *contents = snapshot_describe_cells(t->arena, &terrain);
+    if (!contents) return !fail_memory(&t->error);
+    id = atomic_fetch_add(&save->store->last_base, 1) + 1;
+    add_row(t, ADD_BASE, (row){id, .other = key}, &contents->base);
+    return true;
+}
+
+static void save_baked_terrain(call *c) {
+    use_database(c, write_baked_terrain, save_image);
+}
+
 static void save_base(call *c) {
-    use_database(c, write_base, save_image);
+    use_database(c, write_base, save_baked_terrain);
 }
 
 static void become_base(call *c) {
@@ -254,7 +280,8 @@ static bool describe_slot(call *c, saving *save) {
     image->family = e->family;
     image->map = e->map;
     image->ttl_seconds = lease_seconds(c->slot->lease);
-    e->has_saved_crowds |= entry_has_crowds(save->store, e);
+    image->has_watches = c->slot->watches || c->slot->has_lost_watches;
+    if (!image->has_watches) e->watch_number = 0;
     image->replies = message_create_list(
         &c->arena, &navd__v1__store_image__cached_reply__descriptor, cache->by_id.count);
     return (image->replies && copy_replies(&c->arena, &cache->ids_only, image) &&

@@ -26,6 +26,7 @@ static store *create(service *owner, const nav_memory_def *allocator) {
     journal_init(s);
     commits_init(s);
     checkpoint_init(s);
+    recovery_init(s);
     return s;
 }
 
@@ -40,14 +41,9 @@ static bool find_free_numbers(store *s, failure *error) {
     return true;
 }
 
-// After a kill, crowds would be from some earlier tick. Replay may have watched paths. TTLs count
-// from now.
+// TTLs count from now.
 static void refresh_slot(store *s, resource_slot *slot) {
-    const Navd__V1__StoreCheckpoint *last = &s->checkpoint.record;
-    if (!last->is_at_stop || last->commit != s->last_commit)
-        name_map_clear(&s->service->world, &slot->crowds);
-    world_discard_watches(&s->service->world, slot->watches);
-    slot->watches = NULL;
+    watches_note_loss(s, slot);
     slot->last_used = uv_now(s->service->loop);
 }
 
@@ -72,6 +68,10 @@ static void finish_loading(store *s) {
         if (slot) refresh_slot(s, slot);
         entry_drop_if_idle(s, e);
     }
+    if (recovery_is_running(s))
+        log_warn("--data-dir: some grids are still being recovered, and their requests will wait");
+    else
+        families_free(s);
     s->is_loading = s->service->world.is_offline = false;
 }
 
@@ -85,14 +85,14 @@ bool store_open(service *owner, const nav_memory_def *allocator, failure *error)
     owner->world.is_offline = true;
     signal(SIGXFSZ, SIG_IGN);
     if (!database_open(&s->database, path, syncs, error) || !load_images(s, error) ||
-        !replay_journal(s, error) || !find_free_numbers(s, error) ||
+        !replay_journal(s, error) || !recovery_wait(s, error) || !find_free_numbers(s, error) ||
         !(journal_make_room(s) || fail_memory(error)) ||
         !database_accept(&s->database, s->last_commit, error))
         return failure_prefix(error, "--data-dir %.120s: ", path);
     finish_loading(s);
     log_info("loaded %s: grids %zu, graphs %zu", path, owner->world.counts[RESOURCE_GRID],
              owner->world.counts[RESOURCE_GRAPH]);
-    // From here on, a kill is known from a clean stop by there being a journal.
+    // It holds the abort records of the open changes that failed.
     commit_now(s);
     if (!s->pending_records.size) crashes_forget(&s->database.directory);
     return true;
@@ -103,6 +103,7 @@ void store_close(service *owner) {
     store *s = store_of(owner);
     s->is_closing = owner->world.is_offline = true;
     if (!s->is_loading) checkpoint_at_stop(s);
+    recovery_close(s);
     commits_close(s);
     owner->journal = NULL;
     database_close(&s->database);

@@ -27,7 +27,8 @@ typedef struct entry {
     size_t image_size;
     bool is_unsaved; // the running checkpoint has yet to begin on it
     bool is_source;  // it has been cloned since it was last saved
-    bool has_saved_crowds;
+    // If not 0, the grid may have watches: the number of the record that says so, and its commit.
+    uint64_t watch_number, watch_commit;
     char name[];
 } entry;
 
@@ -35,7 +36,7 @@ typedef struct entry {
 // written.
 typedef struct commit {
     uv_work_t work;
-    list changes, aborted; // of calls
+    list changes, recorded; // of calls
     buffer data, scratch;
     buffer open;         // of uint64_t, as in StoreCommit
     size_t pending_size; // how much of store->pending_records it holds
@@ -54,16 +55,42 @@ typedef struct loaded_base {
 typedef struct checkpoint {
     job job;
     Navd__V1__StoreCheckpoint record;
-    list unsaved, begun; // of entries
-    size_t saving;       // calls
-    uint64_t weight;     // of the journal that it replaces
-    uint64_t not_before; // by the loop's clock, after one has failed
+    list unsaved, begun;   // of entries
+    size_t saving;         // calls
+    uint64_t weight;       // of the journal that it replaces
+    uint64_t saved_change; // record.change of the last one that succeeded
+    uint64_t not_before;   // by the loop's clock, after one has failed
     failure error;
     failure cancellation;        // if set, what every checkpoint fails with
     uint64_t family;             // that is being saved
     loaded_base recent_bases[2]; // of that family, the latest first
     bool is_running;
 } checkpoint;
+
+// The calls that bring back what the store holds. Slow ones go on after the start.
+typedef struct recovery {
+    session session;
+    size_t settled_calls;  // unfinished, and not allowed to fail
+    size_t expected_bytes; // of the unfinished calls
+    call *awaited;         // by the start; NULL once it has finished
+    failure error;         // that ends the start
+    uint64_t deadline;     // by the loop's clock: up to then, the start waits for every call
+    uv_timer_t timer;      // wakes the loop when a wait ends
+    table families;        // of `family`; until the last call has finished
+    bool has_reached_open; // an open change has begun
+    bool is_abandoned;     // the daemon is stopping, and nothing more is written
+} recovery;
+
+// The envelope of such a call.
+typedef struct recovery_work {
+    const char *name;            // of its grid or graph
+    uint64_t number, epoch, map; // as in StoreCommit.Change; `number` is 0 if it replays none
+    size_t expected_bytes;       // how much memory it may take, if that is known
+    bool is_settled;
+    const bool *refusals;  // by place, as in StoreCommit.Abort; NULL if a crowd refused no edit
+    bool has_gaps;         // it is a batch that lacks some of its calls
+    struct family *family; // whose bake it gives to a grid
+} recovery_work;
 
 typedef struct store {
     journal hooks;
@@ -78,7 +105,7 @@ typedef struct store {
     uint64_t last_change, last_commit;
     list open_changes;           // of calls, in order of change, whose outcome is not yet known
     bool has_unwritten_outcomes; // a change has been settled, and no commit says so
-    list waiting, aborting;      // of calls, for the next commit
+    list waiting, recording;     // of calls, for the next commit
     buffer pending_records; // part of a StoreCommit, which every commit holds until one succeeds
     size_t possible_aborts; // the most that the open changes may add to it
     bool is_behind;  // `pending_records` could not be written, so nothing more may be applied
@@ -94,10 +121,10 @@ typedef struct store {
     checkpoint checkpoint;
     atomic_uint_fast64_t last_base; // any thread's
 
+    recovery recovery;
+    uint64_t last_unwritten_change; // to a crowd, which ran though the disk was full
     uint64_t next_map;
     bool is_loading, is_closing;
-    const Navd__V1__StoreCommit__Change *replayed; // while loading
-    bool is_replayed_settled;
 } store;
 
 enum { WEIGHT_PER_MS = 4096 };
@@ -137,7 +164,6 @@ resource_kind entry_kind(const entry *e);
 const char *entry_resource_name(const entry *e);
 // NULL if there is no such grid or graph.
 resource_slot *entry_slot(const store *s, const entry *e);
-bool entry_has_crowds(const store *s, const entry *e);
 void entry_set_dirty(store *s, entry *e, bool is_dirty);
 // Estimates e->weight anew.
 void entry_weigh(store *s, entry *e);
@@ -159,6 +185,15 @@ bool is_durable(const method *m, const message *request);
 bool was_interrupted(const call *c);
 // `place` is as in StoreCommit.Abort.
 void add_abort_record(store *s, uint64_t number, uint32_t place);
+
+// watches.c
+
+// For a read that has finished. If it is the first to watch a path on its grid, that is written
+// down. Returns whether its answer must wait for the next commit.
+bool watches_write_first(store *s, const call *c);
+// For a grid that has been recovered: drops the watches that replay made, and has its next edit
+// say whether it had any before the restart.
+void watches_note_loss(store *s, resource_slot *slot);
 
 // commit.c
 
@@ -213,13 +248,48 @@ bool read_message(store *s, statement which, uint64_t id, stored_message *out, f
 
 // Brings back the images of the last checkpoint.
 bool load_images(store *s, failure *error);
-// Submits the call, and runs the loop until it has finished. The caller destroys it.
-bool load_run_call(call *c, failure *error);
 // For a step of the start that has failed and can be repeated. If it lacked memory, this drops
 // caches, clears the error and returns true.
 bool load_make_room(store *s, failure *error);
+
+// families.c
+
+// A level and its clones, while they are being recovered.
+typedef struct family {
+    table_item item;
+    const entry *first;            // the first of its grids to be loaded, or NULL
+    const nav_grid *baked_terrain; // retained; NULL unless it has a bake
+    nav_bake_level bake_level;
+    list bake_queue; // of its grids' calls; the first makes the bake
+    bool is_baked;   // `baked_terrain` has been baked again
+    char key[EPOCH_SIZE];
+} family;
+
+// Finds or makes it. Returns NULL when out of memory.
+family *family_get(store *s, uint64_t number);
+// Gives a loaded grid its family's bake, as recovery work.
+bool family_bake(store *s, family *f, const entry *e, failure *error);
+void families_free(store *s);
 
 // replay.c
 
 // Runs the changes of the journal again.
 bool replay_journal(store *s, failure *error);
+// For a settled change, or a call of one, that has failed in replay.
+void replay_note_failure(store *s, call *c);
+// For a replayed change that has been delivered.
+void replay_finish(store *s, call *c);
+
+// recovery.c
+
+void recovery_init(store *s);
+// Submits a call of recovery.session, which is destroyed when it has finished, and waits for it
+// unless it is slow. An error that `lacks_memory` is this call's own, and left nothing changed.
+bool recovery_run(store *s, call *c, failure *error);
+// Ends the start, or the daemon if it has started.
+void recovery_fail(store *s, const failure *cause);
+// Waits for the slow calls until recovery.deadline.
+bool recovery_wait(store *s, failure *error);
+bool recovery_is_running(const store *s);
+// Cancels what is left. No commit may follow, since it would count those changes as settled.
+void recovery_close(store *s);

@@ -36,6 +36,7 @@ static resource_slot *add_slot(world *w, resource_kind kind, const char *name) {
     slot->crowds = name_map_of(&crowd_kind, w->memory);
     slot->trees = name_map_of(&tree_kind, w->memory);
     list_init(&slot->queue);
+    list_init(&slot->calls);
     list_init(&slot->listeners);
     reply_cache_init(&slot->replies, w->memory);
     job_queue_init(&slot->jobs);
@@ -90,6 +91,7 @@ void world_delete(world *w, resource_slot *slot) {
     lease_destroy(slot->lease);
     slot->field_dropped_at = 0;
     slot->watches = NULL;
+    slot->has_lost_watches = false;
     slot->lease = NULL;
     w->counts[slot->kind] -= resource_exists(slot);
     w->resource_count -= resource_exists(slot);
@@ -116,6 +118,11 @@ void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph) 
 void world_advance_grid(resource_slot *slot, const nav_grid *next) {
     nav_grid_release(slot->grid);
     slot->grid = next;
+}
+
+list *world_bake_queue(world *w, const nav_grid *grid) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    return &w->bake_queues[63 - __builtin_clzll((uint64_t)def->cols * (uint64_t)def->rows)];
 }
 
 watch_set *world_acquire_watches(world *w, resource_slot *slot) {

@@ -22,6 +22,7 @@ typedef struct resource_slot {
     resource_kind kind;
     size_t users;
     list queue;     // of calls' tickets
+    list calls;     // that are admitted and unfinished, oldest first; no sub-calls or listeners
     job_queue jobs; // the resource's share of the workers
     list listeners; // to its events; each is also a user
     size_t listener_count;
@@ -37,6 +38,7 @@ typedef struct resource_slot {
     name_map crowds, trees;
     uint64_t field_dropped_at; // the revision at which a field was last replaced or deleted
     watch_set *watches;        // NULL until a path is watched
+    bool has_lost_watches;     // in a restart, and no applied edit has said so yet
     reply_cache replies;
     lease *lease; // NULL without a TTL
     char name[];
@@ -63,7 +65,7 @@ typedef struct world {
     void (*expire)(struct world *,
                    resource_slot *); // must delete the resource, whose TTL has run out
     job_queue free_jobs;             // freeing what is too large to free on the loop
-    // The tickets of restores that must bake, by the binary logarithm of their cells.
+    // The tickets of calls that take turns to bake, by the binary logarithm of their cells.
     list bake_queues[32];
     table slots[RESOURCE_KIND_COUNT];
     size_t counts[RESOURCE_KIND_COUNT]; // of the resources that exist
@@ -112,6 +114,10 @@ void world_replace_graph(world *w, resource_slot *slot, const nav_graph *graph);
 
 // Takes over a reference to the next revision.
 void world_advance_grid(resource_slot *slot, const nav_grid *next);
+
+// The queue in which grids of about this one's size take turns to bake, so that the rooms of one
+// level find a bake to share. None waits there for a grid of twice its size.
+list *world_bake_queue(world *w, const nav_grid *grid);
 
 // Returns the grid's watches and counts a user, or returns NULL when out of memory.
 watch_set *world_acquire_watches(world *w, resource_slot *slot);

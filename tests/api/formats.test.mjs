@@ -49,3 +49,13 @@ for (const format of readdirSync(formats).filter((name) => /^\d+$/.test(name))) 
     }
   });
 }
+
+it("drops for good the crowds of a killed store of format 1, which missed their ticks", async () => {
+  const store = new Store();
+  cpSync(join(formats, "1/killed"), store.directory, { recursive: true });
+  for (const how of ["kill", "stop", "stop"]) {
+    await store.start();
+    const { crowds } = await store.call("ListCrowds", { grid: "level" }).finally(() => store[how]());
+    assert.deepEqual(crowds, []);
+  }
+});

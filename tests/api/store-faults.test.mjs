@@ -1,20 +1,16 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { before, describe, it } from "node:test";
 import { block, cell, fails } from "./support/client.mjs";
 import { launch } from "./support/daemon.mjs";
 import { seeded } from "./support/maps.mjs";
-import { everything, noise, Store, withStore } from "./support/store.mjs";
+import { beginEndlessEdit, everything, limitFiles, noise, Store, withStore } from "./support/store.mjs";
 
 const grid = "room";
 const put = (id, col) => ({ putObstacle: { id, shape: block(col, 0) } });
 const path = { from: cell(0, 0), to: cell(3, 0) };
 
-/** Files may no longer be written past this many bytes. */
-const limitFiles = (store, bytes) =>
-  execFileSync("prlimit", [`--pid=${store.daemon.child.pid}`, `--fsize=${bytes}:`]);
 const isRefused = (answer) => fails(answer, "resource_exhausted", /--data-dir cannot be written/);
 
 describe("a full disk", { concurrency: 2 }, () => {
@@ -97,16 +93,9 @@ describe("a full disk", { concurrency: 2 }, () => {
     }));
 });
 
-async function beginEndlessEdit(store) {
-  await store.call("PutGrid", { grid, cols: 2048, rows: 2048 });
-  const shape = { circle: { x: 1024, y: 1024, radius: 1000 } };
-  const endless = Array.from({ length: 5000 }, (_, i) => ({ set: { shape, cost: 1 + (i % 2) } }));
-  store.call("Edit", { grid, ops: endless }).catch(() => {});
-}
-
 it("does not drop an answered change for a lowered limit, though an earlier one is open", () =>
   withStore([], async (store) => {
-    await beginEndlessEdit(store);
+    await beginEndlessEdit(store, grid);
     await store.call("PutGrid", { grid: "other", cols: 4, rows: 1 });
     await store.call("Edit", { grid: "other", ops: [put("a", 1), put("b", 2)] });
     await store.call("PutGrid", { grid: "last", cols: 1, rows: 1 });
@@ -121,7 +110,7 @@ it("does not drop an answered change for a lowered limit, though an earlier one 
 
 it("drops an unanswered change that crashes the start", () =>
   withStore([], async (store) => {
-    await beginEndlessEdit(store);
+    await beginEndlessEdit(store, grid);
     await store.call("PutGrid", { grid: "other", cols: 1, rows: 1 });
     await store.kill();
 
@@ -154,15 +143,15 @@ describe("the last checkpoint", () => {
     await store.start();
     assert.equal((await store.call("GetGrid", { grid })).obstacles, 1);
     const { crowds } = await store.call("ListCrowds", { grid });
-    assert.equal(crowds.length, stderr.includes("crowds are lost") ? 0 : 1);
+    assert.equal(crowds.length, 1);
     await store.kill();
     return stderr;
   }
 
-  it("is given up after --save-timeout-ms, which loses only the crowds", () =>
+  it("is given up after --save-timeout-ms, which loses nothing", () =>
     withStore(["--save-timeout-ms", "0"], async (store) => {
       const log = await playAndStop(store, 8, () => store.stop());
-      assert.match(log, /crowds are lost.*--save-timeout-ms/);
+      assert.match(log, /the journal stays.*--save-timeout-ms/);
     }));
 
   it("ends cleanly on another signal", () =>
@@ -211,8 +200,8 @@ describe("a store that cannot be used", { concurrency: 2 }, () => {
     "is of a newer format": [
       "stop",
       "navd.db",
-      change((bytes) => bytes.writeUInt32BE(2, USER_VERSION)),
-      /format 2, from a newer navd/,
+      change((bytes) => bytes.writeUInt32BE(99, USER_VERSION)),
+      /format 99, from a newer navd/,
     ],
     "is no database": [
       "stop",

@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { block, cell, fails } from "./support/client.mjs";
 import { launch, temporaryDirectory } from "./support/daemon.mjs";
-import { everything, withStore } from "./support/store.mjs";
+import { seeded } from "./support/maps.mjs";
+import { everything, noise, withStore } from "./support/store.mjs";
 
 const SIDE = 256;
 const ground = { cols: SIDE, rows: SIDE };
@@ -71,6 +72,51 @@ describe("a store that was kept within --max-memory", () => {
         const before = await answers();
         await store.restart("stop");
         assert.deepEqual(await answers(), before);
+      }));
+});
+
+describe("a store that nearly filled --max-memory", { concurrency: 2 }, () => {
+  const LIMIT = 6 << 20;
+  const patch = (below, col, row, cols, rows) => ({
+    patch: { col, row, cols, rows, costBytes: noise(below, cols * rows) },
+  });
+  const crates = numbers(1500).map((i) => ({
+    putObstacle: { id: `${i}`, shape: block(i % 250, 200 + (i % 7)) },
+  }));
+  // Each takes a little more memory every time that it is called.
+  const fillers = {
+    "unrelated grids": (store, below, i) =>
+      store.call("PutGrid", { grid: `${i}`, ...ground, costBytes: noise(below, SIDE * SIDE) }),
+    "clones with bases of their own": async (store, below, i) => {
+      if (!i) {
+        await store.call("PutGrid", { grid: "level", cols: 512, rows: 256 });
+        await store.call("Edit", { grid: "level", ops: [patch(below, 0, 0, 512, 256), ...crates] });
+      }
+      await store.call("PutGrid", { grid: `${i}`, cloneOf: "level" });
+      await store.call("Edit", { grid: `${i}`, ops: [patch(below, 64 * (i % 2), 0, 448, 192)] });
+    },
+    "one grid": async (store, below, i) => {
+      if (!i) await store.call("PutGrid", { grid: "only", cols: 1024, rows: 8192 });
+      // Cells that were walls get no dearer, so the grid keeps no notes on them, and is smallest.
+      const ops = [patch(below, 0, 64 * i, 1024, 64)];
+      const walls = [{ set: { shape: block(0, 64 * i, 1024, 64) } }];
+      for (const each of [walls, ops]) await store.call("Edit", { grid: "only", ops: each });
+    },
+  };
+  for (const [name, fill] of Object.entries(fillers))
+    it(`fits again after a stop and after a kill, with ${name}`, () =>
+      withStore([], async (store) => {
+        const below = seeded(2);
+        const used = () => store.daemon.metric("navd_memory_bytes");
+        for (let i = 0; (await used()) < 0.85 * LIMIT; i++) await fill(store, below, i);
+        const grids = async () =>
+          (await store.call("ListGrids")).grids.map((each) => ({ ...each, bytes: 0 }));
+        const before = await grids();
+        for (const how of ["kill", "stop"]) {
+          await store[how]();
+          await store.start(["--max-memory", `${LIMIT}`]);
+          assert.deepEqual(await grids(), before);
+        }
       }));
 });
 

@@ -173,33 +173,6 @@ for (const how of ["kill", "stop"]) {
 }
 
 describe("--data-dir", { concurrency: 2 }, () => {
-  it("keeps crowds across a clean stop, and not across a kill", () =>
-    withStore([], async (store) => {
-      const units = { grid, crowd: "units" };
-      await store.call("PutGrid", small);
-      await store.restart("stop");
-      await store.call("PutTree", { grid, tree: "idle", nodes: [{ kind: "WAIT", seconds: 9 }] });
-      await store.restart("stop");
-      await store.call("PutCrowd", units);
-      const commands = [
-        { add: { id: 1, at: cell(0, 0), radius: 0.4 } },
-        { add: { id: 2, at: cell(0, 5), radius: 0.4, tree: "idle" } },
-        { moveTo: { ids: [1], to: cell(15, 15) } },
-      ];
-      const first = await store.call("StepCrowd", { ...units, tick: 1, dt: 0.5, commands });
-      const { data } = await store.call("ExportGrid", { grid });
-      await store.restart("stop");
-      await store.restart("stop");
-      assert.deepEqual(await store.call("StepCrowd", { ...units, tick: 1, dt: 0.5 }), first);
-      await store.call("RestoreGrid", { grid: "copy", data });
-      const step = (name) => store.call("StepCrowd", { ...units, grid: name, tick: 2, dt: 0.5 });
-      assert.deepEqual((await step(grid)).positions, (await step("copy")).positions);
-      for (const how of ["kill", "stop"]) {
-        await store.restart(how);
-        for (const name of [grid, "copy"]) await fails(step(name), "not_found", /no crowd/);
-      }
-    }));
-
   it("does not grow with the number of edits", () =>
     withStore([], async (store) => {
       const below = seeded(5);

@@ -116,6 +116,25 @@ static void compare_with_daemon(const navd_field *field, bool smooth) {
     navd_free(reply);
 }
 
+static void an_edit_with_if_epoch_needs_that_epoch(void) {
+    Navd__V1__GetGridRequest get = NAVD__V1__GET_GRID_REQUEST__INIT;
+    Navd__V1__EditOp__ClearObstacles clear = NAVD__V1__EDIT_OP__CLEAR_OBSTACLES__INIT;
+    Navd__V1__EditOp op = NAVD__V1__EDIT_OP__INIT, *ops[] = {&op};
+    Navd__V1__EditRequest edit = NAVD__V1__EDIT_REQUEST__INIT;
+    op.op_case = NAVD__V1__EDIT_OP__OP_CLEAR_OBSTACLES;
+    op.clear_obstacles = &clear;
+    get.grid = edit.grid = "c";
+    edit.n_ops = 1;
+    edit.ops = ops;
+    edit.if_epoch = "another";
+    CHECK(!navd_call(client, "Edit", &edit.base) && failed_with("aborted"));
+    Navd__V1__Grid *grid = navd_call(client, "GetGrid", &get.base);
+    CHECK(grid != NULL);
+    edit.if_epoch = grid->epoch;
+    call_and_free("Edit", &edit.base);
+    navd_free(grid);
+}
+
 static void a_field_matches_the_daemon_through_edits_and_replacement(void) {
     navd_field *field = navd_field_fetch(client, "c", "home");
     CHECK(field && navd_field_distance(field, NAN, 0) == -1);
@@ -222,6 +241,7 @@ int main(int argc, char **argv) {
     srand48(7);
     make_grid_and_field(COLS);
     a_field_matches_the_daemon_through_edits_and_replacement();
+    an_edit_with_if_epoch_needs_that_epoch();
     a_pipeline_deeper_than_the_daemons_keeps_its_order();
     events_come_until_they_are_cancelled();
     a_crowd_walks_to_its_goal();

@@ -65,6 +65,23 @@ check("a crowd and its tree go on after the daemon is killed", async (nav, world
   assert.deepEqual(actual, expected);
 });
 
+check("a change that was sent with ifEpoch is repeated in a rebuild", async (nav, world) => {
+  const room = await nav.create("room", open);
+  await room.createCrowd("units");
+  const ifEpoch = room.info.epoch;
+  const step = (tick) => ({ crowd: "units", tick, dt: 0.1, ifEpoch });
+  await room.edit([tower("a", 5, 2)], { ifEpoch });
+  await room.stepCrowd(step(1));
+  await room.batch({ calls: [{ step: step(2) }], ifEpoch });
+  await world.daemon.kill();
+  await assert.rejects(room.getGrid(), isOutage);
+  await world.restart();
+  await until(() => room.isReady);
+  assert.equal((await room.getCrowd({ crowd: "units" })).tick, 2);
+  assert.equal((await room.getGrid()).obstacles, 1);
+  await assert.rejects(room.stepCrowd(step(3)), { code: "aborted" });
+});
+
 check("a rebuild leaves out a step that is now refused, and says so", async (nav, world) => {
   const room = await nav.create("room", open);
   const crowd = await room.createCrowd("units");

@@ -15,7 +15,7 @@ static rig r;
 static nav_memory *test_memory;
 // A checkpoint and a journal after it, each with request ids on a grid and on a graph.
 static buffer stored;
-static buffer without_crowd, with_crowd;
+static buffer expected;
 
 static call *run(const char *name, const char *json) {
     return rig_await(&r, rig_submit(&r, method_find(text_of(name)), ENCODING_JSON, text_of(json)));
@@ -105,10 +105,6 @@ static buffer observe(void) {
     return seen;
 }
 
-static void add_crowd(void) {
-    succeed("PutCrowd", "{\"grid\":\"g\",\"crowd\":\"a\"}");
-}
-
 static void make_store(void) {
     start((fault){0});
     rig_set_up(&r);
@@ -117,15 +113,16 @@ static void make_store(void) {
     rig_stop(&r);
 
     start((fault){0});
-    succeed("DeleteCrowd", "{\"grid\":\"g\",\"crowd\":\"a\"}");
+    // This gets `watchesLost`, which a reply that is made again in replay would lack.
+    succeed("Edit", "{\"grid\":\"g\"," CLEAR "}");
+    succeed("PutCrowd", "{\"grid\":\"g\",\"crowd\":\"a\"}");
+    succeed("StepCrowd", "{\"grid\":\"g\",\"crowd\":\"a\",\"tick\":1,\"dt\":0.1}");
     succeed("PutGrid", "{\"grid\":\"h\",\"cloneOf\":\"g\"}");
     // It is not last, where a start that is out of memory for good would only forget its reply.
     succeed("Batch", BATCH);
     succeed("Edit", EDIT("journaled"));
     succeed("EditGraph", EDIT_GRAPH("journaled"));
-    without_crowd = observe();
-    add_crowd();
-    with_crowd = observe();
+    expected = observe();
     stop_without_checkpoint();
     stored = read_database();
 }
@@ -145,21 +142,19 @@ static bool a_start_loads_all_or_touches_nothing(fault f) {
                 "allocation %ld: %s", f.nth, error.message);
         seen = read_database();
     }
-    REQUIRE(are_equal(&seen, has_started ? &without_crowd : &stored), "allocation %ld", f.nth);
+    REQUIRE(are_equal(&seen, has_started ? &expected : &stored), "allocation %ld", f.nth);
     buffer_free(&seen);
     return was_reached;
 }
 
-static bool a_stop_loses_at_most_the_crowds(fault f) {
+static bool a_stop_loses_nothing(fault f) {
     start(f);
-    add_crowd();
     fail_allocation(f.nth, f.is_for_good);
     rig_stop(&r);
     bool was_reached = has_allocation_failed();
     start((fault){0});
     buffer seen = observe();
-    REQUIRE(are_equal(&seen, &with_crowd) || (was_reached && are_equal(&seen, &without_crowd)),
-            "allocation %ld", f.nth);
+    REQUIRE(are_equal(&seen, &expected), "allocation %ld", f.nth);
     buffer_free(&seen);
     stop_without_checkpoint();
     return was_reached;
@@ -215,11 +210,10 @@ int main(void) {
     make_store();
     fail_each("start", a_start_loads_all_or_touches_nothing, counted);
     fail_each("start, uncounted", a_start_loads_all_or_touches_nothing, uncounted);
-    fail_each("stop", a_stop_loses_at_most_the_crowds, counted);
+    fail_each("stop", a_stop_loses_nothing, counted);
     fail_each("change, uncounted", changes_are_taken_again_and_replay_alike, uncounted);
     buffer_free(&stored);
-    buffer_free(&without_crowd);
-    buffer_free(&with_crowd);
+    buffer_free(&expected);
     nav_memory_destroy(test_memory);
     return 0;
 }

@@ -125,6 +125,10 @@ function copyStore(name, files) {
 }
 
 await play("");
+// The store then has a grid with watches, whose terrain is not what its bake measured.
+await store.call("PutGrid", { grid: "changed", cols: 9, rows: 9, bake: true });
+await store.call("Edit", { grid: "changed", ops: [{ set: { shape: block(4, 4) } }] });
+await store.call("FindPath", { grid: "changed", from: cell(0, 0), to: cell(8, 8), watch: "hero" });
 await store.call("PutCrowd", { grid: "level", crowd: "units" });
 await store.call("StepCrowd", { grid: "level", crowd: "units", tick: 1, dt: 0.5, commands });
 const crowdOf = (grid) => ["GetCrowd", { grid, crowd: "units" }];
@@ -142,6 +146,9 @@ await store.start();
 await store.call("RestoreGrid", { grid: "restored", data });
 await keep("snapshot", [...about("restored"), crowdOf("restored")]);
 await play("-2");
-await keep("killed", [...questions, ...about("restored"), ...lists]);
+// A later release may steer differently, so only the tick and the count of agents are kept.
+await store.call("StepCrowd", { grid: "level", crowd: "units", tick: 2, dt: 0.5 });
+const crowds = ["ListCrowds", { grid: "level" }];
+await keep("killed", [...questions, ...about("restored"), crowds, ...lists]);
 await store.kill();
 copyStore("killed", ["navd.db", "navd.db-wal"]);

@@ -1,5 +1,6 @@
 // Plays rooms that come and go, and checks answers against a plain model:
-// node soak.mjs [SECONDS [ROOMS]]
+// node soak.mjs [SECONDS [ROOMS [AGENTS [DATA_DIR]]]]
+// With AGENTS, each room also steps a crowd of that many.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertNear, block } from "../api/support/client.mjs";
@@ -7,7 +8,8 @@ import { CostMap, seeded } from "../api/support/maps.mjs";
 import { Room } from "../api/support/room.mjs";
 import { percentile, withLoad } from "./support.mjs";
 
-const [seconds = 600, roomCount = 500] = process.argv.slice(2).map(Number);
+const [seconds = 600, roomCount = 500, agentCount = 0] = process.argv.slice(2, 5).map(Number);
+const flags = process.argv[5] ? ["--data-dir", process.argv[5]] : [];
 const TICK_MS = 50;
 const SIDE = 64;
 const CONNECTIONS = 10;
@@ -29,6 +31,7 @@ class Match {
   grid = `match-${++tally.matches}`;
   revision = 1;
   obstacles = new Map();
+  crowdTick = 0;
 
   constructor(nav) {
     this.nav = nav;
@@ -42,10 +45,22 @@ class Match {
     return { edit: { ops: [op], requestId: `${++this.revision}` } };
   }
 
+  /** The first step makes the crowd. Every tenth sends one agent somewhere else. */
+  crowdCalls() {
+    const step = { crowd: "units", tick: ++this.crowdTick, dt: TICK_MS / 1000, commands: [] };
+    if (step.tick === 1) {
+      for (let id = 0; id < agentCount; id++) step.commands.push({ add: { id, at: openCell() } });
+      return [{ putCrowd: { crowd: step.crowd } }, { step }];
+    }
+    if (!random(10)) step.commands.push({ moveTo: { ids: [random(agentCount)], to: openCell() } });
+    return [{ step }];
+  }
+
   async tick() {
     const [from, to] = [openCell(), openCell()];
     const calls = [
       ...(random(5) ? [] : [this.edit()]),
+      ...(agentCount ? this.crowdCalls() : []),
       { path: { from, to, output: "CELLS" } },
       { sample: { field: "base", points: [from.col + 0.5, from.row + 0.5] } },
     ];
@@ -93,7 +108,7 @@ async function watchMemory(metric, end) {
   }
 }
 
-await withLoad([], async ({ open, metric }) => {
+await withLoad(flags, async ({ open, metric }) => {
   const clients = await Promise.all(Array.from({ length: CONNECTIONS }, open));
   await clients[0].putGrid({ grid: "level", cols: SIDE, rows: SIDE, costBytes: level.costs });
   await clients[0].putField({ grid: "level", field: "base", goals: [{ at: base }] });

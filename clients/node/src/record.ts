@@ -48,7 +48,9 @@ export function changesOf(grid: string, method: Method, request: object): Change
   if (!CHANGING.has(method)) return [];
   if (method !== "Edit") {
     const { field, crowd } = request as Change;
-    return [{ ...entryOf(method, { ...request, grid }), field, crowd }];
+    // A rebuilt grid has another epoch.
+    const unconditional = "ifEpoch" in request ? { ...request, ifEpoch: "" } : request;
+    return [{ ...entryOf(method, { ...unconditional, grid }), field, crowd }];
   }
   // An edit is recorded only if its guards accepted it, so a rebuild needs just the ops.
   const { ops, dryRun } = request as Requests["Edit"];

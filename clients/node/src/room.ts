@@ -273,7 +273,7 @@ export class Room extends RoomMethods {
 
   #applied(change: Change, sequence: number, outcome: object): void {
     const edit = change.method === "Edit" ? (outcome as api.EditResponse) : undefined;
-    this.supervisor.applied(change, sequence, edit?.revision);
+    this.supervisor.applied(change, sequence, edit?.revision, (outcome as api.Crowd).tick);
     if (edit) this.#edited(edit.revision, edit.stale);
     const field = this.#fields.get(change.field ?? "");
     if (field && change.method === "DeleteField") field.release();

@@ -79,8 +79,9 @@ export class Supervisor<Info extends Grid | Graph = Grid> {
   #isTouching = false;
   // A change was lost with its connection, so the daemon may have it while the record does not.
   #isInDoubt = false;
-  // A daemon with a data folder keeps the grid through a crash, but not these.
-  readonly #crowds = new Set<string>();
+  // The last answered tick of each crowd. A data folder may keep the grid and not these, as when
+  // its disk was full.
+  readonly #crowdTicks = new Map<string, number>();
   #isHalfBuilt = false;
   // While the record starts with a clone, it depends on the source staying as it was.
   #source: Supervisor<Info> | undefined;
@@ -137,9 +138,9 @@ export class Supervisor<Info extends Grid | Graph = Grid> {
     return ++this.#sequence;
   }
 
-  applied(change: Change, sequence: number, revision?: number): void {
-    if (change.crowd && change.method === "DeleteCrowd") this.#crowds.delete(change.crowd);
-    else if (change.crowd) this.#crowds.add(change.crowd);
+  applied(change: Change, sequence: number, revision?: number, tick = 0): void {
+    if (change.crowd && change.method === "DeleteCrowd") this.#crowdTicks.delete(change.crowd);
+    else if (change.crowd) this.#crowdTicks.set(change.crowd, tick);
     else this.#copiedSequence = Math.max(this.#copiedSequence, sequence);
     this.record?.add(change, sequence, revision);
     if (this.record?.wantsSnapshot) this.#saveSoon();
@@ -255,9 +256,11 @@ export class Supervisor<Info extends Grid | Graph = Grid> {
   }
 
   async #hasCrowds(connection: Connection): Promise<boolean> {
-    if (this.#crowds.size === 0 || !this.record) return true;
+    if (this.#crowdTicks.size === 0 || !this.record) return true;
     const { crowds } = await connection.send("ListCrowds", { grid: this.info.name }, NO_DEADLINE);
-    return [...this.#crowds].every((name) => crowds.some((crowd) => crowd.name === name));
+    return [...this.#crowdTicks].every(([name, tick]) =>
+      crowds.some((crowd) => crowd.name === name && crowd.tick >= tick),
+    );
   }
 
   async #restore(connection: Connection): Promise<Restored> {

@@ -147,6 +147,7 @@ static bool keep_fields(call *c, stepping *s) {
 
 void step_crowd(call *c) {
     const Navd__V1__StepCrowdRequest *request = c->request;
+    if (!check_epoch(c->grid, request->if_epoch, &c->error)) return;
     const nav_crowd *before = find_named(&c->slot->crowds, request->crowd, &c->error);
     stepping *s = before ? call_state(c, sizeof *s, end_step) : NULL;
     if (!s) return;

@@ -83,7 +83,7 @@ static nav_result begin_graph(task *t, nav_search *search) {
 // What a store brings back is counted at the end of its start.
 static bool has_room_for_graph(call *c) {
     const world *w = &c->service->world;
-    return c->graph || w->is_offline ||
+    return c->graph || w->is_offline || c->is_recovery ||
            check_limit("graphs", w->counts[RESOURCE_GRAPH] + 1, c->service->settings->max_graphs,
                        "--max-graphs", &c->error);
 }

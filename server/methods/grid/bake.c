@@ -64,16 +64,24 @@ static void take_baked(task *t, nav_search *search) {
     builder->grid = baked;
 }
 
-void grid_builder_bake(call *c, bool is_wanted, Navd__V1__Grid__BakeLevel level, call_stage *then) {
+static void start_baking(call *c) {
     static const core_task bake = {begin_bake, take_baked};
-    if (!is_wanted && !level) {
-        then(c);
-        return;
-    }
-    ((grid_builder *)c->state)->bake_level = (nav_bake_level)level;
-    find_peers(&c->service->world, c->state);
+    grid_builder *builder = c->state;
+    find_peers(&c->service->world, builder);
     c->is_unsliced = false;
-    call_core(c, EFFORT_HIGH, &bake, then);
+    call_core(c, EFFORT_HIGH, &bake, builder->after_bake);
+}
+
+void grid_builder_bake(call *c, bool is_wanted, Navd__V1__Grid__BakeLevel level, call_stage *then) {
+    grid_builder *builder = c->state;
+    builder->after_bake = then;
+    builder->bake_level = (nav_bake_level)level;
+    if (!is_wanted && !level)
+        then(c);
+    else if (builder->takes_turn_to_bake || c->is_recovery)
+        call_wait(c, world_bake_queue(&c->service->world, builder->grid), start_baking);
+    else
+        start_baking(c);
 }
 
 static void put_in_place(call *c) {

@@ -70,7 +70,7 @@ static void drop_builder(call *c) {
 // What a store brings back is counted at the end of its start.
 static bool has_room_for_grid(call *c) {
     const world *w = &c->service->world;
-    return c->grid || w->is_offline ||
+    return c->grid || w->is_offline || c->is_recovery ||
            check_limit("grids", w->counts[RESOURCE_GRID] + 1, c->service->settings->max_grids,
                        "--max-grids", &c->error);
 }

@@ -17,6 +17,8 @@ typedef struct grid_builder {
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;
     nav_bake_level bake_level;
+    call_stage *after_bake;
+    bool takes_turn_to_bake; // see world_bake_queue; recovery always does
     bool has_new_bake;
     bool defers_fields; // a restore leaves them to be built when they are first read
 } grid_builder;

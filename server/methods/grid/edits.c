@@ -60,13 +60,19 @@ static nav_result begin_edit(task *t, nav_search *search) {
     return nav_edit_begin(search, t->call->grid, &edit);
 }
 
+static bool is_refused_by_crowd(const call *c, const nav_edit_outcome *outcome) {
+    if (c->change.is_refused_by_crowd || c->change.is_known_new)
+        return c->change.is_refused_by_crowd;
+    return covers_agent(&((edit_state *)c->state)->crowds, c->grid, outcome->grid,
+                        outcome->changed);
+}
+
 static void read_outcome(task *t, nav_search *search) {
     const nav_edit_outcome *outcome = nav_edit_result(search);
     edit_state *state = t->call->state;
     Navd__V1__EditResponse *reply = t->call->reply;
     state->changed = outcome->changed;
-    if (outcome->grid &&
-        covers_agent(&state->crowds, t->call->grid, outcome->grid, outcome->changed))
+    if (outcome->grid && is_refused_by_crowd(t->call, outcome))
         SET_OPTIONAL(reply, refusal, NAVD__V1__EDIT_RESPONSE__REFUSAL__NOT_VACANT);
     else if (outcome->grid)
         state->next = nav_grid_retain(outcome->grid);
@@ -116,9 +122,12 @@ static void commit(call *c) {
     if (is_applied(c) && !unwatch_stale(c, state->watches, state->first_stale, reply->n_stale))
         return;
     if (!((Navd__V1__EditRequest *)c->request)->dry_run) idempotency_keep(c, &state->cached_reply);
+    c->change.is_refused_by_crowd =
+        reply->has_refusal_case && reply->refusal == NAVD__V1__EDIT_RESPONSE__REFUSAL__NOT_VACANT;
     if (!is_applied(c)) return;
     world_advance_grid(c->slot, state->next);
     state->next = NULL;
+    if (reply->watches_lost) c->slot->has_lost_watches = false;
     events_report_edit(c->slot, state->changed, reply->stale, reply->n_stale);
 }
 
@@ -158,11 +167,14 @@ static bool check_request(call *c) {
 
 void edit_grid(call *c) {
     static const core_task apply = {begin_edit, read_outcome};
-    const char *id = ((Navd__V1__EditRequest *)c->request)->request_id;
+    const Navd__V1__EditRequest *request = c->request;
     edit_state *state = call_state(c, sizeof *state, drop_uncommitted);
-    if (!state || !idempotency_begin(c, id, &state->cached_reply) || !check_request(c)) return;
-    if (((Navd__V1__EditRequest *)c->request)->require_vacant &&
-        !name_list_take(&state->crowds, &c->slot->crowds, &c->arena)) {
+    if (!state || !check_epoch(c->grid, request->if_epoch, &c->error) ||
+        !idempotency_begin(c, request->request_id, &state->cached_reply) || !check_request(c))
+        return;
+    if (c->slot->has_lost_watches && !c->is_recovery)
+        SET_OPTIONAL((Navd__V1__EditResponse *)c->reply, watches_lost, true);
+    if (request->require_vacant && !name_list_take(&state->crowds, &c->slot->crowds, &c->arena)) {
         fail_memory(&c->error);
         return;
     }

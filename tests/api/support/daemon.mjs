@@ -43,6 +43,11 @@ export class Daemon extends Client {
     return this;
   }
 
+  /** Waits until the log matches. */
+  async logged(pattern) {
+    while (!pattern.test(this.output.stderr)) await once(this.child.stderr, "data");
+  }
+
   /** Sends SIGTERM. A leak or a sanitizer's finding makes the exit code non-zero. */
   async stop() {
     this.child.kill("SIGTERM");

@@ -1,5 +1,6 @@
 // Daemons with a --data-dir, and games to play on them.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -13,7 +14,9 @@ let made = 0;
 export class Store {
   constructor(flags = [], directory = join(folder, `store-${++made}`)) {
     this.directory = directory;
-    this.flags = ["--data-dir", directory, ...flags];
+    // However slow the build is, a start finishes its recovery and a deletion cancels nothing.
+    const patience = ["--recovery-wait-ms", "600000", "--delete-wait-ms", "600000"];
+    this.flags = ["--data-dir", directory, ...patience, ...flags];
   }
 
   async start(flags = [], options = {}) {
@@ -82,6 +85,18 @@ export async function withStore(flags, use) {
     const { exitCode, signalCode } = store.daemon.child;
     if (exitCode === null && signalCode === null) await store.stop();
   }
+}
+
+/** Files may no longer be written past this many bytes. */
+export const limitFiles = (store, bytes) =>
+  execFileSync("prlimit", [`--pid=${store.daemon.child.pid}`, `--fsize=${bytes}:`]);
+
+/** Makes a grid, and sends it an edit that takes minutes. `ended` gives that edit's error. */
+export async function beginEndlessEdit(client, grid) {
+  await client.call("PutGrid", { grid, cols: 2048, rows: 2048 });
+  const shape = { circle: { x: 1024, y: 1024, radius: 1000 } };
+  const ops = Array.from({ length: 9000 }, (_, i) => ({ set: { shape, cost: 1 + (i % 2) } }));
+  return { ended: client.call("Edit", { grid, ops }).catch((error) => error) };
 }
 
 /** All that defines every grid and graph. A snapshot holds the revision and the epoch too. */
