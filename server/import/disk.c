@@ -9,7 +9,7 @@
 #include "base/list.h"
 #include "codec/codec.h"
 #include "import/document.h"
-#include "import/row.h"
+#include "import/rows/row.h"
 
 enum { READ_SIZE = 64 << 10, MAX_OPTION_VALUES = 1024, MAX_REFERENCES = 4 * MAX_IMPORT_FILES };
 

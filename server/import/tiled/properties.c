@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "import/tiled.h"
+#include "import/tiled/tiled.h"
 
 typedef struct tile_entry {
     uint32_t id;

@@ -1,4 +1,4 @@
-#include "import/ldtk_levels.h"
+#include "import/ldtk/levels.h"
 
 #include "import/document.h"
 #include "import/rule.h"

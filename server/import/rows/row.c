@@ -1,4 +1,4 @@
-#include "import/row.h"
+#include "import/rows/row.h"
 
 #include "base/list.h"
 #include "codec/number.h"

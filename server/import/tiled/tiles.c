@@ -8,7 +8,7 @@
 #include <zstd_errors.h>
 
 #include "codec/base64.h"
-#include "import/tiled.h"
+#include "import/tiled/tiled.h"
 
 enum { DETECT_ZLIB_OR_GZIP = 32, BLOCK_WORK = 1024 };
 

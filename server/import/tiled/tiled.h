@@ -74,7 +74,7 @@ static inline nav_point screen_to_cells(map_projection projection, nav_point shi
     return projection.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
 }
 
-// tiled_properties.c. Whatever fails here sets the importer's error.
+// properties.c. Whatever fails here sets the importer's error.
 
 // The properties that `node` sets itself, with `inherited` for those that it does not.
 cell_properties read_cell_properties(tiled_map *m, const cJSON *node, cell_properties inherited);
@@ -101,7 +101,7 @@ static inline bool brush_paints(cell_brush b) {
     return b.set || b.has_cost;
 }
 
-// tiled_tiles.c
+// tiles.c
 
 // The cells that a tile layer has data for.
 bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer);
@@ -109,7 +109,7 @@ bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer);
 bool charge_tile_layer(tiled_map *m, const tiled_layer *layer);
 bool paint_tile_layer(tiled_map *m, const tiled_layer *layer);
 
-// tiled_objects.c
+// objects.c
 
 // A tile of a layer or an object.
 typedef struct placed_tile {

@@ -7,7 +7,7 @@
 #include "base/list.h"
 #include "import/canvas.h"
 #include "import/document.h"
-#include "import/row.h"
+#include "import/rows/row.h"
 #include "import/rule.h"
 
 // The filled cells along a row or a column.

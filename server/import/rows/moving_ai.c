@@ -1,7 +1,7 @@
 // The text format of the Moving AI Lab's benchmarks: the lines "type", "height", "width" and "map",
 // then a character per cell. As an extension, a digit is that cost.
 #include "import/document.h"
-#include "import/row.h"
+#include "import/rows/row.h"
 
 enum { UNKNOWN = -1 };
 

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "codec/number.h"
-#include "import/tiled.h"
+#include "import/tiled/tiled.h"
 
 enum { QUARTER_STEPS = 64 };      // a curve strays by under a ten-thousandth of its radius
 enum { SHAPE_QUARTER_STEPS = 8 }; // or by half a percent, in a shape that a map repeats

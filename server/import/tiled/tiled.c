@@ -1,7 +1,7 @@
 // Tiled maps: their layers, their extent, and the choice of a rule.
 #include <stdio.h>
 
-#include "import/tiled.h"
+#include "import/tiled/tiled.h"
 
 static const char DEFAULT_PROPERTY[] = "collides";
 

@@ -3,7 +3,7 @@
 
 #include "codec/number.h"
 #include "import/document.h"
-#include "import/ldtk_levels.h"
+#include "import/ldtk/levels.h"
 #include "import/rule.h"
 
 typedef enum ldtk_rule {
