@@ -19,3 +19,9 @@ ldd "$@" | grep -oE '/[^ ]*\.so[^ ]*' | sort -u | while read -r library; do
     dpkg-query --status "$package" >"$root/var/lib/dpkg/status.d/$package"
     install -D -m 644 {,"$root"}"/usr/share/doc/$package/copyright"
 done
+
+# iconv loads its UTF-16 converter at run time, so ldd does not list it.
+dpkg-query --search '*/gconv/UTF-16.so' | sed 's/.*: //' | while read -r converter; do
+    install -D "$converter" "$root$converter"
+    echo 'module UTF-16// INTERNAL UTF-16 1' >"$root$(dirname "$converter")/gconv-modules"
+done

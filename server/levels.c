@@ -40,6 +40,18 @@ static const char *current_file(const load_pass *pass) {
     return pass->entries[pass->index]->d_name;
 }
 
+static text extension_of(const char *file) {
+    const char *dot = strrchr(file, '.');
+    return text_of(dot ? dot + 1 : "");
+}
+
+// Parts are known in lower case, because a map from Windows or macOS may name a file in any case.
+static const char *part_key(const char *path, char key[static NAME_MAX + 1]) {
+    snprintf(key, NAME_MAX + 1, "%s", path);
+    for (char *at = key; *at; at++) *at = ascii_lower(*at);
+    return key;
+}
+
 // Returns NULL when out of memory.
 static known_name *find_or_add(level_loader *loader, table *names, text name) {
     char key[NAME_MAX + 1];
@@ -73,22 +85,23 @@ static void note_parts(load_pass *pass, const char *file) {
     failure error = {0};
     read_file(pass, file, &scratch, &map, &error);
     if (error.lacks_memory) fail_memory(&pass->error);
+    char key[NAME_MAX + 1];
     for (const map_reference *each = map.references; each; each = each->next)
-        if (strcmp(each->path, file) != 0 &&
-            !find_or_add(loader, &loader->parts, text_of(each->path)))
+        if (strcasecmp(each->path, file) != 0 &&
+            !find_or_add(loader, &loader->parts, text_of(part_key(each->path, key))))
             fail_memory(&pass->error);
     arena_free(&scratch);
 }
 
-static int is_map_file(const struct dirent *entry) {
-    const char *dot = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && entry->d_type != DT_DIR && dot &&
-           is_map_extension(text_of(dot + 1));
+static int is_map_or_part(const struct dirent *entry) {
+    text extension = extension_of(entry->d_name);
+    return entry->d_name[0] != '.' && entry->d_type != DT_DIR &&
+           (is_map_extension(extension) || is_part_extension(extension));
 }
 
 static bool scan_folder(job *j) {
     load_pass *pass = CONTAINER_OF(j, load_pass, job);
-    int count = scandir(pass->path, &pass->entries, is_map_file, alphasort);
+    int count = scandir(pass->path, &pass->entries, is_map_or_part, alphasort);
     if (count < 0) return !fail_invalid(&pass->error, "%s", strerror(errno));
     if (count == 0) log_info("there are no map files in %s", pass->path);
     pass->count = (size_t)count;
@@ -121,18 +134,15 @@ static bool name_grid(load_pass *pass, Navd__V1__ImportGridRequest *request) {
     return true;
 }
 
-static bool is_prose(const char *file, ProtobufCBinaryData data) {
-    return strcasecmp(strrchr(file, '.'), ".txt") == 0 &&
-           !is_map_text((text){(const char *)data.data, data.len});
-}
-
 static bool read_current_file(job *j) {
     load_pass *pass = CONTAINER_OF(j, load_pass, job);
     const char *file = current_file(pass);
     disk_map map;
     if (!read_file(pass, file, &pass->import->arena, &map, &pass->error)) return true;
-    if (is_prose(file, map.request->data)) {
-        log_info("passed over %s, which has no rows of cells", file);
+    text contents = {(const char *)map.request->data.data, map.request->data.len};
+    const char *why = describe_non_map(extension_of(file), contents, service_of(pass)->memory);
+    if (why) {
+        log_info("passed over %s, which %s", file, why);
         return true;
     }
     if (!map.request->has_bake_case) SET_OPTIONAL(map.request, bake, true);
@@ -225,10 +235,15 @@ static void on_file_read(job *j) {
     call_submit(pass->import, 0);
 }
 
+static bool is_part(load_pass *pass, const char *file) {
+    char key[NAME_MAX + 1];
+    return is_part_extension(extension_of(file)) ||
+           table_find(&pass->loader->parts, part_key(file, key));
+}
+
 static void start_file(load_pass *pass) {
     level_loader *loader = pass->loader;
-    while (pass->index < pass->count && table_find(&loader->parts, current_file(pass)))
-        pass->index++;
+    while (pass->index < pass->count && is_part(pass, current_file(pass))) pass->index++;
     if (pass->index == pass->count || loader->is_stopping || loader->error.code) {
         end_pass(pass);
     } else if ((pass->import = call_create(&loader->session, 0))) {

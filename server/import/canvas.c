@@ -47,8 +47,31 @@ bool canvas_keep_costs(canvas *c) {
     return true;
 }
 
+bool canvas_keep_exits(canvas *c) {
+    if (c->exits) return true;
+    if (!(c->exits = arena_allocate(c->im->result, cell_count(c))))
+        return fail_memory(c->im->error);
+    memset(c->exits, NAV_EXIT_ALL, cell_count(c));
+    return true;
+}
+
+static void shut_fenced_sides(canvas *c) {
+    for (size_t i = 0, count = cell_count(c); i < count; i++) {
+        if (c->flags[i] & CELL_FENCED_EAST) {
+            c->exits[i] &= (uint8_t)~NAV_EXIT_EAST;
+            c->exits[i + 1] &= (uint8_t)~NAV_EXIT_WEST;
+        }
+        if (c->flags[i] & CELL_FENCED_SOUTH) {
+            c->exits[i] &= (uint8_t)~NAV_EXIT_SOUTH;
+            c->exits[i + (size_t)c->area.cols] &= (uint8_t)~NAV_EXIT_NORTH;
+        }
+    }
+}
+
 void canvas_finish(canvas *c) {
     bool invert = c->im->options->invert;
+    if (c->thin_walls) shut_fenced_sides(c);
+    c->im->map->exits = c->exits;
     for (size_t i = 0, count = cell_count(c); i < count; i++) {
         bool is_wall = c->flags[i] & CELL_MARKED || (c->costs && c->costs[i] == 0);
         c->flags[i] = is_wall == invert && !(c->flags[i] & CELL_ABSENT);
@@ -106,14 +129,49 @@ static bool paint_edge(canvas *c, nav_point a, nav_point b, cell_brush brush) {
     return importer_charge(c->im, work);
 }
 
+static bool paint_segment(canvas *c, nav_point a, nav_point b, cell_brush brush) {
+    double dx = fabs(a.x - b.x) < EPSILON ? 4 * EPSILON : 0;
+    double dy = fabs(a.y - b.y) < EPSILON ? 4 * EPSILON : 0;
+    for (int side = -1; side <= 1; side += 2)
+        if (!paint_edge(c, (nav_point){a.x + side * dx, a.y + side * dy},
+                        (nav_point){b.x + side * dx, b.y + side * dy}, brush))
+            return false;
+    return true;
+}
+
+static double snap_to_edge(double at) {
+    return fabs(at - round(at)) <= MAX_STRAY ? round(at) : at;
+}
+
+// Marks the cells that lie north or west of a segment on a grid line. The grid's border needs no
+// wall.
+static bool paint_thin_wall(canvas *c, nav_point a, nav_point b) {
+    bounds box = {fmin(a.x, b.x), fmin(a.y, b.y), fmax(a.x, b.x), fmax(a.y, b.y)};
+    bool is_horizontal = a.y == b.y;
+    c->marks++;
+    if (is_horizontal ? a.y >= c->area.row + c->area.rows : a.x >= c->area.col + c->area.cols)
+        return true;
+    if (is_horizontal)
+        box.top--;
+    else
+        box.left--;
+    size_t sides = canvas_paint_box(
+        c, box, (cell_brush){.set = is_horizontal ? CELL_FENCED_SOUTH : CELL_FENCED_EAST});
+    if (sides && !canvas_keep_exits(c)) return false;
+    c->thin_walls += sides;
+    return importer_charge(c->im, ROW_WORK + sides);
+}
+
+// Under `invert` a line is a road, which needs cells.
 bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, cell_brush brush) {
-    for (const nav_point *a = points, *b = a + 1; b < points + count; a++, b++) {
-        double dx = fabs(a->x - b->x) < EPSILON ? 4 * EPSILON : 0;
-        double dy = fabs(a->y - b->y) < EPSILON ? 4 * EPSILON : 0;
-        for (int side = -1; side <= 1; side += 2)
-            if (!paint_edge(c, (nav_point){a->x + side * dx, a->y + side * dy},
-                            (nav_point){b->x + side * dx, b->y + side * dy}, brush))
-                return false;
+    bool is_wall = brush.set & CELL_MARKED && !c->im->options->invert;
+    for (const nav_point *p = points; p + 1 < points + count; p++) {
+        nav_point a = {snap_to_edge(p[0].x), snap_to_edge(p[0].y)};
+        nav_point b = {snap_to_edge(p[1].x), snap_to_edge(p[1].y)};
+        bool is_on_edge = (a.x == b.x && a.x == round(a.x)) || (a.y == b.y && a.y == round(a.y));
+        if (!(is_wall && is_on_edge ? paint_thin_wall(c, a, b)
+                                    : paint_segment(c, p[0], p[1], brush)))
+            return false;
     }
     return true;
 }

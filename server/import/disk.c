@@ -122,10 +122,27 @@ static bool is_worth_sending(const char *path) {
     return false;
 }
 
+static bool is_material_library(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ".mtl") == 0;
+}
+
+// A material library is not sent. It is read for the names of its textures, if it can be.
+static bool list_textures(disk_reader *reader, const char *path, const char *name) {
+    failure ignored = {0};
+    disk_reader own = {reader->arena, &ignored, .bytes_left = reader->bytes_left};
+    text contents;
+    if (!read_file(&own, path, &contents)) return true;
+    reader->bytes_left = own.bytes_left;
+    list_references(reader, name, contents);
+    return !reader->error->code;
+}
+
 static bool attach(disk_reader *reader, const char *map_path, const char *name) {
     const char *slash = *name == '/' ? NULL : strrchr(map_path, '/');
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - map_path) : 0, map_path, name);
+    if (is_material_library(name) && is_file(path)) return list_textures(reader, path, name);
     if (!is_worth_sending(name) || !is_file(path)) return true;
     Navd__V1__ImportGridRequest *request = reader->map->request;
     if (request->n_files == MAX_IMPORT_FILES)

@@ -42,9 +42,9 @@ static void quote_flat_lists(char *json, size_t size) {
     }
 }
 
-const cJSON *parse_document(importer *im, text file) {
+static const cJSON *parse_json_document(importer *im, text file) {
+    if (!check_utf8(im, file)) return NULL;
     file = trim_space(file);
-    if (file.size && *file.data == '<') return parse_tmx(im, file);
     char *json = importer_allocate(im, file.size + 1, 1);
     if (!json) return NULL;
     memcpy(json, file.data, file.size);
@@ -60,6 +60,18 @@ const cJSON *parse_document(importer *im, text file) {
     else
         *im->error = error;
     return NULL;
+}
+
+// A byte order mark outranks an XML declaration, which text editors leave as it was.
+bool read_text(importer *im, text *file, const cJSON **document) {
+    const char *start = file->data;
+    *document = NULL;
+    if (!decode_text(im, file)) return false;
+    if (!is_document(*file)) return true;
+    text trimmed = trim_space(*file);
+    *document = *trimmed.data == '<' ? parse_tmx(im, trimmed, file->data == start ? NULL : "UTF-8")
+                                     : parse_json_document(im, *file);
+    return *document;
 }
 
 const cJSON *member(const cJSON *object, const char *name) {

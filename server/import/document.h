@@ -9,9 +9,12 @@
 
 bool is_document(text file);
 
-// These return a tree in the scratch arena, or NULL with the error set.
-const cJSON *parse_document(importer *im, text file);
-const cJSON *parse_tmx(importer *im, text file);
+// Decodes a file as decode_text does. `*document` is then its tree, in the scratch arena, or NULL
+// if it is neither XML nor JSON.
+bool read_text(importer *im, text *file, const cJSON **document);
+
+// An `encoding` that is not NULL overrides the XML's declaration. NULL with the error set.
+const cJSON *parse_tmx(importer *im, text file, const char *encoding);
 
 // Without the white space, line ends included, at either end.
 text trim_space(text t);

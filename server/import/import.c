@@ -1,12 +1,26 @@
 // Picks a file's format, and sees that the options suit it.
 #include "import/document.h"
+#include "import/rule.h"
 
 // Plain tables come last, since almost any text might be one.
 static const map_format *const formats[] = {&png_format,       &tiled_format, &ldtk_format,
                                             &moving_ai_format, &obj_format,   &json_rows_format,
                                             &table_format};
 
-static const char *guess_other_format(const importer *im) {
+// Whether the file has JSON or XML after something else, such as a comment. No table ends so.
+static bool is_document_with_preamble(const importer *im) {
+    text file = trim_space(im->file);
+    while (file.size && strchr(";)` \r\n", file.data[file.size - 1])) file.size--;
+    if (im->document || !file.size) return false;
+    char last = file.data[file.size - 1];
+    return (last == '}' || last == ']' || last == '>') && memchr(file.data,
+                                                                 last == '}'   ? '{'
+                                                                 : last == ']' ? '['
+                                                                               : '<',
+                                                                 file.size);
+}
+
+static const char *name_other_format(const importer *im) {
     static const struct {
         const char *start, *what;
     } others[] = {
@@ -23,7 +37,21 @@ static const char *guess_other_format(const importer *im) {
     const char *type = member_string(im->document, "type");
     if (strcmp(type, "tileset") == 0 || strcmp(type, "template") == 0)
         return "a tileset or a template; send the map first, and this after it";
-    return im->file.size ? "not a map" : "empty";
+    return NULL;
+}
+
+static bool fail_unknown_format(importer *im) {
+    const char *what = name_other_format(im);
+    if (!what && !im->document && !check_utf8(im, im->file)) return false;
+    if (!what && is_document_with_preamble(im))
+        return fail_invalid(im->error, "the file seems to be JSON or XML after a comment, a title "
+                                       "or code; remove all but the map itself");
+    if (!what) what = im->file.size ? "not a map" : "empty";
+    return fail_invalid(
+        im->error,
+        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, OBJ, and rows of "
+        "cells as CSV, text or JSON",
+        what);
 }
 
 static bool check_options(importer *im, const map_format *format) {
@@ -37,6 +65,8 @@ static bool check_options(importer *im, const map_format *format) {
         {"property", OPTION_PROPERTY, *given->property},
         {"values", OPTION_VALUES, *given->values},
         {"costProperty", OPTION_COST_PROPERTY, *given->cost_property},
+        {"wallLayer", OPTION_LAYER, given->n_wall_layer},
+        {"exitsProperty", OPTION_EXITS_PROPERTY, *given->exits_property},
         {"level", OPTION_LEVEL, *given->level},
         {"image", OPTION_IMAGE, given->image},
         {"heightScale", OPTION_IMAGE, given->has_height_scale_case},
@@ -51,9 +81,10 @@ static bool check_options(importer *im, const map_format *format) {
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_set && !(format->options & options[i].bit))
             return fail_invalid(im->error, "%s: is not an option of this format", options[i].name);
-    return given->n_layer <= MAX_LAYER_PATTERNS ||
-           fail_invalid(im->error, "layer: is given %zu times; the limit is %d", given->n_layer,
-                        MAX_LAYER_PATTERNS);
+    size_t patterns = given->n_layer + given->n_wall_layer;
+    return patterns <= MAX_LAYER_PATTERNS ||
+           fail_invalid(im->error, "layer: is given %zu times, with wallLayer; the limit is %d",
+                        patterns, MAX_LAYER_PATTERNS);
 }
 
 static bool read_as(importer *im, const map_format *format) {
@@ -63,16 +94,18 @@ static bool read_as(importer *im, const map_format *format) {
     return !im->error->code || failure_prefix(im->error, "%s map: ", im->map->format);
 }
 
+static const map_format *find_format(const importer *im) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i] == &table_format && is_document_with_preamble(im)) break;
+        if (formats[i]->recognises(im)) return formats[i];
+    }
+    return NULL;
+}
+
 static bool read_any(importer *im) {
-    if (!importer_unpack(im) || !decode_text(im, &im->file)) return false;
-    if (is_document(im->file) && !(im->document = parse_document(im, im->file))) return false;
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->recognises(im)) return read_as(im, formats[i]);
-    return fail_invalid(
-        im->error,
-        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, OBJ, and rows of "
-        "cells as CSV, text or JSON",
-        guess_other_format(im));
+    if (!importer_unpack(im) || !read_text(im, &im->file, &im->document)) return false;
+    const map_format *format = find_format(im);
+    return format ? read_as(im, format) : fail_unknown_format(im);
 }
 
 bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits, arena *a,
@@ -85,20 +118,34 @@ bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits
 }
 
 bool is_map_extension(text extension) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        for (text rest = text_of(formats[i]->extensions); rest.size;) {
-            text known = text_cut(&rest, ' ');
-            if (known.size == extension.size &&
-                strncasecmp(known.data, extension.data, known.size) == 0)
-                return true;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (is_one_of(extension, formats[i]->extensions)) return true;
     return false;
 }
 
-bool is_map_text(text file) {
-    const importer im = {.file = file};
-    bool is_utf16 = memchr(file.data, 0, file.size);
-    return is_utf16 || is_document(file) || moving_ai_format.recognises(&im) ||
-           obj_format.recognises(&im) || table_format.recognises(&im);
+// What editors keep beside maps as .json: tilesets, templates, worlds, sprite sheets, and Tiled's
+// lists of property types and object types.
+static bool is_companion_json(const cJSON *root) {
+    if (cJSON_IsArray(root)) return !root->child || member(root->child, "name");
+    return is_one_of(text_of(member_string(root, "type")), "tileset template world") ||
+           member(root, "tilecount") || (member(root, "frames") && member(root, "meta")) ||
+           member(root, "textures");
+}
+
+const char *describe_non_map(text extension, text file, nav_memory *memory) {
+    failure ignored = {0};
+    importer im = {.limits.bytes = SIZE_MAX / 2, .error = &ignored, .file = file};
+    const char *what = NULL;
+    if (!is_one_of(extension, "txt json")) return NULL;
+    if (importer_open(&im, memory) && read_text(&im, &im.file, &im.document)) {
+        const map_format *format = find_format(&im);
+        if (is_one_of(extension, "txt") && !im.document && !format &&
+            !is_document_with_preamble(&im))
+            what = "has no rows of cells";
+        if (im.document && (!format || format == &json_rows_format) &&
+            is_companion_json(im.document))
+            what = "is an editor's file, but no map";
+    }
+    importer_close(&im);
+    return what;
 }

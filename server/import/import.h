@@ -21,6 +21,7 @@ typedef struct imported_map {
     double cell_size; // 1 unless the file says otherwise
     nav_costs costs;
     const float *heights; // if set, one for each cell; NaN where there is no floor
+    const uint8_t *exits; // if set, the sides by which each cell may be left
     Navd__V1__Mesh *mesh; // if set, it stands in for the area, the costs and the heights
     const char *format, *rule;
 } imported_map;
@@ -32,10 +33,15 @@ bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits
 // Whether files with this extension, such as "map", may be maps.
 bool is_map_extension(text extension);
 
-// Whether this text looks like a map in some format, rather than prose.
-bool is_map_text(text file);
+// Whether files with this extension are no maps, but may name images that are none either.
+bool is_part_extension(text extension);
 
-// Calls `found` with each path that a map, tileset or template refers to, images included. Paths
-// are relative to the map, as `name` is. A file that cannot be parsed refers to nothing.
+// Why a file with a map's extension is no map, as in "has no rows of cells". NULL if it is a map,
+// or may be a damaged one.
+const char *describe_non_map(text extension, text file, nav_memory *memory);
+
+// Calls `found` with each path that a map, tileset, template or material library refers to, images
+// included. Paths are relative to the map, as `name` is. A file that cannot be parsed refers to
+// nothing.
 void import_references(const char *name, text file, import_limits limits, nav_memory *memory,
                        void (*found)(void *context, const char *path), void *context);

@@ -34,7 +34,7 @@ typedef struct importer {
 } importer;
 
 typedef enum import_option {
-    OPTION_LAYER = 1 << 0,
+    OPTION_LAYER = 1 << 0, // and wallLayer
     OPTION_PROPERTY = 1 << 1,
     OPTION_VALUES = 1 << 2,
     OPTION_COST_PROPERTY = 1 << 3,
@@ -43,6 +43,7 @@ typedef enum import_option {
     OPTION_COSTS = 1 << 6,
     OPTION_TERRAIN = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
     OPTION_MESH = 1 << 8,    // maxHeight and maxFaceSlope
+    OPTION_EXITS_PROPERTY = 1 << 9,
 } import_option;
 
 typedef struct map_format {
@@ -80,8 +81,7 @@ void importer_explain(importer *im, const char *format, ...) PRINTF_LIKE(2);
 // Sets `file` and `files` from the request, whose data may be multipart/form-data.
 bool importer_unpack(importer *im);
 
-// Drops a byte order mark, and turns UTF-16 into UTF-8.
-bool decode_text(importer *im, text *file);
+bool importer_add_file(importer *im, const char *name, text data);
 
 // The path, from the map, of what the file `from` calls `reference`. NULL with the error set.
 const char *resolve_path(importer *im, const char *from, const char *reference);
@@ -94,3 +94,16 @@ bool importer_load(importer *im, const char *path, sent_file **found);
 
 // Fails because the rule needs a file that was not sent.
 bool fail_missing_file(importer *im, const char *path);
+
+// form.c
+
+// If `file` is multipart/form-data, leaves its first part there and adds the others to `files`.
+bool unpack_form(importer *im);
+
+// encoding.c
+
+// Drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+bool decode_text(importer *im, text *file);
+
+// Fails unless the file is UTF-8 with no NUL, and names the first line that is not.
+bool check_utf8(importer *im, text file);

@@ -23,15 +23,23 @@ static bool matches(const char *pattern, const char *name) {
     return !pattern[strspn(pattern, "*")];
 }
 
-bool is_layer_named(importer *im, const char *name, const char *path, uint64_t *used) {
-    uint64_t found = 0;
-    for (size_t i = 0; i < im->options->n_layer; i++) {
-        const char *pattern = im->options->layer[i];
-        if (!importer_charge(im, strlen(pattern) * strlen(path))) return false;
-        if (matches(pattern, name) || matches(pattern, path)) found |= (uint64_t)1 << i;
+// The patterns of `layer` come first, and then those of `wallLayer`.
+static const char *pattern_at(const importer *im, size_t index) {
+    const Navd__V1__ImportGridRequest *given = im->options;
+    return index < given->n_layer ? given->layer[index] : given->wall_layer[index - given->n_layer];
+}
+
+layer_naming name_layer(importer *im, const char *name, const char *path, uint64_t *used) {
+    layer_naming naming = {0};
+    for (size_t i = 0; i < im->options->n_layer + im->options->n_wall_layer; i++) {
+        const char *pattern = pattern_at(im, i);
+        if (!importer_charge(im, strlen(pattern) * strlen(path))) break;
+        if (!matches(pattern, name) && !matches(pattern, path)) continue;
+        *used |= (uint64_t)1 << i;
+        naming.by_layer |= i < im->options->n_layer;
+        naming.by_wall_layer |= i >= im->options->n_layer;
     }
-    *used |= found;
-    return found;
+    return naming;
 }
 
 static bool is_lower(char c) {
@@ -52,7 +60,7 @@ static text next_word(const char **rest) {
     return (text){start, (size_t)(at - start)};
 }
 
-static bool is_one_of(text word, const char *choices) {
+bool is_one_of(text word, const char *choices) {
     for (text rest = text_of(choices); rest.size;) {
         text choice = text_cut(&rest, ' ');
         if (choice.size == word.size && strncasecmp(choice.data, word.data, word.size) == 0)
@@ -62,16 +70,24 @@ static bool is_one_of(text word, const char *choices) {
 }
 
 // Whole words count, so "Wallpaper" does not, and neither does "No collision" or "Wall shadows".
-bool is_wall_name(const char *name) {
-    bool is_solid = false;
+static bool has_word(const char *name, const char *words) {
+    bool is_found = false;
     for (text word; (word = next_word(&name)).size;) {
         if (is_one_of(word, "no non not top tops shadow shadows decor decoration decorations"))
             return false;
-        is_solid |=
-            is_one_of(word, "collision collisions collider colliders collide collides "
-                            "collidable wall walls solid solids obstacle obstacles blocked");
+        is_found |= is_one_of(word, words);
     }
-    return is_solid;
+    return is_found;
+}
+
+#define COLLISION_WORDS "collision collisions collider colliders collide collides collidable"
+
+bool is_collision_name(const char *name) {
+    return has_word(name, COLLISION_WORDS);
+}
+
+bool is_wall_name(const char *name) {
+    return has_word(name, COLLISION_WORDS " wall walls solid solids obstacle obstacles blocked");
 }
 
 void name_list_add(name_list *names, const char *name) {
@@ -90,11 +106,37 @@ const char *name_list_text(const name_list *names) {
 }
 
 bool check_layers_found(importer *im, uint64_t used, const name_list *layers) {
-    for (size_t i = 0; i < im->options->n_layer; i++)
+    for (size_t i = 0; i < im->options->n_layer + im->options->n_wall_layer; i++)
         if (!(used >> i & 1))
-            return fail_invalid(im->error, "layer: none is named \"%.64s\"; its layers are %s",
-                                im->options->layer[i], name_list_text(layers));
+            return fail_invalid(im->error, "%s: none is named \"%.64s\"; its layers are %s",
+                                i < im->options->n_layer ? "layer" : "wallLayer", pattern_at(im, i),
+                                name_list_text(layers));
     return !im->error->code;
+}
+
+bool fail_no_rule(importer *im, const name_list *layers, const name_list *properties) {
+    return fail_invalid(im->error,
+                        "give layer, property or values to say what a wall is. Layers: %s. "
+                        "Properties: %s",
+                        name_list_text(layers), name_list_text(properties));
+}
+
+void explain_no_match(importer *im) {
+    importer_explain(im, "nothing in the map matches that");
+}
+
+void explain_unread(importer *im, const name_list *layers, const name_list *properties) {
+    if (*layers->text)
+        importer_explain(im, "left out: all or part of %s, which wallLayer would add",
+                         layers->text);
+    if (*properties->text)
+        importer_explain(im, "not used: %s, which property would read", properties->text);
+}
+
+void explain_large_tiles(importer *im, const name_list *layers) {
+    if (*layers->text)
+        importer_explain(im, "tiles larger than the grid's block only their own cell, in %s",
+                         layers->text);
 }
 
 static bool read_integer(text *rest, int64_t *value) {

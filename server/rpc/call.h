@@ -92,8 +92,9 @@ typedef struct call_input {
         text name, value;
     } variables[MAX_PATH_VARIABLES];
     size_t variable_count;
-    body_part *parts; // what comes before `body`, last first
-    bool is_gzipped;  // the body, until it is decoded
+    body_part *parts;      // what comes before `body`, last first
+    bool is_gzipped;       // the body, until it is decoded
+    const char *form_type; // the Content-Type of a multipart body, else NULL
 } call_input;
 
 struct call {

@@ -12,6 +12,15 @@ static ProtobufCBinaryData *file_field(const message *m, const char *name) {
     return field_storage(m, message_find_field(m->descriptor, text_of(name)));
 }
 
+// A request that takes a form has the field `content_type`, for the form's boundary.
+static bool set_form_type(const decoder *d, message *request, const char *type) {
+    const message_field *field = message_find_field(request->descriptor, text_of("content_type"));
+    if (!field) return true;
+    *(const char **)field_storage(request, field) = type;
+    return text_valid_utf8(text_of(type)) == strlen(type) ||
+           fail_invalid(d->error, "Content-Type: is not UTF-8");
+}
+
 static message *decode_body(const decoder *d, const method *m, const call_input *input) {
     if (input->encoding == ENCODING_JSON) return decode_json(d, m->request_type, input->body);
     if (input->encoding == ENCODING_PROTOBUF)
@@ -20,7 +29,8 @@ static message *decode_body(const decoder *d, const method *m, const call_input 
     if (request)
         *file_field(request, m->request_file) =
             (ProtobufCBinaryData){input->body.size, (uint8_t *)input->body.data};
-    return request;
+    return request && input->form_type && !set_form_type(d, request, input->form_type) ? NULL
+                                                                                       : request;
 }
 
 text call_keep_text(call *c, text value) {

@@ -69,7 +69,68 @@ describe("importing maps", () => {
     await isInvalid(load(Buffer.from(data, "base64")), /a snapshot; send it to RestoreGrid/);
   });
 
+  it("reads XML as it is declared, and names what it cannot decode", async () => {
+    const map = (encoding) => `<?xml version="1.0" encoding="${encoding}"?>
+      <map width="2" height="1" tilewidth="1" tileheight="1">
+      <layer name="Forêt"><data encoding="csv">1,0</data></layer></map>`;
+    const utf16 = Buffer.from(`\ufeff${map("UTF-16")}`, "utf16le");
+    for (const file of [map("UTF-8"), Buffer.from(map("ISO-8859-1"), "latin1"), utf16])
+      assert.equal(await cells(file, "layer=Forêt"), "#.");
+    const bad = [
+      [Buffer.from(map("UTF-8"), "latin1"), /not UTF-8 text: line 3 has the byte 0xEA/],
+      [map("windows-1252"), /declares an encoding/],
+      [utf16.subarray(0, -1), /UTF-16 is damaged or cut short/],
+      [Buffer.from("\ufeff#.\ud800\n.#\n", "utf16le"), /UTF-16 is damaged/],
+      [Buffer.from("#.\n.#\n", "utf16le"), /not UTF-8 text: line 1 has the byte 0x00/],
+      [Buffer.from('{\n"name":"é"}', "latin1"), /not UTF-8 text: line 2/],
+    ];
+    for (const [file, message] of bad) await isInvalid(load(file), message);
+  });
+
+  it("does not take a map behind a comment for a table", async () => {
+    for (const before of ["// Level one\n", "/* one */ ", "# one\n", "var level = "])
+      for (const name of ["keep.tmj", "keep.json", "keep.tmx"])
+        await isInvalid(load(before + fixture(name)), /JSON or XML after a comment/);
+    await isInvalid(load("```json\n[[0,1],\n[1,0]]\n```\n"), /JSON or XML after/);
+  });
+
+  it("takes a form's boundary from Content-Type", async () => {
+    const body = `A preamble.\r\n${form(fixture("keep.txt"), {})}`.replace("Content-D", "X-A: b\r\n$&");
+    const send = (type) =>
+      daemon.json("POST", "/v1/grids/form/import", body, { "content-type": type });
+    for (const type of ["multipart/form-data; boundary=xyz", 'Multipart/Form-Data; a=b; Boundary="xyz"']) {
+      await send(type);
+      assert.equal(await drawn(daemon, "form"), KEEP);
+    }
+    await isInvalid(send("multipart/form-data; boundary=abc"), /lacks the boundary "abc"/);
+    await isInvalid(send(`multipart/form-data; boundary=${"x".repeat(71)}`), /over 70 bytes/);
+  });
+
+  it("says to percent-encode a raw character in the URL", async () => {
+    await isInvalid(daemon.json("POST", "/v1/grids/a/import?layer=Forêt", ""), /percent-encode/);
+  });
+
   describe("tables", () => {
+    it("keeps the size of a sheet whose ground is blank", async () => {
+      const sheets = [
+        [",,,\n,1,1,\n,1,1,\n,,,\n", "values=1", "..../.##./.##./...."],
+        [",1,1\n1,0,1\n1,1,1\n", "values=1", ".##/#.#/###"],
+        ["1,1,\n1,1,1\n", "values=1", "##./###"],
+        ["1,1,1\n,,\n1,1,1\n", "values=1", "###/.../###"],
+        ["1,,\n1,,\n", "values=1", "#../#.."],
+        [",#,#\n#,.,#\n", "", ".##/#.#"],
+        [",,\n,0,\n,,\n", "costs", ".../.#./..."],
+        [",,,\n,2,3,\n", "costs", "..../.(2)(3)."],
+        ["2,3,\n3,2,\n", "costs", "(2)(3)/(3)(2)"],
+      ];
+      for (const [file, query, wanted] of sheets)
+        for (const separator of ",;\t|")
+          assert.equal(await cells(file.replaceAll(",", separator), query), wanted, file);
+      await isInvalid(load(sheets[0][0]), /could mean several things/);
+      await isInvalid(load("1,0,\n1,0,1\n", "costs"), /line 1: has a blank cell/);
+      assert.match((await load(",,\n,0,1\n,1,0\n", "values=1")).rule, /margins, and were left out/);
+    });
+
     it("asks what the numbers mean where 0 could be a wall or ground", async () => {
       for (const file of ["0,1\n5,0\n", "01\n50\n", "[[0,1],[5,0]]"]) {
         await isInvalid(load(file), /values=1 if 1 is a wall.*costs=true/);
@@ -323,6 +384,11 @@ describe("--maps", () => {
       "sheet.json": fixture("keep.json"),
       "sheet.json.options": Buffer.from('\ufeff{"grid": "rows", "values": "1"}', "utf16le"),
       "README.txt": "These are our levels.\n",
+      "notes.txt": Buffer.from("\ufeffNot a level.\n", "utf16le"),
+      "propertytypes.json": '[{"id":1,"name":"Side","type":"enum","values":["red"]}]',
+      "spare.json": '{"type":"tileset","tilewidth":16}',
+      "spare.tsx": '<tileset><image source="Spare.PNG"/></tileset>',
+      "spare.png": "",
     });
     await withDaemon(["--maps", folder], async (daemon) => {
       const { grids } = await daemon.rest("ListGrids");
@@ -331,6 +397,22 @@ describe("--maps", () => {
         ["castle 16", "rows 1", "sheet 4"],
       );
       for (const { name } of grids) assert.equal(await drawn(daemon, name), KEEP);
+    });
+  });
+
+  it("passes over the textures of a mesh", async () => {
+    const folder = folderOf({
+      "hall.obj": "mtllib parts/a b.mtl\nv 0 0 0\nv 0 0 4\nv 4 0 0\nf 1 2 3\n",
+      "parts/a b.mtl": "newmtl a\nmap_Kd -s 2 2 1 -clamp on ../old stone.png\n",
+      "other.mtl": "newmtl b\r\n\tbump -bm 0.5 C:\\art\\Bumps.png\r\n",
+      "old stone.png": "",
+      "bumps.png": "",
+      "README.txt": "The\nmap stone.png\nis a level.\n",
+      "stone.png": fixture("keep.png"),
+    });
+    await withDaemon(["--maps", folder], async (daemon) => {
+      const { grids } = await daemon.rest("ListGrids");
+      assert.deepEqual(grids.map(({ name }) => name), ["hall", "stone"]);
     });
   });
 

@@ -186,18 +186,18 @@ check(
     const folder = temporaryDirectory();
     mkdirSync(join(folder, "levels"));
     writeFileSync(
-      join(folder, "rock & roll.tsx"),
+      join(folder, "rock & röll 岩.tsx"),
       `<tileset name="t" tilewidth="8" tileheight="8" tilecount="2"><tile id="1"><properties>
        <property name="collides" type="bool" value="true"/></properties></tile></tileset>`,
     );
-    writeFileSync(
-      join(folder, "levels/one.tmx"),
-      `<map orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
-       <tileset firstgid="1" source="../rock &amp; roll.tsx"/>
-       <layer name="ground" width="3" height="1"><data encoding="csv">1,2,1</data></layer></map>`,
-    );
-    const room = await nav.load("a", join(folder, "levels/one.tmx"), { property: "collides" });
-    assert.equal(room.info.walkable, 2);
+    const map = `\ufeff<map orientation="orthogonal" width="3" height="1" tilewidth="8" tileheight="8">
+       <tileset firstgid="1" source="../rock &amp; röll 岩.tsx"/>
+       <layer name="ground" width="3" height="1"><data encoding="csv">1,2,1</data></layer></map>`;
+    for (const data of [map, Buffer.from(map, "utf16le"), Buffer.from(map, "utf16le").swap16()]) {
+      writeFileSync(join(folder, "levels/one.tmx"), data);
+      const room = await nav.load("a", join(folder, "levels/one.tmx"), { property: "collides" });
+      assert.equal(room.info.walkable, 2);
+    }
   },
   { address: `unix:${join(temporaryDirectory(), "navd.sock")}` },
 );

@@ -77,7 +77,7 @@ function maps() {
       .map(({ name }) => [join(folder, name), fixture(join(folder, name))]);
   const keep = form(fixture("keep.tmx"), Object.fromEntries(named("parts")));
   const files = [...named(".").map(([, data]) => data), keep, ...packedLayers()];
-  const queries = ["", "layer=*&values=1-3&invert=true", "image=COST", "costs=true", "property=a"];
+  const queries = ["", "layer=*&values=1-3&invert=true", "image=COST", "costs=true", "property=a", "wallLayer=*&exitsProperty=slowness"];
   const floor = "v 0 0 0\nv 5 0 0\nv 5 1 3\nv 0 0 3\nvn 0 1 0\nf 1//1 2//1 3//1 -1//1\n";
   return [
     ...files.flatMap((file) => queries.map((query) => bytes(query, "\n", file))),

@@ -11,9 +11,8 @@ const SENT_KINDS = /\.(tsx|tsj|tx|tj|json|xml|ldtkl)$/i;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 function textOf(data: Buffer): string {
-  if (data[0] === 0xff && data[1] === 0xfe) return data.toString("utf16le");
-  if (data[0] !== 0xfe || data[1] !== 0xff) return data.toString();
-  return data.toString("utf16le", 1);
+  const marks: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+  return new TextDecoder(marks[data.toString("hex", 0, 2)] ?? "utf-8").decode(data);
 }
 
 function unquote(quoted: string, isXml: boolean): string {

@@ -27,6 +27,7 @@ static bool add_level(level_list *found, const cJSON *node, const char *layout) 
         if (!member(node = file->document, "layerInstances"))
             return fail_invalid(im->error, "\"%.100s\" is not a level", reference);
     }
+    found->is_linear |= strncmp(layout, "Linear", strlen("Linear")) == 0;
     bounds before = found->level_count ? found->levels[found->level_count - 1].box : (bounds){0};
     found->levels[found->level_count++] =
         (level){node, name, place_level(im, node, layout, before)};

@@ -13,6 +13,7 @@ typedef struct level_list {
     importer *im;
     level *levels;
     size_t level_count;
+    bool is_linear; // the layout stores no positions
 } level_list;
 
 // Takes a list with its importer set. Loads level files, and applies the `level` option.

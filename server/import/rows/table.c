@@ -1,9 +1,9 @@
 // Rows of cells: CSV and its kin, drawings in text, and JSON lists of rows. A first pass finds what
 // the table holds and where; a second paints it.
-#include <math.h>
-#include <stdio.h>
+#include "import/rows/table.h"
 
-#include "base/buffer.h"
+#include <math.h>
+
 #include "base/list.h"
 #include "import/canvas.h"
 #include "import/document.h"
@@ -39,7 +39,13 @@ typedef struct table_map {
     bool is_split;           // a filled row comes after that line
     double highest_below_top;
     bool has_symbols, has_ground, has_numbers, has_zero, has_fractions, has_gaps, has_negatives;
-    bool is_blank_ground; // else blank cells are margins
+    bool has_blanks;
+    bool has_written_ground; // some cell that is not blank is plain ground
+    double last_number;
+    size_t first_col, end_col; // of the filled cells of all rows
+    size_t narrowest;          // of the filled rows, with their blank cells
+    bool has_uneven_ends;
+    bool is_blank_ground, has_margins; // what the blank cells are
 } table_map;
 
 static void series_add(series *s, token cell) {
@@ -84,8 +90,29 @@ static void skip_titles(table_map *t) {
     }
 }
 
+// In the CSV that Tiled exports, the top three of a number's 32 bits say how its tile is flipped.
+static bool is_wall_value(const table_map *t, double number) {
+    enum { FIRST_FLIP = 1 << 29 };
+    if (number != floor(number) || fabs(number) > UINT32_MAX) return false;
+    return value_set_has(&t->values, (int64_t)number) ||
+           (fabs(number) >= FIRST_FLIP / 2.0 &&
+            value_set_has(&t->values, (uint32_t)(int64_t)number % FIRST_FLIP));
+}
+
+// Whether a number stands for plain ground. With no option to go by, a table of one number and
+// blanks is taken to have none.
+static bool is_ground_number(const table_map *t, double number) {
+    if (is_wall_value(t, number)) return false;
+    if (t->im->options->costs) return number == 1;
+    return t->values.count || number == 0 || (t->has_numbers && number != t->last_number);
+}
+
 static bool note_cell(table_map *t, token cell) {
     bool is_number = cell.kind == TOKEN_NUMBER;
+    t->has_blanks |= cell.kind == TOKEN_BLANK;
+    t->has_written_ground = t->has_written_ground || cell.kind == TOKEN_GROUND ||
+                            (is_number && is_ground_number(t, cell.number));
+    if (is_number) t->last_number = cell.number;
     t->has_symbols |= cell.kind == TOKEN_WALL || cell.kind == TOKEN_GROUND;
     t->has_ground |= cell.kind == TOKEN_GROUND;
     t->has_numbers |= is_number;
@@ -93,10 +120,27 @@ static bool note_cell(table_map *t, token cell) {
     t->has_negatives |= is_number && cell.number < 0;
     t->has_fractions |= is_number && cell.number != floor(cell.number);
     if (is_number && t->filled_rows) t->highest_below_top = fmax(t->highest_below_top, cell.number);
-    return cell.kind != TOKEN_OTHER ||
-           fail_invalid(t->im->error,
+    if (cell.kind != TOKEN_OTHER) return true;
+    if (text_valid_utf8(cell.spelling) < cell.spelling.size && !check_utf8(t->im, t->im->file))
+        return false;
+    return fail_invalid(t->im->error,
                         "\"%.*s\" is not a number, \".\" for ground or \"#\" for a wall",
                         TEXT_QUOTE(cell.spelling));
+}
+
+static void note_filled_row(table_map *t, row_shape shape) {
+    if (t->filled_rows == 1) t->second_row = shape.values;
+    if (!t->filled_rows++) {
+        t->top = shape;
+        t->first_col = shape.first;
+        t->narrowest = shape.cells;
+    }
+    t->has_gaps |= shape.first != t->top.first || shape.filled < shape.end - shape.first;
+    t->has_uneven_ends |= shape.end != t->top.end;
+    t->is_split |= t->first_empty_line != 0;
+    if (shape.first < t->first_col) t->first_col = shape.first;
+    if (shape.end > t->end_col) t->end_col = shape.end;
+    if (shape.cells < t->narrowest) t->narrowest = shape.cells;
 }
 
 static bool scan_row(table_map *t, text line) {
@@ -108,11 +152,7 @@ static bool scan_row(table_map *t, text line) {
         if (shape.filled && col - shape.first < COUNT_OF(t->columns))
             series_add(&t->columns[col - shape.first], cell);
     }
-    if (shape.filled && t->filled_rows == 1) t->second_row = shape.values;
-    if (shape.filled && !t->filled_rows++) t->top = shape;
-    t->has_gaps |=
-        shape.filled && (shape.first != t->top.first || shape.filled < shape.end - shape.first);
-    t->is_split |= shape.filled && t->first_empty_line;
+    if (shape.filled) note_filled_row(t, shape);
     t->row_count++;
     if (shape.cells > t->widest) t->widest = shape.cells;
     return true;
@@ -154,6 +194,29 @@ static bool check_empty_lines(const table_map *t) {
                         t->first_empty_line);
 }
 
+// Whether the only blanks are those that a separator at the end of each row leaves.
+static bool has_only_trailing_blanks(const table_map *t) {
+    return t->row_count == t->filled_rows && !t->first_col && t->widest <= t->end_col + 1;
+}
+
+// For a table whose filled cells make a rectangle. The blanks round it are margins if ground is
+// written in some other way.
+static bool is_border_ground(const table_map *t) {
+    if (!t->has_numbers) return !t->has_ground;
+    return t->has_blanks && !t->has_written_ground &&
+           (t->values.count || !has_only_trailing_blanks(t));
+}
+
+// Beside written ground, a blank is ground too unless it could be a cost that was left out, or the
+// void round a drawing.
+static bool are_blanks_ground(const table_map *t) {
+    bool has_whole_rows = t->separator && t->narrowest >= t->end_col;
+    if (!t->has_gaps && !(t->has_uneven_ends && has_whole_rows)) return is_border_ground(t);
+    if (!t->has_ground && !t->has_zero) return true;
+    bool has_costs = t->has_numbers && (t->im->options->costs || !t->values.count);
+    return has_whole_rows && !(has_costs && t->has_written_ground);
+}
+
 static bool check_meaning(table_map *t) {
     const Navd__V1__ImportGridRequest *given = t->im->options;
     if (!t->has_numbers || t->values.count || given->costs) return true;
@@ -164,15 +227,6 @@ static bool check_meaning(table_map *t) {
                             "if 1 is a wall and 0 is ground, or give costs=true if each is a cost "
                             "and 0 is a wall");
     return true;
-}
-
-// In the CSV that Tiled exports, the top three of a number's 32 bits say how its tile is flipped.
-static bool is_wall_value(const table_map *t, double number) {
-    enum { FIRST_FLIP = 1 << 29 };
-    if (number != floor(number) || fabs(number) > UINT32_MAX) return false;
-    return value_set_has(&t->values, (int64_t)number) ||
-           (fabs(number) >= FIRST_FLIP / 2.0 &&
-            value_set_has(&t->values, (uint32_t)(int64_t)number % FIRST_FLIP));
 }
 
 static bool paint_cell(table_map *t, size_t index, token cell) {
@@ -192,9 +246,11 @@ static bool paint_row(table_map *t, text line) {
     row_shape shape = measure_row(line, t->separator);
     if (!t->is_blank_ground) {
         if (!shape.filled) return true;
-        if (shape.filled < shape.end - shape.first ||
-            (shape.first != margin && shape.filled == cols))
-            return fail_invalid(t->im->error, "has a blank cell");
+        size_t end = shape.cells < t->end_col ? shape.cells : t->end_col;
+        if (shape.filled < end - t->first_col)
+            return fail_invalid(
+                t->im->error,
+                "has a blank cell, though ground is written out elsewhere; fill it in");
         if (shape.filled != cols)
             return fail_invalid(t->im->error, "has %zu cells, but the first row has %zu",
                                 shape.filled, cols);
@@ -212,8 +268,13 @@ static void explain(const table_map *t) {
     if (t->has_symbols) importer_explain(t->im, "walls are #, @ and x");
     if (t->values.count)
         importer_explain(t->im, "walls are the values %.64s", t->im->options->values);
+    if (t->values.count && !t->canvas.marks) explain_no_match(t->im);
     if (t->canvas.costs) importer_explain(t->im, "numbers are costs, and 0 is a wall");
-    if (t->is_blank_ground) importer_explain(t->im, "blank cells are ground");
+    if (t->is_blank_ground)
+        importer_explain(t->im, "blank cells are ground, and blank rows and columns count");
+    if (t->is_blank_ground && t->is_split) importer_explain(t->im, "empty lines are not rows");
+    if (t->has_margins)
+        importer_explain(t->im, "blank rows and columns are margins, and were left out");
     if (t->titles) importer_explain(t->im, "all up to line %zu is a title", t->titles);
 }
 
@@ -221,7 +282,8 @@ static bool read_rows(table_map *t) {
     importer *im = t->im;
     if (!read_value_set(im, &t->values) || !visit_rows(t, scan_row)) return false;
     if (!t->filled_rows) return fail_invalid(im->error, "it has no cells");
-    t->is_blank_ground = !t->has_ground && !t->has_zero && (t->has_gaps || !t->has_numbers);
+    t->is_blank_ground = are_blanks_ground(t);
+    t->has_margins = !t->is_blank_ground && t->has_blanks && !has_only_trailing_blanks(t);
     bounds extent = {0, 0, (double)(t->is_blank_ground ? t->widest : t->top.end - t->top.first),
                      (double)(t->is_blank_ground ? t->row_count : t->filled_rows)};
     if (!check_labels(t) || !check_empty_lines(t) || !check_meaning(t) ||
@@ -232,6 +294,10 @@ static bool read_rows(table_map *t) {
     explain(t);
     canvas_finish(&t->canvas);
     return true;
+}
+
+bool read_table_rows(importer *im, text rows, char separator) {
+    return read_rows(&(table_map){im, .rows = rows, .separator = separator, .unit = "row"});
 }
 
 static bool read_table(importer *im) {
@@ -254,55 +320,3 @@ static bool recognises_table(const importer *im) {
 
 const map_format table_format = {"text", "csv tsv txt", OPTION_VALUES | OPTION_COSTS,
                                  recognises_table, read_table};
-
-// JSON rows are lists of cells, or strings. The document keeps a list of numbers as its text.
-
-static bool write_cells(buffer *lines, const cJSON *row) {
-    if (cJSON_IsString(row)) {
-        buffer_append_string(lines, row->valuestring);
-        return *row->valuestring && !strpbrk(row->valuestring, "\r\n");
-    }
-    EACH_ITEM(cell, row) {
-        char number[32];
-        if (cJSON_IsNumber(cell)) snprintf(number, sizeof number, "%.17g", cell->valuedouble);
-        const char *spelling = cJSON_IsNumber(cell) ? number : cJSON_GetStringValue(cell);
-        if (!spelling || strpbrk(spelling, ",\r\n")) return false;
-        buffer_append_string(lines, spelling);
-        if (cell->next) buffer_append_char(lines, ',');
-    }
-    return cJSON_IsArray(row) && row->child;
-}
-
-static bool write_lines(importer *im, buffer *lines) {
-    if (cJSON_IsString(im->document))
-        return fail_invalid(im->error, "it is one flat list; make it a list of rows");
-    size_t number = 1;
-    EACH_ITEM(row, im->document) {
-        if (!write_cells(lines, row))
-            return fail_invalid(im->error, "row %zu: is not a list of cells or a line of text",
-                                number);
-        buffer_append_char(lines, '\n');
-        number++;
-    }
-    return !lines->failed || importer_fail_memory(im);
-}
-
-static bool read_json_rows(importer *im) {
-    text inside = trim_space(im->file);
-    inside = trim_space((text){inside.data + 1, inside.size - 1});
-    buffer lines = {.memory = im->memory};
-    table_map t = {im, .separator = ',', .unit = "row"};
-    bool ok = write_lines(im, &lines);
-    t.rows = buffer_text(&lines);
-    if (*inside.data == '"') find_separator(t.rows, &t.separator);
-    ok = ok && read_rows(&t);
-    buffer_free(&lines);
-    return ok;
-}
-
-static bool recognises_json_rows(const importer *im) {
-    return im->document && *trim_space(im->file).data == '[';
-}
-
-const map_format json_rows_format = {"JSON", "json", OPTION_VALUES | OPTION_COSTS,
-                                     recognises_json_rows, read_json_rows};

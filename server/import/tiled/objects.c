@@ -10,9 +10,9 @@ enum { QUARTER_STEPS = 64 };      // a curve strays by under a ten-thousandth of
 enum { SHAPE_QUARTER_STEPS = 8 }; // or by half a percent, in a shape that a map repeats
 enum { SHAPE_WORK = 128 };        // what reading a collision shape counts as, in bytes
 
-// In fractions of a tile. Shapes that are drawn by hand overhang its edge, and a line along that
-// edge would touch the next cell too, so both are pulled to just inside.
-static const double MAX_OVERHANG = 0.125, INSET = 1e-6;
+// In fractions of a tile. A shape that overhangs its tile's edge by up to MAX_STRAY is pulled to
+// just inside, so that it does not touch the next cell.
+static const double INSET = 1e-6;
 
 typedef struct object {
     tiled_map *map;
@@ -231,6 +231,16 @@ static uint32_t global_id(const object *o) {
     return 0;
 }
 
+// An object has one class: its own, else its template's, else its tile's.
+static cell_properties object_properties(const object *o, cell_properties inherited) {
+    tiled_map *m = o->map;
+    if (*class_of(o->node))
+        inherited = read_properties(m, member(o->template_node, "properties"), inherited);
+    else
+        inherited = read_cell_properties(m, o->template_node, inherited);
+    return read_cell_properties(m, o->node, inherited);
+}
+
 static bool paint_outline(const object *o, cell_brush brush) {
     tiled_map *m = o->map;
     if (m->im->error->code || !o->count) return !m->im->error->code;
@@ -258,8 +268,8 @@ static map_projection shape_projection(importer *im, const tileset *set, nav_poi
 }
 
 static double pull_inside(double value) {
-    return value < -MAX_OVERHANG || value > 1 + MAX_OVERHANG ? value
-                                                             : fmin(fmax(value, INSET), 1 - INSET);
+    return value < -MAX_STRAY || value > 1 + MAX_STRAY ? value
+                                                       : fmin(fmax(value, INSET), 1 - INSET);
 }
 
 // Turns a point of a collision shape, in fractions of its tile, into pixels from the frame's
@@ -284,9 +294,8 @@ static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f,
     if (!importer_charge(m->im, SHAPE_WORK) ||
         !resolve(o, tile->set->path ? tile->set->path : "", &template_set))
         return false;
-    properties =
-        read_cell_properties(m, o->node, read_cell_properties(m, o->template_node, properties));
-    cell_brush brush = choose_brush(m, tile->global_id, properties);
+    cell_brush brush = choose_brush(m, tile->global_id, object_properties(o, properties));
+    brush.exits = turn_exits(m, brush.exits, tile->flips, f->origin.rotation);
     if (o->gid || !brush_paints(brush) || !trace(o)) return !m->im->error->code;
     map_projection projection = shape_projection(m->im, tile->set, f->image);
     place_outline(o, projection, (nav_point){0});
@@ -341,13 +350,19 @@ static bool paint_object(object *o, const tiled_layer *layer) {
     tiled_map *m = o->map;
     tileset template_set;
     if (!resolve(o, "", &template_set)) return false;
-    cell_properties properties = tile_properties(m, o->set, o->gid, layer->properties);
-    properties =
-        read_cell_properties(m, o->node, read_cell_properties(m, o->template_node, properties));
-    placed_tile tile = {o->set,       o->gid,     o->flips,
-                        global_id(o), properties, tile_shapes(m, o->set, o->gid, properties)};
+    bool has_class = *class_of(o->node) || *class_of(o->template_node);
+    cell_properties of_tile = tile_properties(m, o->set, o->gid, !has_class);
+    if (of_tile.has_exits)
+        of_tile.exits =
+            turn_exits(m, of_tile.exits, o->flips, direction_of(number_of(o, "rotation", 0)));
+    cell_properties properties =
+        object_properties(o, inherit_properties(of_tile, layer->properties));
+    placed_tile tile = {o->set,     o->gid,
+                        o->flips,   global_id(o),
+                        properties, .shapes = tile_shapes(m, o->set, o->gid, properties)};
     cell_brush brush = choose_brush(m, tile.global_id, properties);
     if (brush_paints(brush) && trace(o)) {
+        m->has_empty_walls |= brush.set && !o->count;
         place_outline(o, m->projection, layer->offset);
         paint_outline(o, brush);
     }

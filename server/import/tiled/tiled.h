@@ -20,6 +20,8 @@ typedef struct cell_properties {
     solidity solidity;
     bool has_cost;
     float cost;
+    bool has_exits;
+    uint8_t exits;
 } cell_properties;
 
 typedef struct tiled_layer {
@@ -27,7 +29,9 @@ typedef struct tiled_layer {
     const char *path;
     nav_point offset; // in cells, with those of its groups
     cell_properties properties;
-    bool is_named, is_wall_name;
+    layer_naming naming; // with that of its groups
+    bool is_wall_name, is_collision_name;
+    bool has_unread_parts; // it may hold a tile or an object that no rule has judged
     struct tiled_layer *next;
 } tiled_layer;
 
@@ -36,15 +40,17 @@ typedef struct tileset {
     const char *path;               // NULL if it is in the map
     const struct tile_table *tiles; // once loaded, and if it was sent
     const cJSON *node;
-    bool is_loaded;
+    bool is_loaded, is_broken;
 } tileset;
 
 // One walk over some of the layers.
 typedef enum tiled_pass {
     PASS_EVERYTHING,
+    PASS_VALUES,        // the tiles that the `values` option names
+    PASS_UNLESS_DENIED, // everything whose property is not false
     PASS_PROPERTY,
     PASS_SHAPES, // the same, but collision shapes have the property unless they deny it
-    PASS_COSTS,
+    PASS_GROUND, // costs and exits
 } tiled_pass;
 
 // How cells lie on the screen.
@@ -58,7 +64,9 @@ typedef struct tiled_map {
     canvas canvas;
     map_projection projection;
     tiled_layer *layers;
-    tileset *tilesets; // by first_gid
+    name_list layer_names;
+    name_list wall_images; // image layers that are named like walls
+    tileset *tilesets;     // by first_gid
     size_t tileset_count;
 
     const char *property; // the name of the property that makes a wall
@@ -66,7 +74,14 @@ typedef struct tiled_map {
     tiled_pass pass;
     const char *missing;    // the first file that the pass needed and lacked
     bool has_unread_shapes; // some tile's collision shapes would count under PASS_SHAPES alone
+    bool has_unread_parts, has_large_walls, has_empty_walls; // in the layer that is being painted
+    name_list large_walls; // layers with walls that are larger than a cell
+    name_list empty_walls; // layers with walls that have no area
 } tiled_map;
+
+static inline bool has_objects(const tiled_layer *layer) {
+    return strcmp(member_string(layer->node, "type"), "objectgroup") == 0;
+}
 
 // A shift on the screen, in pixels, as a shift in cells.
 static inline nav_point screen_to_cells(map_projection projection, nav_point shift) {
@@ -74,32 +89,74 @@ static inline nav_point screen_to_cells(map_projection projection, nav_point shi
     return projection.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
 }
 
-// properties.c. Whatever fails here sets the importer's error.
+// Whatever fails below sets the importer's error.
 
-// The properties that `node` sets itself, with `inherited` for those that it does not.
+// rules.c
+
+// Paints the walls, costs and exits that the options or the conventions give, and explains them.
+bool apply_rules(tiled_map *m);
+
+// properties.c
+
+// "" if the node has none.
+const char *class_of(const cJSON *node);
+bool has_rule_class(const tiled_map *m, const cJSON *node);
+// The name of an item in a list of properties, and its value.
+const char *property_name(const cJSON *item);
+const cJSON *property_value(const cJSON *item);
+// The members of a property that is of a class. NULL if it has none.
+const cJSON *property_members(const cJSON *item);
+bool is_class_property(const cJSON *item);
+// What a list of properties sets, with `inherited` for what it does not.
+cell_properties read_properties(tiled_map *m, const cJSON *items, cell_properties inherited);
+// The same for a node's properties and its class.
 cell_properties read_cell_properties(tiled_map *m, const cJSON *node, cell_properties inherited);
+cell_properties inherit_properties(cell_properties own, cell_properties inherited);
+// The exits of a tile that is flipped, and then turned by a cosine and a sine.
+uint8_t turn_exits(const tiled_map *m, uint8_t exits, uint32_t flips, nav_point rotation);
+// What the pass does to a tile or an object. `gid` is 0 for a plain shape.
+cell_brush choose_brush(tiled_map *m, uint32_t gid, cell_properties properties);
+
+static inline bool brush_paints(cell_brush b) {
+    return b.set || b.has_cost || b.has_exits;
+}
+
+static inline bool pass_reads_properties(const tiled_map *m) {
+    return m->pass != PASS_EVERYTHING && m->pass != PASS_VALUES;
+}
+
+// tilesets.c
+
 bool read_tilesets(tiled_map *m);
 bool read_tileset_reference(tiled_map *m, const char *from, const cJSON *node, tileset *set);
 // Loads the tileset that holds a tile. NULL if there is none.
 tileset *find_tileset(tiled_map *m, uint32_t gid);
 void load_tileset(tiled_map *m, tileset *set);
-cell_properties tile_properties(tiled_map *m, const tileset *set, uint32_t gid,
-                                cell_properties inherited);
+// What a tile and its tileset set. An object with a class of its own does not take the tile's.
+cell_properties tile_properties(tiled_map *m, const tileset *set, uint32_t gid, bool takes_class);
 // The size of a tile's image, in pixels.
 nav_point tile_image_size(const tiled_map *m, const tileset *set, uint32_t gid);
+// Whether a tile of a layer is drawn over more than its cell. False if its tileset cannot be read.
+bool is_large_tile(tiled_map *m, uint32_t gid);
 // A tile's collision shapes, as an object layer. NULL unless the pass may paint some of them.
 const cJSON *tile_shapes(tiled_map *m, const tileset *set, uint32_t gid,
                          cell_properties properties);
 // Notes that the pass needs a file that was not sent.
 void note_missing(tiled_map *m, const char *path);
-// What the pass does to a tile or an object. `gid` is 0 for a plain shape.
-cell_brush choose_brush(const tiled_map *m, uint32_t gid, cell_properties properties);
-// Lists the properties and classes in the map and its tilesets. Returns whether `sought` is one.
-bool list_properties(tiled_map *m, const char *sought, name_list *names);
 
-static inline bool brush_paints(cell_brush b) {
-    return b.set || b.has_cost;
-}
+// names.c
+
+// The properties and classes in the map, and in those of its files that have been read.
+typedef struct name_survey {
+    const char *sought;
+    bool is_found; // as a class, or as a property with a plain value
+    bool is_found_as_class_property;
+    name_list all;
+    name_list members;   // of the property that is sought
+    name_list wall_like; // classes and true properties, apart from the one that is sought
+} name_survey;
+
+name_survey survey_names(tiled_map *m, const char *sought);
 
 // tiles.c
 
@@ -117,6 +174,7 @@ typedef struct placed_tile {
     uint32_t gid, flips;
     uint32_t global_id; // differs from `gid` where that is a template's
     cell_properties properties;
+    bool has_turning_exits; // they are the tile's own, so they flip and turn with it
     const cJSON *shapes;
 } placed_tile;
 

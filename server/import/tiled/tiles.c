@@ -159,12 +159,16 @@ static cell_brush look_up_tile(tiled_map *m, const tiled_layer *layer, uint32_t 
                                placed_tile *tile) {
     *tile = (placed_tile){.gid = gid, .global_id = gid, .properties = layer->properties};
     if (!gid) return (cell_brush){0};
-    if (m->pass != PASS_EVERYTHING) {
+    if (pass_reads_properties(m)) {
         tile->set = find_tileset(m, gid);
-        tile->properties = tile_properties(m, tile->set, gid, layer->properties);
+        cell_properties own = tile_properties(m, tile->set, gid, true);
+        tile->properties = inherit_properties(own, layer->properties);
+        tile->has_turning_exits = own.has_exits;
         tile->shapes = tile_shapes(m, tile->set, gid, tile->properties);
     }
-    return choose_brush(m, gid, tile->properties);
+    cell_brush brush = choose_brush(m, gid, tile->properties);
+    if (brush.set && !m->has_large_walls) m->has_large_walls = is_large_tile(m, gid);
+    return brush;
 }
 
 static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const uint32_t *gids) {
@@ -177,9 +181,11 @@ static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const u
             if (!brush_paints(brush) && !tile.shapes) continue;
             double x = b.col + layer->offset.x + (double)col,
                    y = b.row + layer->offset.y + (double)row;
+            tile.flips = *gids - gid;
+            if (tile.has_turning_exits)
+                brush.exits = turn_exits(m, tile.properties.exits, tile.flips, (nav_point){1, 0});
             if (brush_paints(brush))
                 canvas_paint_box(&m->canvas, (bounds){x, y, x + 1, y + 1}, brush);
-            tile.flips = *gids - gid;
             if (tile.shapes && !paint_shapes_in_cell(m, &tile, (nav_point){x, y})) return false;
         }
         if (m->im->error->code || !importer_charge(m->im, 0)) return false;

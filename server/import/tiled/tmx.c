@@ -45,7 +45,7 @@ static const element_rule rules[] = {
     {" object ", "text", AS_MEMBER, "text", NULL},
     {" object ", "polygon", AS_MEMBER, "polygon", NULL},
     {" object ", "polyline", AS_MEMBER, "polyline", NULL},
-    {" layer objectgroup group tile object ", "properties", AS_PARENT, NULL, NULL},
+    {" layer objectgroup group tileset tile object property ", "properties", AS_PARENT, NULL, NULL},
     {" properties ", "property", AS_ITEM, "properties", NULL},
 };
 
@@ -209,9 +209,13 @@ static unsigned long long current_line(XML_Parser parser) {
 #endif
 }
 
-static void fail_with_expat_error(reader *r) {
+static void fail_with_expat_error(reader *r, text file) {
     enum XML_Error reason = XML_GetErrorCode(r->parser);
     if (reason == XML_ERROR_NO_MEMORY) importer_fail_memory(r->im);
+    if (reason == XML_ERROR_INVALID_TOKEN) check_utf8(r->im, file);
+    if (reason == XML_ERROR_UNKNOWN_ENCODING || reason == XML_ERROR_INCORRECT_ENCODING)
+        fail_invalid(r->im->error, "the XML declares an encoding that is unknown or not its own; "
+                                   "save and declare it as UTF-8");
     bool is_short = reason == XML_ERROR_NO_ELEMENTS || reason == XML_ERROR_UNCLOSED_TOKEN;
     fail_invalid(r->im->error, "invalid XML at line %llu: %s", current_line(r->parser),
                  is_short ? "the file is cut short" : XML_ErrorString(reason));
@@ -225,17 +229,14 @@ static void feed(reader *r, text file) {
     for (size_t at = 0; at < file.size && importer_charge(r->im, 0) && !r->im->error->code;) {
         size_t size = file.size - at < FEED_SIZE ? file.size - at : FEED_SIZE;
         if (!XML_Parse(r->parser, file.data + at, (int)size, at + size == file.size))
-            fail_with_expat_error(r);
+            fail_with_expat_error(r, file);
         at += size;
     }
 }
 
-// The encoding is detected and the XML declaration ignored, because a text editor that saves a file
-// in another encoding leaves the declaration as it was.
-const cJSON *parse_tmx(importer *im, text file) {
+const cJSON *parse_tmx(importer *im, text file, const char *encoding) {
     static const XML_Memory_Handling_Suite allocator = {parser_allocate, parser_reallocate,
                                                         nav_free};
-    const char *encoding = text_valid_utf8(file) == file.size ? "UTF-8" : "ISO-8859-1";
     parser_memory = im->memory;
     reader r = {im, XML_ParserCreate_MM(encoding, &allocator, NULL), .data.memory = im->memory};
     if (r.parser)

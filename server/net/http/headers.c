@@ -10,6 +10,9 @@ static media_type read_media_type(text value) {
 
 static void read_content_type(call *request, text value) {
     exchange_of(request)->content_type = read_media_type(value);
+    text parameters = value;
+    if (text_is_any_case(text_trim(text_cut(&parameters, ';')), "multipart/form-data"))
+        request->input.form_type = call_keep_text(request, value).data;
 }
 
 static void read_accept(call *request, text value) {

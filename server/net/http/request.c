@@ -158,6 +158,13 @@ static void submit(connection *c) {
     connection_submit(c, exchange->timeout_ms);
 }
 
+static const char *describe_syntax_error(const llhttp_t *parser, llhttp_errno_t status) {
+    if (status == HPE_PAUSED_H2_UPGRADE) return "HTTP/2 is not supported";
+    if (status == HPE_INVALID_URL)
+        return "the URL is not valid; percent-encode any character outside ASCII, as in %C3%A9";
+    return llhttp_get_error_reason(parser);
+}
+
 static size_t receive(connection *c, text input) {
     // Some clients end a body with a line break. It does not begin a request, which could stall.
     if (!c->incoming && (input.data[0] == '\r' || input.data[0] == '\n')) return 1;
@@ -174,8 +181,7 @@ static size_t receive(connection *c, text input) {
         check_framing(c, input, was_in_head, status == HPE_PAUSED);
     else if (!h->is_refused)
         refuse(c, 400, CODE_INVALID_ARGUMENT, "malformed HTTP: %s",
-               status == HPE_PAUSED_H2_UPGRADE ? "HTTP/2 is not supported"
-                                               : llhttp_get_error_reason(&h->parser));
+               describe_syntax_error(&h->parser, status));
 
     if (status == HPE_PAUSED || h->is_refused)
         submit(c);
