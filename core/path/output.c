@@ -1,73 +1,9 @@
 #include "path/output.h"
 
 #include "moves/cast.h"
+#include "moves/ground.h"
 #include "path/check.h"
-
-#include <stdlib.h>
-
-static int steps_between(nav_cell from, nav_cell to) {
-    return MAX(abs(to.col - from.col), abs(to.row - from.row));
-}
-
-// Straight and diagonal steps are summed apart, so equal routes give equal bits.
-static double total_of(const double sums[2]) {
-    return sums[0] + sums[1] * M_SQRT2;
-}
-
-// In cells. A link counts as the crow flies.
-static double route_length(const cell_route *route) {
-    double steps[2] = {0, 0};
-    for (size_t i = 1; i < route->count; i++) {
-        nav_cell from = route->items[i - 1].cell, to = route->items[i].cell;
-        if (route->items[i].via)
-            steps[0] += sqrt(squared_distance(centre_of(from), centre_of(to)));
-        else
-            steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
-    }
-    return total_of(steps);
-}
-
-// On a map with neither slopes nor links.
-static double flat_cost(grid_view *view, const cell_route *route) {
-    if (has_one_cost(view->map)) return route_length(route) * view->map->stats.max_cost;
-    double sums[2] = {0, 0};
-    for (size_t i = 1; i < route->count; i++) {
-        nav_cell at = route->items[i - 1].cell, end = route->items[i].cell;
-        int direction = direction_between(at, end);
-        double sum = sums[is_diagonal(direction)];
-        for (int left = steps_between(at, end); left > 0; left--) {
-            at = stepped(at, direction);
-            sum += cells_open_cost(read_cells(&view->reader, chunk_of(at)),
-                                   index_in_chunk(at.col, at.row));
-        }
-        sums[is_diagonal(direction)] = sum;
-    }
-    return total_of(sums);
-}
-
-double nav_route_cost(grid_view *view, cell_route *route, double max_cost, bool *trimmed) {
-    double limit = with_rounding(max_cost), sums[2] = {0, 0};
-    if (!is_sloped(view->map) && !view->map->links) {
-        double cost = flat_cost(view, route);
-        if (cost <= limit) return cost;
-    }
-    for (size_t i = 1; i < route->count; i++) {
-        waypoint *end = &route->items[i];
-        bool slanted = is_diagonal(direction_between(end[-1].cell, end->cell));
-        for (nav_cell at = end[-1].cell, next; !same_cell(at, end->cell); at = next) {
-            double before = total_of(sums);
-            next = step_towards(at, end);
-            if (!end->via) sums[slanted] += read_cost(&view->reader, next);
-            sums[0] += end->via ? end->via->cost : read_climb_cost(&view->reader, at, next);
-            if (total_of(sums) <= limit) continue;
-            end->cell = at;
-            route->count = i + !same_cell(at, end[-1].cell);
-            *trimmed = true;
-            return before;
-        }
-    }
-    return total_of(sums);
-}
+#include "path/route_cost.h"
 
 static void note_link(nav_search *search, path_output *state, size_t leg,
                       const directed_link *via) {
@@ -185,20 +121,39 @@ static void split_link_lookalike(nav_search *search, path_output *state, nav_poi
     split_link_lookalike(search, state, middle, to);
 }
 
-static nav_result output_stretch(nav_search *search, path_output *state) {
-    if (!state->traced) {
-        state->traced = true;
+// Makes the points of the part up to the next link.
+static nav_result shape_part(nav_search *search, path_output *state) {
+    const nav_path_query *query = state->query;
+    const grid_body *body = &search_view(search)->body;
+    polyline *corners = &state->corners;
+    if (state->stage == PART_UNTRACED) {
         trace_corners(search, state);
         if (search->out_of_memory) return NAV_NO_MEMORY;
-        if (state->corners.count == 3 &&
-            same_point(state->corners.items[0], state->corners.items[2]))
-            state->corners.count = 1;
+        if (corners->count == 3 && same_point(corners->items[0], corners->items[2]))
+            corners->count = 1;
         drop_detours(search, state);
-        nav_smooth_begin(&state->smoothing, &search_view(search)->body, &state->corners);
+        nav_smooth_begin(&state->smoothing, body, corners);
+        state->stage = PART_TRACED;
     }
-    if (state->query->smooth) TRY(nav_smooth_step(search, &state->smoothing));
-    if (state->corners.count == 2 && same_point(state->corners.items[0], state->corners.items[1]))
-        state->corners.count = 1;
+    if (state->stage == PART_TRACED) {
+        if (query->smooth) TRY(nav_smooth_step(search, &state->smoothing));
+        if (corners->count == 2 && same_point(corners->items[0], corners->items[1]))
+            corners->count = 1;
+        nav_margin_begin(&state->margin_keeping, corners,
+                         body->radius + query->margin / search_grid(search)->def.cell_size);
+        state->stage = PART_SMOOTHED;
+    }
+    if (state->stage == PART_SMOOTHED) {
+        if (query->margin > 0) TRY(nav_margin_step(search, &state->margin_keeping));
+        state->stage = PART_OFF_WALLS;
+    }
+    if (query->follow_ground && search_grid(search)->default_map.has_relief)
+        TRY(nav_follow_ground_step(search, &state->ground_following, corners));
+    return NAV_OK;
+}
+
+static nav_result output_part(nav_search *search, path_output *state) {
+    TRY(shape_part(search, state));
     note_link(search, state, state->points.count - 1, state->route->items[state->first].via);
     const nav_point *corners = state->corners.items;
     for (size_t i = 0; i < state->corners.count; i++) {
@@ -206,9 +161,16 @@ static nav_result output_stretch(nav_search *search, path_output *state) {
             split_link_lookalike(search, state, corners[i - 1], corners[i]);
         ARRAY_PUSH(&search->scratch, &state->points, corners[i]);
     }
-    state->traced = false;
+    state->stage = PART_UNTRACED;
     state->first = state->last + 1;
     return search->out_of_memory ? NAV_NO_MEMORY : NAV_OK;
+}
+
+static float height_at(nav_search *search, const path_output *state, size_t index) {
+    if (!state->points.count) return grid_height(search_grid(search), state->path->cells[index]);
+    nav_point point = state->points.items[index];
+    return state->query->follow_ground ? nav_ground_height(&search_view(search)->reader, point)
+                                       : grid_height(search_grid(search), cell_holding(point));
 }
 
 // Call it while the points are still in cell units.
@@ -216,10 +178,7 @@ static void list_heights(nav_search *search, path_output *state) {
     size_t count = state->points.count + state->path->cell_count;
     if (!search_grid(search)->default_map.has_relief || !count) return;
     float *heights = arena_take(&search->scratch, count * sizeof *heights);
-    for (size_t i = 0; heights && i < count; i++)
-        heights[i] = grid_height(search_grid(search), state->points.count
-                                                          ? cell_holding(state->points.items[i])
-                                                          : state->path->cells[i]);
+    for (size_t i = 0; heights && i < count; i++) heights[i] = height_at(search, state, i);
     state->path->heights = heights;
 }
 
@@ -239,14 +198,14 @@ static void publish_points(const nav_grid *grid, path_output *state) {
 nav_result nav_output_step(nav_search *search, path_output *state) {
     nav_output output = state->query->output;
     while (output == NAV_OUTPUT_POINTS && state->first < state->route->count)
-        TRY(output_stretch(search, state));
+        TRY(output_part(search, state));
     if (output == NAV_OUTPUT_CELLS || output == NAV_OUTPUT_STEPS)
         list_cells(search, state, output == NAV_OUTPUT_STEPS);
     list_heights(search, state);
     if (output == NAV_OUTPUT_POINTS)
         publish_points(search_grid(search), state);
     else
-        state->path->length = route_length(state->route) * search_grid(search)->def.cell_size;
+        state->path->length = nav_route_length(state->route) * search_grid(search)->def.cell_size;
     state->path->links = state->links.items;
     state->path->link_count = state->links.count;
     return NAV_OK;

@@ -5,6 +5,7 @@
 #include "moves/grid_task.h"
 #include "moves/query_context.h"
 #include "path/output.h"
+#include "path/route_cost.h"
 #include "solver/route_search.h"
 
 typedef struct path_task path_task;
@@ -63,7 +64,7 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
 static nav_result finish_route(nav_search *search, path_task *task, nav_path_status status) {
     cell_route *route = &task->search.run.route;
     bool trimmed = false;
-    task->path.cost = nav_route_cost(search_view(search), route, task->query.max_cost, &trimmed);
+    task->path.cost = nav_route_cost(search_view(search), route, &task->query, &trimmed);
     task->path.status = trimmed && status == NAV_PATH_FOUND ? NAV_PATH_BUDGET_EXCEEDED : status;
     task->path.expanded = task->search.run.expanded;
     task->output = (path_output){
@@ -91,6 +92,7 @@ static void begin_search(path_task *task, const search_goal *goal_list, size_t c
                       .goals = &task->goals,
                       .max_cost = task->query.max_cost,
                       .max_expanded = task->query.max_expanded,
+                      .turn_cost = task->query.turn_cost,
                       .is_plain = !task->query.pruning};
     nav_route_search_begin(&task->search, run);
     task->next = next;
@@ -225,10 +227,21 @@ static nav_result check_field_query(nav_search *search, const nav_path_query *qu
                         : query->avoid_count                          ? "avoid"
                         : query->within > 0                           ? "within"
                         : query->partial                              ? "partial"
+                        : query->turn_cost > 0                        ? "turnCost"
                                                                       : NULL;
     if (!other) return NAV_OK;
     return nav_fail(search, NAV_INVALID,
-                    "field and %s are both set; a field has its own goals, body and walls", other);
+                    "field and %s are both set; a field has its own goals, body, walls and costs",
+                    other);
+}
+
+static nav_result check_margin(nav_search *search, const nav_path_query *query) {
+    if (!query->smooth) return nav_fail(search, NAV_INVALID, "margin is set, but smooth is not");
+    if ((query->field ? nav_field_definition(query->field)->body : query->body).size)
+        return nav_fail(search, NAV_INVALID,
+                        "margin and agentSize are both set; only a point or a disc keeps a margin");
+    return nav_check_range(search, "margin", query->margin, 0,
+                           NAV_MAX_BODY_CELLS * search_grid(search)->def.cell_size);
 }
 
 static nav_result check_query(nav_search *search, const nav_path_query *query) {
@@ -240,8 +253,12 @@ static nav_result check_query(nav_search *search, const nav_path_query *query) {
     else
         TRY(nav_check_places(search, "toAny", query->to, query->to_count));
     TRY(nav_check_range(search, "output", query->output, 0, NAV_OUTPUT_COST));
-    if (query->smooth && query->output != NAV_OUTPUT_POINTS)
-        return nav_fail(search, NAV_INVALID, "smooth is set, but output is not POINTS");
+    if ((query->smooth || query->follow_ground) && query->output != NAV_OUTPUT_POINTS)
+        return nav_fail(search, NAV_INVALID, "%s is set, but output is not POINTS",
+                        query->smooth ? "smooth" : "followGround");
+    if (query->margin != 0) TRY(check_margin(search, query));
+    if (query->turn_cost != 0)
+        TRY(nav_check_range(search, "turnCost", query->turn_cost, 0, NAV_MAX_TURN_COST));
     TRY(check_not_negative(search, "snap", query->snap));
     TRY(check_not_negative(search, "within", query->within));
     return check_not_negative(search, "maxCost", query->max_cost);

@@ -17,7 +17,8 @@ typedef struct {
     const goal_set *goals;
     double max_cost;
     uint64_t max_expanded;
-    bool is_plain; // the caller asked for plain A*
+    double turn_cost; // for each change of direction
+    bool is_plain;    // the caller asked for plain A*
     uint64_t expanded;
     int64_t effort; // work units, without those spent on deriving data
     run_outcome end;

@@ -18,4 +18,4 @@ typedef struct {
 } solver;
 
 extern const solver nav_astar_solver, nav_direct_solver, nav_hub_solver, nav_jps_solver,
-    nav_sweep_solver;
+    nav_sweep_solver, nav_turns_solver;

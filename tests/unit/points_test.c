@@ -76,6 +76,28 @@ static nav_path_query random_query(const oracle *truth) {
     return query;
 }
 
+static void add_random_shaping(const oracle *truth, nav_path_query *query) {
+    if (query->smooth && !truth->body.size && one_in(2))
+        query->margin = random_real(0.01, 3) * truth->map->def.cell_size;
+    query->follow_ground = one_in(2);
+    if (one_in(4)) query->turn_cost = random_real(0, 2);
+}
+
+SEEDED_TEST(legs_still_fit_with_a_margin_and_on_the_ground, 40) {
+    model map = random_world(50);
+    edit_randomly(&map);
+    oracle truth = oracle_for(&map, random_body(&map));
+    for (int i = 0; i < 8; i++) {
+        nav_path_query query = random_query(&truth);
+        nav_path_status status = path_of(map.grid, query).status;
+        query.smooth = !one_in(4);
+        add_random_shaping(&truth, &query);
+        nav_path path = path_of(map.grid, query);
+        CHECK_EQUAL(path.status, status);
+        CHECK_EQUAL(first_bad_leg(&truth, &path), -1);
+    }
+}
+
 SEEDED_TEST(every_leg_fits_the_body_from_the_exact_start_to_the_exact_goal, 70) {
     model map = random_world(70);
     edit_randomly(&map);
@@ -171,6 +193,7 @@ static void hold_paths(const oracle *truth, nav_watches *watches, nav_path paths
     for (int i = 0; i < HELD; i++) {
         nav_path_query query = random_query(truth);
         query.smooth = one_in(2);
+        add_random_shaping(truth, &query);
         paths[i] = path_of(truth->map->grid, query);
         char key[] = {'0' + i, 0};
         if (!paths[i].point_count) {

@@ -51,6 +51,9 @@ static nav_result run_path(nav_search *own, const scene *setup, const nav_grid *
     query.avoid_count = variant == 3;
     query.snap = 3;
     if (variant == 4) query.max_cost = 15;
+    if (variant == 2 && !query.body.size) query.margin = 2 * setup->map.def.cell_size;
+    query.follow_ground = variant == 0;
+    query.turn_cost = variant == 3 ? 0.5 : 0;
     nav_path path;
     nav_result result = nav_find_path(own, grid, &query, &path);
     if (result != NAV_OK) return result;
@@ -213,7 +216,7 @@ TEST(answers_hash_to_one_pinned_value) {
         for (int task = 0; task < 12; task++)
             CHECK(run_task(search, &setup, grids[task / 6], task % 6, cells, &hash) == NAV_OK);
     }
-    CHECK_EQUAL(hash >> 16, 190251034863787);
+    CHECK_EQUAL(hash >> 16, 34018951895794);
 }
 
 TEST(a_small_budget_starts_no_heavy_work) {

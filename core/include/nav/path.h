@@ -9,6 +9,8 @@ extern "C" {
 
 typedef struct nav_field nav_field;
 
+enum { NAV_MAX_TURN_COST = 1000000 };
+
 typedef enum {
     NAV_OUTPUT_POINTS, // the turning points, from the exact start to the exact goal
     NAV_OUTPUT_CELLS,  // the first, turning and last cells; each leg is straight or diagonal
@@ -25,7 +27,7 @@ typedef struct {
     uint64_t max_steps; // along `field`
     nav_body body;
     nav_output output;
-    bool smooth;     // straighten `points` where the body fits and the cost does not rise
+    bool smooth;     // pull `points` taut, where the body fits and the cost does not rise
     bool partial;    // with no way to the goal, go to the reachable cell nearest to it
     bool pruning;    // false forces plain A*
     double snap;     // move a blocked end up to this far
@@ -34,6 +36,9 @@ typedef struct {
     uint64_t max_expanded;
     const nav_shape *avoid; // walls for this query alone
     size_t avoid_count;
+    double margin;      // with `smooth`: keep this much further from walls where there is room
+    double turn_cost;   // added for each change of direction
+    bool follow_ground; // add the points that keep the line near the ground
 } nav_path_query;
 
 // Pruning on, no budgets (INFINITY and UINT64_MAX), and everything else 0.

@@ -107,7 +107,8 @@ static void ask_for_path(call *c, drawing *d) {
     path->grid = request->grid;
     if (request->to || request->n_to_any) path->profile = request->profile;
     if (!request->to && !request->n_to_any) path->field = request->field;
-    if (!request->smooth && !d->scale) path->output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;
+    if (!request->smooth && !request->follow_ground && !d->scale)
+        path->output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;
     d->parts[PART_PATH] = call_spawn(c, method_find(text_of("FindPath")), path);
 }
 

@@ -46,6 +46,9 @@ static nav_path_query read_options(const Navd__V1__FindPathRequest *request) {
     query.body = BODY_OF(request);
     query.output = (nav_output)request->output;
     query.smooth = request->smooth;
+    query.margin = request->margin;
+    query.turn_cost = request->turn_cost;
+    query.follow_ground = request->follow_ground;
     query.partial = request->partial;
     query.snap = request->snap;
     query.within = request->within;

@@ -104,6 +104,13 @@ model random_maze(int max_side) {
     return create_model(max_side, PLAIN, true);
 }
 
+model random_plain_model(int max_side) {
+    model map;
+    do map = create_model(max_side, PLAIN, false);
+    while (map.def.diagonal != NAV_DIAGONAL_NO_CORNER_CUTTING);
+    return map;
+}
+
 static float random_height(const model *map, int x, int y) {
     double hills = sin(x * 0.21) + cos(y * 0.13 + x * 0.05),
            mesa = (x / 19 + y / 23) % 4 == 1 && y % 23 > 3;
@@ -381,6 +388,14 @@ void apply_op(model *map, const nav_op *op) {
     if (op->kind == NAV_OP_CLEAR_OBSTACLES) memset(map->obstacles, 0, sizeof map->obstacles);
     for (int i = 0; i < map->count; i++) apply_to_cell(map, op, i);
     compose(map);
+}
+
+void put_random_wall(model *map) {
+    nav_cell cell = cell_of(map, random_between(0, map->count - 1));
+    nav_op op = set_op(block_shape(cell.col, cell.row, random_between(1, 6), random_between(1, 6)),
+                       one_in(4));
+    apply_op(map, &op);
+    map->grid = edited(map->grid, op);
 }
 
 void edit_randomly(model *map) {

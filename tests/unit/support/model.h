@@ -28,6 +28,12 @@ model random_model(int max_side);
 // Passages one cell wide, of one cost.
 model random_maze(int max_side);
 
+// Walls on ground of cost 1, with no corner cutting.
+model random_plain_model(int max_side);
+
+// Builds a block of wall, or now and then clears one.
+void put_random_wall(model *map);
+
 // Half of these also have a random mix of heights, exits and links.
 model random_world(int max_side);
 

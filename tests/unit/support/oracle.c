@@ -114,7 +114,9 @@ static bool point_can_sweep(const model *map, nav_point a, nav_point b) {
               to = {b.x - t * (b.x - a.x), b.y - t * (b.y - a.y)};
     if (a.x == b.x && a.y == b.y) return cost_at(map, floor(a.x), floor(a.y));
     EACH_WALL_NEAR(map, a, b, 1) {
-        if (!kind && meets_box(from, to, x, y, x + 1, y + 1) && !cuts_corner(map, a, b, x, y))
+        if (!kind &&
+            meets_box(from, to, x - ROUNDING, y - ROUNDING, x + 1 + ROUNDING, y + 1 + ROUNDING) &&
+            !cuts_corner(map, a, b, x, y))
             return false;
     }
     return true;
