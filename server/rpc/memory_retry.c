@@ -24,6 +24,13 @@ void service_drop_caches(service *s) {
              before);
 }
 
+void service_drop_unused(service *s) {
+    if (uv_now(s->loop) < s->unused_dropped_at + PAUSE_MS) return;
+    s->unused_dropped_at = uv_now(s->loop);
+    search_pool_free(&s->searches);
+    world_drop_unused_fields(&s->world);
+}
+
 // The fields of busy clones go last of all, and only as many as bring back the reserve.
 static void restore_reserve(service *s) {
     size_t used = nav_memory_used(s->memory), line = reserve_line(s, USE_GROWTH);

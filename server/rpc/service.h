@@ -39,6 +39,7 @@ typedef struct service {
     size_t used_after_drop;
     uint64_t reserve_restored_at; // likewise, for the fields of busy clones
     size_t used_after_restoring;
+    uint64_t unused_dropped_at;
 
     uint64_t turn;        // the loop's clock in the turn that `turn_work` counts
     uint64_t turn_work;   // nanoseconds of tasks run on the loop
@@ -51,6 +52,9 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
 
 // For when memory has run out. It may not be called from inside a stage.
 void service_drop_caches(service *s);
+
+// Frees idle search memory and the fields of idle grids, at most once a second.
+void service_drop_unused(service *s);
 
 // No client's call may be left. The loop must then run once more.
 void service_stop(service *s);

@@ -270,7 +270,7 @@ TEST(edits_of_all_obstacles_pause) {
     nav_op op = {NAV_OP_MOVE_WINDOW, .first_cell = {100, 0}};
     nav_edit edit = {&op, 1};
     check_sliced(nav_edit_begin(search, grid, &edit), 1000 * MANY);
-    CHECK_EQUAL(nav_grid_statistics(nav_edit_result(search)->grid).walkable, 100 * 200 - MANY / 2);
+    CHECK_EQUAL(nav_grid_statistics(nav_edit_result(search)->grid).walkable, 100 * 200 - 50 * 100);
 
     const char *name = "default";
     for (size_t named = 0; named <= 1; named++) {

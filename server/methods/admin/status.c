@@ -9,8 +9,7 @@ void check_health(call *c) {
 // would drop it.
 static bool has_memory_for_room(service *s) {
     if (reserve_has_room(s, USE_NEW_RESOURCE)) return true;
-    search_pool_free(&s->searches);
-    world_drop_unused_fields(&s->world);
+    service_drop_unused(s);
     return reserve_has_room(s, USE_NEW_RESOURCE);
 }
 
