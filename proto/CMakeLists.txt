@@ -34,3 +34,23 @@ add_library(navd_proto STATIC ${generated} ${PROJECT_BINARY_DIR}/navd.binpb)
 target_include_directories(navd_proto SYSTEM PUBLIC ${out})
 target_compile_options(navd_proto PRIVATE -w)
 target_link_libraries(navd_proto PUBLIC PkgConfig::PROTOBUF_C)
+
+# gRPC's standard services, for the daemon: their C messages (target navd_grpc_proto), and
+# reflection.binpb, the files that reflection serves.
+find_path(GRPC_PROTO grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+set(standard grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
+list(TRANSFORM standard REPLACE "(.*)\\.proto$" "${out}/\\1.pb-c.c" OUTPUT_VARIABLE standard_sources)
+list(TRANSFORM standard_sources REPLACE "c$" "h" OUTPUT_VARIABLE standard_headers)
+add_custom_command(
+    OUTPUT ${standard_sources} ${standard_headers}
+    COMMAND ${PROTOC} --plugin=${PROTOC_GEN_C} -I ${GRPC_PROTO} --c_out=${out} ${standard})
+add_custom_command(
+    OUTPUT ${PROJECT_BINARY_DIR}/reflection.binpb
+    COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR} -I ${GRPC_PROTO} --include_source_info
+            --include_imports -o ${PROJECT_BINARY_DIR}/reflection.binpb navd/v1/nav.proto
+            ${standard} grpc/reflection/v1alpha/reflection.proto
+    DEPENDS ${schemas})
+
+add_library(navd_grpc_proto STATIC ${standard_sources} ${PROJECT_BINARY_DIR}/reflection.binpb)
+target_compile_options(navd_grpc_proto PRIVATE -w)
+target_link_libraries(navd_grpc_proto PUBLIC navd_proto)

@@ -20,13 +20,17 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(navd_server STATIC ${sources} web_files.c)
 target_include_directories(navd_server PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(navd_server PUBLIC _GNU_SOURCE NAVD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(navd_server PUBLIC nav navd_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
+target_link_libraries(navd_server PUBLIC nav navd_grpc_proto llhttp PkgConfig::LIBUV PkgConfig::CJSON
                                          PkgConfig::MAP_LIBRARIES SQLite::SQLite3 Threads::Threads
                                          PkgConfig::NET_LIBRARIES ${WSLAY} ZLIB::ZLIB m)
 
 set_source_files_properties(codec/schema_notes.c PROPERTIES
     COMPILE_DEFINITIONS NAVD_DESCRIPTOR_SET="${PROJECT_BINARY_DIR}/navd.binpb"
     OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/navd.binpb)
+
+set_source_files_properties(net/grpc/reflection.c PROPERTIES
+    COMPILE_DEFINITIONS NAVD_REFLECTION_SET="${PROJECT_BINARY_DIR}/reflection.binpb"
+    OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/reflection.binpb)
 
 add_executable(navd main.c)
 target_link_libraries(navd PRIVATE navd_server)

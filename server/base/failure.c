@@ -7,19 +7,20 @@
 static const struct {
     const char *name;
     int http_status;
+    const char *grpc_status;
 } codes[] = {
-    [CODE_OK] = {"ok", 200},
-    [CODE_CANCELED] = {"canceled", 499},
-    [CODE_INVALID_ARGUMENT] = {"invalid_argument", 400},
-    [CODE_DEADLINE_EXCEEDED] = {"deadline_exceeded", 504},
-    [CODE_NOT_FOUND] = {"not_found", 404},
-    [CODE_RESOURCE_EXHAUSTED] = {"resource_exhausted", 429},
-    [CODE_ABORTED] = {"aborted", 409},
-    [CODE_UNIMPLEMENTED] = {"unimplemented", 501},
-    [CODE_INTERNAL] = {"internal", 500},
-    [CODE_UNAVAILABLE] = {"unavailable", 503},
-    [CODE_UNAUTHENTICATED] = {"unauthenticated", 401},
-    [CODE_PERMISSION_DENIED] = {"permission_denied", 403},
+    [CODE_OK] = {"ok", 200, "0"},
+    [CODE_CANCELED] = {"canceled", 499, "1"},
+    [CODE_INVALID_ARGUMENT] = {"invalid_argument", 400, "3"},
+    [CODE_DEADLINE_EXCEEDED] = {"deadline_exceeded", 504, "4"},
+    [CODE_NOT_FOUND] = {"not_found", 404, "5"},
+    [CODE_RESOURCE_EXHAUSTED] = {"resource_exhausted", 429, "8"},
+    [CODE_ABORTED] = {"aborted", 409, "10"},
+    [CODE_UNIMPLEMENTED] = {"unimplemented", 501, "12"},
+    [CODE_INTERNAL] = {"internal", 500, "13"},
+    [CODE_UNAVAILABLE] = {"unavailable", 503, "14"},
+    [CODE_UNAUTHENTICATED] = {"unauthenticated", 401, "16"},
+    [CODE_PERMISSION_DENIED] = {"permission_denied", 403, "7"},
 };
 
 const char *code_name(code reason) {
@@ -28,6 +29,10 @@ const char *code_name(code reason) {
 
 int code_http_status(code reason) {
     return codes[reason].http_status;
+}
+
+const char *code_grpc_status(code reason) {
+    return codes[reason].grpc_status;
 }
 
 // Replaces bad UTF-8 and control characters with '?'. Messages quote what users sent, and may be

@@ -41,3 +41,5 @@ bool failure_prefix(failure *error, const char *format, ...) PRINTF_LIKE(2);
 
 const char *code_name(code reason);
 int code_http_status(code reason);
+// In decimal, as the header grpc-status has it.
+const char *code_grpc_status(code reason);

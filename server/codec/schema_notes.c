@@ -24,40 +24,28 @@ struct schema_comment {
     char body[];
 };
 
-static bool next_field(text *rest, uint64_t number, wire_field *field) {
-    while (rest->size && wire_read_field(rest, field))
-        if (field->number == number) return true;
-    return false;
-}
-
-// The bytes of one occurrence of a field, or none.
-static text nth_field(text encoded, uint64_t number, uint64_t index) {
-    for (wire_field field; next_field(&encoded, number, &field); index--)
-        if (!index) return field.bytes;
-    return (text){"", 0};
-}
-
 static text descriptor_set_bytes(void) {
     return (text){descriptor_set, (uintptr_t)descriptor_set_end - (uintptr_t)descriptor_set};
 }
 
 // A location's path is pairs of a field number and an index, down from the file.
 static void name_location(text file, text path, char *name) {
-    snprintf(name, FULL_NAME_SIZE, "%.*s", TEXT_QUOTE(nth_field(file, FILE_PACKAGE, 0)));
+    snprintf(name, FULL_NAME_SIZE, "%.*s", TEXT_QUOTE(wire_nth_field(file, FILE_PACKAGE, 0)));
     wire_field number = {.type = PROTOBUF_C_WIRE_TYPE_VARINT}, index = number;
     while (wire_read_value(&path, &number) && wire_read_value(&path, &index)) {
-        file = nth_field(file, number.bits, index.bits);
+        file = wire_nth_field(file, number.bits, index.bits);
         size_t used = strlen(name);
-        snprintf(name + used, FULL_NAME_SIZE - used, ".%.*s", TEXT_QUOTE(nth_field(file, NAME, 0)));
+        snprintf(name + used, FULL_NAME_SIZE - used, ".%.*s",
+                 TEXT_QUOTE(wire_nth_field(file, NAME, 0)));
     }
 }
 
 static bool add_comment(schema_notes *notes, arena *a, text file, text location) {
-    text body = text_trim(nth_field(location, LOCATION_COMMENT, 0));
+    text body = text_trim(wire_nth_field(location, LOCATION_COMMENT, 0));
     if (!body.size) return true;
     struct schema_comment *comment = arena_zeroed(a, 1, sizeof *comment + body.size + 1);
     if (!comment) return false;
-    name_location(file, nth_field(location, LOCATION_PATH, 0), comment->name);
+    name_location(file, wire_nth_field(location, LOCATION_PATH, 0), comment->name);
     // Each line starts with a space.
     for (size_t i = 0, size = 0; i < body.size; i++)
         if (body.data[i] != '\n') comment->body[size++] = body.data[i];
@@ -69,9 +57,9 @@ static bool add_comment(schema_notes *notes, arena *a, text file, text location)
 bool schema_notes_read(schema_notes *notes, arena *a) {
     *notes = (schema_notes){0};
     wire_field file, location;
-    for (text set = descriptor_set_bytes(); next_field(&set, SET_FILE, &file);)
-        for (text info = nth_field(file.bytes, FILE_SOURCE_INFO, 0);
-             next_field(&info, INFO_LOCATION, &location);)
+    for (text set = descriptor_set_bytes(); wire_next_field(&set, SET_FILE, &file);)
+        for (text info = wire_nth_field(file.bytes, FILE_SOURCE_INFO, 0);
+             wire_next_field(&info, INFO_LOCATION, &location);)
             if (!add_comment(notes, a, file.bytes, location.bytes)) return false;
     return true;
 }
@@ -86,10 +74,10 @@ const char *schema_comment(const schema_notes *notes, const char *full_name, con
 
 bool schema_streams(const char *method_name) {
     wire_field file, rpc, flag;
-    for (text set = descriptor_set_bytes(); next_field(&set, SET_FILE, &file);)
-        for (text service = nth_field(file.bytes, FILE_SERVICE, 0);
-             next_field(&service, SERVICE_METHOD, &rpc);)
-            if (text_is(nth_field(rpc.bytes, NAME, 0), method_name))
-                return next_field(&rpc.bytes, METHOD_SERVER_STREAMING, &flag) && flag.bits;
+    for (text set = descriptor_set_bytes(); wire_next_field(&set, SET_FILE, &file);)
+        for (text service = wire_nth_field(file.bytes, FILE_SERVICE, 0);
+             wire_next_field(&service, SERVICE_METHOD, &rpc);)
+            if (text_is(wire_nth_field(rpc.bytes, NAME, 0), method_name))
+                return wire_next_field(&rpc.bytes, METHOD_SERVER_STREAMING, &flag) && flag.bits;
     return false;
 }

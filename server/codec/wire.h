@@ -62,5 +62,11 @@ static inline bool wire_read_field(text *rest, wire_field *field) {
     return wire_read_value(rest, field);
 }
 
+// Reads on to the next field with this number. Returns false if there is none.
+bool wire_next_field(text *rest, uint64_t number, wire_field *field);
+
+// The bytes of one occurrence of a field, or none.
+text wire_nth_field(text encoded, uint64_t number, uint64_t index);
+
 // Writes a tag, then a varint: the value, or the length of the bytes that the caller writes next.
 void wire_write_field(buffer *out, uint32_t number, ProtobufCWireType type, uint64_t value);

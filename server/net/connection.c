@@ -66,6 +66,12 @@ void connection_end(connection *c) {
     connection_schedule_update(c);
 }
 
+void connection_hang_up(connection *c) {
+    c->has_hung_up = true;
+    connection_end(c);
+    cancel_reads(&c->timer);
+}
+
 void connection_abort(connection *c) {
     connection_end(c);
     session_cancel(&c->session, true, CODE_UNAVAILABLE, "the daemon is stopping");
@@ -113,6 +119,18 @@ static void flush(connection *c, buffer *bytes) {
     buffer_clear(bytes);
 }
 
+// When more is to follow, the write goes through libuv's queue. Its callback then brings the next
+// update, in a later turn of the loop.
+static void write_output(connection *c) {
+    c->has_more_output =
+        !c->is_closed && c->protocol && c->protocol->produce && c->protocol->produce(c);
+    if (c->has_more_output && c->output.size && !c->output.failed && !c->is_closed) {
+        c->bytes_sent += c->output.size;
+        if (!queue_write(c, &c->output, 0)) connection_close(c);
+    }
+    flush(c, &c->output);
+}
+
 void connection_send(connection *c, buffer *body) {
     if (body->size <= LARGEST_COPIED && !body->failed) {
         buffer_append(&c->output, body->data, body->size);
@@ -134,11 +152,13 @@ static bool can_send(const connection *c, size_t held_back) {
 }
 
 static bool can_answer(session *s) {
-    return can_send(CONTAINER_OF(s, connection, session), s->reserved_reply_bytes);
+    const connection *c = CONTAINER_OF(s, connection, session);
+    return can_send(c, c->bytes_held + s->reserved_reply_bytes);
 }
 
 static bool can_push(session *s, const call *open) {
-    return can_send(CONTAINER_OF(s, connection, session), open->output.size);
+    const connection *c = CONTAINER_OF(s, connection, session);
+    return can_send(c, c->bytes_held + open->output.size);
 }
 
 static void push(session *s, call *open, const message *event) {
@@ -149,10 +169,15 @@ static void push(session *s, call *open, const message *event) {
 
 // Reading
 
-bool connection_begin_request(connection *c, size_t envelope_size) {
-    if (c->incoming || (c->incoming = call_create(&c->session, envelope_size))) return true;
+call *connection_create_call(connection *c, size_t envelope_size) {
+    call *request = call_create(&c->session, envelope_size);
+    if (request) return request;
     service_drop_caches(c->server->service);
-    c->incoming = call_create(&c->session, envelope_size);
+    return call_create(&c->session, envelope_size);
+}
+
+bool connection_begin_request(connection *c, size_t envelope_size) {
+    if (!c->incoming) c->incoming = connection_create_call(c, envelope_size);
     if (!c->incoming) connection_end(c);
     return c->incoming != NULL;
 }
@@ -188,16 +213,26 @@ void connection_drop_request(connection *c) {
     c->incoming = NULL;
 }
 
-void connection_submit(connection *c, uint64_t timeout_ms) {
-    call *request = c->incoming;
-    c->incoming = NULL;
+void connection_submit_call(connection *c, call *request, uint64_t timeout_ms) {
     c->request_count++;
     if (request->received.failed) fail_memory(&request->error);
     call_submit(request, timeout_ms);
 }
 
+void connection_submit(connection *c, uint64_t timeout_ms) {
+    call *request = c->incoming;
+    c->incoming = NULL;
+    connection_submit_call(c, request, timeout_ms);
+}
+
+static bool takes_input(const connection *c) {
+    return !c->is_ending ||
+           (c->protocol && c->protocol->produce && !c->is_flushing && !c->is_closed);
+}
+
 static bool has_room(const connection *c) {
     const settings *limits = c->server->service->settings;
+    if (c->protocol && c->protocol->has_room && !c->protocol->has_room(c)) return false;
     return c->session.submitted - c->session.listeners < limits->max_pipeline && can_send(c, 0);
 }
 
@@ -211,11 +246,11 @@ static text parse(connection *c, text input) {
     if (!c->protocol)
         connection_switch(c,
                           input.data[0] == STREAM_PREAMBLE[0] ? &stream_protocol : &http_protocol);
-    while (input.size && !c->is_ending && has_room(c)) {
+    while (input.size && takes_input(c) && has_room(c)) {
         size_t taken = c->protocol->receive(c, input);
         input = (text){input.data + taken, input.size - taken};
     }
-    return c->is_ending ? (text){0} : input;
+    return takes_input(c) ? input : (text){0};
 }
 
 static void parse_backlog(connection *c) {
@@ -257,6 +292,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room) {
     text rest = parse(c, (text){room->base, (size_t)size});
     buffer_append(&c->backlog, rest.data, rest.size);
     if (c->backlog.failed) connection_end(c);
+    if (c->backlog.failed && takes_input(c)) connection_close(c); // some of it is lost
     // libuv would go on reading a full socket while every other client waits.
     if (rest.size || (size_t)size == room->len) set_reading(c, false);
 }
@@ -290,6 +326,7 @@ static void end_requests(connection *c) {
 static void wind_down(connection *c) {
     connection_drop_request(c);
     if (c->is_closed || !list_is_empty(&c->session.calls)) return;
+    if (c->has_more_output || (c->bytes_held && !c->has_hung_up && !c->has_peer_ended)) return;
     if (c->is_flushed && c->has_peer_ended) connection_close(c);
     if (c->is_flushing) return;
     c->is_flushing = true;
@@ -298,18 +335,18 @@ static void wind_down(connection *c) {
 
 void connection_update(connection *c) {
     if (c->is_ending) end_requests(c);
-    flush(c, &c->output);
+    write_output(c);
     events_catch_up(&c->session);
     if (session_resume(&c->session)) {
         connection_schedule_update(c);
         return;
     }
-    if (c->backlog.size && (c->is_ending || has_room(c))) {
+    if (c->backlog.size && (!takes_input(c) || has_room(c))) {
         parse_backlog(c);
         connection_schedule_update(c);
         return;
     }
-    if (c->is_ending) wind_down(c);
+    if (c->is_ending && !list_is_linked(&c->update_link)) wind_down(c);
     set_reading(c, !c->has_peer_ended && !c->backlog.size);
     if (!c->is_closed) return;
     if (!c->is_abandoned) cancel_reads(&c->timer);

@@ -2,6 +2,7 @@
 // without losing a reply. What the bytes mean is up to a protocol, chosen by the first of them.
 #pragma once
 
+#include "net/grpc/grpc.h"
 #include "net/http/http.h"
 #include "net/peer.h"
 #include "net/server.h"
@@ -30,19 +31,30 @@ typedef struct protocol {
     void (*end)(connection *);
     // Frees what `open` made.
     void (*destroy)(connection *);
+
+    // For a protocol with flow control of its own. It receives several requests at a time, without
+    // c->incoming, and keeps answers in c->bytes_held. Input is what lets those go, so it is
+    // parsed even when the connection is ending.
+
+    // Adds what it can to c->output. Returns whether more can follow once that is written.
+    bool (*produce)(connection *);
+    bool (*has_room)(const connection *);
+    void (*check_stalls)(connection *, uint64_t elapsed_ms);
 } protocol;
 
-extern const protocol http_protocol, stream_protocol, websocket_protocol;
+extern const protocol http_protocol, stream_protocol, websocket_protocol, grpc_protocol;
 
 struct connection {
     // For the protocol.
     session session;
     call *incoming; // the request being received
     buffer scratch;
-    buffer output; // written at the end of the turn
+    buffer output;     // written at the end of the turn
+    size_t bytes_held; // of answers that the protocol has not yet put in `output`
     union {
         http_state http;
         stream_state stream;
+        grpc_state grpc;
     };
 
     server *server;
@@ -58,11 +70,13 @@ struct connection {
     activity_sample last_sample;
     int open_handles;
     bool is_reading;
-    bool is_ending;   // takes no more requests
-    bool is_flushing; // everything is answered, and the socket is being shut down
+    bool has_more_output; // as `produce` last said
+    bool is_ending;       // takes no more requests
+    bool is_flushing;     // everything is answered, and the socket is being shut down
     bool is_flushed;
-    bool has_peer_ended;
-    bool is_aborted; // the timer will close it
+    bool has_hung_up;    // within its protocol
+    bool has_peer_ended; // its side of the socket
+    bool is_aborted;     // the timer will close it
     bool is_closed;
     bool is_abandoned; // closed, and its reads cancelled
 };
@@ -87,6 +101,13 @@ void connection_close(connection *c);
 void connection_schedule_update(connection *c);
 
 // For protocols.
+
+// As connection_end, for a client that has said that it is leaving: its queries stop.
+void connection_hang_up(connection *c);
+
+// Returns NULL when out of memory.
+call *connection_create_call(connection *c, size_t envelope_size);
+void connection_submit_call(connection *c, call *request, uint64_t timeout_ms);
 
 // Makes sure that there is a c->incoming. If memory does not allow it, ends the connection.
 bool connection_begin_request(connection *c, size_t envelope_size);

@@ -5,8 +5,7 @@
 
 #include "net/connection.h"
 
-// So many bytes of a request count as progress. Fewer do not.
-enum { PROGRESS_BYTES = 64 << 10, LONGEST_PERIOD_MS = 1000, CHECKS_PER_LIMIT = 4 };
+enum { LONGEST_PERIOD_MS = 1000, CHECKS_PER_LIMIT = 4 };
 
 static bool may_idle(const connection *c) {
     return c->protocol && c->protocol->may_idle && c->protocol->may_idle(c);
@@ -41,6 +40,13 @@ static uint64_t timeout_ms(const settings *limits, activity_kind activity) {
     return activity == IDLE ? limits->max_idle_ms : limits->max_stall_ms;
 }
 
+void watchdog_fail_slow_request(call *request) {
+    request->error = (failure){0};
+    fail(&request->error, CODE_DEADLINE_EXCEEDED,
+         "the request came too slowly: under 64 KiB in %zu ms (see --max-stall-ms)",
+         (size_t)request->service->settings->max_stall_ms);
+}
+
 static void time_out(connection *c, activity_kind activity) {
     service *s = c->server->service;
     s->monitor.timeouts += activity == SENDING_REQUEST || activity == READING_REPLIES;
@@ -48,10 +54,7 @@ static void time_out(connection *c, activity_kind activity) {
     if (activity == READING_REPLIES) connection_close(c);
     if (activity == LISTENING) http_send_heartbeat(c);
     if (activity != SENDING_REQUEST) return;
-    c->incoming->error = (failure){0};
-    fail(&c->incoming->error, CODE_DEADLINE_EXCEEDED,
-         "the request came too slowly: under 64 KiB in %zu ms (see --max-stall-ms)",
-         (size_t)s->settings->max_stall_ms);
+    watchdog_fail_slow_request(c->incoming);
     c->protocol->give_up(c);
 }
 
@@ -61,6 +64,8 @@ static void check_connections(uv_timer_t *timer) {
     LIST_EACH(link, &s->connections) {
         connection *c = CONTAINER_OF(link, connection, link);
         if (c->is_closed) continue;
+        if (c->protocol && c->protocol->check_stalls)
+            c->protocol->check_stalls(c, uv_timer_get_repeat(timer));
         activity_sample now = sample_activity(c);
         if (now.activity == c->last_sample.activity && now.progress == c->last_sample.progress)
             now.unchanged_ms = c->last_sample.unchanged_ms + uv_timer_get_repeat(timer);

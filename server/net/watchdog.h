@@ -3,6 +3,10 @@
 #pragma once
 
 #include "net/server.h"
+#include "rpc/call.h"
+
+// So many bytes of a request count as progress. Fewer do not.
+enum { PROGRESS_BYTES = 64 << 10 };
 
 typedef enum activity_kind {
     BUSY,
@@ -20,3 +24,6 @@ typedef struct activity_sample {
 } activity_sample;
 
 void watchdog_start(server *s);
+
+// Replaces any failure of a request that has stalled on its way in.
+void watchdog_fail_slow_request(call *request);

@@ -5,8 +5,10 @@ import { describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { base64, block, cell, fails } from "./support/client.mjs";
 import { sharedDaemon, withDaemon } from "./support/daemon.mjs";
+import { prefixed } from "./support/grpc.mjs";
 import { endlessWork } from "./support/maps.mjs";
-import { httpRequest } from "./support/sockets.mjs";
+import { decode, messageType } from "./support/schema.mjs";
+import { FIN, httpRequest, opcodes, webSocketFrame } from "./support/sockets.mjs";
 
 /** An edit that keeps a worker busy for minutes. */
 async function endlessEdit(daemon) {
@@ -31,7 +33,18 @@ describe("a client that stalls", { timeout: 120000 }, () => {
     };
     const stream = daemon.openStream().write("\xff\x00\x00\x00a");
     const refused = fails(stream.answer(0), "deadline_exceeded", /--max-stall-ms/);
-    await Promise.all([...starts.map(dribble), refused]);
+    const socket = daemon.openWebSocket().write(webSocketFrame(opcodes.binary, "a"));
+    const call = daemon.openChannel().open("PutGrid");
+    call.stream.write(Buffer.of(0, 0, 0, 255, 255));
+    const drip = setInterval(() => {
+      socket.write(webSocketFrame(opcodes.continuation, "a"));
+      if (call.stream.writable) call.stream.write("a");
+    }, 20);
+    const others = [socket.answer(0), call.reply()].map((each) =>
+      fails(each, "deadline_exceeded", /--max-stall-ms/),
+    );
+    const all = Promise.all([...starts.map(dribble), refused, ...others]);
+    await all.finally(() => clearInterval(drip));
   });
 
   it("is closed when idle, unless it waits for work, listens or has a stream", async () => {
@@ -41,8 +54,12 @@ describe("a client that stalls", { timeout: 120000 }, () => {
     const waiter = daemon.openHttp();
     waiter.write(httpRequest("POST", `/v1/grids/${work.grid}/paths`, work));
     const idlers = [daemon.openHttp(), daemon.openHttp().write(httpRequest("GET", "/healthz"))];
-    await Promise.all(idlers.map(({ closed }) => closed));
+    const socket = daemon.openWebSocket();
+    const channel = daemon.openChannel();
+    channel.start("StreamEvents", { grid: work.grid });
+    await Promise.all([...idlers, daemon.openChannel()].map(({ closed }) => closed));
     await daemon.openHttp().closed;
+    await Promise.all([socket.call("CheckHealth"), channel.call("CheckHealth")]);
     assert.deepEqual(await stream.call("CheckHealth"), { ok: true });
     assert.deepEqual([listener.socket.readyState, waiter.socket.readyState], ["open", "open"]);
     assert.match(`${listener.received}`, /"OPENED".*\n\n:\n\n/);
@@ -65,6 +82,15 @@ describe("a client that stalls", { timeout: 120000 }, () => {
       assert.equal(await own.metric("navd_timeouts_total"), 0);
       socket.destroy();
     }));
+
+  it("loses a gRPC call whose window it keeps shut, and only that", async () => {
+    const { name: grid } = await daemon.grid(null, { cols: 512, rows: 512 });
+    const channel = daemon.openChannel();
+    const unread = channel.start("GetCells", { grid });
+    unread.stream.pause();
+    while (!unread.stream.closed) await sleep(20, await channel.call("CheckHealth"));
+    assert.equal(unread.stream.rstCode, 11);
+  });
 
   it("is dropped when it reads nothing", async () => {
     const { name } = await daemon.grid(null, { cols: 512, rows: 512 });
@@ -120,6 +146,46 @@ describe("a client that floods", { timeout: 120000 }, () => {
         await once(connection.socket, "data");
       }
       assert.equal(await daemon.metric("navd_cache_drops_total"), 0);
+    });
+  });
+
+  it("has few large replies and events kept for it over WebSocket and gRPC", async () => {
+    await withDaemon(["--max-unsent", "1M", "--max-memory", "60M"], async (daemon) => {
+      const { name: grid, edit } = await daemon.grid(null, { cols: 512, rows: 512 });
+      const made = () => daemon.metric('navd_requests_total{method="GetCells"}');
+      const channel = daemon.openChannel({ initialWindowSize: 0 });
+      const events = channel.start("StreamEvents", { grid });
+      const calls = Array.from({ length: 20 }, () => channel.start("GetCells", { grid }));
+      await once(calls[0].stream, "response");
+      for (let i = 0; i < 20; i++) await edit({ set: { shape: block(i, 0) } });
+      assert.ok((await made()) < 4);
+      channel.session.settings({ initialWindowSize: 1 << 20 });
+      for (const call of calls) assert.ok((await call.reply()).length > 1 << 20);
+      const kindOf = async () => decode(messageType("Event"), await events.next()).kind;
+      assert.deepEqual([await kindOf(), await kindOf()], ["OPENED", "LAGGED"]);
+
+      const socket = daemon.openWebSocket();
+      socket.socket.removeAllListeners("data").pause();
+      for (let i = 0; i < 100; i++) socket.call("GetCells", { grid }).catch(() => {});
+      for (let i = 0; i < 20; i++) await edit({ set: { shape: block(i, 1) } });
+      assert.ok((await made()) < 60);
+      socket.socket.destroy();
+    });
+  });
+
+  it("gets no more held for it by pinging or by asking for the schema", async () => {
+    await withDaemon(["--max-unsent", "256K"], async (daemon) => {
+      const path = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
+      const channel = daemon.openChannel({ initialWindowSize: 0 });
+      const reflection = channel.open(path);
+      reflection.end(Buffer.concat(Array(500).fill(prefixed(Buffer.from("\x22\x0bnavd.v1.Nav")))));
+      const { socket } = daemon.openWebSocket();
+      socket.removeAllListeners("data").pause();
+      socket.write(Buffer.alloc(131 << 17, webSocketFrame(FIN | opcodes.ping, Buffer.alloc(125))));
+      for (let i = 0; i < 20; i++) assert.ok((await sleep(10, await daemon.rest("GetInfo"))).bytes < 4 << 20);
+      socket.destroy();
+      channel.session.settings({ initialWindowSize: 1 << 20 });
+      await fails(reflection.reply(), "resource_exhausted", /--max-unsent/);
     });
   });
 

@@ -71,6 +71,7 @@ describe("encodings", () => {
       FindNearestNode: { graph: "g", x: 1 },
       DeleteGraph: { graph: "g" },
       CheckHealth: {},
+      CheckReady: {},
       GetInfo: {},
     };
     assert.deepEqual(

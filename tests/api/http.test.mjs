@@ -116,7 +116,7 @@ describe("HTTP", () => {
       "GET /a b HTTP/1.1\r\n\r\n",
       "GET /healthz HTTP/1.1\rHost: a\r\n\r\n",
       "GET /healthz HTTP/2.0\r\n\r\n",
-      "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+      "PRI * HTTP/2.0\r\n\r\nMS\r\n\r\n",
       putHead("Bad Name: 1"),
       putHead("Content-Length: -1"),
       putHead("Content-Length: 99999999999999999999999"),

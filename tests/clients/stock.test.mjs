@@ -3,8 +3,9 @@ import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import SwaggerParser from "@apidevtools/swagger-parser";
 import { Code, createClient } from "@connectrpc/connect";
-import { createConnectTransport } from "@connectrpc/connect-node";
+import { compressionGzip, createConnectTransport } from "@connectrpc/connect-node";
 import Ajv from "ajv";
+import { base64, block } from "../api/support/client.mjs";
 import { sharedDaemon } from "../api/support/daemon.mjs";
 import { methods } from "../api/support/schema.mjs";
 import { cell } from "./support.mjs";
@@ -19,6 +20,8 @@ describe("stock tools", () => {
         baseUrl: baseUrl(),
         httpVersion: "1.1",
         useBinaryFormat,
+        sendCompression: compressionGzip,
+        compressMinBytes: 1,
       });
       const nav = createClient(methods.FindPath.parent, transport);
       const costBytes = Uint8Array.of(1, 0, 1, 1, 1, 1);
@@ -39,7 +42,7 @@ describe("stock tools", () => {
 
   it("/openapi.json is valid, has every method, and describes real replies", async () => {
     const get = async (path) => (await fetch(baseUrl() + path)).json();
-    const { paths } = await SwaggerParser.validate(await get("/openapi.json"));
+    const { paths, security, components } = await SwaggerParser.validate(await get("/openapi.json"));
     const operations = Object.values(paths).flatMap(Object.values);
     const described = operations.map((each) => each.operationId);
     assert.deepEqual(
@@ -47,6 +50,8 @@ describe("stock tools", () => {
       [],
     );
     assert.equal(new Set(described).size, described.length);
+    assert.equal(components.securitySchemes[Object.keys(security[0])].scheme, "bearer");
+    assert.deepEqual(paths["/healthz"].get.security, []);
     assert.match(paths["/v1/grids/{grid}/path"].post.description, /cheapest path/);
     assert(paths["/v1/grids/{grid}/events"].get.responses[200].content["text/event-stream"]);
 
@@ -71,5 +76,12 @@ describe("stock tools", () => {
       assert(ajv.validate(schema, reply), ajv.errorsText());
       for (const key of Object.keys(reply)) assert(schema.properties[key], key);
     }
+
+    const heightfield = { heightFloats: base64(Float32Array.of(0, NaN, 0)) };
+    const pit = await daemon.grid(null, { cols: 3, rows: 1, heightfield });
+    await pit.edit({ set: { shape: block(0, 0, 3), cost: 1, profiles: ["air"] } });
+    const flight = await pit.path([0, 0], [1, 0], { profile: "air", output: "CELLS" });
+    const { schema } = paths["/v1/grids/{grid}/path"].post.responses[200].content["application/json"];
+    assert(flight.heights.includes("NaN") && ajv.validate(schema, flight), ajv.errorsText());
   });
 });

@@ -1,5 +1,5 @@
 # Without libFuzzer the targets are still compiled, so that they are checked and linted.
-foreach(name calls codec frames http import snapshot)
+foreach(name calls codec frames grpc http import snapshot websocket)
     if(NAVD_SANITIZE MATCHES "fuzzer")
         add_executable(fuzz-${name} ${name}.c)
         target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)

@@ -21,6 +21,17 @@ static inline void send_to_daemon(uint8_t cut, text input) {
     rig_stop(&r);
 }
 
+// As send_to_daemon, with the input's first byte as `cut`, and `opening` before the rest.
+static inline void send_after_opening(const char *opening, text input) {
+    uint8_t cut = take_byte(&input);
+    buffer bytes = {.memory = nav_memory_create(NULL)};
+    buffer_append_string(&bytes, opening);
+    buffer_append(&bytes, input.data, input.size);
+    send_to_daemon(cut, buffer_text(&bytes));
+    buffer_free(&bytes);
+    nav_memory_destroy(bytes.memory);
+}
+
 // One daemon for the whole run, for targets whose inputs leave nothing for the next to find.
 static inline rig *lasting_rig(void) {
     static rig r;

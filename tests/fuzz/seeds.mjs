@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
 import { flatten, routes } from "../api/support/client.mjs";
 import { withDaemon } from "../api/support/daemon.mjs";
+import { prefixed } from "../api/support/grpc.mjs";
 import { fixture, fixtures, form } from "../api/support/import.mjs";
 import { seeded } from "../api/support/maps.mjs";
 import { encode, messageType, methods, root } from "../api/support/schema.mjs";
-import { httpRequest } from "../api/support/sockets.mjs";
+import { FIN, handshake, httpRequest, opcodes, webSocketFrame } from "../api/support/sockets.mjs";
 
 const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const queryOf = (request) => `${new URLSearchParams(flatten(request))}`;
@@ -27,6 +28,8 @@ function http() {
   const headers =
     "Content-Type: application/json\r\nConnect-Timeout-Ms: 900\r\nExpect: 100-continue\r\n" +
     "Accept: application/proto\r\nOrigin: http://localhost\r\nAuthorization: Bearer a\r\n";
+  const packed = gzipSync('{"text":["..#"]}');
+  const gzipHead = `PUT /v1/grids/h HTTP/1.1\r\nContent-Encoding: gzip\r\nContent-Length: ${packed.length}\r\n\r\n`;
   return [
     ...rest,
     rest.slice(-24).join(""),
@@ -35,6 +38,8 @@ function http() {
       '8;a=b\r\n{"text":\r\n6\r\n["."]}\r\n0\r\nHost: a\r\n\r\n',
     ...["/v1/grids/g/events", "/metrics", "/v1/info", "/"].map((path) => httpRequest("GET", path)),
     "HEAD http://localhost/healthz HTTP/1.0\r\nConnection: keep-alive\r\n\r\n",
+    handshake("", "?observer=true"),
+    bytes(gzipHead, packed),
   ].flatMap((text) => [bytes([0], text), bytes([5], text)]);
 }
 
@@ -48,6 +53,63 @@ function frames() {
   const listen = call({ method: "StreamEvents", request: { grid: "g" } }, 2);
   const cancel = piece({ id: 1, cancel: true, token: "a", timeoutMs: 5 });
   return examples.map((example, i) => bytes([i % 3], listen, call(example, 1), cancel));
+}
+
+// The other targets try every method, so a few are enough to try a transport.
+const fewExamples = examples.filter((_, i) => i % 8 === 0);
+
+function websocket() {
+  const { binary, close, continuation, ping } = opcodes;
+  const frameOf = (example, id) => {
+    const request = bytes(protobufOf(example)).toString("base64");
+    return encode(messageType("ClientFrame"), { id, method: example.method, request });
+  };
+  const listen = frameOf({ method: "StreamEvents", request: { grid: "g" } }, 2);
+  return fewExamples.map((example, i) =>
+    bytes(
+      [i % 3],
+      webSocketFrame(FIN | binary, listen),
+      webSocketFrame(binary, frameOf(example, 1).subarray(0, 4)),
+      webSocketFrame(FIN | ping, "a"),
+      webSocketFrame(FIN | continuation, frameOf(example, 1).subarray(4)),
+      webSocketFrame(FIN | close, [3, 232]),
+    ),
+  );
+}
+
+function grpc() {
+  const [DATA, HEADERS, RESET, SETTINGS, PING, GOAWAY, WINDOW_UPDATE] = [0, 1, 3, 4, 6, 7, 8];
+  const [END_STREAM, END_HEADERS] = [1, 4];
+  const frame = (type, flags, id, payload) =>
+    bytes([0, payload.length >> 8, payload.length, type, flags, 0, 0, 0, id], payload);
+  // Each field is a literal of HPACK, neither indexed nor compressed.
+  const head = (path, more) =>
+    Object.entries({ ":method": "POST", ":scheme": "http", ":path": path, ":authority": "localhost", "content-type": "application/grpc", ...more })
+      .map(([name, value]) => bytes([0, name.length], name, [value.length], value));
+  const call = (id, path, data, more) =>
+    bytes(frame(HEADERS, END_HEADERS, id, bytes(...head(path, more))), frame(DATA, END_STREAM, id, data));
+  const gzip = { "grpc-encoding": "gzip", "grpc-timeout": "9S", authorization: "Bearer a" };
+  const questions = ["\x3a\x01*", "\x22\x0cnavd.v1.Cell", "\x1a\x01a", "\x32\x0cnavd.v1.Cell"];
+  const reflection = bytes(...questions.map((each) => prefixed(bytes(each))));
+  const conversations = [
+    ...fewExamples.flatMap((example) => [
+      call(3, `/navd.v1.Nav/${example.method}`, prefixed(protobufOf(example))),
+      call(3, `/navd.v1.Nav/${example.method}`, prefixed(gzipSync(protobufOf(example)), 1), gzip),
+    ]),
+    call(3, "/grpc.health.v1.Health/Watch", prefixed(bytes())),
+    call(3, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo", reflection),
+  ];
+  return conversations.map((conversation, i) =>
+    bytes(
+      [i % 3],
+      frame(SETTINGS, 0, 0, i % 4 ? [] : [0, 4, 0, 0, 0, 9]), // or a window of 9 bytes
+      call(1, "/navd.v1.Nav/StreamEvents", prefixed(bytes("\x0a\x01g"))),
+      conversation,
+      frame(WINDOW_UPDATE, 0, 3, [0, 0, 9, 0]),
+      frame(PING, 0, 0, "12345678"),
+      i % 2 ? frame(RESET, 0, 1, [0, 0, 0, 8]) : frame(GOAWAY, 0, 0, Buffer.alloc(8)),
+    ),
+  );
 }
 
 const codec = () =>
@@ -111,7 +173,7 @@ function calls() {
   return [...examples.map((_, i) => bytes([i, 0, 0])), ...Array.from({ length: 40 }, noise)];
 }
 
-export const seeds = { calls, codec, frames, http, import: maps, snapshot };
+export const seeds = { calls, codec, frames, grpc, http, import: maps, snapshot, websocket };
 
 /** The names of the schema's methods and request fields, as a libFuzzer dictionary. */
 export function dictionary() {

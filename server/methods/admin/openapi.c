@@ -97,6 +97,14 @@ static void write_field(document *d, const message_field *field, bool in_url) {
     emit(d, "},");
 }
 
+// JSON has no such number, so it is written as a string. The field's comment says if it can occur.
+static bool is_list_with_nan(const document *d, const message_type *type,
+                             const message_field *field) {
+    const char *comment = schema_comment(&d->notes, type->name, field->name);
+    return field->type == PROTOBUF_C_TYPE_FLOAT && field_is_repeated(field) && comment &&
+           strstr(comment, "NaN");
+}
+
 static void write_type(document *d, const message_type *type) {
     emit(d, "%:{'type':'object',", short_name(type));
     describe(d, type->name, NULL);
@@ -107,7 +115,11 @@ static void write_type(document *d, const message_type *type) {
         field_json_name(field, name);
         emit(d, "%:{", name);
         describe(d, type->name, field->name);
-        write_field(d, field, false);
+        if (is_list_with_nan(d, type, field))
+            emit(d, "'type':'array','items':{'oneOf':[{'type':'number','format':'float'},"
+                    "{'type':'string','enum':['NaN']}]},");
+        else
+            write_field(d, field, false);
         emit(d, "},");
     }
     emit(d, "}},");
@@ -183,6 +195,7 @@ static void write_operation(document *d, const method *m, text verb, const char 
         emit(d, "},");
     }
     write_responses(d, m);
+    if (m->is_public) emit(d, "'security':[],");
     emit(d, "},");
 }
 
@@ -208,7 +221,9 @@ static void write_path(document *d, const method *first) {
 static void write_document(document *d) {
     emit(d, "{'openapi':'3.0.3','info':{'title':'navd','version':%},'paths':{", NAVD_VERSION);
     for (const method *m = methods; m < methods + method_count; m++) write_path(d, m);
-    emit(d, "},'components':{'schemas':{");
+    // The empty requirement is for a daemon that has no token.
+    emit(d, "},'security':[{'bearer':[]},{}],'components':{");
+    emit(d, "'securitySchemes':{'bearer':{'type':'http','scheme':'bearer'}},'schemas':{");
     for (size_t i = 0; i < d->type_count; i++) write_type(d, d->types[i]);
     emit(d, "}}}\n");
 }

@@ -159,10 +159,18 @@ static void submit(connection *c) {
 }
 
 static const char *describe_syntax_error(const llhttp_t *parser, llhttp_errno_t status) {
-    if (status == HPE_PAUSED_H2_UPGRADE) return "HTTP/2 is not supported";
+    if (status == HPE_PAUSED_H2_UPGRADE) return "HTTP/2 must begin the connection";
     if (status == HPE_INVALID_URL)
         return "the URL is not valid; percent-encode any character outside ASCII, as in %C3%A9";
     return llhttp_get_error_reason(parser);
+}
+
+// llhttp has read the preface of HTTP/2. Returns how much of the input that took.
+static size_t switch_to_grpc(connection *c, text input) {
+    size_t taken = (size_t)(llhttp_get_error_pos(&c->http.parser) - input.data);
+    connection_drop_request(c);
+    connection_switch(c, &grpc_protocol);
+    return taken;
 }
 
 static size_t receive(connection *c, text input) {
@@ -176,6 +184,7 @@ static size_t receive(connection *c, text input) {
     h->body_start = h->body_end = NULL;
 
     llhttp_errno_t status = llhttp_execute(&h->parser, input.data, input.size);
+    if (status == HPE_PAUSED_H2_UPGRADE && !c->request_count) return switch_to_grpc(c, input);
     if (status == HPE_PAUSED) input.size = (size_t)(llhttp_get_error_pos(&h->parser) - input.data);
     if (status == HPE_OK || status == HPE_PAUSED)
         check_framing(c, input, was_in_head, status == HPE_PAUSED);

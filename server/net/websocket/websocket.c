@@ -136,8 +136,7 @@ static void receive_control(connection *c, uint8_t opcode, text piece) {
     buffer_clear(&c->scratch);
     if (opcode != WSLAY_CONNECTION_CLOSE) return;
     state_of(c)->close_code = WSLAY_CODE_NORMAL_CLOSURE;
-    connection_end(c);
-    session_cancel(&c->session, false, CODE_CANCELED, "the client closed the connection");
+    connection_hang_up(c);
 }
 
 static void receive_piece(connection *c, const frame_piece *frame) {

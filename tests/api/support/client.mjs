@@ -1,10 +1,11 @@
 // Calls a daemon on any transport. Requests and replies are always in their JSON form.
 import assert from "node:assert/strict";
 import http from "node:http";
+import { Channel } from "./grpc.mjs";
 import { decode, encode, methods } from "./schema.mjs";
 import { RawHttp, Stream, WebSocketStream } from "./sockets.mjs";
 
-export const transports = ["rest", "connectJson", "connectProto", "stream", "webSocket"];
+export const transports = ["rest", "connectJson", "connectProto", "stream", "webSocket", "grpc"];
 
 const grid = "/v1/grids/{grid}";
 const field = `${grid}/fields/{field}`;
@@ -80,6 +81,7 @@ export class Client {
   #sockets = [];
   #stream;
   #webSocket;
+  #channel;
 
   /** `address` is as for net.connect. */
   constructor(address) {
@@ -97,6 +99,10 @@ export class Client {
 
   openWebSocket(options) {
     return this.#keep(new WebSocketStream(this.address, options));
+  }
+
+  openChannel(settings) {
+    return this.#keep(new Channel(this.address, settings));
   }
 
   openHttp() {
@@ -171,6 +177,11 @@ export class Client {
   webSocket(name, request = {}) {
     this.#webSocket ??= this.openWebSocket();
     return this.#webSocket.call(name, request);
+  }
+
+  grpc(name, request, headers) {
+    this.#channel ??= this.openChannel();
+    return this.#channel.call(name, request, headers);
   }
 
   /** Makes a grid from rows of text split by "/", and returns calls on it over REST. */
