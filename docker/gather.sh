@@ -21,7 +21,6 @@ ldd "$@" | grep -oE '/[^ ]*\.so[^ ]*' | sort -u | while read -r library; do
 done
 
 # iconv loads its UTF-16 converter at run time, so ldd does not list it.
-dpkg-query --search '*/gconv/UTF-16.so' | sed 's/.*: //' | while read -r converter; do
-    install -D "$converter" "$root$converter"
-    echo 'module UTF-16// INTERNAL UTF-16 1' >"$root$(dirname "$converter")/gconv-modules"
-done
+converters=/usr/lib/$(gcc -print-multiarch)/gconv
+install -D {,"$root"}"$converters/UTF-16.so"
+echo 'module UTF-16// INTERNAL UTF-16 1' >"$root$converters/gconv-modules"
