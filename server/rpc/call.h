@@ -41,6 +41,7 @@ struct task {
     job job;
     pool *pool;
     uint64_t sent_at, started_at; // to the workers, and on one
+    uint64_t worked;              // nanoseconds in its steps
     task_step *step;
     const core_task *core;
     nav_search *search;
@@ -125,6 +126,7 @@ struct call {
 
     // For anyone to read.
     session *session;
+    uint64_t worked; // nanoseconds in the steps of its finished tasks, without any waiting
     call *parent, *children, *sibling; // the sub-calls of call_spawn, newest first
 
     change change; // the journal's

@@ -46,6 +46,5 @@ typedef struct change {
     uint64_t number;
     uint64_t epoch; // if not 0, that of a history which the call starts
     uint64_t map;   // if not 0, the fingerprint of the --maps file that it imports
-    uint64_t started;
     list link, open_link;
 } change;

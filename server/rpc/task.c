@@ -85,9 +85,12 @@ static int64_t slice_budget(const task *t) {
 
 static bool step_on_worker(job *j) {
     task *t = CONTAINER_OF(j, task, job);
-    if (!t->started_at) t->started_at = uv_hrtime();
+    uint64_t started = uv_hrtime();
+    if (!t->started_at) t->started_at = started;
     bool is_stopped = atomic_load_explicit(&t->call->private->is_stopped, memory_order_relaxed);
-    if (!is_stopped && !task_step_gated(t, slice_budget(t))) return false;
+    bool is_finished = is_stopped || task_step_gated(t, slice_budget(t));
+    t->worked += uv_hrtime() - started;
+    if (!is_finished) return false;
     return_search(t);
     return true;
 }
@@ -95,6 +98,7 @@ static bool step_on_worker(job *j) {
 static void finish_task(task *t) {
     call *c = t->call;
     return_search(t);
+    c->worked += t->worked;
     if (--c->private->unfinished) return;
     for (task *each = c->private->tasks; each < c->private->tasks + c->private->task_count;
          each++) {
@@ -120,6 +124,7 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->arena = &c->arena;
         t->error.code = CODE_OK;
         t->state = NULL;
+        t->worked = 0;
         t->job =
             (job){.step = step_on_worker, .done = on_job_done, .is_throttled = c->builds_fields};
         t->pool = c->is_unsliced ? &c->service->unsliced_pool : &c->service->pool;
@@ -150,7 +155,8 @@ static bool try_on_loop(task *t, uint64_t effort) {
     uint64_t started = uv_hrtime();
     bool is_finished =
         task_step_gated(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
-    s->turn_work += uv_hrtime() - started;
+    t->worked = uv_hrtime() - started;
+    s->turn_work += t->worked;
     return is_finished;
 }
 

@@ -137,7 +137,6 @@ static void admit(journal *j, call *c) {
 static bool allow(journal *j, call *c) {
     const store *s = CONTAINER_OF(j, store, hooks);
     if (!c->change.state) return true;
-    c->change.started = uv_now(s->service->loop);
     if ((c->change.state == CHANGE_WRITTEN && !s->is_behind) || is_batch(c) || c->is_recovery ||
         c->method->changes_crowd || idempotency_find(c))
         return true;
@@ -196,10 +195,17 @@ static void abort_interrupted_reads(store *s, const call *batch) {
             add_abort_record(s, batch->change.number, place_in_batch(part));
 }
 
+// The changes in a batch are weighed one by one. Its reads are replayed only if it has an id.
+static uint64_t time_to_replay(const call *c) {
+    uint64_t nanoseconds = c->worked;
+    if (!is_batch(c) || !*((Navd__V1__BatchRequest *)c->request)->request_id) return nanoseconds;
+    for (const call *part = c->children; part; part = part->sibling)
+        if (!part->change.number) nanoseconds += part->worked;
+    return nanoseconds;
+}
+
 static void note_success(store *s, call *c) {
-    s->journal_weight += CHANGE_WEIGHT;
-    if (!is_batch(c) || *((Navd__V1__BatchRequest *)c->request)->request_id)
-        s->journal_weight += (uv_now(s->service->loop) - c->change.started) * WEIGHT_PER_MS;
+    s->journal_weight += CHANGE_WEIGHT + time_to_replay(c) * WEIGHT_PER_MS / 1000000;
     if (is_batch(c)) abort_interrupted_reads(s, c);
     if (c->parent) c->parent->change.has_done_part = true;
     if (c->method->access == CREATES || c->change.has_new_bake) note_new_grid(s, c);

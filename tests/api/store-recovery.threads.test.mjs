@@ -32,7 +32,7 @@ describe("a grid that is slow to recover", { concurrency: 2 }, () => {
   it("answers as it did, as do its clones, when its bake is made after the start", () =>
     withStore([], async (store) => {
       const names = ["level", grid, "late"];
-      await store.call("PutGrid", { grid: "level", cols: 400, rows: 400, bake: true });
+      await store.call("PutGrid", { grid: "level", cols: 128, rows: 128, bake: true });
       await store.call("PutGrid", { grid, cloneOf: "level" });
       await store.restart("stop");
       await store.call("Edit", { grid, ops: [put("a", 3)] });
@@ -51,7 +51,7 @@ describe("a grid that is slow to recover", { concurrency: 2 }, () => {
 
   it("ends the daemon, and stays in the store, if an answered change then fails", () =>
     withStore([], async (store) => {
-      await store.call("PutGrid", { grid, cols: 400, rows: 400, bake: true });
+      await store.call("PutGrid", { grid, cols: 128, rows: 128, bake: true });
       await store.restart("stop");
       await store.call("Edit", { grid, ops: [put("a", 1), put("b", 2)] });
       await store.call("PutGrid", { grid: "last", ...small });

@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { block, cell, fails } from "./support/client.mjs";
+import { base64, block, cell, fails } from "./support/client.mjs";
 import { launch, temporaryDirectory } from "./support/daemon.mjs";
 import { seeded } from "./support/maps.mjs";
-import { everything, noise, withStore } from "./support/store.mjs";
+import { everything, withStore } from "./support/store.mjs";
 
 const SIDE = 256;
 const ground = { cols: SIDE, rows: SIDE };
@@ -76,17 +76,23 @@ describe("a store that was kept within --max-memory", () => {
 });
 
 describe("a store that nearly filled --max-memory", { concurrency: 2 }, () => {
-  const LIMIT = 6 << 20;
+  const LIMIT = 3 << 20;
+  // Every block differs from every other, and long runs of one cost are quick to write.
+  function stripes(below, count) {
+    const costs = new Uint8Array(count);
+    for (let i = 0; i < count; i += 64) costs.fill(1 + below(9), i, i + 64);
+    return base64(costs);
+  }
   const patch = (below, col, row, cols, rows) => ({
-    patch: { col, row, cols, rows, costBytes: noise(below, cols * rows) },
+    patch: { col, row, cols, rows, costBytes: stripes(below, cols * rows) },
   });
-  const crates = numbers(1500).map((i) => ({
+  const crates = numbers(700).map((i) => ({
     putObstacle: { id: `${i}`, shape: block(i % 250, 200 + (i % 7)) },
   }));
   // Each takes a little more memory every time that it is called.
   const fillers = {
     "unrelated grids": (store, below, i) =>
-      store.call("PutGrid", { grid: `${i}`, ...ground, costBytes: noise(below, SIDE * SIDE) }),
+      store.call("PutGrid", { grid: `${i}`, ...ground, costBytes: stripes(below, SIDE * SIDE) }),
     "clones with bases of their own": async (store, below, i) => {
       if (!i) {
         await store.call("PutGrid", { grid: "level", cols: 512, rows: 256 });
@@ -96,10 +102,10 @@ describe("a store that nearly filled --max-memory", { concurrency: 2 }, () => {
       await store.call("Edit", { grid: `${i}`, ops: [patch(below, 64 * (i % 2), 0, 448, 192)] });
     },
     "one grid": async (store, below, i) => {
-      if (!i) await store.call("PutGrid", { grid: "only", cols: 1024, rows: 8192 });
+      if (!i) await store.call("PutGrid", { grid: "only", cols: 512, rows: 8192 });
       // Cells that were walls get no dearer, so the grid keeps no notes on them, and is smallest.
-      const ops = [patch(below, 0, 64 * i, 1024, 64)];
-      const walls = [{ set: { shape: block(0, 64 * i, 1024, 64) } }];
+      const ops = [patch(below, 0, 64 * i, 512, 64)];
+      const walls = [{ set: { shape: block(0, 64 * i, 512, 64) } }];
       for (const each of [walls, ops]) await store.call("Edit", { grid: "only", ops: each });
     },
   };
