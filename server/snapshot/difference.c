@@ -189,10 +189,12 @@ static object_list list_obstacles(arena *a, const nav_grid *grid) {
     uint32_t *profiles = arena_array(a, count, sizeof *profiles);
     object *items = obstacles && profiles ? arena_array(a, count, sizeof *items) : NULL;
     if (items) nav_grid_obstacles(grid, obstacles, profiles);
-    for (size_t i = 0; items && i < count; i++)
+    for (size_t i = 0; items && i < count; i++) {
         items[i] =
             (object){obstacles[i].id, .put = describe_reach(a, grid, profiles[i],
                                                             describe_obstacle(a, &obstacles[i]))};
+        if (!items[i].put) items = NULL;
+    }
     return (object_list){items, count};
 }
 
@@ -201,8 +203,10 @@ static object_list list_targets(arena *a, const nav_grid *grid) {
     nav_target *targets = arena_array(a, count, sizeof *targets);
     object *items = targets ? arena_array(a, count, sizeof *items) : NULL;
     if (items) nav_grid_targets(grid, targets);
-    for (size_t i = 0; items && i < count; i++)
+    for (size_t i = 0; items && i < count; i++) {
         items[i] = (object){targets[i].id, .put = describe_target(a, &targets[i])};
+        if (!items[i].put) items = NULL;
+    }
     return (object_list){items, count};
 }
 
@@ -212,9 +216,11 @@ static object_list list_links(arena *a, const nav_grid *grid) {
     uint32_t *profiles = arena_array(a, count, sizeof *profiles);
     object *items = links && profiles ? arena_array(a, count, sizeof *items) : NULL;
     if (items) nav_grid_links(grid, links, profiles);
-    for (size_t i = 0; items && i < count; i++)
+    for (size_t i = 0; items && i < count; i++) {
         items[i] = (object){
             links[i].id, .put = describe_reach(a, grid, profiles[i], describe_link(a, &links[i]))};
+        if (!items[i].put) items = NULL;
+    }
     return (object_list){items, count};
 }
 
@@ -254,12 +260,6 @@ static size_t object_count(const nav_grid *grid) {
     return stats.obstacles + stats.targets + stats.links;
 }
 
-static bool is_complete(object_list objects) {
-    for (size_t i = 0; objects.items && i < objects.count; i++)
-        if (!objects.items[i].put) return false;
-    return objects.items != NULL;
-}
-
 static int compare_ids(const void *a, const void *b) {
     return strcmp(((const object *)a)->id, ((const object *)b)->id);
 }
@@ -268,7 +268,7 @@ static int compare_ids(const void *a, const void *b) {
 static bool compare_with_old(grid_difference *d, arena *a, const object_kind *kind,
                              object_list new) {
     object_list old = kind->list(a, d->from);
-    if (!is_complete(old)) return false;
+    if (!old.items) return false;
     qsort(old.items, old.count, sizeof(object), compare_ids);
     for (object *each = new.items; each < new.items + new.count; each++) {
         object *was = bsearch(each, old.items, old.count, sizeof(object), compare_ids);
@@ -283,7 +283,7 @@ static bool compare_with_old(grid_difference *d, arena *a, const object_kind *ki
 
 static bool compare_objects(grid_difference *d, arena *a, const object_kind *kind) {
     object_list new = kind->list(a, d->to);
-    if (!is_complete(new) || (d->from && !compare_with_old(d, a, kind, new))) return false;
+    if (!new.items || (d->from && !compare_with_old(d, a, kind, new))) return false;
     for (const object *each = new.items; each < new.items + new.count; each++)
         if (!each->is_unchanged) add_op(d, each->put, &d->added_bytes);
     return true;
