@@ -80,7 +80,7 @@ bool task_step_gated(task *t, int64_t budget) {
     call_gate g;
     open_gate(&g, c, c->private->is_growing ? USE_GROWTH : USE_ORDINARY);
     g.most_owned = most_owned(c);
-    if (c->is_unsliced) g.is_stopped = &c->private->is_stopped;
+    if (t->pool == &c->service->unsliced_pool) g.is_stopped = &c->private->is_stopped;
     bool is_finished = t->step(t, budget);
     call_gate_close(&g);
     if (g.is_grid_full && t->error.code && t->error.lacks_memory) blame_grid_limit(t);
