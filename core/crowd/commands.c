@@ -118,6 +118,7 @@ static nav_result change_body(step_worker *worker, agent *self, const nav_agent_
 }
 
 static nav_result configure(step_worker *worker, agent *self, const nav_agent_changes *changes) {
+    self->cruise = 0;
     if (changes->has_active) set_flag(self, AGENT_INACTIVE, !changes->active);
     if (changes->has_max_speed)
         TRY(set_rate(worker, "maxSpeed", changes->max_speed, true, &self->max_speed));

@@ -45,6 +45,7 @@ static bool copy_formations(nav_crowd *crowd, const nav_crowd *before) {
         formation *group = &crowd->formations[crowd->formation_count++];
         *group = before->formations[i];
         group->tally = (formation_tally){0};
+        group->members = NULL;
         group->has_new_route = false;
         retain(group->route);
         retain(group->track);
@@ -66,27 +67,34 @@ static bool make_room(nav_step *step) {
            nav_crowd_reserve(step->crowd, step->before->count + adds, state_bytes);
 }
 
-nav_result nav_copy_start(step_worker *worker) {
+nav_result nav_copy_tables(step_worker *worker) {
     nav_step *step = worker->step;
     TRY(check_input(worker->search, step));
     step->crowd = nav_crowd_create(step->grid, &step->before->def);
-    if (!step->crowd || !make_room(step) || !copy_tables(step->crowd, step->before) ||
+    if (!step->crowd || !copy_tables(step->crowd, step->before) ||
         !copy_formations(step->crowd, step->before))
         return NAV_NO_MEMORY;
     step->crowd->tick = step->input.tick;
-    step->crowd->next_to_plan = step->before->next_to_plan;
     return NAV_OK;
+}
+
+nav_result nav_copy_start(step_worker *worker) {
+    nav_step *step = worker->step;
+    TRY(nav_copy_tables(worker));
+    step->crowd->next_to_plan = step->before->next_to_plan;
+    return make_room(step) ? NAV_OK : NAV_NO_MEMORY;
 }
 
 nav_result nav_copy_agent(step_worker *worker, size_t index) {
     const nav_crowd *before = worker->step->before;
     nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[crowd->count++];
-    *self = before->agents[index];
+    if (before->full)
+        nav_compact_read(before, index, self);
+    else
+        *self = before->agents[index];
     retain(self->path);
-    self->events = 0;
-    self->link = NULL;
-    set_flag(self, AGENT_CHANGED, false);
+    forget_last_tick(self);
     if (!self->tree) return NAV_OK;
     memcpy(tree_state_at(crowd, index), tree_state_at(before, index), before->tree_state_size);
     tree_state_at(crowd, index)->emitted = 0;

@@ -12,7 +12,9 @@ nav_agent_def nav_agent_defaults(void) {
 
 static void destroy_crowd(void *object) {
     nav_crowd *crowd = object;
-    for (size_t i = 0; i < crowd->count; i++) release(crowd->agents[i].path);
+    for (size_t i = 0; !crowd->full && i < crowd->count; i++) release(crowd->agents[i].path);
+    if (!crowd->full) nav_free(crowd->agents);
+    nav_compact_destroy(crowd);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
     for (size_t i = 0; i < crowd->formation_count; i++) {
@@ -22,7 +24,6 @@ static void destroy_crowd(void *object) {
     nav_free(crowd->formations);
     release(crowd->targets);
     release(crowd->grid);
-    nav_free(crowd->agents);
     nav_free(crowd->tree_states);
     nav_free(crowd->fields);
     nav_free(crowd);
@@ -72,7 +73,8 @@ nav_crowd_stats nav_crowd_statistics(const nav_crowd *crowd) {
 }
 
 nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index) {
-    const agent *self = &crowd->agents[index];
+    agent spare;
+    const agent *self = agent_at(crowd, index, &spare);
     double size = crowd->grid->def.cell_size;
     return (nav_agent){.id = self->id,
                        .position = to_world(crowd->grid, self->position),
@@ -101,7 +103,9 @@ static nav_event emit_event(const nav_crowd *crowd, size_t index, int emit) {
 }
 
 size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events) {
-    const agent *self = &crowd->agents[index];
+    if (!crowd->events) return 0;
+    agent spare;
+    const agent *self = agent_at(crowd, index, &spare);
     size_t count = 0;
     for (uint64_t left = emitted_by(crowd, index); left;)
         events[count++] = emit_event(crowd, index, take_bit(&left));
@@ -115,8 +119,7 @@ size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events)
 void nav_crowd_count_events(nav_crowd *crowd, size_t index) {
     const agent *self = &crowd->agents[index];
     crowd->changed += has_flag(self, AGENT_CHANGED);
-    crowd->events +=
-        (size_t)(count_bits(self->events) + !!self->link + count_bits(emitted_by(crowd, index)));
+    crowd->events += own_event_count(self) + (size_t)count_bits(emitted_by(crowd, index));
 }
 
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "behaviour/behaviour.h"
+#include "crowd/compact.h"
 #include "steering/formation.h"
 #include "steering/point_index.h"
 
@@ -36,7 +37,11 @@ struct nav_crowd {
     uint64_t tick;
     uint32_t next_to_plan; // the id at which the queue for paths starts
     size_t count, changed, events;
-    agent *agents;     // in order of id
+    agent *agents; // in order of id
+    // In the compact form, `agents` belongs to `full`, and is up to date only in what commands set.
+    const nav_crowd *full;
+    motion_block **blocks;
+    bool only_follows; // so its next step may be compact; not saved
     char *tree_states; // one for each agent
     size_t tree_state_size;
     size_t field_count, tree_count;
@@ -46,6 +51,13 @@ struct nav_crowd {
     point_index *targets; // a cache of the grid's, if a tree asks for a group; else NULL
     const nav_behaviour *trees[NAV_MAX_CROWD_TREES]; // NULL for a free entry
 };
+
+// An agent of a crowd in either form. The result may point to `spare`.
+static inline const agent *agent_at(const nav_crowd *crowd, size_t index, agent *spare) {
+    if (!crowd->full) return &crowd->agents[index];
+    nav_compact_read(crowd, index, spare);
+    return spare;
+}
 
 static inline tree_state *tree_state_at(const nav_crowd *crowd, size_t index) {
     return (tree_state *)(void *)(crowd->tree_states + index * crowd->tree_state_size);

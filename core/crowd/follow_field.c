@@ -1,10 +1,14 @@
-// On a field, an agent traces a few cells ahead and steers to the furthest that it can see. It
-// looks again when it enters another cell, so most substeps read no map.
+// On a field, an agent traces the cells ahead and steers to the furthest that it can see, so it is
+// not held to the field's eight directions. It keeps that corner until it is near, or is no longer
+// in sight or on the best way.
 #include "crowd/follow.h"
 #include "field/field.h"
+#include "steering/lanes.h"
 
 enum {
-    TRACE_CELLS = 8,
+    TRACE_CELLS = 128,
+    FIRST_LOOK = 8,    // cells; each further look is four times as long
+    NEAR_CELLS = 8,    // from this near to its corner, an agent looks past it from each new cell
     DETOUR_CELLS = 48, // how far down the field a detour leads
 };
 
@@ -29,31 +33,97 @@ static bool find_start(step_worker *worker, const agent *self, const nav_field *
     return best < INFINITY;
 }
 
-static void steer_to_cell(step_worker *worker, agent *self, const nav_field *field, nav_cell cell) {
-    nav_set_corner(self, point_in_cell(worker, self, cell), 0, (vec){0});
-    self->after_corner = nav_field_distance(field, cell);
-    set_flag(self, AGENT_LAST_LEG, nav_field_direction(field, cell) == NAV_NO_DIRECTION);
+typedef struct {
+    const nav_field *field;
+    int last; // the index of the last cell so far
+    nav_cell cells[TRACE_CELLS + 1];
+} field_trace;
+
+static void extend(field_trace *trace, int length) {
+    for (; trace->last < MIN(length, (int)TRACE_CELLS); trace->last++) {
+        uint8_t direction = nav_field_direction(trace->field, trace->cells[trace->last]);
+        if (direction >= DIRECTIONS) return;
+        trace->cells[trace->last + 1] = stepped(trace->cells[trace->last], direction);
+    }
+}
+
+// The index of a cell that the agent sees, whose next it does not. It takes the first for seen.
+static int last_in_sight(step_worker *worker, const agent *self, field_trace *trace) {
+    int seen = 1, hidden = 0;
+    for (int length = FIRST_LOOK; !hidden; length *= 4) {
+        extend(trace, length);
+        if (trace->last <= seen) return trace->last;
+        if (sees(worker, self, point_in_cell(worker, self, trace->cells[trace->last])))
+            seen = trace->last;
+        else
+            hidden = trace->last;
+    }
+    while (hidden - seen > 1) {
+        int middle = (seen + hidden) / 2;
+        if (sees(worker, self, point_in_cell(worker, self, trace->cells[middle])))
+            seen = middle;
+        else
+            hidden = middle;
+    }
+    return seen;
+}
+
+// The way turns to the side on which its hidden cells lie.
+static void steer_to_cell(step_worker *worker, agent *self, const field_trace *trace, int at) {
+    nav_cell cell = trace->cells[at];
+    nav_point corner = point_in_cell(worker, self, cell);
+    vec onward =
+        vec_unit(vec_between(centre_of(cell), centre_of(trace->cells[MIN(at + 3, trace->last)])));
+    float bend = vec_cross(vec_between(self->position, corner), onward);
+    nav_set_corner(self, corner, (bend > 0) - (bend < 0), onward);
+    self->after_corner = nav_field_distance(trace->field, cell);
+    set_flag(self, AGENT_LAST_LEG, nav_field_direction(trace->field, cell) == NAV_NO_DIRECTION);
 }
 
 static void steer_down_field(step_worker *worker, agent *self, const nav_field *field,
                              nav_cell start) {
-    nav_cell trace[TRACE_CELLS + 1] = {start};
-    int count = 0;
-    for (uint8_t direction; count < TRACE_CELLS; count++) {
-        if ((direction = nav_field_direction(field, trace[count])) >= DIRECTIONS) break;
-        trace[count + 1] = stepped(trace[count], direction);
-    }
-    int traced = count;
-    while (count > 1 && !sees(worker, self, point_in_cell(worker, self, trace[count]))) count /= 2;
-    if (count == 1 && !nav_can_head_for(worker, self, point_in_cell(worker, self, trace[1])) &&
+    field_trace trace;
+    trace.field = field;
+    trace.last = 0;
+    trace.cells[0] = start;
+    int at = last_in_sight(worker, self, &trace);
+    if (at == 1 && !nav_can_head_for(worker, self, point_in_cell(worker, self, trace.cells[1])) &&
         !has_reached(worker, self, point_in_cell(worker, self, start)))
-        count = 0;
+        at = 0;
     // A large disc's point in the next cell may lie on the border, where it counts as in this one.
-    while (self->radius > 0.5 && count < traced &&
-           has_reached(worker, self, point_in_cell(worker, self, trace[count])) &&
-           nav_can_head_for(worker, self, point_in_cell(worker, self, trace[count + 1])))
-        count++;
-    steer_to_cell(worker, self, field, trace[count]);
+    while (self->radius > 0.5 && at < trace.last &&
+           has_reached(worker, self, point_in_cell(worker, self, trace.cells[at])) &&
+           nav_can_head_for(worker, self, point_in_cell(worker, self, trace.cells[at + 1])))
+        at++;
+    steer_to_cell(worker, self, &trace, at);
+    spend(worker->search, 20 * (int64_t)trace.last);
+}
+
+// One in an outer lane sees past its corner early, but would cut in if it turned then.
+static bool is_rounding(const agent *self) {
+    const corner_turn *turn = &self->turn;
+    if (turn->lane < self->radius || turn->lane == 0 || !has_flag(self, AGENT_HAS_CORNER))
+        return false;
+    vec heading = nav_lane_heading(self->position, self->corner, turn->side, turn->lane);
+    return turn->side * vec_cross(heading, turn->onward) > 0.2f;
+}
+
+// Whether a corner that is still far off lies on a way nearly as good as the field's own.
+static bool keeps_corner(step_worker *worker, agent *self, const nav_field *field) {
+    if (self->state != WALK_GOING || self->least_remaining == INFINITY) return false;
+    if (is_rounding(self)) return nav_can_head_for(worker, self, self->corner);
+    if (is_near(self, self->corner, NEAR_CELLS + self->turn.lane)) return false;
+    nav_cell cell = cell_holding(self->corner);
+    float after = nav_field_distance(field, cell), before = nav_field_distance(field, self->cell);
+    float across = fabsf((float)(cell.col - self->cell.col)),
+          down = fabsf((float)(cell.row - self->cell.row));
+    float steps = MAX(across, down) + 0.41421357f * MIN(across, down) - 1;
+    if (after < 0 || before < 0 ||
+        after + 0.95f * steps * read_cost(&worker->reader, self->cell) > before)
+        return false;
+    set_flag(self, AGENT_LAST_LEG, nav_field_direction(field, cell) == NAV_NO_DIRECTION);
+    self->after_corner = after;
+    return nav_can_head_for(worker, self, self->corner);
 }
 
 // A large disc's point in a link's cell may lie on the border, where it counts as in the next cell.
@@ -83,6 +153,7 @@ static void steer_on_field(step_worker *worker, agent *self, bool has_moved) {
     if (!has_moved && (self->state != WALK_GOING || has_flag(self, AGENT_LAST_LEG) ||
                        !has_reached(worker, self, self->corner)))
         return;
+    if (field && keeps_corner(worker, self, field)) return;
     if (field && self->radius > 0.5) prefer_link(worker, self, field, &start);
     if (!field || !find_start(worker, self, field, &start)) {
         nav_agent_fail_path(self);
@@ -90,7 +161,11 @@ static void steer_on_field(step_worker *worker, agent *self, bool has_moved) {
     }
     if (self->state != WALK_GOING) nav_agent_start_walk(self, NULL, 0);
     cross_link(worker, self, field, &start);
+    // Another corner measures the same way a little differently, which is no progress or loss.
+    float before = remaining_way(self);
     steer_down_field(worker, self, field, start);
+    if (self->least_remaining < INFINITY)
+        self->least_remaining = MAX(self->least_remaining + remaining_way(self) - before, 0.0f);
 }
 
 // An agent that has arrived sets out again when its field's goals have moved or gone.
@@ -129,5 +204,6 @@ void nav_update_corner(step_worker *worker, agent *self) {
         has_moved = true;
     }
     if (self->field && !self->path) steer_on_field(worker, self, has_moved);
+    if (has_moved && self->turn.lane > 0) nav_check_lane(&worker->reader, self);
     set_flag(self, AGENT_HAS_CORNER, true);
 }

@@ -133,5 +133,4 @@ void nav_follow_path(step_worker *worker, agent *self, bool has_moved) {
     aim_at_waypoint(self);
     if (has_flag(self, AGENT_LAST_LEG) && !vec_is_zero(self->approach)) aim_at_place(worker, self);
     if (has_lost_path(worker, self)) set_flag(self, AGENT_NEEDS_PATH, true);
-    if (self->turn.lane > 0) nav_check_lane(&worker->reader, self);
 }

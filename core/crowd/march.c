@@ -38,7 +38,8 @@ nav_result nav_form_up(step_worker *worker, agent **members, size_t count,
                          .within = first->within,
                          .snap = first->snap,
                          .is_partial = options->partial,
-                         .needs_route = true};
+                         .needs_route = true,
+                         .may_swap = options->formation != NAV_FORMATION_KEEP};
     vec facing = facing_of(options, nav_centre_of_agents(members, count), group->goal);
     float spacing = (float)(options->spacing / step->grid->def.cell_size);
     if (!nav_assign_places(&step->scratch, members, count, options->formation, facing, spacing))
@@ -108,25 +109,48 @@ nav_result nav_take_route(nav_step *step, const plan_job *job) {
 
 // Each substep
 
+// No formation gains a member after the queue has tallied them.
 nav_result nav_march_start(step_worker *worker) {
-    nav_crowd *crowd = worker->step->crowd;
-    for (size_t i = 0; i < crowd->formation_count; i++) {
-        crowd->formations[i].tally = (formation_tally){0};
-        nav_formation_locate(&crowd->formations[i]);
+    nav_step *step = worker->step;
+    for (size_t i = 0; i < step->crowd->formation_count; i++) {
+        formation *group = &step->crowd->formations[i];
+        if (group->may_swap && !group->members &&
+            !(group->members = arena_take(&step->scratch, group->tally.count * sizeof(agent *))))
+            return NAV_NO_MEMORY;
+        group->tally = (formation_tally){0};
+        nav_formation_locate(group);
     }
     return NAV_OK;
 }
 
 nav_result nav_march_tally(step_worker *worker, size_t index) {
-    const agent *self = &worker->step->crowd->agents[index];
-    if (self->formation) nav_formation_tally(formation_of(worker->step->crowd, self), self);
+    agent *self = &worker->step->crowd->agents[index];
+    if (!self->formation) return NAV_OK;
+    formation *group = formation_of(worker->step->crowd, self);
+    if (group->members) group->members[group->tally.count] = self;
+    nav_formation_tally(group, self);
+    spend(worker->search, 50);
     return NAV_OK;
 }
 
 nav_result nav_march_finish(step_worker *worker) {
-    nav_crowd *crowd = worker->step->crowd;
-    for (size_t i = 0; i < crowd->formation_count; i++)
-        nav_formation_advance(&crowd->formations[i], worker->step->substep);
+    const nav_step *step = worker->step;
+    for (size_t i = 0; i < step->crowd->formation_count; i++) {
+        formation *group = &step->crowd->formations[i];
+        if (group->members) nav_formation_swap_places(group, substep_number(step));
+        nav_formation_advance(group, step->substep);
+    }
+    return NAV_OK;
+}
+
+static nav_result take_new_place(step_worker *worker, agent *self) {
+    set_flag(self, AGENT_SWAPPED | AGENT_HAS_CORNER, false);
+    self->least_remaining = INFINITY;
+    if (!self->path) return NAV_OK;
+    corridor *path = nav_corridor_join(worker->step->grid->memory, NULL, self->path, 0, self->goal);
+    if (!path) return NAV_NO_MEMORY;
+    release(self->path);
+    self->path = path;
     return NAV_OK;
 }
 
@@ -145,6 +169,7 @@ static nav_result join_route(step_worker *worker, const formation *group, agent 
 nav_result nav_keep_formation(step_worker *worker, agent *self) {
     const nav_step *step = worker->step;
     const formation *group = formation_of(step->crowd, self);
+    if (has_flag(self, AGENT_SWAPPED)) TRY(take_new_place(worker, self));
     bool joins = self->state == WALK_WAITING || (group->has_new_route && is_first_substep(step));
     if (!group->route && !group->needs_route) {
         nav_agent_plan_again(self);

@@ -2,6 +2,7 @@
 #include "crowd/follow.h"
 #include "steering/lanes.h"
 #include "steering/skirting.h"
+#include "steering/yielding.h"
 
 static const float SIGHT_RADII = 6; // how far an agent looks for others
 static const float CREEP = 0.01f;   // a speed below this share of the most is no speed
@@ -98,7 +99,9 @@ static vec wanted_velocity(step_worker *worker, agent *self, avoidance_query *qu
     const formation *group = self->formation ? formation_of(worker->step->crowd, self) : NULL;
     if (has_flag(self, AGENT_IN_RANKS)) {
         self->turn.lane = 0;
-        *distance = group->remaining;
+        *distance = group->remaining +
+                    vec_length(vec_between(self->position, point_plus(group->anchor, self->offset,
+                                                                      1 + group->opening)));
         return nav_formation_velocity(group, self, query->speed);
     }
     if (self->turn.side) nav_update_lane(&worker->reader, self, query);
@@ -115,6 +118,10 @@ static vec preferred_velocity(step_worker *worker, agent *self, avoidance_query 
     float distance;
     vec velocity = wanted_velocity(worker, self, query, &distance);
     self->heading = vec_unit(velocity);
+    if (self->yield_time > 0) {
+        self->veer = 0;
+        return (vec){0};
+    }
     velocity = nav_veer(self, query, velocity);
     if (!query->sees_resting) {
         self->skirt_side = 0;
@@ -177,8 +184,36 @@ static void begin_query(step_worker *worker, const agent *self, float cost,
     query->sees_resting = query->is_blocked = query->is_surrounding = false;
 }
 
-nav_result nav_move(step_worker *worker, size_t index) {
-    agent *self = &worker->step->crowd->agents[index];
+// Without avoidance, a follower that has come up to speed on a clear line of one cost needs no
+// thought until it nears its corner.
+static float time_to_cruise(step_worker *worker, const agent *self, const avoidance_query *query) {
+    vec change = vec_sub(self->preferred, self->velocity);
+    if (!self->field || !vec_is_zero(change) || self->link || vec_is_zero(self->velocity) ||
+        worker->step->crowd->def.external_positions)
+        return 0;
+    float speed = vec_length(self->velocity), stride = query->speed * query->substep;
+    float length = vec_length(vec_between(self->position, self->corner)) - stride;
+    if (has_flag(self, AGENT_LAST_LEG))
+        length -= 1.5f * stopping_distance(self, speed, query->substep);
+    if (length < 2 * stride || speed < 0.999f * query->speed) return 0;
+    vec way = vec_unit(self->velocity);
+    length = nav_length_at_one_cost(&worker->reader, self->position, way, length);
+    // The margin is for the rounding of many small moves.
+    bool is_clear = disc_passes(&worker->reader, wall_radius(self) + 1e-4, self->position,
+                                point_plus(self->position, way, length));
+    return is_clear ? length / speed : 0;
+}
+
+// What only other agents would read is cleared, so that a compact crowd need not keep it.
+static void walk_alone(step_worker *worker, agent *self, const avoidance_query *query) {
+    self->cruise = time_to_cruise(worker, self, query);
+    if (self->cruise > 0) set_flag(self, AGENT_CLEAR_OF_WALLS, false);
+    self->preferred = self->heading = (vec){0};
+    memset(&self->turn, 0, sizeof self->turn);
+    face_velocity(self);
+}
+
+static nav_result think_and_move(step_worker *worker, agent *self, size_t index) {
     if (has_flag(self, AGENT_TRAPPED)) return NAV_OK;
     select_profile(worker, self);
     if (self->job) TRY(nav_take_path(worker, self));
@@ -197,7 +232,7 @@ nav_result nav_move(step_worker *worker, size_t index) {
         self->heading = (vec){0};
         self->veer = 0;
     }
-    vec velocity = nav_avoid(&query, &self->push);
+    vec velocity = nav_avoid(&query, nav_yield(self, &query));
     if (vec_is_zero(self->preferred) && vec_length(velocity) < CREEP * query.speed)
         velocity = (vec){0};
     advance(worker, self, velocity, is_open);
@@ -206,6 +241,22 @@ nav_result nav_move(step_worker *worker, size_t index) {
     keep_to_ground(worker->step->grid, self);
     if (has_way && self->state == WALK_GOING) nav_check_progress(worker, self, &query, cost);
     if (has_way && has_flag(self, AGENT_KEEPS_PLACE)) nav_check_return(self, &query);
+    if (!worker->step->crowd->def.avoidance && self->state == WALK_GOING)
+        walk_alone(worker, self, &query);
     spend(worker->search, 100 + 40 * (int64_t)query.count);
     return NAV_OK;
+}
+
+nav_result nav_move_agent(step_worker *worker, agent *self, size_t index) {
+    if (!cruise_on(&self->position, self->velocity, &self->cruise, worker->step->substep)) {
+        self->cruise = 0;
+        return think_and_move(worker, self, index);
+    }
+    set_flag(self, AGENT_CHANGED, true);
+    keep_to_ground(worker->step->grid, self);
+    return NAV_OK;
+}
+
+nav_result nav_move(step_worker *worker, size_t index) {
+    return nav_move_agent(worker, &worker->step->crowd->agents[index], index);
 }

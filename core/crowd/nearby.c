@@ -18,7 +18,8 @@ point_index *nav_crowd_list_teams(const nav_crowd *crowd, uint32_t teams) {
     for (size_t i = 0; i < crowd->count; i++) count += teams >> crowd->agents[i].team & 1;
     point_index *index = nav_point_index_create(crowd->grid->memory, count);
     for (uint32_t i = 0; index && i < crowd->count; i++) {
-        const agent *self = &crowd->agents[i];
+        agent spare;
+        const agent *self = agent_at(crowd, i, &spare);
         if (teams >> self->team & 1)
             index->points[index->count++] = (indexed_point){self->position, 1u << self->team, i};
     }

@@ -11,6 +11,7 @@ nav_result nav_queue_start(step_worker *worker) {
                crowd->agents[step->first_in_queue].id < crowd->next_to_plan)
             step->first_in_queue++;
     crowd->next_to_plan = 0;
+    crowd->only_follows = !crowd->def.avoidance;
     return NAV_OK;
 }
 
@@ -36,6 +37,8 @@ nav_result nav_queue_agent(step_worker *worker, size_t turn) {
     if (has_flag(self, AGENT_TRAPPED) && has_destination(self)) nav_agent_fail_path(self);
     if (has_flag(self, AGENT_NEEDS_PATH)) nav_queue_path(step, self);
     if (self->formation) nav_formation_tally(formation_of(step->crowd, self), self);
+    if (self->tree || self->path || self->plan_delay > 0 || (has_destination(self) && !self->field))
+        step->crowd->only_follows = false;
     step->field_users[self->field]++;
     step->tree_users[self->tree]++;
     return NAV_OK;
@@ -74,15 +77,23 @@ static uint64_t fingerprint_of(const nav_field_def *def) {
     return hash | 1;
 }
 
+static bool is_redefined(const nav_step *step, shared_field *shared) {
+    if (!shared->users || shared->def.kind != FIELD_NAMED) return false;
+    plan_job job = {.shared = shared, .named = nav_step_field(step, shared->def.name)};
+    nav_field_def def = job.named ? field_def_of(step->grid, &job) : (nav_field_def){0};
+    return shared->fingerprint != (job.named ? fingerprint_of(&def) : 0);
+}
+
+bool nav_has_redefined_fields(const nav_step *step) {
+    for (size_t i = 0; i < step->before->field_count; i++)
+        if (is_redefined(step, &step->before->fields[i])) return true;
+    return false;
+}
+
 nav_result nav_resolve_fields(step_worker *worker) {
     nav_step *step = worker->step;
-    for (size_t i = 0; i < step->crowd->field_count; i++) {
-        shared_field *shared = &step->crowd->fields[i];
-        if (!shared->users || shared->def.kind != FIELD_NAMED) continue;
-        plan_job job = {.shared = shared, .named = nav_step_field(step, shared->def.name)};
-        nav_field_def def = job.named ? field_def_of(step->grid, &job) : (nav_field_def){0};
-        step->redefined[i] = shared->fingerprint != (job.named ? fingerprint_of(&def) : 0);
-    }
+    for (size_t i = 0; i < step->crowd->field_count; i++)
+        step->redefined[i] = is_redefined(step, &step->crowd->fields[i]);
     return NAV_OK;
 }
 

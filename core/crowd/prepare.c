@@ -32,6 +32,7 @@ static nav_result move_to_nearest(step_worker *worker, agent *self) {
 
 static nav_result get_out_of_walls(step_worker *worker, agent *self) {
     nav_point was = self->position;
+    self->cruise = 0;
     set_flag(self, AGENT_TRAPPED | AGENT_CLEAR_OF_WALLS, false);
     if (disc_passes(&worker->reader, wall_radius(self), was, was)) return NAV_OK;
     if (!nav_push_out(&worker->reader, wall_radius(self), &self->position))
@@ -105,8 +106,10 @@ nav_result nav_prepare_agent(step_worker *worker, size_t index) {
     if (step->edited || has_flag(self, AGENT_PLACED)) TRY(get_out_of_walls(worker, self));
     set_flag(self, AGENT_PLACED, false);
     if (step->edited) check_path_after_edit(worker, self);
-    if (self->field && (step->edited || step->redefined[self->field - 1]))
+    if (self->field && (step->edited || step->redefined[self->field - 1])) {
         set_flag(self, AGENT_HAS_CORNER, false);
+        self->cruise = 0;
+    }
     self->plan_delay = MAX(self->plan_delay - (float)step->input.dt, 0.0f);
     if (has_flag(self, AGENT_MAY_SHORTEN) && self->plan_delay == 0)
         set_flag(self, AGENT_NEEDS_PATH, true);

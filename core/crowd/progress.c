@@ -118,7 +118,10 @@ void nav_check_progress(step_worker *worker, agent *self, const avoidance_query 
         arrive(worker, self, true);
         return;
     }
-    if (self->max_speed == 0 || has_flag(self, AGENT_QUEUED)) return;
+    // Standing back for a stream of others is no lack of progress.
+    if (self->max_speed == 0 || has_flag(self, AGENT_QUEUED) ||
+        (self->yield_time > 0 && query->count > 1 && self->stall_time > 2))
+        return;
     float distance = vec_length(vec_between(self->position, self->corner));
     if (has_flag(self, AGENT_IN_RANKS))
         track_marching(self, query);

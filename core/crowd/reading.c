@@ -32,7 +32,8 @@ static bool round_to_fit(map_reader *reader, const nav_grid *grid, double radius
 // Where there is room, it also leaves half a float's precision to spare, since a float that is
 // written as a decimal and read as a double may move that far.
 void nav_crowd_float_position(const nav_crowd *crowd, size_t index, float position[2]) {
-    const agent *self = &crowd->agents[index];
+    agent spare;
+    const agent *self = agent_at(crowd, index, &spare);
     nav_point exact = to_world(crowd->grid, self->position);
     position[0] = (float)exact.x;
     position[1] = (float)exact.y;
@@ -65,7 +66,8 @@ static void describe_node(const nav_crowd *crowd, size_t index, nav_agent_detail
 nav_agent_details nav_crowd_details(const nav_crowd *crowd, size_t index) {
     _Static_assert((int)NAV_ORDER_FLEE == ORDER_FLEE && (int)NAV_AGENT_NO_PATH == WALK_NO_PATH,
                    "the public numbers are the same");
-    const agent *self = &crowd->agents[index];
+    agent spare;
+    const agent *self = agent_at(crowd, index, &spare);
     double size = crowd->grid->def.cell_size;
     nav_agent_details details = {.order = (nav_order)self->order,
                                  .state = state_of(self),
@@ -86,12 +88,13 @@ nav_agent_details nav_crowd_details(const nav_crowd *crowd, size_t index) {
     float after = self->path    ? self->path->waypoints[self->leg].remaining
                   : self->field ? self->after_corner
                                 : 0;
-    details.remaining = (vec_length(next) + after) * size;
+    details.remaining = (vec_length(next) + after) * (self->field && !self->path ? 1 : size);
     return details;
 }
 
 nav_point nav_crowd_waypoint(const nav_crowd *crowd, size_t index, size_t point) {
-    const agent *self = &crowd->agents[index];
+    agent spare;
+    const agent *self = agent_at(crowd, index, &spare);
     if (self->path) return to_world(crowd->grid, self->path->waypoints[self->leg + point].point);
     return to_world(crowd->grid, self->field ? self->corner : self->goal);
 }
@@ -106,7 +109,9 @@ static bool fits_on(const nav_grid *grid, const agent *self) {
 
 bool nav_crowd_is_covered(const nav_crowd *crowd, const nav_grid *before, const nav_grid *after,
                           nav_rect changed) {
-    for (const agent *self = crowd->agents; self < crowd->agents + crowd->count; self++) {
+    for (size_t i = 0; i < crowd->count; i++) {
+        agent spare;
+        const agent *self = agent_at(crowd, i, &spare);
         double reach = self->radius + 1;
         if (self->position.x > changed.col - reach && self->position.y > changed.row - reach &&
             self->position.x < changed.col + reach + changed.cols &&

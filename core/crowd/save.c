@@ -219,6 +219,7 @@ static void pass_formation(archive *file, formation *group) {
     pass_point(file, &group->goal);
     pass_float(file, &group->within, 0, 4 * NAV_MAX_SIDE);
     pass_float(file, &group->snap, 0, 4 * NAV_MAX_SIDE);
+    PASS_UP_TO(file, group->may_swap, 1);
     PASS_UP_TO(file, group->is_partial, 1);
     PASS_UP_TO(file, group->needs_route, 1);
     PASS_UP_TO(file, group->may_shorten, 1);
@@ -226,6 +227,8 @@ static void pass_formation(archive *file, formation *group) {
     pass_radius(file, &group->radius);
     pass_float(file, &group->covered, 0, FLT_MAX);
     pass_float(file, &group->speed, -1, 2 * NAV_MAX_SPEED);
+    pass_float(file, &group->opening, 0, 1);
+    pass_float(file, &group->halt_time, 0, NAV_MAX_DT);
     pass_float(file, &group->plan_delay, 0, NAV_MAX_DT);
 }
 
@@ -276,6 +279,8 @@ static void pass_dealings(archive *file, agent *self) {
     pass_vec(file, &self->goal_velocity);
     PASS(file, self->offset);
     require(file, fabsf(self->offset.x) + fabsf(self->offset.y) < 1e8f, "number");
+    pass_float(file, &self->yield_time, 0, NAV_MAX_DT);
+    pass_float(file, &self->cruise, 0, FLT_MAX);
     pass_vec(file, &self->heading);
     pass_vec(file, &self->approach);
     pass_float(file, &self->veer, -1, 1);
@@ -292,10 +297,11 @@ static void upgrade_agent(const nav_crowd *crowd, agent *self) {
 }
 
 static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
-    agent *self = &crowd->agents[index];
-    if (is_reading(file)) crowd->agents[crowd->count++] = (agent){0};
+    agent copy, *self = is_reading(file) ? &crowd->agents[crowd->count++]
+                                         : (agent *)agent_at(crowd, index, &copy);
+    if (is_reading(file)) *self = (agent){0};
     PASS(file, self->id);
-    require(file, !index || self[-1].id < self->id, "order of ids");
+    require(file, !index || crowd->agents[index - 1].id < self->id, "order of ids");
     PASS_UP_TO(file, self->flags, AGENT_SAVED_FLAGS);
     PASS(file, self->events);
     require(file, !(self->events & ~SAVED_EVENTS), "event");

@@ -23,6 +23,9 @@ typedef enum {
     STAGE_MOVE,
     STAGE_COUNT_EVENTS,
     STAGE_DONE,
+    STAGE_COMPACT_START,
+    STAGE_COMPACT_MOVE,
+    STAGE_COMPACT_FINISH,
     STAGE_NEW,
 } stage_name;
 
@@ -77,6 +80,11 @@ static const stage stages[] = {
     [STAGE_INSERT_NEIGHBOURS] = {false, NULL, insert_neighbour, NULL},
     [STAGE_MOVE] = {true, NULL, nav_move, NULL},
     [STAGE_COUNT_EVENTS] = {false, NULL, count_events, NULL},
+    [STAGE_DONE] = {true, NULL, NULL, NULL},
+    [STAGE_COMPACT_START] = {false, nav_compact_start, NULL, NULL},
+    [STAGE_COMPACT_MOVE] = {true, NULL, NULL, NULL},
+    [STAGE_COMPACT_FINISH] = {false, nav_compact_finish, NULL, NULL},
+    [STAGE_NEW] = {true, NULL, NULL, NULL},
 };
 
 static size_t item_count(const nav_step *step, int which) {
@@ -90,6 +98,8 @@ static size_t item_count(const nav_step *step, int which) {
     case STAGE_MARCH: return step->crowd->formation_count ? step->crowd->count : 0;
     case STAGE_COUNT_NEIGHBOURS:
     case STAGE_INSERT_NEIGHBOURS: return step->crowd->def.avoidance ? step->crowd->count : 0;
+    case STAGE_COMPACT_START:
+    case STAGE_COMPACT_FINISH: return 0;
     default: return step->crowd->count;
     }
 }
@@ -154,19 +164,27 @@ static void divide_time(nav_step *step) {
 
 static int stage_after(nav_step *step) {
     int next = step->stage;
-    if (next == STAGE_NEW)
-        return step->input.tick && step->input.tick == step->before->tick ? STAGE_DONE : STAGE_COPY;
-    if (next == STAGE_PLAN) divide_time(step);
+    if (next == STAGE_NEW && step->input.tick && step->input.tick == step->before->tick)
+        return STAGE_DONE;
+    if (next == STAGE_NEW) return nav_can_step_compactly(step) ? STAGE_COMPACT_START : STAGE_COPY;
+    if (next == STAGE_COMPACT_FINISH) return STAGE_DONE;
+    if (next == STAGE_PLAN || next == STAGE_COMPACT_START) divide_time(step);
     if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left)) return STAGE_MARCH;
     if (stages[next].is_spread) return next + 1;
-    while (next < STAGE_DONE && !stages[next].is_spread) next++;
+    while (!stages[next].is_spread) next++;
     return next;
+}
+
+static size_t part_size(const nav_step *step) {
+    return step->stage == STAGE_PLAN           ? 1
+           : step->stage == STAGE_COMPACT_MOVE ? BLOCK_AGENTS
+                                               : PART_AGENTS;
 }
 
 static size_t part_count(const nav_step *step) {
     if (!stages[step->stage].is_spread) return 1;
     size_t items = item_count(step, step->stage);
-    return step->stage == STAGE_PLAN ? items : (items + PART_AGENTS - 1) / PART_AGENTS;
+    return (items + part_size(step) - 1) / part_size(step);
 }
 
 size_t nav_step_next_phase(nav_step *step) {
@@ -189,8 +207,9 @@ static nav_result visit_items(step_worker *worker) {
 
 static nav_result work(nav_search *search, void *state) {
     step_worker *worker = state;
+    if (worker->stage == STAGE_COMPACT_MOVE) return nav_compact_move(worker);
     if (stages[worker->stage].is_spread) return visit_items(worker);
-    for (; worker->stage < STAGE_DONE && !stages[worker->stage].is_spread; worker->stage++) {
+    for (; !stages[worker->stage].is_spread; worker->stage++) {
         const stage *now = &stages[worker->stage];
         if (!worker->started) {
             if (now->start) TRY(now->start(worker));
@@ -215,8 +234,8 @@ nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
     worker->search = search;
     worker->step = step;
     worker->stage = step->stage;
-    worker->next = part * PART_AGENTS;
-    worker->end = MIN(worker->next + PART_AGENTS, item_count(step, step->stage));
+    worker->next = part * part_size(step);
+    worker->end = MIN(worker->next + part_size(step), item_count(step, step->stage));
     reader_open(&worker->reader, &step->grid->default_map);
     return nav_task_begun(search, NAV_OK);
 }

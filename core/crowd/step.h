@@ -100,17 +100,17 @@ static inline bool is_first_substep(const nav_step *step) {
     return step->substeps_left == step->substeps;
 }
 
-// Checks that need not be made in every substep are spread over four, or over eight.
-static inline uint64_t turn_number(const nav_step *step, const agent *self) {
-    return step->crowd->tick * (uint64_t)step->substeps - (uint64_t)step->substeps_left + self->id;
+static inline uint64_t substep_number(const nav_step *step) {
+    return step->crowd->tick * (uint64_t)step->substeps - (uint64_t)step->substeps_left;
 }
 
+// Checks that need not be made in every substep are spread over four, or over eight.
 static inline bool has_turn(const nav_step *step, const agent *self) {
-    return turn_number(step, self) % 4 == 0;
+    return (substep_number(step) + self->id) % 4 == 0;
 }
 
 static inline bool has_turn_rarely(const nav_step *step, const agent *self) {
-    return turn_number(step, self) % 8 == 0;
+    return (substep_number(step) + self->id) % 8 == 0;
 }
 
 static inline uint64_t hash_number(uint64_t hash, double value) {
@@ -139,8 +139,22 @@ nav_result nav_march_tally(step_worker *worker, size_t index);
 nav_result nav_march_finish(step_worker *worker);
 nav_result nav_move(step_worker *worker, size_t index);
 
+nav_result nav_move_agent(step_worker *worker, agent *self, size_t index);
+// Whether a named field that agents follow was replaced, deleted or put again since the last tick.
+bool nav_has_redefined_fields(const nav_step *step);
+
+// compact.c: the stages of a step that makes a compact crowd
+
+bool nav_can_step_compactly(const nav_step *step);
+nav_result nav_compact_start(step_worker *worker);
+// Moves all the agents of the worker's part.
+nav_result nav_compact_move(step_worker *worker);
+nav_result nav_compact_finish(step_worker *worker);
+
 // copy.c
 
+// Checks the input, and makes the step's crowd with all but its agents.
+nav_result nav_copy_tables(step_worker *worker);
 // The entry of `added` that holds an id, or the free one where it would go.
 uint32_t *nav_added_entry(const nav_step *step, uint32_t id);
 // While commands are applied. NULL if there is no such agent.

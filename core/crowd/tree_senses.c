@@ -8,7 +8,8 @@ static bool find_agent(const tree_context *tick, double id, target_disc *found) 
     if (!(id >= 0 && id <= UINT32_MAX)) return false;
     size_t index = nav_crowd_find(crowd, crowd->count, (uint32_t)id);
     if (index == crowd->count) return false;
-    const agent *other = &crowd->agents[index];
+    agent spare;
+    const agent *other = agent_at(crowd, index, &spare);
     *found = (target_disc){other->position, other->radius, other->velocity, true, other->id};
     return true;
 }

@@ -9,6 +9,7 @@ void nav_agent_start_walk(agent *self, const corridor *path, uint32_t leg) {
     release(self->path);
     self->path = path;
     self->leg = leg;
+    self->cruise = 0;
     self->state = WALK_GOING;
     self->least_remaining = INFINITY;
     set_flag(self,
@@ -22,11 +23,13 @@ void nav_agent_order(agent *self, order_kind order, nav_point goal) {
     self->order = (uint8_t)order;
     self->state = has_destination(self) ? WALK_WAITING : WALK_IDLE;
     self->goal = goal;
+    set_flag(self, AGENT_GOES_FIRST, vec_dot(vec_between(self->position, goal), SLANT) > 0);
     self->field = 0;
     leave_formation(self);
     self->skirt_side = 0;
     self->turn = (corner_turn){0};
-    self->veer = self->within = self->snap = self->stall_time = self->plan_delay = 0;
+    self->yield_time = self->veer = self->within = self->snap = self->stall_time =
+        self->plan_delay = 0;
     self->goal_velocity = self->offset = self->approach = self->final_facing = (vec){0};
     set_flag(self,
              AGENT_ANNOUNCED | AGENT_STUCK | AGENT_NEEDS_FIELD | AGENT_PARTIAL | AGENT_DETOURING |

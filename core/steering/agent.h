@@ -39,11 +39,13 @@ enum {
     AGENT_QUEUED = 1 << 17,        // it chases, but waits for room near its target
     AGENT_IN_RANKS = 1 << 18,      // it walks straight to its moving place in a formation
     AGENT_SQUEEZED = 1 << 19,      // walls are in the way of that place
+    AGENT_GOES_FIRST = 1 << 20,    // its order leads in a direction that has the right of way
     AGENT_SAVED_FLAGS = (1 << 24) - 1,
     // These do not outlast a step.
     AGENT_PLACED = 1 << 24,
     AGENT_REMOVED = 1 << 25,
     AGENT_NEEDS_FIELD = 1 << 26, // its tree has given it a field to follow
+    AGENT_SWAPPED = 1 << 27,     // it has another place in its formation
 };
 
 // A request that the neighbours in an agent's way move aside.
@@ -79,12 +81,14 @@ typedef struct {
     float after_corner;    // the length or cost of its path after `corner`
     float least_remaining; // the least that was left of its path, when it last made progress
     float stall_time;      // for how long it has made none
-    float plan_delay;      // until it may look for a detour or a shorter way again
-    vec goal_velocity;     // of what it chases; or the velocity that it is steered at
-    vec offset;            // of its place from the centre of its group, or from what it chases
-    vec approach;          // the direction in which `offset` expects a gathering to arrive
-    float veer;       // from -1 to 1: how firmly it bears left or right, to pass oncoming traffic
-    vec final_facing; // that it takes on arriving, or zero
+    float cruise;          // for how many more seconds it can keep its velocity without a thought
+    float yield_time;  // for how much longer it stands back for traffic that has the right of way
+    float plan_delay;  // until it may look for a detour or a shorter way again
+    vec goal_velocity; // of what it chases; or the velocity that it is steered at
+    vec offset;        // of its place from the centre of its group, or from what it chases
+    vec approach;      // the direction in which `offset` expects a gathering to arrive
+    float veer;        // from -1 to 1: how firmly it bears left or right, to pass oncoming traffic
+    vec final_facing;  // that it takes on arriving, or zero
     nav_cell cell;
     uint32_t id, leg, flags, ignored_teams, quarry;
     uint32_t formation; // counted from 1; 0 for none
@@ -146,7 +150,31 @@ static inline float arrival_distance(const agent *self) {
 
 static inline void leave_formation(agent *self) {
     self->formation = 0;
-    set_flag(self, AGENT_IN_RANKS | AGENT_SQUEEZED, false);
+    set_flag(self, AGENT_IN_RANKS | AGENT_SQUEEZED | AGENT_SWAPPED, false);
+}
+
+// Moves an agent that cruises on by a substep. False if it may not go so far.
+static inline bool cruise_on(nav_point *position, vec velocity, float *cruise, float substep) {
+    if (*cruise < substep) return false;
+    *cruise -= substep;
+    *position = point_plus(*position, velocity, substep);
+    return true;
+}
+
+static inline void face_velocity(agent *self) {
+    float speed = vec_length(self->velocity);
+    if (speed > 1e-6f) self->facing = vec_scale(self->velocity, 1 / speed);
+}
+
+static inline void forget_last_tick(agent *self) {
+    self->events = 0;
+    self->link = NULL;
+    set_flag(self, AGENT_CHANGED, false);
+}
+
+// Apart from those of its tree.
+static inline size_t own_event_count(const agent *self) {
+    return (size_t)count_bits(self->events) + !!self->link;
 }
 
 static inline void raise_event(agent *self, nav_event_kind kind) {
@@ -162,6 +190,10 @@ static inline double wall_radius(const agent *self) {
 static inline double moves_radius(const agent *self) {
     return self->radius <= 0.5 + BODY_SLACK ? 0.25 : self->radius;
 }
+
+// Points and directions are ranked along this line. Its slant keeps rows, columns and diagonals
+// from tying.
+static const vec SLANT = {1, 0.618f};
 
 // The square of its radius in world units.
 float nav_default_mass(const agent *self, double cell_size);

@@ -3,39 +3,31 @@
 // 1. At a distance, an agent works out its time to collision with each neighbour, and steps aside
 //    by what is needed to miss it, the more firmly the sooner that is (after Karamouzas, Skinner
 //    and Guy, 2014).
-// 2. In a crush, it gives way to a neighbour of higher priority and passes that priority on to
-//    those behind it, so a jam opens instead of locking (after Okumura, Machida, Défago and Tamura,
-//    2019).
+// 2. It retreats as far as it must give way to others; see yielding.h.
 // 3. Each neighbour and wall bounds the speed at which it may close on them, and it takes the
 //    nearest velocity within the half-planes (after van den Berg, Guy, Lin and Manocha, 2011).
 //    Half-planes pass on no force, so a dense crowd does not compress.
 #include "steering/avoidance.h"
 
 // In seconds.
-static const float HORIZON = 1.5f;     // later collisions are ignored
-static const float SOFTNESS = 0.1f;    // in which a gap may close or an overlap open
-static const float PATIENCE = 0.5f;    // without progress, before it pushes through others
-static const float YIELD_DELAY = 0.2f; // without progress, before it gives way
+static const float HORIZON = 1.5f;  // later collisions are ignored
+static const float SOFTNESS = 0.1f; // in which a gap may close or an overlap open
+static const float PATIENCE = 0.5f; // without progress, before it pushes through others
 
 // As shares of two agents' radii together.
 static const float CLEARANCE = 1.1f;         // how widely they mean to pass
 static const float KEEP_RIGHT = 0.2f;        // oncoming agents this near to head-on both go right
-static const float REACH = 0.35f;            // the gap across which push is felt
 static const float MARGIN = 0.04f;           // the gap that they mean to leave
 static const float MAX_OVERLAP = 0.06f;      // the overlap past which no separation takes an agent
 static const float PRIORITY_OVERLAP = 0.08f; // what the one with the right of way may add to that
-static const float DEEP_OVERLAP = 0.15f; // a neighbour that overlaps more does not hem an agent in
-
-static const float HEAVIER = 1.5f; // a walker of this many times the mass has the right of way
+static const float DEEP_OVERLAP = 0.35f; // a neighbour that overlaps more does not hem an agent in
 
 // As shares of a speed.
-static const float DODGE = 1.4f;  // of the least sidestep that misses
-static const float SHARE = 0.6f;  // of a gap's closing speed that each of two agents may use
-static const float TRUST = 0.55f; // of a neighbour's speed away that an agent counts on
-static const float FAINT = 0.1f;  // of a push, below which it is ignored
-static const float YIELD = 0.8f;  // of a push, with which a walker gives way at any angle
-static const float RELAY = 0.95f; // of a push that is passed on
-static const float KEEP = 0.4f;   // of its own speed across a push that an agent keeps
+static const float DODGE = 1.4f;     // of the least sidestep that misses
+static const float SHARE = 0.6f;     // of a gap's closing speed that each of two agents may use
+static const float TRUST = 0.7f;     // of a neighbour's speed away that an agent counts on
+static const float ALONGSIDE = 0.3f; // of a sidestep, for one who goes the same way
+static const float KEEP = 0.4f;      // of its own speed across a push that an agent keeps
 
 // The velocity along `normal` must be at most `most`.
 typedef struct {
@@ -85,69 +77,9 @@ static vec sidestep(const avoidance_query *query, const neighbour *next) {
         (!nav_share_goal(query->own, next) || next->other->flags & PROXY_ENGAGED))
         return (vec){0}; // skirting deals with it
     float share = next->other->flags & PROXY_RESTING ? 1.5f : burden(query, next);
+    if (vec_dot(self->heading, next->other->heading) > 0.5f) share *= ALONGSIDE;
     float speed = DODGE * share * (berth + side * aside) / (time + 0.25f) * (1 - time / HORIZON);
     return vec_scale(vec_right(closing), side * MIN(speed * per_speed, 1.0f));
-}
-
-static bool has_priority(const avoidance_query *query, const neighbour *next) {
-    const agent_proxy *own = query->own, *other = next->other;
-    if (own->flags & PROXY_RESTING) {
-        if (outweighs(own->mass, other->push.mass)) return false;
-    } else if (MAX(own->mass, other->push.mass) > HEAVIER * MIN(own->mass, other->push.mass)) {
-        return other->push.mass > own->mass;
-    }
-    // Latecomers push those who have arrived on past the goal, until the crowd is round it.
-    if (own->flags & PROXY_ARRIVED && nav_share_goal(own, next))
-        return other->push.priority > own->priority &&
-               other->push.remaining > own->remaining + next->radii;
-    if (other->push.priority != own->priority) return other->push.priority > own->priority;
-    // Among equals, who could wedge in a doorway, the one that is further on goes first.
-    return !(own->flags & PROXY_RESTING) &&
-           (other->push.remaining < own->remaining ||
-            (other->push.remaining == own->remaining && other->id < own->id));
-}
-
-// Out of a neighbour's line, or an idle agent could be driven along in front of it.
-static vec step_off(const neighbour *next) {
-    vec aside = vec_right(next->other->push.velocity);
-    return vec_scale(aside, vec_dot(aside, next->normal) > 0 ? -KEEP : KEEP);
-}
-
-// A push into a wall would end there, and never reach those who hem the agent in.
-static vec along_walls(const avoidance_query *query, vec retreat) {
-    float near = REACH * (float)query->self->radius;
-    vec open = {query->walls[retreat.x > 0 ? 0 : 2] < near ? 0 : retreat.x,
-                query->walls[retreat.y > 0 ? 1 : 3] < near ? 0 : retreat.y};
-    if (vec_is_zero(vec_sub(open, retreat))) return retreat;
-    float speed = vec_length(retreat), kept = vec_length(open);
-    return kept > 1e-3f * speed ? vec_scale(open, speed / kept) : retreat;
-}
-
-// How the agent must move to give way to those that press on it.
-static push_request sum_pushes(const avoidance_query *query) {
-    push_request sum = {.priority = -INFINITY, .mass = query->self->mass};
-    if (!query->count || query->own->flags & PROXY_FIXED) return sum;
-    // An agent that is making progress is only being passed.
-    if (!(query->own->flags & PROXY_RESTING) && query->self->stall_time <= YIELD_DELAY) return sum;
-    for (const neighbour *next = query->near; next < query->near + query->count; next++) {
-        if (next->gap > REACH * next->radii) continue;
-        if (is_quarry(next->other, query->own)) continue;
-        if (query->own->flags & PROXY_ENGAGED && next->other->flags & PROXY_CHASING) continue;
-        const push_request *push = &next->other->push;
-        float speed = -vec_dot(push->velocity, next->normal), whole = vec_length(push->velocity);
-        if (speed <= FAINT * (whole + MIN(query->speed, next->radii)) || !has_priority(query, next))
-            continue;
-        if (!(query->own->flags & PROXY_RESTING)) speed = MAX(speed, YIELD * whole);
-        speed *= MIN(push->mass / query->own->mass, 1.0f);
-        vec velocity = vec_sub(sum.velocity, vec_scale(next->normal, speed));
-        if (query->own->flags & ~next->other->flags & PROXY_RESTING &&
-            !nav_share_goal(query->own, next))
-            velocity = vec_add(velocity, step_off(next));
-        if (push->priority >= sum.priority) sum = *push;
-        sum.velocity = velocity;
-    }
-    sum.velocity = along_walls(query, vec_limit(sum.velocity, query->speed));
-    return sum;
 }
 
 // An agent counts on a neighbour to go on moving away, but never to get out of its way.
@@ -157,7 +89,8 @@ static float closing_limit(const avoidance_query *query, const neighbour *next, 
     if (gap > 0) room = MIN(room, sqrtf(query->self->max_accel * gap));
     if (is_quarry(query->own, next->other)) return receding + room * SHARE;
     if (next->other->flags & PROXY_FIXED) return TRUST * receding + room;
-    return TRUST * receding + room * SHARE * (gap < 0 ? burden(query, next) : 1);
+    return (gap > 0 ? TRUST : TRUST / 2) * receding +
+           room * SHARE * (gap < 0 ? burden(query, next) : 1);
 }
 
 // Standing still meets every half-plane, so there is always a velocity that does.
@@ -267,12 +200,10 @@ static vec give_way(vec velocity, vec retreat) {
                                                  (vec_dot(aside, aside) + 1e-12f)));
 }
 
-vec nav_avoid(const avoidance_query *query, push_request *push) {
-    *push = sum_pushes(query);
+vec nav_avoid(const avoidance_query *query, vec retreat) {
     if (!vec_is_zero(query->escape) && !is_fixed(query->self))
         return vec_scale(query->escape, query->speed);
-    vec velocity = give_way(anticipate(query), push->velocity);
-    push->velocity = vec_scale(push->velocity, RELAY);
+    vec velocity = give_way(anticipate(query), retreat);
     limits all;
     gather_limits(query, &all);
     const half_planes *last = vec_is_zero(all.separation) ? &all.soft : &all.hard;

@@ -34,6 +34,5 @@ static inline float stopping_speed(const agent *self, float distance, float subs
 // Whether two agents are bound for the same goal.
 bool nav_share_goal(const agent_proxy *own, const neighbour *next);
 
-// The velocity to head for, before the limit on acceleration. `push` gets what the agent
-// gives way to.
-vec nav_avoid(const avoidance_query *query, push_request *push);
+// The velocity to head for, before the limit on acceleration.
+vec nav_avoid(const avoidance_query *query, vec retreat);

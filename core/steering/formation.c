@@ -3,14 +3,18 @@
 #include "steering/lanes.h"
 #include "steering/walls.h"
 
+enum { SWAP_TRIES = 8 }; // for each member and substep
+
 static const float CLOSE_SECONDS = 0.7f; // in which a member means to close the gap to its place
 static const float LEFT_BEHIND = 3;      // seconds without progress, after which none waits for it
 static const float SLOWEST = 0.25f, CATCH_UP = 1.5f; // as shares of the pace
 static const float SQUEEZED_SHARE = 0.1f; // with more of its places blocked, it waits for nobody
+static const float WIDEST_OPENING = 1;
+static const float LONGEST_HALT = 15; // seconds that open ranks may take at the end of the route
 static const float WIDEST_BERTH = 32;
 
 static nav_point place_of(const formation *group, const agent *member) {
-    return point_plus(group->anchor, member->offset, 1);
+    return point_plus(group->anchor, member->offset, 1 + group->opening);
 }
 
 // How far a member is behind its place.
@@ -21,6 +25,14 @@ static float lag_of(const formation *group, const agent *member) {
     float lead = has_flag(member, AGENT_LAST_LEG) ? 0 : vec_dot(member->offset, group->heading);
     float lag = remaining_way(member) + lead - group->remaining;
     return MIN(MAX(lag, -vec_length(gap)), 2 * vec_length(gap));
+}
+
+// Whether other members keep one from its place.
+static bool is_hindered(const formation *group, const agent *member) {
+    return has_flag(member, AGENT_IN_RANKS) &&
+           !is_near(member, place_of(group, member), 2 * member->radius) &&
+           vec_length(vec_sub(member->velocity, member->preferred)) >
+               0.4f * MAX(group->speed, vec_length(member->preferred));
 }
 
 void nav_formation_tally(formation *group, const agent *member) {
@@ -44,8 +56,32 @@ void nav_formation_tally(formation *group, const agent *member) {
     tally->squeezed += has_flag(member, AGENT_SQUEEZED);
     if (!group->track || member->state != WALK_GOING || !has_flag(member, AGENT_HAS_CORNER)) return;
     float lag = lag_of(group, member);
+    tally->hindered += is_hindered(group, member);
     tally->least_lag = MIN(tally->least_lag, lag);
     if (member->stall_time < LEFT_BEHIND) tally->most_lag = MAX(tally->most_lag, lag);
+}
+
+static void try_swap(agent *a, agent *b) {
+    vec places = vec_sub(a->offset, b->offset);
+    if (vec_dot(vec_between(b->position, a->position), places) > -0.1f * vec_dot(places, places) ||
+        a->radius != b->radius || a->profile != b->profile || is_resting(a) || is_resting(b))
+        return;
+    agent held = *a;
+    a->offset = b->offset;
+    a->goal = b->goal;
+    b->offset = held.offset;
+    b->goal = held.goal;
+    set_flag(a, AGENT_SWAPPED, true);
+    set_flag(b, AGENT_SWAPPED, true);
+}
+
+void nav_formation_swap_places(formation *group, uint64_t turn) {
+    size_t count = group->tally.count;
+    for (uint64_t k = 0; count > 1 && k < SWAP_TRIES; k++) {
+        size_t apart = 1 + (turn * SWAP_TRIES + k) % (count / 2);
+        for (size_t i = 0, j = apart; i < count; i++, j = j + 1 < count ? j + 1 : 0)
+            try_swap(group->members[i], group->members[j]);
+    }
 }
 
 // The track
@@ -129,12 +165,15 @@ void nav_formation_locate(formation *group) {
     group->anchor = point_on(group->track, group->leg, share);
     group->guide = point_on(group->route, group->leg, share);
     group->heading = vec_unit(vec_between(group->anchor, track_ahead(group, 2)));
+    if (vec_is_zero(group->heading)) group->heading = (vec){1, 0};
     group->remaining = group->route->waypoints[group->leg].remaining +
                        (1 - share) * leg_length(group->route, group->leg);
 }
 
 static bool is_at_end(const formation *group) {
-    return group->leg + 1 == group->track->count &&
+    if (!group->may_swap && group->tally.most_lag > 1 && group->halt_time < LONGEST_HALT)
+        return false;
+    return group->leg + 1 == group->track->count && group->opening == 0 &&
            leg_length(group->track, group->leg) - group->covered <=
                group->speed * (0.1f + group->speed / group->tally.accel);
 }
@@ -147,6 +186,21 @@ static float share_of_pace(const formation_tally *tally) {
     return MAX(MIN(MIN(share, lead < INFINITY ? 2 - lead : 1), 1.0f), 0.0f);
 }
 
+// Members that cannot swap places must pass each other, so the ranks open for a while.
+static void open_ranks(formation *group, float seconds) {
+    const formation_tally *tally = &group->tally;
+    bool has_halted = group->remaining == 0;
+    if (has_halted)
+        group->halt_time =
+            MIN(group->halt_time + (tally->hindered ? seconds : seconds / 4), LONGEST_HALT);
+    bool opens = !group->may_swap &&
+                 tally->hindered > (group->opening > 0 ? 0 : tally->count / 20) &&
+                 group->halt_time < LONGEST_HALT;
+    float rate = tally->pace / (vec_length(vec_sub(tally->high, tally->low)) + 1e-6f);
+    group->opening += (opens ? 2.0f : -1.0f) * rate * seconds;
+    group->opening = MIN(MAX(group->opening, 0.0f), WIDEST_OPENING);
+}
+
 void nav_formation_advance(formation *group, float seconds) {
     const formation_tally *tally = &group->tally;
     group->pace = tally->pace;
@@ -154,6 +208,8 @@ void nav_formation_advance(formation *group, float seconds) {
     float change = tally->pace * share_of_pace(tally) - group->speed;
     float most = MIN(tally->accel / 2, 3 * tally->pace) * seconds;
     group->speed += MIN(MAX(change, -most), most);
+    if (group->remaining == 0) group->speed = 0;
+    open_ranks(group, seconds);
     move_along(group->track, &group->leg, &group->covered, group->speed * seconds);
     nav_formation_locate(group);
 }
@@ -193,9 +249,10 @@ void nav_formation_check_place(map_reader *reader, const formation *group, agent
     float look =
         (was_in_ranks ? 2.0f : 5.0f) + 1.2f * fabsf(vec_cross(group->heading, member->offset));
     nav_point place = place_of(group, member);
-    nav_point ahead = point_plus(track_ahead(group, look), member->offset, 1);
+    nav_point ahead = point_plus(track_ahead(group, look), member->offset, 1 + group->opening);
     double radius = wall_radius(member) * 0.8;
-    if (!nav_is_shortcut(reader, radius, place, ahead) || !is_beside(reader, group->guide, place))
+    if (fabsf(member->veer) > 0.1f || !nav_is_shortcut(reader, radius, place, ahead) ||
+        !is_beside(reader, group->guide, place))
         set_flag(member, AGENT_SQUEEZED, true);
     else if (member->stall_time < 1 && !has_flag(member, AGENT_DETOURING))
         set_flag(member, AGENT_IN_RANKS, nav_is_shortcut(reader, radius, member->position, place));
@@ -207,6 +264,7 @@ void nav_formation_check_place(map_reader *reader, const formation *group, agent
 vec nav_formation_velocity(const formation *group, const agent *member, float most) {
     vec gap = vec_scale(vec_between(member->position, place_of(group, member)), 1 / CLOSE_SECONDS);
     float along = MAX(group->speed + vec_dot(gap, group->heading), 0.3f * group->speed);
+    if (group->opening > 0) along = group->speed + vec_dot(gap, group->heading);
     vec velocity = vec_add(vec_scale(group->heading, along),
                            vec_scale(vec_right(group->heading), vec_cross(group->heading, gap)));
     return vec_limit(velocity, MIN(most, CATCH_UP * group->pace));

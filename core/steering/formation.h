@@ -8,7 +8,7 @@
 
 // What a pass over the members finds. It does not outlast a step.
 typedef struct {
-    size_t count, squeezed;
+    size_t count, squeezed, hindered;
     const agent *leader; // whose place is nearest to the centre
     double radius;       // the largest
     nav_point sum;       // of the positions, each less its offset
@@ -23,15 +23,19 @@ typedef struct {
         *track; // the anchor's: the route with room left at corners; NULL if it has links
     nav_point goal;
     float within, snap;
+    bool may_swap; // any place is as good as another
     bool is_partial, needs_route, may_shorten;
     uint8_t profile; // of the route
     double radius;   // likewise
     uint32_t leg;    // the waypoint that the anchor heads for
     float covered;   // of that leg
     float speed, plan_delay;
+    float opening;   // the share by which the places are further apart than ordered
+    float halt_time; // since the anchor came to the end
     // These do not outlast a step.
     bool has_new_route;
     formation_tally tally;
+    agent **members; // if it may swap; the tally counts them
     float pace;
     float remaining; // of the route
     nav_point anchor;
@@ -44,6 +48,10 @@ static inline bool is_in_use(const formation *group) {
 }
 
 void nav_formation_tally(formation *group, const agent *member);
+
+// Lets some pairs of members swap places, where each has come to be on the other's side. Calls with
+// consecutive values of `turn` try other pairs.
+void nav_formation_swap_places(formation *group, uint64_t turn);
 
 // Takes over a route, and puts the anchor at its start. False if memory runs out.
 bool nav_formation_set_route(formation *group, const nav_grid *grid, const corridor *route);

@@ -20,7 +20,7 @@ static float free_length(map_reader *reader, double radius, nav_point from, vec 
     grid_body body = disc_of(radius * 0.99);
     float length =
         most * (float)MIN(nav_cast(reader, &body, from, point_plus(from, way, most)), 1.0);
-    return nav_length_at_same_cost(reader, from, way, length);
+    return nav_length_before_dearer(reader, from, way, length);
 }
 
 float nav_corner_room(map_reader *reader, double radius, nav_point corner, vec inward, vec onward,
@@ -98,6 +98,11 @@ static float vote_of(const neighbour *next, vec heading) {
     return aside < 0.7f * next->radii ? 1 : -0.4f;
 }
 
+static bool is_hemmed_in(const avoidance_query *query, vec side) {
+    int wall = fabsf(side.x) > fabsf(side.y) ? (side.x > 0 ? 0 : 2) : (side.y > 0 ? 1 : 3);
+    return query->walls[wall] < query->self->radius;
+}
+
 vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
     vec heading = vec_unit(velocity);
     float votes = 0, right = 0, left = 0;
@@ -115,6 +120,7 @@ vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
     float own = votes > 0 ? MIN(MAX(votes - 1, 0.0f), 1.0f) : MAX(MIN(votes + 0.4f, 0.0f), -1.0f);
     float wanted = MAX(own, HANDED_ON * right) + MIN(own, HANDED_ON * left);
     if (own == 0) wanted = MAX(fabsf(wanted) - 0.03f, 0.0f) * (wanted < 0 ? -1.0f : 1.0f);
+    if (wanted != 0 && is_hemmed_in(query, vec_scale(vec_right(heading), wanted))) wanted = 0;
     float most = query->substep / VEER_SECONDS;
     self->veer += MIN(MAX(wanted - self->veer, -most), most);
     self->veer = MIN(MAX(self->veer, -1.0f), 1.0f);

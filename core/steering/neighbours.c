@@ -1,7 +1,8 @@
 #include "steering/neighbours.h"
 
 enum {
-    BIN_RADII = 8,        // a bin's side, in mean radii
+    BIN_RADII = 8, // a bin's side, in mean radii
+    NEAR_GOAL_RADII = 12,
     PILE_SIZE = 4,        // this many that overlap an agent deeply are a pile
     MAX_CANDIDATES = 192, // that one agent weighs
     // A run of bins that holds more than this is a pile of overlapping agents, and is sampled.
@@ -83,15 +84,15 @@ static uint8_t proxy_flags(const agent *self) {
 }
 
 // Agents that go the same way have equal priority, so one side of a jam prevails as a whole, and
-// within it nobody is pressed from behind. In sight of a goal they come from all sides, so it
-// follows from the goal. The slant keeps rows, columns and diagonals from tying.
+// within it nobody is pressed from behind. Near a goal they come from all sides, so it
+// follows from the goal.
 static float priority_of(const agent *self, const agent_proxy *own) {
-    static const vec slant = {1, 0.618f};
     if (own->flags & PROXY_RESTING || is_returning(self)) return -INFINITY;
     if (self->order == ORDER_STEER) return INFINITY;
     if (own->field) return -(float)(NAV_MAX_SIDE * (own->field + 2));
-    if (has_flag(self, AGENT_LAST_LEG)) return vec_dot(own->goal, slant);
-    return vec_dot(vec_between(self->position, self->goal), slant) > 0 ? -1 : -2;
+    if (has_flag(self, AGENT_LAST_LEG) && own->remaining < NEAR_GOAL_RADII * self->radius)
+        return vec_dot(own->goal, SLANT);
+    return has_flag(self, AGENT_GOES_FIRST) ? -1 : -2;
 }
 
 static float remaining_of(const agent *self, const agent_proxy *own) {
@@ -110,6 +111,7 @@ void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t whic
                                           .mass = self->mass,
                                           .lane = self->turn.lane,
                                           .veer = self->veer,
+                                          .yield_time = self->yield_time,
                                           .id = self->id,
                                           .quarry = self->quarry,
                                           .ignored_teams = self->ignored_teams,
@@ -118,8 +120,8 @@ void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t whic
                                           .flags = proxy_flags(self),
                                           .field = self->order == ORDER_FOLLOW ? self->field : 0};
     agent_proxy *own = &index->proxies[place];
-    own->priority = priority_of(self, own);
     own->remaining = remaining_of(self, own);
+    own->priority = priority_of(self, own);
     bool gives_way = !vec_is_zero(self->push.velocity);
     own->push = gives_way
                     ? self->push

@@ -21,7 +21,7 @@ typedef struct {
     vec goal;
     float priority, remaining; // its own, as in a `push_request`
     push_request push;         // on those that it touches
-    float mass, lane, veer;
+    float mass, lane, veer, yield_time;
     uint32_t id, quarry, ignored_teams;
     uint8_t flags, field, team;
     int8_t side; // of its turn

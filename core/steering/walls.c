@@ -13,14 +13,25 @@ bool nav_is_shortcut(map_reader *reader, double radius, nav_point from, nav_poin
     return true;
 }
 
-float nav_length_at_same_cost(map_reader *reader, nav_point from, vec way, float length) {
+static float length_within(map_reader *reader, nav_point from, vec way, float length, float least,
+                           float most) {
     if (has_one_cost(reader->map)) return length;
-    float limit = read_cost(reader, cell_holding(point_plus(from, way, 0.01f)));
     for (cell_walk walk = nav_walk_begin(from, point_plus(from, way, length));
-         nav_walk_next(&walk);)
-        if (walk.entered > 0 && read_cost(reader, walk.cell) > limit)
-            return length * (float)walk.entered;
+         nav_walk_next(&walk);) {
+        float cost = read_cost(reader, walk.cell);
+        if (cost > most || cost < least) return length * (float)walk.entered;
+    }
     return length;
+}
+
+float nav_length_before_dearer(map_reader *reader, nav_point from, vec way, float length) {
+    return length_within(reader, from, way, length, 0,
+                         read_cost(reader, cell_holding(point_plus(from, way, 0.01f))));
+}
+
+float nav_length_at_one_cost(map_reader *reader, nav_point from, vec way, float length) {
+    float cost = read_cost(reader, cell_holding(from));
+    return length_within(reader, from, way, length, cost, cost);
 }
 
 static box cells_around(nav_point point, double reach) {

@@ -22,7 +22,10 @@ static inline bool disc_passes(map_reader *reader, double radius, nav_point from
 bool nav_is_shortcut(map_reader *reader, double radius, nav_point from, nav_point to);
 
 // How much of a straight way of some length lies before the first ground dearer than its start.
-float nav_length_at_same_cost(map_reader *reader, nav_point from, vec way, float length);
+float nav_length_before_dearer(map_reader *reader, nav_point from, vec way, float length);
+
+// The same, before the first of any other cost.
+float nav_length_at_one_cost(map_reader *reader, nav_point from, vec way, float length);
 
 // Whether no wall is within `reach` of a point, along either axis. It may say no when unsure.
 bool nav_is_open_around(map_reader *reader, nav_point point, double reach);

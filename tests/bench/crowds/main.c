@@ -1,19 +1,14 @@
 // Crowd steps beside DetourCrowd's: agents of radius 0.6 on a flat square with 16 square metres
 // each, walking to random goals at 30 steps a second. Contenders take turns of a few steps, so that
 // a noisy machine slows them alike. Times are the thread's CPU time.
+#include "bench.h"
 #include "detour.h"
-#include "nav/nav.h"
-
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 enum { WARM_TURNS = 3, TURNS = 12, TURN_STEPS = 10 };
 
 static const float RADIUS = 0.6f, DT = 1.0f / 30;
 
-static nav_search *search;
+nav_search *search;
 
 typedef struct {
     int agents, side;
@@ -25,36 +20,9 @@ typedef struct {
     detour *theirs; // or else:
     nav_grid *grid;
     nav_crowd *ours;
-    const nav_named_field *field;
     float *positions;
     double micros, overlap, deepest;
 } contender;
-
-static void require(bool holds, const char *what) {
-    if (holds) return;
-    fprintf(stderr, "navd-crowds: %s\n", what);
-    exit(1);
-}
-
-static void *list_of(size_t count, size_t size) {
-    void *items = calloc(count, size);
-    require(items, "out of memory");
-    return items;
-}
-
-static double cpu_micros(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-}
-
-static void report(const char *what, double value, const char *relation, double target) {
-    printf("%-72s %8.2f", what, value);
-    if (relation)
-        printf("   %s %-5g %s", relation, target,
-               (*relation == '<' ? value <= target : value >= target) ? "met" : "MISSED");
-    printf("\n");
-}
 
 // Each agent starts somewhere in a square of its own, so none overlap. Ids have no spatial order.
 static scene make_scene(int agents) {
@@ -78,28 +46,13 @@ static void step(contender *c, const nav_command *commands, size_t count) {
         detour_step(c->theirs, DT);
         return;
     }
-    nav_step_input input = {
-        nav_crowd_statistics(c->ours).tick + 1, DT, commands, count, c->field, !!c->field};
-    nav_crowd *next;
-    require(nav_crowd_step(search, c->ours, c->grid, &input, &next) == NAV_OK,
-            nav_search_error(search));
-    nav_crowd_release(c->ours);
-    c->ours = next;
+    step_crowd(&c->ours, (nav_step_input){.dt = DT, .commands = commands, .command_count = count});
 }
 
 static contender with_detour(const scene *plan) {
     contender c = {plan, detour_create(plan->agents, plan->side, RADIUS, plan->starts)};
     for (int i = 0; i < plan->agents; i++) detour_send(c.theirs, i, &plan->goals[2 * i]);
     return c;
-}
-
-static nav_grid *open_square(int side) {
-    nav_grid_def def = nav_grid_defaults();
-    def.cols = def.rows = side;
-    def.radius = RADIUS;
-    require(nav_search_run(search, nav_grid_begin(search, &def, (nav_costs){0})) == NAV_OK,
-            "no grid");
-    return nav_grid_result(search);
 }
 
 // With a tree, the goal goes on the blackboard, so that the agents walk just as they do without.
@@ -111,18 +64,15 @@ static size_t give_orders(const contender *c, const uint32_t *id, const nav_beha
     out[0].add.at = nav_place_point(start[0], start[1]);
     out[0].add.tree = tree;
     out[1] = (nav_command){NAV_COMMAND_MOVE_TO, id, 1, .to = nav_place_point(goal[0], goal[1])};
-    if (c->field) out[1] = (nav_command){NAV_COMMAND_FOLLOW, id, 1, .follow.field = c->field->name};
     if (!tree) return 2;
     out[1] = (nav_command){NAV_COMMAND_SET_VALUE, id, 1, .set = {"x", goal[0]}};
     out[2] = (nav_command){NAV_COMMAND_SET_VALUE, id, 1, .set = {"y", goal[1]}};
     return 3;
 }
 
-static contender with_navd(const scene *plan, const nav_behaviour *tree,
-                           const nav_named_field *field) {
+static contender with_navd(const scene *plan, const nav_behaviour *tree) {
     nav_crowd_def def = nav_crowd_defaults();
-    def.avoidance = !field;
-    contender c = {plan, .grid = open_square(plan->side), .field = field};
+    contender c = {plan, .grid = walled_grid(plan->side, plan->side, RADIUS, NULL, 0)};
     c.ours = nav_crowd_create(c.grid, &def);
     require(c.ours, "no crowd");
     nav_command *commands = list_of(3 * plan->agents, sizeof *commands);
@@ -190,7 +140,7 @@ static double finish(contender *c) {
 
 static void against_detour(int agents) {
     scene plan = make_scene(agents);
-    contender both[] = {with_navd(&plan, NULL, NULL), with_detour(&plan)};
+    contender both[] = {with_navd(&plan, NULL), with_detour(&plan)};
     step(&both[1], NULL, 0);
     race(both, 2, true);
     printf("\n%d agents %18s %16s %18s %12s\n", agents, "us a step each", "all overlaps, m",
@@ -198,13 +148,13 @@ static void against_detour(int agents) {
     for (int i = 0; i < 2; i++)
         printf("%-11s %18.3f %16.3f %18.3f %12.2f\n", i ? "DetourCrowd" : "navd", both[i].micros,
                both[i].overlap, both[i].deepest, finish(&both[i]));
-    report("times faster than DetourCrowd", both[1].micros / both[0].micros, ">=", 5);
+    report("times faster than DetourCrowd", both[1].micros / both[0].micros, ">=", 10);
     report("overlap, over DetourCrowd's", both[0].overlap / both[1].overlap, "<=", 1);
 }
 
 static void at_scale(void) {
     scene small = make_scene(2000), large = make_scene(20000);
-    contender both[] = {with_navd(&small, NULL, NULL), with_navd(&large, NULL, NULL)};
+    contender both[] = {with_navd(&small, NULL), with_navd(&large, NULL)};
     race(both, 2, false);
     require(finish(&both[0]) > 10 && finish(&both[1]) > 10, "the agents did not walk");
     report("cost of an agent among 20,000, over that among 2,000", both[1].micros / both[0].micros,
@@ -234,7 +184,7 @@ static nav_behaviour *ten_nodes(void) {
 
 static void with_a_tree(void) {
     scene plan = make_scene(5000);
-    contender both[] = {with_navd(&plan, NULL, NULL), with_navd(&plan, ten_nodes(), NULL)};
+    contender both[] = {with_navd(&plan, NULL), with_navd(&plan, ten_nodes())};
     race(both, 2, false);
     require(fabs(finish(&both[0]) - finish(&both[1])) < 0.1,
             "the tree changed how the agents walk");
@@ -242,31 +192,21 @@ static void with_a_tree(void) {
            100 * (both[1].micros / both[0].micros - 1), "<=", 20);
 }
 
-static void a_million(void) {
-    scene plan = make_scene(1000000);
-    plan.side = 1024;
-    for (int i = 0; i < 2 * plan.agents; i++) {
-        plan.starts[i] = 1 + plan.starts[i] / 4;
-        plan.goals[i] = 512.5f;
-    }
-    nav_goal goal = {nav_place_cell(512, 512)};
-    nav_named_field field = {"centre", &(nav_field_def){&goal, 1}};
-    contender c = with_navd(&plan, NULL, &field);
-    double started = cpu_micros();
-    for (int i = 0; i < TURN_STEPS; i++) step(&c, NULL, 0);
-    double millis = (cpu_micros() - started) / TURN_STEPS / 1000;
-    require(finish(&c) > 0.8, "the million did not follow their field");
-    report("a million agents on one field without avoidance, ms a step", millis, NULL, 0);
-}
-
-int main(void) {
-    setlinebuf(stdout);
-    search = nav_search_create(nav_memory_create(NULL), NAV_SIMD_AUTO);
+static void measure_speed(void) {
     against_detour(1000);
     against_detour(5000);
     printf("\n");
     at_scale();
     with_a_tree();
-    a_million();
+}
+
+// With an argument, it runs only that part.
+int main(int count, char **arguments) {
+    setlinebuf(stdout);
+    search = nav_search_create(nav_memory_create(NULL), NAV_SIMD_AUTO);
+    const char *part = count > 1 ? arguments[1] : NULL;
+    if (!part || !strcmp(part, "speed")) measure_speed();
+    if (!part || !strcmp(part, "million")) measure_million();
+    if (!part || !strcmp(part, "quality")) measure_quality();
     return 0;
 }
