@@ -9,7 +9,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
 
-enum { FORMAT = 2, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
+enum { FORMAT = 3, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
 enum {
     SAVED_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH |
                    1 << NAV_EVENT_DISPLACED
@@ -219,7 +219,7 @@ static void pass_formation(archive *file, formation *group) {
     pass_point(file, &group->goal);
     pass_float(file, &group->within, 0, 4 * NAV_MAX_SIDE);
     pass_float(file, &group->snap, 0, 4 * NAV_MAX_SIDE);
-    PASS_UP_TO(file, group->may_swap, 1);
+    if (file->format >= 3) PASS_UP_TO(file, group->may_swap, 1);
     PASS_UP_TO(file, group->is_partial, 1);
     PASS_UP_TO(file, group->needs_route, 1);
     PASS_UP_TO(file, group->may_shorten, 1);
@@ -227,8 +227,8 @@ static void pass_formation(archive *file, formation *group) {
     pass_radius(file, &group->radius);
     pass_float(file, &group->covered, 0, FLT_MAX);
     pass_float(file, &group->speed, -1, 2 * NAV_MAX_SPEED);
-    pass_float(file, &group->opening, 0, 1);
-    pass_float(file, &group->halt_time, 0, NAV_MAX_DT);
+    if (file->format >= 3) pass_float(file, &group->opening, 0, 1);
+    if (file->format >= 3) pass_float(file, &group->halt_time, 0, NAV_MAX_DT);
     pass_float(file, &group->plan_delay, 0, NAV_MAX_DT);
 }
 
@@ -279,8 +279,8 @@ static void pass_dealings(archive *file, agent *self) {
     pass_vec(file, &self->goal_velocity);
     PASS(file, self->offset);
     require(file, fabsf(self->offset.x) + fabsf(self->offset.y) < 1e8f, "number");
-    pass_float(file, &self->yield_time, 0, NAV_MAX_DT);
-    pass_float(file, &self->cruise, 0, FLT_MAX);
+    if (file->format >= 3) pass_float(file, &self->yield_time, 0, NAV_MAX_DT);
+    if (file->format >= 3) pass_float(file, &self->cruise, 0, FLT_MAX);
     pass_vec(file, &self->heading);
     pass_vec(file, &self->approach);
     pass_float(file, &self->veer, -1, 1);
