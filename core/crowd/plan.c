@@ -59,6 +59,7 @@ static nav_field_def field_def_of(const nav_grid *grid, plan_job *job) {
     const field_key *def = &job->shared->def;
     nav_field_def made = job->named ? *job->named->def : (nav_field_def){.group = def->group};
     if (job->named && suits(grid, made.body, def)) return made;
+    made.any_angle = false; // agents find the straight way by themselves
     made.body = disc_in_world(grid, def->radius, def->profile);
     made.snap = MAX(made.snap, (def->radius + 0.5) * grid->def.cell_size);
     return made;

@@ -6,6 +6,7 @@ static void destroy_field(void *object) {
     release(field->spec);
     release(field->seeds);
     release(field->chunks.root);
+    release(field->aims.root);
     nav_free(field);
 }
 
@@ -17,8 +18,9 @@ nav_field *nav_field_create(const nav_grid *grid, const profile_map *map, const 
     field->map = map;
     field->lanes = nav_sweep_kernel(NAV_SIMD_SCALAR, false);
     field->seeds = NULL;
-    field->chunks = (tree){NULL, grid->default_map.chunk_tree.depth};
-    field->chunk_count = field->change_count = 0;
+    field->aims = field->chunks = (tree){NULL, grid->default_map.chunk_tree.depth};
+    field->chunk_count = field->change_count = field->aim_bytes = 0;
+    field->corner_clearance = 0;
     return field;
 }
 
@@ -51,7 +53,7 @@ static size_t chunk_bytes(const nav_field *field) {
 }
 
 size_t nav_field_bytes(const nav_field *field) {
-    return sizeof *field + field->chunk_count * chunk_bytes(field);
+    return sizeof *field + field->chunk_count * chunk_bytes(field) + field->aim_bytes;
 }
 
 ALWAYS_INLINE field_chunk *chunk_at(const nav_field *field, nav_cell at) {
@@ -234,6 +236,10 @@ nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth
         around[i] =
             nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
     nav_steer_shut_off(around, shut_steps(map_chunk_at(field->map, chunk_of(cell))->edges, cell));
-    sample.direction = nav_steer(around, point.x - cell.col, point.y - cell.row);
+    nav_point within = {point.x - cell.col, point.y - cell.row};
+    sample.direction =
+        field->spec->def.any_angle
+            ? nav_steer_to_aim(around, within, nav_field_aim(field, cell), field->corner_clearance)
+            : nav_steer(around, within.x, within.y);
     return sample;
 }

@@ -1,6 +1,7 @@
 // The inside of a flow field.
 #pragma once
 
+#include "field/aims.h"
 #include "nav/field.h"
 #include "sweep/sweep.h"
 
@@ -48,6 +49,10 @@ struct nav_field {
     const sweep_kernel *lanes; // for its lane size and unreached value only
     tree chunks;
     size_t chunk_count;
+    // These three are for an any-angle field.
+    tree aims;
+    size_t aim_bytes;
+    double corner_clearance; // in cells
     size_t change_count;
     field_change changes[NAV_FIELD_HISTORY]; // newest first
 };
@@ -75,6 +80,9 @@ float nav_field_distance(const nav_field *field, nav_cell cell);
 
 // In the sweep's own units.
 uint64_t nav_field_lane(const nav_field *field, nav_cell cell);
+
+// For an any-angle field: the point that a cell heads for, in cells from that cell's low corner.
+nav_point nav_field_aim(const nav_field *field, nav_cell cell);
 
 // The first link from a cell that accounts for its distance, or NULL.
 const directed_link *nav_field_directed_link(const nav_field *field, nav_cell cell);

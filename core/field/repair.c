@@ -4,7 +4,7 @@
 // 2. Raise: a cell that nothing accounts for any more becomes unreached, and so on outwards. A cell
 //    with another way of the same cost stays as it is, so few cells are cleared.
 // 3. Lower each dirty cell to its best offer, and sweep on from those that fell.
-// 4. Work out the directions around all that changed.
+// 4. Work out the directions around all that changed, and for an any-angle field the aims.
 //
 // Distances and directions follow from the grid and the seeds alone, so this ends where a build
 // would. A build is the same steps from a field with no cells.
@@ -141,6 +141,14 @@ static void direct_tile(repair *state, sweep_tile *tile) {
     if (state->old) note_turned(state, tile, directions);
 }
 
+static nav_result update_aims(nav_search *search, repair *state) {
+    TRY(nav_aim_update_step(search, &state->aim_update));
+    // Whether a cell may follow its aim depends on the distances around it.
+    state->changed = box_union(box_grown(state->changed, 1), state->aim_update.changed);
+    state->next = NULL;
+    return NAV_OK;
+}
+
 static nav_result direct_dirty_tiles(nav_search *search, repair *state) {
     const tile_list *tiles = &state->dirty;
     while (state->done < tiles->count) {
@@ -153,6 +161,9 @@ static nav_result direct_dirty_tiles(nav_search *search, repair *state) {
         if (spend(search, VISIT_EFFORT)) return NAV_PENDING;
     }
     state->next = NULL;
+    if (!state->field->spec->def.any_angle) return NAV_OK;
+    nav_aim_update_begin(&state->aim_update, &state->sweep, state->field, state->old, tiles);
+    state->next = update_aims;
     return NAV_OK;
 }
 
@@ -272,8 +283,9 @@ static void mark_edited_chunk(repair *state, const map_chunk *before, const map_
             changes[tile_number(x, y)] = box_union(changes[tile_number(x, y)], part);
         }
     }
-    for (int i = 0; i < CHUNK_TILES; i++)
-        mark_area(state, box_grown(changes[i], state->sweep.view->body.reach), 0, NULL);
+    // A cell's aim depends on the moves of its neighbours too.
+    int32_t reach = state->sweep.view->body.reach + state->field->spec->def.any_angle;
+    for (int i = 0; i < CHUNK_TILES; i++) mark_area(state, box_grown(changes[i], reach), 0, NULL);
 }
 
 static void note_edited(void *context, const void *before, const void *after) {

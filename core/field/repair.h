@@ -1,6 +1,7 @@
 // Brings a field's distances and directions in line with its grid and its seeds.
 #pragma once
 
+#include "field/aim_update.h"
 #include "field/maze.h"
 
 typedef struct repair repair;
@@ -10,6 +11,7 @@ struct repair {
     nav_result (*next)(nav_search *search, repair *state);
     tile_sweep sweep;
     maze_walk maze;
+    aim_update aim_update;
     size_t done;                     // of what the current stage goes through
     ARRAY(const map_chunk *) edited; // in pairs: before, after
     tile_list dirty;

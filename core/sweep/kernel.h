@@ -14,4 +14,5 @@ const sweep_kernel KERNEL = {
     .raise = raise_tile,
     .lower = lower_tile,
     .direct = direct_tile,
+    .list_ways = list_ways,
 };

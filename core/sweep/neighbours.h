@@ -136,3 +136,22 @@ static void direct_tile(tile_sweep *sweep, const sweep_tile *tile, const void *c
         direct_rows(&nearby, around[4], seed_distances, false, chosen);
     for (int i = 0; i < TILE_CELLS; i++) directions[i] = (uint8_t)chosen[i];
 }
+
+static void list_ways(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
+                      uint8_t *ways) {
+    neighbourhood nearby;
+    gather_neighbourhood(&nearby, sweep, tile, around);
+    _Alignas(64) lane found[TILE_CELLS];
+    for (int y = 0; y < TILE; y++) {
+        row here = row_load((const lane *)around[4] + y * TILE), bits = row_splat(0);
+#pragma GCC unroll 8
+        for (int direction = 0; direction < DIRECTIONS; direction++) {
+            row offer = row_mask(offer_from(&nearby, y, direction, nearby.climb_scale > 0),
+                                 nearby.masks[direction][y * MASK_STRIDE]);
+            bits = row_where_equal(offer, here, row_add(bits, row_splat(1u << direction)), bits);
+        }
+        row_store(found + y * TILE,
+                  row_where_equal(here, row_splat(UNREACHED), row_splat(0), bits));
+    }
+    for (int i = 0; i < TILE_CELLS; i++) ways[i] = (uint8_t)found[i];
+}

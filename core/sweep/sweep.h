@@ -57,6 +57,9 @@ typedef struct {
     // Writes the direction of each cell of a finished backward sweep.
     void (*direct)(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
                    const void *seed_distances, uint8_t *directions);
+    // Writes for each cell a bit for every step that accounts for its distance.
+    void (*list_ways)(tile_sweep *sweep, const sweep_tile *tile, const void *const around[9],
+                      uint8_t *ways);
 } sweep_kernel;
 
 const sweep_kernel *nav_sweep_kernel(nav_simd level, bool wide);

@@ -219,6 +219,7 @@ Navd__V1__PutFieldRequest *describe_field_def(arena *a, char *name, const nav_fi
     out->snap = def->snap;
     if (def->body.profile) out->profile = (char *)def->body.profile;
     out->within = def->within;
+    out->any_angle = def->any_angle;
     out->agent_size = (uint32_t)def->body.size;
     if (def->body.has_radius) SET_OPTIONAL(out, radius, def->body.radius);
     out->n_goals = def->goal_count;

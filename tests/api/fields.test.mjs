@@ -26,6 +26,8 @@ describe("fields", () => {
       directions: [0, 255, 4, 4, 255, 255],
       distances: [1, 0, 1, 4, -1, -1],
       shutSteps: "",
+      aims: "",
+      cornerClearance: 0,
       links: [],
     });
     assert.equal((await grid.call("GetField", { field })).distances, "");

@@ -45,6 +45,20 @@ describe("the shape of a path", () => {
     assert.deepEqual((await grid.path([0, 0], [4, 0], { followGround: true })).heights, [0, 2, 0]);
   });
 
+  it("keeps a field any-angle in clones and snapshots", async () => {
+    const grid = await daemon.grid(wall.join("/"));
+    await grid.call("PutField", { field: "f", goals: [{ at: cell(14, 12) }], anyAngle: true });
+    const { data } = await grid.call("ExportGrid", {});
+    await daemon.rest("RestoreGrid", { grid: "restored", data });
+    await daemon.rest("PutGrid", { grid: "cloned", cloneOf: grid.name });
+    for (const name of [grid.name, "restored", "cloned"]) {
+      const request = { grid: name, field: "f", points: [2.5, 7.5], smooth: true };
+      const { directions } = await daemon.rest("SampleField", request);
+      assertNear(directions[0], 12 / 13);
+      assertNear(directions[1], 5 / 13);
+    }
+  });
+
   it("refuses options that do not go together", async () => {
     const grid = await daemon.grid("..../....");
     await grid.call("PutField", { field: "f", goals: [{ at: cell(3, 1) }] });

@@ -86,6 +86,14 @@ nav_field *build_field(const nav_grid *grid, nav_cell goal);
 // The time of one query.
 double time_queries(const nav_grid *grid, nav_path_query options, const query *queries, int count);
 double time_field(const nav_grid *grid, nav_cell goal);
+
+typedef struct {
+    double median, ninetieth;
+} repair_times;
+
+// Obstacles pile up, and each repair is timed once, with the freeing of the version before.
+repair_times time_repairs(const map *level, const nav_field *built);
+
 // Returns the time of one path in this first pass, which derives what later ones reuse.
 double check_costs(const nav_grid *grid, const map *level);
 
@@ -139,6 +147,7 @@ void bench_roads(map_set *set);
 void bench_fields(map_set *set);
 void bench_bodies(map_set *set);
 void bench_smoothing(map_set *set);
+void bench_any_angle(map_set *set);
 void bench_repairs(map_set *set);
 void bench_links(map_set *set);
 void bench_terrain(void);

@@ -55,8 +55,9 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void check_repaired(const nav_field *field, const map *level, nav_cell goal) {
-    nav_field *fresh = build_field(nav_field_grid(field), goal);
+static void check_repaired(const nav_field *field, const map *level) {
+    run(nav_field_begin(search, nav_field_grid(field), nav_field_definition(field)));
+    nav_field *fresh = nav_field_result(search);
     float *expected = distances_of(fresh, level), *distances = distances_of(field, level);
     for (int i = 0; i < level->cols * level->rows; i++) REQUIRE(distances[i] == expected[i]);
     nav_field_release(fresh);
@@ -64,10 +65,11 @@ static void check_repaired(const nav_field *field, const map *level, nav_cell go
     free(distances);
 }
 
-// Obstacles pile up, and each repair is timed once, with the freeing of the version before.
-static void time_repairs(const map *level, double times[REPAIRS]) {
-    nav_grid *grid = grid_of(level);
-    nav_field *field = build_field(grid, goal_of(level, 1));
+repair_times time_repairs(const map *level, const nav_field *built) {
+    nav_grid *grid = nav_grid_retain(nav_field_grid(built));
+    nav_field *field = nav_field_retain(built);
+    double times[REPAIRS];
+    seed_random(1);
     for (int i = 0; i < REPAIRS; i++) {
         char id[16];
         snprintf(id, sizeof id, "%d", i);
@@ -80,10 +82,11 @@ static void time_repairs(const map *level, double times[REPAIRS]) {
         nav_search_reset(search, SIZE_MAX);
         times[i] = cpu_micros() - started;
     }
-    check_repaired(field, level, goal_of(level, 1));
+    check_repaired(field, level);
     qsort(times, REPAIRS, sizeof *times, compare_times);
     nav_field_release(field);
     nav_grid_release(grid);
+    return (repair_times){times[REPAIRS / 2], times[REPAIRS * 9 / 10]};
 }
 
 void bench_repairs(map_set *set) {
@@ -93,11 +96,13 @@ void bench_repairs(map_set *set) {
     for (map *level = set->maps; level < set->maps + set->count; level++) {
         measure_yardstick(level);
         nav_grid *grid = grid_of(level);
-        double build = time_field(grid, goal_of(level, 1)), times[REPAIRS];
-        time_repairs(level, times);
-        printf("  %-24s %12.1f %10.1f %10.1f %14.1f\n", level->name, build, times[REPAIRS / 2],
-               times[REPAIRS * 9 / 10], build / times[REPAIRS / 2]);
-        if (strcmp(level->name, "walls1024-mud") == 0) headline = build / times[REPAIRS / 2];
+        double build = time_field(grid, goal_of(level, 1));
+        nav_field *field = build_field(grid, goal_of(level, 1));
+        repair_times times = time_repairs(level, field);
+        nav_field_release(field);
+        printf("  %-24s %12.1f %10.1f %10.1f %14.1f\n", level->name, build, times.median,
+               times.ninetieth, build / times.median);
+        if (strcmp(level->name, "walls1024-mud") == 0) headline = build / times.median;
         nav_grid_release(grid);
     }
     if (headline)

@@ -54,6 +54,7 @@ static void make_grid_and_field(int32_t cols) {
     field.field = "home";
     field.n_goals = 1;
     field.goals = goals;
+    field.any_angle = cols != COLS; // so a copy must also follow a change of kind
     call_and_free("PutField", &field.base);
 }
 

@@ -101,7 +101,8 @@ check("a local field equals SampleField while another client edits", async (nav,
   const field = await room.field("f", { group: 1, snap: 1 });
   const place = () => cell(below(70) - 9, below(45) + 4);
   const along = (origin) => origin + 0.1 * (below(2) ? below(160) / 2 - 12 : below(8e6) / 1e5 - 12);
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < 24; round++) {
+    if (round === 12) await room.putField({ field: "f", group: 1, snap: 1, radius: 0.03, anyAngle: true });
     const { col, row } = place();
     const op = round % 5 ? tower(`${below(3)}`, col, row) : { putTarget: { id: "g", at: place() } };
     const exits = round % 7 === 6 ? ["EAST", "SOUTH", "WEST", "NORTH"] : ["EAST", "SOUTH", "WEST"];

@@ -341,3 +341,20 @@ check("a unit goes down a field at any speed, and walks just the field's distanc
   assert.equal(field.advance(walled, 1), false);
   assert.deepEqual(walled, centre(0, 1));
 });
+
+check("a unit walks the straight line down an any-angle field, clear of corners", async (nav) => {
+  const text = Array.from({ length: 12 }, (_, row) => `........${row < 7 ? "#" : "."}..........`);
+  const room = await nav.create("yard", { text, radius: 0.4 });
+  const field = await room.field("exit", { goals: [{ at: cell(18, 2) }], anyAngle: true });
+  const { length } = await room.findPath(cell(0, 0), cell(18, 2), { smooth: true });
+  for (const stride of [0.013, 0.37, 1.9]) {
+    const creep = { x: 0.5, y: 0.5 };
+    let strides = 1;
+    for (; !field.advance(creep, stride); strides++) {
+      const gap = Math.hypot(Math.max(8 - creep.x, 0, creep.x - 9), Math.max(creep.y - 7, 0));
+      assert(gap > 0.38, `${gap} from the wall`);
+    }
+    assert(strides <= Math.ceil((1.01 * length) / stride));
+    assert.deepEqual(creep, { x: 18.5, y: 2.5 });
+  }
+});

@@ -7,6 +7,8 @@
 // Further than this many cells from the world's zero, rounding outgrows NAVD_FIELD_EDGE.
 static const double FARTHEST_FIXED_POINT = 1e9;
 
+static const size_t AIM_SIZE = 2 * sizeof(float);
+
 ptrdiff_t navd_field_exact_index(const navd_field *field, double x, double y) {
     return navd_field_cell_index(
         field, (int64_t)floor(nav_to_cells(x, field->origin.x, field->cell_size)),
@@ -24,6 +26,7 @@ static void free_cells(navd_field *field) {
     free(field->directions);
     free(field->distances);
     free(field->shut_steps);
+    free(field->aims);
     free(field->epoch);
 }
 
@@ -48,14 +51,16 @@ static bool describes(const navd_field *field, const Navd__V1__Grid *grid) {
 }
 
 // Gives the field the grid's geometry, and cells that are yet to be filled.
-static bool reshape(navd_field *field, const Navd__V1__Grid *grid) {
+static bool reshape(navd_field *field, const Navd__V1__Grid *grid, bool has_aims) {
     size_t count = (size_t)grid->cols * grid->rows;
     navd_field shaped = *field;
     shaped.directions = malloc(count);
     shaped.distances = malloc(count * sizeof(float));
     shaped.shut_steps = malloc(count);
+    shaped.aims = has_aims ? malloc(count * AIM_SIZE) : NULL;
     shaped.epoch = strdup(grid->epoch);
-    if (!shaped.directions || !shaped.distances || !shaped.shut_steps || !shaped.epoch) {
+    if (!shaped.directions || !shaped.distances || !shaped.shut_steps || !shaped.epoch ||
+        (has_aims && !shaped.aims)) {
         free_cells(&shaped);
         return false;
     }
@@ -74,6 +79,7 @@ static bool lies_on(const Navd__V1__GetFieldResponse *part, nav_rect area) {
     size_t count = (size_t)part->cols * part->rows;
     return part->directions.len == count && part->distances.len == count * sizeof(float) &&
            (!part->shut_steps.len || part->shut_steps.len == count) &&
+           (!part->aims.len || part->aims.len == count * AIM_SIZE) &&
            (!count || (part->col >= area.col && part->row >= area.row &&
                        (int64_t)part->col - area.col + part->cols <= area.cols &&
                        (int64_t)part->row - area.row + part->rows <= area.rows));
@@ -86,11 +92,14 @@ static void paste(navd_field *field, const Navd__V1__GetFieldResponse *part) {
         memcpy(field->directions + to, part->directions.data + y * cols, cols);
         memcpy(field->distances + to, part->distances.data + y * cols * sizeof(float),
                cols * sizeof(float));
+        if (field->aims)
+            memcpy(field->aims + 2 * to, part->aims.data + y * cols * AIM_SIZE, cols * AIM_SIZE);
         if (part->shut_steps.len)
             memcpy(field->shut_steps + to, part->shut_steps.data + y * cols, cols);
         else
             memset(field->shut_steps + to, 0, cols);
     }
+    field->corner_clearance = part->corner_clearance;
     field->revision = part->revision;
 }
 
@@ -101,7 +110,8 @@ static download_result apply(navd_client *client, navd_field *field, const Navd_
     if (!grid->first_cell || !grid->origin || !lies_on(part, area_of(grid))) return MISMATCHED;
     if (is_whole ? part->cols != grid->cols || part->rows != grid->rows : !describes(field, grid))
         return MISMATCHED;
-    if (is_whole && !reshape(field, grid)) {
+    if (!is_whole && part->directions.len && !part->aims.len != !field->aims) return MISMATCHED;
+    if (is_whole && !reshape(field, grid, part->aims.len)) {
         navd_fail_memory(&client->error);
         return FAILED;
     }
@@ -114,7 +124,7 @@ static download_result download(navd_client *client, navd_field *field, bool is_
     Navd__V1__GetFieldRequest get_field = NAVD__V1__GET_FIELD_REQUEST__INIT;
     get_grid.grid = get_field.grid = field->grid;
     get_field.field = field->name;
-    get_field.distances = get_field.shut_steps = true;
+    get_field.distances = get_field.shut_steps = get_field.aims = true;
     if (!is_whole) {
         get_field.has_since_case = NAVD__V1__GET_FIELD_REQUEST__HAS_SINCE_SINCE;
         get_field.since = field->revision;

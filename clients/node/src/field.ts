@@ -9,6 +9,8 @@ import { approach, type Vector } from "./vector.js";
 const NO_DIRECTION = 255;
 // A unit this many cells off the line to the next centre need not go back to its own.
 const ON_COURSE = 0.01;
+// In an any-angle field, a unit looks at the field again after this many cells.
+const STRIDE = 0.2;
 const SLANT = Math.SQRT1_2;
 const POINT = new Float64Array(2);
 // By direction byte. One that is no compass direction gives zero.
@@ -38,6 +40,10 @@ export class LocalField {
   #directions: Uint8Array = new Uint8Array(0);
   #distances: Float32Array = new Float32Array(0);
   #shutSteps: Uint8Array = new Uint8Array(0);
+  // Empty unless the field is any-angle.
+  #aims: Float32Array = new Float32Array(0);
+  #cornerClearance = 0;
+  readonly #way: Vector = { x: 0.5, y: 0.5 };
   #links = new Map<number, FieldLink>();
   #revision = 0;
   #epoch = "";
@@ -77,12 +83,53 @@ export class LocalField {
     return out;
   }
 
-  /** As `directionAt`, blended with the nearest cells. It never points into a wall. */
+  /**
+   * As `directionAt`, blended with the nearest cells, or in an any-angle field along the true way.
+   * It never points into a wall.
+   */
   steer(x: number, y: number, out: Vector = this.#vector): Vector {
     // V8 boxes numbers passed to a function too large to inline, so they go in an array instead.
     POINT[0] = x;
     POINT[1] = y;
-    return this.#blend(out);
+    return this.#aims.length ? this.#headForAim(out) : this.#blend(out);
+  }
+
+  #headForAim(out: Vector): Vector {
+    let x = toCells(POINT[0]!, this.#originX, this.#cellSize);
+    let y = toCells(POINT[1]!, this.#originY, this.#cellSize);
+    const col = Math.floor(x);
+    const row = Math.floor(y);
+    const index = this.#indexOf(col, row);
+    const own = this.#directionOf(index);
+    out.x = X[own]!;
+    out.y = Y[own]!;
+    if (own >= 8) return out;
+
+    x -= col;
+    y -= row;
+    const aimX = this.#aims[2 * index]!;
+    const aimY = this.#aims[2 * index + 1]!;
+    const length = Math.sqrt((aimX - x) * (aimX - x) + (aimY - y) * (aimY - y));
+    if (length === 0) return out;
+    out.x = (aimX - x) / length;
+    out.y = (aimY - y) / length;
+
+    // Turn aside from the cell's nearest corner, if a wall lies beyond it.
+    const dx = x < 0.5 ? -1 : 1;
+    const dy = y < 0.5 ? -1 : 1;
+    if (this.#beside(col, row, dx, dy) !== NO_DIRECTION) return out;
+    if (Math.floor(aimX) === dx && Math.floor(aimY) === dy) return out;
+    x = (dx > 0 ? 1 : 0) - x;
+    y = (dy > 0 ? 1 : 0) - y;
+    const side = out.x * (y + 0.5 * dy) > out.y * (x + 0.5 * dx) ? 1 : -1;
+    if (out.x * x + out.y * y <= 0) return out;
+    if (side * (out.x * y - out.y * x) >= this.#cornerClearance) return out;
+    const squared = x * x + y * y;
+    const aside = Math.min(this.#cornerClearance, Math.sqrt(squared));
+    const along = Math.sqrt(Math.max(squared - aside * aside, 0));
+    out.x = (along * x + side * aside * y) / squared;
+    out.y = (along * y - side * aside * x) / squared;
+    return out;
   }
 
   #blend(out: Vector): Vector {
@@ -116,8 +163,9 @@ export class LocalField {
   }
 
   /**
-   * Moves `unit` up to `distance` down the field, from centre to centre, and says whether it has
-   * reached a goal's. Unlike steering, this keeps a body clear of walls at any speed.
+   * Moves `unit` up to `distance` down the field, and says whether it has reached a goal's centre. It
+   * goes from centre to centre, or in an any-angle field along the straight line.
+   * Unlike steering, this keeps a body clear of walls at any speed.
    */
   advance(unit: Vector, distance: number): boolean {
     const size = this.#cellSize;
@@ -125,6 +173,15 @@ export class LocalField {
       const index = this.#indexAt(unit.x, unit.y);
       if (index < 0 || this.#distances[index]! < 0) return false;
       const direction = this.#directions[index]!;
+      if (direction < 8 && this.#aims.length) {
+        const stride = Math.min(distance, STRIDE * size);
+        if (!(stride > 0)) return false;
+        this.steer(unit.x, unit.y, this.#way);
+        unit.x += stride * this.#way.x;
+        unit.y += stride * this.#way.y;
+        distance -= stride;
+        continue;
+      }
       const dx = Math.sign(X[direction]!);
       const dy = Math.sign(Y[direction]!);
       let x = this.#originX + (this.#col + (index % this.#cols) + 0.5) * size;
@@ -222,7 +279,7 @@ export class LocalField {
   }
 
   async #download(): Promise<void> {
-    const request = { field: this.name, distances: true, shutSteps: true };
+    const request = { field: this.name, distances: true, shutSteps: true, aims: true };
     const delta = { ...request, since: this.#revision, epoch: this.#epoch };
     let part = this.#needsAll ? undefined : await this.#room.getField(delta, NO_DEADLINE);
     if (!part || !this.#holds(part)) {
@@ -255,6 +312,7 @@ export class LocalField {
     this.#directions = new Uint8Array(whole.directions.length);
     this.#distances = new Float32Array(whole.directions.length);
     this.#shutSteps = new Uint8Array(whole.directions.length);
+    this.#aims = new Float32Array(0);
     this.#col = whole.col;
     this.#row = whole.row;
     this.#cols = whole.cols;
@@ -268,10 +326,17 @@ export class LocalField {
   #paste(part: GetFieldResponse): void {
     const { col, row, cols, rows } = part;
     const distances = new Float32Array(part.distances.buffer);
+    const aims = new Float32Array(part.aims.buffer, 0, part.aims.length / 4);
+    // A field that was put again, and so may have changed its kind, comes whole.
+    if (part.directions.length === this.#directions.length && aims.length !== this.#aims.length) {
+      this.#aims = new Float32Array(aims.length);
+    }
+    this.#cornerClearance = part.cornerClearance;
     for (let y = 0; y < rows && cols > 0; y++) {
       const to = this.#indexOf(col, row + y);
       this.#directions.set(part.directions.subarray(y * cols, (y + 1) * cols), to);
       this.#distances.set(distances.subarray(y * cols, (y + 1) * cols), to);
+      if (aims.length) this.#aims.set(aims.subarray(2 * y * cols, 2 * (y + 1) * cols), 2 * to);
       this.#shutSteps.fill(0, to, to + cols);
       this.#shutSteps.set(part.shutSteps.subarray(y * cols, (y + 1) * cols), to);
     }

@@ -23,8 +23,9 @@ typedef struct {
     size_t goal_count;
     uint32_t group; // instead of `goals`: a mask of one bit, to follow the grid's targets
     nav_body body;
-    double snap;   // move a blocked goal up to this far
-    double within; // every cell whose centre is this close to a goal is a goal too
+    double snap;    // move a blocked goal up to this far
+    double within;  // every cell whose centre is this close to a goal is a goal too
+    bool any_angle; // smooth samples point along the true shortest way
 } nav_field_def;
 
 // Builds a field. It keeps a copy of `def` and a reference to `grid`.
@@ -67,6 +68,12 @@ void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, 
 bool nav_field_has_shut_steps(const nav_field *field);
 void nav_field_read_shut_steps(const nav_field *field, nav_rect area, uint8_t *steps);
 
+// The same for an any-angle field's aims: two floats for each cell, which are the point that it
+// heads for, in cells from the cell's own low corner. `nav_steer_to_aim` takes an aim and the
+// clearance.
+void nav_field_read_aims(const nav_field *field, nav_rect area, float *aims);
+double nav_field_corner_clearance(const nav_field *field);
+
 // The link to take from a cell whose direction is NAV_TAKE_LINK, and the cell where it ends; else
 // NULL.
 const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end);
@@ -76,7 +83,8 @@ typedef struct {
     float distance;
 } nav_sample;
 
-// Reads the cell that holds a finite `point`. `smooth` blends as `nav_steer` does.
+// Reads the cell that holds a finite `point`. `smooth` steers as `nav_steer` does, or for an
+// any-angle field as `nav_steer_to_aim` does.
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth);
 
 #ifdef __cplusplus

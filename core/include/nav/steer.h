@@ -69,3 +69,28 @@ static inline nav_point nav_steer(const uint8_t around[9], double x, double y) {
     sum.y /= length;
     return sum;
 }
+
+// The way to go in an any-angle field, from a point `at` within the middle cell of `around` to that
+// cell's `aim`. Both are in cells from its low corner.
+//
+// A line that would pass the cell's nearest corner closer than `clearance` is turned aside, if a
+// wall lies beyond that corner.
+static inline nav_point nav_steer_to_aim(const uint8_t around[9], nav_point at, nav_point aim,
+                                         double clearance) {
+    if (around[4] >= NAV_DIRECTION_COUNT) return nav_direction_vector(around[4]);
+    nav_point way = {aim.x - at.x, aim.y - at.y};
+    double length = sqrt(way.x * way.x + way.y * way.y);
+    if (length == 0) return nav_direction_vector(around[4]);
+    way.x /= length;
+    way.y /= length;
+    int dx = at.x < 0.5 ? -1 : 1, dy = at.y < 0.5 ? -1 : 1;
+    if (around[4 + 3 * dy + dx] != NAV_NO_DIRECTION || (floor(aim.x) == dx && floor(aim.y) == dy))
+        return way;
+    double x = (dx > 0) - at.x, y = (dy > 0) - at.y, squared = x * x + y * y;
+    double side = way.x * (y + 0.5 * dy) > way.y * (x + 0.5 * dx) ? 1 : -1;
+    if (way.x * x + way.y * y <= 0 || side * (way.x * y - way.y * x) >= clearance) return way;
+    double aside = fmin(clearance, sqrt(squared)), along = sqrt(fmax(squared - aside * aside, 0));
+    way.x = (along * x + side * aside * y) / squared;
+    way.y = (along * y - side * aside * x) / squared;
+    return way;
+}

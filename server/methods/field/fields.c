@@ -6,7 +6,7 @@
 #include "methods/path/links.h"
 
 // Rough costs in the units of a budget.
-enum { CELL_COST = 2, LINK_COST = 200, SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
+enum { CELL_COST = 2, AIM_COST = 40, LINK_COST = 200, SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
 
 static void describe_field(const call *c, char *name, const nav_field *field,
                            Navd__V1__Field *out) {
@@ -59,6 +59,7 @@ static bool copy_band(task *t, int64_t budget) {
     field_use *use = t->call->state;
     Navd__V1__GetFieldResponse *reply = t->call->reply;
     size_t cost = reply->shut_steps.len ? 4 * CELL_COST : CELL_COST;
+    if (reply->aims.len) cost += AIM_COST;
     size_t rows = (size_t)budget / cost / reply->cols + 1, first = use->done * reply->cols;
     if (rows > reply->rows - use->done) rows = reply->rows - use->done;
     nav_rect band = {reply->col, reply->row + (int32_t)use->done, (int32_t)reply->cols,
@@ -67,6 +68,8 @@ static bool copy_band(task *t, int64_t budget) {
     nav_field_read(use->version, band, reply->directions.data + first, distances);
     if (reply->shut_steps.len)
         nav_field_read_shut_steps(use->version, band, reply->shut_steps.data + first);
+    if (reply->aims.len)
+        nav_field_read_aims(use->version, band, (float *)reply->aims.data + 2 * first);
     use->done += rows;
     return use->done == reply->rows;
 }
@@ -109,12 +112,15 @@ static void copy_field(call *c) {
     reply->revision = revision_in_use(c);
     WRITE_AREA(reply, area);
     size_t distances_size = request->distances ? area_cells(area) * sizeof(float) : 0;
-    bool has_shut_steps =
-        request->shut_steps && nav_field_has_shut_steps(((field_use *)c->state)->version);
+    const nav_field *field = ((field_use *)c->state)->version;
+    bool has_shut_steps = request->shut_steps && nav_field_has_shut_steps(field);
+    bool has_aims = request->aims && nav_field_definition(field)->any_angle;
+    if (has_aims) reply->corner_clearance = nav_field_corner_clearance(field);
     if (!area_cells(area))
         add_links(c);
     else if (allocate_bytes(c, area_cells(area), &reply->directions) &&
              allocate_bytes(c, distances_size, &reply->distances) &&
+             allocate_bytes(c, has_aims ? area_cells(area) * 2 * sizeof(float) : 0, &reply->aims) &&
              allocate_bytes(c, has_shut_steps ? area_cells(area) : 0, &reply->shut_steps))
         call_work(c, 0, copy_band, add_links);
 }

@@ -25,6 +25,9 @@ typedef struct {
 
     double scale; // see navd_field_index
     nav_point offset;
+
+    float *aims; // two for each cell of an any-angle field, as GetField gives them; else NULL
+    double corner_clearance;
 } navd_field;
 
 // Downloads a field that the daemon has. Returns NULL on failure.
@@ -87,7 +90,8 @@ static inline float navd_field_distance(const navd_field *field, double x, doubl
     return index < 0 ? -1 : field->distances[index];
 }
 
-// As navd_field_direction, blended with the nearest cells. It never points into a wall.
+// As navd_field_direction, blended with the nearest cells, or in an any-angle field along the true
+// way. It never points into a wall.
 static inline nav_point navd_field_steer(const navd_field *field, double x, double y) {
     x = nav_to_cells(x, field->origin.x, field->cell_size);
     y = nav_to_cells(y, field->origin.y, field->cell_size);
@@ -98,7 +102,9 @@ static inline nav_point navd_field_steer(const navd_field *field, double x, doub
             navd_field_cell_direction(field, (int64_t)col + i % 3 - 1, (int64_t)row + i / 3 - 1);
     ptrdiff_t index = navd_field_cell_index(field, (int64_t)col, (int64_t)row);
     if (index >= 0) nav_steer_shut_off(around, field->shut_steps[index]);
-    return nav_steer(around, x - col, y - row);
+    if (index < 0 || !field->aims) return nav_steer(around, x - col, y - row);
+    nav_point at = {x - col, y - row}, aim = {field->aims[2 * index], field->aims[2 * index + 1]};
+    return nav_steer_to_aim(around, at, aim, field->corner_clearance);
 }
 
 #ifdef __cplusplus
