@@ -5,13 +5,17 @@
 #include "draw/png_writer.h"
 #include "rpc/call.h"
 
-enum { SMALLEST_DETAILED_SCALE = 8 }; // for arrows and the lines between cells
+enum {
+    SMALLEST_SIDED_SCALE = 2,    // for thin walls and one-way sides
+    SMALLEST_DETAILED_SCALE = 8, // for arrows and the lines between cells
+};
 
 // The sub-calls, of which only the first is always made.
 typedef enum picture_part {
     PART_CELLS,
     PART_TERRAIN, // to tell obstacles by
     PART_LAYER,
+    PART_EXITS,
     PART_PATH,
     PART_FIELD,
     PART_CROWD,
@@ -59,6 +63,19 @@ static inline size_t path_corner_count(const Navd__V1__Path *path) {
 static inline nav_point path_corner(const nav_grid *grid, const Navd__V1__Path *path, size_t i) {
     if (path->n_points) return (nav_point){path->points[2 * i], path->points[2 * i + 1]};
     return nav_grid_centre(grid, (nav_cell){path->cells[2 * i], path->cells[2 * i + 1]});
+}
+
+// Whether the leg from this corner to the next is a link. A path lists its links in order.
+static inline bool path_takes_link(const Navd__V1__Path *path, size_t leg) {
+    size_t low = 0, high = path->n_links;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (path->links[middle]->leg < leg)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < path->n_links && path->links[low]->leg == leg;
 }
 
 // The pixels along a cell's side, or 0 after failing the call.

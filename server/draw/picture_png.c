@@ -27,11 +27,12 @@ enum {
     START = 0x4ade80,
     GOAL = 0xff5c93,
     AGENT = 0x6ee7ff,
+    THIN_WALL = 0xe4eaf5,
+    ONE_WAY = 0xffa94d,
+    LINK = 0xc79bff,
 };
 
 static const colour ramp[] = {0x3fc1a5, 0x2a7fb8, 0x3b4a9c, 0x38245c};
-static const colour regions[] = {0x2a7fb8, 0x2f9e6e, 0xb8862a, 0x8d55b8,
-                                 0xb8506e, 0x2a9fae, 0x7c9a35};
 
 typedef struct easel {
     const drawing *drawing;
@@ -42,6 +43,9 @@ typedef struct easel {
     int32_t scale;
     raster image;
     float lowest, highest; // of the layer's values
+    nav_link *links;
+    uint32_t *link_profiles; // a mask for each link
+    size_t link_count;
     size_t coat, piece;
 } easel;
 
@@ -74,6 +78,11 @@ static colour cost_colour(float cost) {
     return colour_mix(GROUND, MUD, (cost - 1) / (cost + 2));
 }
 
+// Steps of the golden ratio round the hues never repeat, and keep near numbers far apart.
+static colour region_colour(double region) {
+    return colour_from_hsl(fmod(region * 0.618033988749895, 1), 0.5, 0.3 + fmod(region, 3) * 0.08);
+}
+
 static colour cell_colour(const easel *e, nav_cell cell) {
     const drawing *d = e->drawing;
     float cost = part_value(d, PART_CELLS, cell);
@@ -82,8 +91,7 @@ static colour cell_colour(const easel *e, nav_cell cell) {
     if (cost == 0) return is_obstacle ? OBSTACLE : WALL;
     if (e->layer == LAYER(COST)) return colour_mix(cost_colour(cost), OBSTACLE, is_obstacle * 0.25);
     float value = layer_value(e, cell), part = e->highest > 0 ? value / e->highest : 0;
-    if (e->layer == LAYER(REGION))
-        return value > 0 ? regions[(size_t)value % COUNT_OF(regions)] : GROUND;
+    if (e->layer == LAYER(REGION)) return value > 0 ? region_colour(value) : GROUND;
     if (e->layer == LAYER(HEIGHT))
         return ramp_colour(value < e->highest ? (e->highest - value) / (e->highest - e->lowest)
                                               : 0);
@@ -154,6 +162,84 @@ static int64_t paint_arrow(easel *e, size_t index) {
     return work;
 }
 
+static size_t count_sided_cells(const easel *e) {
+    return e->drawing->parts[PART_EXITS] ? count_cells(e) : 0;
+}
+
+static bool is_open_in_picture(const easel *e, nav_cell cell) {
+    nav_rect area = e->drawing->area;
+    return cell.col >= area.col && cell.col < area.col + area.cols && cell.row >= area.row &&
+           cell.row < area.row + area.rows && part_value(e->drawing, PART_CELLS, cell) != 0;
+}
+
+// `side` counts from east, clockwise.
+static bool is_shut(const easel *e, nav_cell cell, int side) {
+    return !((int)part_value(e->drawing, PART_EXITS, cell) >> side & 1);
+}
+
+// A shut side is a thin wall if it is shut from beyond too. Otherwise a tick shows the way in.
+static int64_t paint_shut_side(easel *e, nav_cell cell, int side) {
+    static const int across[] = {1, 0, -1, 0}, down[] = {0, 1, 0, -1};
+    nav_cell beyond = {cell.col + across[side], cell.row + down[side]};
+    if (!is_open_in_picture(e, cell) || !is_open_in_picture(e, beyond)) return 1;
+    nav_point centre = to_pixels(e, nav_grid_centre(e->grid, cell));
+    nav_point out = {across[side] * e->scale / 2.0, down[side] * e->scale / 2.0};
+    nav_point middle = {centre.x + out.x, centre.y + out.y};
+    nav_point from = {middle.x - out.y, middle.y + out.x},
+              to = {middle.x + out.y, middle.y - out.x};
+    double radius = fmax(0.6, e->scale / 16.0);
+    if (is_shut(e, beyond, (side + 2) % 4))
+        return raster_stroke(&e->image, from, to, radius, THIN_WALL);
+    nav_point tick = {middle.x - out.x / 2, middle.y - out.y / 2};
+    return raster_stroke(&e->image, from, to, radius, ONE_WAY) +
+           raster_stroke(&e->image, middle, tick, radius, ONE_WAY);
+}
+
+static int64_t paint_sides(easel *e, size_t index) {
+    nav_cell cell = cell_of(e, index);
+    int64_t work = 1;
+    for (int side = 0; side < 4; side++)
+        if (is_shut(e, cell, side)) work += paint_shut_side(e, cell, side);
+    return work;
+}
+
+static size_t count_links(const easel *e) {
+    return e->link_count;
+}
+
+static bool has_profile_drawn(const easel *e, uint32_t profiles) {
+    const char *drawn = *e->drawing->profile ? e->drawing->profile : "default";
+    for (size_t i = 0; i < 32; i++)
+        if (profiles >> i & 1 && strcmp(nav_grid_profile(e->grid, i), drawn) == 0) return true;
+    return false;
+}
+
+static nav_point link_end(const easel *e, nav_place end) {
+    nav_cell cell = end.is_cell ? end.cell : nav_grid_cell_at(e->grid, end.point);
+    return to_pixels(e, nav_grid_centre(e->grid, cell));
+}
+
+// A ring where the link arrives, and a dot where it only starts.
+static int64_t paint_link_end(easel *e, nav_point at, bool arrives) {
+    double radius = fmax(2, e->scale * 0.3);
+    int64_t work = raster_stroke(&e->image, at, at, arrives ? radius : radius * 0.6, LINK);
+    return arrives ? work + raster_stroke(&e->image, at, at, radius * 0.6, GROUND) : work;
+}
+
+static int64_t paint_dashes(easel *e, nav_point from, nav_point to, colour ink) {
+    return raster_dashes(&e->image, from, to, fmax(0.6, e->scale / 20.0), fmax(3, e->scale / 4.0),
+                         ink);
+}
+
+static int64_t paint_link(easel *e, size_t index) {
+    const nav_link *link = &e->links[index];
+    if (!has_profile_drawn(e, e->link_profiles[index])) return 1;
+    nav_point from = link_end(e, link->from), to = link_end(e, link->to);
+    int64_t work = paint_dashes(e, from, to, LINK);
+    work += paint_link_end(e, from, link->two_way);
+    return work + paint_link_end(e, to, true);
+}
+
 static size_t count_corners(const easel *e) {
     return path_corner_count(e->path);
 }
@@ -162,6 +248,7 @@ static int64_t paint_leg(easel *e, size_t index) {
     nav_point from = to_pixels(e, path_corner(e->grid, e->path, index ? index - 1 : 0));
     nav_point to = to_pixels(e, path_corner(e->grid, e->path, index));
     colour ink = e->path->status == NAVD__V1__PATH__STATUS__FOUND ? PATH : FAILED_PATH;
+    if (index && path_takes_link(e->path, index - 1)) return paint_dashes(e, from, to, ink);
     return raster_stroke(&e->image, from, to, fmax(1, e->scale / 10.0), ink);
 }
 
@@ -207,9 +294,20 @@ static const struct {
     size_t (*count)(const easel *);
     int64_t (*paint)(easel *, size_t piece); // returns about how many pixels that took
 } coats[] = {
-    {count_layer_values, measure_cell}, {count_cells, paint_cell},   {count_arrows, paint_arrow},
-    {count_corners, paint_leg},         {count_agents, paint_agent}, {count_ends, paint_end},
+    {count_layer_values, measure_cell}, {count_cells, paint_cell}, {count_arrows, paint_arrow},
+    {count_sided_cells, paint_sides},   {count_links, paint_link}, {count_corners, paint_leg},
+    {count_agents, paint_agent},        {count_ends, paint_end},
 };
+
+static bool gather_links(task *t, easel *e) {
+    e->link_count = nav_grid_statistics(e->grid).links;
+    if (!e->link_count) return true;
+    e->links = task_allocate(t, e->link_count, sizeof *e->links);
+    e->link_profiles = task_allocate(t, e->link_count, sizeof *e->link_profiles);
+    if (!e->links || !e->link_profiles) return false;
+    nav_grid_links(e->grid, e->links, e->link_profiles);
+    return true;
+}
 
 static bool begin_easel(task *t) {
     call *c = t->call;
@@ -227,7 +325,7 @@ static bool begin_easel(task *t) {
     if (e->field && e->field->distances.len) e->layer = LAYER(DISTANCE);
     e->image = (raster){d->area.cols * e->scale, d->area.rows * e->scale, NULL};
     e->image.pixels = task_allocate(t, (size_t)e->image.width * (size_t)e->image.height, 3);
-    return e->image.pixels != NULL;
+    return e->image.pixels && gather_links(t, e);
 }
 
 static bool encode(task *t, const raster *image, int64_t budget) {

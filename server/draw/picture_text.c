@@ -58,8 +58,10 @@ static void mark_leg(const page *p, nav_point from, nav_point to) {
 static void mark_path(const page *p, const Navd__V1__Path *path) {
     size_t count = path_corner_count(path);
     if (!count) return;
-    for (size_t i = 1; i < count; i++)
-        mark_leg(p, path_corner(p->grid, path, i - 1), path_corner(p->grid, path, i));
+    for (size_t i = 1; i < count; i++) {
+        nav_point to = path_corner(p->grid, path, i);
+        mark_leg(p, path_takes_link(path, i - 1) ? to : path_corner(p->grid, path, i - 1), to);
+    }
     mark(p, path_corner(p->grid, path, 0), 'S');
     mark(p, path_corner(p->grid, path, count - 1),
          path->status == NAVD__V1__PATH__STATUS__FOUND ? 'G' : 'E');

@@ -9,6 +9,18 @@ colour colour_mix(colour a, colour b, double part) {
     return mixed;
 }
 
+colour colour_from_hsl(double hue, double saturation, double lightness) {
+    static const double offsets[] = {0, 8, 4}; // of red, green and blue, in twelfths of a turn
+    double swing = saturation * fmin(lightness, 1 - lightness);
+    colour made = 0;
+    for (int i = 0; i < 3; i++) {
+        double at = fmod(offsets[i] + hue * 12, 12);
+        double level = lightness - swing * fmax(-1, fmin(fmin(at - 3, 9 - at), 1));
+        made = made << 8 | (colour)lround(level * 255);
+    }
+    return made;
+}
+
 static uint8_t *pixel_at(const raster *r, int32_t x, int32_t y) {
     return r->pixels + ((size_t)y * (size_t)r->width + (size_t)x) * 3;
 }
@@ -56,5 +68,21 @@ int64_t raster_stroke(raster *r, nav_point from, nav_point to, double radius, co
         }
         visited++;
     }
+    return visited;
+}
+
+static nav_point between(nav_point from, nav_point to, double part) {
+    return (nav_point){from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+}
+
+int64_t raster_dashes(raster *r, nav_point from, nav_point to, double radius, double dash,
+                      colour ink) {
+    enum { MOST_GAPS = 256 };
+    int gaps = (int)fmin(hypot(to.x - from.x, to.y - from.y) / dash / 2, MOST_GAPS);
+    double pieces = 2 * gaps + 1;
+    int64_t visited = 0;
+    for (int i = 0; i <= gaps; i++)
+        visited += raster_stroke(r, between(from, to, 2 * i / pieces),
+                                 between(from, to, (2 * i + 1) / pieces), radius, ink);
     return visited;
 }

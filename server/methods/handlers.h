@@ -22,7 +22,7 @@ call_stage check_path, flood, test_sight, probe, get_random_places;
 // edits.c
 call_stage edit_grid;
 // obstacles.c
-call_stage list_obstacles;
+call_stage list_obstacles, list_links;
 // batch.c
 call_stage run_batch;
 // fields.c

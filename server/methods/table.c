@@ -56,6 +56,7 @@ static method rows[] = {
     {"GetCells", "GET " GRID "/cells", READS, .start = get_cells, .has_bulk_reply = true},
     {"ListObstacles", "GET " GRID "/obstacles", READS, .start = list_obstacles,
      .has_bulk_reply = true},
+    {"ListLinks", "GET " GRID "/links", READS, .start = list_links, .has_bulk_reply = true},
     {"ExportGrid", "GET " GRID "/snapshot", READS, .start = export_grid, .has_bulk_reply = true,
      .reply_file = "data"},
     {"RestoreGrid", "PUT " GRID "/snapshot", CREATES, .start = restore_grid,

@@ -39,6 +39,7 @@ describe("encodings", () => {
       Probe: { grid, places: [cell(0, 0), cell(1, 0)] },
       GetRandomPlaces: { grid, from: cell(0, 0), count: 3, seed: 5 },
       ListObstacles: { grid, pageSize: 2 },
+      ListLinks: { grid, pageSize: 2 },
       GetBuildable: { grid, keepConnected: { from: [cell(0, 0)], to: [cell(1, 1)] } },
       Batch: { grid, calls: [{ path: { ...query, watch: "a/é" } }, { sample: { field } }] },
       DeleteWatch: { grid, watch: "a/é" },

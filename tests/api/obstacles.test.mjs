@@ -51,3 +51,26 @@ describe("ListObstacles", () => {
     await fails(daemon.rest("ListObstacles", { grid: "none" }), "not_found", /none/);
   });
 });
+
+describe("ListLinks", () => {
+  const daemon = sharedDaemon();
+
+  it("gives pages of the ops that would put the links there", async () => {
+    const [grid, copy] = [await daemon.grid("...."), await daemon.grid("....")];
+    const ends = { from: { col: 0, row: 0 }, to: { x: 3.25, y: 0.5 } };
+    await grid.edit(
+      { putLink: { id: "c", ...ends, kind: "jump", data: "high", cost: 7 } },
+      { putLink: { id: "a", ...ends, twoWay: true, profiles: ["air"] } },
+      { putLink: { id: "b", ...ends } },
+    );
+    const first = await grid.call("ListLinks", { pageSize: 2 });
+    const last = await grid.call("ListLinks", { pageToken: first.nextPageToken });
+    const links = [...first.links, ...last.links];
+    assert.deepEqual([links.map(({ id }) => id), last.nextPageToken], [["a", "b", "c"], ""]);
+    assert.deepEqual([links[0].profiles, links[1].cost, links[2].data], [["air"], 3, "high"]);
+    await copy.edit(...links.map((putLink) => ({ putLink })));
+    const { results } = await copy.call("Batch", { calls: [{ links: {} }] });
+    assert.deepEqual(results[0].links.links, links);
+    await isInvalid(grid.call("ListLinks", { pageSize: 100001 }), /pageSize/);
+  });
+});

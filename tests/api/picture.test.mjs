@@ -76,6 +76,34 @@ describe("pictures", () => {
     assert.equal(small(2, 0), distances(2, 0));
   });
 
+  it("gives each of many regions its own colour", async () => {
+    const grid = await daemon.grid(".#".repeat(16));
+    const { centre } = await draw(grid, { layer: "REGION" });
+    assert.equal(new Set(Array.from({ length: 16 }, (_, i) => centre(2 * i, 0))).size, 16);
+  });
+
+  it("draws thin walls, one-way sides and links, and takes a link without walking", async () => {
+    const [THIN_WALL, ONE_WAY, LINK] = ["e4eaf5", "ffa94d", "c79bff"];
+    const grid = await daemon.grid("......./.......");
+    const shut = (col, side) => ({
+      setExits: {
+        shape: block(col, 0, 1, 2),
+        exits: ["EAST", "SOUTH", "WEST", "NORTH"].filter((each) => each !== side),
+      },
+    });
+    await grid.edit(shut(2, "EAST"), shut(3, "WEST"), shut(6, "WEST"));
+    await grid.edit({ putLink: { id: "jump", from: cell(1, 0), to: cell(4, 0) } });
+    await grid.edit({ putLink: { id: "air", from: cell(0, 1), to: cell(1, 1), profiles: ["air"] } });
+    const { at, centre } = await draw(grid);
+    assert.deepEqual([at(96, 48), at(192, 40), at(197, 48)], [THIN_WALL, ONE_WAY, ONE_WAY]);
+    assert.deepEqual([centre(1, 0), at(144, 8), centre(0, 1)], [LINK, LINK, GROUND]);
+    const ends = { from: cell(0, 0), to: cell(5, 0) };
+    const walked = await draw(grid, ends);
+    const leg = Array.from({ length: 32 }, (_, x) => walked.at(60 + x, 16));
+    assert.ok(leg.includes(PATH) && leg.includes(GROUND));
+    assert.equal(await grid.picture(ends), "S*..*G./.......");
+  });
+
   it("draws heights from the lowest to the highest", async () => {
     const grid = await daemon.grid("", {
       cols: 3,

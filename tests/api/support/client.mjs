@@ -29,6 +29,7 @@ export const routes = {
   GetRandomPlaces: `POST ${grid}/random`,
   GetBuildable: `POST ${grid}/buildable`,
   ListObstacles: `GET ${grid}/obstacles`,
+  ListLinks: `GET ${grid}/links`,
   Batch: `POST ${grid}/batch`,
   ExportGrid: `GET ${grid}/snapshot`,
   RestoreGrid: `PUT ${grid}/snapshot`,
