@@ -45,13 +45,28 @@ static inline float cells_cost(const cell_block *block, int x, int y) {
     return cells_is_open(block, x, y) ? cells_open_cost(block, index_in_chunk(x, y)) : 0;
 }
 
-// Whether no cell of the tile that holds `cell` costs more than `cost`. It may wrongly say no.
-static inline bool tile_costs_at_most(const cell_block *block, nav_cell cell, float cost) {
-    if (block->form != CELLS_BYTES) return block->stats.max_cost <= cost;
-    const uint8_t *costs = block->costs + tile_number(cell.col, cell.row) * TILE_CELLS;
-    uint8_t most = 0;
-    for (int i = 0; i < TILE_CELLS; i++) most = (uint8_t)MAX(most, costs[i]);
-    return most <= cost;
+// The least and the greatest cost of the open cells of a tile, by its `tile_number`. If it has
+// none, they are 0, or the cost of a block of one cost. Subtracting 1 turns a wall's 0 into the
+// greatest value, and positive floats are ordered like their bits.
+ALWAYS_INLINE void tile_cost_range(const cell_block *block, int tile, float range[2]) {
+    range[0] = range[1] = block->stats.max_cost;
+    if (block->form == CELLS_BYTES) {
+        uint8_t below = UINT8_MAX, most = 0;
+        for (int i = 0; i < TILE_CELLS; i++) {
+            below = (uint8_t)MIN(below, (uint8_t)(block->costs[tile * TILE_CELLS + i] - 1));
+            most = (uint8_t)MAX(most, block->costs[tile * TILE_CELLS + i]);
+        }
+        range[0] = (uint8_t)(below + 1);
+        range[1] = most;
+    } else if (block->form == CELLS_FLOATS) {
+        uint32_t below = UINT32_MAX, most = 0, bits;
+        for (int i = 0; i < TILE_CELLS; i++) {
+            __builtin_memcpy(&bits, &cells_floats(block)[tile * TILE_CELLS + i], sizeof bits);
+            below = MIN(below, bits - 1);
+            most = MAX(most, bits);
+        }
+        __builtin_memcpy(range, (uint32_t[]){below + 1, most}, 2 * sizeof *range);
+    }
 }
 
 // Gives `cost` to the cells `mask` of a row, first copying the block if it is shared or too narrow

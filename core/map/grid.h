@@ -19,6 +19,7 @@ typedef struct {
     tree chunk_tree;
     box bounds, chunks;
     lazy regions;               // a body cache; revisions share it while no wall changes
+    lazy cheap_ground;          // see search/cheap_ground.h; each revision finds its own
     uint64_t last_cheaper_edit; // the last edit at which a cell opened or got cheaper
     cell_stats stats;
     const record *name;      // NULL for the default profile

@@ -47,6 +47,7 @@ void nav_map_set_bake(profile_map *map, const bake_handle *bake) {
 void nav_map_destroy(profile_map *map) {
     release(map->bake);
     nav_map_drop_regions(map);
+    release(lazy_get(&map->cheap_ground));
     release(map->chunk_tree.root);
     release(map->name);
     release(map->links);

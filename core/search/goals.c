@@ -41,7 +41,8 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
                        nav_cell start) {
     goals->items = goal_list;
     goals->count = count;
-    goals->box_count = goals->fallback_count = goals->link_bound_count = 0;
+    goals->box_count = goals->fallback_count = 0;
+    goals->shortcuts = NULL;
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(goal_list[i].area)) continue;
         if (goals->box_count == MAX_GOAL_BOXES) {

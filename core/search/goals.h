@@ -21,8 +21,7 @@ typedef struct {
     // A search whose budget runs out returns the route that ends nearest to one of these.
     nav_point fallbacks[MAX_GOAL_BOXES];
     int fallback_count;
-    const struct link_bound *link_bounds; // see heuristic.h
-    int link_bound_count;
+    const struct shortcut_bounds *shortcuts; // may be NULL; see heuristic.h
 } goal_set;
 
 search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,

@@ -1,20 +1,32 @@
 // The octile heuristic: a lower bound on the cost to a goal, as on an empty map with the same
-// links.
+// shortcuts. A shortcut is a link that costs less than the walk that it saves, or a small area of
+// unusually cheap ground.
 #pragma once
 
+#include "search/cheap_ground.h"
 #include "search/goals.h"
+#include "search/units.h"
 
-// The start of a link that may be a short cut, and a lower bound on the cost from there to a goal.
-typedef struct link_bound {
-    box area;
-    int64_t remainder;
-} link_bound;
+// Areas where shortcuts begin, each with a lower bound on the cost from there to a goal. They are
+// stored member by member, for the compiler's vectors. Costs are in octile units.
+typedef struct shortcut_bounds {
+    int32_t *x0, *y0, *x1, *y1; // the first and the last cells
+    int32_t *remainders;
+    int count;
+    int32_t diagonal;
+    // Cheap ground counts as free in the bounds, but it costs this many sixteenths of the usual. So
+    // that share of the estimate is the distance with no shortcuts.
+    int direct_share;
+} shortcut_bounds;
 
-// Returns a copy of `goals` with the link bounds that keep its estimate a lower bound on a map with
-// links, for a search that takes links at their end `entry` and whose cheapest steps have these
-// weights.
-const goal_set *nav_goals_with_link_bounds(grid_view *view, const goal_set *goals, int entry,
-                                           int64_t straight, int64_t diagonal);
+// Returns a copy of `goals` whose estimate stays a lower bound on a map with links. The search
+// begins at `first`, takes links at their end `entry`, and reads `ground` as cheap; that may be
+// NULL.
+const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals, nav_cell first,
+                                         int entry, const cheap_ground *ground);
+
+// The least cost, in octile units, of a route from a cell that takes a shortcut.
+int32_t nav_shortcut_estimate(const shortcut_bounds *bounds, nav_cell cell);
 
 ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, int64_t diagonal) {
     int64_t dx = MAX(cell.col, area.x0) - MIN(cell.col, area.x1 - 1);
@@ -22,15 +34,15 @@ ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, i
     return (dx + dy) * straight - MIN(dx, dy) * (2 * straight - diagonal);
 }
 
-// A consistent lower bound on the cost to a goal, if no step costs less than these.
+// A consistent lower bound on the cost to a goal, if no step on usual ground costs less than these.
 ALWAYS_INLINE uint64_t octile_estimate(const goal_set *goals, nav_cell cell, int64_t straight,
                                        int64_t diagonal) {
-    int64_t least = octile_to_box(goals->boxes[0], cell, straight, diagonal);
-    if (!UNLIKELY(goals->box_count + goals->link_bound_count > 1)) return (uint64_t)least;
+    int64_t direct = octile_to_box(goals->boxes[0], cell, straight, diagonal);
+    if (!UNLIKELY(goals->box_count > 1 || goals->shortcuts)) return (uint64_t)direct;
     for (int i = 1; i < goals->box_count; i++)
-        least = MIN(least, octile_to_box(goals->boxes[i], cell, straight, diagonal));
-    for (int i = 0; i < goals->link_bound_count; i++)
-        least = MIN(least, octile_to_box(goals->link_bounds[i].area, cell, straight, diagonal) +
-                               goals->link_bounds[i].remainder);
-    return (uint64_t)least;
+        direct = MIN(direct, octile_to_box(goals->boxes[i], cell, straight, diagonal));
+    if (!goals->shortcuts) return (uint64_t)direct;
+    int64_t least =
+        MIN(direct, nav_shortcut_estimate(goals->shortcuts, cell) * (straight / OCTILE_STRAIGHT));
+    return (uint64_t)(least + (direct - least) / 16 * goals->shortcuts->direct_share);
 }

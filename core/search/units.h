@@ -4,9 +4,16 @@
 
 #include "map/grid.h"
 
-// Their ratio, 1393/985, is the square root of 2 to three parts in ten million. Rounding any
-// other cost errs by 0.0032% at most.
-enum { SWEEP_STRAIGHT = 16 * 985, SWEEP_DIAGONAL = 16 * 1393 };
+// The ratio of these is the square root of 2 to three parts in ten million. Estimates are worked
+// out in these smaller octile units.
+enum { OCTILE_STRAIGHT = 985, OCTILE_DIAGONAL = 1393 };
+
+// Rounding any other cost errs by 0.0032% at most.
+enum {
+    OCTILE_WEIGHT = 16,
+    SWEEP_STRAIGHT = OCTILE_WEIGHT * OCTILE_STRAIGHT,
+    SWEEP_DIAGONAL = OCTILE_WEIGHT * OCTILE_DIAGONAL,
+};
 
 // The distance that stands for a cost of 1.
 static inline double sweep_unit(const profile_map *map) {

@@ -69,9 +69,9 @@ static void expand(grid_view *view, astar *state, const search_chunk *own, uint3
 
 void nav_astar_begin(nav_search *search, astar *state, search_run *run) {
     grid_view *view = search_view(search);
-    *state = (astar){.run = run,
-                     .goals = nav_goals_with_link_bounds(view, run->goals, LINK_FROM, STRAIGHT,
-                                                         least_diagonal(view))};
+    *state =
+        (astar){.run = run,
+                .goals = nav_goals_with_shortcuts(view, run->goals, run->start, LINK_FROM, NULL)};
     reach(search_view(search), state, view_chunk(search_view(search), chunk_of(run->start)),
           (astar_node){.cell = run->start});
 }

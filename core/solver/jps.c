@@ -390,8 +390,8 @@ static void begin(nav_search *search, void *memory, search_run *run) {
     grid_view *view = search_view(search);
     bool backward = nav_landmarks_direction(view, run) == BACKWARD;
     nav_cell first = backward ? run->goals->items[0].cell : run->start;
-    const goal_set *goals = nav_goals_with_link_bounds(
-        view, backward ? nav_reversed_goals(view, run) : run->goals, LINK_FROM, STRAIGHT, DIAGONAL);
+    const goal_set *goals = nav_goals_with_shortcuts(
+        view, backward ? nav_reversed_goals(view, run) : run->goals, first, LINK_FROM, NULL);
     uint64_t estimate = octile_estimate(goals, first, STRAIGHT, DIAGONAL);
     double budget = with_rounding(run->max_cost) / view->map->stats.min_cost * STRAIGHT;
     *state = (jps){

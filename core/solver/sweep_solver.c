@@ -11,21 +11,40 @@ typedef struct {
     int heading;
 } sweep_solver;
 
+// Where a few cells are far cheaper than the rest, counting in their cost would soon outgrow narrow
+// lanes. A long route is counted more coarsely, so that it is expected to fill a quarter of their
+// range. That errs by less than 1 at each cheap cell, and those are too few to matter.
+static int64_t octile_weight_for(const tile_sweep *sweep, const search_run *run, nav_cell seed,
+                                 float usual_cost, bool wide) {
+    double contrast = usual_cost / (double)sweep->view->map->stats.min_cost;
+    double exact = ceil(OCTILE_WEIGHT * contrast);
+    double expected =
+        MIN((double)octile_estimate(sweep->goals, seed, OCTILE_STRAIGHT, sweep->octile_diagonal),
+            run->max_cost / usual_cost * OCTILE_STRAIGHT);
+    if (wide || expected * exact <= 0x1p28) return (int64_t)exact;
+    double coarsest = MAX(ceil(contrast / OCTILE_STRAIGHT), (double)OCTILE_WEIGHT);
+    return (int64_t)MAX(0x1p28 / expected, coarsest);
+}
+
 static void start_sweep(nav_search *search, sweep_solver *state, bool wide) {
     search_run *run = state->run;
     tile_sweep *sweep = &state->sweep;
     nav_sweep_init(sweep, search, wide);
     sweep->forward = !may_run_backward(run) || nav_landmarks_direction(sweep->view, run) == FORWARD;
+    nav_cell seed = sweep->forward ? run->start : run->goals->items[0].cell;
     const goal_set *goals = sweep->forward ? run->goals : nav_reversed_goals(sweep->view, run);
-    sweep->goals =
-        nav_goals_with_link_bounds(sweep->view, goals, sweep->forward ? LINK_FROM : LINK_TO,
-                                   SWEEP_STRAIGHT, sweep->least_diagonal);
     nav_landmark_bound_init(sweep->view, goals, sweep->forward, &sweep->bound);
+    // Landmarks know the cheap ground already, and count in the cheapest cost.
+    const cheap_ground *ground = sweep->bound.table ? NULL : nav_cheap_ground(sweep->view);
+    sweep->goals = nav_goals_with_shortcuts(sweep->view, goals, seed,
+                                            sweep->forward ? LINK_FROM : LINK_TO, ground);
+    if (ground)
+        nav_sweep_set_unit(sweep, search->simd, ground->usual_cost,
+                           octile_weight_for(sweep, run, seed, ground->usual_cost, wide));
     // Weights are rounded, so this is a little generous. The caller trims the route.
-    double limit = run->max_cost * (1 + 1e-4) * sweep_unit(sweep->view->map) + 1;
+    double limit = run->max_cost * (1 + 1e-4) * sweep->unit + 1;
     if (limit < (double)sweep->kernel->range) sweep->limit = (uint64_t)limit;
 
-    nav_cell seed = sweep->forward ? run->start : run->goals->items[0].cell;
     sweep_tile *tile = nav_sweep_tile(sweep, seed);
     if (!tile || !nav_sweep_claim(sweep, tile)) return;
     set_lane(sweep->kernel, tile->distances, index_in_tile(seed.col, seed.row), 0);
@@ -51,7 +70,7 @@ static nav_cell nearest_reached(const sweep_solver *state) {
     const tile_sweep *sweep = &state->sweep;
     nav_cell best = state->run->start;
     double least = nav_goal_distance(sweep->goals, best);
-    double budget = with_rounding(state->run->max_cost) * sweep_unit(sweep->view->map);
+    double budget = with_rounding(state->run->max_cost) * sweep->unit;
     uint64_t cheapest = 0;
     for (size_t i = sweep->tiles.count; i-- > 0;) {
         const sweep_tile *tile = sweep->tiles.items[i];
@@ -136,7 +155,7 @@ static uint64_t descend_link(nav_search *search, sweep_solver *state, uint64_t d
     EACH_LINK(link, sweep->view->map->links, end, state->at, 1) {
         nav_cell next = link->ends[!end];
         uint64_t there = distance_in(sweep, view_chunk(sweep->view, chunk_of(next)), next);
-        if (there + link_weight(link, sweep_unit(sweep->view->map)) > distance) continue;
+        if (there + link_weight(link, sweep->unit) > distance) continue;
         nav_route_extend(&search->scratch, &state->run->route, state->at = next, link);
         return there;
     }

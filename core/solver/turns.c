@@ -179,7 +179,7 @@ static void begin(nav_search *search, void *solver_state, search_run *run) {
         view->body.rule == NAV_DIAGONAL_NEVER ? 2 * STRAIGHT : (int64_t)(M_SQRT2 * 0x1p40);
     *work = (turn_search){
         .run = run,
-        .goals = nav_goals_with_link_bounds(view, run->goals, LINK_FROM, STRAIGHT, diagonal),
+        .goals = nav_goals_with_shortcuts(view, run->goals, run->start, LINK_FROM, NULL),
         .diagonal = diagonal,
         .nearest_distance = INFINITY};
     reach(view, work, (turn_state){.cell = run->start, .heading = NO_HEADING});

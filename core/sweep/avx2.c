@@ -35,6 +35,10 @@ ALWAYS_INLINE vector vector_mask(vector a, unsigned bits) {
     return a | shut_lanes[bits & 0xff];
 }
 
+ALWAYS_INLINE vector vector_min_where(vector a, vector b, unsigned bits) {
+    return vector_min(a, vector_mask(b, bits));
+}
+
 ALWAYS_INLINE vector vector_where_equal(vector a, vector b, vector yes, vector no) {
     return (vector)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)(a == b));
 }
@@ -53,6 +57,10 @@ ALWAYS_INLINE lane vector_least(vector a) {
     a = vector_min(a, (vector)_mm256_permute2x128_si256((__m256i)a, (__m256i)a, 1));
     a = vector_min(a, (vector)_mm256_shuffle_epi32((__m256i)a, 0x4e));
     return vector_min(a, (vector)_mm256_shuffle_epi32((__m256i)a, 0xb1))[0];
+}
+
+ALWAYS_INLINE vector vector_of_shorts(const uint16_t *shorts) {
+    return (vector)_mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)shorts));
 }
 
 ALWAYS_INLINE vector vector_of_floats(const float *floats) {

@@ -20,6 +20,10 @@ ALWAYS_INLINE vector vector_mask(vector a, unsigned bits) {
     return (vector)_mm512_mask_mov_epi32(_mm512_set1_epi32(INT32_MIN), (__mmask16)bits, (__m512i)a);
 }
 
+ALWAYS_INLINE vector vector_min_where(vector a, vector b, unsigned bits) {
+    return (vector)_mm512_mask_min_epu32((__m512i)a, (__mmask16)bits, (__m512i)a, (__m512i)b);
+}
+
 ALWAYS_INLINE vector vector_where_equal(vector a, vector b, vector yes, vector no) {
     return (vector)_mm512_mask_mov_epi32(
         (__m512i)no, _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b), (__m512i)yes);
@@ -35,6 +39,10 @@ ALWAYS_INLINE vector vector_earlier(vector a, vector b) {
 
 ALWAYS_INLINE lane vector_least(vector a) {
     return _mm512_reduce_min_epu32((__m512i)a);
+}
+
+ALWAYS_INLINE vector vector_of_shorts(const uint16_t *shorts) {
+    return (vector)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)shorts));
 }
 
 ALWAYS_INLINE vector vector_of_floats(const float *floats) {

@@ -1,8 +1,8 @@
 // Picks the tile kernel for the CPU at run time.
 #include "sweep/sweep.h"
 
-extern const sweep_kernel nav_scalar_kernel, nav_wide_kernel, nav_avx2_kernel, nav_avx512_kernel,
-    nav_neon_kernel;
+extern const sweep_kernel nav_scalar_kernel, nav_wide_kernel, nav_avx2_kernel, nav_avx2_wide_kernel,
+    nav_avx512_kernel, nav_avx512_wide_kernel, nav_neon_kernel;
 
 // NULL if this CPU cannot run it.
 static const sweep_kernel *kernel_of(nav_simd level) {
@@ -16,6 +16,10 @@ static const sweep_kernel *kernel_of(nav_simd level) {
 }
 
 const sweep_kernel *nav_sweep_kernel(nav_simd level, bool wide) {
+#if defined(__x86_64__)
+    if (wide && level == NAV_SIMD_AVX2) return &nav_avx2_wide_kernel;
+    if (wide && level == NAV_SIMD_AVX512) return &nav_avx512_wide_kernel;
+#endif
     return wide ? &nav_wide_kernel : kernel_of(level);
 }
 

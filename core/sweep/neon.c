@@ -22,6 +22,10 @@ ALWAYS_INLINE vector vector_mask(vector a, unsigned bits) {
                      vdupq_n_u32(0x80000000));
 }
 
+ALWAYS_INLINE vector vector_min_where(vector a, vector b, unsigned bits) {
+    return vector_min(a, vector_mask(b, bits));
+}
+
 ALWAYS_INLINE vector vector_where_equal(vector a, vector b, vector yes, vector no) {
     return vbslq_u32(vceqq_u32(a, b), yes, no);
 }
@@ -36,6 +40,10 @@ ALWAYS_INLINE vector vector_earlier(vector a, vector b) {
 
 ALWAYS_INLINE lane vector_least(vector a) {
     return vminvq_u32(a);
+}
+
+ALWAYS_INLINE vector vector_of_shorts(const uint16_t *shorts) {
+    return vmovl_u16(vld1_u16(shorts));
 }
 
 ALWAYS_INLINE vector vector_of_floats(const float *floats) {

@@ -1,16 +1,19 @@
 // A row of a tile as one value, made of as many vectors as the SIMD level needs. The file that
 // includes this one defines:
 //
-//   lane, vector, VECTOR_LANES    an unsigned integer, and a vector of that many, which takes + - *
-//   | ^ vector_min(a, b) vector_less(a, b)           a bit for each lane vector_mask(a, bits) `a`,
-//   with UNREACHED or more in the lanes whose bit is clear vector_where_equal(a, b, yes, no)
-//   vector_later(a, b)          the lanes of a:b from the second on
-//   vector_earlier(a, b)        the lanes of a:b from the last of `a` on
-//   vector_least(a)
-//   vector_of_bytes(bytes), vector_of_floats(floats)    costs, as the bits of a float in each lane
-//   vector_weigh(costs, scale)  as `weigh` does
-//   vector_climb(from, to)      of heights as such bits: the rise, or 0 for a fall or a NaN
-//   vectors_transpose(vectors)    of VECTOR_LANES vectors, in place
+// - lane, vector, VECTOR_LANES: an unsigned integer, and a vector of that many, which takes C's
+//   arithmetic operators
+// - vector_min(a, b), vector_least(a), vector_where_equal(a, b, yes, no)
+// - vector_less(a, b): a bit for each lane
+// - vector_mask(a, bits): `a`, with UNREACHED or more in the lanes whose bit is clear
+// - vector_min_where(a, b, bits): `a`, lowered to `b` in the lanes whose bit is set
+// - vector_later(a, b): the lanes of a:b from the second on
+// - vector_earlier(a, b): the lanes of a:b from the last of `a` on
+// - vector_of_shorts(shorts)
+// - vector_of_bytes(bytes), vector_of_floats(floats): costs, as the bits of a float in each lane
+// - vector_weigh(costs, scale): as `weigh` does
+// - vector_climb(from, to): of heights as such bits, the rise, or 0 for a fall or a NaN
+// - vectors_transpose(vectors): of VECTOR_LANES vectors, in place
 #pragma once
 
 #include "sweep/sweep.h"
@@ -57,6 +60,24 @@ ALWAYS_INLINE row row_times(row a, lane factor) {
 ALWAYS_INLINE row row_min(row a, row b) {
     EACH_VECTOR(i) a.vectors[i] = vector_min(a.vectors[i], b.vectors[i]);
     return a;
+}
+
+// No lane of `a` is above UNREACHED.
+ALWAYS_INLINE row row_min_where(row a, row b, unsigned bits) {
+    EACH_VECTOR(i)
+    a.vectors[i] = vector_min_where(a.vectors[i], b.vectors[i], bits >> i * VECTOR_LANES);
+    return a;
+}
+
+ALWAYS_INLINE row row_shift_down(row a, int bits) {
+    EACH_VECTOR(i) a.vectors[i] >>= bits;
+    return a;
+}
+
+ALWAYS_INLINE row row_of_shorts(const uint16_t shorts[TILE]) {
+    row result;
+    EACH_VECTOR(i) result.vectors[i] = vector_of_shorts(shorts + i * VECTOR_LANES);
+    return result;
 }
 
 ALWAYS_INLINE row row_max(row a, row b) {
@@ -135,9 +156,8 @@ ALWAYS_INLINE row row_of_costs(const cell_block *block, cells_form form, int ind
     row result = row_splat(lane_of_cost(block->stats.max_cost));
     if (form == CELLS_BYTES)
         EACH_VECTOR(i) result.vectors[i] = vector_of_bytes(block->costs + index + i * VECTOR_LANES);
-    if (form == CELLS_FLOATS)
-        EACH_VECTOR(i)
-        result.vectors[i] = vector_of_floats(cells_floats(block) + index + i * VECTOR_LANES);
+    if (form == CELLS_FLOATS) EACH_VECTOR(i)
+    result.vectors[i] = vector_of_floats(cells_floats(block) + index + i * VECTOR_LANES);
     return result;
 }
 

@@ -19,6 +19,10 @@ ALWAYS_INLINE vector vector_mask(vector a, unsigned bits) {
     return a | (lane)~bits << (8 * sizeof(lane) - 1);
 }
 
+ALWAYS_INLINE vector vector_min_where(vector a, vector b, unsigned bits) {
+    return vector_min(a, vector_mask(b, bits));
+}
+
 ALWAYS_INLINE vector vector_where_equal(vector a, vector b, vector yes, vector no) {
     return a == b ? yes : no;
 }
@@ -35,6 +39,10 @@ ALWAYS_INLINE vector vector_earlier(vector a, vector b) {
 
 ALWAYS_INLINE lane vector_least(vector a) {
     return a;
+}
+
+ALWAYS_INLINE vector vector_of_shorts(const uint16_t *shorts) {
+    return *shorts;
 }
 
 ALWAYS_INLINE vector vector_of_floats(const float *floats) {

@@ -1,25 +1,35 @@
 #include "sweep/sweep.h"
 
+void nav_sweep_set_unit(tile_sweep *sweep, nav_simd simd, float usual_cost, int64_t octile_weight) {
+    const profile_map *map = sweep->view->map;
+    sweep->unit = (double)(OCTILE_STRAIGHT * octile_weight) / usual_cost;
+    sweep->scales[0] = (float)(OCTILE_STRAIGHT * octile_weight) / usual_cost;
+    sweep->scales[1] = (float)(OCTILE_DIAGONAL * octile_weight) / usual_cost;
+    sweep->climb_scale = is_sloped(map) ? (float)(map->climb_cost * sweep->unit) : 0;
+    double dearest = MAX(map->stats.max_cost * M_SQRT2 + map->stats.max_climb * map->climb_cost,
+                         map->links ? map->links->max_cost : 0);
+    if (1.001 * dearest * sweep->unit >= (double)sweep->kernel->range)
+        sweep->kernel = nav_sweep_kernel(simd, true);
+    sweep->limit = sweep->kernel->unreached;
+    // A float may round a large weight down.
+    sweep->octile_weight = octile_weight - (octile_weight >> 20) - (octile_weight > 1024);
+    sweep->max_octile = (int64_t)sweep->kernel->range / octile_weight;
+}
+
 void nav_sweep_init(tile_sweep *sweep, nav_search *search, bool wide) {
     grid_view *view = search_view(search);
     const profile_map *map = view->map;
-    const cell_stats *stats = &map->stats;
     *sweep = (tile_sweep){
         .view = view,
         .kernel = nav_sweep_kernel(search->simd, wide),
-        .scales = {SWEEP_STRAIGHT / stats->min_cost, SWEEP_DIAGONAL / stats->min_cost},
-        .least_diagonal =
-            view->body.rule == NAV_DIAGONAL_NEVER ? 2 * SWEEP_STRAIGHT : SWEEP_DIAGONAL,
-        .climb_scale = is_sloped(map) ? (float)(map->climb_cost * sweep_unit(map)) : 0,
-        .irregular = view->body.kind == BODY_DISC || stats->has_shut_sides || is_sloped(map),
+        .octile_diagonal =
+            view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : OCTILE_DIAGONAL,
+        .irregular = view->body.kind == BODY_DISC || map->stats.has_shut_sides || is_sloped(map),
         .cuts_corners = view->body.rule != NAV_DIAGONAL_NO_CORNER_CUTTING,
+        .level_weights = arena_take(&view->scratch, 2 * TILE_CELLS * sizeof(uint64_t)),
         .best = UINT64_MAX,
     };
-    double dearest = MAX(stats->max_cost * M_SQRT2 + stats->max_climb * map->climb_cost,
-                         map->links ? map->links->max_cost : 0);
-    if (1.001 * dearest * sweep_unit(map) >= (double)sweep->kernel->range)
-        sweep->kernel = nav_sweep_kernel(search->simd, true);
-    sweep->limit = sweep->kernel->unreached;
+    nav_sweep_set_unit(sweep, search->simd, map->stats.min_cost, OCTILE_WEIGHT);
 }
 
 sweep_tile *nav_sweep_tile(tile_sweep *sweep, nav_cell cell) {
@@ -34,8 +44,8 @@ sweep_tile *nav_sweep_tile(tile_sweep *sweep, nav_cell cell) {
         arena_take(&view->scratch, sizeof *tile + sweep->kernel->lane_size * 4 * TILE);
     if (!tile || !ARRAY_PUSH(&view->scratch, &sweep->tiles, tile)) return NULL;
     nav_cell first = tile_start(cell);
-    static const sweep_tile blank = {
-        .key = UINT64_MAX}; // copying it is faster than gcc's way to clear one
+    // Copying it is faster than gcc's way to clear one.
+    static const sweep_tile blank = {.key = UINT64_MAX, .level_cost = -1};
     memcpy(tile, &blank, sizeof blank);
     tile->first = first;
     tile->chunk = chunk;
@@ -76,7 +86,7 @@ static void offer_link(tile_sweep *sweep, const sweep_tile *tile, const directed
     const sweep_kernel *kernel = sweep->kernel;
     nav_cell from = link->ends[entry], to = link->ends[!entry];
     uint64_t offer = lane_at(kernel, tile->distances, index_in_tile(from.col, from.row)) +
-                     link_weight(link, sweep_unit(sweep->view->map));
+                     link_weight(link, sweep->unit);
     sweep_tile *next =
         offer < sweep->limit && view_stands(sweep->view, to) ? nav_sweep_tile(sweep, to) : NULL;
     int index = index_in_tile(to.col, to.row);
@@ -103,7 +113,7 @@ void nav_sweep_prefetch_queued(const tile_sweep *sweep) {
 }
 
 void nav_sweep_visit(tile_sweep *sweep, sweep_tile *tile) {
-    if (!tile->owned && !nav_sweep_claim(sweep, tile)) return;
+    if (!sweep->level_weights || (!tile->owned && !nav_sweep_claim(sweep, tile))) return;
     if (sweep->bound.table) tile->border = tile_border_at(sweep->bound.table, tile->first);
     sweep->kernel->visit(sweep, tile);
     int entry = sweep->forward ? LINK_FROM : LINK_TO;

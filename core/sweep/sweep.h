@@ -3,8 +3,8 @@
 // the block scheme of Chacon and Vladimirsky's heap-cell method, on a graph.
 //
 // Distances are integers, so every order of visits and every SIMD level reaches the same values.
-// The cheapest cell of the map costs SWEEP_STRAIGHT. Lanes have 32 bits until a distance nears
-// their range; then the sweep starts again with 64, which changes no value.
+// The cheapest cell of the map costs SWEEP_STRAIGHT, unless the unit is set. Lanes have 32 bits
+// until a distance nears their range; then the sweep starts again with 64, which changes no value.
 #pragma once
 
 #include "base/heap.h"
@@ -22,6 +22,7 @@ struct sweep_tile {
     uint64_t key;         // in the queue, or UINT64_MAX
     bool owned;           // `distances` may be written
     uint8_t offered;      // bit BY_ROWS or BY_COLUMNS: a neighbour has lowered those edges
+    float level_cost;     // of all its steps, or 0 if they differ; negative until its first visit
     bool dirty;           // a field's repair must look at this tile again
     const void *seeds[2]; // for a field's repair: the new and the old goal cells here
     sweep_tile *around[DIRECTIONS];
@@ -87,7 +88,11 @@ struct tile_sweep {
     float climb_scale; // from rises to weights; 0 unless the map is sloped
     bool irregular;    // a step between two cells where the body stands may be barred, or dearer
     bool cuts_corners; // or takes no diagonal at all
-    int64_t least_diagonal;
+    double unit;       // the distance that stands for a cost of 1
+    // From octile units to weights; the most of them that an estimate may be; and a diagonal step.
+    int64_t octile_weight, max_octile, octile_diagonal;
+    void *level_weights; // of a tile that costs `level_cost` throughout: straight, then diagonal
+    float level_cost;
     bool overflowed;
     uint64_t best;
     nav_cell arrival;
@@ -98,10 +103,15 @@ struct tile_sweep {
 // The view is fresh or rewound. It picks wide lanes by itself if one step needs them.
 void nav_sweep_init(tile_sweep *sweep, nav_search *search, bool wide);
 
+// Changes the unit of a sweep that has not begun, so that a straight step on ground of `usual_cost`
+// weighs `octile_weight` times OCTILE_STRAIGHT. It too may pick wide lanes.
+void nav_sweep_set_unit(tile_sweep *sweep, nav_simd simd, float usual_cost, int64_t octile_weight);
+
 // A lower bound on the rest of the way, without landmarks; 0 with no goals.
 ALWAYS_INLINE uint64_t sweep_estimate(const tile_sweep *sweep, nav_cell cell) {
-    return sweep->goals ? octile_estimate(sweep->goals, cell, SWEEP_STRAIGHT, sweep->least_diagonal)
-                        : 0;
+    if (!sweep->goals) return 0;
+    return octile_estimate(sweep->goals, cell, OCTILE_STRAIGHT, sweep->octile_diagonal) *
+           (uint64_t)sweep->octile_weight;
 }
 
 // The weight of a step on a sloped map rises by this.

@@ -21,8 +21,9 @@ ALWAYS_INLINE row relax(const pass_steps *steps, bool is_simple, int line, row d
     unsigned open = steps->masks[0][line];
     row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
     row slanted = row_mask(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
-    return row_min(next,
-                   row_mask(row_min(row_min(straight, row_down(slanted)), row_up(slanted)), open));
+    // The straight step is taken while the slanted ones change lanes.
+    return row_min_where(row_min_where(next, straight, open),
+                         row_min(row_down(slanted), row_up(slanted)), open);
 }
 
 // The two directions share a loop because each waits on its own last row.
@@ -73,7 +74,8 @@ ALWAYS_INLINE void take_offers(sweep_tile *tile, int lines, lane *distances) {
 }
 
 // A pass leaves its own straight steps settled if a sideways step is open wherever both its ends
-// are, so one pass with no change is then proof of a fixed point. Other moves need two.
+// are, so one pass with no change is then proof of a fixed point. Other moves need two. On open
+// ground of one cost, every cheapest way lies within one of the first two passes.
 ALWAYS_INLINE void settle(const tile_sweep *sweep, sweep_tile *tile, const tile_weights *weighed,
                           lane *forms[2]) {
     int needed = sweep->irregular ? 2 : 1, lines = BY_ROWS;
@@ -85,6 +87,11 @@ ALWAYS_INLINE void settle(const tile_sweep *sweep, sweep_tile *tile, const tile_
     }
     tile->offered = 0;
     run_pass(forms[lines], weighed, lines);
+    if (weighed->is_open_ground) {
+        transpose_tile(forms[!lines], forms[lines]);
+        if (run_pass(forms[!lines], weighed, !lines)) transpose_tile(forms[lines], forms[!lines]);
+        return;
+    }
     for (int quiet = 0; quiet < needed;) {
         transpose_tile(forms[!lines], forms[lines]);
         lines = !lines;
@@ -92,41 +99,61 @@ ALWAYS_INLINE void settle(const tile_sweep *sweep, sweep_tile *tile, const tile_
     }
 }
 
-// The estimates for the line of cells that starts at `first`.
-ALWAYS_INLINE row estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
+// The octile distances to an area from the line of cells that starts at `first`, in octile units.
+// The area's bounds include their last cells.
+ALWAYS_INLINE row walk_line(const tile_sweep *sweep, nav_cell first, int lines, box area) {
     static const _Alignas(64)
         lane offsets[TILE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const int32_t bias = 2 * NAV_MAX_SIDE; // keeps the lanes positive
-    row least = row_splat(UNREACHED), along = row_add(row_load(offsets), row_splat((lane)bias));
-    const goal_set *goals = sweep->goals;
-    for (int i = -goals->box_count; i < goals->link_bound_count; i++) {
-        box area = i < 0 ? goals->boxes[-1 - i] : goals->link_bounds[i].area;
-        row remainder = row_splat(i < 0 ? 0 : (lane)goals->link_bounds[i].remainder);
-        int32_t low = lines == BY_ROWS ? area.x0 - first.col : area.y0 - first.row;
-        int32_t high = lines == BY_ROWS ? area.x1 - first.col : area.y1 - first.row;
-        int32_t gap = lines == BY_ROWS ? MAX(first.row, area.y0) - MIN(first.row, area.y1 - 1)
-                                       : MAX(first.col, area.x0) - MIN(first.col, area.x1 - 1);
-        row across = row_splat((lane)gap);
-        row aside = row_subtract(row_max(along, row_splat((lane)(bias + low))),
-                                 row_min(along, row_splat((lane)(bias + high - 1))));
-        row saved =
-            row_times(row_min(aside, across), (lane)(2 * SWEEP_STRAIGHT - sweep->least_diagonal));
-        row walk = row_subtract(row_times(row_add(aside, across), SWEEP_STRAIGHT), saved);
-        least = row_min(least, row_add(walk, remainder));
+    row along = row_add(row_load(offsets), row_splat((lane)bias));
+    int32_t low = lines == BY_ROWS ? area.x0 - first.col : area.y0 - first.row;
+    int32_t high = lines == BY_ROWS ? area.x1 - first.col : area.y1 - first.row;
+    int32_t gap = lines == BY_ROWS ? MAX(first.row, area.y0) - MIN(first.row, area.y1)
+                                   : MAX(first.col, area.x0) - MIN(first.col, area.x1);
+    row across = row_splat((lane)gap);
+    row aside = row_subtract(row_max(along, row_splat((lane)(bias + low))),
+                             row_min(along, row_splat((lane)(bias + high))));
+    row saved =
+        row_times(row_min(aside, across), (lane)(2 * OCTILE_STRAIGHT - sweep->octile_diagonal));
+    return row_subtract(row_times(row_add(aside, across), OCTILE_STRAIGHT), saved);
+}
+
+static row shorten_line(const tile_sweep *sweep, nav_cell first, int lines, row direct) {
+    const shortcut_bounds *bounds = sweep->goals->shortcuts;
+    row least = direct;
+    for (int i = 0; i < bounds->count; i++) {
+        box area = {bounds->x0[i], bounds->y0[i], bounds->x1[i], bounds->y1[i]};
+        least = row_min(least, row_add(walk_line(sweep, first, lines, area),
+                                       row_splat((lane)bounds->remainders[i])));
     }
-    return least;
+    row saved = row_shift_down(row_subtract(direct, least), 4);
+    return row_add(least, row_times(saved, (lane)bounds->direct_share));
+}
+
+// As `sweep_estimate`, for the line of cells that starts at `first`.
+ALWAYS_INLINE row estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
+    const goal_set *goals = sweep->goals;
+    row least = row_splat((lane)sweep->max_octile);
+    for (int i = 0; i < goals->box_count; i++) {
+        box area = goals->boxes[i];
+        area.x1--, area.y1--;
+        least = row_min(least, walk_line(sweep, first, lines, area));
+    }
+    if (UNLIKELY(goals->shortcuts)) least = shorten_line(sweep, first, lines, least);
+    return row_times(least, (lane)sweep->octile_weight);
 }
 
 // The same by landmarks. It is capped, so that adding a distance cannot wrap.
 ALWAYS_INLINE row landmark_line(const landmark_bound *bound, const border_side *side) {
     uint16_t gaps[TILE] = {0};
-    _Alignas(64) lane lanes[TILE];
+#pragma GCC unroll 4
     for (int k = 0; k < LANDMARKS; k++)
         for (int i = 0; i < TILE; i++)
             gaps[i] = (uint16_t)MAX(gaps[i], gap_outside(side->to[k][i], &bound->goal_range, k));
     int shift = bound->table->shift;
-    for (int i = 0; i < TILE; i++) lanes[i] = MIN((lane)gaps[i], (UNREACHED / 2) >> shift) << shift;
-    return row_load(lanes);
+    row capped = row_min(row_of_shorts(gaps), row_splat((UNREACHED / 2) >> shift));
+    EACH_VECTOR(i) capped.vectors[i] <<= shift;
+    return capped;
 }
 
 ALWAYS_INLINE sweep_tile *tile_beside(tile_sweep *sweep, sweep_tile *tile, int direction) {

@@ -25,10 +25,9 @@ typedef struct {
     // A slanted step is open just where the straight steps from and to its lanes are, and both
     // slanted steps from a cell cost the same. That saves a third of the work.
     bool is_simple;
+    bool is_open_ground; // it is simple, every step costs the same and none is barred
 } tile_weights;
 
-static const _Alignas(64) lane plain_weights[2][TILE_CELLS] = {
-    {[0 ... TILE_CELLS - 1] = SWEEP_STRAIGHT}, {[0 ... TILE_CELLS - 1] = SWEEP_DIAGONAL}};
 static const _Alignas(64) lane unreached_tile[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = UNREACHED};
 
 ALWAYS_INLINE void use_weights(pass_steps both[2], const lane *straight, const lane *diagonal) {
@@ -36,6 +35,18 @@ ALWAYS_INLINE void use_weights(pass_steps both[2], const lane *straight, const l
         both[way].weights[0] = straight;
         both[way].weights[1] = both[way].weights[2] = diagonal;
     }
+}
+
+// Most level tiles cost what the one before did, so the sweep keeps their weights.
+ALWAYS_INLINE void weigh_level(tile_sweep *sweep, float cost, tile_weights *weighed) {
+    lane(*weights)[TILE_CELLS] = sweep->level_weights;
+    for (int k = 0; k < 2 && cost != sweep->level_cost; k++) {
+        row weight = row_weigh(row_splat(lane_of_cost(cost)), sweep->scales[k]);
+        for (int i = 0; i < TILE_CELLS; i += TILE) row_store(weights[k] + i, weight);
+    }
+    sweep->level_cost = cost;
+    use_weights(weighed->passes[BY_ROWS], weights[0], weights[1]);
+    use_weights(weighed->passes[BY_COLUMNS], weights[0], weights[1]);
 }
 
 // Backward, a distance is passed on from the cell that the real step enters.
@@ -125,24 +136,38 @@ ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell
     }
 }
 
-ALWAYS_INLINE void weigh_tile(const tile_sweep *sweep, const sweep_tile *tile,
-                              tile_weights *weighed) {
+// The cost of all the steps that pass a distance on from the tile, or 0 if they differ.
+ALWAYS_INLINE float level_cost(const tile_sweep *sweep, const sweep_tile *tile) {
+    const cell_stats *map = &sweep->view->map->stats;
+    if (sweep->forward || map->max_cost == map->min_cost)
+        return map->max_cost == map->min_cost ? map->min_cost : 0;
+    float range[2];
+    tile_cost_range(tile->chunk->source->cells, tile_number(tile->first.col, tile->first.row),
+                    range);
+    return range[1] > (sweep->reversible ? map->min_cost : range[0]) ? 0 : range[1];
+}
+
+ALWAYS_INLINE bool has_no_wall(const tile_moves *moves) {
+    uint16_t open = UINT16_MAX;
+    for (int i = 0; i < TILE; i++) open &= moves->straight[SOUTH / 2][i];
+    return open == UINT16_MAX;
+}
+
+ALWAYS_INLINE void weigh_tile(tile_sweep *sweep, sweep_tile *tile, tile_weights *weighed) {
     const move_masks *masks = tile->chunk->masks;
     move_planes moves = masks_planes(masks, !sweep->forward);
     const tiled_moves *tiled = lazy_get(&masks->tiled[moves != masks->moves]);
     if (UNLIKELY(!tiled)) tiled = nav_view_tiled_moves(sweep->view, tile->chunk, !sweep->forward);
     weighed->moves = &tiled->tiles[tile_number(tile->first.col, tile->first.row)];
     prefetch(weighed->moves, sizeof *weighed->moves + 63);
-    const cell_stats *map = &sweep->view->map->stats;
-    bool is_level =
-        sweep->forward ? map->max_cost == map->min_cost
-                       : tile_costs_at_most(tile->chunk->source->cells, tile->first, map->min_cost);
+    if (tile->level_cost < 0) tile->level_cost = level_cost(sweep, tile);
+    bool is_level = tile->level_cost > 0;
     weighed->is_simple = !sweep->irregular && !sweep->cuts_corners &&
                          (is_level || !(sweep->forward || sweep->reversible));
     find_masks(weighed, moves, tile->first);
+    weighed->is_open_ground = is_level && weighed->is_simple && has_no_wall(weighed->moves);
     if (is_level) {
-        use_weights(weighed->passes[BY_ROWS], plain_weights[0], plain_weights[1]);
-        use_weights(weighed->passes[BY_COLUMNS], plain_weights[0], plain_weights[1]);
+        weigh_level(sweep, tile->level_cost, weighed);
     } else if (sweep->forward || sweep->reversible) {
         weigh_each_step(sweep, tile, weighed);
     } else {

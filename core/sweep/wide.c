@@ -1,4 +1,4 @@
-// The tile kernel for distances that outgrow 32 bits.
+// The tile kernel in plain C for distances that outgrow 32 bits.
 #include <stdint.h>
 
 typedef uint64_t lane;

@@ -1,0 +1,173 @@
+// The bound over shortcuts is the cheapest way on an empty map that has them: Dijkstra's algorithm
+// over the shortcuts, back from the goals, keeping those that shorten anything. It stops far beyond
+// the search's first cell, or when it has done too much work. One last bound then covers the rest.
+#include "search/heuristic.h"
+
+enum {
+    MAX_BOUNDS = 1024,
+    MAX_COMPARISONS = 2 << 20,
+    MAX_REMAINDER = 1 << 24, // more than any distance on a grid
+    NEARBY = 64 * OCTILE_STRAIGHT,
+};
+
+typedef struct {
+    const goal_set *goals;
+    shortcut_bounds *bounds;
+    // The shortcuts that have no bound yet. `exits` has their remainders so far.
+    shortcut_bounds exits;
+    box *entries;
+    int32_t *weights;
+} bound_builder;
+
+// Between one of the areas and another area.
+ALWAYS_INLINE int32_t distance_to(const shortcut_bounds *areas, int i, box other) {
+    int32_t dx = MAX(MAX(areas->x0[i] - (other.x1 - 1), other.x0 - areas->x1[i]), 0);
+    int32_t dy = MAX(MAX(areas->y0[i] - (other.y1 - 1), other.y0 - areas->y1[i]), 0);
+    return MAX(dx, dy) * OCTILE_STRAIGHT + MIN(dx, dy) * (areas->diagonal - OCTILE_STRAIGHT);
+}
+
+int32_t nav_shortcut_estimate(const shortcut_bounds *bounds, nav_cell cell) {
+    int32_t least = MAX_REMAINDER;
+    for (int i = 0; i < bounds->count; i++)
+        least = MIN(least, distance_to(bounds, i, box_of_cell(cell)) + bounds->remainders[i]);
+    return least;
+}
+
+static bool allocate_areas(arena *scratch, shortcut_bounds *areas, size_t most, int32_t diagonal) {
+    int32_t *all = arena_take(scratch, 5 * most * sizeof *all);
+    if (all)
+        *areas = (shortcut_bounds){
+            all, all + most, all + 2 * most, all + 3 * most, all + 4 * most, 0, diagonal, 0};
+    return all;
+}
+
+static box area_of(const shortcut_bounds *areas, int i) {
+    return (box){areas->x0[i], areas->y0[i], areas->x1[i] + 1, areas->y1[i] + 1};
+}
+
+static void set_area(shortcut_bounds *areas, int i, box area, int32_t remainder) {
+    areas->x0[i] = area.x0;
+    areas->y0[i] = area.y0;
+    areas->x1[i] = area.x1 - 1;
+    areas->y1[i] = area.y1 - 1;
+    areas->remainders[i] = remainder;
+}
+
+static void add_shortcut(bound_builder *work, const box ends[2], int entry, int32_t weight) {
+    int i = work->exits.count++;
+    set_area(&work->exits, i, ends[!entry], MAX_REMAINDER);
+    work->entries[i] = ends[entry];
+    work->weights[i] = weight;
+}
+
+static void add_links(bound_builder *work, const profile_map *map, int entry, double usual_cost) {
+    double unit = OCTILE_STRAIGHT / usual_cost;
+    for (size_t i = 0; map->links && i < map->links->count; i++) {
+        const directed_link *link = &map->links->items[i];
+        if (!box_holds(map->bounds, link->ends[0]) || !box_holds(map->bounds, link->ends[1]))
+            continue;
+        box ends[2] = {box_of_cell(link->ends[0]), box_of_cell(link->ends[1])};
+        int64_t walk = octile_to_box(ends[0], link->ends[1], OCTILE_STRAIGHT, work->exits.diagonal);
+        if (link->cost * unit < (double)walk)
+            add_shortcut(work, ends, entry, (int32_t)(link->cost * unit));
+    }
+}
+
+// A step is cheap if it ends on a cheap cell, so it may begin one cell outside the area.
+static void add_ground(bound_builder *work, const cheap_ground *ground, int entry) {
+    for (int i = 0; i < ground->area_count; i++) {
+        box ends[2] = {[LINK_FROM] = box_grown(ground->areas[i], 1), [LINK_TO] = ground->areas[i]};
+        add_shortcut(work, ends, entry, 0);
+    }
+}
+
+// Lets each shortcut go on to an area from which the rest of the way costs `remainder`.
+static void offer_area(bound_builder *work, box area, int32_t remainder) {
+    const shortcut_bounds exits = work->exits;
+    const int32_t *weights = work->weights;
+#pragma GCC ivdep
+    for (int i = 0; i < exits.count; i++)
+        exits.remainders[i] =
+            MIN(exits.remainders[i], weights[i] + distance_to(&exits, i, area) + remainder);
+}
+
+static int find_nearest(const shortcut_bounds *exits) {
+    int32_t least = MAX_REMAINDER;
+    for (int i = 0; i < exits->count; i++) least = MIN(least, exits->remainders[i]);
+    int nearest = 0;
+    for (; nearest + 16 < exits->count; nearest += 16) {
+        int matches = 0;
+        for (int i = 0; i < 16; i++) matches += exits->remainders[nearest + i] == least;
+        if (matches) break;
+    }
+    while (exits->remainders[nearest] != least) nearest++;
+    return nearest;
+}
+
+static void remove_shortcut(bound_builder *work, int i) {
+    int last = --work->exits.count;
+    set_area(&work->exits, i, area_of(&work->exits, last), work->exits.remainders[last]);
+    work->entries[i] = work->entries[last];
+    work->weights[i] = work->weights[last];
+}
+
+static int32_t estimate_at(const bound_builder *work, nav_cell cell) {
+    return (int32_t)octile_estimate(work->goals, cell, OCTILE_STRAIGHT, work->exits.diagonal);
+}
+
+static void bound_the_rest(bound_builder *work, int32_t remainder) {
+    box all = {0};
+    for (int i = 0; i < work->exits.count; i++) all = box_union(all, work->entries[i]);
+    set_area(work->bounds, work->bounds->count++, all, remainder);
+    work->exits.count = 0;
+}
+
+// Returns about how many areas it compared.
+static int find_bounds(bound_builder *work, nav_cell first) {
+    shortcut_bounds *bounds = work->bounds;
+    int32_t horizon = 2 * estimate_at(work, first) + NEARBY;
+    int comparisons = 4 * work->exits.count;
+    for (int i = 0; i < work->goals->box_count; i++) offer_area(work, work->goals->boxes[i], 0);
+    while (work->exits.count) {
+        int nearest = find_nearest(&work->exits);
+        box entry = work->entries[nearest];
+        int32_t remainder = work->exits.remainders[nearest];
+        comparisons += work->exits.count + bounds->count;
+        if (remainder > horizon || bounds->count == MAX_BOUNDS || comparisons > MAX_COMPARISONS) {
+            bound_the_rest(work, remainder);
+            break;
+        }
+        remove_shortcut(work, nearest);
+        if (box_area(entry) == 1 && remainder >= estimate_at(work, box_cell(entry, 0))) continue;
+        set_area(bounds, bounds->count++, entry, remainder);
+        offer_area(work, entry, remainder);
+    }
+    return comparisons;
+}
+
+const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals, nav_cell first,
+                                         int entry, const cheap_ground *ground) {
+    const profile_map *map = view->map;
+    size_t most = (map->links ? map->links->count : 0) + (size_t)(ground ? ground->area_count : 0);
+    if (!most || !goals) return goals;
+    int32_t diagonal =
+        view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : OCTILE_DIAGONAL;
+    goal_set *widened = arena_take(&view->scratch, sizeof *widened);
+    bound_builder work = {.goals = widened,
+                          .bounds = arena_take(&view->scratch, sizeof *work.bounds),
+                          .entries = arena_take(&view->scratch, most * sizeof *work.entries),
+                          .weights = arena_take(&view->scratch, most * sizeof *work.weights)};
+    if (*view->scratch.out_of_memory ||
+        !allocate_areas(&view->scratch, &work.exits, most, diagonal) ||
+        !allocate_areas(&view->scratch, work.bounds, MIN(most, (size_t)MAX_BOUNDS + 1), diagonal))
+        return goals;
+    *widened = *goals;
+    widened->shortcuts = work.bounds;
+    add_links(&work, map, entry, ground ? ground->usual_cost : map->stats.min_cost);
+    bool has_only_ground = ground && !work.exits.count;
+    if (ground) add_ground(&work, ground, entry);
+    *view->spent += 10 * (int64_t)most + find_bounds(&work, first);
+    if (has_only_ground)
+        work.bounds->direct_share = (int)(16 * map->stats.min_cost / ground->usual_cost);
+    return work.bounds->count ? widened : goals;
+}
