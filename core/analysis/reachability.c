@@ -70,6 +70,7 @@ nav_result nav_reach_step(nav_search *search, reachability *state) {
     while (state->pending.count) {
         search_chunk *chunk = state->pending.items[--state->pending.count];
         chunk->pending = false;
+        state->flooded++;
         move_planes moves = masks_planes(chunk->masks, state->backward);
         flood_chunk(chunk, moves);
         spill_over(view, state, chunk, moves);
@@ -82,15 +83,80 @@ nav_result nav_reach_step(nav_search *search, reachability *state) {
     return search->out_of_memory ? NAV_NO_MEMORY : NAV_OK;
 }
 
+uint32_t nav_kept_reach(grid_view *view, nav_cell start) {
+    size_t index = box_index(view->map->chunks, chunk_of(start));
+    int y = start.row & CHUNK_MASK;
+    for (uint32_t i = 0; i < KEPT_REACH_SETS; i++) {
+        const reach_set *kept = lazy_get(&nav_kept_reach_sets(view)[i]);
+        if (kept && has_bit(kept->chunks[index].onward[y] & kept->chunks[index].back[y],
+                            start.col & CHUNK_MASK))
+            return REGION_KEPT + i;
+    }
+    return 0;
+}
+
+// Moves the cells of a finished flood into the set that is being made, which clears them.
+static nav_result move_cells(nav_search *search, reachability *state) {
+    grid_view *view = search_view(search);
+    while (state->moved < box_area(view->map->chunks)) {
+        search_chunk *chunk = view_chunk(view, box_cell(view->map->chunks, state->moved));
+        __auto_type own = &state->making->chunks[state->moved++];
+        uint64_t *rows = state->backward ? own->back : own->onward;
+        for (int y = 0; y < CHUNK; y++) rows[y] = chunk->reached ? chunk->reached[y] : 0;
+        chunk->reached = NULL;
+        if (spend(search, 100)) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
+static bool is_worth_keeping(grid_view *view, const reachability *state) {
+    return state->flooded > box_area(view->map->chunks) / 2 &&
+           !lazy_get(&nav_kept_reach_sets(view)[KEPT_REACH_SETS - 1]);
+}
+
+// Follows the flood from `start` with one back to it, and offers both to the regions.
+static nav_result keep_flood(nav_search *search, reachability *state, nav_cell start) {
+    grid_view *view = search_view(search);
+    size_t size = sizeof(reach_set) + box_area(view->map->chunks) * sizeof *state->making->chunks;
+    if (!state->making)
+        state->making =
+            (reach_set *)nav_view_keep(view, NULL, counted_create(search->memory, size, nav_free));
+    if (!state->making) return NAV_NO_MEMORY;
+    if (!state->backward) {
+        TRY(move_cells(search, state));
+        state->backward = true;
+        state->moved = 0;
+        nav_reach_seed(view, state, start);
+    }
+    TRY(nav_reach_step(search, state));
+    TRY(move_cells(search, state));
+    if (search->out_of_memory) return NAV_NO_MEMORY;
+    for (int i = 0; i < KEPT_REACH_SETS && !nav_kept_reach(view, start); i++)
+        lazy_set(&nav_kept_reach_sets(view)[i], retain(state->making));
+    return NAV_OK;
+}
+
+// If other tasks take the last places first, the flood is made once more.
+static nav_result find_directed_reach(nav_search *search, reachability *state, nav_cell start) {
+    grid_view *view = search_view(search);
+    while (state->seeded || !(state->region = nav_kept_reach(view, start))) {
+        if (!state->seeded) nav_reach_seed(view, state, start);
+        if (!state->making) TRY(nav_reach_step(search, state));
+        if (!state->making && !is_worth_keeping(view, state)) {
+            state->region = REGION_REACHED;
+            break;
+        }
+        TRY(keep_flood(search, state, start));
+        *state = (reachability){0};
+    }
+    return NAV_OK;
+}
+
 nav_result nav_reach_from(nav_search *search, reachability *state, nav_cell start,
                           uint32_t *region) {
     grid_view *view = search_view(search);
-    if (!is_directed(view->map)) {
-        TRY(nav_regions_step(search));
-        *region = nav_region_at(view, start);
-        return NAV_OK;
-    }
-    if (!state->seeded) nav_reach_seed(view, state, start);
-    *region = REGION_REACHED;
-    return nav_reach_step(search, state);
+    TRY(nav_regions_step(search));
+    if (is_directed(view->map) && !state->region) TRY(find_directed_reach(search, state, start));
+    *region = is_directed(view->map) ? state->region : nav_region_at(view, start);
+    return NAV_OK;
 }

@@ -7,6 +7,7 @@
 typedef struct region_map {
     counted head;
     uint32_t border_count, root_count;
+    lazy reach_sets[KEPT_REACH_SETS];
     uint32_t *roots; // for each piece that has an entry, the first one of its region
     struct {
         uint32_t border, inner; // the pieces of each kind in the chunks before
@@ -48,14 +49,21 @@ static void join_crossing(grid_view *view, region_map *regions, nav_cell chunk_p
     }
 }
 
+static void destroy_regions(void *object) {
+    for (int i = 0; i < KEPT_REACH_SETS; i++)
+        release(lazy_get(&((region_map *)object)->reach_sets[i]));
+    nav_free(object);
+}
+
 static region_map *create_unjoined(grid_view *view, size_t chunks) {
     size_t pieces = 0;
     for (size_t i = 0; i < chunks; i++)
         pieces += view->map->links ? labels_of(view, i)->count : labels_of(view, i)->border_count;
     size_t size = sizeof(region_map) + chunks * sizeof *((region_map *)0)->firsts;
     region_map *regions =
-        counted_create(view->scratch.memory, size + pieces * sizeof(uint32_t), nav_free);
+        counted_create(view->scratch.memory, size + pieces * sizeof(uint32_t), destroy_regions);
     if (!regions) return NULL;
+    for (int i = 0; i < KEPT_REACH_SETS; i++) atomic_init(&regions->reach_sets[i], NULL);
     regions->border_count = 0;
     regions->root_count = (uint32_t)pieces;
     regions->roots = (uint32_t *)(void *)&regions->firsts[chunks];
@@ -135,10 +143,29 @@ uint32_t nav_region_at(grid_view *view, nav_cell cell) {
                                    : 0;
 }
 
+const lazy *nav_kept_reach_sets(const grid_view *view) {
+    return view->regions->reach_sets;
+}
+
+// For the regions that floods made. NULL if it has no cell in the chunk.
+static const uint64_t *flooded_rows(grid_view *view, const search_chunk *chunk, uint32_t region) {
+    if (region == REGION_REACHED || chunk == &view->outside) return chunk->reached;
+    const reach_set *kept = lazy_get(&view->regions->reach_sets[region - REGION_KEPT]);
+    return kept->chunks[box_index(view->map->chunks, chunk->pos)].onward;
+}
+
+bool nav_region_holds(grid_view *view, uint32_t region, nav_cell cell) {
+    if (region < REGION_KEPT) return nav_region_at(view, cell) == region;
+    const uint64_t *rows = flooded_rows(view, view_chunk(view, chunk_of(cell)), region);
+    return rows && has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+}
+
 bool nav_region_cells(grid_view *view, const search_chunk *chunk, uint32_t region,
                       uint64_t rows[CHUNK]) {
-    if (region == REGION_REACHED)
-        return chunk->reached && memcpy(rows, chunk->reached, CHUNK * sizeof *rows);
+    if (region >= REGION_KEPT) {
+        const uint64_t *flooded = flooded_rows(view, chunk, region);
+        return flooded && memcpy(rows, flooded, CHUNK * sizeof *rows);
+    }
     const label_table *labels = nav_view_labels(view, chunk);
     bool members[CHUNK_CELLS];
     int count = 0;

@@ -38,6 +38,11 @@ const void *nav_body_cache_find(const lazy *slot, uint64_t key) {
     return item ? item->object : NULL;
 }
 
+bool nav_body_cache_is_empty(const lazy *slot) {
+    body_cache *cache = (body_cache *)lazy_get(slot);
+    return !cache || !atomic_load_explicit(&cache->first, memory_order_acquire);
+}
+
 static bool has_room(const entry *item, uint64_t key) {
     int count = 0;
     for (; item; item = item->next, count++)

@@ -11,6 +11,7 @@
 const void *nav_body_cache_ensure(nav_memory *memory, const lazy *slot);
 
 const void *nav_body_cache_find(const lazy *slot, uint64_t key);
+bool nav_body_cache_is_empty(const lazy *slot);
 
 // Retains `object` under `key`. False if it was not kept: the body cache is full, another thread
 // was quicker, or memory ran out.

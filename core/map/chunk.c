@@ -18,7 +18,10 @@ static void destroy_chunk(void *object) {
     release(old->heights);
     release(old->exits);
     release(old->edges);
-    for (int i = 0; i < CACHE_LEVELS; i++) release(lazy_get(&old->body_caches[i]));
+    for (int i = 0; i < CACHE_LEVELS; i++) {
+        release(lazy_get(&old->body_caches[i]));
+        release(lazy_get(&old->outdated_caches[i].cache));
+    }
     nav_free(old);
 }
 
@@ -44,17 +47,32 @@ map_chunk *nav_chunk_copy(nav_memory *memory, const map_chunk *source, nav_cell 
     for (int i = 0; i < CACHE_LEVELS && source->cells->stats.walkable; i++)
         if (!nav_body_cache_ensure(memory, &source->body_caches[i])) return NULL;
     map_chunk *new = nav_chunk_copy_bare(memory, source, chunk_pos);
-    for (int i = 0; new &&i < CACHE_LEVELS; i++)
+    for (int i = 0; new &&i < CACHE_LEVELS; i++) {
+        const outdated_cache *outdated = &source->outdated_caches[i];
         atomic_init(&new->body_caches[i], retain(lazy_get(&source->body_caches[i])));
+        atomic_init(&new->outdated_caches[i].cache, retain(lazy_get(&outdated->cache)));
+        new->outdated_caches[i].changed = outdated->changed;
+    }
     return new;
+}
+
+// The first level has no discs that are slow to make.
+static void drop_cache(map_chunk *chunk, int level, box changed) {
+    outdated_cache *outdated = &chunk->outdated_caches[level];
+    const void *dropped = lazy_get(&chunk->body_caches[level]);
+    if (level && !nav_body_cache_is_empty(&chunk->body_caches[level])) {
+        dropped = atomic_exchange_explicit(&outdated->cache, dropped, memory_order_relaxed);
+        outdated->changed = (box){0};
+    }
+    outdated->changed = box_union(outdated->changed, changed);
+    release(dropped);
+    atomic_store_explicit(&chunk->body_caches[level], NULL, memory_order_relaxed);
 }
 
 void nav_chunk_drop_caches(map_chunk *chunk, box changed) {
     for (int i = 0; i < CACHE_LEVELS; i++)
-        if (boxes_meet(box_grown(box_of_chunk(chunk->pos), CACHE_REACH[i]), changed)) {
-            release(lazy_get(&chunk->body_caches[i]));
-            atomic_store_explicit(&chunk->body_caches[i], NULL, memory_order_relaxed);
-        }
+        if (boxes_meet(box_grown(box_of_chunk(chunk->pos), CACHE_REACH[i]), changed))
+            drop_cache(chunk, i, changed);
 }
 
 // Lays a cost on cells of a row, where no obstacle has laid a higher one.

@@ -47,6 +47,13 @@ extern const cell_block nav_no_floor;
 enum { CACHE_LEVELS = 3 };
 static const int32_t CACHE_REACH[CACHE_LEVELS] = {2, 8, CHUNK};
 
+// The last cache that an edit dropped, and the cells that have changed since it was right. A disc's
+// moves are slow to make, so they are mended from it.
+typedef struct {
+    lazy cache;
+    box changed;
+} outdated_cache;
+
 typedef struct {
     counted head;
     nav_cell pos; // in chunks
@@ -60,6 +67,7 @@ typedef struct {
     bool edges_dirty; // during an edit: `edges` is out of date
     const increase_log *increases;
     lazy body_caches[CACHE_LEVELS];
+    outdated_cache outdated_caches[CACHE_LEVELS];
     box dirty; // during an edit: where `cells` is out of date
 } map_chunk;
 

@@ -2,6 +2,45 @@
 
 #include <string.h>
 
+// A disc's route points lie on the lattice of half cells, as do the corners of walls. So its moves
+// can change only at a radius that is the distance between two such points, or from one to a step
+// between two others. This gives the least such radius that is not below `core`.
+static double next_threshold(double core) {
+    // Up to 1.5, only these squares occur between walls, thin walls and the points that a disc
+    // picks.
+    static const double SMALL[] = {4. / 13, 9. / 20, 1. / 2,   9. / 17, 5. / 8, 4. / 5, 49. / 52,
+                                   1,       9. / 8,  16. / 13, 5. / 4,  8. / 5, 2,      9. / 4};
+    for (size_t i = 0; i < sizeof SMALL / sizeof *SMALL; i++)
+        if (core * core <= SMALL[i]) return sqrt(SMALL[i]);
+    // The squared lengths of the steps, in half cells, without common factors.
+    static const int LENGTHS[] = {2, 5, 10, 13, 17, 25};
+    double least = sqrt(ceil(4 * core * core)) / 2;
+    for (size_t i = 0; i < sizeof LENGTHS / sizeof *LENGTHS; i++) {
+        double per_cell = 2 * sqrt(LENGTHS[i]);
+        least = MIN(least, ceil(core * per_cell) / per_cell);
+    }
+    return least;
+}
+
+// Up to a radius of 1.5, most thresholds only change which steps round a corner a disc may take.
+// These close a gap.
+double nav_widest_radius_like(double radius) {
+    static const double SQUARED_GAPS[] = {2, 4, 4.5, 5, 8, 9};
+    double core = radius - BODY_SLACK;
+    for (size_t i = 0; i < sizeof SQUARED_GAPS / sizeof *SQUARED_GAPS; i++)
+        if (4 * core * core <= SQUARED_GAPS[i]) return sqrt(SQUARED_GAPS[i]) / 2;
+    return next_threshold(core);
+}
+
+grid_body nav_body_for_moves(const grid_body *body) {
+    grid_body typical = *body;
+    uint64_t bits = body->key & ~(uint64_t)3;
+    if (body->kind != BODY_DISC) return typical;
+    memcpy(&typical.core, &bits, sizeof bits);
+    typical.radius = typical.core + BODY_SLACK;
+    return typical;
+}
+
 static void make_disc(grid_body *body, double radius) {
     body->radius = radius;
     body->core = radius - BODY_SLACK;
@@ -12,10 +51,11 @@ static void make_disc(grid_body *body, double radius) {
     }
     body->kind = BODY_DISC;
     body->reach = (int32_t)radius + 3;
-    // The key is the core's bits. The lowest two make room for the rule.
-    memcpy(&body->key, &body->core, sizeof body->key);
+    // The key is the bits of a core that stands for all with the same moves. The lowest two make
+    // room for the rule.
+    double typical = next_threshold(body->core) - BODY_SLACK / 8;
+    memcpy(&body->key, &typical, sizeof body->key);
     body->key &= ~(uint64_t)3;
-    memcpy(&body->core, &body->key, sizeof body->key);
 }
 
 grid_body nav_body_create(const nav_grid *grid, double radius, int32_t size) {

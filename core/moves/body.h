@@ -27,6 +27,14 @@ static const double BODY_SLACK = 5e-7;
 
 grid_body nav_body_create(const nav_grid *grid, double radius, int32_t size);
 
+// The one body that stands for all with this key when their moves are worked out.
+grid_body nav_body_for_moves(const grid_body *body);
+
+// A radius, as great as this one or more, that passes the same gaps between walls. `radius` is over
+// half a cell. Its routes suit all the discs that give the same result, though they may keep a
+// little further from corners.
+double nav_widest_radius_like(double radius);
+
 static inline bool is_disc(const grid_body *body) {
     return body->kind == BODY_SMALL_DISC || body->kind == BODY_DISC;
 }

@@ -48,22 +48,15 @@ static void destroy_masks(void *object) {
     release(lazy_get(&masks->jumps));
     for (int i = 0; i < 2; i++) release(lazy_get(&masks->tiled[i]));
     release(lazy_get(&masks->labels));
+    release(masks->disc);
     nav_free(masks);
-}
-
-static void copy_route_offsets(route_offset *route_offsets, const stencil *source) {
-    memset(route_offsets, 0, CHUNK_CELLS * sizeof *route_offsets);
-    for (int y = 0; y < CHUNK; y++)
-        for (uint64_t cells_left = (uint64_t)(source->off_centre[y + 1] >> 1); cells_left;) {
-            int x = take_bit(&cells_left);
-            route_offsets[y * CHUNK + x] = source->route_offsets[y + 1][x + 1];
-        }
 }
 
 static bool is_open_ground(const stencil *source, nav_diagonal rule) {
     const wide_row whole = ((wide_row)1 << STENCIL) - 1;
     for (int y = 0; y < STENCIL; y++)
-        if (source->stands[y] != whole || source->off_centre[y]) return false;
+        if (source->stands[y] != whole || (source->disc && source->disc->off_centre[y]))
+            return false;
     for (int y = 0; y + 1 < STENCIL && rule != NAV_DIAGONAL_NEVER; y++)
         if (source->moves[SOUTH_EAST][y] != whole >> 1 || source->moves[SOUTH_WEST][y] != whole - 1)
             return false;
@@ -85,22 +78,17 @@ static bool find_entries(const stencil *source, uint64_t entries[DIRECTIONS][CHU
 const move_masks *nav_masks_create(nav_memory *memory, const stencil *source, nav_diagonal rule) {
     if (!source->has_shut_sides && is_open_ground(source, rule))
         return rule == NAV_DIAGONAL_NEVER ? &four_way_masks : &eight_way_masks;
-    bool off_centre = false;
-    for (int y = 1; y <= CHUNK; y++) off_centre |= source->off_centre[y] != 0;
     uint64_t entries[DIRECTIONS][CHUNK];
     size_t entry_bytes =
         source->has_shut_sides && find_entries(source, entries) ? sizeof entries : 0;
-    size_t size =
-        sizeof(move_masks) + entry_bytes + (off_centre ? CHUNK_CELLS * sizeof(route_offset) : 0);
-    move_masks *masks = counted_create(memory, size, destroy_masks);
+    move_masks *masks = counted_create(memory, sizeof *masks + entry_bytes, destroy_masks);
     if (!masks) return NULL;
     for (int y = 0; y < CHUNK; y++) masks->stands[y] = (uint64_t)(source->stands[y + 1] >> 1);
     for (int direction = 0; direction < DIRECTIONS; direction++)
         for (int y = 0; y < CHUNK; y++)
             masks->moves[direction][y] = (uint64_t)(source->moves[direction][y + 1] >> 1);
     masks->entries = entry_bytes ? memcpy(masks + 1, entries, entry_bytes) : NULL;
-    masks->route_offsets = off_centre ? (route_offset *)(masks + 1) + entry_bytes : NULL;
-    if (off_centre) copy_route_offsets((route_offset *)masks->route_offsets, source);
+    masks->disc = retain(source->disc);
     atomic_init(&masks->jumps, NULL);
     for (int i = 0; i < 2; i++) atomic_init(&masks->tiled[i], NULL);
     atomic_init(&masks->labels, NULL);

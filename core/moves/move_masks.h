@@ -11,7 +11,7 @@ typedef struct {
     uint64_t stands[CHUNK];
     uint64_t moves[DIRECTIONS][CHUNK];
     move_planes entries; // the directions that each cell may be entered from; NULL if as `moves`
-    const route_offset *route_offsets; // row by row; NULL if the body stands at every centre
+    const disc_layout *disc; // NULL for other bodies, and on open ground
     lazy jumps, labels;
     lazy tiled[2]; // of `moves` and of `entries`
 } move_masks;
@@ -89,8 +89,8 @@ static inline bool masks_allows(const move_masks *masks, nav_cell cell, int dire
 }
 
 static inline nav_point masks_point(const move_masks *masks, nav_cell cell) {
-    int index = (cell.row & CHUNK_MASK) * CHUNK + (cell.col & CHUNK_MASK);
-    return offset_point(cell, masks->route_offsets ? masks->route_offsets[index] : 0);
+    int x = (cell.col & CHUNK_MASK) + 1, y = (cell.row & CHUNK_MASK) + 1;
+    return offset_point(cell, masks->disc ? masks->disc->route_offsets[y][x] : 0);
 }
 
 // These return a new reference, which may be to a constant, or NULL if memory runs out.

@@ -71,19 +71,35 @@ static void mirror_moves(stencil *result) {
         }
 }
 
-int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *body,
-                         nav_cell chunk_pos) {
+// Starts a disc's layout from what is known, and returns the part of the stencil that is left to
+// do.
+static box recall_layout(disc_layout *layout, const grid_body *body, nav_cell chunk_pos,
+                         disc_history before) {
+    const size_t skipped = offsetof(disc_layout, stands), size = sizeof *layout - skipped;
+    box whole = {0, 0, STENCIL, STENCIL}, area = box_grown(before.changed, body->reach);
+    if (!before.layout) {
+        memset((char *)layout + skipped, 0, size);
+        return whole;
+    }
+    memcpy((char *)layout + skipped, (const char *)before.layout + skipped, size);
+    int32_t x = chunk_pos.col * CHUNK - 1, y = chunk_pos.row * CHUNK - 1;
+    area = box_overlap(whole, (box){area.x0 - x, area.y0 - y, area.x1 - x, area.y1 - y});
+    return box_is_empty(area) ? (box){0} : area;
+}
+
+int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *given,
+                         nav_cell chunk_pos, disc_history before) {
+    const grid_body typical = nav_body_for_moves(given), *body = &typical;
     int64_t work = 1500 + 100 * body->size;
     find_open(result, reader, body->size, chunk_pos);
-    memset(result->off_centre, 0, sizeof result->off_centre);
-    if (body->kind == BODY_DISC) work += nav_place_disc(result, reader, body, chunk_pos);
+    box area = result->disc ? recall_layout(result->disc, body, chunk_pos, before) : (box){0};
+    if (result->disc) work += nav_place_disc(result, reader, body, chunk_pos, area);
     find_forward_moves(result, body->rule);
-    if (body->kind == BODY_DISC) work += nav_narrow_disc_moves(result, reader, body, chunk_pos);
+    if (result->disc) work += nav_narrow_disc_moves(result, reader, body, chunk_pos, area);
     mirror_moves(result);
     result->has_shut_sides = false;
     if (!reader->map->stats.has_shut_sides) return work;
     nav_remove_shut_moves(result, reader, body->rule, chunk_pos);
-    if (body->kind == BODY_DISC)
-        work += nav_remove_shut_disc_moves(result, reader, body, chunk_pos);
+    if (result->disc) work += nav_remove_shut_disc_moves(result, reader, body, chunk_pos);
     return work + 5000;
 }

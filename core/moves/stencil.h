@@ -13,12 +13,26 @@ typedef unsigned __int128 wide_row;
 // or corner.
 typedef uint8_t route_offset;
 
+// The slow part of a disc's stencil: where it stands, and along which steps it fits. Shut sides are
+// not yet taken into account.
+typedef struct {
+    counted head;
+    wide_row stands[STENCIL], off_centre[STENCIL];
+    wide_row steps[WEST][STENCIL]; // east, south-east, south and south-west
+    route_offset route_offsets[STENCIL][STENCIL];
+} disc_layout;
+
+// A disc's layout in an earlier revision of a chunk, or NULL, and the cells that changed since.
+typedef struct {
+    const disc_layout *layout;
+    box changed;
+} disc_history;
+
 typedef struct {
     wide_row open[STENCIL], stands[STENCIL];
     wide_row moves[DIRECTIONS][STENCIL]; // the steps that may leave each cell
-    wide_row off_centre[STENCIL];
-    route_offset route_offsets[STENCIL][STENCIL]; // only where `off_centre` is set
-    bool has_shut_sides;                          // some side of these cells is shut
+    bool has_shut_sides;                 // some side of these cells is shut
+    disc_layout *disc;                   // the caller's, for a disc wider than a cell; else NULL
 } stencil;
 
 static inline nav_point offset_point(nav_cell cell, route_offset where) {
@@ -32,9 +46,10 @@ static inline wide_row beside(wide_row row, int dx) {
     return dx > 0 ? row >> 1 : dx < 0 ? row << 1 : row;
 }
 
-// Fills a stencil for a body and a chunk. It and the functions below return the work units spent.
+// Fills a stencil, whose `disc` is set, for a body and a chunk. It and the functions below return
+// the work units spent.
 int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *body,
-                         nav_cell chunk_pos);
+                         nav_cell chunk_pos, disc_history before);
 
 // The barriers of a chunk's row and of those on either side.
 typedef struct {
@@ -51,13 +66,15 @@ ALWAYS_INLINE wall_row read_wall_row(map_reader *reader, barrier kind, nav_cell 
 // The cells that have a wall from `low` to `high` cells east of them. Both are within 62 of zero.
 wide_row nav_near_walls(wall_row walls, int low, int high);
 
-// For a disc: sets `stands`, `off_centre` and `route_offsets` from `open`.
+// For a disc, these work out its layout within `area`, which counts in the stencil's cells, and
+// take the rest as it is. The first sets `stands` from `open`.
 int64_t nav_place_disc(stencil *result, map_reader *reader, const grid_body *body,
-                       nav_cell chunk_pos);
+                       nav_cell chunk_pos, box area);
 
-// Removes the moves east, south-east, south and south-west along which a disc does not fit.
+// The second removes the moves east, south-east, south and south-west along which a disc does not
+// fit.
 int64_t nav_narrow_disc_moves(stencil *result, map_reader *reader, const grid_body *body,
-                              nav_cell chunk_pos);
+                              nav_cell chunk_pos, box area);
 
 // Removes the moves that a shut side forbids, and sets `has_shut_sides`.
 void nav_remove_shut_moves(stencil *result, map_reader *reader, nav_diagonal rule,

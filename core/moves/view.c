@@ -57,7 +57,7 @@ static const void *or_fallback(grid_view *view, const void *object, const lazy *
 
 const void *nav_view_keep(grid_view *view, const lazy *body_cache, const void *object) {
     nav_memory *memory = view->scratch.memory;
-    if (object && nav_body_cache_add(memory, body_cache, view->body.key, object)) {
+    if (object && body_cache && nav_body_cache_add(memory, body_cache, view->body.key, object)) {
         release(object);
         return object;
     }
@@ -77,11 +77,27 @@ static const jump_table *add_jumps(grid_view *view, const move_masks *masks,
     return lazy_set(&masks->jumps, nav_jumps_create(view->scratch.memory, source));
 }
 
-static const move_masks *create_masks(grid_view *view, nav_cell chunk_pos) {
+// False if memory runs out. Otherwise the caller releases the stencil's `disc`.
+static bool fill_stencil(grid_view *view, stencil *source, nav_cell chunk_pos,
+                         disc_history before) {
+    source->disc = NULL;
+    if (view->body.kind == BODY_DISC &&
+        !(source->disc = counted_create(view->scratch.memory, sizeof *source->disc, nav_free)))
+        return false;
+    *view->spent += nav_stencil_fill(source, &view->reader, &view->body, chunk_pos, before);
+    return true;
+}
+
+static const move_masks *create_masks(grid_view *view, const map_chunk *chunk, int level) {
+    const outdated_cache *outdated = &chunk->outdated_caches[level];
+    const move_masks *old = nav_body_cache_find(&outdated->cache, view->body.key);
     stencil source;
-    *view->spent += nav_stencil_fill(&source, &view->reader, &view->body, chunk_pos);
+    if (!fill_stencil(view, &source, chunk->pos,
+                      (disc_history){old ? old->disc : NULL, outdated->changed}))
+        return NULL;
     const move_masks *masks = nav_masks_create(view->scratch.memory, &source, view->body.rule);
     if (masks && view->suits_jumps && !lazy_get(&masks->jumps)) add_jumps(view, masks, &source);
+    release(source.disc);
     return masks;
 }
 
@@ -92,7 +108,7 @@ static const move_masks *find_masks(grid_view *view, const map_chunk *chunk) {
     while (CACHE_REACH[level] < view->body.reach) level++;
     const move_masks *masks = nav_body_cache_find(&chunk->body_caches[level], view->body.key);
     if (!masks)
-        masks = nav_view_keep(view, &chunk->body_caches[level], create_masks(view, chunk->pos));
+        masks = nav_view_keep(view, &chunk->body_caches[level], create_masks(view, chunk, level));
     return masks ? masks : &nav_closed_masks;
 }
 
@@ -119,8 +135,11 @@ const jump_table *nav_view_jumps(grid_view *view, const search_chunk *chunk) {
     const jump_table *jumps = lazy_get(&chunk->masks->jumps);
     if (jumps) return jumps;
     stencil source;
-    *view->spent += nav_stencil_fill(&source, &view->reader, &view->body, chunk->pos);
-    return or_fallback(view, add_jumps(view, chunk->masks, &source), &nav_closed_masks.jumps);
+    if (fill_stencil(view, &source, chunk->pos, (disc_history){.layout = chunk->masks->disc})) {
+        jumps = add_jumps(view, chunk->masks, &source);
+        release(source.disc);
+    }
+    return or_fallback(view, jumps, &nav_closed_masks.jumps);
 }
 
 const tiled_moves *nav_view_tiled_moves(grid_view *view, const search_chunk *chunk, bool backward) {

@@ -61,7 +61,8 @@ void nav_view_close(grid_view *view);
 void nav_view_rewind(grid_view *view);
 
 // Takes over an object that the view's owner derived. It goes into a body cache for other tasks if
-// there is room, and lives at least as long as the view is open. NULL if memory runs out.
+// one is given and has room, and lives at least as long as the view is open. NULL if memory runs
+// out.
 const void *nav_view_keep(grid_view *view, const lazy *body_cache, const void *object);
 
 search_chunk *nav_view_add_chunk(grid_view *view, nav_cell chunk_pos);

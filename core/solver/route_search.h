@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/nearest.h"
+#include "analysis/reachability.h"
 #include "solver/solver.h"
 
 // Zeroed, or after an earlier run, it is ready to begin.
@@ -14,8 +15,11 @@ typedef struct {
     size_t next_row;      // in the table of solvers
     void *solver_state;
     size_t solver_state_size;
-    enum { REGIONS_UNASKED, REGIONS_ASKING, REGIONS_ASKED } regions;
-    size_t next_goal; // to look up in the regions
+    enum { ASK_REGIONS, ASK_FLOOD, ASK_NOTHING } question; // the next, or the one being asked
+    bool is_asking;
+    reachability flood;
+    uint32_t region;  // that the question has found; else 0
+    size_t next_goal; // to look for in it
     nearest_search finder;
     bool finding;
 } route_search;

@@ -186,9 +186,9 @@ static inline double wall_radius(const agent *self) {
     return MAX(self->radius, 1.0 / 1024);
 }
 
-// Agents with the same value have the same moves.
+// Agents with the same value pass the same gaps, so they share their moves and their fields.
 static inline double moves_radius(const agent *self) {
-    return self->radius <= 0.5 + BODY_SLACK ? 0.25 : self->radius;
+    return self->radius <= 0.5 + BODY_SLACK ? 0.25 : nav_widest_radius_like(self->radius);
 }
 
 // Points and directions are ranked along this line. Its slant keeps rows, columns and diagonals
