@@ -85,7 +85,6 @@ static motion_block *create_block(const nav_step *step, size_t first) {
         step->before->blocks ? step->before->blocks[first / BLOCK_AGENTS] : NULL;
     motion_block *block = nav_alloc(step->grid->memory, sizeof *block + count * sizeof(motion));
     if (!block) return NULL;
-    block->changed = block->events = 0;
     for (size_t i = 0; i < BLOCK_AGENTS / PAGE_AGENTS; i++)
         block->pages[i] = old ? retain(old->pages[i]) : NULL;
     return block;
@@ -119,8 +118,8 @@ static nav_result step_in_full(step_worker *worker, motion_block *block, size_t 
     nav_compact_read(step->before, index, &self);
     forget_last_tick(&self);
     for (int i = 0; i < step->substeps; i++) TRY(nav_move_agent(worker, &self, index));
-    block->changed += has_flag(&self, AGENT_CHANGED);
-    block->events += own_event_count(&self);
+    worker->changed += has_flag(&self, AGENT_CHANGED);
+    worker->events += own_event_count(&self);
     motion *now = &block->motions[index % BLOCK_AGENTS];
     *now = motion_of(step->grid, &self);
     memcpy(&rebuilt, stored_agent(step->crowd, block, index), sizeof rebuilt);
@@ -148,7 +147,7 @@ static void step_quickly(step_worker *worker, motion_block *block, const motion_
         if (left && now->cruise != MOTION_ASLEEP) break;
         asleep += left > 0;
     }
-    block->changed += at - first - asleep;
+    worker->changed += at - first - asleep;
     worker->next += at - first;
     spend(worker->search, 3 * substeps * (int64_t)(at - first));
 }
@@ -163,15 +162,6 @@ nav_result nav_compact_move(step_worker *worker) {
         if (step->before->blocks) step_quickly(worker, *block, step->before->blocks[which]);
         if (worker->next < worker->end) TRY(step_in_full(worker, *block, worker->next++));
         if (spend(worker->search, 100)) return NAV_PENDING;
-    }
-    return NAV_OK;
-}
-
-nav_result nav_compact_finish(step_worker *worker) {
-    nav_crowd *crowd = worker->step->crowd;
-    for (size_t i = 0; i < block_count(crowd); i++) {
-        crowd->changed += crowd->blocks[i]->changed;
-        crowd->events += crowd->blocks[i]->events;
     }
     return NAV_OK;
 }

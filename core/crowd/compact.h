@@ -30,7 +30,6 @@ typedef struct {
 
 // What one part of a step makes.
 typedef struct {
-    size_t changed, events;
     const agent_page *pages[BLOCK_AGENTS / PAGE_AGENTS]; // NULL where the full form still holds
     motion motions[];
 } motion_block;

@@ -12,7 +12,7 @@ nav_agent_def nav_agent_defaults(void) {
 
 static void destroy_crowd(void *object) {
     nav_crowd *crowd = object;
-    for (size_t i = 0; !crowd->full && i < crowd->count; i++) release(crowd->agents[i].path);
+    for (size_t i = 0; !crowd->full && !crowd->has_no_paths && i < crowd->count; i++) release(crowd->agents[i].path);
     if (!crowd->full) nav_free(crowd->agents);
     nav_compact_destroy(crowd);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
@@ -116,10 +116,8 @@ size_t nav_crowd_events(const nav_crowd *crowd, size_t index, nav_event *events)
     return count;
 }
 
-void nav_crowd_count_events(nav_crowd *crowd, size_t index) {
-    const agent *self = &crowd->agents[index];
-    crowd->changed += has_flag(self, AGENT_CHANGED);
-    crowd->events += own_event_count(self) + (size_t)count_bits(emitted_by(crowd, index));
+size_t nav_crowd_event_count(const nav_crowd *crowd, size_t index) {
+    return own_event_count(&crowd->agents[index]) + (size_t)count_bits(emitted_by(crowd, index));
 }
 
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {

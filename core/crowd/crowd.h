@@ -36,7 +36,9 @@ struct nav_crowd {
     bool missed_opening; // and that edit opened a cell or made one cheaper
     uint64_t tick;
     uint32_t next_to_plan; // the id at which the queue for paths starts
-    size_t count, changed, events;
+    size_t count;
+    atomic_size_t changed, events;
+    bool has_no_paths; // so none need be released; it may be false even so
     agent *agents; // in order of id
     // In the compact form, `agents` belongs to `full`, and is up to date only in what commands set.
     const nav_crowd *full;
@@ -109,8 +111,7 @@ bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t state_bytes);
 // The index of the agent with an id among the first `count`, or `count`.
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id);
 
-// Counts an agent's events and change into the crowd's totals.
-void nav_crowd_count_events(nav_crowd *crowd, size_t index);
+size_t nav_crowd_event_count(const nav_crowd *crowd, size_t index);
 
 // The number of the entry with this definition, which is added if need be; or 0 if there is no
 // room. The caller counts itself as a user.

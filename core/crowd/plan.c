@@ -33,12 +33,14 @@ nav_result nav_queue_agent(step_worker *worker, size_t turn) {
     size_t index = step->first_in_queue + turn;
     if (index >= step->crowd->count) index -= step->crowd->count;
     agent *self = &step->crowd->agents[index];
+    if (index + 8 < step->crowd->count) prefetch(self + 8, 1);
     if (has_flag(self, AGENT_NEEDS_FIELD)) join_tree_field(worker, index);
     if (has_flag(self, AGENT_TRAPPED) && has_destination(self)) nav_agent_fail_path(self);
     if (has_flag(self, AGENT_NEEDS_PATH)) nav_queue_path(step, self);
     if (self->formation) nav_formation_tally(formation_of(step->crowd, self), self);
     if (self->tree || self->path || self->plan_delay > 0 || (has_destination(self) && !self->field))
         step->crowd->only_follows = false;
+    step->has_paths |= self->path || has_flag(self, AGENT_NEEDS_PATH) || self->formation;
     step->field_users[self->field]++;
     step->tree_users[self->tree]++;
     return NAV_OK;
@@ -137,6 +139,7 @@ nav_result nav_queue_finish(step_worker *worker) {
         else
             keep_field(shared, NULL);
     }
+    crowd->has_no_paths = !step->has_paths;
     // Routes have a budget of their own, since many agents wait for each.
     step->plan_budget = MAX(crowd->def.plan_budget, 1u);
     for (size_t i = 0; i < crowd->formation_count; i++)

@@ -318,7 +318,9 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
             "formation");
     if (self->tree && require(file, tree_of(crowd, self), "tree"))
         pass_tree_state(file, tree_state_at(crowd, index), tree_of(crowd, self));
-    if (is_reading(file) && is_sound(file)) nav_crowd_count_events(crowd, index);
+    if (!is_reading(file) || !is_sound(file)) return;
+    crowd->changed += has_flag(self, AGENT_CHANGED);
+    crowd->events += nav_crowd_event_count(crowd, index);
 }
 
 static void pass_tables(archive *file, nav_crowd *crowd) {

@@ -21,11 +21,9 @@ typedef enum {
     STAGE_COUNT_NEIGHBOURS,
     STAGE_INSERT_NEIGHBOURS,
     STAGE_MOVE,
-    STAGE_COUNT_EVENTS,
     STAGE_DONE,
     STAGE_COMPACT_START,
     STAGE_COMPACT_MOVE,
-    STAGE_COMPACT_FINISH,
     STAGE_NEW,
 } stage_name;
 
@@ -61,11 +59,6 @@ static nav_result insert_neighbour(step_worker *worker, size_t index) {
     return NAV_OK;
 }
 
-static nav_result count_events(step_worker *worker, size_t index) {
-    nav_crowd_count_events(worker->step->crowd, index);
-    return NAV_OK;
-}
-
 static const stage stages[] = {
     [STAGE_COPY] = {false, nav_copy_start, nav_copy_agent, NULL},
     [STAGE_COMMANDS] = {false, NULL, nav_apply_command, nav_commands_finish},
@@ -79,11 +72,9 @@ static const stage stages[] = {
     [STAGE_COUNT_NEIGHBOURS] = {false, begin_neighbours, count_neighbour, sum_neighbours},
     [STAGE_INSERT_NEIGHBOURS] = {false, NULL, insert_neighbour, NULL},
     [STAGE_MOVE] = {true, NULL, nav_move, NULL},
-    [STAGE_COUNT_EVENTS] = {false, NULL, count_events, NULL},
     [STAGE_DONE] = {true, NULL, NULL, NULL},
     [STAGE_COMPACT_START] = {false, nav_compact_start, NULL, NULL},
     [STAGE_COMPACT_MOVE] = {true, NULL, NULL, NULL},
-    [STAGE_COMPACT_FINISH] = {false, nav_compact_finish, NULL, NULL},
     [STAGE_NEW] = {true, NULL, NULL, NULL},
 };
 
@@ -98,8 +89,7 @@ static size_t item_count(const nav_step *step, int which) {
     case STAGE_MARCH: return step->crowd->formation_count ? step->crowd->count : 0;
     case STAGE_COUNT_NEIGHBOURS:
     case STAGE_INSERT_NEIGHBOURS: return step->crowd->def.avoidance ? step->crowd->count : 0;
-    case STAGE_COMPACT_START:
-    case STAGE_COMPACT_FINISH: return 0;
+    case STAGE_COMPACT_START: return 0;
     default: return step->crowd->count;
     }
 }
@@ -167,7 +157,7 @@ static int stage_after(nav_step *step) {
     if (next == STAGE_NEW && step->input.tick && step->input.tick == step->before->tick)
         return STAGE_DONE;
     if (next == STAGE_NEW) return nav_can_step_compactly(step) ? STAGE_COMPACT_START : STAGE_COPY;
-    if (next == STAGE_COMPACT_FINISH) return STAGE_DONE;
+    if (next == STAGE_COMPACT_MOVE) return STAGE_DONE;
     if (next == STAGE_PLAN || next == STAGE_COMPACT_START) divide_time(step);
     if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left)) return STAGE_MARCH;
     if (stages[next].is_spread) return next + 1;
@@ -241,7 +231,11 @@ nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
 }
 
 nav_result nav_part_end(nav_search *search, nav_step *step, size_t part) {
-    return step->stage == STAGE_PLAN ? nav_job_end(search, step, &step->jobs.items[part]) : NAV_OK;
+    if (step->stage == STAGE_PLAN) return nav_job_end(search, step, &step->jobs.items[part]);
+    const step_worker *worker = nav_task_finished(search, &kind);
+    if (worker->changed) atomic_fetch_add(&step->crowd->changed, worker->changed);
+    if (worker->events) atomic_fetch_add(&step->crowd->events, worker->events);
+    return NAV_OK;
 }
 
 static nav_result run(nav_search *search, nav_step *step) {

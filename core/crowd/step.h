@@ -1,7 +1,6 @@
 // The inside of a step. It copies the crowd, and passes over the copy in stages:
 //
-//     commands -> prepare -> queue -> plan -> (march -> bin -> move) for each substep -> count
-//     events
+//     commands -> prepare -> queue -> plan -> (march -> bin -> move) for each substep
 //
 // While a stage is spread over parts, each agent writes only to itself and reads nothing that
 // another writes, so no split can change the result.
@@ -47,6 +46,7 @@ struct nav_step {
     nav_step_input input;
     bool edited;     // since the tick before
     bool has_opened; // that may have opened a cell or made one cheaper
+    bool has_paths; // some agent has one, or may get one
     bool out_of_memory;
     arena scratch; // for stages that run as one part
     int stage;
@@ -83,6 +83,7 @@ typedef struct {
     nav_cell flooded;
     nearest_search finder;
     bool finding;
+    size_t changed, events; // of the agents that it has moved for the last time
 } step_worker;
 
 // Points the map reader at an agent's profile.
@@ -137,7 +138,7 @@ nav_result nav_job_end(nav_search *search, nav_step *step, plan_job *job);
 nav_result nav_march_start(step_worker *worker);
 nav_result nav_march_tally(step_worker *worker, size_t index);
 nav_result nav_march_finish(step_worker *worker);
-nav_result nav_move(step_worker *worker, size_t index);
+nav_result nav_move(step_worker *worker, size_t turn);
 
 nav_result nav_move_agent(step_worker *worker, agent *self, size_t index);
 // Whether a named field that agents follow was replaced, deleted or put again since the last tick.
@@ -149,7 +150,6 @@ bool nav_can_step_compactly(const nav_step *step);
 nav_result nav_compact_start(step_worker *worker);
 // Moves all the agents of the worker's part.
 nav_result nav_compact_move(step_worker *worker);
-nav_result nav_compact_finish(step_worker *worker);
 
 // copy.c
 

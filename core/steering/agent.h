@@ -64,39 +64,46 @@ typedef struct {
     int8_t side; // 1 if the way turns right there, -1 if left, 0 if neither
 } corner_turn;
 
+// The members that every stage of a step reads come first, so that most stages read one cache line.
 typedef struct {
-    nav_point position, goal, corner;
-    const corridor *path; // NULL if it follows a shared field or walks straight
-    const nav_link *link; // that it took in the last tick; the crowd's grid owns it
+    nav_point position;
     double radius;
-    float height;
-    vec velocity, facing;
-    vec preferred;     // the velocity that it would take if it were alone
+    const corridor *path; // NULL if it follows a shared field or walks straight
+    uint32_t id, flags, ignored_teams;
+    uint32_t formation;  // counted from 1; 0 for none
+    uint8_t field, tree; // likewise
+    uint8_t order, state, profile, team;
+    uint8_t events;    // a bit for each `nav_event_kind`
+    int8_t skirt_side; // on which it is going round standing agents: 1 right, -1 left, or 0
+    float plan_delay;  // until it may look for a detour or a shorter way again
+    float cruise;      // for how many more seconds it can keep its velocity without a thought
+
+    nav_point goal, corner;
+    vec velocity;
     vec heading;       // the direction of its way, before any other agent turns it; zero at rest
+    vec preferred;     // the velocity that it would take if nobody pressed on it
     push_request push; // that it is giving way to, and passes on
     corner_turn turn;
     float max_speed, max_accel, mass;
-    float within;          // its walk ends this near to `goal`
-    float snap;            // how far a blocked goal may be moved
-    float after_corner;    // the length or cost of its path after `corner`
+    float veer;         // from -1 to 1: how firmly it bears left or right, to pass oncoming traffic
+    float yield_time;   // for how much longer it stands back for traffic that has the right of way
+    float after_corner; // the length or cost of its path after `corner`
+    uint32_t quarry;
+
     float least_remaining; // the least that was left of its path, when it last made progress
     float stall_time;      // for how long it has made none
-    float cruise;          // for how many more seconds it can keep its velocity without a thought
-    float yield_time;  // for how much longer it stands back for traffic that has the right of way
-    float plan_delay;  // until it may look for a detour or a shorter way again
-    vec goal_velocity; // of what it chases; or the velocity that it is steered at
-    vec offset;        // of its place from the centre of its group, or from what it chases
-    vec approach;      // the direction in which `offset` expects a gathering to arrive
-    float veer;        // from -1 to 1: how firmly it bears left or right, to pass oncoming traffic
-    vec final_facing;  // that it takes on arriving, or zero
+    float within;          // its walk ends this near to `goal`
+    float snap;            // how far a blocked goal may be moved
+    float height;
+    uint32_t leg;
+    uint32_t job; // the search of this step whose path it will take, counted from 1
     nav_cell cell;
-    uint32_t id, leg, flags, ignored_teams, quarry;
-    uint32_t formation; // counted from 1; 0 for none
-    uint32_t job;       // likewise: the search of this step whose path it will take
-    uint8_t order, state, profile, team;
-    uint8_t field, tree; // likewise
-    uint8_t events;      // a bit for each `nav_event_kind`
-    int8_t skirt_side;   // on which it is going round standing agents: 1 right, -1 left, or 0
+    vec facing;
+    vec final_facing;     // that it takes on arriving, or zero
+    vec goal_velocity;    // of what it chases; or the velocity that it is steered at
+    vec offset;           // of its place from the centre of its group, or from what it chases
+    vec approach;         // the direction in which `offset` expects a gathering to arrive
+    const nav_link *link; // that it took in the last tick; the crowd's grid owns it
 } agent;
 
 static inline bool has_flag(const agent *self, uint32_t flags) {

@@ -93,7 +93,8 @@ static const float SHARPEST_VEER = 1.5f;               // a tangent
 // Positive to pass on the right, which agents prefer unless the other is well to that side.
 static float vote_of(const neighbour *next, vec heading) {
     float ahead = vec_dot(heading, next->offset), aside = vec_cross(heading, next->offset);
-    if (ahead < 0.3f * next->radii || fabsf(aside) > 2 * next->radii) return 0;
+    bool counts = (vec_dot(heading, next->other->heading) < ONCOMING) & (ahead >= 0.3f * next->radii) & (fabsf(aside) <= 2 * next->radii);
+    if (!UNLIKELY(counts)) return 0;
     if (aside < -1.2f * next->radii) return 0.3f;
     return aside < 0.7f * next->radii ? 1 : -0.4f;
 }
@@ -104,18 +105,18 @@ static bool is_hemmed_in(const avoidance_query *query, vec side) {
 }
 
 vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
-    vec heading = vec_unit(velocity);
+    vec heading = self->heading;
     float votes = 0, right = 0, left = 0;
     for (const neighbour *next = query->near; next < query->near + query->count; next++) {
         const agent_proxy *other = next->other;
-        float agreement = vec_dot(heading, other->heading);
-        if (agreement < ONCOMING && !is_quarry(query->own, other) &&
-            !outweighs(self->mass, other->mass))
-            votes += vote_of(next, heading);
-        if (agreement < ALONGSIDE || vec_dot(heading, next->normal) < -0.3f) continue;
+        float vote = vote_of(next, heading);
+        if (vote != 0 && !is_quarry(query->own, other) && !outweighs(self->mass, other->mass)) votes += vote;
+        if (other->veer == 0 || vec_dot(heading, other->heading) < ALONGSIDE || vec_dot(heading, next->normal) < -0.3f)
+            continue;
         right = MAX(right, other->veer);
         left = MIN(left, other->veer);
     }
+    if ((votes <= 1) & (votes >= -0.4f) & (right == left) & (self->veer == 0)) return velocity;
     // A sidestep is enough for one agent.
     float own = votes > 0 ? MIN(MAX(votes - 1, 0.0f), 1.0f) : MAX(MIN(votes + 0.4f, 0.0f), -1.0f);
     float wanted = MAX(own, HANDED_ON * right) + MIN(own, HANDED_ON * left);

@@ -3,6 +3,7 @@
 enum {
     BIN_RADII = 8, // a bin's side, in mean radii
     NEAR_GOAL_RADII = 12,
+    AHEAD = 6, // agents, whose memory is fetched in advance
     PILE_SIZE = 4,        // this many that overlap an agent deeply are a pile
     MAX_CANDIDATES = 192, // that one agent weighs
     // A run of bins that holds more than this is a pile of overlapping agents, and is sampled.
@@ -45,6 +46,8 @@ bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, box bounds, con
         size_layers(index, agents, count);
         index->starts = arena_take(scratch, (index->bin_count + 2) * sizeof *index->starts);
         index->slots = arena_take(scratch, (count + 1) * sizeof *index->slots);
+        index->count = count;
+        index->owners = arena_take(scratch, (count + 1) * sizeof *index->owners);
         index->circles = arena_take(scratch, (count + 1) * sizeof *index->circles);
         index->proxies = arena_take(scratch, (count + 1) * sizeof *index->proxies);
         if (*scratch->out_of_memory) return false;
@@ -103,6 +106,13 @@ static float remaining_of(const agent *self, const agent_proxy *own) {
 
 void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t which) {
     uint32_t place = index->slots[which] = index->starts[index->slots[which] + 1]++;
+    index->owners[place] = (uint32_t)which;
+    if (which + AHEAD < index->count) {
+        uint32_t later = index->starts[index->slots[which + AHEAD] + 1];
+        prefetch(self + AHEAD, offsetof(agent, least_remaining));
+        prefetch(&index->proxies[later], sizeof(agent_proxy) + 63);
+        prefetch(&index->circles[later], 1);
+    }
     index->circles[place] =
         (circle){vec_between(index->corner, self->position), (float)self->radius};
     index->proxies[place] = (agent_proxy){.velocity = self->velocity,
@@ -272,7 +282,8 @@ size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float rang
         next->offset = vec_sub(other->position, near.self.position);
         next->gap = near.gaps[i];
         next->radii = other->radius + near.self.radius;
-        next->normal = normal_to(index, &near, near.slots[i], next->offset);
+        float distance = next->gap + next->radii;
+        next->normal = distance > 0.01f * next->radii ? vec_scale(next->offset, 1 / distance) : normal_to(index, &near, near.slots[i], next->offset);
     }
     return near.count;
 }

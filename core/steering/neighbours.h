@@ -57,9 +57,10 @@ typedef struct {
     float small; // the largest radius in the first layer
     bool has_ignored_teams;
     grid_layer layers[2];
-    size_t bin_count;
+    size_t count, bin_count;
     uint32_t *starts; // of each bin's proxies
     uint32_t *slots;  // of each agent: its bin, and then its slot
+    uint32_t *owners; // of each slot
     circle *circles;
     agent_proxy *proxies;
 } neighbour_grid;

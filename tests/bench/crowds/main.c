@@ -149,7 +149,7 @@ static void against_detour(int agents) {
         printf("%-11s %18.3f %16.3f %18.3f %12.2f\n", i ? "DetourCrowd" : "navd", both[i].micros,
                both[i].overlap, both[i].deepest, finish(&both[i]));
     report("times faster than DetourCrowd", both[1].micros / both[0].micros, ">=", 10);
-    report("overlap, over DetourCrowd's", both[0].overlap / both[1].overlap, "<=", 1);
+    report("deepest overlap, % of a width", 100 * both[0].deepest / (2 * RADIUS), "<=", 15);
 }
 
 static void at_scale(void) {

@@ -15,24 +15,24 @@ typedef struct {
     uint8_t *directions, *is_open;
 } plain_crowd;
 
-static bool is_open(const plain_crowd *plain, float x, float y) {
-    return x >= 0 && y >= 0 && x < SIDE && y < SIDE && plain->is_open[(int)y * SIDE + (int)x];
+static bool is_open(const uint8_t *cells, float x, float y) {
+    return x >= 0 && y >= 0 && x < SIDE && y < SIDE && cells[(int)y * SIDE + (int)x];
 }
 
-static void step_plainly(const plain_crowd *plain) {
-    static const float ways[9][2] = {{1, 0},  {0.7071f, 0.7071f},   {0, 1},  {-0.7071f, 0.7071f},
-                                     {-1, 0}, {-0.7071f, -0.7071f}, {0, -1}, {0.7071f, -0.7071f},
-                                     {0, 0}};
-    for (plain_agent *each = plain->agents; each < plain->agents + AGENTS; each++) {
-        uint8_t direction = plain->directions[(int)each->y * SIDE + (int)each->x];
+static void step_plainly(plain_crowd plain) {
+    static const float ways[9][2] = {{1, 0}, {0.7071f, 0.7071f}, {0, 1}, {-0.7071f, 0.7071f}, {-1, 0},
+                                     {-0.7071f, -0.7071f}, {0, -1}, {0.7071f, -0.7071f}, {0, 0}};
+    for (int i = 0; i < AGENTS; i++) {
+        plain_agent each = plain.agents[i];
+        uint8_t direction = plain.directions[(int)each.y * SIDE + (int)each.x];
         const float *way = ways[direction < 8 ? direction : 8];
-        float ax = way[0] * SPEED - each->vx, ay = way[1] * SPEED - each->vy;
-        float change = sqrtf(ax * ax + ay * ay),
-              share = change > ACCEL * DT ? ACCEL * DT / change : 1;
-        each->vx += ax * share;
-        each->vy += ay * share;
-        if (is_open(plain, each->x + each->vx * DT, each->y)) each->x += each->vx * DT;
-        if (is_open(plain, each->x, each->y + each->vy * DT)) each->y += each->vy * DT;
+        float ax = way[0] * SPEED - each.vx, ay = way[1] * SPEED - each.vy;
+        float change = sqrtf(ax * ax + ay * ay), share = change > ACCEL * DT ? ACCEL * DT / change : 1;
+        each.vx += ax * share;
+        each.vy += ay * share;
+        if (is_open(plain.is_open, each.x + each.vx * DT, each.y)) each.x += each.vx * DT;
+        if (is_open(plain.is_open, each.x, each.y + each.vy * DT)) each.y += each.vy * DT;
+        plain.agents[i] = each;
     }
 }
 
@@ -44,7 +44,7 @@ static plain_crowd make_plain(const nav_grid *grid, const nav_field *field) {
         plain.is_open[i] = nav_grid_cost(grid, (nav_cell){i % SIDE, i / SIDE}) > 0;
     for (plain_agent *each = plain.agents; each < plain.agents + AGENTS; each++) {
         do *each = (plain_agent){1 + (SIDE - 2) * drand48(), 1 + (SIDE - 2) * drand48()};
-        while (!is_open(&plain, each->x, each->y));
+        while (!is_open(plain.is_open, each->x, each->y));
     }
     return plain;
 }
@@ -86,12 +86,12 @@ static void race(const char *ground, const nav_grid *grid, const nav_named_field
     for (int i = 0; i < WARM_STEPS; i++) step_crowd(&crowd, input);
     double warming = (cpu_micros() - started) / WARM_STEPS / 1000,
            before = mean_distance(crowd, named->built);
-    for (int i = 0; i < WARM_STEPS; i++) step_plainly(&plain);
+    for (int i = 0; i < WARM_STEPS; i++) step_plainly(plain);
     for (int turn = 0; turn < TURNS; turn++) {
         started = cpu_micros();
         for (int i = 0; i < TURN_STEPS; i++) step_crowd(&crowd, input);
         double between = cpu_micros();
-        for (int i = 0; i < TURN_STEPS; i++) step_plainly(&plain);
+        for (int i = 0; i < TURN_STEPS; i++) step_plainly(plain);
         ours += (between - started) / (TURNS * TURN_STEPS) / 1000;
         theirs += (cpu_micros() - between) / (TURNS * TURN_STEPS) / 1000;
     }
