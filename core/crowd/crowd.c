@@ -12,7 +12,8 @@ nav_agent_def nav_agent_defaults(void) {
 
 static void destroy_crowd(void *object) {
     nav_crowd *crowd = object;
-    for (size_t i = 0; !crowd->full && !crowd->has_no_paths && i < crowd->count; i++) release(crowd->agents[i].path);
+    for (size_t i = 0; !crowd->full && !crowd->has_no_paths && i < crowd->count; i++)
+        release(crowd->agents[i].path);
     if (!crowd->full) nav_free(crowd->agents);
     nav_compact_destroy(crowd);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);

@@ -39,7 +39,7 @@ struct nav_crowd {
     size_t count;
     atomic_size_t changed, events;
     bool has_no_paths; // so none need be released; it may be false even so
-    agent *agents; // in order of id
+    agent *agents;     // in order of id
     // In the compact form, `agents` belongs to `full`, and is up to date only in what commands set.
     const nav_crowd *full;
     motion_block **blocks;

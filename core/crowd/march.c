@@ -94,6 +94,26 @@ void nav_queue_route(nav_step *step, formation *group) {
     ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.group = group, .request = request});
 }
 
+// A box or a line that is sent close to a wall ends a little way out from it.
+static const corridor *route_with_room(const nav_step *step, const formation *group,
+                                       const corridor *route) {
+    enum { SAMPLES = 128 };
+    vec offsets[SAMPLES];
+    size_t count = 0, seen = 0, stride = group->tally.count / SAMPLES + 1;
+    for (const agent *each = step->crowd->agents; each < step->crowd->agents + step->crowd->count;
+         each++)
+        if (each->formation && formation_of(step->crowd, each) == group && seen++ % stride == 0)
+            offsets[count++] = each->offset;
+    map_reader reader;
+    reader_open(&reader, grid_map(step->grid, group->profile));
+    nav_point end =
+        nav_roomiest_centre(&reader, group->radius, corridor_end(route), offsets, count);
+    if (same_point(end, corridor_end(route))) return retain(route);
+    if (nav_is_shortcut(&reader, group->radius, route->waypoints[route->count - 2].point, end))
+        return nav_corridor_join(step->grid->memory, NULL, route, 0, end);
+    return nav_corridor_join(step->grid->memory, route, route, route->count - 1, end);
+}
+
 nav_result nav_take_route(nav_step *step, const plan_job *job) {
     formation *group = job->group;
     bool is_worth_it =
@@ -104,7 +124,10 @@ nav_result nav_take_route(nav_step *step, const plan_job *job) {
     if (!is_worth_it) return NAV_OK;
     group->radius = job->request.radius;
     group->profile = job->request.profile;
-    return nav_formation_set_route(group, step->grid, retain(job->path)) ? NAV_OK : NAV_NO_MEMORY;
+    const corridor *route =
+        job->path && group->may_swap ? route_with_room(step, group, job->path) : retain(job->path);
+    if (job->path && !route) return NAV_NO_MEMORY;
+    return nav_formation_set_route(group, step->grid, route) ? NAV_OK : NAV_NO_MEMORY;
 }
 
 // Each substep

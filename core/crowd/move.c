@@ -257,7 +257,8 @@ nav_result nav_move_agent(step_worker *worker, agent *self, size_t index) {
     return NAV_OK;
 }
 
-// Agents take their turns in the order of the neighbour grid, so that their neighbours are in cache.
+// Agents take their turns in the order of the neighbour grid, so that their neighbours are in
+// cache.
 static size_t agent_of_turn(const nav_step *step, size_t turn) {
     return step->crowd->def.avoidance ? step->neighbours.owners[turn] : turn;
 }
@@ -266,7 +267,8 @@ nav_result nav_move(step_worker *worker, size_t turn) {
     const nav_step *step = worker->step;
     size_t index = agent_of_turn(step, turn);
     agent *self = &step->crowd->agents[index];
-    if (turn + 2 < worker->end) prefetch(&step->crowd->agents[agent_of_turn(step, turn + 2)], sizeof *self + 63);
+    if (turn + 2 < worker->end)
+        prefetch(&step->crowd->agents[agent_of_turn(step, turn + 2)], sizeof *self + 63);
     TRY(nav_move_agent(worker, self, index));
     if (step->substeps_left > 1) return NAV_OK;
     worker->changed += has_flag(self, AGENT_CHANGED);

@@ -39,6 +39,22 @@ static bool is_crowded_out(const avoidance_query *query) {
     return false;
 }
 
+// A member that has no place of its own, or cannot get to it, settles at the edge of the others.
+static bool is_left_outside(const nav_crowd *crowd, const avoidance_query *query) {
+    const agent *self = query->self;
+    const formation *group = self->formation ? formation_of(crowd, self) : NULL;
+    if (!group || !group->route ||
+        remaining_way(self) > vec_length(vec_sub(group->tally.high, group->tally.low)))
+        return false;
+    bool has_place = is_near_point(
+        self->goal, point_plus(corridor_end(group->route), self->offset, 1), self->radius);
+    if (has_place && self->stall_time < (group->may_swap ? 1.5f : 5)) return false;
+    for (size_t i = 0; i < query->count; i++)
+        if (query->near[i].other->flags & PROXY_ARRIVED && is_touching(&query->near[i]))
+            return true;
+    return false;
+}
+
 static void note_progress(agent *self) {
     self->stall_time = 0;
     set_flag(self, AGENT_STUCK, false);
@@ -131,7 +147,8 @@ void nav_check_progress(step_worker *worker, agent *self, const avoidance_query 
     if (self->stall_time < SETTLE_SECONDS) return;
     // An agent that is still working its way round the others gets longer to find a nearer spot.
     bool is_slow = vec_length(self->velocity) < query->speed / 5;
-    if (self->stall_time >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(query)) {
+    if ((self->stall_time >= (is_slow ? 1 : 5) * SETTLE_SECONDS && is_crowded_out(query)) ||
+        is_left_outside(worker->step->crowd, query)) {
         arrive(worker, self, query->remaining < 3 * (float)self->radius);
         return;
     }

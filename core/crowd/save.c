@@ -197,11 +197,11 @@ static void pass_link(archive *file, const nav_link **link) {
     if (entry) *link = &entry->link;
 }
 
-// `leg` is the index of one of its waypoints.
-static void pass_path(archive *file, const corridor **kept, uint32_t *leg) {
+// `leg` is the index of one of its waypoints, or with no path at most `unused_leg`.
+static void pass_path(archive *file, const corridor **kept, uint32_t *leg, uint32_t unused_leg) {
     size_t count = *kept ? (*kept)->count : 0;
     PASS_UP_TO(file, count, is_reading(file) ? (file->size - file->at) / sizeof(nav_point) : count);
-    if (leg) PASS_UP_TO(file, *leg, MAX(count, (size_t)1) - 1);
+    if (leg) PASS_UP_TO(file, *leg, count ? count - 1 : unused_leg);
     if (!count || !is_sound(file)) return;
     if (is_reading(file)) *kept = nav_corridor_create(file->grid->memory, count);
     corridor *path = (corridor *)*kept;
@@ -211,8 +211,8 @@ static void pass_path(archive *file, const corridor **kept, uint32_t *leg) {
 }
 
 static void pass_formation(archive *file, formation *group) {
-    pass_path(file, &group->route, &group->leg);
-    pass_path(file, &group->track, NULL);
+    pass_path(file, &group->route, &group->leg, 1);
+    pass_path(file, &group->track, NULL, 0);
     require(file, !group->route || group->leg, "route");
     require(file, !group->track || (group->route && group->track->count == group->route->count),
             "route");
@@ -258,7 +258,7 @@ static void pass_walk(archive *file, agent *self) {
     pass_float(file, &self->least_remaining, -1, INFINITY);
     pass_float(file, &self->stall_time, 0, 2 * NAV_MAX_DT);
     PASS(file, self->cell);
-    pass_path(file, &self->path, &self->leg);
+    pass_path(file, &self->path, &self->leg, 0);
 }
 
 static void pass_dealings(archive *file, agent *self) {

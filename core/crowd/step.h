@@ -46,7 +46,7 @@ struct nav_step {
     nav_step_input input;
     bool edited;     // since the tick before
     bool has_opened; // that may have opened a cell or made one cheaper
-    bool has_paths; // some agent has one, or may get one
+    bool has_paths;  // some agent has one, or may get one
     bool out_of_memory;
     arena scratch; // for stages that run as one part
     int stage;

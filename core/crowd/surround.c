@@ -47,6 +47,13 @@ static void check_queue(step_worker *worker, size_t index, agent *self,
         queue(self, false);
 }
 
+static bool is_closing_in(step_worker *worker, const agent *self, vec way) {
+    nav_point edge = self->goal;
+    if (has_flag(self, AGENT_PARTIAL))
+        nav_building_edge(&worker->reader, self->goal, vec_scale(way, -1), &edge);
+    return is_near(self, edge, self->within + NEAR_RADII * self->radius);
+}
+
 void nav_surround(step_worker *worker, size_t index, avoidance_query *query) {
     agent *self = &worker->step->crowd->agents[index];
     if (has_flag(self, AGENT_QUEUED)) {
@@ -56,10 +63,9 @@ void nav_surround(step_worker *worker, size_t index, avoidance_query *query) {
     }
     vec ahead = vec_between(self->position, self->goal), way = vec_unit(ahead);
     float distance = vec_length(ahead);
-    query->is_surrounding =
-        query->count && has_flag(self, AGENT_LAST_LEG) &&
-        (has_flag(self, AGENT_PARTIAL) || distance < self->within + NEAR_RADII * self->radius) &&
-        (!vec_is_zero(self->offset) || is_behind_someone(query, way, 3));
+    query->is_surrounding = query->count && has_flag(self, AGENT_LAST_LEG) &&
+                            (!vec_is_zero(self->offset) || is_behind_someone(query, way, 3)) &&
+                            is_closing_in(worker, self, way);
     if (!query->is_surrounding) self->offset = (vec){0};
     if (!query->is_surrounding || !has_turn(worker->step, self)) return;
     nav_point spot = self->goal;

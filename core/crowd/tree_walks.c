@@ -88,7 +88,7 @@ static nav_node_status pursue(tree_context *tick, unsigned at, const target_disc
     self->goal_velocity = target->velocity;
     set_flag(self, AGENT_HAS_QUARRY, target->is_agent);
     set_flag(self, AGENT_PARTIAL, is_building);
-    if (is_as_near_as_fits(tick, target->point)) {
+    if (is_as_near_as_fits(tick, target->point) && !nav_heads_for_building(tick->worker, self)) {
         nav_point edge;
         if (!is_building ||
             (nav_building_edge(&tick->worker->reader, target->point,

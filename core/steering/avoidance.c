@@ -23,12 +23,12 @@ static const float PRIORITY_OVERLAP = 0.08f; // what the one with the right of w
 static const float DEEP_OVERLAP = 0.35f; // a neighbour that overlaps more does not hem an agent in
 
 // As shares of a speed.
-static const float DODGE = 1.4f;     // of the least sidestep that misses
-static const float SHARE = 0.6f;     // of a gap's closing speed that each of two agents may use
+static const float DODGE = 1.4f;      // of the least sidestep that misses
+static const float SHARE = 0.6f;      // of a gap's closing speed that each of two agents may use
 static const float FULL_TRUST = 0.7f; // as the next, if they go the same way
 static const float TRUST = 0.55f;     // of a neighbour's speed away that an agent counts on
-static const float ALONGSIDE = 0.3f; // of a sidestep, for one who goes the same way
-static const float KEEP = 0.4f;      // of its own speed across a push that an agent keeps
+static const float ALONGSIDE = 0.3f;  // of a sidestep, for one who goes the same way
+static const float KEEP = 0.4f;       // of its own speed across a push that an agent keeps
 
 // The velocity along `normal` must be at most `most`.
 typedef struct {
@@ -91,7 +91,10 @@ static float closing_limit(const avoidance_query *query, const neighbour *next, 
     if (is_quarry(query->own, next->other)) return receding + room * SHARE;
     if (next->other->flags & PROXY_FIXED) return TRUST * receding + room;
     bool follows = vec_dot(query->own->heading, next->other->heading) > 0.7f;
-    return (gap <= 0 ? TRUST / 2 : follows ? FULL_TRUST : TRUST) * receding +
+    return (gap <= 0  ? TRUST / 2
+            : follows ? FULL_TRUST
+                      : TRUST) *
+               receding +
            room * SHARE * (gap < 0 ? burden(query, next) : 1);
 }
 

@@ -58,7 +58,10 @@ void nav_formation_tally(formation *group, const agent *member) {
     float lag = lag_of(group, member);
     tally->hindered += is_hindered(group, member);
     tally->least_lag = MIN(tally->least_lag, lag);
-    if (member->stall_time < LEFT_BEHIND) tally->most_lag = MAX(tally->most_lag, lag);
+    if (member->stall_time >= LEFT_BEHIND) return;
+    tally->most_lag = MAX(tally->most_lag, lag);
+    tally->awaited += lag > 1 && !has_flag(member, AGENT_SQUEEZED);
+    tally->lagging += lag > member->max_speed / 2;
 }
 
 static void try_swap(agent *a, agent *b) {
@@ -171,18 +174,22 @@ void nav_formation_locate(formation *group) {
 }
 
 static bool is_at_end(const formation *group) {
-    if (!group->may_swap && group->tally.most_lag > 1 && group->halt_time < LONGEST_HALT)
+    // While members are on their way, those in place stay ready to swap or make room.
+    if (group->tally.awaited &&
+        group->halt_time < (group->may_swap ? LONGEST_HALT / 3 : LONGEST_HALT))
         return false;
     return group->leg + 1 == group->track->count && group->opening == 0 &&
            leg_length(group->track, group->leg) - group->covered <=
                group->speed * (0.1f + group->speed / group->tally.accel);
 }
 
-// It waits for the last while there is room to form up, and never leaves the first behind.
+// While there is room to form up it slows down, the more the more members lag. It never leaves the
+// first behind.
 static float share_of_pace(const formation_tally *tally) {
     float lag = tally->most_lag / tally->pace, lead = tally->least_lag / tally->pace;
     bool is_squeezed = (float)tally->squeezed > SQUEEZED_SHARE * (float)tally->count;
-    float share = is_squeezed ? 1 : MAX(1.2f - lag, SLOWEST);
+    float slowest = MAX(0.8f - 1.5f * (float)tally->lagging / (float)tally->count, SLOWEST);
+    float share = is_squeezed ? 1 : MAX(1.2f - lag, slowest);
     return MAX(MIN(MIN(share, lead < INFINITY ? 2 - lead : 1), 1.0f), 0.0f);
 }
 
@@ -264,7 +271,8 @@ void nav_formation_check_place(map_reader *reader, const formation *group, agent
 vec nav_formation_velocity(const formation *group, const agent *member, float most) {
     vec gap = vec_scale(vec_between(member->position, place_of(group, member)), 1 / CLOSE_SECONDS);
     float along = MAX(group->speed + vec_dot(gap, group->heading), 0.3f * group->speed);
-    if (group->opening > 0) along = group->speed + vec_dot(gap, group->heading);
+    if (group->opening > 0 || group->remaining == 0)
+        along = group->speed + vec_dot(gap, group->heading);
     vec velocity = vec_add(vec_scale(group->heading, along),
                            vec_scale(vec_right(group->heading), vec_cross(group->heading, gap)));
     return vec_limit(velocity, MIN(most, CATCH_UP * group->pace));

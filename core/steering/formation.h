@@ -8,7 +8,7 @@
 
 // What a pass over the members finds. It does not outlast a step.
 typedef struct {
-    size_t count, squeezed, hindered;
+    size_t count, squeezed, hindered, lagging, awaited;
     const agent *leader; // whose place is nearest to the centre
     double radius;       // the largest
     nav_point sum;       // of the positions, each less its offset

@@ -93,7 +93,8 @@ static const float SHARPEST_VEER = 1.5f;               // a tangent
 // Positive to pass on the right, which agents prefer unless the other is well to that side.
 static float vote_of(const neighbour *next, vec heading) {
     float ahead = vec_dot(heading, next->offset), aside = vec_cross(heading, next->offset);
-    bool counts = (vec_dot(heading, next->other->heading) < ONCOMING) & (ahead >= 0.3f * next->radii) & (fabsf(aside) <= 2 * next->radii);
+    bool counts = (vec_dot(heading, next->other->heading) < ONCOMING) &
+                  (ahead >= 0.3f * next->radii) & (fabsf(aside) <= 2 * next->radii);
     if (!UNLIKELY(counts)) return 0;
     if (aside < -1.2f * next->radii) return 0.3f;
     return aside < 0.7f * next->radii ? 1 : -0.4f;
@@ -110,8 +111,10 @@ vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
     for (const neighbour *next = query->near; next < query->near + query->count; next++) {
         const agent_proxy *other = next->other;
         float vote = vote_of(next, heading);
-        if (vote != 0 && !is_quarry(query->own, other) && !outweighs(self->mass, other->mass)) votes += vote;
-        if (other->veer == 0 || vec_dot(heading, other->heading) < ALONGSIDE || vec_dot(heading, next->normal) < -0.3f)
+        if (vote != 0 && !is_quarry(query->own, other) && !outweighs(self->mass, other->mass))
+            votes += vote;
+        if (other->veer == 0 || vec_dot(heading, other->heading) < ALONGSIDE ||
+            vec_dot(heading, next->normal) < -0.3f)
             continue;
         right = MAX(right, other->veer);
         left = MIN(left, other->veer);

@@ -3,7 +3,7 @@
 enum {
     BIN_RADII = 8, // a bin's side, in mean radii
     NEAR_GOAL_RADII = 12,
-    AHEAD = 6, // agents, whose memory is fetched in advance
+    AHEAD = 6,            // agents, whose memory is fetched in advance
     PILE_SIZE = 4,        // this many that overlap an agent deeply are a pile
     MAX_CANDIDATES = 192, // that one agent weighs
     // A run of bins that holds more than this is a pile of overlapping agents, and is sampled.
@@ -283,7 +283,9 @@ size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float rang
         next->gap = near.gaps[i];
         next->radii = other->radius + near.self.radius;
         float distance = next->gap + next->radii;
-        next->normal = distance > 0.01f * next->radii ? vec_scale(next->offset, 1 / distance) : normal_to(index, &near, near.slots[i], next->offset);
+        next->normal = distance > 0.01f * next->radii
+                           ? vec_scale(next->offset, 1 / distance)
+                           : normal_to(index, &near, near.slots[i], next->offset);
     }
     return near.count;
 }

@@ -3,11 +3,14 @@
 // meeting on the way (Turpin, Michael and Kumar, 2014).
 #include "steering/places.h"
 
+#include "steering/walls.h"
+
 #include <stdlib.h>
 
 enum { SWAP_PASSES = 6, SWAP_TESTS = 1 << 18 }; // the most tests in one pass
 
 static const float USUAL_WIDTH = 2.7f, LEAST_WIDTH = 2.2f; // of a place, in radii
+static const float FURTHEST_SHIFT = 16;                    // cells
 static const float POINT_WIDTH = 0.25f;
 
 // Vectors are in the formation's frame: x to its right and y ahead.
@@ -126,4 +129,33 @@ bool nav_assign_places(arena *scratch, agent **members, size_t count, nav_format
         each->member->offset =
             vec_add(vec_scale(vec_right(facing), each->place.x), vec_scale(facing, each->place.y));
     return true;
+}
+
+static size_t count_blocked(map_reader *reader, nav_point centre, const vec *offsets,
+                            size_t count) {
+    size_t blocked = 0;
+    for (size_t i = 0; i < count; i++)
+        blocked += read_cost(reader, cell_holding(point_plus(centre, offsets[i], 1.1f))) == 0;
+    return blocked;
+}
+
+nav_point nav_roomiest_centre(map_reader *reader, double radius, nav_point centre,
+                              const vec *offsets, size_t count) {
+    enum { RINGS = 6 };
+    // A shift of about half its width takes a box clear of a wall. A long line moves less.
+    float furthest = 0;
+    for (size_t i = 0; i < count; i++) furthest = MAX(furthest, vec_length(offsets[i]));
+    furthest = MIN(furthest, FURTHEST_SHIFT);
+    size_t least = count_blocked(reader, centre, offsets, count);
+    nav_point best = centre;
+    for (int ring = 1; ring <= RINGS; ring++)
+        for (int direction = 0; direction < DIRECTIONS && least > count / 16; direction++) {
+            vec way = vec_unit((vec){(float)DX[direction], (float)DY[direction]});
+            nav_point point = point_plus(centre, way, furthest * (float)ring / RINGS);
+            size_t blocked = count_blocked(reader, point, offsets, count);
+            if (blocked >= least || !disc_passes(reader, radius, centre, point)) continue;
+            least = blocked;
+            best = point;
+        }
+    return best;
 }

@@ -10,3 +10,8 @@ bool nav_assign_places(arena *scratch, agent **members, size_t count, nav_format
                        vec facing, float spacing);
 
 nav_point nav_centre_of_agents(agent *const *members, size_t count);
+
+// The point near `centre`, and in sight of it for a disc, about which the fewest of these places
+// lie in walls. Of equally good ones it is the nearest.
+nav_point nav_roomiest_centre(map_reader *reader, double radius, nav_point centre,
+                              const vec *offsets, size_t count);

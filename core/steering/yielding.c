@@ -45,7 +45,11 @@ static bool gives_way_to(const avoidance_query *query, const neighbour *next) {
                goes_before(&other->push, other->id, own);
     }
     if (outweighs(own->mass, other->push.mass) || other->push.priority == -INFINITY) return false;
-    if (own->flags & PROXY_ENGAGED && other->flags & PROXY_CHASING) return false;
+    // Those who queue for a target make way only for chasers that are leaving it.
+    if (own->flags & PROXY_ENGAGED && other->flags & PROXY_CHASING)
+        return own->flags & PROXY_CHASING &&
+               vec_dot(other->push.velocity,
+                       vec_between(query->self->position, query->self->goal)) < 0;
     // Latecomers push those who have arrived on past the goal, until the crowd is round it.
     return !(own->flags & PROXY_ARRIVED && nav_share_goal(own, next)) ||
            other->push.remaining > own->remaining + next->radii;

@@ -114,9 +114,7 @@ static const nav_behaviour *wanderer(void) {
         {NAV_NODE_SET, .key = "laps", .value = 1},
         {NAV_NODE_FOLLOW, .group = 1},
     };
-    nav_behaviour *made;
-    CHECK_EQUAL(nav_behaviour_compile(search, nodes, COUNT(nodes), &made), NAV_OK);
-    return at_end((void (*)(void *))nav_behaviour_release, made);
+    return tree_from(nodes, COUNT(nodes));
 }
 
 // Queues a tick's worth of everything that a room does.
@@ -135,10 +133,47 @@ static void meddle(scene *s, uint64_t *state, int agents, const nav_behaviour *t
     if (what == 3) put_target(s, "flag", col, row);
 }
 
+// The same for formations, teams and the rest, among agents whose ids start at 700.
+static void command_army(scene *s, uint64_t *state, const nav_behaviour *fighter) {
+    enum { FIRST = 700, ARMY = 48 };
+    for (int id = FIRST; id < FIRST + ARMY && !s->agents[id].is_present; id++) {
+        nav_agent_def *def = add_agent(s, id, draw(state, 40), draw(state, 40), id % 9 ? 0.3 : 0.7);
+        def->team = id % 3;
+        def->ignore_teams = id % 5 ? 0 : 1;
+        def->tree = id % 8 ? NULL : fighter;
+    }
+    int first = FIRST + (int)draw(state, ARMY - 16), count = 1 + (int)draw(state, 16),
+        what = draw(state, 24);
+    nav_point *velocity = scratch(1, sizeof *velocity);
+    *velocity = (nav_point){draw(state, 8) - 4, draw(state, 8) - 4};
+    if (what < 4) {
+        send_to(s, first, count, 20 + 4 * velocity->x, 20 + 4 * velocity->y);
+        s->commands[s->command_count - 1].move = (nav_move_options){what, .partial = count % 2};
+    }
+    if (what == 4) command_for(s, NAV_COMMAND_HOLD, first, 2);
+    if (what == 5) command_for(s, NAV_COMMAND_STEER, first, 1)->points = velocity;
+    if (what == 6)
+        command_for(s, NAV_COMMAND_CONFIGURE, first, 1)->configure =
+            (nav_agent_changes){.has_radius = true, .radius = count / 20.0};
+    if (what == 7) paint(s, (nav_rect){first - FIRST, count, 6, 6}, 1);
+}
+
+static const nav_behaviour *fighter(void) {
+    static const uint32_t options[] = {1, 2, 3, 4};
+    const nav_mark enemy = {NAV_MARK_NEAREST, .number = 6, .range = 9};
+    const nav_node nodes[] = {{NAV_NODE_SEQUENCE_WITH_MEMORY, NULL, options, 4},
+                              {NAV_NODE_CHASE, .target = enemy},
+                              {NAV_NODE_HOLD},
+                              {NAV_NODE_EMIT, .target = enemy, .event = "hit"},
+                              {NAV_NODE_FLEE, .target = enemy, .distance = 3}};
+    return tree_from(nodes, COUNT(nodes));
+}
+
 static scene *play(uint64_t seed, int agents, int ticks, bool reloads) {
     scene *s = new_scene(open_grid(40, 40), NULL);
-    const nav_behaviour *tree = wanderer();
+    const nav_behaviour *tree = wanderer(), *other = fighter();
     for (int i = 0; i < ticks; i++) {
+        command_army(s, &seed, other);
         meddle(s, &seed, agents, tree);
         if (reloads) reload(s);
         tick(s);
@@ -150,6 +185,42 @@ SEEDED_TEST(steps_are_the_same_for_any_split_simd_level_or_reload, 2) {
     uint64_t seed = random_bits(), first = crowd_hash(play(seed, 600, 40, false)->crowd);
     use_simd(NAV_SIMD_SCALAR);
     CHECK(crowd_hash(play(seed, 600, 40, true)->crowd) == first);
+}
+
+SEEDED_TEST(a_long_game_is_the_same_if_reloaded_at_every_tick, 2) {
+    uint64_t seed = random_bits();
+    CHECK(crowd_hash(play(seed, 8, 400, true)->crowd) ==
+          crowd_hash(play(seed, 8, 400, false)->crowd));
+}
+
+// A loaded crowd always takes its next step in the full form.
+static uint64_t follow_without_avoidance(uint64_t seed, int agents, bool reloads) {
+    nav_crowd_def def = nav_crowd_defaults();
+    def.avoidance = false;
+    scene *s = new_scene(open_grid(40, 40), &def);
+    put_target(s, "flag", 20.5, 20.5);
+    edit_scene(s, (nav_op){NAV_OP_PUT_LINK, .link = {"jump", CELL(3, 3), CELL(18, 18), 1}});
+    for (int id = 0; id < agents; id++)
+        add_agent(s, id, draw(&seed, 40), draw(&seed, 40), id % 7 ? 0.3 : 0.8);
+    command_for(s, NAV_COMMAND_FOLLOW, 2, agents - 2)->follow.group = 1;
+    uint64_t hash = 0;
+    for (int i = 0; i < 120; i++) {
+        int col = draw(&seed, 36), row = draw(&seed, 36), what = draw(&seed, 40);
+        if (what < 2) paint(s, (nav_rect){col, row, 5, 3}, what ? 3 : 0);
+        if (what == 2) teleport(s, col, row, col);
+        s->dt = what > 35 ? 0.3 : 0.05;
+        if (reloads) reload(s);
+        tick(s);
+        hash = 31 * hash + crowd_hash(s->crowd);
+    }
+    return hash;
+}
+
+SEEDED_TEST(the_compact_form_of_a_crowd_changes_no_result, 4) {
+    uint64_t seed = random_bits();
+    int agents = random_between(40, 150);
+    CHECK(follow_without_avoidance(seed, agents, false) ==
+          follow_without_avoidance(seed, agents, true));
 }
 
 TEST(a_step_or_a_load_survives_each_failed_allocation) {

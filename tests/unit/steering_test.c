@@ -188,7 +188,7 @@ TEST(an_agent_that_is_carried_off_its_goal_walks_back) {
 
 TEST(discs_pass_gaps_of_exactly_their_width) {
     for (int width = 1; width <= 3; width++)
-        for (int count = 1; count <= NAV_GROUP_ORDER; count += NAV_GROUP_ORDER - 1) {
+        for (int count = 1; count <= 4; count += 3) {
             scene *s = new_scene(open_grid(24, 16), NULL);
             paint(s, (nav_rect){9, 0, 4, 16}, 0);
             paint(s, (nav_rect){9, 9, 4, width}, 1);
@@ -201,7 +201,7 @@ TEST(discs_pass_gaps_of_exactly_their_width) {
 }
 
 TEST(an_agent_plans_again_when_blocked_and_sets_out_when_a_way_reopens) {
-    for (int count = 1; count <= NAV_GROUP_ORDER; count += NAV_GROUP_ORDER - 1) {
+    for (int count = 1; count <= 4; count += 3) {
         scene *s = new_scene(open_grid(20, 9), NULL);
         for (int id = 0; id < count; id++) add_agent(s, id, 1.5, 1.5 + id, 0.4);
         send_to(s, 0, count, 18.5, 1.5);
@@ -322,7 +322,7 @@ SEEDED_TEST(a_lone_agent_arrives_wherever_a_path_leads, 150) {
     nav_path path;
     CHECK_EQUAL(nav_find_path(search, s->grid, &query, &path), NAV_OK);
     if (path.status == NAV_PATH_GOAL_BLOCKED) return;
-    int count = one_in(2) ? 1 : NAV_GROUP_ORDER;
+    int count = one_in(2) ? 1 : 4;
     for (int id = 0; id < count; id++) add_agent(s, id, 2.5, query.from.point.y, radius);
     command_for(s, NAV_COMMAND_MOVE_TO, 0, count)->to = to;
     s->dt = RANDOM_OF(dts);

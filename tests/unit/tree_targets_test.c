@@ -17,12 +17,6 @@ static nav_target *scatter_targets(scene *s, size_t count) {
     return targets;
 }
 
-static const nav_behaviour *compiled(const nav_node *nodes, size_t count) {
-    nav_behaviour *tree;
-    CHECK_EQUAL(nav_behaviour_compile(search, nodes, count, &tree), NAV_OK);
-    return at_end((void (*)(void *))nav_behaviour_release, tree);
-}
-
 SEEDED_TEST(a_group_test_agrees_with_a_scan_of_every_target, 20) {
     size_t count = random_between(1, 600);
     uint32_t groups = (uint32_t)(random_bits() & random_bits()) | 1;
@@ -30,7 +24,7 @@ SEEDED_TEST(a_group_test_agrees_with_a_scan_of_every_target, 20) {
         {NAV_NODE_SEQUENCE, NULL, (uint32_t[]){1, 2}, 2},
         {NAV_NODE_WITHIN, .target = {NAV_MARK_GROUP, .number = groups}, .distance = 4},
         {NAV_NODE_EMIT, .event = "near"}};
-    const nav_behaviour *tree = compiled(nodes, COUNT(nodes));
+    const nav_behaviour *tree = tree_from(nodes, COUNT(nodes));
     scene *s = new_scene(open_grid(64, 64), NULL);
     const nav_target *targets = scatter_targets(s, count);
     for (int id = 0; id < 100; id++)
@@ -75,6 +69,6 @@ TEST(no_slice_grows_with_group_tests_times_targets) {
     }
     scene *s = new_scene(open_grid(64, 64), NULL);
     scatter_targets(s, TARGETS);
-    add_agent(s, 0, 30.5, 30.5, 0.4)->tree = compiled(nodes, COUNT(nodes));
+    add_agent(s, 0, 30.5, 30.5, 0.4)->tree = tree_from(nodes, COUNT(nodes));
     CHECK(longest_slice(s) < 50 * TARGETS);
 }

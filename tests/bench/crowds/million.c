@@ -20,14 +20,16 @@ static bool is_open(const uint8_t *cells, float x, float y) {
 }
 
 static void step_plainly(plain_crowd plain) {
-    static const float ways[9][2] = {{1, 0}, {0.7071f, 0.7071f}, {0, 1}, {-0.7071f, 0.7071f}, {-1, 0},
-                                     {-0.7071f, -0.7071f}, {0, -1}, {0.7071f, -0.7071f}, {0, 0}};
+    static const float ways[9][2] = {{1, 0},  {0.7071f, 0.7071f},   {0, 1},  {-0.7071f, 0.7071f},
+                                     {-1, 0}, {-0.7071f, -0.7071f}, {0, -1}, {0.7071f, -0.7071f},
+                                     {0, 0}};
     for (int i = 0; i < AGENTS; i++) {
         plain_agent each = plain.agents[i];
         uint8_t direction = plain.directions[(int)each.y * SIDE + (int)each.x];
         const float *way = ways[direction < 8 ? direction : 8];
         float ax = way[0] * SPEED - each.vx, ay = way[1] * SPEED - each.vy;
-        float change = sqrtf(ax * ax + ay * ay), share = change > ACCEL * DT ? ACCEL * DT / change : 1;
+        float change = sqrtf(ax * ax + ay * ay),
+              share = change > ACCEL * DT ? ACCEL * DT / change : 1;
         each.vx += ax * share;
         each.vy += ay * share;
         if (is_open(plain.is_open, each.x + each.vx * DT, each.y)) each.x += each.vx * DT;

@@ -56,6 +56,16 @@ void teleport(scene *s, uint32_t id, double x, double y) {
     command_for(s, NAV_COMMAND_SET_POSITIONS, id, 1)->points = point;
 }
 
+static void release_tree(void *tree) {
+    nav_behaviour_release(tree);
+}
+
+const nav_behaviour *tree_from(const nav_node *nodes, size_t count) {
+    nav_behaviour *tree;
+    CHECK_EQUAL(nav_behaviour_compile(search, nodes, count, &tree), NAV_OK);
+    return at_end(release_tree, tree);
+}
+
 void edit_scene(scene *s, nav_op op) {
     FINISH(nav_edit_begin(search, s->grid, &(nav_edit){.ops = &op, .op_count = 1}));
     s->grid = keep_grid(nav_grid_retain(nav_edit_result(search)->grid));
@@ -98,6 +108,15 @@ static void check_walls(const scene *s, const nav_agent *agent) {
         }
 }
 
+static void check_rounded_position(const scene *s, size_t index) {
+    nav_agent agent = nav_crowd_agent(s->crowd, index);
+    float rounded[2];
+    nav_crowd_float_position(s->crowd, index, rounded);
+    CHECK(apart(agent.position, (nav_point){rounded[0], rounded[1]}) < 1e-4);
+    agent.position = (nav_point){rounded[0], rounded[1]};
+    check_walls(s, &agent);
+}
+
 static void check_motion(const scene *s, const tracked *was, const nav_agent *now) {
     double most = fmax(was->max_speed, apart(was->now.velocity, (nav_point){0})) * (1 + 1e-5);
     CHECK(apart(now->velocity, (nav_point){0}) <= most);
@@ -119,6 +138,7 @@ static void note_command(scene *s, const nav_command *command) {
     for (size_t i = 0; i < command->id_count; i++) {
         tracked *each = &s->agents[command->ids[i]];
         each->is_placed |= command->kind == NAV_COMMAND_SET_POSITIONS;
+        each->is_placed |= command->kind == NAV_COMMAND_CONFIGURE && command->configure.has_radius;
         each->is_present &= command->kind != NAV_COMMAND_REMOVE;
         if (command->kind == NAV_COMMAND_CONFIGURE && command->configure.has_max_speed)
             each->max_speed = command->configure.max_speed;
@@ -162,6 +182,7 @@ static void observe(scene *s) {
         events += note_events(s, i);
         each->is_placed |= each->events[NAV_EVENT_LINK] > links;
         if (!each->is_airborne) check_walls(s, &now);
+        if (!each->is_airborne && i % 8 == 0) check_rounded_position(s, i);
         check_motion(s, each, &now);
         each->now = now;
         each->is_placed = false;
@@ -198,7 +219,8 @@ void reload(scene *s) {
     uint64_t hash = crowd_hash(s->crowd);
     nav_crowd_release(s->crowd);
     s->crowd = NULL;
-    CHECK_EQUAL(nav_crowd_load(search, s->grid, bytes, size, &s->crowd), NAV_OK);
+    if (nav_crowd_load(search, s->grid, bytes, size, &s->crowd) != NAV_OK)
+        fail_at(__FILE__, __LINE__, "%s", nav_search_error(search));
     CHECK(crowd_hash(s->crowd) == hash);
 }
 

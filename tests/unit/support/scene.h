@@ -37,6 +37,9 @@ nav_command *command_for(scene *s, nav_command_kind kind, uint32_t first_id, siz
 void send_to(scene *s, uint32_t first_id, size_t count, double x, double y);
 void teleport(scene *s, uint32_t id, double x, double y);
 
+// It lasts until the test ends.
+const nav_behaviour *tree_from(const nav_node *nodes, size_t count);
+
 void edit_scene(scene *s, nav_op op);
 void paint(scene *s, nav_rect area, float cost);
 void put_target(scene *s, const char *id, double x, double y);
