@@ -19,7 +19,7 @@ void nav_reach_seed(grid_view *view, reachability *state, nav_cell cell) {
               bit(cell.col & CHUNK_MASK));
 }
 
-// Doubles the length of the stretches that it crosses at each turn.
+// Spreads cells along a row by its moves east and west. Each round goes twice as far as the last.
 static uint64_t spread_along(uint64_t cells, uint64_t east, uint64_t west) {
     for (int by = 1; by < CHUNK; by *= 2) {
         cells |= (cells & east) << by | (cells & west) >> by;

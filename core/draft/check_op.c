@@ -3,9 +3,21 @@
 
 const char *nav_op_name(nav_op_kind kind) {
     static const char *const names[] = {
-        "set",       "patch",        "putObstacle", "removeObstacle", "clearObstacles",
-        "putTarget", "removeTarget", "putLink",     "removeLink",     "setExits",
-        "patch",     "patch",        "moveWindow",  "setRules"};
+        [NAV_OP_SET] = "set",
+        [NAV_OP_PATCH] = "patch",
+        [NAV_OP_PUT_OBSTACLE] = "putObstacle",
+        [NAV_OP_REMOVE_OBSTACLE] = "removeObstacle",
+        [NAV_OP_CLEAR_OBSTACLES] = "clearObstacles",
+        [NAV_OP_PUT_TARGET] = "putTarget",
+        [NAV_OP_REMOVE_TARGET] = "removeTarget",
+        [NAV_OP_PUT_LINK] = "putLink",
+        [NAV_OP_REMOVE_LINK] = "removeLink",
+        [NAV_OP_SET_EXITS] = "setExits",
+        [NAV_OP_PATCH_EXITS] = "patch",
+        [NAV_OP_PATCH_HEIGHTS] = "patch",
+        [NAV_OP_MOVE_WINDOW] = "moveWindow",
+        [NAV_OP_SET_RULES] = "setRules",
+    };
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }
 
@@ -90,10 +102,11 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
 }
 
 static nav_result check_profiles(nav_search *search, const nav_op *op) {
-    const unsigned taking = 1 << NAV_OP_SET | 1 << NAV_OP_PATCH | 1 << NAV_OP_PUT_OBSTACLE |
-                            1 << NAV_OP_CLEAR_OBSTACLES | 1 << NAV_OP_PUT_LINK |
-                            1 << NAV_OP_SET_EXITS | 1 << NAV_OP_PATCH_EXITS;
-    if (op->profiles.count && !has_bit(taking, (int)op->kind))
+    const unsigned ops_with_profiles = 1 << NAV_OP_SET | 1 << NAV_OP_PATCH |
+                                       1 << NAV_OP_PUT_OBSTACLE | 1 << NAV_OP_CLEAR_OBSTACLES |
+                                       1 << NAV_OP_PUT_LINK | 1 << NAV_OP_SET_EXITS |
+                                       1 << NAV_OP_PATCH_EXITS;
+    if (op->profiles.count && !has_bit(ops_with_profiles, (int)op->kind))
         return nav_fail(search, NAV_INVALID, "profiles is set, but this op takes none");
     TRY(nav_check_count(search, "profiles", op->profiles.count, 0, NAV_MAX_PROFILES));
     for (size_t i = 0; i < op->profiles.count; i++)

@@ -159,8 +159,8 @@ static bool drop_caches_around(nav_memory *memory, profile_map *map, box walls) 
     return true;
 }
 
-// No path from before the map last got cheaper is fresh, so older increases are dropped. Watches
-// still need those of this edit.
+// A path found before the map last got cheaper counts as changed anyway, so the cost increases from
+// before then are dropped. Watches still need those of this edit.
 static bool log_increases(const nav_grid *grid, const profile_map *map, map_chunk *own,
                           increase_kind kind, const uint64_t rows[CHUNK]) {
     return nav_chunk_log_increases(grid->memory, own, kind, rows, grid->edit_number,

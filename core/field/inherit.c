@@ -71,7 +71,7 @@ ALWAYS_INLINE int corner_after(const inheritance *work, int x, int y, int direct
     int sideways = turned(direction, 2 * side);
     bool may_turn = may_step(work, x + DX[direction], y + DY[direction], sideways);
     if (is_diagonal(direction)) return may_turn ? 0 : sideways;
-    return may_turn & !may_step(work, x, y, sideways) ? turned(direction, 3 * side) : 0;
+    return may_turn && !may_step(work, x, y, sideways) ? turned(direction, 3 * side) : 0;
 }
 
 // These two give 0 while a neighbour has no aim.

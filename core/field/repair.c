@@ -1,8 +1,8 @@
 // Repair in the manner of Ramalingam and Reps (1996), a tile at a time.
 //
 // 1. Mark as dirty the tiles whose moves, costs or seeds differ from the old field's.
-// 2. Raise: a cell that nothing accounts for any more becomes unreached, and so on outwards. A cell
-//    with another way of the same cost stays as it is, so few cells are cleared.
+// 2. Raise: a cell whose distance no neighbour or seed still gives becomes unreached, and so on
+//    outwards. A cell with another way of the same cost stays as it is, so few cells are cleared.
 // 3. Lower each dirty cell to its best offer, and sweep on from those that fell.
 // 4. Work out the directions around all that changed, and for an any-angle field the aims.
 //
@@ -274,7 +274,7 @@ static void mark_edited_chunk(repair *state, const map_chunk *before, const map_
         uint64_t opened, changed_sides = nav_edges_differing(before, after, y, &opened);
         uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | changed_sides |
                              nav_heights_differing(before, after, y);
-        // A copy of the field holds its shut steps too.
+        // Clients copy the shut steps with the field, so a changed side counts as a changed cell.
         state->changed = box_union(state->changed,
                                    box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, changed_sides));
         for (int x = 0; differing && x < CHUNK; x += TILE) {

@@ -2,7 +2,8 @@
 #include "base/input.h"
 #include "graph/graph.h"
 
-// A class of cost per length is an eighth of an octave. Class 0 holds all that gives no bound.
+// Edges are counted in classes by their cost per length, eight to each power of two, so that the
+// least ratio is known for the heuristic. Class 0 holds the edges that give no bound.
 enum { LOWEST_OCTAVE = -32, CLASSES_PER_OCTAVE = 8, OP_COST = 600, ARC_COST = 10 };
 
 typedef struct {

@@ -44,7 +44,7 @@ typedef struct {
 
 typedef struct {
     counted head;
-    nav_point low, high; // among numbers: holds every position that has been below it
+    nav_point low, high; // in the trie by node number: bounds every position that has been below
     void *children[FANOUT];
 } branch;
 

@@ -7,11 +7,12 @@
 // Totals over the cells of a chunk, a branch of the chunk tree or a whole map.
 typedef struct {
     uint32_t walkable;
-    uint32_t corners;             // convex wall corners, which measure clutter
-    uint32_t squares;             // of 2x2 open cells, which measure room
-    float min_cost, max_cost;     // INFINITY and 0 if nothing is open
-    float max_climb;              // between neighbours that no cliff parts
-    bool has_shut_sides, one_way; // some side of a cell is shut; and is not from its other cell
+    uint32_t corners;         // convex wall corners, which measure clutter
+    uint32_t squares;         // of 2x2 open cells, which measure room
+    float min_cost, max_cost; // INFINITY and 0 if nothing is open
+    float max_climb;          // between neighbours that no cliff parts
+    bool has_shut_sides;      // some side of a cell cannot be crossed
+    bool one_way;             // some side can be crossed in one direction only
     size_t bytes;
 } cell_stats;
 

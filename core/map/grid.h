@@ -28,7 +28,7 @@ typedef struct {
     double climb_cost;          // of rising by one world unit
     const bake_handle *bake;    // NULL unless it is baked
     int64_t cheaper_cell_count; // cells with a move that is cheaper than in the bake
-    bool has_cheaper_link;      // than in the bake
+    bool has_cheaper_link;      // a link is new or cheaper since the bake
 } profile_map;
 
 typedef struct {

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-// Spans are the columns and rows of the chunk that something meets, as a bit for every four.
+// A span is a coarse bounding box within the chunk: 16 bits for the bands of four columns that an
+// obstacle touches, and 16 for the bands of four rows.
 typedef struct {
     counted head;
     size_t count, capacity;

@@ -24,8 +24,8 @@ typedef struct {
     uint64_t left, right;
 } jump_line;
 
-// What straight scans from one line of cells across the lanes come to, as a bit for each lane: a
-// turn in this chunk, or the next chunk. With neither, a wall.
+// How a straight scan along each lane ends, as a bit for each lane: it finds a jump point in this
+// chunk, or it leaves the chunk. With neither bit, it hits a wall.
 enum { TURNING, LEAVING };
 typedef uint64_t scan_outcome __attribute__((vector_size(16)));
 

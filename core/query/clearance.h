@@ -3,7 +3,7 @@
 
 #include "moves/grid_task.h"
 
-// For the columns of one chunk, the rows of the nearest walls about the row in hand.
+// For the columns of one chunk, the rows of the nearest walls above and below the current row.
 typedef struct {
     int32_t above[CHUNK], below[CHUNK]; // a wall in the row itself is below
     int32_t nearest_above, nearest_below;
@@ -14,7 +14,7 @@ typedef struct {
     box band; // holds the nearest wall of every cell of the window, in whole columns of chunks
     float *values;
     column_walls *columns;
-    int32_t row;                   // in hand
+    int32_t row;                   // the current one
     int32_t next_chunk, next_cell; // of that row: to find the walls of, and to look for thin ones
     bool is_measured;              // that row, apart from thin walls
     int32_t *outer;                // the columns on one side of the window that count

@@ -84,7 +84,7 @@ void nav_landmark_bound_init(grid_view *view, const goal_set *goals, bool forwar
     landmark_range *range = &bound->goal_range;
     bound->table = table && find_range(view, goals, table, bound) ? table : NULL;
     if (!bound->table) return;
-    int falling = 1; // for what the shift dropped
+    int falling = 1; // allows for the rounding of distances to 16 bits
     int rising = is_reversible(&table->handle.terrain->default_map)
                      ? 1 + reversal_margin(table, goals, forward)
                      : UINT16_MAX;

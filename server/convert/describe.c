@@ -171,8 +171,8 @@ Navd__V1__EditOp *describe_link(arena *a, const nav_link *link) {
 
 #define SET_PROFILES(m, names, count) ((m)->profiles = (names), (m)->n_profiles = (count))
 
-Navd__V1__EditOp *describe_reach(arena *a, const nav_grid *grid, uint32_t profiles,
-                                 Navd__V1__EditOp *op) {
+Navd__V1__EditOp *describe_op_profiles(arena *a, const nav_grid *grid, uint32_t profiles,
+                                       Navd__V1__EditOp *op) {
     if (!op || profiles == 1) return op;
     char **names = arena_array(a, (size_t)__builtin_popcount(profiles), sizeof *names);
     if (!names) return NULL;

@@ -16,8 +16,8 @@ Navd__V1__EditOp *describe_heights(arena *a, nav_rect block, const void *heights
 Navd__V1__EditOp *describe_exits(arena *a, nav_rect block, const void *exits);
 
 // Makes `op`, which may be NULL, reach the profiles in a mask of `nav_grid_profile`'s indexes.
-Navd__V1__EditOp *describe_reach(arena *a, const nav_grid *grid, uint32_t profiles,
-                                 Navd__V1__EditOp *op);
+Navd__V1__EditOp *describe_op_profiles(arena *a, const nav_grid *grid, uint32_t profiles,
+                                       Navd__V1__EditOp *op);
 
 Navd__V1__EditOp *describe_link(arena *a, const nav_link *link);
 Navd__V1__Place *describe_place(arena *a, nav_place place);

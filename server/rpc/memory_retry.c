@@ -33,7 +33,7 @@ void service_drop_unused(service *s) {
 
 // The fields of busy clones go last of all, and only as many as bring back the reserve.
 static void restore_reserve(service *s) {
-    size_t used = nav_memory_used(s->memory), line = reserve_line(s, USE_GROWTH);
+    size_t used = nav_memory_used(s->memory), line = reserve_threshold(s, USE_GROWTH);
     bool is_soon = uv_now(s->loop) < s->reserve_restored_at + PAUSE_MS;
     bool has_refilled = used > s->used_after_restoring + s->settings->max_memory / REFILLED_SHARE;
     if (used <= line || (is_soon && !has_refilled)) return;
@@ -46,11 +46,12 @@ static void restore_reserve(service *s) {
 
 void service_keep_reserve(service *s) {
     if (!s->settings->max_memory || s->world.is_offline) return;
-    size_t halfway = (reserve_line(s, USE_GROWTH) + reserve_line(s, USE_ORDINARY)) / 2;
+    size_t halfway = (reserve_threshold(s, USE_GROWTH) + reserve_threshold(s, USE_ORDINARY)) / 2;
     if (nav_memory_used(s->memory) > halfway) restore_reserve(s);
 }
 
-// A full grid costs the others nothing. Returns whether another try is worth it.
+// A grid at --max-grid-memory loses only its own fields, and no other grid's caches.
+// Returns whether another try is worth it.
 static bool make_room(call *c) {
     if (c->error.is_grid_full) {
         if (c->private->is_growing || !c->slot->grid) return false;
@@ -62,7 +63,7 @@ static bool make_room(call *c) {
     return true;
 }
 
-// A read has left its grid's queue, but is as good as in its turn until a write begins.
+// A read has left its grid's queue. It may still be retried, unless a write has begun since.
 static bool can_begin_again(const call *c) {
     if (c->children || c->private->is_committed) return false;
     if (!c->slot) return true;

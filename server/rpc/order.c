@@ -85,7 +85,7 @@ void call_unblock(call *c) {
     proceed_if_its_turn(c);
 }
 
-// Small requests for large replies are let through as their client reads.
+// Back-pressure: a request with a large reply waits until its client has read the earlier ones.
 static bool reserve_reply_room(session *s, call *c) {
     if (!s->can_send) return true;
     size_t guess = guess_reply_bytes(&s->service->world, c->method, c->request);

@@ -7,7 +7,7 @@ enum { FOR_GROWTH = 16, FOR_ORDINARY = 8, FOR_DIAGNOSTICS = 16 };
 enum { MOST_FOR_DIAGNOSTICS = 4 << 20, BYTES_TO_LIST_ONE = 2 << 10 };
 
 // Any thread may ask, so it reads the atomic copy of the world's counts.
-size_t reserve_line(const service *s, memory_use use) {
+size_t reserve_threshold(const service *s, memory_use use) {
     size_t limit = s->settings->max_memory;
     if (!limit || use == USE_RESERVE) return SIZE_MAX;
     size_t kept = limit / FOR_DIAGNOSTICS;
@@ -20,7 +20,7 @@ size_t reserve_line(const service *s, memory_use use) {
 }
 
 bool reserve_has_room(const service *s, memory_use use) {
-    return nav_memory_used(s->memory) < reserve_line(s, use);
+    return nav_memory_used(s->memory) < reserve_threshold(s, use);
 }
 
 // What a store or --maps brings in is not refused for the sake of a reserve. Neither is the reply
@@ -45,7 +45,8 @@ static bool allows(nav_memory_gate *gate, size_t used, size_t owned) {
 
 static void open_gate(call_gate *g, const call *c, memory_use use) {
     *g = (call_gate){.gate = {c->service->memory, allows},
-                     .most_used = reserve_line(c->service, may_use_reserve(c) ? USE_RESERVE : use),
+                     .most_used =
+                         reserve_threshold(c->service, may_use_reserve(c) ? USE_RESERVE : use),
                      .most_owned = SIZE_MAX};
     g->outer = nav_memory_set_gate(&g->gate);
 }

@@ -13,12 +13,12 @@ typedef enum memory_use {
 } memory_use;
 
 // How much may be in use after an allocation for this.
-size_t reserve_line(const service *s, memory_use use);
+size_t reserve_threshold(const service *s, memory_use use);
 
 bool reserve_has_room(const service *s, memory_use use);
 
-// For a stage, before it starts on such work: holds the call's steps to the line for growth.
-// Returns false, with the call failed, if the line for `use` has been passed.
+// For a stage, before it starts on such work: limits the call's allocations to the threshold for
+// growth. Returns false, with the call failed, if memory is already past the threshold for `use`.
 bool call_may_grow(call *c, memory_use use);
 
 // Holds a thread's allocations to what a call may have, from open to close.

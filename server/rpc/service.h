@@ -18,7 +18,7 @@ typedef struct service {
     uv_loop_t *loop;
     world world;
     pool pool;
-    pool unsliced_pool; // for work that cannot take turns, which the kernel slices instead
+    pool unsliced_pool; // for work that cannot pause; the operating system preempts it instead
     pool freeing_pool;  // one thread, so that freeing waits for no work, and no work for it
     monitor monitor;
     journal *journal;    // NULL without --data-dir

@@ -105,8 +105,8 @@ static size_t layer_count(const grid_difference *d) {
 // An op makes the profiles that it names. This one does no more, since its cell is off the grid.
 static Navd__V1__EditOp *describe_profile(arena *a, const nav_grid *grid, size_t profile) {
     nav_rect beside = {grid_area(grid).col - 1, grid_area(grid).row, 1, 1};
-    return describe_reach(a, grid, UINT32_C(1) << profile,
-                          describe_terrain(a, beside, &(float){1}));
+    return describe_op_profiles(a, grid, UINT32_C(1) << profile,
+                                describe_terrain(a, beside, &(float){1}));
 }
 
 static void fill_with_open_ground(const layer_kind *kind, size_t cells, void *values) {
@@ -132,7 +132,7 @@ static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, 
     if (memcmp(d->old_values, d->new_values, area_cells(block) * kind->value_size) == 0)
         return true;
     Navd__V1__EditOp *op = kind->describe(a, block, d->new_values);
-    return overwrite(d, describe_reach(a, d->to, UINT32_C(1) << profile, op));
+    return overwrite(d, describe_op_profiles(a, d->to, UINT32_C(1) << profile, op));
 }
 
 static int32_t block_side(int32_t cells_left) {
@@ -190,9 +190,9 @@ static object_list list_obstacles(arena *a, const nav_grid *grid) {
     object *items = obstacles && profiles ? arena_array(a, count, sizeof *items) : NULL;
     if (items) nav_grid_obstacles(grid, obstacles, profiles);
     for (size_t i = 0; items && i < count; i++) {
-        items[i] =
-            (object){obstacles[i].id, .put = describe_reach(a, grid, profiles[i],
-                                                            describe_obstacle(a, &obstacles[i]))};
+        items[i] = (object){
+            obstacles[i].id,
+            .put = describe_op_profiles(a, grid, profiles[i], describe_obstacle(a, &obstacles[i]))};
         if (!items[i].put) items = NULL;
     }
     return (object_list){items, count};
@@ -217,8 +217,8 @@ static object_list list_links(arena *a, const nav_grid *grid) {
     object *items = links && profiles ? arena_array(a, count, sizeof *items) : NULL;
     if (items) nav_grid_links(grid, links, profiles);
     for (size_t i = 0; items && i < count; i++) {
-        items[i] = (object){
-            links[i].id, .put = describe_reach(a, grid, profiles[i], describe_link(a, &links[i]))};
+        items[i] = (object){links[i].id, .put = describe_op_profiles(a, grid, profiles[i],
+                                                                     describe_link(a, &links[i]))};
         if (!items[i].put) items = NULL;
     }
     return (object_list){items, count};

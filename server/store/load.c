@@ -29,7 +29,7 @@ typedef struct loader {
     const nav_grid *relative, *restored;
     grid_difference from_relative;
     Navd__V1__SnapshotContents edits_of_relative;
-    // The image in hand.
+    // The image that is being loaded.
     text bytes;
     arena arena;
     const Navd__V1__StoreImage *image;
@@ -44,8 +44,8 @@ bool load_make_room(store *s, failure *error) {
     return true;
 }
 
-// Whatever takes from --max-memory is such a step. A daemon at that limit had dropped fields, so
-// they need not all fit now.
+// Runs a step that allocates. If memory runs out, drops fields and tries once more: a daemon at its
+// limit had dropped them too, so they need not all fit now.
 static bool run_step(loader *l, bool (*step)(loader *, failure *), failure *error) {
     if (step(l, error)) return true;
     if (!load_make_room(l->store, error)) return false;

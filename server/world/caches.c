@@ -53,7 +53,8 @@ void world_drop_caches(world *w) {
     for (resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
         if (!slot->shares_data || is_unused(w, slot)) fields_drop_cells(&slot->fields, slot->grid);
         if (slot->shares_data) continue;
-        // That made room for this copy, and the fields then let go of the old one.
+        // The grid is replaced by a copy without caches. Its fields still hold the old one, so they
+        // are dropped once more.
         drop_derived_data(slot);
         fields_drop_cells(&slot->fields, slot->grid);
     }

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "8997b07d2428d8fe";
+const PINNED = "d0f9e1266e9ebc4b";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

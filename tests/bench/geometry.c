@@ -40,7 +40,7 @@ void bench_meshes(void) {
                    whole / quarter, 5);
 }
 
-enum { LATTICE = 1000, NODES = LATTICE * LATTICE, TRIPS = 10, LOOKS = 1000 };
+enum { LATTICE = 1000, NODES = LATTICE * LATTICE, PATHS = 10, LOOKS = 1000 };
 
 static char (*ids)[8];
 
@@ -65,8 +65,8 @@ static nav_graph *make_lattice(void) {
     return nav_graph_result(search);
 }
 
-static void travel(const nav_graph *graph, int trip) {
-    int from = trip * 104729 % NODES, to = (trip + 1) * 611953 % NODES;
+static void travel(const nav_graph *graph, int number) {
+    int from = number * 104729 % NODES, to = (number + 1) * 611953 % NODES;
     run(nav_graph_path_begin(search, graph, ids[from], ids[to], nav_space_defaults()));
     REQUIRE(nav_graph_path_result(search)->cost ==
             abs(from % LATTICE - to % LATTICE) + abs(from / LATTICE - to / LATTICE));
@@ -88,11 +88,11 @@ void bench_graphs(void) {
     REQUIRE((ids = malloc(NODES * sizeof *ids)));
     nav_search_reset(search, 0);
     nav_graph *graph = make_lattice();
-    double paths = BEST_TIME(for (int i = 0; i < TRIPS; i++) travel(graph, i));
+    double paths = BEST_TIME(for (int i = 0; i < PATHS; i++) travel(graph, i));
     double looks = BEST_TIME(for (int i = 0; i < LOOKS; i++) find_near(graph, random_below(NODES)));
     double edits =
         BEST_TIME(for (int i = 0; i < LOOKS; i++) remove_node(graph, random_below(NODES)));
-    report_at_most("a path between scattered nodes, ms", paths / TRIPS / 1000, 0);
+    report_at_most("a path between scattered nodes, ms", paths / PATHS / 1000, 0);
     report_at_most("the nearest node, us", looks / LOOKS, 0);
     report_at_most("a revision without one node, us", edits / LOOKS, 0);
     nav_search_reset(search, 0);

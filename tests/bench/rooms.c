@@ -27,12 +27,12 @@ static void bench_clones(const map *level) {
 }
 
 static void build_towers(const nav_grid *level, const nav_field *first, const nav_guard *guard,
-                         const nav_cell sites[TOWERS]) {
+                         const nav_cell cells[TOWERS]) {
     nav_grid *grid = nav_grid_retain(level);
     nav_field *field = nav_field_retain(first);
     for (int i = 0; i < TOWERS; i++) {
         char id[] = {'a' + i / 26, 'a' + i % 26, 0};
-        nav_op tower = block_op(id, sites[i].col, sites[i].row, 1);
+        nav_op tower = block_op(id, cells[i].col, cells[i].row, 1);
         apply(&grid, (nav_edit){&tower, 1, .keep_connected = guard, .require_open = true});
         run(nav_field_update_begin(search, grid, field));
         nav_field_release(field);
@@ -45,18 +45,18 @@ static void build_towers(const nav_grid *level, const nav_field *first, const na
 
 static void bench_towers(void) {
     map level = generate_map(60, 40, false);
-    nav_cell spawn = {0, 20}, base = {59, 20}, sites[TOWERS];
+    nav_cell spawn = {0, 20}, base = {59, 20}, cells[TOWERS];
     level.costs[20 * 60] = level.costs[20 * 60 + 59] = 1;
     save_map(&level);
     nav_grid *grid = grid_of(&level);
     for (int i = 0; i < TOWERS; i++) {
-        sites[i] = random_open_cell(&level);
-        level.costs[sites[i].row * level.cols + sites[i].col] = 0;
+        cells[i] = random_open_cell(&level);
+        level.costs[cells[i].row * level.cols + cells[i].col] = 0;
     }
     nav_field *field = build_field(grid, base);
     nav_place ends[] = {nav_place_cell(spawn.col, spawn.row), nav_place_cell(base.col, base.row)};
     double time =
-        BEST_TIME(build_towers(grid, field, &(nav_guard){ends, ends + 1, 1, 1}, sites)) / TOWERS;
+        BEST_TIME(build_towers(grid, field, &(nav_guard){ends, ends + 1, 1, 1}, cells)) / TOWERS;
     report_at_most("a guarded tower with its field repaired on 60x40, us", time, 0);
     report_at_most("the same, over one yardstick field", time / yardstick_field(&level, base, NULL),
                    0.25);

@@ -2,7 +2,7 @@
 // rules. The textbook search gets its legal moves worked out beforehand, untimed.
 #include "bench.h"
 
-enum { SIDE = 1024, CELLS = SIDE * SIDE, TRIPS = 30 };
+enum { SIDE = 1024, CELLS = SIDE * SIDE, PATHS = 30 };
 static const float MAX_STEP = 1, PENALTY = 2;
 static const int DX[8] = {1, 1, 0, -1, -1, -1, 0, 1}, DY[8] = {0, 1, 1, 1, 0, -1, -1, -1};
 
@@ -99,15 +99,15 @@ static nav_cell cell_at(int index) {
 }
 
 static void compare_paths(textbook *plain, const nav_grid *grid) {
-    int from[TRIPS], to[TRIPS];
-    double costs[TRIPS];
-    for (int i = 0; i < TRIPS; i++) {
+    int from[PATHS], to[PATHS];
+    double costs[PATHS];
+    for (int i = 0; i < PATHS; i++) {
         from[i] = random_below(CELLS);
         to[i] = random_below(CELLS);
     }
     double slow =
-        BEST_TIME(for (int i = 0; i < TRIPS; i++) costs[i] = search_plainly(plain, from[i], to[i]));
-    double fast = BEST_TIME(for (int i = 0; i < TRIPS; i++) {
+        BEST_TIME(for (int i = 0; i < PATHS; i++) costs[i] = search_plainly(plain, from[i], to[i]));
+    double fast = BEST_TIME(for (int i = 0; i < PATHS; i++) {
         const nav_path *path = find(grid, nav_path_defaults(), cell_at(from[i]), cell_at(to[i]));
         REQUIRE(costs[i] < 0 ? path->status == NAV_PATH_UNREACHABLE
                              : fabs(path->cost - costs[i]) <= 1e-4 * costs[i]);

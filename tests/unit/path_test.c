@@ -171,7 +171,7 @@ SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 
     }
 }
 
-// The largest have more cells than a pocket's numbers can tell apart.
+// The largest have more cells than the numbers of dead ends can tell apart.
 SEEDED_TEST(a_baked_maze_keeps_paths_optimal_through_edits, 40) {
     bool is_large = one_in(12);
     model map = random_maze(is_large ? 600 : 90);

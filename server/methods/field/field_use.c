@@ -103,14 +103,14 @@ void with_field(call *c, const char *name, bool allow_stale, call_stage *then) {
     proceed(c);
 }
 
-static void hand_over_version(call *c) {
+static void keep_fetched_version(call *c) {
     CONTAINER_OF(c->request, field_fetch, request)->version =
         nav_field_retain(((field_use *)c->state)->version);
 }
 
 static void start_fetch(call *c) {
     const Navd__V1__GetFieldRequest *request = c->request;
-    with_field(c, request->field, request->allow_stale, hand_over_version);
+    with_field(c, request->field, request->allow_stale, keep_fetched_version);
 }
 
 void field_fetch_begin(call *c, field_fetch *fetch, char *name, bool allow_stale) {

@@ -97,7 +97,7 @@ static void ask_for_cells(call *c, picture_part part, Navd__V1__GetCellsRequest_
     ((drawing *)c->state)->parts[part] = call_spawn(c, method_find(text_of("GetCells")), cells);
 }
 
-// A body alone asks for no path when it is there for the regions.
+// No path is drawn on the region layer without `from` or `to`: the body is then for the regions.
 static void ask_for_path(call *c, drawing *d) {
     const Navd__V1__DrawGridRequest *request = c->request;
     Navd__V1__FindPathRequest *path = &d->path_request;

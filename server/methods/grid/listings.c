@@ -55,8 +55,8 @@ static const message *describe_obstacles(arena *a, const call *c) {
     if (!page->obstacles) return NULL;
     for (size_t i = 0; i < page->n_obstacles; i++) {
         size_t index = order[i].index;
-        Navd__V1__EditOp *op =
-            describe_reach(a, c->grid, profiles[index], describe_obstacle(a, &obstacles[index]));
+        Navd__V1__EditOp *op = describe_op_profiles(a, c->grid, profiles[index],
+                                                    describe_obstacle(a, &obstacles[index]));
         if (!op) return NULL;
         page->obstacles[i] = op->put_obstacle;
     }
@@ -81,7 +81,7 @@ static const message *describe_links(arena *a, const call *c) {
     for (size_t i = 0; i < page->n_links; i++) {
         size_t index = order[i].index;
         Navd__V1__EditOp *op =
-            describe_reach(a, c->grid, profiles[index], describe_link(a, &links[index]));
+            describe_op_profiles(a, c->grid, profiles[index], describe_link(a, &links[index]));
         if (!op) return NULL;
         page->links[i] = op->put_link;
     }
