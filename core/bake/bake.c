@@ -21,10 +21,9 @@ typedef nav_result stage(nav_search *search, bake_task *task);
 
 struct bake_task {
     stage *next, *after_field;
-    size_t done;  // of what the current stage goes through
-    int landmark; // that the field leads to; -1 for the first
-    nav_bake_level level;
-    nav_bytes saved;
+    size_t done;                      // of what the current stage goes through
+    int landmark;                     // that the field leads to; -1 for the first
+    nav_bake_def def;                 // its peers are in `known`
     ARRAY(const bake_handle *) known; // retained; the last is being compared
     const bake_handle *bake;          // retained; the best so far
     grid_draft terrain;
@@ -145,11 +144,11 @@ static nav_result label_terrain(nav_search *search, bake_task *task) {
 
 // The bake's own terrain stays without caches, so the view opens a copy.
 static nav_result deepen(nav_search *search, bake_task *task) {
-    if (task->level != NAV_BAKE_DEEP || task->bake->quick) return go_on(task, attach_bake);
+    if (task->def.level != NAV_BAKE_DEEP || task->bake->quick) return go_on(task, attach_bake);
     if (!(task->deep_terrain = nav_grid_without_caches(task->bake->terrain))) return NAV_NO_MEMORY;
     grid_body point = nav_body_create(task->deep_terrain, 0, 0);
     nav_view_open(search_view(search), task->deep_terrain, &point);
-    TRY(nav_deep_begin(search, &task->deep, task->bake, task->saved));
+    TRY(nav_deep_begin(search, &task->deep, task->bake, &task->def));
     return go_on(task, label_terrain);
 }
 
@@ -292,10 +291,10 @@ static nav_result remove_obstacles(nav_search *search, bake_task *task) {
 
 // Takes what is wanted of a bake of the same terrain. Returns whether there is no need to look on.
 static bool share_bake(bake_task *task, const nav_grid *grid, const bake_handle *bake) {
-    bool stays = task->level == NAV_BAKE_DEFAULT && bake == grid->default_map.bake;
+    bool stays = task->def.level == NAV_BAKE_DEFAULT && bake == grid->default_map.bake;
     take_bake(task,
-              stays || task->level == NAV_BAKE_DEEP ? bake : &landmark_table_of(bake)->handle);
-    return task->level != NAV_BAKE_DEEP || bake->quick;
+              stays || task->def.level == NAV_BAKE_DEEP ? bake : &landmark_table_of(bake)->handle);
+    return task->def.level != NAV_BAKE_DEEP || bake->quick;
 }
 
 static nav_result look_for_table(nav_search *search, bake_task *task) {
@@ -341,8 +340,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_bake
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
     TRY(nav_check_range(search, "bakeLevel", def->level, 0, NAV_BAKE_DEEP));
-    task->level = def->level;
-    task->saved = def->saved;
+    task->def = *def;
     for (size_t i = 0; i <= def->peer_count; i++) {
         const bake_handle *bake = (i < def->peer_count ? def->peers[i] : grid)->default_map.bake;
         if (bake && ARRAY_PUSH(&search->scratch, &task->known, bake)) retain(bake);

@@ -35,9 +35,15 @@ static size_t grid_size(box bounds) {
     return (box_area(bounds) / 64 + 1) * sizeof(subgoal_word) + box_area(bounds) * DIRECTIONS;
 }
 
+// It covers all that the labels follow from: the graph, the width that places its vertices, and the
+// budget. It is 0 if the bake stopped before that was known.
 static uint64_t fingerprint_of(const deep_bake *state) {
     box bounds = state->labels->grid.bounds;
-    return mix_bits(state->graph.fingerprint + BLOCK_VERSION) + (uint64_t)(bounds.x1 - bounds.x0);
+    const uint64_t parts[] = {BLOCK_VERSION, (uint64_t)(bounds.x1 - bounds.x0),
+                              state->labelling.max_entries, (uint64_t)state->labelling.max_work};
+    uint64_t hash = state->graph.fingerprint;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) hash = mix_bits(hash + parts[i]);
+    return state->labelling.max_work ? hash | 1 : 0;
 }
 
 static void point_into_block(hub_labels *labels) {
@@ -129,14 +135,18 @@ static size_t budget_cells(const deep_bake *state) {
     return MAX(box_area(state->labels->grid.bounds), (size_t)MIN_CELLS);
 }
 
-static nav_result begin_labelling(nav_search *search, deep_bake *state) {
+static void set_budget(deep_bake *state, const profile_map *map) {
     const hub_labels *labels = state->labels;
     size_t budget = budget_cells(state) * MAX_BYTES_PER_CELL;
     size_t held = labels->handle.bytes + grid_size(labels->grid.bounds) +
                   block_size(state->graph.vertices.count, 0);
-    uint32_t open = MAX(search_view(search)->map->stats.walkable, (uint32_t)MIN_CELLS);
-    state->labelling.max_entries = (budget - MIN(held, budget)) / sizeof(draft_entry);
-    state->labelling.max_work = (int64_t)open * MAX_WORK_PER_OPEN_CELL;
+    state->labelling.max_entries =
+        MIN((budget - MIN(held, budget)) / sizeof(draft_entry), (size_t)UINT32_MAX);
+    state->labelling.max_work =
+        (int64_t)MAX(map->stats.walkable, (uint32_t)MIN_CELLS) * MAX_WORK_PER_OPEN_CELL;
+}
+
+static nav_result begin_labelling(nav_search *search, deep_bake *state) {
     if (!nav_labelling_begin(search, &state->labelling, &state->graph)) return NAV_NO_MEMORY;
     return go_on(state, label_subgoals);
 }
@@ -151,11 +161,11 @@ static nav_result check_saved(nav_search *search, deep_bake *state) {
 
 static nav_result copy_saved(nav_search *search, deep_bake *state) {
     hub_labels *labels = state->labels;
-    if (!labels->block && !(labels->block = nav_alloc(search->memory, state->saved.size)))
+    if (!labels->block && !(labels->block = nav_alloc(search->memory, state->def.saved.size)))
         return NAV_NO_MEMORY;
-    while (state->done < state->saved.size) {
-        size_t size = MIN(state->saved.size - state->done, (size_t)COPY_BYTES);
-        memcpy((char *)labels->block + state->done, state->saved.data + state->done, size);
+    while (state->done < state->def.saved.size) {
+        size_t size = MIN(state->def.saved.size - state->done, (size_t)COPY_BYTES);
+        memcpy((char *)labels->block + state->done, state->def.saved.data + state->done, size);
         state->done += size;
         if (spend(search, COPY_BYTES / 4)) return NAV_PENDING;
     }
@@ -164,9 +174,9 @@ static nav_result copy_saved(nav_search *search, deep_bake *state) {
 
 static bool saved_fits(const deep_bake *state) {
     label_block head;
-    if (state->saved.size < sizeof head) return false;
-    memcpy(&head, state->saved.data, sizeof head);
-    return head.fingerprint == fingerprint_of(state) && size_of(&head) == state->saved.size;
+    if (state->def.saved.size < sizeof head) return false;
+    memcpy(&head, state->def.saved.data, sizeof head);
+    return head.fingerprint == fingerprint_of(state) && size_of(&head) == state->def.saved.size;
 }
 
 static nav_result build_graph(nav_search *search, deep_bake *state) {
@@ -174,6 +184,9 @@ static nav_result build_graph(nav_search *search, deep_bake *state) {
     TRY(nav_subgoal_graph_step(search, &state->graph, max_edges));
     if (state->graph.edges.count > max_edges || state->graph.vertices.count >> SUBGOAL_BITS)
         return create_block(search, state, NAV_DEEP_OVER_BUDGET);
+    set_budget(state, search_view(search)->map);
+    if (state->def.find_saved)
+        state->def.saved = state->def.find_saved(state->def.context, fingerprint_of(state));
     return go_on(state, saved_fits(state) ? copy_saved : begin_labelling);
 }
 
@@ -212,7 +225,7 @@ static void destroy_labels(void *object) {
 }
 
 nav_result nav_deep_begin(nav_search *search, deep_bake *state, const bake_handle *quick,
-                          nav_bytes saved) {
+                          const nav_bake_def *def) {
     hub_labels *labels = state->labels = nav_alloc_zeroed(search->memory, 1, sizeof *labels);
     if (!labels) return NAV_NO_MEMORY;
     counted_init(&labels->handle.head, destroy_labels);
@@ -221,7 +234,7 @@ nav_result nav_deep_begin(nav_search *search, deep_bake *state, const bake_handl
     labels->handle.bytes = quick->bytes + sizeof *labels;
     labels->grid.bounds = quick->terrain->default_map.bounds;
     labels->grid.has_diagonals = quick->terrain->def.diagonal != NAV_DIAGONAL_NEVER;
-    state->saved = saved;
+    state->def = *def;
     return go_on(state, judge_terrain);
 }
 
@@ -242,6 +255,10 @@ static const label_block *block_of(const nav_grid *grid) {
 
 nav_deep_outcome nav_grid_deep_outcome(const nav_grid *grid) {
     return block_of(grid) ? (nav_deep_outcome)block_of(grid)->outcome : NAV_DEEP_NOT_ASKED;
+}
+
+uint64_t nav_grid_saved_bake_key(const nav_grid *grid) {
+    return block_of(grid) ? block_of(grid)->fingerprint : 0;
 }
 
 nav_bytes nav_grid_saved_bake(const nav_grid *grid) {

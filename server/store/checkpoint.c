@@ -12,6 +12,9 @@
 // checkpoint itself. So the journal is bounded, and saving costs a constant share of each change.
 enum { LIGHTEST_JOURNAL = 2 << 20, JOURNAL_RATIO = 2, RETRY_MS = 5000 };
 
+// A bake that was saved this lately may be of a grid that is not yet in place.
+enum { NEW_BAKE_SECONDS = 60 };
+
 static entry *entry_at(list *link) {
     return CONTAINER_OF(link, entry, checkpoint_link);
 }
@@ -47,6 +50,10 @@ static bool finish_on_worker(job *j) {
                   .data = {(char *)data, protobuf_c_message_pack(&k->record.base, data)}};
     if (k->error.code || !database_write(&s->database, FINISH_CHECKPOINT, &values, &k->error))
         database_write(&s->database, DROP_UNFINISHED, &values, &(failure){0});
+    if (k->bake_keys && !k->error.code)
+        saved_bakes_prune(s->service->settings->data_dir, k->bake_keys, k->bake_key_count,
+                          k->spared_seconds);
+    nav_free(k->bake_keys);
     return true;
 }
 
@@ -87,6 +94,22 @@ static void begin_saving(store *s, entry *e) {
         fail_memory(&k->error);
 }
 
+// The saved bakes of other keys may go. Without memory for the list, they stay until the next time.
+static void list_bake_keys(store *s) {
+    checkpoint *k = &s->checkpoint;
+    const world *w = &s->service->world;
+    k->bake_key_count = 0;
+    k->spared_seconds = s->is_closing ? 0 : NEW_BAKE_SECONDS;
+    k->bake_keys = recovery_is_running(s)
+                       ? NULL
+                       : nav_alloc(s->memory, (w->counts[RESOURCE_GRID] + 1) * sizeof(uint64_t));
+    for (const resource_slot *slot = NULL;
+         k->bake_keys && (slot = world_next(w, RESOURCE_GRID, slot));) {
+        uint64_t key = nav_grid_saved_bake_key(slot->grid);
+        if (key) k->bake_keys[k->bake_key_count++] = key;
+    }
+}
+
 static void save_next(store *s) {
     checkpoint *k = &s->checkpoint;
     while (!k->saving && !list_is_empty(&k->unsaved)) {
@@ -97,6 +120,7 @@ static void save_next(store *s) {
     }
     if (k->saving) return;
     drop_bases(s);
+    list_bake_keys(s);
     k->job = (job){.step = finish_on_worker, .done = on_finished};
     pool_submit(&s->service->unsliced_pool, &s->session.unsliced_jobs, &k->job);
 }

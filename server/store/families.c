@@ -26,6 +26,7 @@ void families_free(store *s) {
         next = table_next(families, item);
         family *f = CONTAINER_OF(item, family, item);
         world_discard_grid(&s->service->world, f->baked_terrain);
+        saved_bake_close(&f->saved_bake);
         nav_free(f);
     }
     table_free(families);
@@ -66,8 +67,17 @@ static void share_bake(call *c) {
 }
 
 static nav_result begin_baking(task *t, nav_search *search) {
-    const family *f = family_of(t->call);
-    return nav_bake_level_begin(search, f->baked_terrain, &(nav_bake_def){.level = f->bake_level});
+    family *f = family_of(t->call);
+    nav_bake_def def = {.level = f->bake_level};
+    saved_bake_offer(&f->saved_bake, t->call->service->settings->data_dir, &def);
+    return nav_bake_level_begin(search, f->baked_terrain, &def);
+}
+
+// A copy that was missing or damaged is written anew.
+static void read_and_save(task *t, nav_search *search) {
+    read_result(t, search);
+    saved_bake_close(&family_of(t->call)->saved_bake);
+    saved_bakes_write(t->call->service->settings->data_dir, *(const nav_grid **)t->call->state);
 }
 
 static void keep_bake(call *c) {
@@ -79,7 +89,7 @@ static void keep_bake(call *c) {
 }
 
 static void bake_if_first(call *c) {
-    static const core_task bake = {begin_baking, read_result};
+    static const core_task bake = {begin_baking, read_and_save};
     if (family_of(c)->is_baked)
         share_bake(c);
     else

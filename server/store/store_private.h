@@ -10,6 +10,7 @@
 #include <navd/v1/store.pb-c.h>
 
 #include "convert/convert.h"
+#include "methods/grid/saved_bakes.h"
 #include "snapshot/snapshot.h"
 #include "store/database.h"
 #include "store/store.h"
@@ -64,6 +65,9 @@ typedef struct checkpoint {
     failure cancellation;        // if set, what every checkpoint fails with
     uint64_t family;             // that is being saved
     loaded_base recent_bases[2]; // of that family, the latest first
+    uint64_t *bake_keys;         // of the saved bakes that stay; NULL if all do
+    size_t bake_key_count;
+    int spared_seconds; // any that are newer stay too
     bool is_running;
 } checkpoint;
 
@@ -260,6 +264,7 @@ typedef struct family {
     const entry *first;            // the first of its grids to be loaded, or NULL
     const nav_grid *baked_terrain; // retained; NULL unless it has a bake
     nav_bake_level bake_level;
+    saved_bake saved_bake;
     list bake_queue; // of its grids' calls; the first makes the bake
     bool is_baked;   // `baked_terrain` has been baked again
     char key[EPOCH_SIZE];

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { block, cell } from "./support/client.mjs";
@@ -133,6 +133,36 @@ describe("baking", () => {
           assert.deepEqual([baked, bakeOutdated], [name !== "early", false], name);
         assert((await memoryOf(store.daemon)) < 6 * BAKE_BYTES);
       }));
+
+  it("keeps a deep bake in --data-dir, and makes a missing or damaged copy again", () =>
+    withStore([], async (store) => {
+      const copies = () => readdirSync(store.directory).filter((name) => name.includes("bake"));
+      await store.call("PutGrid", { grid: "level", text, bakeLevel: "DEEP" });
+      await makeRooms(store.daemon, 2);
+      const before = await crossing(store.daemon, "room-1");
+      assert.deepEqual([copies().length, before.expanded], [1, 0]);
+      const file = store.path(copies()[0]);
+      const whole = readFileSync(file);
+      const flipped = whole.map((byte, i) => byte ^ (i === whole.length - 9));
+      const harms = [
+        ["kill", undefined],
+        ["kill", () => writeFileSync(file, flipped)],
+        ["stop", undefined],
+        ["stop", () => writeFileSync(file, whole.subarray(0, 40))],
+        ["kill", () => rmSync(file)],
+      ];
+      for (const [how, harm] of harms) {
+        await store[how]();
+        const { ino } = statSync(file);
+        harm?.();
+        await store.start();
+        assert.deepEqual(await crossing(store.daemon, "room-1"), before);
+        assert(readFileSync(file).equals(whole) && (harm || statSync(file).ino === ino));
+      }
+      for (const grid of ["level", "room-0", "room-1"]) await store.call("DeleteGrid", { grid });
+      await store.stop();
+      assert.deepEqual(copies(), []);
+    }));
 
   it("holds up no small restore with a large one", () =>
     withDaemon(["--workers", "1"], async (own) => {

@@ -155,11 +155,19 @@ static int64_t bake_from(const nav_grid *grid, nav_bytes saved, nav_bytes expect
     return nav_search_spent(search);
 }
 
+static nav_bytes copy_of(void *grid, uint64_t key) {
+    CHECK(key == nav_grid_saved_bake_key(grid));
+    return nav_grid_saved_bake(grid);
+}
+
 TEST(a_saved_copy_spares_the_work_unless_it_is_damaged_or_of_other_terrain) {
     nav_grid *quick = baked(scattered_walls(48, 20));
-    nav_bytes saved = nav_grid_saved_bake(deeply_baked(quick));
+    nav_grid *level = deeply_baked(quick);
+    nav_bytes saved = nav_grid_saved_bake(level);
     int64_t full = nav_search_spent(search);
     CHECK(bake_from(quick, saved, saved) < full / 3);
+    baked_by(quick, (nav_bake_def){NAV_BAKE_DEEP, .find_saved = copy_of, .context = level});
+    CHECK(nav_search_spent(search) < full / 3);
     uint8_t *copy = scratch(saved.size, 1);
     const size_t places[] = {0, 9, 16, 20, 24, 40, saved.size / 2, saved.size - 1};
     for (size_t i = 0; i < COUNT(places); i++) {

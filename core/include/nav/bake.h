@@ -33,6 +33,9 @@ typedef struct {
     // What `nav_grid_saved_bake` gave, to spare a deep bake most of its work. It must last until
     // the task ends. A copy that is damaged, or is of other terrain or another release, is ignored.
     nav_bytes saved;
+    // In place of that, for a caller with several copies: returns the one with this key, or none.
+    nav_bytes (*find_saved)(void *context, uint64_t key);
+    void *context;
 } nav_bake_def;
 
 // As `nav_bake_begin`, with a level.
@@ -70,6 +73,9 @@ nav_deep_outcome nav_grid_deep_outcome(const nav_grid *grid);
 // What is worth saving of the grid's deep bake, even of one that stopped; empty if none was asked
 // for. It lasts as long as the grid. Equal first 8 bytes mean equal copies.
 nav_bytes nav_grid_saved_bake(const nav_grid *grid);
+
+// What `find_saved` is asked for when that terrain is baked again; 0 if it is never asked.
+uint64_t nav_grid_saved_bake_key(const nav_grid *grid);
 
 // Whether both are baked, and hold the result only once.
 bool nav_grids_share_bake(const nav_grid *a, const nav_grid *b);

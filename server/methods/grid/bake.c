@@ -50,18 +50,42 @@ static void find_peers(const world *w, grid_builder *builder) {
 }
 
 static nav_result begin_bake(task *t, nav_search *search) {
-    const grid_builder *builder = t->call->state;
+    grid_builder *builder = t->call->state;
     nav_bake_def def = {
         .level = builder->bake_level, .peers = builder->peers, .peer_count = builder->peer_count};
+    saved_bake_offer(&builder->saved_bake, t->call->service->settings->data_dir, &def);
     return nav_bake_level_begin(search, builder->grid, &def);
 }
 
 static void take_baked(task *t, nav_search *search) {
     grid_builder *builder = t->call->state;
     nav_grid *baked = nav_bake_result(search);
+    saved_bake_close(&builder->saved_bake);
     builder->has_new_bake = !nav_grids_share_bake(builder->grid, baked);
     nav_grid_release(builder->grid);
     builder->grid = baked;
+}
+
+static bool write_copy(task *t, int64_t budget) {
+    (void)budget;
+    saved_bakes_write(t->call->service->settings->data_dir, ((grid_builder *)t->call->state)->grid);
+    return true;
+}
+
+static void finish_saving(call *c) {
+    c->is_unsliced = false;
+    ((grid_builder *)c->state)->after_bake(c);
+}
+
+// Before the reply, so that even a kill right after it does not lose the work.
+static void save_bake(call *c) {
+    const grid_builder *builder = c->state;
+    c->is_unsliced = *c->service->settings->data_dir && builder->has_new_bake &&
+                     nav_grid_saved_bake_key(builder->grid);
+    if (c->is_unsliced)
+        call_work(c, EFFORT_HIGH, write_copy, finish_saving);
+    else
+        builder->after_bake(c);
 }
 
 static void start_baking(call *c) {
@@ -69,7 +93,7 @@ static void start_baking(call *c) {
     grid_builder *builder = c->state;
     find_peers(&c->service->world, builder);
     c->is_unsliced = false;
-    call_core(c, EFFORT_HIGH, &bake, builder->after_bake);
+    call_core(c, EFFORT_HIGH, &bake, save_bake);
 }
 
 void grid_builder_bake(call *c, bool is_wanted, Navd__V1__Grid__BakeLevel level, call_stage *then) {

@@ -60,6 +60,7 @@ static void drop_peers(world *w, grid_builder *builder) {
 static void drop_builder(call *c) {
     grid_builder *builder = c->state;
     drop_peers(&c->service->world, builder);
+    saved_bake_close(&builder->saved_bake);
     world_discard_grid(&c->service->world, builder->grid);
     world_clear_fields(&c->service->world, &builder->fields);
     name_map_clear(&c->service->world, &builder->crowds);

@@ -3,6 +3,7 @@
 
 #include <nav/bake.h>
 
+#include "methods/grid/saved_bakes.h"
 #include "rpc/call.h"
 
 // The state of a call that makes a grid, or the first member of that state.
@@ -19,6 +20,7 @@ typedef struct grid_builder {
     nav_bake_level bake_level;
     call_stage *after_bake;
     bool takes_turn_to_bake; // see world_bake_queue; recovery always does
+    saved_bake saved_bake;
     bool has_new_bake;
     bool defers_fields; // a restore leaves them to be built when they are first read
 } grid_builder;
