@@ -80,6 +80,20 @@ static void steer_to_cell(step_worker *worker, agent *self, const field_trace *t
     set_flag(self, AGENT_LAST_LEG, nav_field_direction(trace->field, cell) == NAV_NO_DIRECTION);
 }
 
+// A trace that is in sight to its end may still lead the wrong one of eight ways. An any-angle
+// field knows the true one.
+static void turn_to_aim(step_worker *worker, const agent *self, field_trace *trace) {
+    if (!nav_field_definition(trace->field)->any_angle) return;
+    nav_cell first = trace->cells[0];
+    nav_point far = nav_field_aim(trace->field, first);
+    vec way = vec_between(self->position, (nav_point){first.col + far.x, first.row + far.y});
+    nav_cell cell = cell_holding(point_plus(self->position, vec_limit(way, TRACE_CELLS), 1));
+    float distance = nav_field_distance(trace->field, cell);
+    if (distance >= 0 && distance < nav_field_distance(trace->field, trace->cells[FIRST_LOOK]) &&
+        sees(worker, self, point_in_cell(worker, self, cell)))
+        trace->cells[TRACE_CELLS] = cell;
+}
+
 static void steer_down_field(step_worker *worker, agent *self, const nav_field *field,
                              nav_cell start) {
     field_trace trace;
@@ -95,6 +109,7 @@ static void steer_down_field(step_worker *worker, agent *self, const nav_field *
            has_reached(worker, self, point_in_cell(worker, self, trace.cells[at])) &&
            nav_can_head_for(worker, self, point_in_cell(worker, self, trace.cells[at + 1])))
         at++;
+    if (at == TRACE_CELLS) turn_to_aim(worker, self, &trace);
     steer_to_cell(worker, self, &trace, at);
     spend(worker->search, 20 * (int64_t)trace.last);
 }

@@ -200,7 +200,9 @@ nav_result nav_keep_formation(step_worker *worker, agent *self) {
     }
     if (!group->route) return NAV_OK;
     if (joins) TRY(join_route(worker, group, self));
-    if (!joins && !has_turn(step, self) && group->remaining > group->speed) return NAV_OK;
+    if (!joins && !has_turn(step, self) &&
+        !(has_flag(self, AGENT_IN_RANKS) && group->remaining <= group->speed))
+        return NAV_OK;
     nav_formation_check_place(&worker->reader, group, self);
     spend(worker->search, 400);
     return NAV_OK;

@@ -33,7 +33,9 @@ static path_request request_of(const nav_crowd *crowd, const agent *self) {
                             .is_chase = self->order == ORDER_CHASE,
                             .avoider = has_flag(self, AGENT_DETOURING) ? self : NULL};
     const formation *group = self->formation ? formation_of(crowd, self) : NULL;
-    if (!group || !group->route || group->profile != self->profile) return request;
+    if (!group || !group->route || group->profile != self->profile ||
+        has_flag(self, AGENT_LAST_LEG))
+        return request;
     uint32_t leg = nav_corridor_nearest_leg(group->route, self->position);
     if (leg + 1 == group->route->count) return request;
     request.to = group->route->waypoints[leg].point;

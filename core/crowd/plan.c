@@ -77,7 +77,7 @@ static uint64_t fingerprint_of(const nav_field_def *def) {
         hash = hash_number(hash_number(hash_number(hash + each->at.is_cell, at.x), at.y),
                            each->influence);
     }
-    return hash | 1;
+    return (def->any_angle ? hash_number(hash, 1) : hash) | 1;
 }
 
 static bool is_redefined(const nav_step *step, shared_field *shared) {
@@ -129,6 +129,14 @@ static void queue_field(nav_step *step, shared_field *shared) {
     if (!is_current(shared->field, step->grid)) ARRAY_PUSH(&step->scratch, &step->jobs, job);
 }
 
+static uint8_t first_with_same_goals(const nav_crowd *crowd, const field_key *def) {
+    const shared_field *other = crowd->fields;
+    while (!other->users || other->def.group != def->group ||
+           strcmp(other->def.name, def->name) != 0)
+        other++;
+    return (uint8_t)(other - crowd->fields + 1);
+}
+
 nav_result nav_queue_finish(step_worker *worker) {
     nav_step *step = worker->step;
     nav_crowd *crowd = step->crowd;
@@ -138,6 +146,8 @@ nav_result nav_queue_finish(step_worker *worker) {
             queue_field(step, shared);
         else
             keep_field(shared, NULL);
+        if (shared->users)
+            step->neighbours.field_goals[i + 1] = first_with_same_goals(crowd, &shared->def);
     }
     crowd->has_no_paths = !step->has_paths;
     // Routes have a budget of their own, since many agents wait for each.

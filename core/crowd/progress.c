@@ -81,12 +81,21 @@ static void track_progress(agent *self, const avoidance_query *query, float rema
         self->least_remaining = remaining;
 }
 
-// In ranks, it is enough to keep up.
+static bool is_pressed_by_stranger(const avoidance_query *query) {
+    for (const neighbour *next = query->near; next < query->near + query->count; next++)
+        if (is_touching(next) && next->other->push.priority != query->own->priority &&
+            vec_dot(next->other->push.velocity, next->normal) < 0)
+            return true;
+    return false;
+}
+
+// In ranks it is enough to keep up, unless the formation stands in the way of others.
 static void track_marching(agent *self, const avoidance_query *query) {
     count_stall(self, query->substep);
     self->least_remaining = INFINITY;
-    if (vec_dot(self->velocity, self->preferred) >=
-        0.3f * vec_dot(self->preferred, self->preferred))
+    float speed = vec_dot(self->velocity, self->heading);
+    if (speed >= 0.3f * vec_length(self->preferred) &&
+        (speed > 0.3f * query->speed || !is_pressed_by_stranger(query)))
         note_progress(self);
 }
 

@@ -251,7 +251,11 @@ nav_point nav_formation_final_place(map_reader *reader, const formation *group,
 void nav_formation_check_place(map_reader *reader, const formation *group, agent *member) {
     bool was_in_ranks = has_flag(member, AGENT_IN_RANKS);
     set_flag(member, AGENT_IN_RANKS | AGENT_SQUEEZED, false);
-    if (was_in_ranks && group->track && is_at_end(group)) nav_agent_start_walk(member, NULL, 0);
+    if (group->track && is_at_end(group) && member->path &&
+        (was_in_ranks ||
+         nav_is_shortcut(reader, wall_radius(member), member->position, member->goal)) &&
+        !has_flag(member, AGENT_DETOURING))
+        nav_agent_start_walk(member, NULL, 0);
     if (!group->track || is_at_end(group)) return;
     float look =
         (was_in_ranks ? 2.0f : 5.0f) + 1.2f * fabsf(vec_cross(group->heading, member->offset));

@@ -102,7 +102,10 @@ static float vote_of(const neighbour *next, vec heading) {
 
 static bool is_hemmed_in(const avoidance_query *query, vec side) {
     int wall = fabsf(side.x) > fabsf(side.y) ? (side.x > 0 ? 0 : 2) : (side.y > 0 ? 1 : 3);
-    return query->walls[wall] < query->self->radius;
+    vec to_wall =
+        query->has_wall_point ? vec_between(query->self->position, query->wall_point) : (vec){0};
+    return query->walls[wall] < query->self->radius ||
+           vec_dot(vec_unit(to_wall), vec_unit(side)) > 0.5f;
 }
 
 vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
@@ -111,7 +114,8 @@ vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
     for (const neighbour *next = query->near; next < query->near + query->count; next++) {
         const agent_proxy *other = next->other;
         float vote = vote_of(next, heading);
-        if (vote != 0 && !is_quarry(query->own, other) && !outweighs(self->mass, other->mass))
+        if (vote != 0 && other->yield_time == 0 && !is_quarry(query->own, other) &&
+            !outweighs(self->mass, other->mass))
             votes += vote;
         if (other->veer == 0 || vec_dot(heading, other->heading) < ALONGSIDE ||
             vec_dot(heading, next->normal) < -0.3f)

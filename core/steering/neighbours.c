@@ -128,7 +128,7 @@ void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t whic
                                           .team = self->team,
                                           .side = is_resting(self) ? 0 : self->turn.side,
                                           .flags = proxy_flags(self),
-                                          .field = self->order == ORDER_FOLLOW ? self->field : 0};
+                                          .field = index->field_goals[self->field]};
     agent_proxy *own = &index->proxies[place];
     own->remaining = remaining_of(self, own);
     own->priority = priority_of(self, own);

@@ -1,6 +1,7 @@
 // A skirmish with no screen. Two armies of 200 march in formation, cross a choke, attack-move and
 // hold, while workers shuttle and buildings go up. Start a daemon, then:
-//   node examples/skirmish/main.mjs [ADDRESS] [--map FILE] [--seed N] [--frames FOLDER] [--every SECONDS]
+//   node examples/skirmish/main.mjs [ADDRESS] [--map FILE] [--seed N] [--fight SECONDS]
+//     [--frames FOLDER] [--every SECONDS]
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -17,6 +18,7 @@ const { values: options, positionals } = parseArgs({
   options: {
     map: { type: "string" },
     seed: { type: "string", default: "1" },
+    fight: { type: "string", default: "90" },
     frames: { type: "string" },
     every: { type: "string", default: "2" },
   },
@@ -97,7 +99,7 @@ for (const side of sides) side.march(posts[side.team], posts[1 - side.team]);
 await play("They march", () => counts.ARRIVED === sides[0].army.size + sides[1].army.size);
 
 for (const side of sides) await side.attack(posts[1 - side.team]);
-await play("They fight", (seconds) => seconds >= 45 || sides.some(({ army }) => army.size === 0));
+await play("They fight", (seconds) => seconds >= Number(options.fight) || sides.some(({ army }) => army.size === 0));
 
 for (const { army } of sides) crowd.configure(army.keys(), { tree: "" }).hold(army.keys());
 swings.clear();

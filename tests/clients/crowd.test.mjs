@@ -1,5 +1,7 @@
 // Crowds and behaviour trees in the Node client.
 import assert from "node:assert/strict";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { bt, isOutage } from "navd";
@@ -17,6 +19,31 @@ check("the guard example patrols, attacks and goes back", async (nav, { daemon }
   assert.match(acts[1], /^( {2}east post.*\n)?( {2}attack at 1[12],3\n)+$/);
   assert.match(acts[2], /^ {2}east post.*\n {2}west post.*\n$/);
   assert.deepEqual((await nav.listGrids()).grids, []);
+});
+
+check("the skirmish example marches, fights and delivers", async (nav, { daemon }) => {
+  const main = join(root, "examples/skirmish/main.mjs");
+  const frames = mkdtempSync(join(tmpdir(), "navd-frames-"));
+  const options = ["--fight", "12", "--frames", frames, "--every", "30"];
+  const { stdout, stderr } = await run("node", [main, daemon.address, ...options]);
+  const first = readFileSync(join(frames, "00600.png"));
+  rmSync(frames, { recursive: true });
+  assert.deepEqual([stderr, first.toString("latin1", 1, 4)], ["", "PNG"]);
+  assert.ok(Number(/They march: (\d+) s/.exec(stdout)[1]) < 70, stdout);
+  assert.match(stdout, /They fight: 12 s, 1\d\d against 1\d\d/);
+  assert.match(stdout, /Red: [1-9]\d+ deliveries, [1-5] houses/);
+  assert.match(stdout, /No path: 0\. Displaced: 0/);
+  assert.deepEqual((await nav.listGrids()).grids, []);
+});
+
+check("a crowd takes formations, holds and steering, and answers questions", async (nav) => {
+  const crowd = await (await nav.create("room", open)).createCrowd("units");
+  crowd.add(1, cell(0, 0)).add(2, cell(0, 2), { team: 1 }).add(3, cell(0, 4));
+  crowd.moveTo(1, cell(9, 0), { formation: "KEEP" }).steer(2, [1, 0]).hold(3);
+  await crowd.step(1);
+  const orders = [...(await crowd.details()).values()].map(({ order }) => order);
+  assert.deepEqual(orders, ["MOVE_TO", "STEER", "HOLD"]);
+  assert.deepEqual((await crowd.nearby([0, 0], { teams: 2 }))[0].ids, [2]);
 });
 
 check("a crowd gathers commands and keeps its agents up to date", async (nav) => {

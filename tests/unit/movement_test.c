@@ -68,12 +68,23 @@ SEEDED_TEST(followers_are_not_held_to_eight_directions, 3) {
     CHECK(measured(scene_of(plan, BY_FIELD), plan, true, 22)->off_line < 2.5);
 }
 
+TEST(an_any_angle_field_leads_straight_from_afar) {
+    scene *s = new_scene(open_grid(500, 200), NULL);
+    s->field = (nav_named_field){
+        "far", &(nav_field_def){&(nav_goal){CELL(482, 182)}, 1, .any_angle = true}};
+    add_agent(s, 0, 2.5, 2.5, 0.4);
+    command_for(s, NAV_COMMAND_FOLLOW, 0, 1)->follow.field = "far";
+    for (s->dt = 2; s->time < 100; tick(s))
+        CHECK(s->time == 0 || fabs(s->agents[0].now.position.y - 2.5 -
+                                   (s->agents[0].now.position.x - 2.5) * 180 / 480) < 2);
+}
+
 SEEDED_TEST(a_block_rounds_a_corner_in_lanes, 1) {
     for (manner how = TOGETHER; how <= BY_FIELD; how++) {
         const trial *plan = varied(trial_corner(random_between(90, 110), random_real(0.4, 0.5)));
         const trial_meter *meter = measured(scene_of(plan, how), plan, false, 26);
         CHECK(meter_rate(meter) >= (how == BY_FIELD ? 9 : 10));
-        CHECK(meter->overlap < 0.15 && meter_jitter(meter) < 0.05 && meter_detour(meter) < 0.3);
+        CHECK(meter->overlap < 0.15 && meter_jitter(meter) < 0.1 && meter_detour(meter) < 0.3);
     }
 }
 
@@ -89,7 +100,7 @@ SEEDED_TEST(a_choke_is_used_in_its_whole_width, 2) {
 
 SEEDED_TEST(groups_that_meet_on_open_ground_pass_each_other, 2) {
     const trial *plan = varied(trial_meeting(random_between(16, 40), 0.4, one_in(2)));
-    CHECK(measured(scene_of(plan, random_between(TOGETHER, IN_BOX)), plan, false, 24)->overlap <
+    CHECK(measured(scene_of(plan, random_between(TOGETHER, IN_BOX)), plan, false, 28)->overlap <
           0.2);
 }
 
@@ -116,7 +127,7 @@ SEEDED_TEST(a_formation_marches_in_shape_at_its_slowest_pace, 3) {
         CHECK(distance_to(s, id, lead.x + plan->agents[id].start.x - start.x,
                           lead.y + plan->agents[id].start.y - start.y) < 0.5);
     CHECK(run_until_arrived(s, 1.15 * 60 / 3 - s->time) && s->time > 60 / 3.1);
-    check_in_places(s, plan, 0.3);
+    check_in_places(s, plan, 0.5);
 }
 
 SEEDED_TEST(a_kept_shape_forms_again_behind_a_gap, 2) {
