@@ -80,7 +80,7 @@ describe("the reserve", () => {
 
 // A sanitizer brings an allocator of its own.
 describe("resident memory", { skip: /san/.test(build) }, () => {
-  it("stays near the limit when a large bake follows many deleted rooms", async () => {
+  it("keeps resident memory near the limit when a large bake follows many deleted rooms", async () => {
     await withDaemon(["--max-memory", "64M", "--workers", "4"], async (daemon) => {
       await daemon.rest("PutGrid", { grid: "level", cols: 256, rows: 256 });
       const { count } = await fill(async (i) => {
@@ -105,6 +105,10 @@ describe("--max-grid-memory", () => {
       const { count, message } = await fillFields("greedy");
       assert.match(message, /--max-grid-memory/);
       assert.equal((await daemon.rest("ListFields", { grid: "greedy" })).fields.length, count);
+
+      const { grids } = await daemon.rest("ListGrids", { byMemory: true });
+      assert.deepEqual(grids.map((grid) => grid.name), ["greedy", "level"]);
+      assert.ok(grids[0].ownedBytes > 1 << 20 && grids[0].ownedBytes <= 2 << 20);
 
       await daemon.rest("PutGrid", { grid: "heir", cloneOf: "greedy" });
       await putField(daemon, "heir", "own", 0);

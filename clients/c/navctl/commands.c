@@ -35,12 +35,14 @@ static int print_grids(const invocation *in, void *reply) {
     int width = 4;
     for (size_t i = 0; i < list->n_grids; i++)
         if ((int)strlen(list->grids[i]->name) > width) width = (int)strlen(list->grids[i]->name);
-    printf("%-*s  COLS  ROWS  REVISION  WALKABLE  OBSTACLES       BYTES\n", width, "NAME");
+    bool by_memory = list->n_grids && list->grids[0]->has_owned_bytes_case;
+    printf("%-*s  COLS  ROWS  REVISION  WALKABLE  OBSTACLES %11s\n", width, "NAME",
+           by_memory ? "OWNED" : "BYTES");
     for (size_t i = 0; i < list->n_grids; i++) {
         const Navd__V1__Grid *grid = list->grids[i];
         printf("%-*s %5u %5u %9" PRIu64 " %9" PRIu64 " %10u %11" PRIu64 "\n", width, grid->name,
                grid->cols, grid->rows, grid->revision, grid->walkable, grid->obstacles,
-               grid->bytes);
+               by_memory ? grid->owned_bytes : grid->bytes);
     }
     return EXIT_OK;
 }

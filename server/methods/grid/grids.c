@@ -88,7 +88,10 @@ void delete_grid(call *c) {
 }
 
 static int compare_grids(const void *a, const void *b) {
-    return strcmp((*(Navd__V1__Grid *const *)a)->name, (*(Navd__V1__Grid *const *)b)->name);
+    const Navd__V1__Grid *left = *(Navd__V1__Grid *const *)a, *right = *(Navd__V1__Grid *const *)b;
+    if (left->owned_bytes != right->owned_bytes)
+        return left->owned_bytes > right->owned_bytes ? -1 : 1;
+    return strcmp(left->name, right->name);
 }
 
 static bool sort_grids(task *t, int64_t budget) {
@@ -108,8 +111,10 @@ void list_grids(call *c) {
         return;
     }
     for (const resource_slot *slot = NULL; (slot = world_next(w, RESOURCE_GRID, slot));) {
-        if (!describe_grid(c, slot->name, slot->grid, slot->lease, reply->grids[reply->n_grids++]))
-            return;
+        Navd__V1__Grid *out = reply->grids[reply->n_grids++];
+        if (!describe_grid(c, slot->name, slot->grid, slot->lease, out)) return;
+        if (((const Navd__V1__ListGridsRequest *)c->request)->by_memory)
+            SET_OPTIONAL(out, owned_bytes, nav_grid_owned_bytes(slot->grid));
     }
     call_work(c, 0, sort_grids, NULL);
 }
