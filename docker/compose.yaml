@@ -8,7 +8,7 @@ services:
     image: navd
     build: ..
     environment:
-      NAVD_TOKEN: ${NAVD_TOKEN:?choose a token for the game and navd to share}
+      NAVD_TOKEN: ${NAVD_TOKEN:-} # navd will not start without one
       NAVD_MAPS: /maps
       NAVD_DATA_DIR: /data
       # Below the container's limit, so that navd refuses a request before the kernel kills it.
@@ -35,7 +35,7 @@ services:
       dockerfile: docker/game/Dockerfile
     environment:
       NAVD_ADDRESS: navd:7420
-      NAVD_TOKEN: ${NAVD_TOKEN}
+      NAVD_TOKEN: ${NAVD_TOKEN:-}
     ports:
       - 127.0.0.1:2567:2567 # drop the address to let other machines play
     depends_on:
@@ -43,6 +43,10 @@ services:
         condition: service_healthy
     read_only: true
     restart: unless-stopped
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:2567/').then((page) => process.exit(page.ok ? 0 : 1))"]
+      interval: 10s
+      start_period: 40s
 
 volumes:
   data:

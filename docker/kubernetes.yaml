@@ -1,7 +1,10 @@
-# Each game server has its own navd, on a Unix socket that only their pod can see. This needs
-# Kubernetes 1.29 or later. Put in your own images, and make the levels with:
+# Each game server has its own navd, which it reaches on a Unix socket. This needs
+# Kubernetes 1.29 or later. Put in your own images, and make the levels and the token with:
 #
 #     kubectl create configmap navd-maps --from-file docker/maps
+#     kubectl create secret generic navd --from-literal token=choose-one
+#
+# Prometheus scrapes /metrics on the port named navd, with that token as its bearer token.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -27,11 +30,14 @@ spec:
           # This makes it a sidecar, which starts before the game and stops after it.
           restartPolicy: Always
           env:
-            - { name: NAVD_LISTEN, value: "unix:/run/navd/navd.sock" }
+            - { name: NAVD_LISTEN, value: "unix:/run/navd/navd.sock,0.0.0.0:7420" }
+            - { name: NAVD_TOKEN, valueFrom: { secretKeyRef: { name: navd, key: token } } }
             - { name: NAVD_ADDRESS, value: "unix:/run/navd/navd.sock" }
             - { name: NAVD_MAPS, value: /maps }
             - { name: NAVD_MAX_MEMORY, value: 384M }
             - { name: NAVD_WORKERS, value: "2" }
+          ports:
+            - { name: navd, containerPort: 7420 }
           resources:
             requests: { cpu: 500m, memory: 512Mi }
             limits: { memory: 512Mi }
@@ -54,6 +60,7 @@ spec:
           image: registry.example/game:0.1.0
           env:
             - { name: NAVD_ADDRESS, value: "unix:/run/navd/navd.sock" }
+            - { name: NAVD_TOKEN, valueFrom: { secretKeyRef: { name: navd, key: token } } }
           ports:
             - containerPort: 2567
           volumeMounts:
@@ -63,3 +70,16 @@ spec:
           emptyDir: {}
         - name: maps
           configMap: { name: navd-maps }
+---
+# For the Prometheus Operator. Leave it out if you have none.
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  name: navd
+spec:
+  selector:
+    matchLabels: { app: game }
+  podMetricsEndpoints:
+    - port: navd
+      authorization:
+        credentials: { name: navd, key: token }

@@ -3,11 +3,11 @@
 #     NAVD_TOKEN=choose-one docker compose -f docker/cluster/compose.yaml up --build
 name: navd-cluster
 
-# No data volume: a daemon that came back with old rooms would serve them in place of the new ones.
+# No data volume: the rooms of a daemon that was away have been rebuilt elsewhere.
 x-daemon: &daemon
   build: ../..
   environment:
-    NAVD_TOKEN: ${NAVD_TOKEN:?choose a token for the daemons and their clients to share}
+    NAVD_TOKEN: ${NAVD_TOKEN:-} # navd will not start without one
     NAVD_MAPS: /maps
     NAVD_MAX_MEMORY: 384M
   mem_limit: 512m
@@ -27,6 +27,7 @@ services:
     image: haproxy:2.8
     environment:
       LISTEN: 0.0.0.0:7420
+      DNS: 127.0.0.11:53 # Docker's own
       DAEMON_1: navd1:7420
       DAEMON_2: navd2:7420
       DAEMON_3: navd3:7420
@@ -35,7 +36,7 @@ services:
     ports:
       - 127.0.0.1:7420:7420
     depends_on:
-      navd1: { condition: service_healthy, restart: true }
-      navd2: { condition: service_healthy, restart: true }
-      navd3: { condition: service_healthy, restart: true }
+      navd1: { condition: service_healthy }
+      navd2: { condition: service_healthy }
+      navd3: { condition: service_healthy }
     restart: unless-stopped

@@ -12,6 +12,7 @@ import { Client } from "colyseus.js";
 import { connect } from "navd";
 import { build } from "../api/support/schema.mjs";
 import { launchChromium } from "../web/browser.mjs";
+import { startCluster } from "./proxy.mjs";
 import { TOKEN, sample, scratch, startNavd, until } from "./support.mjs";
 
 // The only two gaps in the first wall of docker/maps/valley.txt.
@@ -20,12 +21,8 @@ const SOUTH = { col: 5, row: 8 };
 const isIn = (unit, { col, row }) => Math.floor(unit.x) === col && Math.floor(unit.y) === row;
 const anyIn = (units, cell) => [...units.values()].some((unit) => isIn(unit, cell));
 
-/** Runs `body` with a daemon, the game's server, and a client of our own to look into the daemon. */
-async function withGame(folder, options, body) {
-  writeFileSync(join(folder, "token"), TOKEN);
-  const args = ["--token-file", join(folder, "token"), ...(options.args ?? [])];
-  const world = { daemon: await startNavd({ ...options, args }) };
-  const { address } = world.daemon;
+/** Runs `body` with the URL of the game's server, which must log nothing but outages. */
+async function withServer(address, body) {
   const env = { NAVD_ADDRESS: address, NAVD_TOKEN: TOKEN, PORT: "0" };
   const server = spawn(process.execPath, [sample("game/dist/main.js")], { env });
   const exited = once(server, "close");
@@ -33,19 +30,30 @@ async function withGame(folder, options, body) {
   let log = "";
   server.stdout.on("data", (data) => (output += data));
   server.stderr.on("data", (data) => (log += data));
-  world.nav = await connect({ address, token: TOKEN });
   try {
     await until(() => output.includes("\n") || server.exitCode !== null);
-    world.url = /http:\S+/.exec(output)?.[0];
-    await body(world);
+    await body(/http:\S+/.exec(output)?.[0]);
   } finally {
     server.kill();
     await exited;
-    await world.nav.close();
-    await world.daemon.stop();
     assert.equal(log.replace(/^navd is (away|back).*\n/gm, ""), "");
   }
   assert.equal(server.exitCode, 0);
+}
+
+/** Runs `body` with a daemon, the game's server, and a client of our own to look into the daemon. */
+async function withGame(folder, options, body) {
+  writeFileSync(join(folder, "token"), TOKEN);
+  const args = ["--token-file", join(folder, "token"), ...(options.args ?? [])];
+  const world = { daemon: await startNavd({ ...options, args }) };
+  const { address } = world.daemon;
+  world.nav = await connect({ address, token: TOKEN });
+  try {
+    await withServer(address, (url) => body(Object.assign(world, { url })));
+  } finally {
+    await world.nav.close();
+    await world.daemon.stop();
+  }
 }
 
 async function enter(url) {
@@ -113,6 +121,41 @@ async function playMatch(world) {
   await Promise.all([ann.leave(), bob.leave()]);
   const names = async () => (await nav.listGrids()).grids.map(({ name }) => name).join();
   await until(async () => (await names()) === "valley");
+}
+
+async function playOnCluster({ daemons, pause }, url) {
+  const ann = await enter(url);
+  const { state } = ann;
+  const path = `/v1/grids/match-${ann.roomId}`;
+  const read = async (index, more = "") =>
+    (await fetch(`http://${daemons[index].address}${path}${more}`)).json();
+  const homeAmong = async (indexes) =>
+    indexes[(await Promise.all(indexes.map((index) => read(index)))).findIndex(({ name }) => name)];
+  // Builds a tower, walks the hero, and sees the defenders step, all on one of these daemons.
+  const playsOn = async (indexes, tower, goal) => {
+    ann.send("build", tower);
+    await until(() => anyIn(state.towers, tower));
+    ann.send("walk", goal);
+    await until(() => isIn(state.heroes.get(ann.sessionId), goal));
+    const home = await homeAmong(indexes);
+    assert.equal((await read(home)).obstacles, state.towers.size);
+    const { tick } = await read(home, "/crowds/defenders");
+    await until(async () => (await read(home, "/crowds/defenders")).tick > tick);
+    return home;
+  };
+
+  const all = [0, 1, 2];
+  const first = await playsOn(all, NORTH, { col: 12, row: 6 });
+  ann.send("start");
+  await daemons[first].kill();
+  const living = all.filter((index) => index !== first);
+  const second = await playsOn(living, { col: 23, row: 12 }, { col: 12, row: 4 });
+  const last = living.filter((index) => index !== second);
+  await pause(second, () => playsOn(last, { col: 22, row: 12 }, { col: 12, row: 6 }));
+  await playsOn(last, { col: 21, row: 12 }, { col: 12, row: 4 });
+  assert.equal((await read(second)).obstacles, 2, "the old copy");
+  assert.equal(await refusalOf(ann, "build", SOUTH), "That would seal the maze.");
+  await ann.leave();
 }
 
 async function playInBrowser({ url, nav }) {
@@ -192,6 +235,11 @@ describe("the example game", { concurrency: true }, () => {
   test("a match outlives a daemon with a data folder", () => {
     const folder = scratch();
     return withGame(folder, { args: ["--data-dir", join(folder, "data")] }, playMatch);
+  });
+
+  test("a match plays on through HAProxy while one daemon is killed and another paused", async (t) => {
+    const cluster = await startCluster(t);
+    await withServer(`ws://${cluster.address}`, (url) => playOnCluster(cluster, url));
   });
 
   test("a recorded match replays with no difference", async () => {

@@ -28,7 +28,7 @@ for (const file of ["compose.yaml", "cluster/compose.yaml"]) {
       }
       if (service.build) assert(existsSync(join(service.build.context, service.build.dockerfile)));
     }
-    assert.throws(() => config(file, ""), /choose a token/);
+    assert.doesNotThrow(() => config(file, ""), "`down` must not need the token");
   });
 }
 

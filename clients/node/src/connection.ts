@@ -1,10 +1,13 @@
 // One connection of the stream protocol, from its opening to its end.
-import { connect, type Socket } from "node:net";
+import type { ConnectionOptions as TlsOptions } from "node:tls";
 import { object } from "./checks.js";
 import { NavError, ignore, isOutage } from "./errors.js";
 import { codecs, readError } from "./generated/schema.js";
 import type { Method, Replies, Requests } from "./generated/schema.js";
-import { Reader, Writer } from "./wire.js";
+import { SocketTransport } from "./socket.js";
+import { LENGTH_SIZE, type Receiver, type Transport } from "./transport.js";
+import { WebSocketTransport, isWebSocketAddress } from "./websocket.js";
+import { Writer, type Reader } from "./wire.js";
 
 export interface CallOptions {
   /** Cancels the call. The promise still says whether a change was applied. */
@@ -25,6 +28,9 @@ export interface Observer<Reply> {
 
 export interface ConnectionOptions {
   address: string;
+  /** What a proxy routes a WebSocket by; may be empty. */
+  key: string;
+  tls: TlsOptions | undefined;
   token: string;
   timeoutMs: number;
   silenceMs: number;
@@ -39,18 +45,9 @@ interface Pending {
   unlisten: (() => void) | undefined;
 }
 
-const PREAMBLE = Buffer.from("\0navd/1\n");
-const LENGTH_SIZE = 4;
 // The tags of stream.proto.
 const CLIENT = { id: 8, method: 18, request: 26, timeoutMs: 32, cancel: 40, token: 50 };
 const SERVER = { id: 8, reply: 18, error: 26, event: 34 };
-
-function target(address: string): { path: string } | { host: string; port: number } {
-  if (address.startsWith("unix:")) return { path: address.slice(5) };
-  const [, host, port] = /^(?:http:\/\/)?\[?([^/]+?)\]?:(\d+)\/?$/.exec(address) ?? [];
-  if (host && Number(port) > 0 && Number(port) < 65536) return { host, port: Number(port) };
-  throw new NavError("invalid_argument", `the address "${address}" is not HOST:PORT or unix:PATH`);
-}
 
 export class Connection {
   /** Gives the reason once the connection has ended. It never rejects. */
@@ -59,13 +56,12 @@ export class Connection {
   #reason: NavError | undefined;
 
   readonly #options: ConnectionOptions;
-  readonly #socket: Socket;
+  readonly #transport: Transport;
   readonly #pending = new Map<number, Pending>();
   readonly #output = new Writer();
-  readonly #unread = new Writer();
   readonly #heartbeat: NodeJS.Timeout;
-  #bytesNeeded = PREAMBLE.length;
-  #hasPreamble = false;
+  // The daemon still answers what it has read. This goes to the calls that are then left.
+  #refusal: NavError | undefined;
   #isFlushDue = false;
   #silentTicks = 0;
   #lastId = 0;
@@ -73,14 +69,16 @@ export class Connection {
   constructor(options: ConnectionOptions) {
     this.#options = options;
     this.ended = new Promise((resolve) => (this.#announceEnd = resolve));
-    const buffer = Buffer.allocUnsafeSlow(64 << 10);
-    const callback = (size: number): boolean => this.#receive(buffer.subarray(0, size));
-    this.#socket = connect({ ...target(options.address), onread: { buffer, callback } });
-    this.#socket.setNoDelay(true);
-    this.#socket.on("error", (error) => this.#lose(error.message || String(error), error));
-    this.#socket.on("close", () => this.#lose("the connection was closed"));
+    const receiver: Receiver = {
+      onActivity: () => (this.#silentTicks = 0),
+      onFrame: (reader, end) => this.#readFrame(reader, end),
+      onLoss: (why, cause) => this.#lose(why, cause),
+      onRefusal: (reason) => (this.#refusal = reason),
+    };
+    this.#transport = isWebSocketAddress(options.address)
+      ? new WebSocketTransport(options.address, options.key, options.tls, receiver)
+      : new SocketTransport(options.address, receiver);
     this.#heartbeat = setInterval(() => this.#heartbeatTick(), options.silenceMs / 4).unref();
-    this.#output.raw(PREAMBLE);
     // The token goes in a frame that cancels no request, which is small and has no answer.
     if (options.token) this.#writeCancel(1, options.token);
   }
@@ -131,7 +129,7 @@ export class Connection {
     if (this.#reason) return;
     this.#reason = new NavError("unavailable", reason.message, { cause: reason.cause });
     clearInterval(this.#heartbeat);
-    this.#socket.destroy();
+    this.#transport.destroy();
     this.#announceEnd(reason);
     for (const pending of this.#pending.values()) fail(pending, reason);
     this.#pending.clear();
@@ -139,7 +137,7 @@ export class Connection {
 
   #lose(why: string, cause?: unknown): void {
     const message = `navd at ${this.#options.address} is unavailable: ${why}`;
-    this.end(new NavError("unavailable", message, { cause }));
+    this.end(this.#refusal ?? new NavError("unavailable", message, { cause }));
   }
 
   // Heartbeats are counted, not timed, so that a stall of this process is not blamed on the daemon.
@@ -165,7 +163,7 @@ export class Connection {
 
   readonly #flush = (): void => {
     this.#isFlushDue = false;
-    if (this.isOpen) this.#socket.write(this.#output.take());
+    if (this.isOpen) this.#transport.write(this.#output.take());
   };
 
   #writeRequest<M extends Method>(
@@ -203,38 +201,6 @@ export class Connection {
     this.#finishFrame(start);
   }
 
-  #receive(chunk: Buffer): boolean {
-    this.#silentTicks = 0;
-    if (this.#unread.size > 0 || chunk.length < this.#bytesNeeded) {
-      this.#unread.raw(chunk);
-      if (this.#unread.size < this.#bytesNeeded) return true;
-      chunk = this.#unread.take();
-    }
-    try {
-      const used = this.#readFrames(chunk);
-      if (used < chunk.length) this.#unread.raw(chunk.subarray(used));
-    } catch (error) {
-      this.#lose("it does not speak the stream protocol", error);
-    }
-    return true;
-  }
-
-  /** Returns how many bytes it used, and notes how many the next frame needs. */
-  #readFrames(bytes: Buffer): number {
-    const reader = new Reader(bytes);
-    if (!this.#hasPreamble) {
-      reader.at = PREAMBLE.length;
-      if (!PREAMBLE.equals(bytes.subarray(0, reader.at))) throw new Error("wrong preamble");
-      this.#hasPreamble = true;
-    }
-    for (let start = reader.at; ; start = reader.at) {
-      this.#bytesNeeded =
-        LENGTH_SIZE + (start + LENGTH_SIZE <= bytes.length ? reader.fixed32() : 0);
-      if (start + this.#bytesNeeded > bytes.length) return start;
-      this.#readFrame(reader, start + this.#bytesNeeded);
-    }
-  }
-
   #readFrame(reader: Reader, end: number): void {
     let id = 0;
     let kind = 0;
@@ -259,7 +225,7 @@ export class Connection {
       const { code, message } = readError(reader, reader.end());
       this.#pending.delete(id);
       if (pending) fail(pending, new NavError(code, message));
-      if (id === 0) this.#refusal(new NavError(code, message));
+      if (id === 0) this.#refusal = new NavError(code, message);
     } else if (kind === SERVER.event) {
       pending?.observer?.onEvent?.(pending.decode(reader, reader.end()));
     } else if (pending) {
@@ -269,12 +235,6 @@ export class Connection {
       pending.observer?.onReply?.(reply);
       pending.resolve(reply);
     }
-  }
-
-  // The daemon still answers what it has read. Its reason goes to the calls that are left.
-  #refusal(reason: NavError): void {
-    this.#socket.removeAllListeners("close").removeAllListeners("error");
-    this.#socket.on("error", ignore).on("close", () => this.end(reason));
   }
 }
 

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallOptions } from "./connection.js";
-import { NavError, ignore, tolerant } from "./errors.js";
+import { NavError, failure, ignore, tolerant } from "./errors.js";
 import { NavMethods } from "./generated/schema.js";
 import type * as api from "./generated/schema.js";
 import { WaypointGraph, type GraphDefinition } from "./graph.js";
-import { Reconnector, closed, type ConnectOptions } from "./reconnector.js";
+import { closed, type ConnectOptions, type Reconnector } from "./reconnector.js";
 import { readMap } from "./maps.js";
 import { RebuildRecord, entryOf } from "./record.js";
 import { Room } from "./room.js";
+import { Router } from "./router.js";
 
 export type GridDefinition = Omit<api.PutGridRequestInput, "grid">;
 export type LoadOptions = Omit<api.ImportGridRequestInput, "grid" | "data"> & CallOptions;
@@ -27,26 +28,30 @@ export function connect(options: ConnectOptions | string = {}): Promise<Nav> {
 
 /** A client. One serves every room of a process. */
 export class Nav extends NavMethods {
-  readonly #reconnector: Reconnector;
+  readonly #router: Router;
   readonly #rooms = new Map<string, Room>();
   readonly #graphs = new Map<string, WaypointGraph>();
+  // What each room and graph is routed by, and the connection that this gives it.
+  readonly #routes = new Map<Room | WaypointGraph, { key: string; reconnector: Reconnector }>();
 
   private constructor(options: ConnectOptions) {
     super();
-    this.#reconnector = new Reconnector(options, () => {
-      for (const each of this.#supervised()) void each.supervisor.recover();
+    this.#router = new Router(options, (back) => {
+      for (const [each, { reconnector }] of this.#routes) {
+        if (reconnector === back) void each.supervisor.recover();
+      }
     });
   }
 
   /** @internal */
   static async connect(options: ConnectOptions): Promise<Nav> {
     const nav = new Nav(options);
-    await nav.#reconnector.open();
+    await nav.#router.first.open();
     return nav;
   }
 
   get isConnected(): boolean {
-    return this.#reconnector.connection.isOpen;
+    return this.#router.isConnected;
   }
 
   /** Calls any method. A call on one of this client's rooms or graphs goes through that object. */
@@ -59,7 +64,9 @@ export class Nav extends NavMethods {
     return (
       this.#rooms.get(named?.grid ?? "")?.call(method, request, options) ??
       this.#graphs.get(named?.graph ?? "")?.call(method, request, options) ??
-      this.#reconnector.connection.send(method, request, options)
+      this.#router.use(named?.grid ?? named?.graph ?? "", ({ connection }) =>
+        connection.send(method, request, options),
+      )
     );
   }
 
@@ -91,7 +98,7 @@ export class Nav extends NavMethods {
   /** A room on a grid that exists. It is kept alive, but is somebody else's to rebuild. */
   open(name: string, options?: CallOptions): Promise<Room> {
     const found = this.getGrid({ grid: name }, options);
-    return tolerant(found.then((info) => this.#rooms.get(name) ?? this.#adopt(info, undefined)));
+    return tolerant(found.then((info) => this.#rooms.get(name) ?? this.#adopt(info, undefined, name)));
   }
 
   /** Makes a waypoint graph that is kept alive and rebuilt, replacing any of that name. */
@@ -110,15 +117,17 @@ export class Nav extends NavMethods {
     options?: CallOptions,
   ): Promise<api.Event> {
     const observer = {
-      onEvent: (event: api.Event) => this.#reconnector.notify(() => onEvent(event)),
+      onEvent: (event: api.Event) => this.#router.first.notify(() => onEvent(event)),
     };
-    return this.#reconnector.connection.send("StreamEvents", request, options, observer);
+    return this.#router.use(this.#keyOf(request?.grid ?? ""), ({ connection }) =>
+      connection.send("StreamEvents", request, options, observer),
+    );
   }
 
   /** Resolves once the client is connected and every room and graph is ready. */
   async ready(options: { signal?: AbortSignal | undefined } = {}): Promise<void> {
     while (!this.isConnected || this.#supervised().some((each) => !each.isReady)) {
-      if (this.#reconnector.isClosed) throw closed();
+      if (this.#router.first.isClosed) throw closed();
       if (options.signal?.aborted) throw new NavError("canceled", "aborted");
       await sleep(READY_POLL_MS);
     }
@@ -126,7 +135,7 @@ export class Nav extends NavMethods {
 
   /** Releases every room, waits for the calls already made, and hangs up. Grids are not deleted. */
   async close(): Promise<void> {
-    const closing = this.#reconnector.close();
+    const closing = this.#router.close();
     for (const each of this.#supervised()) each.release();
     await closing.catch(ignore);
   }
@@ -140,13 +149,14 @@ export class Nav extends NavMethods {
     options?: CallOptions,
   ): Promise<WaypointGraph> {
     const base = entryOf("PutGraph", request);
-    const info = await this.#reconnector.connection.send("PutGraph", base.request, options);
+    const key = request.graph ?? "";
+    const info = await this.#router.use(key, ({ connection }) =>
+      connection.send("PutGraph", base.request, options),
+    );
     this.#graphs.get(info.name)?.release();
-    const forget = (): void => void this.#graphs.delete(info.name);
-    const graph = new WaypointGraph(this.#reconnector, info, new RebuildRecord(base), forget);
-    this.#graphs.set(info.name, graph);
-    if (this.#reconnector.isClosed) graph.release();
-    return graph;
+    const create = (reconnector: Reconnector, onRelease: () => void): WaypointGraph =>
+      new WaypointGraph(reconnector, info, new RebuildRecord(base), onRelease);
+    return this.#register(this.#graphs, key, create);
   }
 
   async #make<M extends "PutGrid" | "ImportGrid" | "RestoreGrid">(
@@ -155,22 +165,47 @@ export class Nav extends NavMethods {
     options?: CallOptions,
   ): Promise<Room> {
     const base = entryOf(method, request);
-    const source = this.#rooms.get((request as api.PutGridRequestInput).cloneOf ?? "")?.supervisor;
-    if (source?.record && !source.isReady && this.isConnected) {
-      throw new NavError("unavailable", `the room "${source.info.name}" is being rebuilt`);
-    }
+    const { grid = "", cloneOf = "" } = request as api.PutGridRequestInput;
+    const source = this.#rooms.get(cloneOf)?.supervisor;
+    // A clone of one of our rooms must be on the daemon that has that room.
+    const key = this.#keyOf(source ? cloneOf : grid);
     const sourceSequence = source?.sequence ?? 0;
-    const info: api.Grid = await this.#reconnector.connection.send(method, base.request, options);
-    const room = this.#adopt(info, new RebuildRecord(base));
+    const info: api.Grid = await this.#router.use(key, ({ connection }) =>
+      source?.record && !source.isReady && connection.isOpen
+        ? failure("unavailable", `the room "${source.info.name}" is being rebuilt`)
+        : connection.send(method, base.request, options),
+    );
+    const room = this.#adopt(info, new RebuildRecord(base), key);
     if (source) room.supervisor.dependOn(source, sourceSequence);
     return room;
   }
 
-  #adopt(info: api.Grid, record: RebuildRecord | undefined): Room {
+  #keyOf(grid: string): string {
+    const room = this.#rooms.get(grid);
+    return (room && this.#routes.get(room)?.key) ?? grid;
+  }
+
+  #adopt(info: api.Grid, record: RebuildRecord | undefined, key: string): Room {
     this.#rooms.get(info.name)?.release();
-    const room = new Room(this.#reconnector, info, record, () => this.#rooms.delete(info.name));
-    this.#rooms.set(info.name, room);
-    if (this.#reconnector.isClosed) room.release();
-    return room;
+    const create = (reconnector: Reconnector, onRelease: () => void): Room =>
+      new Room(reconnector, info, record, onRelease);
+    return this.#register(this.#rooms, key, create);
+  }
+
+  #register<T extends Room | WaypointGraph>(
+    byName: Map<string, T>,
+    key: string,
+    create: (reconnector: Reconnector, onRelease: () => void) => T,
+  ): T {
+    const { reconnector, release } = this.#router.route(key);
+    const made = create(reconnector, () => {
+      byName.delete(made.name);
+      this.#routes.delete(made);
+      release();
+    });
+    byName.set(made.name, made);
+    this.#routes.set(made, { key, reconnector });
+    if (reconnector.isClosed) made.release();
+    return made;
   }
 }

@@ -1,10 +1,15 @@
 // Keeps a connection to the daemon, through outages.
+import type { ConnectionOptions as TlsOptions } from "node:tls";
 import { Connection, NO_DEADLINE, type ConnectionOptions } from "./connection.js";
 import { NavError, isOutage } from "./errors.js";
 
 export interface ConnectOptions {
-  /** HOST:PORT or unix:PATH. Default: $NAVD_ADDRESS, or else 127.0.0.1:7420. */
+  /** HOST:PORT, unix:PATH, or a ws:// or wss:// URL. Default: $NAVD_ADDRESS, or 127.0.0.1:7420. */
   address?: string | undefined;
+  /** For a WebSocket: the most connections, which must match the proxy's slots. Default 64. */
+  connections?: number | undefined;
+  /** For wss://, such as `{ ca }`. */
+  tls?: TlsOptions | undefined;
   /** A bearer token. Default: $NAVD_TOKEN. */
   token?: string | undefined;
   /** Keep trying the first connection for this long. Default 0, one try. */
@@ -29,6 +34,15 @@ export function backOffMs(attempt: number): number {
   return Math.min(FIRST_DELAY_MS * 2 ** attempt, LONGEST_DELAY_MS) * (0.5 + Math.random() / 2);
 }
 
+export function addressOf(options: ConnectOptions): string {
+  return options.address ?? process.env["NAVD_ADDRESS"] ?? "127.0.0.1:7420";
+}
+
+export interface ConnectionListener {
+  onLost(reason: NavError): void;
+  onBack(): void;
+}
+
 export class Reconnector {
   /** The last connection that worked. Once that has ended, it fails every call. */
   connection!: Connection;
@@ -36,14 +50,16 @@ export class Reconnector {
 
   readonly #options: ConnectOptions;
   readonly #settings: ConnectionOptions;
-  readonly #onReconnect: () => void;
+  readonly #listener: ConnectionListener;
   #abandonAttempt: (() => void) | undefined;
 
-  constructor(options: ConnectOptions, onReconnect: () => void) {
+  constructor(options: ConnectOptions, key: string, listener: ConnectionListener) {
     this.#options = options;
-    this.#onReconnect = onReconnect;
+    this.#listener = listener;
     this.#settings = {
-      address: options.address ?? process.env["NAVD_ADDRESS"] ?? "127.0.0.1:7420",
+      address: addressOf(options),
+      key,
+      tls: options.tls,
       token: options.token ?? process.env["NAVD_TOKEN"] ?? "",
       timeoutMs: options.timeoutMs ?? 0,
       silenceMs: options.silenceMs ?? 10_000,
@@ -55,6 +71,12 @@ export class Reconnector {
     await this.#connect((error) => {
       if (!isOutage(error) || performance.now() >= until) throw error;
     });
+    void this.#stayConnected();
+  }
+
+  /** As `open`, but calls can be sent at once, and fail if the daemon turns out to be away. */
+  start(): void {
+    this.connection = new Connection(this.#settings);
     void this.#stayConnected();
   }
 
@@ -104,11 +126,10 @@ export class Reconnector {
     for (;;) {
       const reason = await this.connection.ended;
       if (this.isClosed) return;
-      this.notify(() => this.#options.onDisconnect?.(reason));
+      this.#listener.onLost(reason);
       await this.#connect(this.report);
       if (this.isClosed) return;
-      this.#onReconnect();
-      this.notify(() => this.#options.onReconnect?.());
+      this.#listener.onBack();
     }
   }
 }
