@@ -33,4 +33,5 @@ set_source_files_properties(net/grpc/reflection.c PROPERTIES
     OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/reflection.binpb)
 
 add_executable(navd main.c)
-target_link_libraries(navd PRIVATE navd_server)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
+target_link_libraries(navd PRIVATE navd_server PkgConfig::SYSTEMD)

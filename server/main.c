@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "base/heap.h"
@@ -91,6 +92,7 @@ static void announce(const server *s) {
     for (size_t i = 0; i < s->listener_count; i++)
         printf("navd listening on %s\n", s->listeners[i].url);
     fflush(stdout);
+    sd_notify(0, "READY=1");
 }
 
 static void serve(process *p, failure *error) {

@@ -129,6 +129,8 @@ test("both clients get in with the token, and say so without it", async () => {
   const { address } = daemon;
   try {
     assert.equal((await navctlAt(address)(`list --token-file ${file}`)).code, 0);
+    const env = { ...process.env, NAVD_ADDRESS: address, NAVD_TOKEN_FILE: file, NAVD_TOKEN: "old" };
+    assert.equal((await run(join(build, "navctl"), ["list"], { env })).code, 0);
     assert.match((await navctlAt(address)("list --json")).stdout, /unauthenticated/);
     await assert.rejects(connect({ address, token: "wrong" }), { code: "unauthenticated" });
     await (await connect({ address, token })).close();

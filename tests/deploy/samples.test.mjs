@@ -35,7 +35,7 @@ for (const file of ["compose.yaml", "cluster/compose.yaml"]) {
 test("systemd finds no fault in the unit", () => {
   const unit = join(scratch(), "navd.service");
   const text = readFileSync(sample("navd.service"), "utf8");
-  writeFileSync(unit, text.replace("=/usr/local/bin/", `=${build}/`));
+  writeFileSync(unit, text.replace("ExecStart=", `ExecStart=${build}/`));
   const { status, stderr } = spawnSync("systemd-analyze", ["verify", unit], { encoding: "utf8" });
   assert.equal(status, 0, stderr);
   assert.doesNotMatch(stderr, /navd/);

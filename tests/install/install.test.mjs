@@ -33,6 +33,7 @@ describe("a user outside the checkout", () => {
     // Unoptimised, since only the packaging is on trial.
     sh(clone, "cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_INSTALL_LIBDIR=lib");
     sh(clone, "cmake --build build --target navd navctl; cmake --install build --prefix ../first");
+    sh(clone, "cpack --config build/CPackConfig.cmake -B ../deb");
     cpSync(join(root, "tests/install/consumer"), user, { recursive: true });
     sh(clone, `npm ci ${NPM}; npm pack -w navd ${NPM} --pack-destination ${user}`);
     rmSync(clone, { recursive: true });
@@ -63,10 +64,45 @@ describe("a user outside the checkout", () => {
     assert.equal(sh(user, `build/use_core; build/use_client ${daemon.address}`), "4\n4\n");
   });
 
-  it("compiles and runs TypeScript against the packed client", () => {
-    sh(user, `npm init -y; npm install ${NPM} ./navd-*.tgz`);
-    const types = `--typeRoots ${root}/node_modules/@types --types node`;
-    sh(user, `${root}/node_modules/.bin/tsc --strict --module nodenext ${types} game.mts >&2`);
-    assert.equal(sh(user, "node game.mjs"), "4\n");
+  it("loads the shared core, which exports the public functions and no others", () => {
+    const exported = sh(user, `nm -D --defined-only -j ${prefix}/lib/libnav_ffi.so.0`);
+    const compile = `cc -fsyntax-only -aux-info declared -I${prefix}/include -x c -`;
+    sh(user, `ls ${prefix}/include/nav/* | sed 's/.*/#include "&"/' | ${compile}`);
+    const declared = sh(user, "cat declared").matchAll(/\/nav\/.* extern .*?(nav_\w+) \(/g);
+    assert.deepEqual(exported.trim().split("\n").sort(), [...declared].map((m) => m[1]).sort());
+    const link = `-I${prefix}/include -L${prefix}/lib -lnav_ffi -Wl,-rpath,${prefix}/lib`;
+    assert.equal(sh(user, `cc use_core.c ${link} -lm; ./a.out`), "4\n");
   });
+
+  it("adds the sources to a project without changing its build type or its tests", () => {
+    sh(user, `cmake -S parent -B parent/build -G Ninja -DNAVD=${root}`);
+    assert.match(sh(user, "cat parent/build/CMakeCache.txt"), /^CMAKE_BUILD_TYPE:STRING=$/m);
+    const commands = sh(user, "ninja -C parent/build -t commands all");
+    assert.match(commands, /-o use_core .*libnav\.a/);
+    assert.doesNotMatch(commands, /\/tests\/|-Werror/);
+  });
+
+  it("unpacks the .deb, whose daemon tells systemd when it is ready", () => {
+    sh(top, "dpkg-deb --extract deb/navd_*.deb unpacked");
+    assert.match(sh(top, "dpkg-deb --field deb/navd_*.deb Depends"), /libuv1.*libwslay/);
+    assert.deepEqual(sh(top, "cd unpacked/usr; find * -type f | sort").trim().split("\n"), [
+      "bin/navctl",
+      "bin/navd",
+      "lib/systemd/system/navd.service",
+      "share/doc/navd/copyright",
+    ]);
+    assert.match(sh(top, `python3 ${root}/tests/install/supervise.py unpacked ${root}/maps`), /demo/);
+  });
+
+  for (const [name, source] of [["packed", "../navd-*.tgz"], ["git", `git+file://${origin}`]]) {
+    it(`compiles and runs TypeScript against the ${name} client`, () => {
+      sh(user, `mkdir ${name}; cp game.mts ${name}`);
+      const folder = join(user, name);
+      sh(folder, `npm init -y; npm install ${NPM} ${source}`);
+      assert.equal(sh(folder, "ls node_modules"), "navd\n");
+      const types = `--typeRoots ${root}/node_modules/@types --types node`;
+      sh(folder, `${root}/node_modules/.bin/tsc --strict --module nodenext ${types} game.mts >&2`);
+      assert.equal(sh(folder, "node game.mjs"), "4\n");
+    });
+  }
 });

@@ -5,7 +5,7 @@
 static const char GENERAL[] =
     "\nOptions of every command:\n"
     "  --address ADDR     HOST:PORT or unix:PATH (default: $NAVD_ADDRESS, or 127.0.0.1:7420)\n"
-    "  --token-file FILE  holds the bearer token (default: the token in $NAVD_TOKEN)\n"
+    "  --token-file FILE  holds the bearer token (default: $NAVD_TOKEN_FILE, or $NAVD_TOKEN)\n"
     "  --timeout SECONDS  the deadline of each request (default: 60)\n"
     "  --json             print the reply, or the error, as one line of JSON\n"
     "  -h, --help\n"

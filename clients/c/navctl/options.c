@@ -67,6 +67,14 @@ static bool read_token(invocation *in, const char *path) {
     return in->connection.token || fail_memory(in->decoder.error);
 }
 
+// As for the daemon, the file wins, and an empty variable counts as unset.
+static bool read_token_from_environment(invocation *in) {
+    const char *path = getenv("NAVD_TOKEN_FILE");
+    if (path && *path) return read_token(in, path);
+    in->connection.token = getenv("NAVD_TOKEN");
+    return true;
+}
+
 static bool read_timeout(invocation *in, const char *value) {
     char *end;
     double seconds = strtod(value, &end);
@@ -173,7 +181,7 @@ static bool fail_before(invocation *in, char **at, char **end) {
 }
 
 bool read_command_line(invocation *in, int count, char **words) {
-    in->connection = (navd_client_def){getenv("NAVD_ADDRESS"), getenv("NAVD_TOKEN"),
+    in->connection = (navd_client_def){getenv("NAVD_ADDRESS"), NULL,
                                        DEFAULT_TIMEOUT_SECONDS * 1000};
     in->arguments = words; // gathered in place, behind the words being read
     bool allows_options = true;
@@ -184,5 +192,6 @@ bool read_command_line(invocation *in, int count, char **words) {
             return fail_before(in, at, words + count);
     }
     if (in->wants_help) return true;
+    if (!in->connection.token && !read_token_from_environment(in)) return false;
     return in->command ? place_arguments(in) : fail_invalid(in->decoder.error, "give a command");
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(parent C)
+add_subdirectory(${NAVD} navd)
+add_executable(use_core ../use_core.c)
+target_link_libraries(use_core navd::nav)
