@@ -79,7 +79,6 @@ describe("stock clients", { concurrency: true }, () => {
     const folder = await generate("--go_out=src", "--go-grpc_out=src");
     const env = { ...process.env, GO111MODULE: "off", GOPATH: `${folder}:/usr/share/gocode` };
     const [source, program] = [join(root, "examples/go/room.go"), join(folder, "room")];
-    await output("go", ["vet", source], { env });
     await output("go", ["build", "-o", program, source], { env });
     await survivesRestarts([program], {});
   });

@@ -181,8 +181,8 @@ static bool fail_before(invocation *in, char **at, char **end) {
 }
 
 bool read_command_line(invocation *in, int count, char **words) {
-    in->connection = (navd_client_def){getenv("NAVD_ADDRESS"), NULL,
-                                       DEFAULT_TIMEOUT_SECONDS * 1000};
+    in->connection =
+        (navd_client_def){getenv("NAVD_ADDRESS"), NULL, DEFAULT_TIMEOUT_SECONDS * 1000};
     in->arguments = words; // gathered in place, behind the words being read
     bool allows_options = true;
     for (char **at = words; at < words + count; at++) {

@@ -1,4 +1,4 @@
-add_executable(navd-load load.c)
+add_executable(navd-load load.c protocols.c)
 target_compile_definitions(navd-load PRIVATE _GNU_SOURCE)
 
 add_executable(navd-lookups lookups.c)

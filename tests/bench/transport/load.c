@@ -1,12 +1,11 @@
-// Puts the same load on Redis or on navd's stream, and prints the replies a second.
+// Puts the same load on Redis or on one of navd's transports, and prints the replies a second.
 //
-//     navd-load redis|stream PORT CONNECTIONS DEPTH SECONDS < requests
+//     navd-load PROTOCOL PORT CONNECTIONS DEPTH SECONDS < requests
 //
 // Each request on standard input has its length before it, as a uint32. A connection sends DEPTH
 // of them in one write, and the next DEPTH once all are answered. Every reply is checked.
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,19 +13,22 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "protocols.h"
+
 enum { MOST_REQUESTS = 4096, MOST_CONNECTIONS = 64, PATIENCE_MS = 5000 };
 
 typedef struct {
     int socket;
     size_t next, awaited, size;
+    uint32_t sent_count;
     unsigned char input[1 << 16];
 } connection;
 
 static char requests[1 << 20];
 static size_t starts[MOST_REQUESTS + 1], request_count, depth;
-static bool is_redis;
+static const protocol *spoken;
 
-static void require(bool holds, const char *what) {
+void require(bool holds, const char *what) {
     if (holds) return;
     fprintf(stderr, "navd-load: expected %s\n", what);
     exit(1);
@@ -51,35 +53,18 @@ static void read_requests(void) {
 static void send_requests(connection *c) {
     if (c->next + depth > request_count) c->next = 0;
     size_t size = starts[c->next + depth] - starts[c->next];
-    require(write(c->socket, requests + starts[c->next], size) == (ssize_t)size, "a whole write");
+    const char *bytes = requests + starts[c->next];
+    if (spoken->wrap) {
+        static char wrapped[sizeof requests + MOST_REQUESTS * MOST_WRAPPING];
+        size = 0;
+        for (size_t i = c->next; i < c->next + depth; i++)
+            size += spoken->wrap(wrapped + size, c->sent_count++, requests + starts[i],
+                                 starts[i + 1] - starts[i]);
+        bytes = wrapped;
+    }
+    require(write(c->socket, bytes, size) == (ssize_t)size, "a whole write");
     c->next += depth;
     c->awaited = depth;
-}
-
-// These return the size of the reply at `at`, or 0 if it is not all there.
-
-static size_t redis_reply(const unsigned char *at, size_t size) {
-    const unsigned char *line_end = memchr(at, '\n', size);
-    if (!line_end) return 0;
-    require(at[0] == '$' && at[1] != '-', "a value");
-    size_t whole = (size_t)(line_end - at) + 3 + strtoul((const char *)at + 1, NULL, 10);
-    return whole <= size ? whole : 0;
-}
-
-static const unsigned char *after_varint(const unsigned char *at) {
-    while (*at & 0x80) at++;
-    return at + 1;
-}
-
-static size_t stream_reply(const unsigned char *at, size_t size) {
-    uint32_t length;
-    if (size < sizeof length) return 0;
-    memcpy(&length, at, sizeof length);
-    if (size < sizeof length + length) return 0;
-    const unsigned char *kind = after_varint(at + sizeof length + 1);
-    require(*kind == 0x12 && memcmp(after_varint(kind + 1), "\x08\x01", 2) == 0,
-            "a found path or an accepted edit");
-    return sizeof length + length;
 }
 
 static size_t receive_replies(connection *c) {
@@ -87,9 +72,7 @@ static size_t receive_replies(connection *c) {
     require(got > 0, "an open connection");
     c->size += (size_t)got;
     size_t used = 0, count = 0, size;
-    for (; (size = (is_redis ? redis_reply : stream_reply)(c->input + used, c->size - used));
-         count++)
-        used += size;
+    while ((size = spoken->take(c->input + used, c->size - used, &count))) used += size;
     memmove(c->input, c->input + used, c->size -= used);
     if (!(c->awaited -= count)) send_requests(c);
     return count;
@@ -100,16 +83,14 @@ static void open_connection(connection *c, uint16_t port, int poller) {
     c->socket = socket(AF_INET, SOCK_STREAM, 0);
     require(connect(c->socket, (struct sockaddr *)&to, sizeof to) == 0, "a server");
     setsockopt(c->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    require(is_redis || (write(c->socket, "\0navd/1\n", 8) == 8 &&
-                         recv(c->socket, c->input, 8, MSG_WAITALL) == 8),
-            "a preamble");
+    if (spoken->open) spoken->open(c->socket);
     epoll_ctl(poller, EPOLL_CTL_ADD, c->socket, &(struct epoll_event){EPOLLIN, {.ptr = c}});
 }
 
 int main(int argc, char **argv) {
     static connection connections[MOST_CONNECTIONS];
-    require(argc == 6, "redis|stream PORT CONNECTIONS DEPTH SECONDS");
-    is_redis = strcmp(argv[1], "redis") == 0;
+    require(argc == 6, "PROTOCOL PORT CONNECTIONS DEPTH SECONDS");
+    spoken = protocol_named(argv[1]);
     size_t count = strtoul(argv[3], NULL, 10), answered = 0;
     depth = strtoul(argv[4], NULL, 10);
     read_requests();

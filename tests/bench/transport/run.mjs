@@ -1,12 +1,13 @@
 // Measures the transports and the clients beside their peers: node run.mjs [MAPS_FOLDER]
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { seeded } from "../../api/support/maps.mjs";
 import { build, encode, messageType, root } from "../../api/support/schema.mjs";
+import { FIN, httpRequest, opcodes, webSocketFrame } from "../../api/support/sockets.mjs";
 import { costOfSteps, pathfindingOn, readCosts } from "../peers/libraries.mjs";
 import { folder, startNginx, startRedis } from "./peers.mjs";
 
@@ -64,20 +65,24 @@ function frameOf(query, index) {
     method: "FindPath",
     request: Buffer.from(bytes).toString("base64"),
   };
-  return withLength(encode(messageType("ClientFrame"), frame));
+  return encode(messageType("ClientFrame"), frame);
 }
+
+const streamRequests = (queries) => queries.map(frameOf).map(withLength);
+
+/** Returns a function that measures a second of load. `shape` is connections and depth. */
+const load = (protocol, port, requests, shape) => () => {
+  const input = Buffer.concat(requests.map(withLength));
+  return Number(output(join(build, "navd-load"), [protocol, port, ...shape, 1], input));
+};
 
 async function measureStream(port, queries) {
   const keys = queries.map((_, i) => `key:${1000 + i}`);
   const redisPort = await startRedis(keys, "xxx");
   const gets = keys.map((key) => Buffer.from(`*2\r\n$3\r\nGET\r\n$${key.length}\r\n${key}\r\n`));
-  const load = (protocol, at, requests, shape) => () => {
-    const input = Buffer.concat(requests.map(withLength));
-    return Number(output(join(build, "navd-load"), [protocol, at, ...shape, 1], input));
-  };
   const compare = (...shape) =>
     bestOf(
-      load("stream", port, queries.map(frameOf), shape),
+      load("stream", port, streamRequests(queries), shape),
       load("redis", redisPort, gets, shape),
     );
 
@@ -96,6 +101,53 @@ async function measureStream(port, queries) {
   );
 }
 
+function measureWebSocketAndGrpc(port, queries) {
+  const requests = {
+    stream: streamRequests(queries),
+    websocket: queries.map(frameOf).map((frame) => webSocketFrame(FIN | opcodes.binary, frame)),
+    rest: queries.map((query) => Buffer.from(httpRequest("POST", "/v1/grids/arena/path", query))),
+    grpc: queries.map((query) => encode(messageType("FindPathRequest"), { grid: "arena", ...query })),
+  };
+  for (const [name, peerName, target] of [["WebSocket", "stream", 0.7], ["gRPC", "REST", 1]]) {
+    for (const depth of [1, 16]) {
+      const rivals = [name, peerName].map((each) => each.toLowerCase());
+      const rates = bestOf(...rivals.map((each) => load(each, port, requests[each], [50, depth])));
+      const [ours, peer] = rates.map(Math.round);
+      report(`${name}, 50 x ${depth} deep`, `${ours}/s`, `${peerName} ${peer}/s`, ours / peer, "at least", target);
+    }
+  }
+}
+
+/** The mean microseconds of a round trip, over a second. csharp/Program.cs does the same. */
+async function timeRoundTrips(room, queries) {
+  const start = performance.now();
+  let count = 0;
+  for (; performance.now() - start < 1000; count++) {
+    const { from, to } = queries[count % queries.length];
+    assert.equal((await room.findPath(from, to)).status, "FOUND");
+  }
+  return (1000 * (performance.now() - start)) / count;
+}
+
+async function measureCSharp(nav, address, queries) {
+  if (spawnSync("dotnet", ["--version"]).status !== 0) {
+    console.log("C#: skipped, as there is no dotnet");
+    return;
+  }
+  const project = join(root, "tests/bench/transport/csharp");
+  const into = join(build, "csharp-bench");
+  output("dotnet", ["build", project, "-c", "Release", "--artifacts-path", into, "--disable-build-servers"]);
+  const room = await nav.open("arena");
+  const input = queries.map(({ from, to }) => [from.x, from.y, to.x, to.y].join(" ")).join("\n");
+  const printed = output("dotnet", [join(into, "bin/Bench/release/Bench.dll"), address, ROUNDS], input);
+  const [ours, lookUp, bytes] = printed.split(" ").map(Number);
+  let node = Infinity;
+  for (let round = 0; round < ROUNDS; round++) node = Math.min(node, await timeRoundTrips(room, queries));
+  report("C# round trip", `${ours} us`, `Node ${node.toFixed(1)} us`, ours / node, "at most", 2);
+  const verdict = `${bytes} bytes allocated (at most 0: ${bytes ? "MISSED" : "met"})`;
+  console.log(`${"C# field look-up".padEnd(24)} ${`${lookUp} ns`.padEnd(43)} ${verdict}`);
+}
+
 async function measureRest(port, queries) {
   const script = join(folder, "paths.lua");
   const bodies = queries.map((query) => `'${JSON.stringify(query)}'`);
@@ -107,7 +159,7 @@ async function measureRest(port, queries) {
      end
      function request() at = at % #requests + 1; return requests[at] end`,
   );
-  const load =
+  const wrk =
     (at, ...more) =>
     () => {
       const url = `http://127.0.0.1:${at}/v1/grids/arena/path`;
@@ -115,7 +167,7 @@ async function measureRest(port, queries) {
       assert.doesNotMatch(text, /Non-2xx|Socket errors/);
       return Math.round(/Requests\/sec:\s*([\d.]+)/.exec(text)[1]);
     };
-  const [ours, nginx] = bestOf(load(port, "-s", script), load(await startNginx()));
+  const [ours, nginx] = bestOf(wrk(port, "-s", script), wrk(await startNginx()));
   report("REST, 50 connections", `${ours}/s`, `nginx ${nginx}/s`, ours / nginx, "at least", 0.5);
 }
 
@@ -179,7 +231,9 @@ const port = daemon.address.split(":")[1];
 const queries = await makeArena(nav);
 await measureStream(port, queries);
 await measureRest(port, queries);
+measureWebSocketAndGrpc(port, queries);
 await measureLookups(nav, daemon.address, queries[0].to);
+await measureCSharp(nav, daemon.address, queries);
 const cape = join(process.argv[2] ?? join(root, "../shared/maps"), "uniform/AcrosstheCape.map");
 if (existsSync(cape)) await measureNode(nav, cape);
 else console.log(`Node, 200 paths: skipped, as there is no ${cape}`);

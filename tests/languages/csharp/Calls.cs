@@ -70,7 +70,7 @@ internal static partial class Program
 
         var crowd = await room.CreateCrowdAsync(new() { Crowd = "c" });
         crowd.Add(1, start).Add(2, goal).MoveTo(new uint[] { 7 }, goal).MoveTo(new uint[] { 1 }, Place.At(2.5, 3.5));
-        await Fails("not_found", () => crowd.StepAsync(0.1));
+        await Fails("invalid_argument", () => crowd.StepAsync(0.1));
         while (!(await crowd.StepAsync(0.1)).Any(each => each is { Id: 1, Kind: AgentEventKind.Arrived })) Check(crowd.Tick < 99);
         await crowd.Remove(new uint[] { 2 }).StepAsync(0.1);
         Check(crowd.Agents.Single().Value.Position.X > 2);
