@@ -15,7 +15,7 @@ typedef struct region_map {
 } region_map;
 
 bool nav_regions_ready(grid_view *view) {
-    if (!view->regions) view->regions = nav_body_cache_find(&view->map->regions, view->body.key);
+    if (!view->regions) view->regions = nav_body_cache_find(map_regions(view->map), view->body.key);
     return view->regions;
 }
 
@@ -130,7 +130,7 @@ nav_result nav_regions_step(nav_search *search) {
         release(regions);
         return NAV_NO_MEMORY;
     }
-    view->regions = nav_view_keep(view, &view->map->regions, regions);
+    view->regions = nav_view_keep(view, map_regions(view->map), regions);
     return view->regions ? NAV_OK : NAV_NO_MEMORY;
 }
 

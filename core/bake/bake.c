@@ -108,6 +108,11 @@ static nav_result begin_field(nav_search *search, bake_task *task, stage *then) 
     return nav_landmark_field_begin(task->builder, search_view(search)->grid, &def);
 }
 
+static nav_result recount_followers(nav_search *search, bake_task *task) {
+    TRY(nav_recount_followers(search, task->baked, &task->done));
+    return go_on(task, NULL);
+}
+
 // Obstacles may be cheaper than the terrain under them, and borrowed terrain may differ anywhere.
 static nav_result count_cheaper_cells(nav_search *search, bake_task *task) {
     profile_map *map = &task->baked->default_map;
@@ -119,7 +124,7 @@ static nav_result count_cheaper_cells(nav_search *search, bake_task *task) {
             map->cheaper_cell_count += nav_count_cheaper_cells(map, own, box_of_chunk(chunk_pos));
         if (spend(search, may_differ ? 10000 : 50)) return NAV_PENDING;
     }
-    return go_on(task, NULL);
+    return go_on(task, recount_followers);
 }
 
 static nav_result attach_bake(nav_search *search, bake_task *task) {
@@ -312,6 +317,7 @@ static nav_result look_for_table(nav_search *search, bake_task *task) {
     }
     if (task->bake) return go_on(task, deepen);
     TRY(nav_draft_begin(search, &task->terrain, grid, &clear, 1));
+    nav_followers_clear(&task->terrain.grid->followers);
     return go_on(task, remove_obstacles);
 }
 

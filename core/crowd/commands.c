@@ -43,7 +43,7 @@ static nav_result set_profile(step_worker *worker, agent *self, const char *name
     if (profile < 0)
         return nav_fail(worker->search, NAV_NOT_FOUND,
                         "profile is \"%.128s\", which no edit of this grid has made", name);
-    self->profile = (uint8_t)profile;
+    self->profile = (uint16_t)profile;
     return NAV_OK;
 }
 

@@ -22,6 +22,25 @@ static nav_result check_input(nav_search *search, const nav_step *step) {
     return nav_check_range(search, "dt", step->input.dt, SHORTEST_DT, NAV_MAX_DT);
 }
 
+static uint16_t carry_profile(const nav_step *step, int profile) {
+    return (uint16_t)nav_carry_profile(step->before->grid, step->grid, profile);
+}
+
+static void carry_profiles(const nav_step *step) {
+    nav_crowd *crowd = step->crowd;
+    for (size_t i = 0; i < crowd->field_count; i++) {
+        shared_field *shared = &crowd->fields[i];
+        int profile = carry_profile(step, shared->def.profile);
+        if (shared->def.profile >= FIRST_FOLLOWER && profile < FIRST_FOLLOWER) {
+            release(shared->field);
+            shared->field = NULL;
+        }
+        shared->def.profile = profile;
+    }
+    for (size_t i = 0; i < crowd->formation_count; i++)
+        crowd->formations[i].profile = carry_profile(step, crowd->formations[i].profile);
+}
+
 static const nav_behaviour *tree_given(const nav_command *command) {
     if (command->kind == NAV_COMMAND_ADD) return command->add.tree;
     bool is_given = command->kind == NAV_COMMAND_CONFIGURE && command->configure.has_tree;
@@ -74,6 +93,7 @@ nav_result nav_copy_tables(step_worker *worker) {
     if (!step->crowd || !copy_tables(step->crowd, step->before) ||
         !copy_formations(step->crowd, step->before))
         return NAV_NO_MEMORY;
+    carry_profiles(step);
     step->crowd->tick = step->input.tick;
     return NAV_OK;
 }
@@ -93,6 +113,7 @@ nav_result nav_copy_agent(step_worker *worker, size_t index) {
         nav_compact_read(before, index, self);
     else
         *self = before->agents[index];
+    if (self->profile) self->profile = carry_profile(worker->step, self->profile);
     retain(self->path);
     forget_last_tick(self);
     if (!self->tree) return NAV_OK;

@@ -172,5 +172,13 @@ bool nav_crowd_missed_opening(const nav_crowd *crowd, const nav_grid *grid) {
     if (crowd->missed_opening || grid->def.epoch != crowd->grid->def.epoch) return true;
     for (int i = 0; i < grid->profile_count; i++)
         if (grid_map(grid, i)->last_cheaper_edit > crowd->grid->edit_number) return true;
+    const follower_set *old = &crowd->grid->followers;
+    for (int i = 0; old->list != grid->followers.list && i < follower_count(old); i++) {
+        int profile = nav_carry_profile(crowd->grid, grid, FIRST_FOLLOWER + i);
+        if (profile < FIRST_FOLLOWER ||
+            nav_follower_last_cheaper_edit(grid, grid_follower(grid, profile - FIRST_FOLLOWER)) >
+                crowd->grid->edit_number)
+            return true;
+    }
     return false;
 }

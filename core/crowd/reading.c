@@ -101,9 +101,9 @@ nav_point nav_crowd_waypoint(const nav_crowd *crowd, size_t index, size_t point)
 
 // Edits
 
-static bool fits_on(const nav_grid *grid, const agent *self) {
+static bool fits_on(const nav_grid *grid, const nav_crowd *crowd, const agent *self) {
     map_reader reader;
-    reader_open(&reader, grid_map(grid, self->profile));
+    reader_open(&reader, grid_map(grid, nav_carry_profile(crowd->grid, grid, self->profile)));
     return disc_passes(&reader, wall_radius(self), self->position, self->position);
 }
 
@@ -115,8 +115,8 @@ bool nav_crowd_is_covered(const nav_crowd *crowd, const nav_grid *before, const 
         double reach = self->radius + 1;
         if (self->position.x > changed.col - reach && self->position.y > changed.row - reach &&
             self->position.x < changed.col + reach + changed.cols &&
-            self->position.y < changed.row + reach + changed.rows && !fits_on(after, self) &&
-            fits_on(before, self))
+            self->position.y < changed.row + reach + changed.rows && !fits_on(after, crowd, self) &&
+            fits_on(before, crowd, self))
             return true;
     }
     return false;

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t format;
     const char *fault; // the first thing read that cannot be
     bool out_of_memory;
+    const nav_grid *crowd_grid; // when writing: the revision whose profiles the crowd counts
 } archive;
 
 static bool is_reading(const archive *file) {
@@ -91,6 +92,25 @@ static void pass_text(archive *file, const char **text) {
         file->at += size;
     }
 }
+
+// A following profile is known by its name, and one that has been removed becomes the default.
+static uint16_t pass_profile(archive *file, int profile) {
+    int index = MIN(profile, FIRST_FOLLOWER);
+    PASS_UP_TO(file, index, FIRST_FOLLOWER);
+    if (index < FIRST_FOLLOWER)
+        return require(file, index < file->grid->profile_count, "profile") ? (uint16_t)index : 0;
+    const char *name =
+        is_reading(file) ? NULL : nav_grid_profile(file->crowd_grid, (size_t)profile);
+    pass_text(file, &name);
+    return (uint16_t)MAX(nav_find_profile(file->grid, name), 0);
+}
+
+// Writing leaves the member untouched.
+#define PASS_PROFILE(file, member)                                                                 \
+    do {                                                                                           \
+        uint16_t passed = pass_profile(file, is_reading(file) ? 0 : (member));                     \
+        if (is_reading(file)) (member) = passed;                                                   \
+    } while (0)
 
 // Trees
 
@@ -172,7 +192,7 @@ static void pass_field(archive *file, shared_field *shared) {
     PASS(file, shared->fingerprint);
     PASS_UP_TO(file, def->kind, FIELD_NAMED);
     PASS(file, def->group);
-    PASS_UP_TO(file, def->profile, (uint32_t)file->grid->profile_count - 1);
+    PASS_PROFILE(file, def->profile);
     pass_radius(file, &def->radius);
     if (file->format == 1) pass_point(file, &(nav_point){0});
     pass_text(file, &name);
@@ -223,7 +243,7 @@ static void pass_formation(archive *file, formation *group) {
     PASS_UP_TO(file, group->is_partial, 1);
     PASS_UP_TO(file, group->needs_route, 1);
     PASS_UP_TO(file, group->may_shorten, 1);
-    PASS_UP_TO(file, group->profile, (uint32_t)file->grid->profile_count - 1);
+    PASS_PROFILE(file, group->profile);
     pass_radius(file, &group->radius);
     pass_float(file, &group->covered, 0, FLT_MAX);
     pass_float(file, &group->speed, -1, 2 * NAV_MAX_SPEED);
@@ -235,7 +255,7 @@ static void pass_formation(archive *file, formation *group) {
 static void pass_motion(archive *file, agent *self) {
     pass_point(file, &self->position);
     pass_radius(file, &self->radius);
-    PASS_UP_TO(file, self->profile, (uint32_t)file->grid->profile_count - 1);
+    PASS_PROFILE(file, self->profile);
     pass_float(file, &self->height, -NAV_MAX_HEIGHT, NAV_MAX_HEIGHT);
     pass_link(file, &self->link);
     pass_vec(file, &self->velocity);
@@ -384,7 +404,7 @@ static void pass_crowd(archive *file, nav_crowd *crowd) {
 size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *bytes) {
     for (size_t i = 0; i < crowd->tree_count; i++)
         if (crowd->trees[i] && crowd->trees[i]->has_callbacks) return 0;
-    archive file = {.grid = grid, .bytes = bytes};
+    archive file = {.grid = grid, .bytes = bytes, .crowd_grid = crowd->grid};
     pass_crowd(&file, (nav_crowd *)crowd);
     return file.at;
 }
@@ -392,7 +412,7 @@ size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *byt
 nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_t *bytes,
                           size_t size, nav_crowd **crowd) {
     nav_crowd *made = nav_crowd_create(grid, &(nav_crowd_def){0});
-    archive file = {search, grid, (uint8_t *)bytes, 0, size, 0, NULL, !made};
+    archive file = {search, grid, (uint8_t *)bytes, 0, size, 0, NULL, !made, NULL};
     if (made) pass_crowd(&file, made);
     if (!file.out_of_memory && require(&file, file.at == size, "length")) {
         *crowd = made;

@@ -21,7 +21,7 @@ typedef struct {
     nav_point from, to;
     double radius;
     float within, snap;
-    uint8_t profile;
+    uint16_t profile;
     bool is_partial, is_chase;
     const agent *avoider;       // if set, the path goes round those whom this agent cannot push
     uint32_t formation, rejoin; // if set, that formation's route goes on from this waypoint

@@ -17,6 +17,8 @@ const char *nav_op_name(nav_op_kind kind) {
         [NAV_OP_PATCH_HEIGHTS] = "patch",
         [NAV_OP_MOVE_WINDOW] = "moveWindow",
         [NAV_OP_SET_RULES] = "setRules",
+        [NAV_OP_PUT_PROFILE] = "putProfile",
+        [NAV_OP_REMOVE_PROFILE] = "removeProfile",
     };
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }
@@ -25,11 +27,42 @@ static nav_result check_shape(nav_search *search, const nav_grid *grid, const na
     return nav_check_shape(search, grid, shape) ? nav_blame(search, "shape") : NAV_OK;
 }
 
+// Only the default profile has areas, so an op that gives one must reach it.
+static nav_result check_area(nav_search *search, const nav_op *op, const char *name,
+                             uint32_t area) {
+    TRY(nav_check_range(search, name, area, 0, NAV_MAX_AREA));
+    bool reaches_default = !op->profiles.count;
+    for (size_t i = 0; i < op->profiles.count; i++)
+        reaches_default |= op->profiles.names[i] && !strcmp(op->profiles.names[i], "default");
+    if (!area || reaches_default) return NAV_OK;
+    return nav_fail(search, NAV_INVALID,
+                    "%s is set, but profiles leaves out \"default\", which alone has areas", name);
+}
+
+static nav_result check_area_cost(nav_search *search, nav_area_cost given, area_set *seen) {
+    TRY(nav_check_range(search, "area", given.area, 0, NAV_MAX_AREA));
+    if (area_set_has(seen, given.area))
+        return nav_fail(search, NAV_INVALID, "area is %u, which has a cost already", given.area);
+    area_set_add(seen, given.area);
+    return nav_check_cost(search, "cost", given.cost);
+}
+
+static nav_result check_profile(nav_search *search, const nav_following_profile *profile) {
+    TRY(nav_check_id(search, "id", profile->id));
+    area_set seen = {0};
+    for (size_t i = 0; i < profile->count; i++)
+        if (check_area_cost(search, profile->areas[i], &seen))
+            return nav_blame(search, "areas[%zu]", i);
+    return NAV_OK;
+}
+
 static nav_result check_patch(nav_search *search, const nav_grid *grid, const nav_op *op) {
     nav_costs given = op->patch.costs;
     TRY(nav_check_range(search, "cols", op->patch.area.cols, 1, NAV_MAX_SIDE));
     TRY(nav_check_range(search, "rows", op->patch.area.rows, 1, NAV_MAX_SIDE));
-    if (op->kind == NAV_OP_PATCH && !given.bytes == !given.floats)
+    bool has_areas = op->kind == NAV_OP_PATCH && op->patch.areas;
+    TRY(check_area(search, op, "areaBytes", has_areas));
+    if (op->kind == NAV_OP_PATCH && (given.bytes ? !!given.floats : !given.floats && !has_areas))
         return nav_fail(search, NAV_INVALID, "costBytes or costFloats must be set, and not both");
     if (op->kind == NAV_OP_PATCH_EXITS && !given.bytes)
         return nav_fail(search, NAV_INVALID, "exits is not set");
@@ -74,6 +107,7 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     switch (op->kind) {
     case NAV_OP_SET:
         TRY(check_shape(search, grid, &op->set.shape));
+        TRY(check_area(search, op, "area", op->set.area));
         return nav_check_cost(search, "cost", op->set.cost);
     case NAV_OP_PATCH:
     case NAV_OP_PATCH_EXITS:
@@ -81,9 +115,12 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     case NAV_OP_PUT_OBSTACLE:
         TRY(nav_check_id(search, "id", op->obstacle.id));
         TRY(check_shape(search, grid, &op->obstacle.shape));
+        TRY(check_area(search, op, "area", op->obstacle.area));
         return nav_check_cost(search, "cost", op->obstacle.cost);
     case NAV_OP_PUT_TARGET: return check_target(search, &op->target);
     case NAV_OP_PUT_LINK: return check_link(search, &op->link);
+    case NAV_OP_PUT_PROFILE: return check_profile(search, &op->profile);
+    case NAV_OP_REMOVE_PROFILE:
     case NAV_OP_REMOVE_OBSTACLE:
     case NAV_OP_REMOVE_TARGET:
     case NAV_OP_REMOVE_LINK: return nav_check_id(search, "id", op->id);

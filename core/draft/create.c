@@ -71,6 +71,19 @@ nav_result nav_heightfield_begin(nav_search *search, const nav_grid_def *def, na
     return nav_task_begun(search, begin(search, def, costs, heights));
 }
 
+static nav_result begin_walling(nav_search *search, const nav_grid *grid, const char *profile,
+                                const nav_shape *shapes, size_t count) {
+    creation *task = nav_task_start(search, &kind, grid);
+    if (!task) return NAV_NO_MEMORY;
+    TRY(nav_check_count(search, "avoid", count, 1, NAV_MAX_PLACES));
+    return nav_draft_avoiding(search, &task->draft, grid, profile, shapes, count);
+}
+
+nav_result nav_walling_begin(nav_search *search, const nav_grid *grid, const char *profile,
+                             const nav_shape *shapes, size_t count) {
+    return nav_task_begun(search, begin_walling(search, grid, profile, shapes, count));
+}
+
 nav_grid *nav_grid_result(nav_search *search) {
     return retain(((creation *)nav_task_finished(search, &kind))->draft.grid);
 }

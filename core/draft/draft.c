@@ -1,5 +1,6 @@
 #include "draft/draft.h"
 
+#include "draft/difference.h"
 #include "map/baked_terrain.h"
 #include "map/edges.h"
 
@@ -11,6 +12,7 @@ nav_result nav_draft_begin(nav_search *search, grid_draft *draft, const nav_grid
                           .op_count = op_count,
                           .strokes = draft->strokes,
                           .touched = draft->touched,
+                          .follow = {draft->follow.changes, draft->follow.composed},
                           .grid = nav_grid_copy(base)};
     if (!draft->grid) return fail_out_of_memory(search);
     draft->grid->edit_number++;
@@ -29,7 +31,21 @@ void nav_draft_close(grid_draft *draft) {
     draft->indexer.index = NULL;
     release(draft->grid);
     draft->grid = NULL;
-    draft->touched.count = 0;
+    draft->touched.count = draft->follow.changes.count = 0;
+}
+
+nav_result nav_draft_walling(nav_search *search, grid_draft *draft, const nav_grid *base,
+                             const char *const *profile, nav_op *ops, size_t count) {
+    int index = nav_find_profile(base, *profile);
+    bool follows = index >= FIRST_FOLLOWER;
+    for (size_t i = 0; i < count; i++)
+        ops[i] = (nav_op){.kind = NAV_OP_SET,
+                          .set = {.shape = ops[i].set.shape, .area = follows ? AREA_SOLID : 0},
+                          .profiles = {profile, index && !follows}};
+    TRY(nav_draft_begin(search, draft, base, ops, count));
+    draft->follow.is_for_one_profile = true;
+    draft->follow.profile = index;
+    return NAV_OK;
 }
 
 nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_grid *base,
@@ -42,9 +58,9 @@ nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_g
     *name = profile;
     for (size_t i = 0; i < count; i++) {
         if (nav_check_shape(search, base, &shapes[i])) return nav_blame(search, "avoid[%zu]", i);
-        ops[i] = (nav_op){.kind = NAV_OP_SET, .set = {shapes[i], 0}, .profiles = {name, 1}};
+        ops[i].set.shape = shapes[i];
     }
-    return nav_draft_begin(search, draft, base, ops, count);
+    return nav_draft_walling(search, draft, base, name, ops, count);
 }
 
 static map_chunk *own_chunk(nav_memory *memory, profile_map *map, nav_cell chunk_pos) {
@@ -101,6 +117,7 @@ static nav_result apply_ops(nav_search *search, grid_draft *draft) {
             TRY(advance_stroke(search, draft, &draft->strokes.items[draft->next_stroke]));
         drop_strokes(draft);
         if (draft->next_op == draft->op_count) return NAV_OK;
+        draft->current_op = draft->next_op;
         TRY(nav_plan_op(search, draft, &draft->ops[draft->next_op]));
         if (!draft->progress.is_unfinished) {
             draft->progress = (op_progress){0};
@@ -111,37 +128,6 @@ static nav_result apply_ops(nav_search *search, grid_draft *draft) {
             draft->strokes.count ? &draft->strokes.items[draft->strokes.count - 1] : NULL;
         if (spend(search, 500 + (last ? CHUNK * outline_effort(&last->outline) : 0)))
             return NAV_PENDING;
-    }
-}
-
-typedef struct {
-    box cells, walls; // around the cells that changed at all, and those that opened or closed
-    bool cheaper, dearer, reshaped;
-    uint64_t increased[CHUNK], sloped[CHUNK];
-} difference;
-
-static void compare_chunks(const profile_map *map, const map_chunk *old, const map_chunk *own,
-                           difference *found) {
-    const cell_block *before = old->cells, *after = own->cells;
-    box chunk = box_of_chunk(own->pos);
-    uint64_t span = bit_span(own->dirty.x0 - chunk.x0, own->dirty.x1 - chunk.x0);
-    for (int32_t row = own->dirty.y0; row < own->dirty.y1; row++) {
-        int y = row & CHUNK_MASK;
-        uint64_t opened, flipped = before->open[y] ^ after->open[y];
-        uint64_t walls = flipped | nav_edges_differing(old, own, y, &opened);
-        uint64_t moved = nav_heights_differing(old, own, y);
-        uint64_t sloped = found->sloped[y] =
-            map->climb_cost > 0 ? moved & after->open[y] : 0; // dearer one way, cheaper the other
-        uint64_t decreased = nav_cells_dearer(before, after, y, span) | sloped;
-        uint64_t increased = found->increased[y] =
-            nav_cells_dearer(after, before, y, span) | sloped;
-        nav_cell first = {chunk.x0, row};
-        found->cheaper |= decreased || ((flipped | opened) & after->open[y]);
-        found->dearer |= increased != 0;
-        found->reshaped |= sloped != 0;
-        found->walls = box_union(found->walls, box_of_bits(first, walls));
-        found->cells =
-            box_union(found->cells, box_of_bits(first, walls | moved | decreased | increased));
     }
 }
 
@@ -159,26 +145,38 @@ static bool drop_caches_around(nav_memory *memory, profile_map *map, box walls) 
     return true;
 }
 
-// A path found before the map last got cheaper counts as changed anyway, so the cost increases from
-// before then are dropped. Watches still need those of this edit.
-static bool log_increases(const nav_grid *grid, const profile_map *map, map_chunk *own,
-                          increase_kind kind, const uint64_t rows[CHUNK]) {
-    return nav_chunk_log_increases(grid->memory, own, kind, rows, grid->edit_number,
-                                   MIN(map->last_cheaper_edit, grid->edit_number - 1));
+// A path found before a map last got cheaper counts as changed anyway, so the cost increases from
+// before then are dropped. Watches still need those of this edit, and followers read those of the
+// default map.
+static uint64_t horizon_of(const grid_draft *draft, int profile) {
+    const nav_grid *base = draft->base;
+    uint64_t horizon = MIN(grid_map(draft->grid, profile)->last_cheaper_edit, base->edit_number);
+    for (int i = 0; !profile && i < follower_count(&base->followers); i++)
+        horizon = MIN(horizon, nav_follower_last_cheaper_edit(base, grid_follower(base, i)));
+    return horizon;
 }
 
-static bool finish_chunk(grid_draft *draft, int profile, map_chunk *own) {
+static bool tell_followers(nav_search *search, grid_draft *draft, int profile,
+                           chunk_change change) {
+    return profile || !follower_count(&draft->grid->followers) ||
+           ARRAY_PUSH(&search->scratch, &draft->follow.changes, change);
+}
+
+static bool finish_chunk(nav_search *search, grid_draft *draft, int profile, map_chunk *own) {
     nav_grid *grid = draft->grid;
     profile_map *map = grid_map(grid, profile);
     if (draft->require_open && nav_chunk_has_overlap(own, grid->edit_number, map->has_relief))
         draft->covers_blocked = true;
-    if (!nav_chunk_compose(grid->memory, own, map->has_relief)) return false;
+    if (!nav_chunk_compose(grid->memory, own, map->has_relief, NULL)) return false;
+    nav_cells_seal(grid->memory, &own->areas);
     if (own->edges_dirty && !nav_chunk_find_edges(grid, map, own)) return false;
     difference found = {0};
     bool existed = profile < draft->base->profile_count;
     const map_chunk *old =
         existed ? map_chunk_at(grid_map(draft->base, profile), own->pos) : &nav_wall_chunk;
-    compare_chunks(map, old, own, &found);
+    nav_compare_chunks(map, old, own, &found);
+    chunk_change change = {own->pos, own->dirty, found.walls, .is_cheaper = found.cheaper};
+    if (!tell_followers(search, draft, profile, change)) return false;
     if (map->bake && !draft->has_shifted)
         map->cheaper_cell_count += nav_count_cheaper_cells(map, own, own->dirty) -
                                    nav_count_cheaper_cells(map, old, own->dirty);
@@ -187,9 +185,8 @@ static bool finish_chunk(grid_draft *draft, int profile, map_chunk *own) {
     nav_chunk_drop_caches(own, found.cells);
     draft->changed = box_union(draft->changed, box_overlap(found.cells, map->bounds));
     if (found.cheaper) map->last_cheaper_edit = grid->edit_number;
-    if (found.dearer && !log_increases(grid, map, own, INCREASE_ENTERING, found.increased))
-        return false;
-    if (found.reshaped && !log_increases(grid, map, own, INCREASE_LEAVING, found.sloped))
+    if ((found.dearer || found.reshaped) &&
+        !nav_log_difference(grid, own, &found, horizon_of(draft, profile)))
         return false;
     return box_is_empty(found.walls) || drop_caches_around(grid->memory, map, found.walls);
 }
@@ -203,7 +200,8 @@ static nav_result log_lost_links(nav_search *search, grid_draft *draft) {
         uint64_t rows[CHUNK] = {0};
         rows[gone.at.row & CHUNK_MASK] = bit(gone.at.col & CHUNK_MASK);
         map_chunk *own = own_chunk(grid->memory, map, chunk_of(gone.at));
-        if (!own || !log_increases(grid, map, own, INCREASE_LINK, rows))
+        if (!own || !nav_chunk_log_increases(grid->memory, own, INCREASE_LINK, rows,
+                                             grid->edit_number, horizon_of(draft, gone.profile)))
             return fail_out_of_memory(search);
         if (spend(search, 300)) return NAV_PENDING;
     }
@@ -246,6 +244,9 @@ static int64_t composing_effort(const map_chunk *own) {
 
 nav_result nav_draft_step(nav_search *search, grid_draft *draft) {
     TRY(apply_ops(search, draft));
+    if (!draft->next_touched)
+        draft->follow.is_all_cheaper =
+            draft->grid->default_map.last_cheaper_edit == draft->grid->edit_number;
     while (draft->next_touched < draft->touched.count) {
         profile_cell chunk = draft->touched.items[draft->next_touched];
         map_chunk *own = (map_chunk *)map_chunk_at(grid_map(draft->grid, chunk.profile), chunk.at);
@@ -253,7 +254,7 @@ nav_result nav_draft_step(nav_search *search, grid_draft *draft) {
         if (draft->paid) return NAV_PENDING;
         draft->next_touched++;
         bool has_left_window = box_is_empty(own->dirty);
-        if (!has_left_window && !finish_chunk(draft, chunk.profile, own))
+        if (!has_left_window && !finish_chunk(search, draft, chunk.profile, own))
             return fail_out_of_memory(search);
     }
     TRY(recount_cheaper_cells(search, draft));
@@ -261,5 +262,5 @@ nav_result nav_draft_step(nav_search *search, grid_draft *draft) {
     TRY(index_links(search, draft));
     for (int i = 0; i < draft->grid->profile_count; i++)
         nav_map_update_stats(grid_map(draft->grid, i));
-    return NAV_OK;
+    return nav_follow_step(search, draft);
 }

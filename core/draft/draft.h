@@ -3,6 +3,7 @@
 // compared with the one it replaces.
 #pragma once
 
+#include "draft/follow.h"
 #include "map/check_shape.h"
 
 typedef enum {
@@ -12,6 +13,7 @@ typedef enum {
     STROKE_ERASE,  // leaves walls with no floor
     STROKE_ADD,    // lists an obstacle
     STROKE_REMOVE, // and unlists it
+    STROKE_TOUCH,  // changes nothing, but has the followers look at the chunk
     STROKE_SHIFT,  // drops the chunks that have left the window; it has no area
 } stroke_kind;
 
@@ -40,11 +42,11 @@ typedef struct {
     registry_cursor obstacles;
 } op_progress;
 
-typedef struct {
+typedef struct grid_draft {
     const nav_grid *base;
     nav_grid *grid;
     const nav_op *ops;
-    size_t op_count, next_op;
+    size_t op_count, next_op, current_op;
     bool require_open;
     // An op on all obstacles is planned a few at a time, between their strokes.
     op_progress progress;
@@ -58,6 +60,7 @@ typedef struct {
     ARRAY(profile_cell) unlinked; // the ends of the links that went or got dearer
     bool has_shifted;             // the window moved
     size_t recounted;             // chunks compared with the bake since it moved
+    follow_state follow;
     box changed;
     bool covers_blocked; // `require_open` does not hold
 } grid_draft;
@@ -66,15 +69,26 @@ typedef struct {
 nav_result nav_draft_begin(nav_search *search, grid_draft *draft, const nav_grid *base,
                            const nav_op *ops, size_t op_count);
 
-// With NAV_OK, `grid` is complete. Only a bad value in a patch is NAV_INVALID.
+// With NAV_OK, `grid` is complete. NAV_INVALID is about `current_op`: a bad value in a patch, or
+// a profile of the wrong kind.
 nav_result nav_draft_step(nav_search *search, grid_draft *draft);
 
 // Releases the grid. A zeroed draft is fine, and so is beginning this one again.
 void nav_draft_close(grid_draft *draft);
 
-// Begins a draft of `base` in which `shapes` are walls, if there are any.
+// Begins a draft in which the shapes in `set.shape` of `ops` are walls on one profile. No other
+// profile of the result may be read. The rest of each op is written here; the ops and the pointer
+// to the name must outlive the draft.
+nav_result nav_draft_walling(nav_search *search, grid_draft *draft, const nav_grid *base,
+                             const char *const *profile, nav_op *ops, size_t count);
+
+// Begins such a draft of `base` in which `shapes` are walls, if there are any.
 nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_grid *base,
                               const char *profile, const nav_shape *shapes, size_t count);
+
+// Counts again what each follower has that is cheaper than in the bake, after `grid` got a new one.
+// `done` starts at 0.
+nav_result nav_recount_followers(nav_search *search, nav_grid *grid, size_t *done);
 
 // As the daemon's API has it, or NULL if there is no such kind.
 const char *nav_op_name(nav_op_kind kind);

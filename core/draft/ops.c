@@ -44,6 +44,11 @@ static nav_result find_profiles(nav_search *search, grid_draft *draft, const nav
     *mask = op->profiles.count ? 0 : is_clearing ? UINT32_MAX : 1;
     for (size_t i = 0; i < op->profiles.count; i++) {
         const char *name = op->profiles.names[i];
+        if (nav_find_profile(draft->grid, name) >= FIRST_FOLLOWER)
+            return nav_fail(search, NAV_INVALID,
+                            "profiles has \"%.128s\", which follows \"default\"; edit that one, "
+                            "with an area",
+                            name);
         if (nav_find_profile(draft->grid, name) < 0 && !is_clearing)
             TRY(make_profile(search, draft, name));
         int index = nav_find_profile(draft->grid, name);
@@ -85,6 +90,7 @@ static obstacle *create_obstacle(const nav_grid *grid, const nav_obstacle *given
             memcpy(item->points, given->shape.polygon.points, corners * sizeof(nav_point));
     item->outline = nav_outline_create(&grid->def, &item->shape, item->points + corners);
     item->cost = given->cost;
+    item->area = given->area;
     item->profiles = profiles;
     item->edit_number = grid->edit_number;
     return item;
@@ -187,6 +193,12 @@ static nav_result replace_link(nav_search *search, grid_draft *draft, const char
                                const link_record *item) {
     const link_record *old = nav_registry_find(&draft->grid->links, id);
     draft->relinked |= (old ? old->profiles : 0) | (item ? item->profiles : 0);
+    for (int end = LINK_FROM; old && follower_count(&draft->base->followers) && end <= LINK_TO;
+         end++)
+        (void)add_strokes(search, draft,
+                          (draft_stroke){.kind = STROKE_TOUCH,
+                                         .outline = outline_of(box_of_cell(old->ends[end]))},
+                          old->profiles & 1);
     for (uint64_t lost = old ? old->profiles & ~profiles_still_linked(old, item) : 0; lost;) {
         int profile = take_bit(&lost);
         for (int end = LINK_FROM; end <= LINK_TO; end++)
@@ -271,6 +283,41 @@ static nav_result set_rules(grid_draft *draft, const nav_op *op) {
     return NAV_OK;
 }
 
+static nav_result check_may_follow(nav_search *search, const nav_grid *grid, const char *name) {
+    int profile = nav_find_profile(grid, name);
+    if (profile < 0 || profile >= FIRST_FOLLOWER) return NAV_OK;
+    return nav_fail(search, NAV_INVALID,
+                    "id is \"%.128s\", which is a profile with a map of its own", name);
+}
+
+static nav_result put_profile(nav_search *search, nav_grid *grid,
+                              const nav_following_profile *given) {
+    TRY(check_may_follow(search, grid, given->id));
+    int index = nav_followers_find(&grid->followers, given->id);
+    if (index < 0 && follower_count(&grid->followers) == NAV_MAX_FOLLOWING_PROFILES)
+        return nav_fail(search, NAV_LIMIT, "the edit would make more than %d following profiles",
+                        NAV_MAX_FOLLOWING_PROFILES);
+    const area_costs *costs = nav_area_costs_create(grid->memory, given);
+    bool is_put =
+        costs && ((index >= 0 && nav_area_costs_equal(costs, grid_follower(grid, index)->costs)) ||
+                  nav_followers_put(grid->memory, &grid->followers, costs,
+                                    grid->default_map.chunk_tree.depth));
+    release(costs);
+    spend(search, 20 * follower_count(&grid->followers));
+    return is_put ? NAV_OK : fail_out_of_memory(search);
+}
+
+static nav_result remove_profile(nav_search *search, grid_draft *draft, const char *name) {
+    nav_grid *grid = draft->grid;
+    TRY(check_may_follow(search, grid, name));
+    int index = nav_followers_find(&grid->followers, name);
+    if (index < 0) return NAV_OK;
+    draft->follow.has_new_walls = true;
+    spend(search, 20 * follower_count(&grid->followers));
+    return nav_followers_remove(grid->memory, &grid->followers, index) ? NAV_OK
+                                                                       : fail_out_of_memory(search);
+}
+
 nav_result nav_plan_op(nav_search *search, grid_draft *draft, const nav_op *op) {
     uint32_t profiles;
     TRY(find_profiles(search, draft, op, &profiles));
@@ -289,6 +336,8 @@ nav_result nav_plan_op(nav_search *search, grid_draft *draft, const nav_op *op) 
     case NAV_OP_REMOVE_LINK: return replace_link(search, draft, op->id, NULL);
     case NAV_OP_MOVE_WINDOW: return move_window(search, draft, op->first_cell);
     case NAV_OP_SET_RULES: return set_rules(draft, op);
+    case NAV_OP_PUT_PROFILE: return put_profile(search, draft->grid, &op->profile);
+    case NAV_OP_REMOVE_PROFILE: return remove_profile(search, draft, op->id);
     }
     return NAV_OK;
 }

@@ -44,9 +44,17 @@ static nav_result patch_exits(nav_search *search, const uint8_t *sides, size_t f
     return NAV_OK;
 }
 
+static bool patch_areas(nav_memory *memory, const uint8_t *areas, map_chunk *chunk, int y,
+                        uint64_t mask) {
+    float values[CHUNK];
+    for (uint64_t left = mask; left;) values[take_bit(&left)] = *areas++;
+    return nav_cells_write(memory, &chunk->areas, y, mask, values);
+}
+
 // `mask` is one stretch of the row.
-static nav_result patch_row(nav_search *search, const nav_op *op, map_chunk *chunk, int32_t row,
-                            uint64_t mask) {
+static nav_result patch_row(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
+                            int32_t row, uint64_t mask) {
+    const nav_op *op = stroke->op;
     const nav_grid *grid = search_grid(search);
     int from = lowest_bit(mask), count = count_bits(mask), y = row & CHUNK_MASK;
     size_t first =
@@ -56,6 +64,10 @@ static nav_result patch_row(nav_search *search, const nav_op *op, map_chunk *chu
     if (op->kind == NAV_OP_PATCH_EXITS)
         return patch_exits(search, op->patch.costs.bytes, first, chunk, y, mask);
     bool is_terrain = op->kind == NAV_OP_PATCH;
+    if (is_terrain && op->patch.areas && !stroke->profile &&
+        !patch_areas(grid->memory, op->patch.areas + first, chunk, y, mask))
+        return fail_out_of_memory(search);
+    if (!op->patch.costs.bytes && !op->patch.costs.floats) return NAV_OK;
     if (is_terrain)
         TRY(read_costs(search, op->patch.costs, first, count, values + from));
     else
@@ -69,6 +81,7 @@ static nav_result patch_row(nav_search *search, const nav_op *op, map_chunk *chu
 static bool erase_row(nav_memory *memory, map_chunk *chunk, int y, uint64_t mask) {
     static const float no_floor[CHUNK] = {[0 ... CHUNK - 1] = NAN};
     return nav_cells_paint(memory, &chunk->terrain, y, mask, 0) &&
+           nav_cells_paint(memory, &chunk->areas, y, mask, 0) &&
            nav_chunk_set_exits(memory, chunk, y, mask, NAV_EXIT_ALL) &&
            (chunk->heights == &nav_no_floor ||
             nav_chunk_set_heights(memory, chunk, y, mask, no_floor, 0));
@@ -80,7 +93,9 @@ static bool paint_row(nav_memory *memory, const draft_stroke *stroke, map_chunk 
     if (stroke->kind == STROKE_OPEN) return nav_cells_paint(memory, &chunk->terrain, y, mask, 1);
     if (stroke->op->kind == NAV_OP_SET_EXITS)
         return nav_chunk_set_exits(memory, chunk, y, mask, stroke->op->exits.sides);
-    return nav_cells_paint(memory, &chunk->terrain, y, mask, stroke->op->set.cost);
+    return nav_cells_paint(memory, &chunk->terrain, y, mask, stroke->op->set.cost) &&
+           (stroke->profile ||
+            nav_cells_paint(memory, &chunk->areas, y, mask, (float)stroke->op->set.area));
 }
 
 static nav_result paint(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
@@ -93,7 +108,7 @@ static nav_result paint(nav_search *search, const draft_stroke *stroke, map_chun
     for (int32_t row = painted.y0; row < painted.y1; row++) {
         uint64_t mask = covered[row & CHUNK_MASK];
         if (stroke->kind == STROKE_PATCH)
-            TRY(patch_row(search, stroke->op, chunk, row, mask));
+            TRY(patch_row(search, stroke, chunk, row, mask));
         else if (!paint_row(search_grid(search)->memory, stroke, chunk, row & CHUNK_MASK, mask))
             return fail_out_of_memory(search);
     }
@@ -103,6 +118,7 @@ static nav_result paint(nav_search *search, const draft_stroke *stroke, map_chun
 nav_result nav_apply_stroke(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
                             box area) {
     nav_memory *memory = search_grid(search)->memory;
+    if (stroke->kind == STROKE_TOUCH) return NAV_OK;
     chunk->edges_dirty |= stroke->edges_dirty;
     // A chunk that left the window is compared with nothing, so its neighbours must forget it here.
     if (stroke->kind == STROKE_ERASE) nav_chunk_drop_caches(chunk, area);

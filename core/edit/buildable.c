@@ -51,10 +51,9 @@ static box influence_area(const grid_body *body, nav_cell cell) {
 static nav_result try_cell(nav_search *search, buildable_task *task, nav_cell cell) {
     if (!task->busy) {
         nav_view_close(search_view(search));
-        task->block = (nav_op){.kind = NAV_OP_SET,
-                               .set = {{.cells = {cell.col, cell.row, 1, 1}}, 0},
-                               .profiles = {&task->guard.body.profile, 1}};
-        TRY(nav_draft_begin(search, &task->trial, search_grid(search), &task->block, 1));
+        task->block.set.shape = (nav_shape){.cells = {cell.col, cell.row, 1, 1}};
+        TRY(nav_draft_walling(search, &task->trial, search_grid(search), &task->guard.body.profile,
+                              &task->block, 1));
         task->busy = true;
     }
     if (!search_view(search)->grid) {

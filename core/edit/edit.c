@@ -22,7 +22,9 @@ static nav_result check_growth(nav_search *search, const char *what, size_t befo
 
 static nav_result make_draft(nav_search *search, edit_task *task) {
     nav_result result = nav_draft_step(search, &task->draft);
-    if (result == NAV_INVALID) return nav_blame(search, "ops[%zu].patch", task->draft.next_op - 1);
+    size_t index = task->draft.current_op;
+    if (result == NAV_INVALID)
+        return nav_blame(search, "ops[%zu].%s", index, nav_op_name(task->edit.ops[index].kind));
     TRY(result);
     const nav_grid *before = search_grid(search), *after = task->draft.grid;
     TRY(check_growth(search, "obstacles", before->obstacles.count, after->obstacles.count,

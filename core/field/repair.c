@@ -304,7 +304,7 @@ static void mark_link_starts(repair *state, const link_index *links) {
 
 static void find_edits(repair *state) {
     const profile_map *before = state->old->map, *after = state->field->map;
-    nav_tree_compare(&before->chunk_tree, &after->chunk_tree, note_edited, state);
+    nav_maps_compare(before, after, note_edited, state);
     if (before->links == after->links) return;
     mark_link_starts(state, before->links);
     mark_link_starts(state, after->links);

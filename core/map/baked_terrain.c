@@ -5,8 +5,7 @@
 #include "nav/storage.h"
 
 // Weights are counted in the cheapest cell's cost, so that must be the same too.
-const bake_handle *nav_bake_in_use(const nav_grid *grid) {
-    const profile_map *map = &grid->default_map;
+const bake_handle *nav_bake_in_use(const nav_grid *grid, const profile_map *map) {
     if (!map->bake || map->cheaper_cell_count || map->has_cheaper_link) return NULL;
     const nav_grid *terrain = map->bake->terrain;
     return terrain->def.diagonal == grid->def.diagonal &&
@@ -17,7 +16,7 @@ const bake_handle *nav_bake_in_use(const nav_grid *grid) {
 
 nav_bake_state nav_grid_bake_state(const nav_grid *grid) {
     if (!grid->default_map.bake) return NAV_BAKE_NONE;
-    return nav_bake_in_use(grid) ? NAV_BAKE_IN_USE : NAV_BAKE_OUTDATED;
+    return nav_bake_in_use(grid, &grid->default_map) ? NAV_BAKE_IN_USE : NAV_BAKE_OUTDATED;
 }
 
 bool nav_grids_share_bake(const nav_grid *a, const nav_grid *b) {

@@ -5,7 +5,7 @@
 #include "map/grid.h"
 
 // The default profile's bake, if its bounds hold on this revision; else NULL.
-const bake_handle *nav_bake_in_use(const nav_grid *grid);
+const bake_handle *nav_bake_in_use(const nav_grid *grid, const profile_map *map);
 
 // How many cells of `area`, within a chunk of a baked map, allow a move that the baked terrain bars
 // or makes dearer.

@@ -144,6 +144,7 @@ static void compact_chunk(void *context, const void *before, const void *after) 
     chunk->increases = NULL;
     if (!run->pool) return;
     chunk->terrain = share(run, BLOCK_COSTS, chunk->terrain);
+    chunk->areas = share(run, BLOCK_COSTS, chunk->areas);
     chunk->cells = share(run, BLOCK_COSTS, chunk->cells);
     chunk->heights = share(run, BLOCK_HEIGHTS, chunk->heights);
     chunk->exits = share(run, BLOCK_EXITS, chunk->exits);
@@ -157,6 +158,13 @@ bool nav_grid_compact(nav_grid *grid, const nav_grid *before, nav_cell_pool *poo
         bool existed = profile < before->profile_count;
         nav_tree_compare(existed ? &grid_map(before, profile)->chunk_tree : &none, own,
                          compact_chunk, &run);
+    }
+    for (int i = 0; i < follower_count(&grid->followers); i++) {
+        const follower *item = grid_follower(grid, i);
+        int old = nav_followers_find(&before->followers, follower_name(item));
+        const tree none = {NULL, item->own_chunks.depth};
+        nav_tree_compare(old < 0 ? &none : &grid_follower(before, old)->own_chunks,
+                         &item->own_chunks, compact_chunk, &run);
     }
     return !run.out_of_memory;
 }

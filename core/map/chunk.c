@@ -5,19 +5,39 @@
 #include <string.h>
 
 const map_chunk nav_wall_chunk = {.terrain = &nav_wall_cells,
+                                  .areas = &nav_wall_cells,
                                   .cells = &nav_wall_cells,
                                   .heights = &nav_no_floor,
                                   .edges = &nav_no_edges};
+
+static void release_ground(map_chunk *chunk) {
+    release(chunk->areas);
+    release(chunk->obstacles.lists);
+    release(chunk->heights);
+    release(chunk->exits);
+    release(chunk->edges);
+}
+
+static void retain_ground(map_chunk *chunk, const map_chunk *source) {
+    chunk->areas = retain(source->areas);
+    chunk->obstacles = (obstacle_set){retain(source->obstacles.lists), source->obstacles.effort};
+    chunk->heights = retain(source->heights);
+    chunk->exits = retain(source->exits);
+    chunk->edges = retain(source->edges);
+    chunk->max_climb = source->max_climb;
+}
+
+void nav_chunk_share_ground(map_chunk *chunk, const map_chunk *followed) {
+    release_ground(chunk);
+    retain_ground(chunk, followed);
+}
 
 static void destroy_chunk(void *object) {
     map_chunk *old = object;
     release(old->terrain);
     release(old->cells);
-    release(old->obstacles.lists);
     release(old->increases);
-    release(old->heights);
-    release(old->exits);
-    release(old->edges);
+    release_ground(old);
     for (int i = 0; i < CACHE_LEVELS; i++) {
         release(lazy_get(&old->body_caches[i]));
         release(lazy_get(&old->outdated_caches[i].cache));
@@ -32,12 +52,8 @@ map_chunk *nav_chunk_copy_bare(nav_memory *memory, const map_chunk *source, nav_
                        .pos = chunk_pos,
                        .terrain = retain(source->terrain),
                        .cells = retain(source->cells),
-                       .obstacles = {retain(source->obstacles.lists), source->obstacles.effort},
-                       .heights = retain(source->heights),
-                       .exits = retain(source->exits),
-                       .edges = retain(source->edges),
-                       .max_climb = source->max_climb,
                        .increases = retain(source->increases)};
+    retain_ground(new, source);
     return new;
 }
 
@@ -86,18 +102,19 @@ static bool lay_cost(nav_memory *memory, map_chunk *chunk, int y, uint64_t mask,
 }
 
 // Paints the obstacles that carry a cost, and collects the cells under the others.
-static bool lay_obstacles(nav_memory *memory, map_chunk *chunk, uint64_t blocked[CHUNK]) {
+static bool lay_obstacles(nav_memory *memory, map_chunk *chunk, const area_costs *costs,
+                          uint64_t blocked[CHUNK]) {
     uint64_t laid[CHUNK] = {0}, covered[CHUNK];
     obstacle_cursor near = nav_obstacles_near(&chunk->obstacles, chunk->dirty);
     for (const obstacle *item; (item = nav_obstacles_next(&near));) {
         box area = box_overlap(item->outline.bounds, chunk->dirty);
         if (box_is_empty(area)) continue;
         nav_outline_cover(&item->outline, area, covered);
+        float cost = cost_in_area(costs, item->area, item->cost);
         for (int32_t row = area.y0; row < area.y1; row++) {
             int y = row & CHUNK_MASK;
-            if (item->cost != 0 && !lay_cost(memory, chunk, y, covered[y], laid[y], item->cost))
-                return false;
-            if (item->cost == 0)
+            if (cost != 0 && !lay_cost(memory, chunk, y, covered[y], laid[y], cost)) return false;
+            if (cost == 0)
                 blocked[y] |= covered[y];
             else
                 laid[y] |= covered[y];
@@ -106,7 +123,8 @@ static bool lay_obstacles(nav_memory *memory, map_chunk *chunk, uint64_t blocked
     return true;
 }
 
-bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief) {
+bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief,
+                       const area_costs *costs) {
     nav_cells_seal(memory, &chunk->terrain);
     uint64_t blocked[CHUNK] = {0}, any_water = 0;
     for (int y = 0; has_relief && y < CHUNK; y++)
@@ -121,7 +139,7 @@ bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief) {
     uint64_t span = bit_span(chunk->dirty.x0 - bounds.x0, chunk->dirty.x1 - bounds.x0);
     for (int y = from; y < to; y++)
         if (!nav_cells_copy(memory, &chunk->cells, y, span, chunk->terrain)) return false;
-    if (!lay_obstacles(memory, chunk, blocked)) return false;
+    if (!lay_obstacles(memory, chunk, costs, blocked)) return false;
     for (int y = from; y < to; y++)
         if (!nav_cells_paint(memory, &chunk->cells, y, blocked[y], 0)) return false;
     nav_cells_seal(memory, &chunk->cells);

@@ -1,7 +1,7 @@
 // One chunk of one revision: its cells, what lies on them, and the data derived from them.
 #pragma once
 
-#include "map/cells.h"
+#include "map/areas.h"
 #include "map/obstacles.h"
 
 // How an edit made a cell dearer: to enter, to leave (a new height may do both), or as an end of a
@@ -58,6 +58,7 @@ typedef struct {
     counted head;
     nav_cell pos; // in chunks
     const cell_block *terrain;
+    const cell_block *areas; // of the terrain
     const cell_block *cells; // the terrain with the obstacles on it
     obstacle_set obstacles;
     const cell_block *heights; // stored as costs are; a cell is open if it has a dry floor
@@ -79,13 +80,17 @@ map_chunk *nav_chunk_copy(nav_memory *memory, const map_chunk *source, nav_cell 
 // The same with empty body caches.
 map_chunk *nav_chunk_copy_bare(nav_memory *memory, const map_chunk *source, nav_cell chunk_pos);
 
+// Gives a follower's chunk all that it has in common with the default map's.
+void nav_chunk_share_ground(map_chunk *chunk, const map_chunk *followed);
+
 static inline float chunk_height(const map_chunk *chunk, nav_cell cell) {
     return cells_open_cost(chunk->heights, index_in_chunk(cell.col, cell.row));
 }
 
 // These change a chunk that is not shared. They return false if memory runs out.
-// Brings `cells` up to date within `dirty`.
-bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief);
+// Brings `cells` up to date within `dirty`. `costs` are a follower's, or NULL.
+bool nav_chunk_compose(nav_memory *memory, map_chunk *chunk, bool has_relief,
+                       const area_costs *costs);
 // Notes that the cells `rows` got dearer in an edit, and forgets the edits up to `horizon`.
 bool nav_chunk_log_increases(nav_memory *memory, map_chunk *chunk, increase_kind kind,
                              const uint64_t rows[CHUNK], uint64_t edit_number, uint64_t horizon);

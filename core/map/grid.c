@@ -13,6 +13,7 @@ static void destroy_grid(void *object) {
     nav_grid *grid = object;
     for (int i = 0; i < grid->profile_count; i++) nav_map_destroy(grid_map(grid, i));
     nav_free(grid->other_maps);
+    nav_followers_clear(&grid->followers);
     registry_clear(&grid->links);
     registry_clear(&grid->obstacles);
     registry_clear(&grid->targets);
@@ -55,11 +56,13 @@ static bool copy_maps(nav_grid *grid, const nav_grid *source) {
 
 // Takes over `grid`, which is empty, or NULL.
 static nav_grid *share_contents(nav_grid *grid, const nav_grid *source) {
-    if (!grid || !copy_maps(grid, source)) {
+    if (!grid || !copy_maps(grid, source) ||
+        !nav_followers_copy(grid->memory, &grid->followers, &source->followers)) {
         release(grid);
         return NULL;
     }
     grid->edit_number = source->edit_number;
+    grid->first_edit = source->first_edit;
     grid->obstacles = registry_copy(&source->obstacles);
     grid->targets = registry_copy(&source->targets);
     grid->links = registry_copy(&source->links);
@@ -75,6 +78,7 @@ static nav_grid *start_history(nav_grid *clone, uint64_t revision, uint64_t epoc
     clone->def.revision = revision;
     clone->def.epoch = epoch;
     // Earlier revisions of this history are unknown.
+    clone->first_edit = clone->edit_number;
     for (int i = 0; i < clone->profile_count; i++)
         grid_map(clone, i)->last_cheaper_edit = clone->edit_number;
     return clone;
@@ -109,6 +113,8 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
     const cell_stats *stats = &grid->default_map.stats;
     size_t bytes = sizeof *grid;
     for (int i = 0; i < grid->profile_count; i++) bytes += grid_map(grid, i)->stats.bytes;
+    for (int i = 0; i < follower_count(&grid->followers); i++)
+        bytes += grid_follower(grid, i)->bytes;
     if (grid->default_map.bake) bytes += grid->default_map.bake->bytes;
     return (nav_grid_stats){
         .walkable = stats->walkable,
@@ -119,6 +125,7 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
         .targets = grid->targets.count,
         .min_cost = stats->walkable ? stats->min_cost : 0,
         .max_cost = stats->max_cost,
+        .following_profiles = (size_t)follower_count(&grid->followers),
     };
 }
 
@@ -156,7 +163,7 @@ static void list_obstacle(void *context, const void *entry) {
     const obstacle *item = entry;
     if (all->profiles) all->profiles[all->count] = item->profiles;
     ((nav_obstacle *)all->items)[all->count++] =
-        (nav_obstacle){item->record.id, item->shape, item->cost};
+        (nav_obstacle){item->record.id, item->shape, item->cost, item->area};
 }
 
 void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles, uint32_t *profiles) {

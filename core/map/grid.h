@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "map/chunk.h"
+#include "map/followers.h"
 #include "map/links.h"
 #include "nav/steer.h"
 
@@ -18,8 +18,6 @@ typedef struct bake_handle {
 typedef struct {
     tree chunk_tree;
     box bounds, chunks;
-    lazy regions;               // a body cache; revisions share it while no wall changes
-    lazy cheap_ground;          // see search/cheap_ground.h; each revision finds its own
     uint64_t last_cheaper_edit; // the last edit at which a cell opened or got cheaper
     cell_stats stats;
     const record *name;      // NULL for the default profile
@@ -29,7 +27,19 @@ typedef struct {
     const bake_handle *bake;    // NULL unless it is baked
     int64_t cheaper_cell_count; // cells with a move that is cheaper than in the bake
     bool has_cheaper_link;      // a link is new or cheaper since the bake
+    // These are NULL unless it is a following profile's.
+    const follower *follower; // whose own chunks lie over those of `chunk_tree`
+    const follower_cache *follower_cache;
+    const lazy *shared_regions; // stands in for `regions`
+    // A following profile's map is a copy of the default one up to here. What searches derive
+    // comes after.
+    lazy regions;      // a body cache; revisions share it while no wall changes
+    lazy cheap_ground; // see search/cheap_ground.h; each revision finds its own
 } profile_map;
+
+static inline const lazy *map_regions(const profile_map *map) {
+    return map->follower ? map->shared_regions : &map->regions;
+}
 
 typedef struct {
     record record;
@@ -41,9 +51,11 @@ struct nav_grid {
     nav_memory *memory; // its account
     nav_grid_def def;
     uint64_t edit_number;    // counts edits like `def.revision`, but goes on through clones
+    uint64_t first_edit;     // the edit number at which this history began
     profile_map default_map; // the default profile
     profile_map *other_maps;
-    int profile_count;
+    int profile_count; // of those with a map of their own
+    follower_set followers;
     registry obstacles, targets, links;
 };
 
@@ -58,12 +70,30 @@ nav_grid *nav_grid_create_empty(nav_memory *memory, const nav_grid_def *def);
 // A grid that shares everything with `source`. NULL if memory runs out.
 nav_grid *nav_grid_copy(const nav_grid *source);
 
+static inline const follower *grid_follower(const nav_grid *grid, int index) {
+    return grid->followers.list->items[index];
+}
+
+// The map of the follower at `index`. The grid is complete.
+profile_map *nav_follower_map(const nav_grid *grid, int index);
+// Room for that many. NULL if memory runs out.
+struct follower_maps *nav_follower_maps_create(nav_memory *memory, int count);
+void nav_follower_maps_destroy(struct follower_maps *maps);
+uint64_t nav_follower_last_cheaper_edit(const nav_grid *grid, const follower *item);
+// The body cache of a follower's chunk for the widest bodies. NULL if memory runs out.
+const lazy *nav_follower_wide_cache(nav_memory *memory, const profile_map *map,
+                                    const map_chunk *chunk);
+
 static inline profile_map *grid_map(const nav_grid *grid, int profile) {
+    if (UNLIKELY(profile >= FIRST_FOLLOWER))
+        return nav_follower_map(grid, profile - FIRST_FOLLOWER);
     return profile ? &grid->other_maps[profile - 1] : (profile_map *)&grid->default_map;
 }
 
 // The index of the profile with this name, or -1.
 int nav_find_profile(const nav_grid *grid, const char *name);
+// The index in `after` of a profile of `before`. One that has been removed becomes the default.
+int nav_carry_profile(const nav_grid *before, const nav_grid *after, int profile);
 // Adds a profile with no chunks yet to a grid that is not shared. False if memory runs out.
 bool nav_add_profile(nav_grid *grid, const char *name);
 
@@ -76,6 +106,14 @@ void nav_map_drop_regions(profile_map *map);
 void nav_map_set_bake(profile_map *map, const bake_handle *bake);
 // Brings the totals up to date after chunks were written.
 void nav_map_update_stats(profile_map *map);
+
+// The totals of a map's chunks with a follower's own laid over them.
+cell_stats nav_overlaid_stats(const tree *chunks, const tree *own_chunks);
+// The memory that those own chunks do not share with the ones under them.
+size_t nav_own_chunks_bytes(const tree *chunks, const tree *own_chunks);
+// Visits each place where two maps with the same bounds have different chunks.
+void nav_maps_compare(const profile_map *before, const profile_map *after, tree_visitor *visit,
+                      void *context);
 
 static inline bool is_sloped(const profile_map *map) {
     return map->climb_cost > 0 && map->stats.max_climb > 0;
@@ -104,7 +142,9 @@ static inline bool is_reversible(const profile_map *map) {
 
 static inline const map_chunk *map_chunk_at(const profile_map *map, nav_cell chunk_pos) {
     if (!box_holds(map->chunks, chunk_pos)) return &nav_wall_chunk;
-    const map_chunk *found = tree_get(&map->chunk_tree, chunk_pos.col, chunk_pos.row);
+    const map_chunk *found =
+        UNLIKELY(map->follower) ? follower_own_chunk(map->follower, chunk_pos) : NULL;
+    if (!found) found = tree_get(&map->chunk_tree, chunk_pos.col, chunk_pos.row);
     return found ? found : &nav_wall_chunk;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     nav_shape shape; // as it was given
     outline outline;
     float cost;
-    uint32_t profiles;
+    uint32_t area, profiles;
     uint64_t edit_number; // of the edit that put it
     nav_point points[];   // a polygon's corners in the world, then in cells
 } obstacle;

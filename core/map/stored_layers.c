@@ -27,6 +27,8 @@ static void read_part(const map_chunk *chunk, nav_layer layer, box part, box are
         for (cell.col = part.x0; cell.col < part.x1; cell.col++, index++)
             if (layer == NAV_LAYER_EXITS)
                 ((uint8_t *)values)[index] = chunk_exits(chunk, cell);
+            else if (layer == NAV_LAYER_AREA)
+                ((uint8_t *)values)[index] = (uint8_t)area_at(chunk->areas, cell.col, cell.row);
             else if (layer == NAV_LAYER_HEIGHT)
                 ((float *)values)[index] = chunk_height(chunk, cell);
             else
@@ -46,6 +48,7 @@ void nav_grid_read_cells(const nav_grid *grid, nav_layer layer, size_t profile, 
 
 static bool chunks_store_alike(const map_chunk *a, const map_chunk *b, nav_layer layer) {
     if (layer == NAV_LAYER_TERRAIN) return nav_cells_equal(a->terrain, b->terrain);
+    if (layer == NAV_LAYER_AREA) return nav_cells_equal(a->areas, b->areas);
     if (layer == NAV_LAYER_HEIGHT) return nav_cells_equal(a->heights, b->heights);
     return layer == NAV_LAYER_EXITS && a->exits == b->exits;
 }
@@ -54,9 +57,9 @@ bool nav_grids_store_alike(const nav_grid *a, const nav_grid *b, nav_layer layer
                            nav_rect area) {
     box chunks = chunks_of(box_of_area(area));
     for (size_t i = 0; i < box_area(chunks); i++)
-        if (!chunks_store_alike(map_chunk_at(grid_map(a, (int)profile), box_cell(chunks, i)),
-                                map_chunk_at(grid_map(b, (int)profile), box_cell(chunks, i)),
-                                layer))
+        if (!chunks_store_alike(
+                a ? map_chunk_at(grid_map(a, (int)profile), box_cell(chunks, i)) : &nav_wall_chunk,
+                map_chunk_at(grid_map(b, (int)profile), box_cell(chunks, i)), layer))
             return false;
     return true;
 }

@@ -88,8 +88,8 @@ static bool fill_stencil(grid_view *view, stencil *source, nav_cell chunk_pos,
     return true;
 }
 
-static const move_masks *create_masks(grid_view *view, const map_chunk *chunk, int level) {
-    const outdated_cache *outdated = &chunk->outdated_caches[level];
+static const move_masks *create_masks(grid_view *view, const map_chunk *chunk,
+                                      const outdated_cache *outdated) {
     const move_masks *old = nav_body_cache_find(&outdated->cache, view->body.key);
     stencil source;
     if (!fill_stencil(view, &source, chunk->pos,
@@ -101,14 +101,26 @@ static const move_masks *create_masks(grid_view *view, const map_chunk *chunk, i
     return masks;
 }
 
+// A follower's chunks do not keep track of walls as far away as such a body reaches.
+static const move_masks *find_wide_masks(grid_view *view, const map_chunk *chunk) {
+    static const outdated_cache none;
+    const lazy *cache = nav_follower_wide_cache(view->scratch.memory, view->map, chunk);
+    const move_masks *masks = cache ? nav_body_cache_find(cache, view->body.key) : NULL;
+    if (!masks) masks = nav_view_keep(view, cache, cache ? create_masks(view, chunk, &none) : NULL);
+    return masks ? masks : &nav_closed_masks;
+}
+
 static const move_masks *find_masks(grid_view *view, const map_chunk *chunk) {
     if (!chunk->cells->stats.walkable || view->body.kind == BODY_TOO_LARGE)
         return &nav_closed_masks;
     int level = 0;
     while (CACHE_REACH[level] < view->body.reach) level++;
+    if (view->map->follower && CACHE_REACH[level] > FOLLOWER_HALO)
+        return find_wide_masks(view, chunk);
     const move_masks *masks = nav_body_cache_find(&chunk->body_caches[level], view->body.key);
     if (!masks)
-        masks = nav_view_keep(view, &chunk->body_caches[level], create_masks(view, chunk, level));
+        masks = nav_view_keep(view, &chunk->body_caches[level],
+                              create_masks(view, chunk, &chunk->outdated_caches[level]));
     return masks ? masks : &nav_closed_masks;
 }
 

@@ -25,6 +25,9 @@ static void write_chunk(nav_search *search, layer_task *task, nav_cell chunk_pos
                 ((uint32_t *)task->values)[index] = nav_region_at(search_view(search), cell);
             else if (task->layer == NAV_LAYER_EXITS)
                 ((uint8_t *)task->values)[index] = chunk_exits(source, cell);
+            else if (task->layer == NAV_LAYER_AREA)
+                ((uint8_t *)task->values)[index] =
+                    (uint8_t)area_at(source->areas, cell.col, cell.row);
             else if (task->layer != NAV_LAYER_HEIGHT)
                 ((float *)task->values)[index] = cells_cost(block, cell.col, cell.row);
             else
@@ -56,7 +59,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, nav_layer laye
                         nav_rect window, void *values) {
     layer_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
-    TRY(nav_check_range(search, "layer", layer, 0, NAV_LAYER_EXITS));
+    TRY(nav_check_range(search, "layer", layer, 0, NAV_LAYER_AREA));
     TRY(nav_open_view(search, given));
     box area = nav_box_of_rect(window), inside = box_overlap(area, grid->default_map.bounds);
     if (window.cols < 1 || window.rows < 1 || box_is_empty(inside) ||

@@ -43,15 +43,19 @@ static void rank_chunk(tile_ranking *ranking, const map_chunk *chunk) {
     }
 }
 
-static void rank_branch(tile_ranking *ranking, const tree_node *node, int depth) {
-    cell_stats stats;
-    memcpy(&stats, node->summary, sizeof stats);
+// `own` is the same branch of a follower's own chunks, which hide those of `node`, or NULL.
+static void rank_branch(tile_ranking *ranking, const tree_node *node, const tree_node *own,
+                        int depth) {
+    cell_stats stats = {0};
+    if (!own) memcpy(&stats, node->summary, sizeof stats);
     for (int i = 0; i < TREE_FANOUT && is_of_interest(ranking, stats.min_cost); i++) {
-        if (!node->children[i]) continue;
+        const void *child = node ? node->children[i] : NULL;
+        const void *own_child = own ? own->children[i] : NULL;
+        if (!child && !own_child) continue;
         if (depth > 1)
-            rank_branch(ranking, node->children[i], depth - 1);
+            rank_branch(ranking, child, own_child, depth - 1);
         else
-            rank_chunk(ranking, node->children[i]);
+            rank_chunk(ranking, own_child ? own_child : child);
     }
 }
 
@@ -78,7 +82,8 @@ static const cheap_ground *find_cheap_ground(grid_view *view) {
     tile_ranking ranking = {.most = (int)most + 1,
                             .cutoff = INFINITY,
                             .too_common = map->stats.min_cost * LEAST_CONTRAST};
-    rank_branch(&ranking, map->chunk_tree.root, map->chunk_tree.depth);
+    rank_branch(&ranking, map->chunk_tree.root,
+                map->follower ? map->follower->own_chunks.root : NULL, map->chunk_tree.depth);
     *view->spent += ranking.work;
     if (ranking.cutoff <= ranking.too_common) return &no_cheap_ground;
     cheap_ground *ground = counted_create(view->grid->memory, sizeof *ground, nav_free);

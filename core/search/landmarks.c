@@ -55,7 +55,7 @@ static int reversal_margin(const landmark_table *table, const goal_set *goals, b
 }
 
 static const landmark_table *table_of(const grid_view *view) {
-    return view->body.profile ? NULL : landmark_table_of(nav_bake_in_use(view->grid));
+    return landmark_table_of(nav_bake_in_use(view->grid, view->map));
 }
 
 // A landmark beyond the goal makes every detour look dearer. One behind the start bounds the search

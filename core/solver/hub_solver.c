@@ -35,7 +35,7 @@ typedef struct {
 } hub_solver;
 
 static const hub_labels *labels_for(const grid_view *view) {
-    return view->body.profile ? NULL : hub_labels_of(nav_bake_in_use(view->grid));
+    return hub_labels_of(nav_bake_in_use(view->grid, view->map));
 }
 
 static bool suits(const grid_view *view, const search_run *run) {

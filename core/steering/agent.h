@@ -72,7 +72,8 @@ typedef struct {
     uint32_t id, flags, ignored_teams;
     uint32_t formation;  // counted from 1; 0 for none
     uint8_t field, tree; // likewise
-    uint8_t order, state, profile, team;
+    uint16_t profile;
+    uint8_t order, state, team;
     uint8_t events;    // a bit for each `nav_event_kind`
     int8_t skirt_side; // on which it is going round standing agents: 1 right, -1 left, or 0
     float plan_delay;  // until it may look for a detour or a shorter way again

@@ -25,10 +25,10 @@ typedef struct {
     float within, snap;
     bool may_swap; // any place is as good as another
     bool is_partial, needs_route, may_shorten;
-    uint8_t profile; // of the route
-    double radius;   // likewise
-    uint32_t leg;    // the waypoint that the anchor heads for
-    float covered;   // of that leg
+    uint16_t profile; // of the route
+    double radius;    // likewise
+    uint32_t leg;     // the waypoint that the anchor heads for
+    float covered;    // of that leg
     float speed, plan_delay;
     float opening;   // the share by which the places are further apart than ordered
     float halt_time; // since the anchor came to the end

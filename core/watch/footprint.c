@@ -42,12 +42,13 @@ static nav_watch *assemble(const grid_view *view, const watch_task *task) {
     const nav_grid *grid = view->grid;
     size_t footprints = task->footprints.count, points = task->def.point_count;
     size_t size = sizeof(nav_watch) + footprints * sizeof(footprint) + points * sizeof(nav_point);
-    nav_watch *watch = nav_record_create(grid->memory, size, task->def.key);
+    const char *profile = nav_grid_profile(grid, (size_t)view->body.profile);
+    size_t name_size = view->body.profile ? strlen(profile) + 1 : 0;
+    nav_watch *watch = nav_record_create(grid->memory, size + name_size, task->def.key);
     if (!watch) return NULL;
     watch->label = task->def.label ? task->def.label : watch->record.id;
     watch->body = task->def.body;
-    watch->body.profile = NULL;
-    watch->profile = view->body.profile;
+    watch->body.profile = name_size ? memcpy((char *)watch + size, profile, name_size) : NULL;
     watch->footprint_count = footprints;
     watch->point_count = points;
     watch->points = (nav_point *)(void *)&watch->footprints[footprints];

@@ -17,7 +17,7 @@ typedef struct {
     const nav_grid *before; // retained
     int profile;            // that is being compared
     ARRAY(edited_chunk) edited;
-    bool suspects_all; // since the rules changed
+    bool suspects_all; // since the rules changed, or a profile was removed
     registry_cursor next_watches;
     size_t next_edited;
     int next_block; // the blocks of that chunk that begin before this cell have been seen
@@ -37,6 +37,27 @@ static void note_edited(void *context, const void *before, const void *after) {
         map_chunk_at(grid_map(search_grid(task->search), task->profile), old->pos);
     if (old->cells != new->cells || old->edges != new->edges || old->increases != new->increases)
         ARRAY_PUSH(&task->search->scratch, &task->edited, (edited_chunk){old, new});
+}
+
+static void note_own_edited(void *context, const void *before, const void *after) {
+    stale_task *task = context;
+    if (!before && after)
+        before = map_chunk_at(&task->before->default_map, ((const map_chunk *)after)->pos);
+    note_edited(context, before, after);
+}
+
+// Where a follower has no chunk of its own, it was edited as the default map was.
+static void compare_followers(stale_task *task, const nav_grid *after) {
+    const follower_set *old = &task->before->followers;
+    for (int i = 0; old->list != after->followers.list && i < follower_count(old); i++) {
+        task->profile = nav_carry_profile(task->before, after, FIRST_FOLLOWER + i);
+        if (task->profile < FIRST_FOLLOWER)
+            task->suspects_all = true;
+        else
+            nav_tree_compare(&old->list->items[i]->own_chunks,
+                             &grid_follower(after, task->profile - FIRST_FOLLOWER)->own_chunks,
+                             note_own_edited, task);
+    }
 }
 
 static void suspect_any(void *context, const void *entry) {
@@ -107,8 +128,9 @@ static bool is_stale(nav_search *search, const nav_watch *watch, const nav_grid 
     // A wider body depends on cells that its footprint does not hold.
     if (!body.has_radius && !body.size && new->radius > old->radius) return true;
     bool has_lost_diagonals = new->diagonal == NAV_DIAGONAL_NEVER && old->diagonal != new->diagonal;
-    if (watch->profile >= search_grid(search)->profile_count) return true;
-    body.profile = nav_grid_profile(search_grid(search), (size_t)watch->profile);
+    if (nav_find_profile(before, body.profile) >= FIRST_FOLLOWER &&
+        nav_find_profile(search_grid(search), body.profile) < FIRST_FOLLOWER)
+        return true;
     if (nav_open_view(search, body) != NAV_OK) return true;
     for (size_t i = watch->point_count > 1; i < watch->point_count; i++) {
         nav_point from = watch->points[i ? i - 1 : 0], to = watch->points[i];
@@ -166,6 +188,7 @@ nav_result nav_stale_begin(nav_search *search, const nav_watches *watches, const
          nav_watches_count(watches) && task->profile < count; task->profile++)
         nav_tree_compare(&grid_map(before, task->profile)->chunk_tree,
                          &grid_map(after, task->profile)->chunk_tree, note_edited, task);
+    if (nav_watches_count(watches)) compare_followers(task, after);
     return nav_task_begun(search, NAV_OK);
 }
 

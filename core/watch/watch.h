@@ -18,8 +18,7 @@ typedef struct footprint {
 struct nav_watch {
     record record;
     const char *label; // its key, unless it was given another
-    nav_body body;     // without its profile
-    int profile;
+    nav_body body;     // the name of its profile lies after the points
     size_t point_count, footprint_count;
     nav_point *points; // in cell units
     footprint footprints[];

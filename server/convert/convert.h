@@ -124,3 +124,6 @@ void write_epoch(const nav_grid *grid, char epoch[EPOCH_SIZE]);
 
 // NULL if the call is empty.
 message *batch_call_request(const Navd__V1__BatchCall *given);
+
+// An areaBytes for `block`. `*areas` is NULL if it is empty.
+bool read_areas(ProtobufCBinaryData given, nav_rect block, const uint8_t **areas, failure *error);

@@ -139,6 +139,15 @@ static Navd__V1__EditOp *describe_patch(arena *a, nav_rect block) {
 
 Navd__V1__EditOp *describe_terrain(arena *a, nav_rect block, const void *costs) {
     if (are_all_equal(costs, area_cells(block))) return describe_set(a, block, *(float *)costs);
+    return describe_costs(a, block, costs);
+}
+
+Navd__V1__EditOp *describe_areas(arena *a, nav_rect block, const void *areas) {
+    Navd__V1__EditOp *op = describe_patch(a, block);
+    return op && copy_values(a, areas, area_cells(block), &op->patch->area_bytes) ? op : NULL;
+}
+
+Navd__V1__EditOp *describe_costs(arena *a, nav_rect block, const void *costs) {
     Navd__V1__EditOp *op = describe_patch(a, block);
     return op && pack_costs(a, costs, area_cells(block), op->patch) ? op : NULL;
 }
@@ -194,8 +203,25 @@ Navd__V1__EditOp *describe_obstacle(arena *a, const nav_obstacle *obstacle) {
     op->op_case = NAVD__V1__EDIT_OP__OP_PUT_OBSTACLE;
     op->put_obstacle->id = (char *)obstacle->id;
     op->put_obstacle->cost = obstacle->cost;
+    op->put_obstacle->area = obstacle->area;
     op->put_obstacle->shape = describe_shape(a, &obstacle->shape);
     return op->put_obstacle->shape ? op : NULL;
+}
+
+Navd__V1__EditOp *describe_following_profile(arena *a, const nav_following_profile *profile) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->put_profile = CREATE(a, edit_op__put_profile))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_PUT_PROFILE;
+    Navd__V1__EditOp__PutProfile *out = op->put_profile;
+    out->id = arena_string(a, text_of(profile->id));
+    out->areas = message_create_list(a, &navd__v1__edit_op__put_profile__area_cost__descriptor,
+                                     profile->count);
+    if (!out->id || !out->areas) return NULL;
+    for (; out->n_areas < profile->count; out->n_areas++) {
+        out->areas[out->n_areas]->area = profile->areas[out->n_areas].area;
+        out->areas[out->n_areas]->cost = profile->areas[out->n_areas].cost;
+    }
+    return op;
 }
 
 Navd__V1__EditOp *describe_target(arena *a, const nav_target *target) {

@@ -6,9 +6,16 @@
 #define PROFILES_OF(m) ((nav_profiles){(const char *const *)(m)->profiles, (m)->n_profiles})
 
 static bool read_set(const Navd__V1__EditOp__Set *given, nav_op *op, failure *error) {
-    *op = (nav_op){NAV_OP_SET, .profiles = PROFILES_OF(given)};
+    *op = (nav_op){NAV_OP_SET, .set.area = given->area, .profiles = PROFILES_OF(given)};
     return read_shape("shape", given->shape, &op->set.shape, error) &&
            read_cost(given->cost, &op->set.cost, error);
+}
+
+bool read_areas(ProtobufCBinaryData given, nav_rect block, const uint8_t **areas, failure *error) {
+    *areas = given.len ? given.data : NULL;
+    return !given.len || given.len == area_cells(block) ||
+           fail_invalid(error, "areaBytes: has %zu bytes, but cols and rows ask for %zu", given.len,
+                        area_cells(block));
 }
 
 static bool read_patch(const Navd__V1__EditOp__Patch *given, arena *a, nav_op *op, failure *error) {
@@ -16,11 +23,13 @@ static bool read_patch(const Navd__V1__EditOp__Patch *given, arena *a, nav_op *o
                    .profiles = PROFILES_OF(given)};
     bool has_costs = given->n_text || given->cost_bytes.len || given->cost_floats.len;
     bool has_heights = given->n_heights || given->height_floats.len;
-    if (has_costs + has_heights + (given->exit_bytes.len > 0) != 1)
+    bool has_terrain = has_costs || given->area_bytes.len;
+    if (has_terrain + has_heights + (given->exit_bytes.len > 0) != 1)
         return fail_invalid(
-            error, "text, costBytes, costFloats, heights, heightFloats and exitBytes: give one");
+            error, "text, costBytes, costFloats, heights, heightFloats and exitBytes: give one%s",
+            given->area_bytes.len ? "; areaBytes goes alone or with costs" : "");
     if (!read_cells(CELL_SOURCE(given), a, &op->patch.area, &op->patch.costs, error)) return false;
-    if (has_costs) return true;
+    if (has_terrain) return read_areas(given->area_bytes, op->patch.area, &op->patch.areas, error);
     size_t cells = area_cells(op->patch.area);
     op->kind = has_heights ? NAV_OP_PATCH_HEIGHTS : NAV_OP_PATCH_EXITS;
     if (has_heights) return read_heights(HEIGHTS_OF(given), cells, &op->patch.costs.floats, error);
@@ -31,7 +40,8 @@ static bool read_patch(const Navd__V1__EditOp__Patch *given, arena *a, nav_op *o
 }
 
 static bool read_obstacle(const Navd__V1__EditOp__PutObstacle *given, nav_op *op, failure *error) {
-    *op = (nav_op){NAV_OP_PUT_OBSTACLE, .obstacle.id = given->id, .profiles = PROFILES_OF(given)};
+    *op = (nav_op){NAV_OP_PUT_OBSTACLE, .obstacle = {given->id, .area = given->area},
+                   .profiles = PROFILES_OF(given)};
     return read_shape("shape", given->shape, &op->obstacle.shape, error) &&
            read_cost(given->cost, &op->obstacle.cost, error);
 }
@@ -80,6 +90,19 @@ static nav_op read_rules(const Navd__V1__EditOp__SetRules *given) {
                               (nav_diagonal)given->diagonal, given->radius}};
 }
 
+static bool read_profile(const Navd__V1__EditOp__PutProfile *given, arena *a, nav_op *op,
+                         failure *error) {
+    nav_area_cost *areas = arena_array(a, given->n_areas, sizeof *areas);
+    if (!areas) return fail_memory(error);
+    *op = (nav_op){NAV_OP_PUT_PROFILE, .profile = {given->id, areas, given->n_areas}};
+    for (size_t i = 0; i < given->n_areas; i++) {
+        areas[i].area = given->areas[i]->area;
+        if (!read_cost(given->areas[i]->cost, &areas[i].cost, error))
+            return failure_prefix(error, "areas[%zu].", i);
+    }
+    return true;
+}
+
 static bool read_op(const nav_grid *grid, const Navd__V1__EditOp *given, arena *a, nav_op *op,
                     failure *error) {
     switch (given->op_case) {
@@ -112,6 +135,12 @@ static bool read_op(const nav_grid *grid, const Navd__V1__EditOp *given, arena *
         return read_move(given->move_window->first_cell, op, error) ||
                failure_prefix(error, ".moveWindow.");
     case NAVD__V1__EDIT_OP__OP_SET_RULES: *op = read_rules(given->set_rules); return true;
+    case NAVD__V1__EDIT_OP__OP_PUT_PROFILE:
+        return read_profile(given->put_profile, a, op, error) ||
+               failure_prefix(error, ".putProfile.");
+    case NAVD__V1__EDIT_OP__OP_REMOVE_PROFILE:
+        *op = (nav_op){NAV_OP_REMOVE_PROFILE, .id = given->remove_profile->id};
+        return true;
     default: return fail_invalid(error, ": is empty; give one op, such as set or putObstacle");
     }
 }

@@ -55,6 +55,11 @@ bool canvas_keep_exits(canvas *c) {
     return true;
 }
 
+bool canvas_keep_areas(canvas *c) {
+    c->areas = arena_zeroed(c->im->result, cell_count(c), 1);
+    return c->areas || fail_memory(c->im->error);
+}
+
 static void shut_fenced_sides(canvas *c) {
     for (size_t i = 0, count = cell_count(c); i < count; i++) {
         if (c->flags[i] & CELL_FENCED_EAST) {
@@ -72,6 +77,7 @@ void canvas_finish(canvas *c) {
     bool invert = c->im->options->invert;
     if (c->thin_walls) shut_fenced_sides(c);
     c->im->map->exits = c->exits;
+    c->im->map->areas = c->areas;
     for (size_t i = 0, count = cell_count(c); i < count; i++) {
         bool is_wall = c->flags[i] & CELL_MARKED || (c->costs && c->costs[i] == 0);
         c->flags[i] = is_wall == invert && !(c->flags[i] & CELL_ABSENT);
@@ -85,6 +91,12 @@ bool check_cost(importer *im, double cost) {
     return cost == 0 || (cost >= NAV_MIN_COST && cost <= NAV_MAX_COST) ||
            fail_invalid(im->error, "a cost is 0 for a wall, or from %g to %g, not %g", NAV_MIN_COST,
                         NAV_MAX_COST, cost);
+}
+
+bool check_area(importer *im, const char *option, double area) {
+    return (area >= 0 && area <= NAV_MAX_AREA && area == floor(area)) ||
+           fail_invalid(im->error, "%s: an area is a whole number from 0 to %d, not %g", option,
+                        NAV_MAX_AREA, area);
 }
 
 typedef struct span {

@@ -10,9 +10,10 @@ typedef struct canvas {
     uint8_t *flags;
     float *costs;      // NULL while every cell costs 1
     uint8_t *exits;    // NULL while every cell may be left by every side
+    uint8_t *areas;    // NULL while every cell is of area 0
     size_t marks;      // how often a wall was painted, thin or not
     size_t thin_walls; // in sides of cells
-    bool has_painted_costs, has_painted_exits;
+    bool has_painted_costs, has_painted_exits, has_painted_areas;
 } canvas;
 
 enum {
@@ -29,6 +30,8 @@ typedef struct cell_brush {
     float cost;
     bool has_exits;
     uint8_t exits; // of NAV_EXIT_ALL
+    bool has_area;
+    uint8_t area;
 } cell_brush;
 
 // How far, in cells, a shape that was drawn by hand may miss the edge that it was meant for.
@@ -50,17 +53,23 @@ bool canvas_open(canvas *c, importer *im, bounds extent);
 bool canvas_keep_costs(canvas *c);
 // Needed before any brush with exits.
 bool canvas_keep_exits(canvas *c);
+// Needed before any brush with an area.
+bool canvas_keep_areas(canvas *c);
 // Applies `invert`, and makes the cells the import's result.
 void canvas_finish(canvas *c);
 
 // Fails unless the number is a cell's cost.
 bool check_cost(importer *im, double cost);
+// Fails unless the number is an area. `option` is what asked for it.
+bool check_area(importer *im, const char *option, double area);
 
 static inline void canvas_paint_cell(canvas *c, size_t index, cell_brush brush) {
     c->flags[index] = (uint8_t)((c->flags[index] | brush.set) & ~brush.clear);
     c->marks += brush.set & CELL_MARKED;
     c->has_painted_costs |= brush.has_cost;
     c->has_painted_exits |= brush.has_exits;
+    c->has_painted_areas |= brush.has_area;
+    if (brush.has_area) c->areas[index] = brush.area;
     if (brush.has_cost) c->costs[index] = brush.cost;
     if (brush.has_exits) c->exits[index] = brush.exits;
 }

@@ -67,6 +67,8 @@ static bool check_options(importer *im, const map_format *format) {
         {"costProperty", OPTION_COST_PROPERTY, *given->cost_property},
         {"wallLayer", OPTION_LAYER, given->n_wall_layer},
         {"exitsProperty", OPTION_EXITS_PROPERTY, *given->exits_property},
+        {"areaProperty", OPTION_AREA_PROPERTY, *given->area_property},
+        {"areas", OPTION_AREAS, given->areas},
         {"level", OPTION_LEVEL, *given->level},
         {"image", OPTION_IMAGE, given->image},
         {"heightScale", OPTION_IMAGE, given->has_height_scale_case},

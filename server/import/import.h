@@ -22,6 +22,7 @@ typedef struct imported_map {
     nav_costs costs;
     const float *heights; // if set, one for each cell; NaN where there is no floor
     const uint8_t *exits; // if set, the sides by which each cell may be left
+    uint8_t *areas;       // if set, one for each cell
     Navd__V1__Mesh *mesh; // if set, it stands in for the area, the costs and the heights
     const char *format, *rule;
 } imported_map;

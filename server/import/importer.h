@@ -44,6 +44,8 @@ typedef enum import_option {
     OPTION_TERRAIN = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
     OPTION_MESH = 1 << 8,    // maxHeight and maxFaceSlope
     OPTION_EXITS_PROPERTY = 1 << 9,
+    OPTION_AREA_PROPERTY = 1 << 10,
+    OPTION_AREAS = 1 << 11,
 } import_option;
 
 typedef struct map_format {

@@ -29,7 +29,7 @@ static size_t profile_count(const nav_grid *grid) {
 
 // The window and the rules
 
-// Profiles are never removed, and keep their order.
+// Profiles with a map of their own are never removed, and keep their order.
 static bool has_profiles_of(const nav_grid *grid, const nav_grid *earlier) {
     if (profile_count(earlier) > profile_count(grid)) return false;
     for (size_t i = 0; i < profile_count(earlier); i++)
@@ -91,15 +91,19 @@ static const layer_kind profile_layers[] = {
     {NAV_LAYER_TERRAIN, sizeof(float), {.number = 1}, describe_terrain},
     {NAV_LAYER_EXITS, sizeof(uint8_t), {.byte = NAV_EXIT_ALL}, describe_exits},
 };
-static const layer_kind height_layer = {
-    NAV_LAYER_HEIGHT, sizeof(float), {.number = 0}, describe_heights};
+// The last is only on a grid with a relief.
+static const layer_kind grid_layers[] = {
+    {NAV_LAYER_AREA, sizeof(uint8_t), {.byte = 0}, describe_areas},
+    {NAV_LAYER_HEIGHT, sizeof(float), {.number = 0}, describe_heights},
+};
 
 static size_t profile_layer_count(const grid_difference *d) {
     return profile_count(d->to) * COUNT_OF(profile_layers);
 }
 
 static size_t layer_count(const grid_difference *d) {
-    return profile_layer_count(d) + nav_grid_definition(d->to)->relief.enabled;
+    return profile_layer_count(d) + COUNT_OF(grid_layers) -
+           !nav_grid_definition(d->to)->relief.enabled;
 }
 
 // An op makes the profiles that it names. This one does no more, since its cell is off the grid.
@@ -117,12 +121,17 @@ static void fill_with_open_ground(const layer_kind *kind, size_t cells, void *va
     for (size_t i = 0; i < cells; i++) ((float *)values)[i] = kind->open_ground.number;
 }
 
+static bool has_areas(const nav_grid *grid, nav_rect block) {
+    return !nav_grids_store_alike(NULL, grid, NAV_LAYER_AREA, 0, block);
+}
+
 static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, size_t profile,
                           nav_rect block, int64_t *budget) {
     bool had_profile = d->from && profile < profile_count(d->from);
     *budget -= COMPARING_COST;
     if (had_profile && nav_grids_store_alike(d->from, d->to, kind->layer, profile, block))
         return true;
+    if (!d->from && kind->layer == NAV_LAYER_AREA && !has_areas(d->to, block)) return true;
     *budget -= READING_COST;
     if (had_profile)
         nav_grid_read_cells(d->from, kind->layer, profile, block, d->old_values);
@@ -131,7 +140,9 @@ static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, 
     nav_grid_read_cells(d->to, kind->layer, profile, block, d->new_values);
     if (memcmp(d->old_values, d->new_values, area_cells(block) * kind->value_size) == 0)
         return true;
-    Navd__V1__EditOp *op = kind->describe(a, block, d->new_values);
+    bool must_keep_areas = kind->layer == NAV_LAYER_TERRAIN && !profile && has_areas(d->to, block);
+    Navd__V1__EditOp *op =
+        (must_keep_areas ? describe_costs : kind->describe)(a, block, d->new_values);
     return overwrite(d, describe_op_profiles(a, d->to, UINT32_C(1) << profile, op));
 }
 
@@ -154,8 +165,10 @@ static nav_rect take_block(grid_difference *d) {
 }
 
 static bool compare_next_block(grid_difference *d, arena *a, int64_t *budget) {
-    if (d->layer == profile_layer_count(d))
-        return compare_block(d, a, &height_layer, 0, take_block(d), budget);
+    if (d->layer >= profile_layer_count(d)) {
+        const layer_kind *kind = &grid_layers[d->layer - profile_layer_count(d)];
+        return compare_block(d, a, kind, 0, take_block(d), budget);
+    }
     size_t profile = d->layer / COUNT_OF(profile_layers);
     const layer_kind *kind = &profile_layers[d->layer % COUNT_OF(profile_layers)];
     bool starts_profile = kind == profile_layers && !d->next_block.col && !d->next_block.row;
@@ -224,6 +237,26 @@ static object_list list_links(arena *a, const nav_grid *grid) {
     return (object_list){items, count};
 }
 
+static object_list list_following_profiles(arena *a, const nav_grid *grid) {
+    size_t count = nav_grid_statistics(grid).following_profiles;
+    nav_following_profile *profiles = arena_array(a, count, sizeof *profiles);
+    object *items = profiles ? arena_array(a, count, sizeof *items) : NULL;
+    if (items) nav_grid_following_profiles(grid, profiles);
+    for (size_t i = 0; items && i < count; i++) {
+        items[i] = (object){profiles[i].id, .put = describe_following_profile(a, &profiles[i])};
+        if (!items[i].put) items = NULL;
+    }
+    return (object_list){items, count};
+}
+
+static Navd__V1__EditOp *remove_profile(arena *a, const char *id) {
+    Navd__V1__EditOp *op = CREATE(a, edit_op);
+    if (!op || !(op->remove_profile = CREATE(a, edit_op__remove_profile))) return NULL;
+    op->op_case = NAVD__V1__EDIT_OP__OP_REMOVE_PROFILE;
+    op->remove_profile->id = (char *)id;
+    return op;
+}
+
 static Navd__V1__EditOp *remove_obstacle(arena *a, const char *id) {
     Navd__V1__EditOp *op = CREATE(a, edit_op);
     if (!op || !(op->remove_obstacle = CREATE(a, edit_op__remove_obstacle))) return NULL;
@@ -254,10 +287,13 @@ static const object_kind object_kinds[] = {
     {list_links, remove_link},
 };
 
+// These come before the layers, since a profile with a map may have taken the name of one.
+static const object_kind following_profiles = {list_following_profiles, remove_profile};
+
 static size_t object_count(const nav_grid *grid) {
     if (!grid) return 0;
     nav_grid_stats stats = nav_grid_statistics(grid);
-    return stats.obstacles + stats.targets + stats.links;
+    return stats.obstacles + stats.targets + stats.links + stats.following_profiles;
 }
 
 static int compare_ids(const void *a, const void *b) {
@@ -301,7 +337,9 @@ static bool begin(grid_difference *d, arena *a) {
     d->ops = arena_array(a, most_ops, sizeof *d->ops);
     d->old_values = arena_array(a, cells, sizeof(float));
     d->new_values = arena_array(a, cells, sizeof(float));
-    return d->ops && d->old_values && d->new_values && (!d->from || compare_window_and_rules(d, a));
+    return d->ops && d->old_values && d->new_values &&
+           (!d->from || compare_window_and_rules(d, a)) &&
+           compare_objects(d, a, &following_profiles);
 }
 
 bool grid_difference_step(grid_difference *d, arena *a, int64_t budget, failure *error) {

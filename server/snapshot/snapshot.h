@@ -11,7 +11,7 @@
 #include "snapshot/difference.h"
 
 #define SNAPSHOT_FORMAT "navd snapshot"
-enum { SNAPSHOT_VERSION = 1 };
+enum { SNAPSHOT_VERSION = 2 };
 
 static inline uint32_t snapshot_checksum(const void *contents, size_t size) {
     return (uint32_t)crc32_z(0, contents, size);

@@ -31,6 +31,7 @@ describe("grids", () => {
       bakeOutdated: false,
       links: 0,
       profiles: ["default"],
+      followingProfiles: [],
       radius: 0,
       ttlSeconds: 0,
     });

@@ -17,7 +17,21 @@ typedef struct {
     // 0 blocks. Another cost replaces that of open terrain. Where obstacles overlap, a blocker
     // wins, then the highest cost.
     float cost;
+    uint32_t area; // up to NAV_MAX_AREA
 } nav_obstacle;
+
+typedef struct {
+    uint32_t area;
+    float cost; // 0 blocks
+} nav_area_cost;
+
+// A profile that follows "default" through all edits, except that terrain and obstacles of these
+// areas have these costs. It costs memory and edit time only where that makes it differ.
+typedef struct {
+    const char *id;
+    const nav_area_cost *areas; // each area at most once
+    size_t count;
+} nav_following_profile;
 
 // A destination for the fields that follow one of its groups.
 typedef struct {
@@ -58,6 +72,8 @@ typedef enum {
     NAV_OP_PATCH_HEIGHTS,
     NAV_OP_MOVE_WINDOW,
     NAV_OP_SET_RULES,
+    NAV_OP_PUT_PROFILE,
+    NAV_OP_REMOVE_PROFILE,
 } nav_op_kind;
 
 typedef struct {
@@ -66,16 +82,19 @@ typedef struct {
         struct {
             nav_shape shape;
             float cost;
+            uint32_t area;
         } set; // paints terrain
         struct {
             nav_rect area; // the part off the grid is ignored
             nav_costs costs;
+            const uint8_t *areas; // NAV_OP_PATCH: beside the costs or alone; NULL leaves them
         } patch; // replaces a block of terrain; of exits, from `bytes`; or of heights, from
                  // `floats`
-        nav_obstacle obstacle; // adds it, or moves the one with its id
-        nav_target target;     // likewise
-        nav_link link;         // likewise
-        const char *id;        // to remove; an unknown one is fine
+        nav_obstacle obstacle;         // adds it, or moves the one with its id
+        nav_target target;             // likewise
+        nav_link link;                 // likewise
+        nav_following_profile profile; // likewise
+        const char *id;                // to remove; an unknown one is fine
         struct {
             nav_shape shape;
             uint8_t sides; // of NAV_EXIT_ALL
@@ -90,7 +109,7 @@ typedef struct {
     };
     // The movement maps that painting, an obstacle or a link reaches. Naming a new one makes it, as
     // open ground. Clearing obstacles takes those that reach any of these, or with none, all. No
-    // other op takes profiles.
+    // other op takes profiles, and none takes a following profile.
     nav_profiles profiles;
 } nav_op;
 
@@ -141,6 +160,8 @@ nav_result nav_buildable_begin(nav_search *search, const nav_grid *grid, const n
 void nav_grid_obstacles(const nav_grid *grid, nav_obstacle *obstacles, uint32_t *profiles);
 void nav_grid_links(const nav_grid *grid, nav_link *links, uint32_t *profiles);
 void nav_grid_targets(const nav_grid *grid, nav_target *targets);
+// These are in order of id, and each one's areas are in order too.
+void nav_grid_following_profiles(const nav_grid *grid, nav_following_profile *profiles);
 
 #ifdef __cplusplus
 }

@@ -9,7 +9,9 @@ extern "C" {
 #endif
 
 enum {
-    NAV_MAX_PROFILES = 32,      // with "default"
+    NAV_MAX_PROFILES = 32,            // with "default"
+    NAV_MAX_FOLLOWING_PROFILES = 256, // besides those
+    NAV_MAX_AREA = 255,
     NAV_MAX_SIDE = 8192,        // cells along each side
     NAV_MAX_OFFSET = 100000000, // of `first_cell`, and of `origin` in cells, from zero
 };
@@ -71,6 +73,9 @@ nav_result nav_grid_begin(nav_search *search, const nav_grid_def *def, nav_costs
 // aligned. A height of NaN means no floor, which is a wall.
 nav_result nav_heightfield_begin(nav_search *search, const nav_grid_def *def, nav_costs costs,
                                  const void *heights);
+// Makes what a query sees that avoids `shapes` on a profile. No other profile of it may be read.
+nav_result nav_walling_begin(nav_search *search, const nav_grid *grid, const char *profile,
+                             const nav_shape *shapes, size_t count);
 // The caller owns one reference to the result.
 nav_grid *nav_grid_result(nav_search *search);
 
@@ -99,7 +104,8 @@ typedef struct {
     uint64_t walkable; // open cells
     size_t bytes;      // held by its cells and its bake, shared with other grids or not
     size_t obstacles, targets, links, profiles;
-    float min_cost, max_cost; // of the open cells; 0 if there are none
+    float min_cost, max_cost;  // of the open cells; 0 if there are none
+    size_t following_profiles; // `profiles` counts only those with a map of their own
 } nav_grid_stats;
 
 // `walkable` and the costs are those of the default profile.
@@ -128,6 +134,7 @@ typedef enum {
     NAV_LAYER_REGION,    // uint32_t: as in `nav_probe`, for `body`
     NAV_LAYER_HEIGHT,    // float: as `nav_grid_height`
     NAV_LAYER_EXITS,     // uint8_t: as they were set, without cliffs
+    NAV_LAYER_AREA,      // uint8_t: of the terrain
 } nav_layer;
 
 // Writes a value for every cell of `body`'s profile, row by row, to `values`.

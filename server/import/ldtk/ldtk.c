@@ -61,12 +61,12 @@ static bool choose_rule(project *p) {
         return fail_invalid(p->im->error,
                             "property: nothing has \"%.64s\"; its values and entities are %s",
                             given->property, name_list_text(&p->names));
-    if (given->n_layer || *given->property || *given->values) return true;
+    if ((given->n_layer && !given->areas) || *given->property || *given->values) return true;
     p->rule = p->has_wall_layer   ? RULE_WALL_LAYERS
               : p->has_wall_value ? RULE_WALL_VALUES
               : p->has_wall_tag   ? RULE_WALL_TAGS
                                   : RULE_NONE;
-    return p->rule != RULE_NONE || given->n_wall_layer ||
+    return p->rule != RULE_NONE || given->n_wall_layer || given->areas ||
            fail_no_rule(p->im, &p->layers, &p->names);
 }
 
@@ -89,6 +89,7 @@ static layer_rule rule_from_options(project *p, const cJSON *layer, bool is_name
 static layer_rule rule_for(project *p, const cJSON *layer) {
     layer_naming naming = name_layer(p->im, name_of(layer), name_of(layer), &p->used_patterns);
     if (naming.by_wall_layer) return (layer_rule){.is_read = true, .is_whole = true};
+    if (p->im->options->n_layer && !naming.by_layer) return (layer_rule){0};
     switch (p->rule) {
     case RULE_OPTIONS: return rule_from_options(p, layer, naming.by_layer);
     case RULE_WALL_LAYERS:
@@ -133,11 +134,18 @@ static void note_layer(project *p, const cJSON *layer, layer_rule rule) {
     if (!rule.is_read && p->rule != RULE_WALL_TAGS) test_layer(p, layer, IN_TAGS, note_unused_name);
 }
 
+static bool gives_areas(project *p, const cJSON *layer) {
+    const Navd__V1__ImportGridRequest *given = p->im->options;
+    return given->areas && is_int_grid(layer) &&
+           (!given->n_layer ||
+            name_layer(p->im, name_of(layer), name_of(layer), &p->used_patterns).by_layer);
+}
+
 static bool measure_layer(project *p, const level *l, const cJSON *layer) {
     (void)l;
     layer_rule rule = rule_for(p, layer);
     note_layer(p, layer, rule);
-    if (!rule.is_read) return true;
+    if (!rule.is_read && !gives_areas(p, layer)) return true;
     double size = member_number(p->im, layer, "__gridSize", 0);
     if (size < 1) return fail_invalid(p->im->error, "needs a __gridSize of at least 1");
     if (p->cell_size == 0 || size < p->cell_size) p->cell_size = size;
@@ -149,6 +157,35 @@ static bool read_layer(project *p, const level *l, const cJSON *layer) {
     size_t marks = p->canvas.marks;
     if (rule.is_read && !paint_layer(p, l, layer, rule)) return false;
     p->has_rule_walls |= !rule.is_whole && p->canvas.marks > marks;
+    return true;
+}
+
+// Layers are listed from the top down, and the area of the top one wins.
+static bool read_areas(project *p, const level *l) {
+    const cJSON *layers = member(l->node, "layerInstances");
+    size_t count = 0;
+    EACH_ITEM(layer, layers) count += gives_areas(p, layer);
+    const cJSON **chosen = importer_allocate(p->im, count, sizeof *chosen);
+    if (!chosen) return false;
+    size_t next = count;
+    EACH_ITEM(layer, layers) {
+        if (gives_areas(p, layer)) chosen[--next] = layer;
+    }
+    for (; next < count; next++) {
+        name_list_add(&p->area_layers, name_of(chosen[next]));
+        if (!paint_layer(p, l, chosen[next], (layer_rule){.gives_areas = true}) ||
+            p->im->error->code)
+            return failure_prefix(p->im->error, "level \"%.48s\", layer \"%.48s\": ", l->name,
+                                  name_of(chosen[next]));
+    }
+    return true;
+}
+
+static bool read_all_areas(project *p) {
+    if (!p->im->options->areas) return true;
+    if (!canvas_keep_areas(&p->canvas)) return false;
+    for (size_t i = 0; i < p->found.level_count; i++)
+        if (!read_areas(p, &p->found.levels[i])) return false;
     return true;
 }
 
@@ -174,7 +211,11 @@ static void explain(const project *p) {
     if (*p->whole_layers.text)
         importer_explain(p->im, "walls are %sthe filled cells in %s", has_rule ? "also " : "",
                          p->whole_layers.text);
-    if (!has_rule && !p->canvas.marks) explain_no_match(p->im);
+    if (!has_rule && !p->canvas.marks && (!p->canvas.areas || *p->whole_layers.text))
+        explain_no_match(p->im);
+    if (p->canvas.areas)
+        importer_explain(p->im, "areas are the values in %s", name_list_text(&p->area_layers));
+    if (p->canvas.areas && !p->canvas.has_painted_areas) explain_no_match(p->im);
     explain_unread(p->im, &p->unread_layers, &p->unused_names);
     explain_large_tiles(p->im, &p->large_tiles);
     if (p->found.is_linear && p->found.level_count > 1)
@@ -188,7 +229,7 @@ static bool read_project(importer *im) {
     project p = {.im = im, .found.im = im};
     if (!read_value_set(im, &p.values) || !read_levels(&p.found) || !visit_layers(&p, scan_layer) ||
         !choose_rule(&p) || !visit_layers(&p, measure_layer) || !lay_out_levels(&p) ||
-        !visit_layers(&p, read_layer))
+        !visit_layers(&p, read_layer) || !read_all_areas(&p))
         return false;
     im->map->cell_size = p.cell_size;
     explain(&p);
@@ -200,6 +241,6 @@ static bool recognises(const importer *im) {
     return member(im->document, "layerInstances") || member(im->document, "jsonVersion");
 }
 
-const map_format ldtk_format = {"LDtk", "ldtk",
-                                OPTION_LAYER | OPTION_PROPERTY | OPTION_VALUES | OPTION_LEVEL,
-                                recognises, read_project};
+const map_format ldtk_format = {
+    "LDtk", "ldtk", OPTION_LAYER | OPTION_PROPERTY | OPTION_VALUES | OPTION_LEVEL | OPTION_AREAS,
+    recognises, read_project};

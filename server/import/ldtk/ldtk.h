@@ -26,7 +26,7 @@ typedef struct project {
 
     // For messages.
     name_list layers, names;
-    name_list read_layers, whole_layers, unread_layers, large_tiles;
+    name_list read_layers, whole_layers, unread_layers, large_tiles, area_layers;
     name_list wall_values, open_values, unused_names;
 } project;
 
@@ -39,9 +39,10 @@ enum { IN_GROUPS = 1, IN_VALUES = 2, IN_TAGS = 4, IN_ENTITIES = 8, ANYWHERE = 15
 // What is a wall in one layer.
 typedef struct layer_rule {
     bool is_read;
-    bool is_whole;   // by `wallLayer`, which no other option narrows
-    name_test *test; // NULL if whatever fills a cell is a wall
-    unsigned places; // where `test` applies
+    bool is_whole;    // by `wallLayer`, which no other option narrows
+    bool gives_areas; // its values are areas, and nothing in it is a wall
+    name_test *test;  // NULL if whatever fills a cell is a wall
+    unsigned places;  // where `test` applies
 } layer_rule;
 
 static inline bool is_int_grid(const cJSON *layer) {

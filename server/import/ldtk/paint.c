@@ -22,14 +22,19 @@ typedef struct layer_painter {
     layer_rule rule;
 } layer_painter;
 
-static bool paint_wall(const layer_painter *painter, nav_point at, nav_point size) {
+static bool paint_box(const layer_painter *painter, nav_point at, nav_point size,
+                      cell_brush brush) {
     project *p = painter->project;
     double left = painter->cells.left + (at.x + painter->offset.x) / p->cell_size;
     double top = painter->cells.top + (at.y + painter->offset.y) / p->cell_size;
     bounds box = {fmax(left, painter->cells.left), fmax(top, painter->cells.top),
                   fmin(left + size.x / p->cell_size, painter->cells.right),
                   fmin(top + size.y / p->cell_size, painter->cells.bottom)};
-    return importer_charge(p->im, canvas_paint_box(&p->canvas, box, WALL_BRUSH));
+    return importer_charge(p->im, canvas_paint_box(&p->canvas, box, brush));
+}
+
+static bool paint_wall(const layer_painter *painter, nav_point at, nav_point size) {
+    return paint_box(painter, at, size, WALL_BRUSH);
 }
 
 static const cJSON *find_value(importer *im, const cJSON *definition, uint32_t value) {
@@ -48,6 +53,13 @@ static bool is_wall_value(const layer_painter *painter, const cJSON *definition,
            test_value(p, definition, find_value(p->im, definition, value), painter->rule.test);
 }
 
+static cell_brush brush_for(const layer_painter *painter, const cJSON *definition, uint32_t value) {
+    if (!painter->rule.gives_areas)
+        return is_wall_value(painter, definition, value) ? WALL_BRUSH : (cell_brush){0};
+    return (cell_brush){.has_area = value && check_area(painter->project->im, "areas", value),
+                        .area = (uint8_t)value};
+}
+
 static bool paint_int_grid(const layer_painter *painter, const cJSON *layer) {
     importer *im = painter->project->im;
     double width = member_number(im, layer, "__cWid", 0),
@@ -60,14 +72,13 @@ static bool paint_int_grid(const layer_painter *painter, const cJSON *layer) {
     uint32_t *values = importer_allocate(im, cols * rows, sizeof *values);
     if (!values || !read_number_list(im, data, values, cols * rows)) return false;
     const cJSON *definition = layer_definition(painter->project, layer);
-    bool is_wall = false;
+    cell_brush brush = {0};
     for (size_t row = 0, i = 0; row < rows; row++) {
         for (size_t col = 0; col < cols; col++, i++) {
-            if (!i || values[i] != values[i - 1])
-                is_wall = is_wall_value(painter, definition, values[i]);
+            if (!i || values[i] != values[i - 1]) brush = brush_for(painter, definition, values[i]);
             nav_point at = {(double)col * painter->grid_size, (double)row * painter->grid_size};
-            if (is_wall &&
-                !paint_wall(painter, at, (nav_point){painter->grid_size, painter->grid_size}))
+            if ((brush.set || brush.has_area) &&
+                !paint_box(painter, at, (nav_point){painter->grid_size, painter->grid_size}, brush))
                 return false;
         }
     }

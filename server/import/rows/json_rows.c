@@ -52,5 +52,5 @@ static bool recognises_json_rows(const importer *im) {
     return im->document && *trim_space(im->file).data == '[';
 }
 
-const map_format json_rows_format = {"JSON", "json", OPTION_VALUES | OPTION_COSTS,
+const map_format json_rows_format = {"JSON", "json", OPTION_VALUES | OPTION_COSTS | OPTION_AREAS,
                                      recognises_json_rows, read_json_rows};

@@ -207,19 +207,23 @@ static bool is_border_ground(const table_map *t) {
            (t->values.count || !has_only_trailing_blanks(t));
 }
 
+static bool has_costs(const table_map *t) {
+    const Navd__V1__ImportGridRequest *given = t->im->options;
+    return t->has_numbers && (given->costs || (!t->values.count && !given->areas));
+}
+
 // Beside written ground, a blank is ground too unless it could be a cost that was left out, or the
 // void round a drawing.
 static bool are_blanks_ground(const table_map *t) {
     bool has_whole_rows = t->separator && t->narrowest >= t->end_col;
     if (!t->has_gaps && !(t->has_uneven_ends && has_whole_rows)) return is_border_ground(t);
     if (!t->has_ground && !t->has_zero) return true;
-    bool has_costs = t->has_numbers && (t->im->options->costs || !t->values.count);
-    return has_whole_rows && !(has_costs && t->has_written_ground);
+    return has_whole_rows && !(has_costs(t) && t->has_written_ground);
 }
 
 static bool check_meaning(table_map *t) {
     const Navd__V1__ImportGridRequest *given = t->im->options;
-    if (!t->has_numbers || t->values.count || given->costs) return true;
+    if (!t->has_numbers || t->values.count || given->costs || given->areas) return true;
     bool is_plain = t->has_ground || t->has_fractions || given->invert;
     if (t->has_negatives || (!is_plain && (t->has_zero || t->is_blank_ground)))
         return fail_invalid(t->im->error,
@@ -236,6 +240,8 @@ static bool paint_cell(table_map *t, size_t index, token cell) {
             brush = WALL_BRUSH;
         else if (t->canvas.costs && check_cost(t->im, cell.number))
             brush = (cell_brush){.has_cost = true, .cost = (float)cell.number};
+        brush.has_area = t->canvas.areas && check_area(t->im, "areas", cell.number);
+        if (brush.has_area) brush.area = (uint8_t)cell.number;
     }
     canvas_paint_cell(&t->canvas, index, brush);
     return !t->im->error->code;
@@ -270,6 +276,7 @@ static void explain(const table_map *t) {
         importer_explain(t->im, "walls are the values %.64s", t->im->options->values);
     if (t->values.count && !t->canvas.marks) explain_no_match(t->im);
     if (t->canvas.costs) importer_explain(t->im, "numbers are costs, and 0 is a wall");
+    if (t->canvas.areas) importer_explain(t->im, "numbers are areas");
     if (t->is_blank_ground)
         importer_explain(t->im, "blank cells are ground, and blank rows and columns count");
     if (t->is_blank_ground && t->is_split) importer_explain(t->im, "empty lines are not rows");
@@ -289,8 +296,9 @@ static bool read_rows(table_map *t) {
     if (!check_labels(t) || !check_empty_lines(t) || !check_meaning(t) ||
         !canvas_open(&t->canvas, im, extent))
         return false;
-    bool has_costs = t->has_numbers && (im->options->costs || !t->values.count);
-    if ((has_costs && !canvas_keep_costs(&t->canvas)) || !visit_rows(t, paint_row)) return false;
+    if ((im->options->areas && !canvas_keep_areas(&t->canvas)) ||
+        (has_costs(t) && !canvas_keep_costs(&t->canvas)) || !visit_rows(t, paint_row))
+        return false;
     explain(t);
     canvas_finish(&t->canvas);
     return true;
@@ -318,5 +326,5 @@ static bool recognises_table(const importer *im) {
            find_separator(im->file, &separator);
 }
 
-const map_format table_format = {"text", "csv tsv txt", OPTION_VALUES | OPTION_COSTS,
+const map_format table_format = {"text", "csv tsv txt", OPTION_VALUES | OPTION_COSTS | OPTION_AREAS,
                                  recognises_table, read_table};

@@ -47,6 +47,17 @@ static void read_cost(importer *im, const cJSON *value, cell_properties *result)
     }
 }
 
+static void read_area(importer *im, const cJSON *value, cell_properties *result) {
+    double area;
+    if (!node_number(value, &area)) {
+        fail_invalid(im->error, "areaProperty: a \"%.64s\" is not a number",
+                     im->options->area_property);
+    } else if (check_area(im, "areaProperty", area)) {
+        result->has_area = true;
+        result->area = (uint8_t)area;
+    }
+}
+
 // The sides in the order of their bits, each with its direction in cells.
 static const struct {
     const char *names;
@@ -96,6 +107,8 @@ cell_properties read_properties(tiled_map *m, const cJSON *items, cell_propertie
     const cJSON *wall = find_property(items, m->property);
     const cJSON *cost = find_property(items, m->im->options->cost_property);
     const cJSON *exits = find_property(items, m->im->options->exits_property);
+    const cJSON *area = find_property(items, m->im->options->area_property);
+    if (area) read_area(m->im, area, &inherited);
     if (wall) inherited.solidity = node_is_true(wall) ? SOLIDITY_WALL : SOLIDITY_GROUND;
     if (cost) read_cost(m->im, cost, &inherited);
     if (exits) read_exits(m->im, exits, &inherited);
@@ -122,8 +135,14 @@ cell_properties read_cell_properties(tiled_map *m, const cJSON *node, cell_prope
 cell_properties inherit_properties(cell_properties own, cell_properties inherited) {
     const cell_properties *cost = own.has_cost ? &own : &inherited;
     const cell_properties *exits = own.has_exits ? &own : &inherited;
-    return (cell_properties){own.solidity ? own.solidity : inherited.solidity, cost->has_cost,
-                             cost->cost, exits->has_exits, exits->exits};
+    const cell_properties *area = own.has_area ? &own : &inherited;
+    return (cell_properties){own.solidity ? own.solidity : inherited.solidity,
+                             cost->has_cost,
+                             cost->cost,
+                             exits->has_exits,
+                             exits->exits,
+                             area->has_area,
+                             area->area};
 }
 
 // Flips and turns happen on the screen, where the sides of an isometric cell run diagonally.
@@ -161,7 +180,9 @@ cell_brush choose_brush(tiled_map *m, uint32_t gid, cell_properties properties) 
         return (cell_brush){.has_cost = properties.has_cost,
                             .cost = properties.cost,
                             .has_exits = properties.has_exits,
-                            .exits = properties.exits};
+                            .exits = properties.exits,
+                            .has_area = properties.has_area,
+                            .area = properties.area};
     if (is_wall(m, gid, properties.solidity)) return WALL_BRUSH;
     m->has_unread_parts |= properties.solidity != SOLIDITY_GROUND;
     return (cell_brush){0};

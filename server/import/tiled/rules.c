@@ -105,7 +105,8 @@ static void explain_whole_layers(const tiled_map *m, const pass_result *read) {
 // Conventions
 
 static bool reads_ground(const importer *im) {
-    return *im->options->cost_property || *im->options->exits_property;
+    return *im->options->cost_property || *im->options->exits_property ||
+           *im->options->area_property;
 }
 
 static bool apply_shapes(tiled_map *m) {
@@ -168,20 +169,28 @@ static bool add_wall_layers(tiled_map *m) {
     return true;
 }
 
+static void explain_ground(tiled_map *m, const char *what, const char *property, bool is_painted,
+                           const pass_result *read) {
+    if (!*property) return;
+    importer_explain(m->im, "%s are \"%.64s\" in %s", what, property,
+                     name_list_text(&read->layers));
+    if (!is_painted) explain_no_match(m->im);
+}
+
 static bool apply_ground(tiled_map *m) {
-    const char *costs = m->im->options->cost_property, *exits = m->im->options->exits_property;
+    const char *costs = m->im->options->cost_property, *exits = m->im->options->exits_property,
+               *areas = m->im->options->area_property;
     pass_result read;
     if ((*costs && !canvas_keep_costs(&m->canvas)) || (*exits && !canvas_keep_exits(&m->canvas)) ||
+        (*areas && !canvas_keep_areas(&m->canvas)) ||
         !run_whole_pass(m, PASS_GROUND, is_asked_for, &read) ||
         !check_property_exists(m, "costProperty", costs) ||
-        !check_property_exists(m, "exitsProperty", exits))
+        !check_property_exists(m, "exitsProperty", exits) ||
+        !check_property_exists(m, "areaProperty", areas))
         return false;
-    if (*costs)
-        importer_explain(m->im, "costs are \"%.64s\" in %s", costs, name_list_text(&read.layers));
-    if (*costs && !m->canvas.has_painted_costs) explain_no_match(m->im);
-    if (*exits)
-        importer_explain(m->im, "exits are \"%.64s\" in %s", exits, name_list_text(&read.layers));
-    if (*exits && !m->canvas.has_painted_exits) explain_no_match(m->im);
+    explain_ground(m, "costs", costs, m->canvas.has_painted_costs, &read);
+    explain_ground(m, "exits", exits, m->canvas.has_painted_exits, &read);
+    explain_ground(m, "areas", areas, m->canvas.has_painted_areas, &read);
     return true;
 }
 

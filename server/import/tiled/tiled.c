@@ -119,5 +119,6 @@ static bool recognises(const importer *im) {
 
 const map_format tiled_format = {"Tiled", "tmx tmj json",
                                  OPTION_LAYER | OPTION_PROPERTY | OPTION_VALUES |
-                                     OPTION_COST_PROPERTY | OPTION_EXITS_PROPERTY,
+                                     OPTION_COST_PROPERTY | OPTION_EXITS_PROPERTY |
+                                     OPTION_AREA_PROPERTY,
                                  recognises, read_map};

@@ -22,6 +22,8 @@ typedef struct cell_properties {
     float cost;
     bool has_exits;
     uint8_t exits;
+    bool has_area;
+    uint8_t area;
 } cell_properties;
 
 typedef struct tiled_layer {
@@ -50,7 +52,7 @@ typedef enum tiled_pass {
     PASS_UNLESS_DENIED, // everything whose property is not false
     PASS_PROPERTY,
     PASS_SHAPES, // the same, but collision shapes have the property unless they deny it
-    PASS_GROUND, // costs and exits
+    PASS_GROUND, // costs, exits and areas
 } tiled_pass;
 
 // How cells lie on the screen.
@@ -93,7 +95,8 @@ static inline nav_point screen_to_cells(map_projection projection, nav_point shi
 
 // rules.c
 
-// Paints the walls, costs and exits that the options or the conventions give, and explains them.
+// Paints the walls, costs, exits and areas that the options or the conventions give, and explains
+// them.
 bool apply_rules(tiled_map *m);
 
 // properties.c
@@ -118,7 +121,7 @@ uint8_t turn_exits(const tiled_map *m, uint8_t exits, uint32_t flips, nav_point 
 cell_brush choose_brush(tiled_map *m, uint32_t gid, cell_properties properties);
 
 static inline bool brush_paints(cell_brush b) {
-    return b.set || b.has_cost || b.has_exits;
+    return b.set || b.has_cost || b.has_exits || b.has_area;
 }
 
 static inline bool pass_reads_properties(const tiled_map *m) {

@@ -40,7 +40,8 @@ static tile_entry read_tile(tiled_map *m, const cJSON *node) {
         cell_properties properties = read_cell_properties(m, shape, shared);
         entry.shapes = group;
         entry.has_shape_properties |= properties.solidity || properties.has_cost ||
-                                      properties.has_exits || member(shape, "template");
+                                      properties.has_exits || properties.has_area ||
+                                      member(shape, "template");
     }
     return entry;
 }

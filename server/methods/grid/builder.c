@@ -1,6 +1,6 @@
 #include "methods/grid/builder.h"
 
-#include "convert/convert.h"
+#include "convert/describe.h"
 #include "methods/grid/terrain.h"
 #include "rpc/events.h"
 #include "rpc/reserve.h"
@@ -13,11 +13,23 @@ _Static_assert((int)NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING == NAV_DIAGONAL_
                    (int)NAVD__V1__GRID__DIAGONAL__NEVER == NAV_DIAGONAL_NEVER,
                "the schema numbers the rules as core does");
 
-static bool list_profiles(arena *a, const nav_grid *grid, size_t count, Navd__V1__Grid *out) {
-    if (!(out->profiles = arena_array(a, count, sizeof *out->profiles))) return false;
-    for (out->n_profiles = 0; out->n_profiles < count; out->n_profiles++) {
+static bool list_profiles(arena *a, const nav_grid *grid, nav_grid_stats stats,
+                          Navd__V1__Grid *out) {
+    size_t count = stats.following_profiles;
+    nav_following_profile *following = arena_array(a, count, sizeof *following);
+    out->following_profiles = arena_array(a, count, sizeof *out->following_profiles);
+    out->profiles = arena_array(a, stats.profiles + count, sizeof *out->profiles);
+    if (!following || !out->following_profiles || !out->profiles) return false;
+    for (out->n_profiles = 0; out->n_profiles < stats.profiles; out->n_profiles++) {
         text name = text_of(nav_grid_profile(grid, out->n_profiles));
         if (!(out->profiles[out->n_profiles] = arena_string(a, name))) return false;
+    }
+    nav_grid_following_profiles(grid, following);
+    for (size_t i = 0; i < count; i++) {
+        const Navd__V1__EditOp *op = describe_following_profile(a, &following[i]);
+        if (!op) return false;
+        out->following_profiles[out->n_following_profiles++] = op->put_profile;
+        out->profiles[out->n_profiles++] = op->put_profile->id;
     }
     return true;
 }
@@ -49,7 +61,7 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->bytes = stats.bytes;
     write_bake_state(grid, out);
     out->links = (uint32_t)stats.links;
-    if (!list_profiles(&c->arena, grid, stats.profiles, out)) return fail_memory(&c->error);
+    if (!list_profiles(&c->arena, grid, stats, out)) return fail_memory(&c->error);
     return true;
 }
 
@@ -142,10 +154,37 @@ void grid_builder_take(task *t, nav_search *search) {
         builder->grid = nav_grid_result(search);
 }
 
+static nav_result begin_patches(task *t, nav_search *search) {
+    grid_builder *builder = t->call->state;
+    nav_rect all = grid_area(builder->grid);
+    nav_op *ops = task_allocate(t, 2, sizeof *ops);
+    if (!ops) return NAV_NO_MEMORY;
+    const uint8_t *areas;
+    if (!read_areas(builder->areas, all, &areas, &t->error)) return NAV_INVALID;
+    size_t count = 0;
+    if (areas) ops[count++] = (nav_op){NAV_OP_PATCH, .patch = {all, .areas = areas}};
+    if (builder->exits)
+        ops[count++] = (nav_op){NAV_OP_PATCH_EXITS, .patch = {all, .costs.bytes = builder->exits}};
+    return nav_edit_begin(search, builder->grid, &(nav_edit){.ops = ops, .op_count = count});
+}
+
+// The edit is no part of the grid's history.
+static void take_patched(task *t, nav_search *search) {
+    grid_builder *builder = t->call->state;
+    nav_grid_release(builder->grid);
+    builder->grid =
+        nav_grid_renumber(nav_edit_result(search)->grid, builder->def.revision, builder->def.epoch);
+    if (!builder->grid) fail_memory(&t->error);
+    builder->exits = NULL;
+    builder->areas.len = 0;
+}
+
 static bool build_some(task *t, int64_t budget) {
+    static const core_task patch = {begin_patches, take_patched};
     const grid_builder *builder = t->call->state;
-    while (!builder->grid && !t->error.code)
-        if (budget <= 0 || !task_advance(t, builder->part, &budget)) return false;
+    while (!t->error.code && (!builder->grid || builder->exits || builder->areas.len))
+        if (budget <= 0 || !task_advance(t, builder->grid ? &patch : builder->part, &budget))
+            return false;
     return true;
 }
 

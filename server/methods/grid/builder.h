@@ -14,6 +14,8 @@ typedef struct grid_builder {
     name_map crowds, trees;
     lease *lease;
     const core_task *part;     // that grid_builder_build is running
+    const uint8_t *exits;      // if set, grid_builder_build gives the grid these
+    ProtobufCBinaryData areas; // and these
     float *cast_heights;       // what a mesh is cast into
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;

@@ -8,19 +8,15 @@
 static nav_result begin_walling(task *t, nav_search *search) {
     const Navd__V1__DrawGridRequest *request = t->call->request;
     const drawing *d = t->call->state;
-    nav_op *ops = arena_zeroed(t->arena, request->n_avoid, sizeof *ops);
-    if (!ops) return NAV_NO_MEMORY;
-    for (size_t i = 0; i < request->n_avoid; i++) {
-        ops[i] = (nav_op){.kind = NAV_OP_SET, .profiles = {&d->profile, *d->profile != 0}};
-        if (!read_shape("avoid", request->avoid[i], &ops[i].set.shape, &t->error))
-            return NAV_INVALID;
-    }
-    return nav_edit_begin(search, t->call->grid,
-                          &(nav_edit){.ops = ops, .op_count = request->n_avoid});
+    nav_shape *shapes = arena_array(t->arena, request->n_avoid, sizeof *shapes);
+    if (!shapes) return NAV_NO_MEMORY;
+    for (size_t i = 0; i < request->n_avoid; i++)
+        if (!read_shape("avoid", request->avoid[i], &shapes[i], &t->error)) return NAV_INVALID;
+    return nav_walling_begin(search, t->call->grid, d->profile, shapes, request->n_avoid);
 }
 
 static void take_walled(task *t, nav_search *search) {
-    ((drawing *)t->call->state)->walled = nav_grid_retain(nav_edit_result(search)->grid);
+    ((drawing *)t->call->state)->walled = nav_grid_result(search);
 }
 
 static void drop_drawing(call *c) {

@@ -155,6 +155,31 @@ static void drop_uncommitted(call *c) {
     cached_reply_destroy(state->cached_reply);
 }
 
+// A field on a profile that is gone could be neither read nor restored.
+static bool check_profile_unused(call *c, size_t op_index, const char *name) {
+    const table *fields = &c->slot->fields;
+    const char *first = NULL;
+    for (const table_item *item = NULL; (item = table_next(fields, item));) {
+        const char *used =
+            nav_field_definition(CONTAINER_OF(item, field_entry, item)->built)->body.profile;
+        if (used && !strcmp(used, name) && (!first || strcmp(item->name, first) < 0))
+            first = item->name;
+    }
+    return !first || !*name ||
+           fail_invalid(&c->error,
+                        "ops[%zu].removeProfile.id: the field \"%s\" uses it; delete that first",
+                        op_index, first);
+}
+
+static bool check_removals(call *c) {
+    const Navd__V1__EditRequest *request = c->request;
+    for (size_t i = 0; i < request->n_ops; i++)
+        if (request->ops[i]->op_case == NAVD__V1__EDIT_OP__OP_REMOVE_PROFILE &&
+            !check_profile_unused(c, i, request->ops[i]->remove_profile->id))
+            return false;
+    return true;
+}
+
 static bool check_request(call *c) {
     const Navd__V1__EditRequest *request = c->request;
     if (request->has_if_revision_case && request->if_revision != revision_of(c->grid))
@@ -162,7 +187,8 @@ static bool check_request(call *c) {
                     "ifRevision: is %" PRIu64 ", but the grid is at %" PRIu64, request->if_revision,
                     revision_of(c->grid));
     return check_limit("ops", request->n_ops, c->service->settings->max_ops, "--max-ops",
-                       &c->error);
+                       &c->error) &&
+           check_removals(c);
 }
 
 void edit_grid(call *c) {

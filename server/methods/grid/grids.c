@@ -14,6 +14,7 @@ static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
     } others[] = {{request->n_text, "text"},
                   {request->cost_bytes.len, "costBytes"},
                   {request->cost_floats.len, "costFloats"},
+                  {request->area_bytes.len, "areaBytes"},
                   {request->heightfield, "heightfield"},
                   {request->mesh, "mesh"},
                   {request->cols, "cols"},
@@ -61,7 +62,9 @@ static void clone_grid(call *c) {
 }
 
 static nav_result begin_from_cells(task *t, nav_search *search) {
-    return grid_builder_begin_from(t, search, t->call->request);
+    const Navd__V1__PutGridRequest *request = t->call->request;
+    ((grid_builder *)t->call->state)->areas = request->area_bytes;
+    return grid_builder_begin_from(t, search, request);
 }
 
 void put_grid(call *c) {

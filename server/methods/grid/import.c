@@ -1,17 +1,10 @@
 // ImportGrid: reads the file on a worker, and makes a grid of it as PutGrid would.
-#include <nav/edit.h>
-
 #include "import/import.h"
 #include "methods/grid/terrain.h"
 #include "methods/handlers.h"
 
 #define COPY_OPTIONAL(to, from, name)                                                              \
     ((from)->has_##name##_case ? (void)SET_OPTIONAL(to, name, (from)->name) : (void)0)
-
-typedef struct importing {
-    grid_builder builder;
-    nav_op patch_exits; // has no bytes unless the map has thin walls or one-way cells
-} importing;
 
 static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *mesh) {
     const Navd__V1__ImportGridRequest *request = t->call->request;
@@ -43,10 +36,10 @@ static nav_result begin_from_file(task *t, nav_search *search) {
     Navd__V1__Grid *reply = t->call->reply;
     reply->format = (char *)map.format;
     reply->rule = (char *)map.rule;
-    ((grid_builder *)t->call->state)->def.cell_size =
-        request->has_cell_size_case ? request->cell_size : map.cell_size;
-    ((importing *)t->call->state)->patch_exits =
-        (nav_op){NAV_OP_PATCH_EXITS, .patch = {map.area, {.bytes = map.exits}}};
+    grid_builder *builder = t->call->state;
+    builder->def.cell_size = request->has_cell_size_case ? request->cell_size : map.cell_size;
+    builder->exits = map.exits;
+    if (map.areas) builder->areas = (ProtobufCBinaryData){area_cells(map.area), map.areas};
     if (map.mesh) return begin_from_mesh(t, search, map.mesh);
     if (map.heights) return begin_from_heights(t, search, &map);
     return grid_builder_begin(t, search, map.area, map.costs);
@@ -66,29 +59,6 @@ static void bake_and_install(call *c) {
     grid_builder_bake(c, request->bake, request->bake_level, install);
 }
 
-static nav_result begin_exits(task *t, nav_search *search) {
-    const importing *state = t->call->state;
-    return nav_edit_begin(search, state->builder.grid,
-                          &(nav_edit){.ops = &state->patch_exits, .op_count = 1});
-}
-
-// The edit is no part of the grid's history.
-static void take_exits(task *t, nav_search *search) {
-    grid_builder *builder = t->call->state;
-    nav_grid_release(builder->grid);
-    builder->grid =
-        nav_grid_clone(nav_edit_result(search)->grid, builder->def.revision, builder->def.epoch);
-    if (!builder->grid) fail_memory(&t->error);
-}
-
-static void add_exits(call *c) {
-    static const core_task patch = {begin_exits, take_exits};
-    if (((importing *)c->state)->patch_exits.patch.costs.bytes)
-        call_core(c, EFFORT_HIGH, &patch, bake_and_install);
-    else
-        bake_and_install(c);
-}
-
 void import_grid(call *c) {
     static const core_task build = {begin_from_file, grid_builder_take};
     const Navd__V1__ImportGridRequest *request = c->request;
@@ -96,9 +66,9 @@ void import_grid(call *c) {
         fail_invalid(&c->error, "bakeLevel is set, but bake is false");
         return;
     }
-    grid_builder *builder = grid_builder_start(c, sizeof(importing), request->ttl_seconds);
+    grid_builder *builder = grid_builder_start(c, sizeof *builder, request->ttl_seconds);
     if (!builder) return;
     READ_RULES(&builder->def, request);
     c->is_unsliced = true;
-    grid_builder_build(c, EFFORT_HIGH, &build, add_exits);
+    grid_builder_build(c, EFFORT_HIGH, &build, bake_and_install);
 }

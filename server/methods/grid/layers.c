@@ -10,6 +10,7 @@ static const nav_layer layers[] = {
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__REGION] = NAV_LAYER_REGION,
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__HEIGHT] = NAV_LAYER_HEIGHT,
     [NAVD__V1__GET_CELLS_REQUEST__LAYER__EXITS] = NAV_LAYER_EXITS,
+    [NAVD__V1__GET_CELLS_REQUEST__LAYER__AREA] = NAV_LAYER_AREA,
 };
 
 enum { LARGEST_EXACT_FLOAT = 1 << 24 };
@@ -45,25 +46,27 @@ static void convert_regions(call *c) {
 }
 
 // From the end, since the floats take the place of the bytes.
-static bool exits_to_floats(task *t, int64_t budget) {
+static bool bytes_to_floats(task *t, int64_t budget) {
     ProtobufCBinaryData *values = &((Navd__V1__GetCellsResponse *)t->call->reply)->cost_floats;
     uint8_t *at = t->state ? t->state : values->data + values->len / sizeof(float);
     while (at > values->data && budget-- > 0) {
-        float sides = *--at;
-        memcpy(values->data + (size_t)(at - values->data) * sizeof sides, &sides, sizeof sides);
+        float value = *--at;
+        memcpy(values->data + (size_t)(at - values->data) * sizeof value, &value, sizeof value);
     }
     t->state = at;
     return at == values->data;
 }
 
-static void convert_exits(call *c) {
-    call_work(c, 0, exits_to_floats, NULL);
+static void convert_bytes(call *c) {
+    call_work(c, 0, bytes_to_floats, NULL);
 }
 
 void get_cells(call *c) {
     static const core_task copy = {begin_cells, NULL};
     const Navd__V1__GetCellsRequest *request = c->request;
     bool is_regions = layers[request->layer] == NAV_LAYER_REGION;
+    bool is_bytes =
+        layers[request->layer] == NAV_LAYER_EXITS || layers[request->layer] == NAV_LAYER_AREA;
     Navd__V1__GetCellsResponse *reply = c->reply;
     nav_rect area;
     if (!read_window(c->grid, WINDOW_OF(request), &area, &c->error)) return;
@@ -74,9 +77,9 @@ void get_cells(call *c) {
                      request->agent_size ? "agentSize" : "radius");
     else
         call_core(c, area_cells(area), &copy,
-                  is_regions                                  ? convert_regions
-                  : layers[request->layer] == NAV_LAYER_EXITS ? convert_exits
-                                                              : NULL);
+                  is_regions ? convert_regions
+                  : is_bytes ? convert_bytes
+                             : NULL);
 }
 
 // GetBuildable
