@@ -46,8 +46,10 @@ static const aim_tile *aims_beside(const nav_field *field, nav_cell first, int d
                                                            : NULL;
 }
 
+// Equal aims with one index are only quicker to compare, so a few recent ones are enough to search.
 static uint16_t find_or_add(inheritance *work, const aim *wanted) {
-    for (int i = work->aim_count; i--;)
+    if (same_aim(wanted, &NO_AIM)) return 0;
+    for (int i = work->aim_count - 1; i > MAX(work->aim_count - 7, 0); i--)
         if (same_aim(&work->aims[i], wanted)) return (uint16_t)i;
     work->aims[work->aim_count] = *wanted;
     return (uint16_t)work->aim_count++;
@@ -72,8 +74,19 @@ static void end_ways(const aim_update *state, const sweep_tile *tile, inheritanc
             nav_end_way(work, i % TILE, i / TILE);
 }
 
+// In a build, an aim that has been found is final, so a later visit need not find it again.
+static void keep_found_aims(const aim_tile *before, inheritance *work) {
+    work->aim_count = before->count;
+    memcpy(work->aims, before->aims, (size_t)before->count * sizeof(aim));
+    for (int y = 0; y < TILE; y++) {
+        uint16_t *choices = work->choices + ringed_index(0, y);
+        const uint16_t *found = before->choices + y * TILE;
+        for (int x = 0; x < TILE; x++) choices[x] = found[x] ? found[x] : choices[x];
+    }
+}
+
 // The new aims of a tile. NULL if memory runs out.
-static aim_tile *work_out(const aim_update *state, const sweep_tile *tile) {
+static aim_tile *work_out(const aim_update *state, const sweep_tile *tile, const aim_tile *before) {
     tile_sweep *sweep = state->sweep;
     inheritance work;
     const void *around[9];
@@ -82,7 +95,10 @@ static aim_tile *work_out(const aim_update *state, const sweep_tile *tile) {
     nav_field_find_around(state->field, tile->first, sweep->kernel->unreached_tile, around);
     sweep->kernel->list_ways(sweep, tile, around, ways);
     nav_inheritance_init(&work, sweep->view, tile->first, ways);
-    if (tile->seeds[0] || sweep->view->map->links) end_ways(state, tile, &work);
+    if (tile->seeds[0] || sweep->view->map->links)
+        end_ways(state, tile, &work);
+    else if (before && !state->old && before->count <= MOST_KEPT_AIMS)
+        keep_found_aims(before, &work);
     list_reads(ways, reads);
     for (int direction = 0; direction < DIRECTIONS; direction++)
         if (reads[direction]) read_ring(state->field, &work, direction, reads[direction]);
@@ -137,7 +153,7 @@ static void note_changes(aim_update *state, nav_cell first, const aim_tile *befo
 static nav_result visit(aim_update *state, const sweep_tile *tile) {
     nav_field *field = state->field;
     const aim_tile *before = nav_aim_tile(&field->aims, tile->first),
-                   *after = work_out(state, tile);
+                   *after = work_out(state, tile, before);
     if (!after) return NAV_NO_MEMORY;
     queue_readers(state, tile, before, after);
     if (state->old) note_changes(state, tile->first, before, after);

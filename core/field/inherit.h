@@ -7,6 +7,7 @@
 enum {
     RINGED = TILE + 2, // the side of a tile with the ring of cells around it
     NOT_CHOSEN = UINT16_MAX,
+    MOST_KEPT_AIMS = TILE_CELLS, // from an earlier visit
 };
 
 typedef struct {
@@ -16,8 +17,8 @@ typedef struct {
     nav_cell first;                // the tile's first cell
     nav_cell position;             // of that cell, counted from the grid's first
     uint8_t ways[RINGED * RINGED]; // a bit for each step that begins a cheapest way; 0 in the ring
-    uint16_t choices[RINGED * RINGED];          // indexes in `aims`
-    aim aims[RINGED * RINGED + 1 + DIRECTIONS]; // the first is NO_AIM
+    uint16_t choices[RINGED * RINGED];                       // indexes in `aims`
+    aim aims[MOST_KEPT_AIMS + RINGED * RINGED + DIRECTIONS]; // the first is NO_AIM
     int aim_count;
 } inheritance;
 
