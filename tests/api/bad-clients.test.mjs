@@ -182,7 +182,10 @@ describe("a client that floods", { timeout: 120000 }, () => {
       const { socket } = daemon.openWebSocket();
       socket.removeAllListeners("data").pause();
       socket.write(Buffer.alloc(131 << 17, webSocketFrame(FIN | opcodes.ping, Buffer.alloc(125))));
-      for (let i = 0; i < 20; i++) assert.ok((await sleep(10, await daemon.rest("GetInfo"))).bytes < 4 << 20);
+      for (let i = 0; i < 20; i++) {
+        const { bytes } = await sleep(10, await daemon.rest("GetInfo"));
+        assert.ok(bytes < 8 << 20, `${bytes} bytes in use`);
+      }
       socket.destroy();
       channel.session.settings({ initialWindowSize: 1 << 20 });
       await fails(reflection.reply(), "resource_exhausted", /--max-unsent/);

@@ -192,14 +192,6 @@ static bool gather_message(grpc_stream *s, text *data) {
     return !s->incoming->received.failed;
 }
 
-// Nothing else bounds how many of its requests a client sends on one stream without reading.
-static void submit_one_of_many(grpc_stream *s) {
-    if (s->connection->bytes_held >= settings_of(s)->max_unsent)
-        fail(&s->incoming->error, CODE_RESOURCE_EXHAUSTED,
-             "too many answers are unread (see --max-unsent)");
-    submit(s);
-}
-
 void grpc_read_data(grpc_stream *s, text data) {
     s->progress += data.size;
     while (data.size && !s->is_request_over) {
@@ -208,7 +200,7 @@ void grpc_read_data(grpc_stream *s, text data) {
         else if (!gather_message(s, &data))
             grpc_refuse(s);
         else if (s->head.method == &grpc_reflection && is_message_complete(s))
-            submit_one_of_many(s);
+            submit(s);
     }
 }
 

@@ -148,6 +148,11 @@ void grpc_reset(grpc_stream *s, uint32_t reason) {
 static void send_answer(grpc_stream *s, call *finished) {
     if (finished->output.size > INT32_MAX)
         fail(&finished->error, CODE_RESOURCE_EXHAUSTED, "the reply is larger than 2 GiB");
+    // Nothing else bounds how many answers one stream of many requests can leave unread.
+    if (s->head.method == &grpc_reflection &&
+        s->connection->bytes_held >= finished->service->settings->max_unsent)
+        fail(&finished->error, CODE_RESOURCE_EXHAUSTED,
+             "too many answers are unread (see --max-unsent)");
     if (finished->error.code) {
         grpc_finish(s, &finished->error);
         return;
