@@ -8,7 +8,9 @@ enum { SIGHT_CELLS = 12 }; // how far along its leg an agent checks that no wall
 
 bool nav_can_head_for(step_worker *worker, const agent *self, nav_point point) {
     double distance = sqrt(squared_distance(self->position, point));
-    if (distance > SIGHT_CELLS) point = point_along(self->position, point, SIGHT_CELLS / distance);
+    // One that walks straight to its goal has already seen the whole way.
+    double look = self->path || self->field || self->formation ? SIGHT_CELLS : SIGHT_CELLS / 2.0;
+    if (distance > look) point = point_along(self->position, point, look / distance);
     double radius = wall_radius(self);
     return disc_passes(&worker->reader, MAX(radius / 2, radius - 0.25), self->position, point);
 }

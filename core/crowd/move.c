@@ -5,6 +5,7 @@
 #include "steering/yielding.h"
 
 static const float SIGHT_RADII = 6; // how far an agent looks for others
+static const float REAR_RADII = 3;  // and behind it
 static const float CREEP = 0.01f;   // a speed below this share of the most is no speed
 static const float BRISK = 0.5f;    // below this share, only a step forwards turns an agent
 
@@ -16,12 +17,11 @@ static void find_neighbours(step_worker *worker, size_t index, avoidance_query *
     float radius = (float)self->radius, speed = MAX(query->speed, vec_length(self->velocity));
     float range = 2 * stopping_distance(self, speed, step->substep);
     range = MIN(range, 4 * SIGHT_RADII * radius + 1);
+    float rear_range = MAX(range, REAR_RADII * radius);
     if (self->state == WALK_GOING) range = MAX(range, SIGHT_RADII * radius);
     query->own = &step->neighbours.proxies[step->neighbours.slots[index]];
-    query->count = nav_neighbours_find(&step->neighbours, index, MAX(range, radius), query->near,
-                                       &query->escape);
-    for (size_t i = 0; i < query->count; i++)
-        query->sees_resting |= query->near[i].other->flags & PROXY_RESTING;
+    query->count = nav_neighbours_find(&step->neighbours, index, MAX(range, radius), rear_range,
+                                       query->near, &query->around);
 }
 
 // Returns whether the agent can meet no wall in this substep.
@@ -123,7 +123,7 @@ static vec preferred_velocity(step_worker *worker, agent *self, avoidance_query 
         return (vec){0};
     }
     velocity = nav_veer(self, query, velocity);
-    if (!query->sees_resting) {
+    if (!(query->around.flags & PROXY_RESTING)) {
         self->skirt_side = 0;
         return velocity;
     }
@@ -134,10 +134,11 @@ static vec preferred_velocity(step_worker *worker, agent *self, avoidance_query 
 
 // Being jostled, or giving way backwards, does not turn an agent.
 static void turn_to_face(agent *self, const avoidance_query *query) {
-    float speed = vec_length(self->velocity),
-          forwards = vec_dot(self->velocity, vec_unit(self->preferred));
+    float speed = vec_length(self->velocity), forwards = vec_dot(self->velocity, self->preferred);
     bool is_brisk = speed > BRISK * query->speed;
-    bool turns = is_resting(self) ? is_brisk : forwards > (is_brisk ? 0 : 0.7f * speed);
+    bool turns = is_resting(self)
+                     ? is_brisk
+                     : forwards > (is_brisk ? 0 : 0.7f * speed * vec_length(self->preferred));
     vec facing = self->facing;
     if (turns && speed > 1e-6f)
         facing = vec_scale(self->velocity, 1 / speed);
@@ -180,8 +181,8 @@ static void begin_query(step_worker *worker, const agent *self, float cost,
     query->speed = self->max_speed / MAX(cost, 1.0f);
     query->remaining = INFINITY;
     query->count = 0;
-    query->escape = (vec){0};
-    query->sees_resting = query->is_blocked = query->is_surrounding = false;
+    query->around = (neighbourhood){.least_gap = INFINITY};
+    query->is_blocked = query->is_surrounding = false;
 }
 
 // Without avoidance, a follower that has come up to speed on a clear line of one cost needs no
@@ -269,6 +270,7 @@ nav_result nav_move(step_worker *worker, size_t turn) {
     agent *self = &step->crowd->agents[index];
     if (turn + 2 < worker->end)
         prefetch(&step->crowd->agents[agent_of_turn(step, turn + 2)], sizeof *self + 63);
+    if (self->tree) prefetch(&tree_state_at(step->crowd, index)->emitted, 1);
     TRY(nav_move_agent(worker, self, index));
     if (step->substeps_left > 1) return NAV_OK;
     worker->changed += has_flag(self, AGENT_CHANGED);

@@ -1,97 +1,17 @@
-// A crowd as bytes. One set of functions both writes and reads, so the two cannot differ. Numbers
-// are little-endian, and a text is its length plus 1, or 0 for none, then its bytes and a zero.
-// Fields are not stored: the next step builds them again, and they come out the same.
-#include "crowd/crowd.h"
+// Saves and loads a crowd. Fields are not stored: the next step builds them again, and they come
+// out the same. Format 2 added masses, teams and formations, and format 3 standing back and
+// cruising.
+#include "crowd/archive.h"
 #include "moves/grid_task.h"
 
 #include <float.h>
 #include <stdlib.h>
-
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
 
 enum { FORMAT = 3, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
 enum {
     SAVED_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH |
                    1 << NAV_EVENT_DISPLACED
 };
-
-typedef struct {
-    nav_search *search; // NULL when writing
-    const nav_grid *grid;
-    uint8_t *bytes; // NULL when only measuring
-    size_t at, size;
-    uint32_t format;
-    const char *fault; // the first thing read that cannot be
-    bool out_of_memory;
-    const nav_grid *crowd_grid; // when writing: the revision whose profiles the crowd counts
-} archive;
-
-static bool is_reading(const archive *file) {
-    return file->search;
-}
-
-static bool is_sound(const archive *file) {
-    return !file->fault && !file->out_of_memory;
-}
-
-static bool require(archive *file, bool holds, const char *what) {
-    if (!holds && is_reading(file) && !file->fault) file->fault = what;
-    return is_sound(file);
-}
-
-static void pass(archive *file, void *value, size_t size) {
-    if (!is_reading(file) && file->bytes) memcpy(file->bytes + file->at, value, size);
-    if (is_reading(file) && !require(file, size <= file->size - file->at, "length")) return;
-    if (is_reading(file)) memcpy(value, file->bytes + file->at, size);
-    file->at += size;
-}
-
-// For members whose size is the same everywhere.
-#define PASS(file, member) pass(file, &(member), sizeof(member))
-
-// For counts, enums and flags, from 0 to `most`. Writing leaves the member untouched.
-#define PASS_UP_TO(file, member, most)                                                             \
-    do {                                                                                           \
-        uint32_t whole = (uint32_t)(member);                                                       \
-        PASS(file, whole);                                                                         \
-        if (require(file, whole <= (most), "count or kind") && is_reading(file))                   \
-            (member) = (__typeof__(member))whole;                                                  \
-    } while (0)
-
-static void pass_float(archive *file, float *value, float low, float high) {
-    PASS(file, *value);
-    require(file, *value >= low && *value <= high, "number");
-}
-
-static void pass_vec(archive *file, vec *value) {
-    pass_float(file, &value->x, -2 * NAV_MAX_SPEED, 2 * NAV_MAX_SPEED);
-    pass_float(file, &value->y, -2 * NAV_MAX_SPEED, 2 * NAV_MAX_SPEED);
-}
-
-static void pass_point(archive *file, nav_point *point) {
-    PASS(file, *point);
-    require(file, fabs(point->x) <= 3.0 * NAV_MAX_OFFSET && fabs(point->y) <= 3.0 * NAV_MAX_OFFSET,
-            "point");
-}
-
-static void pass_radius(archive *file, double *radius) {
-    PASS(file, *radius);
-    require(file, *radius >= 0 && *radius <= NAV_MAX_BODY_CELLS + 1e-6, "radius");
-}
-
-// A text that is read points into the bytes.
-static void pass_text(archive *file, const char **text) {
-    size_t size = *text ? strlen(*text) + 1 : 0;
-    PASS_UP_TO(file, size, UINT16_MAX);
-    if (!size) return;
-    if (!is_reading(file)) {
-        pass(file, (char *)*text, size);
-    } else if (require(file, size <= file->size - file->at && !file->bytes[file->at + size - 1],
-                       "text")) {
-        *text = (const char *)file->bytes + file->at;
-        file->at += size;
-    }
-}
 
 // A following profile is known by its name, and one that has been removed becomes the default.
 static uint16_t pass_profile(archive *file, int profile) {
@@ -111,79 +31,6 @@ static uint16_t pass_profile(archive *file, int profile) {
         uint16_t passed = pass_profile(file, is_reading(file) ? 0 : (member));                     \
         if (is_reading(file)) (member) = passed;                                                   \
     } while (0)
-
-// Trees
-
-static void pass_mark(archive *file, nav_mark *mark) {
-    PASS_UP_TO(file, mark->kind, NAV_MARK_NEAREST);
-    PASS_UP_TO(file, mark->place.is_cell, 1);
-    PASS(file, mark->place.cell);
-    PASS(file, mark->place.point);
-    PASS(file, mark->number);
-    pass_text(file, &mark->name);
-    pass_text(file, &mark->y_key);
-    if (file->format >= 2) PASS(file, mark->range);
-}
-
-// Children that are read go in `spare`, which has room for NAV_MAX_NODES.
-static void pass_node(archive *file, nav_node *node, uint32_t *spare, size_t *spare_used) {
-    PASS_UP_TO(file, node->kind, NAV_NODE_FLEE);
-    pass_text(file, &node->name);
-    PASS_UP_TO(file, node->child_count, NAV_MAX_NODES - *spare_used);
-    if (is_reading(file)) node->children = spare + *spare_used;
-    *spare_used += node->child_count;
-    if (node->child_count) pass(file, (void *)node->children, node->child_count * sizeof(uint32_t));
-    pass_text(file, &node->key);
-    PASS_UP_TO(file, node->comparison, NAV_GREATER_OR_EQUAL);
-    PASS(file, node->value);
-    pass_mark(file, &node->target);
-    PASS(file, node->distance);
-    PASS(file, node->seconds);
-    pass_text(file, &node->field);
-    PASS(file, node->group);
-    pass_text(file, &node->event);
-    PASS_UP_TO(file, node->wait, 1);
-}
-
-static void pass_tree(archive *file, const nav_behaviour **behaviour) {
-    size_t count = *behaviour ? (*behaviour)->node_count : 0, used = 0;
-    PASS_UP_TO(file, count, NAV_MAX_NODES);
-    if (!count) return;
-    uint32_t children[NAV_MAX_NODES] = {0};
-    nav_node *nodes = is_reading(file) ? nav_alloc_zeroed(file->grid->memory, count, sizeof *nodes)
-                                       : (nav_node *)(*behaviour)->nodes;
-    file->out_of_memory |= !nodes;
-    for (size_t i = 0; i < count && is_sound(file); i++)
-        pass_node(file, &nodes[i], children, &used);
-    if (!is_reading(file)) return;
-    // In format 1 an emit ignored its target.
-    for (size_t i = 0; file->format == 1 && nodes && i < count; i++)
-        if (nodes[i].kind == NAV_NODE_EMIT) nodes[i].target.kind = NAV_MARK_NONE;
-    nav_behaviour *compiled = NULL;
-    if (is_sound(file))
-        file->out_of_memory =
-            nav_behaviour_compile(file->search, nodes, count, &compiled) == NAV_NO_MEMORY;
-    if (!file->out_of_memory) require(file, compiled, "tree");
-    *behaviour = compiled;
-    nav_free(nodes);
-}
-
-static void pass_tree_state(archive *file, tree_state *state, const nav_behaviour *behaviour) {
-    PASS(file, state->running);
-    PASS(file, state->ordering_op);
-    PASS_UP_TO(file, state->outcome, NAV_NODE_RUNNING);
-    pass_float(file, &state->retry_delay, -FLT_MAX, FLT_MAX);
-    PASS(file, state->waited);
-    for (size_t i = 0; 64 * i < behaviour->op_count; i++) PASS(file, state->failed_walks[i]);
-    PASS(file, state->emitted);
-    pass(file, state->values, tree_value_count(behaviour) * sizeof(double));
-    require(file, state->running == NO_OP || state->running < behaviour->op_count, "running node");
-    require(file, state->ordering_op == NO_OP || state->ordering_op < behaviour->op_count,
-            "walking node");
-    require(file, !(state->emitted & ~bit_span(0, (int)behaviour->emit_count)), "event");
-}
-
-// Shared fields and agents
 
 static void pass_field(archive *file, shared_field *shared) {
     field_key *def = &shared->def;
@@ -337,7 +184,7 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
                             : !has_flag(self, AGENT_IN_RANKS),
             "formation");
     if (self->tree && require(file, tree_of(crowd, self), "tree"))
-        pass_tree_state(file, tree_state_at(crowd, index), tree_of(crowd, self));
+        nav_pass_tree_state(file, tree_state_at(crowd, index), tree_of(crowd, self));
     if (!is_reading(file) || !is_sound(file)) return;
     crowd->changed += has_flag(self, AGENT_CHANGED);
     crowd->events += nav_crowd_event_count(crowd, index);
@@ -345,7 +192,7 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
 
 static void pass_tables(archive *file, nav_crowd *crowd) {
     PASS_UP_TO(file, crowd->tree_count, NAV_MAX_CROWD_TREES);
-    for (size_t i = 0; i < crowd->tree_count; i++) pass_tree(file, &crowd->trees[i]);
+    for (size_t i = 0; i < crowd->tree_count; i++) nav_pass_tree(file, &crowd->trees[i]);
     size_t count = crowd->field_count;
     PASS_UP_TO(file, count, NAV_MAX_CROWD_FIELDS);
     if (is_reading(file)) {

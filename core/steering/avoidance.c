@@ -149,7 +149,7 @@ static void gather_limits(const avoidance_query *query, limits *all) {
     float near = speed * MAX(MAX(SOFTNESS, 2 * query->substep), speed / self->max_accel);
     all->soft.count = all->hard.count = 0;
     all->separation = (vec){0};
-    for (size_t i = 0; i < query->count; i++)
+    for (size_t i = 0; query->around.least_gap < near && i < query->count; i++)
         if (query->near[i].gap < near) constrain_by_neighbour(query, &query->near[i], all);
     for (int i = 0; i < 4; i++)
         if (query->walls[i] < INFINITY)
@@ -206,8 +206,8 @@ static vec give_way(vec velocity, vec retreat) {
 }
 
 vec nav_avoid(const avoidance_query *query, vec retreat) {
-    if (!vec_is_zero(query->escape) && !is_fixed(query->self))
-        return vec_scale(query->escape, query->speed);
+    if (!vec_is_zero(query->around.escape) && !is_fixed(query->self))
+        return vec_scale(query->around.escape, query->speed);
     vec velocity = give_way(anticipate(query), retreat);
     limits all;
     gather_limits(query, &all);

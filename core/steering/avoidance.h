@@ -11,11 +11,10 @@ typedef struct {
     float remaining; // the distance to the end of its path, if that is near
     size_t count;
     neighbour near[MAX_NEIGHBOURS];
-    vec escape;     // of the pile of agents that it is in, or zero
+    neighbourhood around;
     float walls[4]; // the gaps to them, by direction / 2
     bool has_wall_point;
     nav_point wall_point; // the nearest point of any wall, if that is close
-    bool sees_resting;    // some neighbour is going nowhere
     bool is_blocked;      // by a neighbour that it cannot push
     bool is_surrounding;  // it chases, and others stand between it and its target
 } avoidance_query;

@@ -85,10 +85,10 @@ void nav_check_lane(map_reader *reader, agent *self) {
 
 // Oncoming traffic
 
-static const float ONCOMING = -0.6f, ALONGSIDE = 0.5f; // cosines between two agents' headings
-static const float HANDED_ON = 0.93f;                  // of a neighbour's veer
-static const float VEER_SECONDS = 0.15f;               // in which it takes up a change
-static const float SHARPEST_VEER = 1.5f;               // a tangent
+static const float ALONGSIDE = 0.5f; // the least cosine between the headings of two who go together
+static const float HANDED_ON = 0.93f;    // of a neighbour's veer
+static const float VEER_SECONDS = 0.15f; // in which it takes up a change
+static const float SHARPEST_VEER = 1.5f; // a tangent
 
 // Positive to pass on the right, which agents prefer unless the other is well to that side.
 static float vote_of(const neighbour *next, vec heading) {
@@ -109,6 +109,8 @@ static bool is_hemmed_in(const avoidance_query *query, vec side) {
 }
 
 vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
+    if (query->around.oncoming < 2 && !(query->around.flags & PROXY_VEERING) && self->veer == 0)
+        return velocity;
     vec heading = self->heading;
     float votes = 0, right = 0, left = 0;
     for (const neighbour *next = query->near; next < query->near + query->count; next++) {
@@ -123,7 +125,6 @@ vec nav_veer(agent *self, const avoidance_query *query, vec velocity) {
         right = MAX(right, other->veer);
         left = MIN(left, other->veer);
     }
-    if ((votes <= 1) & (votes >= -0.4f) & (right == left) & (self->veer == 0)) return velocity;
     // A sidestep is enough for one agent.
     float own = votes > 0 ? MIN(MAX(votes - 1, 0.0f), 1.0f) : MAX(MIN(votes + 0.4f, 0.0f), -1.0f);
     float wanted = MAX(own, HANDED_ON * right) + MIN(own, HANDED_ON * left);

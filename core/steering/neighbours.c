@@ -80,6 +80,7 @@ void nav_neighbours_sum(neighbour_grid *index) {
 static uint8_t proxy_flags(const agent *self) {
     return (uint8_t)(is_fixed(self) * PROXY_FIXED | is_resting(self) * PROXY_RESTING |
                      (self->state == WALK_ARRIVED) * PROXY_ARRIVED |
+                     (self->veer != 0) * PROXY_VEERING |
                      has_flag(self, AGENT_DETOURING) * PROXY_DETOURING |
                      (self->order == ORDER_CHASE) * PROXY_CHASING |
                      has_flag(self, AGENT_HAS_QUARRY) * PROXY_HAS_QUARRY |
@@ -142,6 +143,8 @@ typedef struct {
     uint32_t own;
     circle self;
     float range;
+    float rear_range; // for those behind
+    vec heading;
     size_t count;
     uint32_t slots[MAX_CANDIDATES + MAX_RUN];
     float gaps[MAX_CANDIDATES + MAX_RUN];
@@ -192,14 +195,16 @@ static void scan_run(const neighbour_grid *index, candidates *found, uint32_t fi
     }
     size_t before = found->count, count = before;
     circle self = found->self;
-    float range = found->range;
+    float range = found->range, rear_range = found->rear_range;
+    vec heading = found->heading;
     for (uint32_t own = found->own; from < to; from += stride) {
         const circle *other = &index->circles[from];
         float gap =
             vec_length(vec_sub(other->position, self.position)) - other->radius - self.radius;
         found->slots[count] = from;
         found->gaps[count] = gap;
-        count += (gap < range) & (from != own);
+        bool is_ahead = vec_dot(vec_sub(other->position, self.position), heading) >= 0;
+        count += (gap < range) & (is_ahead | (gap < rear_range)) & (from != own);
     }
     found->count = count;
     if (index->has_ignored_teams) drop_ignored(index, found, before);
@@ -250,10 +255,12 @@ static vec escape_direction(const neighbour_grid *index, const candidates *near)
 }
 
 static void scan(const neighbour_grid *index, uint32_t own, circle around, float range,
-                 candidates *near) {
+                 float rear_range, candidates *near) {
     near->own = own;
     near->self = around;
     near->range = range;
+    near->rear_range = rear_range;
+    near->heading = index->proxies[own].heading;
     near->count = 0;
     for (int i = 0; i < 2; i++)
         if (index->layers[i].side) scan_layer(index, &index->layers[i], near);
@@ -262,18 +269,21 @@ static void scan(const neighbour_grid *index, uint32_t own, circle around, float
 bool nav_neighbours_stand_at(const neighbour_grid *index, size_t which, nav_point point) {
     candidates near;
     uint32_t own = index->slots[which];
-    scan(index, own, (circle){vec_between(index->corner, point), index->circles[own].radius}, 0,
+    scan(index, own, (circle){vec_between(index->corner, point), index->circles[own].radius}, 0, 0,
          &near);
     for (size_t i = 0; i < near.count; i++)
         if (index->proxies[near.slots[i]].flags & PROXY_RESTING) return true;
     return false;
 }
 
-size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range,
-                           neighbour found[MAX_NEIGHBOURS], vec *escape) {
+size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range, float rear_range,
+                           neighbour found[MAX_NEIGHBOURS], neighbourhood *all) {
     candidates near;
-    scan(index, index->slots[which], index->circles[index->slots[which]], range, &near);
-    *escape = near.count > PILE_SIZE ? escape_direction(index, &near) : (vec){0};
+    scan(index, index->slots[which], index->circles[index->slots[which]], range, rear_range, &near);
+    neighbourhood sum = {.least_gap = INFINITY};
+    vec heading = near.heading;
+    for (size_t i = 0; i < near.count; i++) sum.least_gap = MIN(sum.least_gap, near.gaps[i]);
+    if (sum.least_gap < 0 && near.count > PILE_SIZE) sum.escape = escape_direction(index, &near);
     narrow_to(&near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < near.count; i++) {
         const circle *other = &index->circles[near.slots[i]];
@@ -286,6 +296,10 @@ size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float rang
         next->normal = distance > 0.01f * next->radii
                            ? vec_scale(next->offset, 1 / distance)
                            : normal_to(index, &near, near.slots[i], next->offset);
+        sum.flags |= next->other->flags;
+        sum.oncoming += (vec_dot(heading, next->other->heading) < ONCOMING) &
+                        (vec_dot(heading, next->offset) > 0);
     }
+    *all = sum;
     return near.count;
 }

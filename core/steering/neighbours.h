@@ -13,6 +13,7 @@ enum {
     PROXY_ENGAGED = 16, // it stands at or near the end of a chase
     PROXY_CHASING = 32,
     PROXY_DETOURING = 64,
+    PROXY_VEERING = 128,
 };
 
 // Points are relative to the grid's first cell.
@@ -86,10 +87,20 @@ static inline bool is_touching(const neighbour *next) {
     return next->gap < 0.15f * next->radii;
 }
 
-// Finds the nearest others whose gap to an agent is below `range`, and returns how many. If it is
-// in a pile of them, `escape` gets the direction in which that thins, and otherwise zero.
-size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range,
-                           neighbour found[MAX_NEIGHBOURS], vec *escape);
+// What an agent's neighbours amount to, so that most need not look through them again.
+typedef struct {
+    vec escape;        // if it is in a pile of them, the direction in which that thins; else zero
+    float least_gap;   // or INFINITY
+    unsigned flags;    // that any of them has
+    unsigned oncoming; // how many ahead of it are heading its way
+} neighbourhood;
+
+static const float ONCOMING = -0.6f; // the cosine between two such headings is below this
+
+// Finds the nearest others whose gap to an agent is below `range`, or behind it `rear_range`, and
+// returns how many.
+size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float range, float rear_range,
+                           neighbour found[MAX_NEIGHBOURS], neighbourhood *all);
 
 // Whether an agent would overlap a standing agent if it were at `point`.
 bool nav_neighbours_stand_at(const neighbour_grid *index, size_t which, nav_point point);

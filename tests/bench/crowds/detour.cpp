@@ -136,14 +136,15 @@ detour *detour_create(int agents, float side, float radius, const float *starts)
     return world;
 }
 
-// Among walls it also gets the demo's two ways of improving a path.
+// Here it also gets the demo's separation, and its two ways of improving a path.
 detour *detour_create_trial(const trial *plan) {
     detour *world = new detour;
     world->agents = (int)plan->count;
     build_trial_floor(world, plan);
     require(world->crowd.init(world->agents, (float)plan->radius, &world->mesh), "make the crowd");
     dtCrowdAgentParams params = agent_params((float)plan->radius);
-    params.updateFlags |= DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO;
+    params.updateFlags |= DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO | DT_CROWD_SEPARATION;
+    params.separationWeight = 2;
     for (int i = 0; i < world->agents; i++) {
         const float at[] = {(float)plan->agents[i].start.x, 0, (float)plan->agents[i].start.y};
         require(world->crowd.addAgent(at, &params) == i, "add an agent");
