@@ -11,7 +11,7 @@ var queries = Console.In.ReadToEnd().Split('\n').Select(line => line.Split(' ').
 using var nav = await NavClient.ConnectAsync(args[0]);
 var room = await nav.OpenAsync("arena");
 var field = await room.FieldAsync("goal");
-double roundTrip = double.MaxValue, lookUp = double.MaxValue, sum = field.Steer(new(queries[0][0], queries[0][1])).X;
+double roundTrip = double.MaxValue, lookUp = double.MaxValue;
 long allocated = 0;
 for (int round = 0; round < int.Parse(args[1]); round++)
 {
@@ -24,12 +24,24 @@ for (int round = 0; round < int.Parse(args[1]); round++)
         if (path.Status != PathStatus.Found) throw new InvalidOperationException("expected a path");
     }
     roundTrip = Math.Min(roundTrip, clock.Elapsed.TotalMicroseconds / count);
+}
 
+TimeLookUps(field, queries); // the runtime allocates as it loads and compiles
+for (int round = 0; round < int.Parse(args[1]); round++)
+{
     long before = GC.GetAllocatedBytesForCurrentThread();
-    clock.Restart();
-    for (int i = 0; i < LookUps; i++) sum += field.DirectionAt(new(queries[i % queries.Length][0], queries[i % queries.Length][1])).X;
-    lookUp = Math.Min(lookUp, clock.Elapsed.TotalNanoseconds / LookUps);
-    foreach (double[] query in queries) sum += field.Steer(new(query[0], query[1])).X + field.DistanceAt(new(query[2], query[3]));
+    lookUp = Math.Min(lookUp, TimeLookUps(field, queries));
     allocated += GC.GetAllocatedBytesForCurrentThread() - before;
 }
-Console.WriteLine($"{roundTrip:F1} {lookUp:F1} {allocated} {sum}");
+Console.WriteLine($"{roundTrip:F1} {lookUp:F1} {allocated}");
+
+// Times DirectionAt, and makes the other look-ups too.
+static double TimeLookUps(LocalField field, double[][] queries)
+{
+    long start = Stopwatch.GetTimestamp();
+    double sum = 0;
+    for (int i = 0; i < LookUps; i++) sum += field.DirectionAt(new(queries[i % queries.Length][0], queries[i % queries.Length][1])).X;
+    double each = Stopwatch.GetElapsedTime(start).TotalNanoseconds / LookUps;
+    foreach (double[] query in queries) sum += field.Steer(new(query[0], query[1])).X + field.DistanceAt(new(query[2], query[3]));
+    return double.IsFinite(sum) ? each : throw new InvalidOperationException("expected finite answers");
+}
