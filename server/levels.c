@@ -145,7 +145,9 @@ static bool read_current_file(job *j) {
         log_info("passed over %s, which %s", file, why);
         return true;
     }
-    if (!map.request->has_bake_case) SET_OPTIONAL(map.request, bake, true);
+    // A solid mesh may have several floors, and those cannot be baked.
+    bool is_solid = map.request->has_agent_height_case || is_solid_extension(extension_of(file));
+    if (!map.request->has_bake_case && !is_solid) SET_OPTIONAL(map.request, bake, true);
     if (!name_grid(pass, map.request)) return true;
     pass->fingerprint = map_fingerprint(map.request);
     pass->import->request = map.request;

@@ -24,16 +24,20 @@ static bool join_route(grid_view *view, endpoint *end, endpoint_role role) {
     return best < INFINITY;
 }
 
+endpoint nav_endpoint_in(grid_view *view, nav_cell cell) {
+    endpoint end = {.fits = view_stands(view, cell), .cell = cell, .point = view_point(view, cell)};
+    end.flat = flat_point(view->map->floors, end.point);
+    end.world = to_world(view->grid, end.flat);
+    return end;
+}
+
 endpoint nav_endpoint_at(grid_view *view, nav_place place, endpoint_role role) {
-    endpoint end = {.cell = place.cell, .world = place.point};
-    if (place.is_cell) {
-        end.fits = view_stands(view, end.cell);
-        end.point = view_point(view, end.cell);
-        end.world = to_world(view->grid, end.point);
-        return end;
-    }
-    end.point = from_world(view->grid, place.point);
+    if (place.is_cell && !view->map->floors) return nav_endpoint_in(view, place.cell);
+    endpoint end = {.flat = flat_point_of(view->grid, place), .world = place.point};
+    end.point = nav_point_on_floor(view->grid, end.flat, place_height(place));
     end.cell = cell_holding(end.point);
+    if (place.is_cell && box_holds(flat_bounds(view->map), place.cell))
+        return nav_endpoint_in(view, end.cell);
     if (!is_disc(&view->body))
         end.fits = view_stands(view, end.cell);
     else if (nav_is_clear(&view->reader, &view->body, end.point, end.point))
@@ -42,23 +46,32 @@ endpoint nav_endpoint_at(grid_view *view, nav_place place, endpoint_role role) {
     return end;
 }
 
+// A place in a wall of one storey may have ground far below it, which snapping should not settle
+// for.
+static bool is_on_other_level(const grid_view *view, nav_place place, nav_cell cell) {
+    return view->map->floors && place.has_height &&
+           fabsf(grid_height(view->grid, cell) - place.height) >
+               view->map->floors->agent_height / 2;
+}
+
 nav_result nav_endpoint_step(nav_search *search, snap_state *state, nav_place place,
                              endpoint_role role, double snap, endpoint *result) {
     grid_view *view = search_view(search);
     if (!state->seeking) {
         *result = nav_endpoint_at(view, place, role);
-        if (result->fits || snap == 0) return NAV_OK;
+        if (snap == 0 || (result->fits && !is_on_other_level(view, place, result->cell)))
+            return NAV_OK;
         nearest_rules rules = {.limit = length_in_cells(view->grid, snap),
                                .by_route_point = true,
                                .in_sight = is_disc(&view->body)};
-        nav_nearest_begin(&state->finder, rules, result->point);
+        set_nearest_height(&rules, view->grid, place, result->cell);
+        nav_nearest_begin(&state->finder, rules, result->flat);
         state->seeking = true;
     }
     TRY(nav_nearest_step(search, &state->finder));
     state->seeking = false;
     if (!state->finder.cells.count) return NAV_OK;
-    *result =
-        nav_endpoint_at(view, (nav_place){true, nav_nearest_first(&state->finder), {0, 0}}, role);
+    *result = nav_endpoint_in(view, nav_nearest_first(&state->finder));
     result->snapped = true;
     return NAV_OK;
 }

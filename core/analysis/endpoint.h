@@ -13,9 +13,13 @@ typedef struct {
     nav_cell cell;
     nav_point point;
     nav_point world; // `point` as the caller gave it, with no rounding
+    nav_point flat;  // `point` on floor 0
 } endpoint;
 
 endpoint nav_endpoint_at(grid_view *view, nav_place place, endpoint_role role);
+
+// The same for a stored cell.
+endpoint nav_endpoint_in(grid_view *view, nav_cell cell);
 
 // The state of one call to `nav_endpoint_step` that paused. Zeroed, or after NAV_OK, it is ready.
 typedef struct {

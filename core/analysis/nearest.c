@@ -11,7 +11,8 @@ void nav_nearest_begin(nearest_search *finder, nearest_rules rules, nav_point po
 }
 
 void nav_nearest_also(nearest_search *finder, nav_point point) {
-    finder->point = point;
+    finder->floor = 0;
+    finder->flat = finder->point = point;
     finder->ring = finder->next_in_ring = 0;
     finder->ring_in_range = false;
 }
@@ -33,11 +34,23 @@ static bool is_in_sight(grid_view *view, nav_point from, nav_point to) {
     return true;
 }
 
+// Ground within half an agent's height is on the same level.
+static double squared_rise(const grid_view *view, const nearest_rules *rules, nav_cell cell) {
+    if (is_copy(view->map->floors, cell)) return NAN; // its original is found instead
+    if (!rules->has_height) return 0;
+    double rise =
+        fabs(grid_height(view->grid, cell) - rules->height) - view->map->floors->agent_height / 2;
+    rise = MAX(rise, 0.0) / view->grid->def.cell_size;
+    return rise * rise;
+}
+
 static void consider(nav_search *search, nearest_search *finder, const search_chunk *chunk,
                      nav_cell cell) {
     nav_point at = finder->rules.by_route_point ? masks_point(chunk->masks, cell) : centre_of(cell);
     double distance = squared_distance(at, finder->point), margin = slack(finder);
-    if (distance > finder->best + margin) return;
+    if (search_view(search)->map->floors)
+        distance += squared_rise(search_view(search), &finder->rules, cell);
+    if (!(distance <= finder->best + margin)) return;
     if (finder->rules.in_sight && !is_in_sight(search_view(search), at, finder->point)) return;
     if (distance < finder->best - margin || !finder->cells.count) {
         finder->best = distance;
@@ -95,8 +108,7 @@ static nav_cell ring_chunk(nav_cell middle, int32_t ring, int32_t index) {
                       middle.row + ring * DY[corner] + along * DY[heading]};
 }
 
-nav_result nav_nearest_step(nav_search *search, nearest_search *finder) {
-    box chunks = search_view(search)->map->chunks;
+static nav_result scan_rings(nav_search *search, nearest_search *finder, box chunks) {
     nav_cell middle = chunk_of(cell_holding(finder->point));
     middle.col = MIN(MAX(middle.col, chunks.x0), chunks.x1 - 1);
     middle.row = MIN(MAX(middle.row, chunks.y0), chunks.y1 - 1);
@@ -110,6 +122,17 @@ nav_result nav_nearest_step(nav_search *search, nearest_search *finder) {
             if (spend(search, 400)) return NAV_PENDING;
         }
         if (!finder->ring_in_range) return NAV_OK;
+    }
+}
+
+nav_result nav_nearest_step(nav_search *search, nearest_search *finder) {
+    const profile_map *map = search_view(search)->map;
+    for (;;) {
+        TRY(scan_rings(search, finder,
+                       chunks_of(stored_box(map->floors, finder->floor, flat_bounds(map)))));
+        if (finder->floor + 1 == floor_count(map->floors)) return NAV_OK;
+        finder->point = stored_point(map->floors, ++finder->floor, finder->flat);
+        finder->ring = finder->next_in_ring = 0;
     }
 }
 

@@ -8,17 +8,30 @@ typedef struct {
     uint32_t region;     // if not 0, only cells of this region
     bool by_route_point; // measure to the point that routes use, and not to the centre
     bool in_sight;       // only cells that no wall parts from the point
+    // Among floors: if set, ground counts as further away the further it is from this height.
+    bool has_height;
+    float height;
 } nearest_rules;
+
+// Makes the rules prefer the level of a place, which lies in the stored `cell`.
+static inline void set_nearest_height(nearest_rules *rules, const nav_grid *grid, nav_place place,
+                                      nav_cell cell) {
+    if (!grid_floors(grid)) return;
+    rules->height = place.has_height ? place.height : grid_height(grid, cell);
+    rules->has_height = !isnan(rules->height);
+}
 
 typedef struct {
     nearest_rules rules;
-    nav_point point;
+    nav_point flat, point; // the second is stored, on `floor`
+    int floor;
     double best;           // squared distance
     ARRAY(nav_cell) cells; // all that are as near, in no order
     int32_t ring, next_in_ring;
     bool ring_in_range;
 } nearest_search;
 
+// Points are flat, and the cells found are stored.
 void nav_nearest_begin(nearest_search *finder, nearest_rules rules, nav_point point);
 
 // Goes on to look about another point, for cells at least as near as those found.

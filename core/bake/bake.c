@@ -345,6 +345,7 @@ static const task_kind kind = {step, clean_up, sizeof(bake_task)};
 static nav_result begin(nav_search *search, const nav_grid *grid, const nav_bake_def *def) {
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
+    TRY(nav_refuse_floors(search, grid, "bake"));
     TRY(nav_check_range(search, "bakeLevel", def->level, 0, NAV_BAKE_DEEP));
     task->def = *def;
     for (size_t i = 0; i <= def->peer_count; i++) {
@@ -367,6 +368,7 @@ nav_result nav_bake_level_begin(nav_search *search, const nav_grid *grid, const 
 static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const nav_grid *baked) {
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
+    TRY(nav_refuse_floors(search, grid, "bake"));
     if (!baked->default_map.bake) return nav_fail(search, NAV_INVALID, "baked: has no bake");
     if (grid->def.cols != baked->def.cols || grid->def.rows != baked->def.rows ||
         grid->default_map.has_relief != baked->default_map.has_relief ||

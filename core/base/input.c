@@ -36,6 +36,7 @@ nav_result nav_check_id(nav_search *search, const char *name, const char *id) {
 }
 
 static bool is_bad_place(nav_search *search, nav_place place) {
+    if (place.has_height && nav_check_finite(search, "height", place.height)) return true;
     return !place.is_cell && (nav_check_finite(search, "x", place.point.x) ||
                               nav_check_finite(search, "y", place.point.y));
 }

@@ -13,6 +13,7 @@ static void reset(nav_crowd *crowd, agent *self) {
 
 static nav_result give_tree(step_worker *worker, agent *self, const nav_behaviour *behaviour) {
     nav_crowd *crowd = worker->step->crowd;
+    if (behaviour) TRY(nav_refuse_floors(worker->search, worker->step->grid, "tree"));
     size_t at = 0;
     while (at < crowd->tree_count && crowd->trees[at] != behaviour) at++;
     if (behaviour && at == crowd->tree_count) {
@@ -93,6 +94,7 @@ static nav_result add(step_worker *worker, const nav_agent_def *def) {
     TRY(set_team(worker, self, def->team));
     self->ignored_teams = def->ignore_teams;
     self->position = nav_point_for(worker, self, def->at);
+    nav_set_floor(step->grid, self, place_height(def->at));
     return give_tree(worker, self, def->tree);
 }
 
@@ -164,7 +166,10 @@ static nav_result apply_to(step_worker *worker, const nav_command *command, size
     case NAV_COMMAND_STEER: nav_order_steer(worker, self, command->points[which]); break;
     case NAV_COMMAND_CONFIGURE: return configure(worker, self, &command->configure);
     case NAV_COMMAND_STOP: nav_give_order(crowd, self, ORDER_NONE, self->position); break;
-    case NAV_COMMAND_SET_POSITIONS: nav_set_position(worker, self, command->points[which]); break;
+    case NAV_COMMAND_SET_POSITIONS:
+        nav_set_position(worker, self, command->points[which],
+                         command->heights ? command->heights[which] : self->height);
+        break;
     case NAV_COMMAND_SET_VALUE:
         return set_value(worker, self, command->set.key, command->set.value);
     case NAV_COMMAND_REPORT:

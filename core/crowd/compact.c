@@ -32,8 +32,11 @@ static void apply_motion(const nav_grid *grid, const motion *now, agent *self) {
     self->stall_time = now->stall_time;
     self->corner = (nav_point){bounds.x0 + now->corner[0] / 2.0, bounds.y0 + now->corner[1] / 2.0};
     self->cell = (nav_cell){bounds.x0 + now->cell[0], bounds.y0 + now->cell[1]};
-    self->height = grid_height(grid, cell_of(self));
     face_velocity(self);
+    if (!grid->default_map.has_relief) return;
+    map_reader reader;
+    reader_open(&reader, grid_map(grid, self->profile));
+    self->height = height_under(grid, &reader, self);
 }
 
 static const agent *stored_agent(const nav_crowd *crowd, const motion_block *block, size_t index) {
@@ -61,8 +64,8 @@ void nav_compact_destroy(nav_crowd *crowd) {
 
 bool nav_can_step_compactly(const nav_step *step) {
     const nav_crowd *before = step->before;
-    return before->only_follows && !step->input.command_count && !step->edited &&
-           step->grid == before->grid && !nav_has_redefined_fields(step);
+    return before->only_follows && !grid_floors(step->grid) && !step->input.command_count &&
+           !step->edited && step->grid == before->grid && !nav_has_redefined_fields(step);
 }
 
 nav_result nav_compact_start(step_worker *worker) {

@@ -4,6 +4,7 @@
 
 #include "behaviour/behaviour.h"
 #include "crowd/compact.h"
+#include "moves/ground.h"
 #include "steering/formation.h"
 #include "steering/point_index.h"
 
@@ -85,7 +86,18 @@ static inline nav_body disc_in_world(const nav_grid *grid, double radius, int pr
 
 // Whether the best path between two points in sight of each other is the straight line.
 static inline bool is_plain(const profile_map *map) {
-    return has_one_cost(map) && !map->links;
+    return has_one_cost(map) && !map->links && !map->floors;
+}
+
+// Where the map stores a flat cell of an agent's floor.
+static inline nav_cell on_floor_of(const nav_grid *grid, const agent *self, nav_cell cell) {
+    return stored_cell(grid_floors(grid), self->floor, cell);
+}
+
+// `reader` is on the agent's profile and floor.
+static inline float height_under(const nav_grid *grid, map_reader *reader, const agent *self) {
+    return reader->map->has_relief ? nav_ground_height(reader, self->position)
+                                   : grid_height(grid, cell_of(self));
 }
 
 // Two such grids may differ in what they have derived, and in nothing else.

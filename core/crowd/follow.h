@@ -24,8 +24,8 @@ bool nav_take_link(step_worker *worker, agent *self, const directed_link *link, 
 // Whether a disc can walk the leg that ends at the waypoint `first`, and all after it.
 bool nav_legs_are_open(step_worker *worker, const corridor *path, size_t first, double radius);
 
-// A point some way further down the field that an agent follows.
-nav_point nav_point_down_field(step_worker *worker, const agent *self);
+// Sets an agent's goal some way further down the field that it follows.
+void nav_set_goal_down_field(step_worker *worker, agent *self);
 
 // The field that an agent follows, or NULL.
 static inline const nav_field *field_of(const nav_crowd *crowd, const agent *self) {

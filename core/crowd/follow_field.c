@@ -12,8 +12,27 @@ enum {
     DETOUR_CELLS = 48, // how far down the field a detour leads
 };
 
+// Cells here are stored ones, as the field's are.
+static nav_cell own_cell(const step_worker *worker, const agent *self) {
+    return on_floor_of(worker->step->grid, self, self->cell);
+}
+
 static nav_point point_in_cell(step_worker *worker, const agent *self, nav_cell cell) {
-    return self->radius <= 0.5 ? centre_of(cell) : view_point(nav_worker_view(worker, self), cell);
+    nav_point point =
+        self->radius <= 0.5 ? centre_of(cell) : view_point(nav_worker_view(worker, self), cell);
+    return flat_point(worker->reader.map->floors, point);
+}
+
+static bool sees_cell(step_worker *worker, const agent *self, nav_cell cell) {
+    nav_point point = point_in_cell(worker, self, cell);
+    return sees(worker, self, point) &&
+           nav_leads_to_floor(&worker->reader, self->position, point,
+                              floor_of(worker->reader.map->floors, cell));
+}
+
+static nav_cell next_cell(const nav_field *field, nav_cell cell, int direction) {
+    cell = stepped(cell, direction);
+    return field->map->floors ? nav_field_past_seams(field, cell) : cell;
 }
 
 // A large disc may stand where its field does not reach, beside a cell where it does.
@@ -22,7 +41,7 @@ static bool find_start(step_worker *worker, const agent *self, const nav_field *
     if (nav_field_distance(field, *start) >= 0) return true;
     float best = INFINITY;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        nav_cell cell = stepped(self->cell, direction);
+        nav_cell cell = stepped(own_cell(worker, self), direction);
         float distance = nav_field_distance(field, cell);
         if (distance < 0 || distance >= best ||
             !nav_can_head_for(worker, self, point_in_cell(worker, self, cell)))
@@ -43,7 +62,8 @@ static void extend(field_trace *trace, int length) {
     for (; trace->last < MIN(length, (int)TRACE_CELLS); trace->last++) {
         uint8_t direction = nav_field_direction(trace->field, trace->cells[trace->last]);
         if (direction >= DIRECTIONS) return;
-        trace->cells[trace->last + 1] = stepped(trace->cells[trace->last], direction);
+        trace->cells[trace->last + 1] =
+            next_cell(trace->field, trace->cells[trace->last], direction);
     }
 }
 
@@ -53,14 +73,14 @@ static int last_in_sight(step_worker *worker, const agent *self, field_trace *tr
     for (int length = FIRST_LOOK; !hidden; length *= 4) {
         extend(trace, length);
         if (trace->last <= seen) return trace->last;
-        if (sees(worker, self, point_in_cell(worker, self, trace->cells[trace->last])))
+        if (sees_cell(worker, self, trace->cells[trace->last]))
             seen = trace->last;
         else
             hidden = trace->last;
     }
     while (hidden - seen > 1) {
         int middle = (seen + hidden) / 2;
-        if (sees(worker, self, point_in_cell(worker, self, trace->cells[middle])))
+        if (sees_cell(worker, self, trace->cells[middle]))
             seen = middle;
         else
             hidden = middle;
@@ -72,8 +92,9 @@ static int last_in_sight(step_worker *worker, const agent *self, field_trace *tr
 static void steer_to_cell(step_worker *worker, agent *self, const field_trace *trace, int at) {
     nav_cell cell = trace->cells[at];
     nav_point corner = point_in_cell(worker, self, cell);
-    vec onward =
-        vec_unit(vec_between(centre_of(cell), centre_of(trace->cells[MIN(at + 3, trace->last)])));
+    const floor_layout *floors = worker->reader.map->floors;
+    nav_cell later = flat_cell(floors, trace->cells[MIN(at + 3, trace->last)]);
+    vec onward = vec_unit(vec_between(centre_of(flat_cell(floors, cell)), centre_of(later)));
     float bend = vec_cross(vec_between(self->position, corner), onward);
     nav_set_corner(self, corner, (bend > 0) - (bend < 0), onward);
     self->after_corner = nav_field_distance(trace->field, cell);
@@ -127,7 +148,8 @@ static bool is_rounding(const agent *self) {
 static bool keeps_corner(step_worker *worker, agent *self, const nav_field *field) {
     if (self->state != WALK_GOING || self->least_remaining == INFINITY) return false;
     if (is_rounding(self)) return nav_can_head_for(worker, self, self->corner);
-    if (is_near(self, self->corner, NEAR_CELLS + self->turn.lane)) return false;
+    if (worker->reader.map->floors || is_near(self, self->corner, NEAR_CELLS + self->turn.lane))
+        return false;
     nav_cell cell = cell_holding(self->corner);
     float after = nav_field_distance(field, cell), before = nav_field_distance(field, self->cell);
     float across = fabsf((float)(cell.col - self->cell.col)),
@@ -145,7 +167,7 @@ static bool keeps_corner(step_worker *worker, agent *self, const nav_field *fiel
 static void prefer_link(step_worker *worker, const agent *self, const nav_field *field,
                         nav_cell *start) {
     for (int direction = 0; worker->reader.map->links && direction < DIRECTIONS; direction++) {
-        nav_cell cell = stepped(self->cell, direction);
+        nav_cell cell = stepped(own_cell(worker, self), direction);
         if (nav_field_direction(field, cell) == NAV_TAKE_LINK &&
             same_point(point_in_cell(worker, self, cell), self->corner) &&
             has_reached(worker, self, self->corner))
@@ -154,17 +176,18 @@ static void prefer_link(step_worker *worker, const agent *self, const nav_field 
 }
 
 static void cross_link(step_worker *worker, agent *self, const nav_field *field, nav_cell *start) {
+    *start = nav_field_past_seams(field, *start);
     if (nav_field_direction(field, *start) != NAV_TAKE_LINK) return;
     const directed_link *link = nav_field_directed_link(field, *start);
     nav_cell end = link->ends[LINK_TO];
     if (nav_take_link(worker, self, link, point_in_cell(worker, self, *start),
                       point_in_cell(worker, self, end)))
-        *start = end;
+        *start = nav_field_past_seams(field, end);
 }
 
 static void steer_on_field(step_worker *worker, agent *self, bool has_moved) {
     const nav_field *field = field_of(worker->step->crowd, self);
-    nav_cell start = self->cell;
+    nav_cell start = own_cell(worker, self);
     if (!has_moved && (self->state != WALK_GOING || has_flag(self, AGENT_LAST_LEG) ||
                        !has_reached(worker, self, self->corner)))
         return;
@@ -188,16 +211,20 @@ static bool has_goal_moved(const step_worker *worker, agent *self) {
     const nav_field *field = field_of(worker->step->crowd, self);
     if (self->order != ORDER_FOLLOW || has_flag(self, AGENT_HAS_CORNER)) return false;
     set_flag(self, AGENT_HAS_CORNER, true);
-    return !field || nav_field_distance(field, self->cell) != self->least_remaining;
+    return !field || nav_field_distance(field, own_cell(worker, self)) != self->least_remaining;
 }
 
-nav_point nav_point_down_field(step_worker *worker, const agent *self) {
+void nav_set_goal_down_field(step_worker *worker, agent *self) {
     const nav_field *field = field_of(worker->step->crowd, self);
-    nav_cell cell = cell_of(self);
-    if (!field || !find_start(worker, self, field, &cell)) return self->position;
+    nav_cell cell = on_floor_of(worker->step->grid, self, cell_of(self));
+    self->goal = self->position;
+    self->goal_height = self->height;
+    if (!field || !find_start(worker, self, field, &cell)) return;
+    cell = nav_field_past_seams(field, cell);
     for (int i = 0; i < DETOUR_CELLS && nav_field_direction(field, cell) < DIRECTIONS; i++)
-        cell = stepped(cell, nav_field_direction(field, cell));
-    return point_in_cell(worker, self, cell);
+        cell = next_cell(field, cell, nav_field_direction(field, cell));
+    self->goal = point_in_cell(worker, self, cell);
+    self->goal_height = grid_height(worker->step->grid, cell);
 }
 
 // It is near the end, has been pushed off it.

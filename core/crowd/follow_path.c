@@ -15,12 +15,28 @@ bool nav_can_head_for(step_worker *worker, const agent *self, nav_point point) {
     return disc_passes(&worker->reader, MAX(radius / 2, radius - 0.25), self->position, point);
 }
 
+static bool passes_on_floor(step_worker *worker, int floor, double radius, nav_point from,
+                            nav_point to) {
+    if (floor == worker->reader.floor) return disc_passes(&worker->reader, radius, from, to);
+    map_reader reader;
+    reader_open_floor(&reader, worker->reader.map, floor);
+    return disc_passes(&reader, radius, from, to);
+}
+
+static bool leads_to(const step_worker *worker, const agent *self, const corridor_point *stop) {
+    return !worker->reader.map->floors ||
+           nav_leads_to_floor(&worker->reader, self->position, stop->point, stop->floor);
+}
+
 bool nav_take_link(step_worker *worker, agent *self, const directed_link *link, nav_point start,
                    nav_point end) {
     if (!link || self->link ||
-        !(has_reached(worker, self, start) || is_near(self, start, self->radius)) ||
-        !disc_passes(&worker->reader, wall_radius(self), end, end))
+        !(has_reached(worker, self, start) || is_near(self, start, self->radius)))
         return false;
+    int floor = floor_of(worker->reader.map->floors, link->ends[LINK_TO]);
+    if (!passes_on_floor(worker, floor, wall_radius(self), end, end)) return false;
+    self->floor = (uint8_t)floor;
+    select_profile(worker, self);
     self->link = link->definition;
     self->position = end;
     self->cell = cell_of(self);
@@ -39,9 +55,8 @@ bool nav_legs_are_open(step_worker *worker, const corridor *path, size_t first, 
     for (const corridor_point *end = &path->waypoints[first]; end < path->waypoints + path->count;
          end++) {
         if (end->is_linked && !link_to(worker, end)) return false;
-        if (!disc_passes(&worker->reader, radius, end->is_linked ? end->point : end[-1].point,
-                         end->point))
-            return false;
+        const corridor_point *start = end->is_linked ? end : end - 1;
+        if (!passes_on_floor(worker, start->floor, radius, start->point, end->point)) return false;
     }
     return true;
 }
@@ -73,6 +88,7 @@ static bool passes_waypoint(step_worker *worker, agent *self, bool has_moved) {
     int side = nav_corridor_turn(self->path, self->leg);
     bool is_close =
         is_near(self, stop->point, self->radius + self->turn.lane + (has_moved ? 4 : 1));
+    if ((is_close || has_moved) && !leads_to(worker, self, next)) return false;
     if (!side) return is_close && sees(worker, self, next->point);
     if (!has_moved && !is_close) return false;
     if (is_beyond(self, self->path) &&
@@ -123,6 +139,7 @@ static void aim_at_place(step_worker *worker, agent *self) {
 }
 
 static bool has_lost_path(step_worker *worker, const agent *self) {
+    if (self->path && !leads_to(worker, self, &self->path->waypoints[self->leg])) return true;
     if (has_flag(self, AGENT_IN_RANKS) || nav_can_head_for(worker, self, self->corner))
         return false;
     return !is_setting_off(worker, self) && (self->path || !nav_heads_for_building(worker, self));

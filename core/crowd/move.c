@@ -24,6 +24,17 @@ static void find_neighbours(step_worker *worker, size_t index, avoidance_query *
                                        query->near, &query->around);
 }
 
+// Where a floor's copy of another ends, it has a wall that is not there.
+static void drop_floor_edges(step_worker *worker, avoidance_query *query, double reach) {
+    nav_point at = query->self->position;
+    for (int i = 0; i < 4; i++) {
+        double beyond = MIN(query->walls[i] + wall_radius(query->self) + 0.5, reach);
+        nav_point probe = {at.x + DX[2 * i] * beyond, at.y + DY[2 * i] * beyond};
+        if (query->walls[i] < INFINITY && disc_passes(&worker->reader, 1e-3, at, probe))
+            query->walls[i] = INFINITY;
+    }
+}
+
 // Returns whether the agent can meet no wall in this substep.
 static bool find_walls(step_worker *worker, avoidance_query *query) {
     const agent *self = query->self;
@@ -37,6 +48,7 @@ static bool find_walls(step_worker *worker, avoidance_query *query) {
             is_open ? INFINITY
                     : (float)(nav_wall_distance(&worker->reader, self->position, 2 * i, reach) -
                               wall_radius(self));
+    if (worker->reader.map->floors) drop_floor_edges(worker, query, reach);
     query->has_wall_point = !is_open && query->count &&
                             nav_nearest_wall(&worker->reader, self->position,
                                              MIN(reach, 2 * wall_radius(self)), &query->wall_point);
@@ -167,8 +179,12 @@ static void advance(step_worker *worker, agent *self, vec velocity, bool is_open
     self->velocity = velocity;
 }
 
-static void keep_to_ground(const nav_grid *grid, agent *self) {
-    float height = grid_height(grid, cell_of(self));
+static void keep_to_ground(step_worker *worker, agent *self) {
+    const nav_grid *grid = worker->step->grid;
+    if (!grid->default_map.has_relief) return;
+    self->floor = (uint8_t)home_of(grid_floors(grid), on_floor_of(grid, self, cell_of(self)));
+    select_profile(worker, self);
+    float height = height_under(grid, &worker->reader, self);
     if (height != self->height) set_flag(self, AGENT_CHANGED, true);
     self->height = height;
 }
@@ -239,7 +255,7 @@ static nav_result think_and_move(step_worker *worker, agent *self, size_t index)
     advance(worker, self, velocity, is_open);
     set_flag(self, AGENT_CLEAR_OF_WALLS, is_open);
     turn_to_face(self, &query);
-    keep_to_ground(worker->step->grid, self);
+    keep_to_ground(worker, self);
     if (has_way && self->state == WALK_GOING) nav_check_progress(worker, self, &query, cost);
     if (has_way && has_flag(self, AGENT_KEEPS_PLACE)) nav_check_return(self, &query);
     if (!worker->step->crowd->def.avoidance && self->state == WALK_GOING)
@@ -254,7 +270,7 @@ nav_result nav_move_agent(step_worker *worker, agent *self, size_t index) {
         return think_and_move(worker, self, index);
     }
     set_flag(self, AGENT_CHANGED, true);
-    keep_to_ground(worker->step->grid, self);
+    keep_to_ground(worker, self);
     return NAV_OK;
 }
 

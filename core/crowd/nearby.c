@@ -68,6 +68,7 @@ static const task_kind kind = {step, clean_up, sizeof(nearby_task)};
 static nav_result begin(nav_search *search, const nav_crowd *crowd, const nav_nearby_query *query) {
     nearby_task *task = nav_task_start(search, &kind, crowd);
     if (!task) return NAV_NO_MEMORY;
+    TRY(nav_refuse_floors(search, crowd->grid, "FindAgents"));
     TRY(nav_check_points(search, "points", query->points, query->point_count));
     TRY(check_not_negative(search, "range", query->range));
     TRY(nav_check_range(search, "limit", (double)query->limit, 1, NAV_MAX_NEARBY));

@@ -1,4 +1,5 @@
 // The commands that send agents somewhere, or put them there.
+#include "analysis/endpoint.h"
 #include "crowd/step.h"
 #include "moves/grid_task.h"
 #include "steering/places.h"
@@ -7,7 +8,15 @@ nav_point nav_point_for(step_worker *worker, const agent *self, nav_place place)
     const nav_grid *grid = worker->step->grid;
     if (!place.is_cell) return kept_near(grid, from_world(grid, place.point));
     if (self->radius <= 0.5) return kept_near(grid, centre_of(place.cell));
-    return kept_near(grid, view_point(nav_worker_view(worker, self), place.cell));
+    return kept_near(grid, nav_endpoint_at(nav_worker_view(worker, self), place, AS_EITHER).flat);
+}
+
+void nav_set_floor(const nav_grid *grid, agent *self, float height) {
+    if (!grid_floors(grid)) return;
+    self->floor = (uint8_t)nav_floor_near(grid, cell_of(self), height);
+    float ground = grid_height(grid, on_floor_of(grid, self, cell_of(self)));
+    if (!isnan(ground) || !isnan(height))
+        self->height = isnan(ground) ? MIN(MAX(height, -NAV_MAX_HEIGHT), NAV_MAX_HEIGHT) : ground;
 }
 
 void nav_give_order(nav_crowd *crowd, agent *self, order_kind order, nav_point goal) {
@@ -30,6 +39,8 @@ nav_result nav_check_move(step_worker *worker, const nav_command *command) {
                         NAV_MAX_SPACING * worker->step->grid->def.cell_size));
     TRY(check_not_negative(search, "within", options->within));
     TRY(check_not_negative(search, "snap", options->snap));
+    if (options->formation) TRY(nav_refuse_floors(search, worker->step->grid, "formation"));
+    if (options->within > 0) TRY(nav_refuse_floors(search, worker->step->grid, "within"));
     if (options->formation)
         TRY(nav_check_count(search, "ids", command->id_count, 0, NAV_MAX_FORMATION));
     if (options->formation >= NAV_FORMATION_BOX) return NAV_OK;
@@ -43,6 +54,7 @@ static float in_cells(const nav_grid *grid, double length) {
 
 void nav_order_move(step_worker *worker, agent *self, const nav_command *command) {
     nav_give_order(worker->step->crowd, self, ORDER_MOVE, nav_point_for(worker, self, command->to));
+    self->goal_height = place_height(command->to);
     self->within = in_cells(worker->step->grid, command->move.within);
     self->snap = in_cells(worker->step->grid, command->move.snap);
     set_flag(self, AGENT_PARTIAL, command->move.partial);
@@ -137,12 +149,15 @@ void nav_check_arrival(nav_crowd *crowd, agent *self) {
     }
 }
 
-void nav_set_position(step_worker *worker, agent *self, nav_point given) {
+void nav_set_position(step_worker *worker, agent *self, nav_point given, float height) {
     nav_point point = nav_point_for(worker, self, nav_place_point(given.x, given.y));
-    if (same_point(point, self->position)) return;
+    const floor_layout *floors = grid_floors(worker->step->grid);
+    bool changes_storey = floors && fabsf(height - self->height) > floors->agent_height / 2;
+    if (same_point(point, self->position) && !changes_storey) return;
     double stride = 2 + 2 * self->max_speed * worker->step->input.dt;
-    bool is_teleport = squared_distance(point, self->position) > stride * stride;
+    bool is_teleport = changes_storey || squared_distance(point, self->position) > stride * stride;
     self->position = point;
+    nav_set_floor(worker->step->grid, self, height);
     set_flag(self, AGENT_PLACED | AGENT_CHANGED, true);
     set_flag(self, AGENT_KEEPS_PLACE | AGENT_CLEAR_OF_WALLS, false);
     nav_check_arrival(worker->step->crowd, self);

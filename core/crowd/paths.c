@@ -29,6 +29,8 @@ static path_request request_of(const nav_crowd *crowd, const agent *self) {
                             .within = self->within,
                             .snap = self->snap,
                             .profile = self->profile,
+                            .floor = self->floor,
+                            .to_height = grid_floors(crowd->grid) ? self->goal_height : 0,
                             .is_partial = has_flag(self, AGENT_PARTIAL),
                             .is_chase = self->order == ORDER_CHASE,
                             .avoider = has_flag(self, AGENT_DETOURING) ? self : NULL};
@@ -51,9 +53,10 @@ static nav_cell square_of(nav_point point) {
 static bool can_share(const path_request *a, const path_request *b) {
     return same_cell(square_of(a->from), square_of(b->from)) && same_point(a->to, b->to) &&
            a->radius == b->radius && a->within == b->within && a->snap == b->snap &&
-           a->profile == b->profile && a->is_partial == b->is_partial &&
-           a->is_chase == b->is_chase && !a->avoider == !b->avoider &&
-           a->formation == b->formation && a->rejoin == b->rejoin;
+           a->profile == b->profile && a->floor == b->floor &&
+           (a->to_height == b->to_height || (isnan(a->to_height) && isnan(b->to_height))) &&
+           a->is_partial == b->is_partial && a->is_chase == b->is_chase &&
+           !a->avoider == !b->avoider && a->formation == b->formation && a->rejoin == b->rejoin;
 }
 
 // The entry of the table that holds the job for a request, or the free one where it would go.
@@ -98,6 +101,13 @@ static bool must_avoid(const agent *self, const agent *other) {
             (self->order == ORDER_CHASE && has_flag(other, AGENT_ENGAGED | AGENT_QUEUED)));
 }
 
+static void keep_to_storey(const nav_grid *grid, const agent *standing, nav_shape *shape) {
+    float reach = (float)grid_floors(grid)->agent_height / 2;
+    shape->has_heights = true;
+    shape->min_height = standing->height - reach;
+    shape->max_height = standing->height + reach;
+}
+
 // Lists those within `range`, and returns how many there are, which may be more than fit.
 static size_t list_avoided(const nav_crowd *crowd, const path_request *request, double range,
                            nav_shape shapes[MAX_AVOIDED]) {
@@ -111,6 +121,8 @@ static size_t list_avoided(const nav_crowd *crowd, const path_request *request, 
             shapes[count] = (nav_shape){
                 NAV_SHAPE_CIRCLE,
                 .circle = {at.x, at.y, 0.9 * other->radius * crowd->grid->def.cell_size}};
+        if (count < MAX_AVOIDED && grid_floors(crowd->grid))
+            keep_to_storey(crowd->grid, other, &shapes[count]);
         count++;
     }
     return count;
@@ -130,7 +142,7 @@ static nav_result plan_detour(const nav_step *step, plan_job *job, nav_path_quer
     query->avoid = job->avoided;
     query->avoid_count = MIN(query->avoid_count, (size_t)MAX_AVOIDED);
     map_reader reader;
-    reader_open(&reader, grid_map(step->grid, self->profile));
+    reader_open_floor(&reader, grid_map(step->grid, self->profile), self->floor);
     vec back = vec_unit(vec_between(self->corner, self->position));
     nav_point start =
         nav_slide(&reader, wall_radius(self), self->position, point_plus(self->position, back, 1));
@@ -147,12 +159,19 @@ static nav_result plan_detour(const nav_step *step, plan_job *job, nav_path_quer
 nav_result nav_path_job_begin(nav_search *search, const nav_step *step, plan_job *job) {
     const nav_grid *grid = step->grid;
     const path_request *request = &job->request;
-    nav_cell cell = cell_holding(request->to);
+    nav_cell cell = cell_holding(nav_point_on_floor(grid, request->to, request->to_height));
     const cell_block *cells = map_chunk_at(grid_map(grid, request->profile), chunk_of(cell))->cells;
     bool is_open = cells_is_open(cells, cell.col, cell.row);
     nav_path_query query = nav_path_defaults();
     job->goal.at = (nav_place){.point = to_world(grid, request->to)};
     query.from = (nav_place){.point = to_world(grid, request->from)};
+    if (grid_floors(grid)) {
+        float from_height = grid_height(
+            grid, stored_cell(grid_floors(grid), request->floor, cell_holding(request->from)));
+        if (!isnan(from_height)) query.from = nav_place_at_height(query.from, from_height);
+        if (!isnan(request->to_height))
+            job->goal.at = nav_place_at_height(job->goal.at, request->to_height);
+    }
     query.to = &job->goal.at;
     query.to_count = 1;
     query.body = disc_in_world(grid, request->radius, request->profile);
@@ -180,9 +199,13 @@ static corridor *corridor_of(const nav_grid *grid, const path_request *request,
                    (path->link_count && path->links->leg == 0);
     corridor *way = nav_corridor_create(grid->memory, path->point_count + added);
     if (!way) return NULL;
-    way->waypoints[0] = (corridor_point){.point = request->from};
+    way->waypoints[0] = (corridor_point){.point = request->from, .floor = request->floor};
     for (size_t i = 0; i < path->point_count; i++)
         way->waypoints[i + added] = (corridor_point){.point = from_world(grid, path->points[i])};
+    for (size_t i = 0; grid_floors(grid) && i < path->point_count; i++) {
+        corridor_point *stop = &way->waypoints[i + added];
+        stop->floor = (uint8_t)nav_floor_near(grid, cell_holding(stop->point), path->heights[i]);
+    }
     for (size_t i = 0; i < path->link_count; i++)
         mark_link(grid, &path->links[i], &way->waypoints[path->links[i].leg + 1 + added]);
     nav_corridor_measure(way);

@@ -16,17 +16,24 @@ static nav_result move_to_nearest(step_worker *worker, agent *self) {
     grid_view *view = nav_worker_view(worker, self);
     if (!worker->finding)
         nav_nearest_begin(&worker->finder,
-                          (nearest_rules){.limit = INFINITY, .by_route_point = true},
+                          (nearest_rules){.limit = INFINITY,
+                                          .by_route_point = true,
+                                          .has_height = true,
+                                          .height = self->height},
                           self->position);
     worker->finding = true;
     TRY(nav_nearest_step(worker->search, &worker->finder));
     worker->finding = false;
     set_flag(self, AGENT_TRAPPED, !worker->finder.cells.count);
-    if (worker->finder.cells.count)
-        self->position =
-            edge_towards(worker, self, view_point(view, nav_nearest_first(&worker->finder)));
-    else
+    if (!worker->finder.cells.count) {
         self->velocity = self->preferred = (vec){0};
+        return NAV_OK;
+    }
+    nav_cell nearest = nav_nearest_first(&worker->finder);
+    self->floor = (uint8_t)floor_of(view->map->floors, nearest);
+    select_profile(worker, self);
+    self->position =
+        edge_towards(worker, self, flat_point(view->map->floors, view_point(view, nearest)));
     return NAV_OK;
 }
 
@@ -52,7 +59,7 @@ static bool is_path_open(step_worker *worker, const agent *self) {
     nav_point next = path ? path->waypoints[self->leg].point : self->goal;
     spend(worker->search, 200);
     if (!path && nav_heads_for_building(worker, self)) return true;
-    return disc_passes(&worker->reader, radius, next, next) &&
+    return (worker->reader.map->floors || disc_passes(&worker->reader, radius, next, next)) &&
            disc_passes(&worker->reader, MAX(radius / 2, radius - 0.04), self->position, next) &&
            (!path || nav_legs_are_open(worker, path, self->leg + 1, radius));
 }

@@ -17,7 +17,8 @@ static void arrive(step_worker *worker, agent *self, bool holds) {
     leave_formation(self);
     self->state = WALK_ARRIVED;
     self->stall_time = 0;
-    self->least_remaining = field ? nav_field_distance(field, self->cell) : 0;
+    self->least_remaining =
+        field ? nav_field_distance(field, on_floor_of(worker->step->grid, self, self->cell)) : 0;
     set_flag(self, AGENT_ANNOUNCED | AGENT_HAS_CORNER | AGENT_LAST_LEG, true);
     set_flag(self, AGENT_KEEPS_PLACE, holds && self->order == ORDER_MOVE);
     set_flag(self, AGENT_STUCK | AGENT_DETOURING, false);
@@ -120,7 +121,7 @@ static bool needs_detour(const agent *self, const avoidance_query *query) {
 }
 
 static void ask_for_detour(step_worker *worker, agent *self) {
-    if (self->field) self->goal = nav_point_down_field(worker, self);
+    if (self->field) nav_set_goal_down_field(worker, self);
     set_flag(self, AGENT_DETOURING | AGENT_NEEDS_PATH, true);
     self->plan_delay = 1.5f + self->stall_time / 4;
 }

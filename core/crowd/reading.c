@@ -40,7 +40,7 @@ void nav_crowd_float_position(const nav_crowd *crowd, size_t index, float positi
     double error = MAX(fabs(exact.x), fabs(exact.y)) * FLT_EPSILON / crowd->grid->def.cell_size;
     if (has_flag(self, AGENT_CLEAR_OF_WALLS) && error < WALL_MARGIN / 2) return;
     map_reader reader;
-    reader_open(&reader, grid_map(crowd->grid, self->profile));
+    reader_open_floor(&reader, grid_map(crowd->grid, self->profile), self->floor);
     double radius = MAX(self->radius, 2 * BODY_SLACK);
     if (error > 1 || !round_to_fit(&reader, crowd->grid, radius + 0.75 * error, position))
         round_to_fit(&reader, crowd->grid, radius, position);
@@ -103,7 +103,8 @@ nav_point nav_crowd_waypoint(const nav_crowd *crowd, size_t index, size_t point)
 
 static bool fits_on(const nav_grid *grid, const nav_crowd *crowd, const agent *self) {
     map_reader reader;
-    reader_open(&reader, grid_map(grid, nav_carry_profile(crowd->grid, grid, self->profile)));
+    reader_open_floor(&reader, grid_map(grid, nav_carry_profile(crowd->grid, grid, self->profile)),
+                      self->floor);
     return disc_passes(&reader, wall_radius(self), self->position, self->position);
 }
 

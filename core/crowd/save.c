@@ -48,9 +48,16 @@ static void pass_field(archive *file, shared_field *shared) {
         memmove(def->name, name, strlen(name) + 1);
 }
 
+// Only a grid with several floors has them in its crowds.
+static void pass_floor(archive *file, uint8_t *floor) {
+    if (grid_floors(file->grid))
+        PASS_UP_TO(file, *floor, (uint32_t)grid_floors(file->grid)->count - 1);
+}
+
 static void pass_waypoint(archive *file, corridor_point *stop) {
     if (is_reading(file)) *stop = (corridor_point){0};
     pass_point(file, &stop->point);
+    pass_floor(file, &stop->floor);
     PASS_UP_TO(file, stop->is_linked, 1);
     if (stop->is_linked) PASS(file, stop->ends);
 }
@@ -174,6 +181,8 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
     require(file, !(self->events & ~SAVED_EVENTS), "event");
     pass_motion(file, self);
     pass_walk(file, self);
+    pass_floor(file, &self->floor);
+    if (grid_floors(file->grid)) PASS(file, self->goal_height);
     PASS_UP_TO(file, self->field, crowd->field_count);
     PASS_UP_TO(file, self->tree, crowd->tree_count);
     require(file, !self->field || crowd->fields[self->field - 1].users, "field");

@@ -38,6 +38,9 @@ typedef struct {
 static nav_result begin_neighbours(step_worker *worker) {
     nav_step *step = worker->step;
     const nav_crowd *crowd = step->crowd;
+    // Floors are at least an agent's height apart, less a little where heights are blended.
+    if (grid_floors(step->grid))
+        step->neighbours.storey = 0.75f * (float)grid_floors(step->grid)->agent_height;
     bool has_room = !crowd->def.avoidance || nav_neighbours_begin(&step->neighbours, &step->scratch,
                                                                   step->grid->default_map.bounds,
                                                                   crowd->agents, crowd->count);

@@ -21,7 +21,9 @@ typedef struct {
     nav_point from, to;
     double radius;
     float within, snap;
+    float to_height; // or NaN
     uint16_t profile;
+    uint8_t floor; // of `from`
     bool is_partial, is_chase;
     const agent *avoider;       // if set, the path goes round those whom this agent cannot push
     uint32_t formation, rejoin; // if set, that formation's route goes on from this waypoint
@@ -86,10 +88,11 @@ typedef struct {
     size_t changed, events; // of the agents that it has moved for the last time
 } step_worker;
 
-// Points the map reader at an agent's profile.
+// Points the map reader at an agent's profile and floor.
 static inline void select_profile(step_worker *worker, const agent *self) {
     const profile_map *map = grid_map(worker->step->grid, self->profile);
-    if (UNLIKELY(worker->reader.map != map)) reader_open(&worker->reader, map);
+    if (UNLIKELY(worker->reader.map != map || worker->reader.floor != self->floor))
+        reader_open_floor(&worker->reader, map, self->floor);
 }
 
 // The search's view, for an agent's moves.
@@ -172,7 +175,9 @@ void nav_order_move(step_worker *worker, agent *self, const nav_command *command
 nav_result nav_order_group(step_worker *worker, const nav_command *command);
 nav_result nav_order_follow(step_worker *worker, agent *self, const char *field, uint32_t group);
 void nav_order_steer(step_worker *worker, agent *self, nav_point velocity);
-void nav_set_position(step_worker *worker, agent *self, nav_point given);
+void nav_set_position(step_worker *worker, agent *self, nav_point given, float height);
+// Puts an agent on the floor nearest to a height, or with NaN on the top one.
+void nav_set_floor(const nav_grid *grid, agent *self, float height);
 // For an agent that was put somewhere: it forgets its arrival if that is far from where it was.
 void nav_check_arrival(nav_crowd *crowd, agent *self);
 // What an agent follows when it is told to follow a field or a group.

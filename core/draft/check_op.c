@@ -23,7 +23,11 @@ const char *nav_op_name(nav_op_kind kind) {
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : NULL;
 }
 
-static nav_result check_shape(nav_search *search, const nav_grid *grid, const nav_shape *shape) {
+static nav_result check_shape(nav_search *search, const nav_grid *grid, const nav_op *op,
+                              const nav_shape *shape) {
+    for (size_t i = 0; i < op->profiles.count; i++)
+        if (nav_check_shape_profile(search, grid, shape, op->profiles.names[i]))
+            return nav_blame(search, "shape");
     return nav_check_shape(search, grid, shape) ? nav_blame(search, "shape") : NAV_OK;
 }
 
@@ -60,6 +64,9 @@ static nav_result check_patch(nav_search *search, const nav_grid *grid, const na
     nav_costs given = op->patch.costs;
     TRY(nav_check_range(search, "cols", op->patch.area.cols, 1, NAV_MAX_SIDE));
     TRY(nav_check_range(search, "rows", op->patch.area.rows, 1, NAV_MAX_SIDE));
+    if (op->patch.has_floor)
+        TRY(nav_check_range(search, "floor", op->patch.floor, 0,
+                            floor_count(grid_floors(grid)) - 1));
     bool has_areas = op->kind == NAV_OP_PATCH && op->patch.areas;
     TRY(check_area(search, op, "areaBytes", has_areas));
     if (op->kind == NAV_OP_PATCH && (given.bytes ? !!given.floats : !given.floats && !has_areas))
@@ -67,6 +74,7 @@ static nav_result check_patch(nav_search *search, const nav_grid *grid, const na
     if (op->kind == NAV_OP_PATCH_EXITS && !given.bytes)
         return nav_fail(search, NAV_INVALID, "exits is not set");
     if (op->kind != NAV_OP_PATCH_HEIGHTS) return NAV_OK;
+    TRY(nav_refuse_floors(search, grid, "heights"));
     if (!grid->def.relief.enabled)
         return nav_fail(search, NAV_INVALID,
                         "heights is set, but the grid was not made from a heightfield or a mesh");
@@ -106,7 +114,7 @@ static nav_result check_rules(nav_search *search, const nav_grid *grid, const na
 static nav_result check_fields(nav_search *search, const nav_grid *grid, const nav_op *op) {
     switch (op->kind) {
     case NAV_OP_SET:
-        TRY(check_shape(search, grid, &op->set.shape));
+        TRY(check_shape(search, grid, op, &op->set.shape));
         TRY(check_area(search, op, "area", op->set.area));
         return nav_check_cost(search, "cost", op->set.cost);
     case NAV_OP_PATCH:
@@ -114,7 +122,7 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     case NAV_OP_PATCH_HEIGHTS: return check_patch(search, grid, op);
     case NAV_OP_PUT_OBSTACLE:
         TRY(nav_check_id(search, "id", op->obstacle.id));
-        TRY(check_shape(search, grid, &op->obstacle.shape));
+        TRY(check_shape(search, grid, op, &op->obstacle.shape));
         TRY(check_area(search, op, "area", op->obstacle.area));
         return nav_check_cost(search, "cost", op->obstacle.cost);
     case NAV_OP_PUT_TARGET: return check_target(search, &op->target);
@@ -125,9 +133,10 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     case NAV_OP_REMOVE_TARGET:
     case NAV_OP_REMOVE_LINK: return nav_check_id(search, "id", op->id);
     case NAV_OP_SET_EXITS:
-        TRY(check_shape(search, grid, &op->exits.shape));
+        TRY(check_shape(search, grid, op, &op->exits.shape));
         return nav_check_range(search, "exits", op->exits.sides, 0, NAV_EXIT_ALL);
     case NAV_OP_MOVE_WINDOW:
+        TRY(nav_refuse_floors(search, grid, "firstCell"));
         TRY(nav_check_range(search, "firstCell.col", op->first_cell.col, -NAV_MAX_OFFSET,
                             NAV_MAX_OFFSET));
         return nav_check_range(search, "firstCell.row", op->first_cell.row, -NAV_MAX_OFFSET,
@@ -138,7 +147,7 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     return NAV_OK;
 }
 
-static nav_result check_profiles(nav_search *search, const nav_op *op) {
+static nav_result check_profiles(nav_search *search, const nav_grid *grid, const nav_op *op) {
     const unsigned ops_with_profiles = 1 << NAV_OP_SET | 1 << NAV_OP_PATCH |
                                        1 << NAV_OP_PUT_OBSTACLE | 1 << NAV_OP_CLEAR_OBSTACLES |
                                        1 << NAV_OP_PUT_LINK | 1 << NAV_OP_SET_EXITS |
@@ -146,15 +155,18 @@ static nav_result check_profiles(nav_search *search, const nav_op *op) {
     if (op->profiles.count && !has_bit(ops_with_profiles, (int)op->kind))
         return nav_fail(search, NAV_INVALID, "profiles is set, but this op takes none");
     TRY(nav_check_count(search, "profiles", op->profiles.count, 0, NAV_MAX_PROFILES));
-    for (size_t i = 0; i < op->profiles.count; i++)
+    for (size_t i = 0; i < op->profiles.count; i++) {
         TRY(nav_check_id(search, "profiles: a name", op->profiles.names[i]));
+        if (nav_find_profile(grid, op->profiles.names[i]))
+            TRY(nav_refuse_floors(search, grid, "profiles"));
+    }
     return NAV_OK;
 }
 
 nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op) {
     if (!nav_op_name(op->kind))
         return nav_fail(search, NAV_INVALID, "kind is %d, which is no op", (int)op->kind);
-    if (check_fields(search, grid, op) || check_profiles(search, op))
+    if (check_fields(search, grid, op) || check_profiles(search, grid, op))
         return nav_blame(search, "%s", nav_op_name(op->kind));
     return NAV_OK;
 }

@@ -1,14 +1,19 @@
 // A new grid is an edit of a grid of walls.
-#include "draft/draft.h"
+#include "draft/create.h"
 
 typedef struct {
     grid_draft draft;
     nav_op fills[2]; // costs, heights
+    floor_maker floors;
 } creation;
 
 static nav_result step(nav_search *search, void *state) {
     creation *task = state;
     TRY(nav_draft_step(search, &task->draft));
+    if (task->floors.layout) {
+        TRY(nav_floor_maker_step(search, &task->floors, &task->draft));
+        TRY(nav_draft_step(search, &task->draft)); // indexes the seams
+    }
     task->draft.grid->def.revision = search_grid(search)->def.revision;
     task->draft.grid->default_map.last_cheaper_edit = task->draft.grid->edit_number;
     return NAV_OK;
@@ -16,12 +21,14 @@ static nav_result step(nav_search *search, void *state) {
 
 static void clean_up(void *state) {
     nav_draft_close(&((creation *)state)->draft);
+    release(((creation *)state)->floors.layout);
 }
 
 static const task_kind kind = {step, clean_up, sizeof(creation)};
 
 static nav_result check_relief(nav_search *search, const nav_relief *relief) {
     TRY(check_not_negative(search, "maxStep", relief->max_step));
+    TRY(check_not_negative(search, "maxFaceSlope", relief->max_face_slope));
     TRY(nav_check_range(search, "maxSlope", relief->max_slope, 0, NAV_MAX_SLOPE));
     TRY(nav_check_range(search, "slopePenalty", relief->slope_penalty, 0, NAV_MAX_SLOPE_PENALTY));
     return nav_check_range(search, "minHeight", relief->min_height, -INFINITY, NAV_MAX_HEIGHT);
@@ -82,6 +89,27 @@ static nav_result begin_walling(nav_search *search, const nav_grid *grid, const 
 nav_result nav_walling_begin(nav_search *search, const nav_grid *grid, const char *profile,
                              const nav_shape *shapes, size_t count) {
     return nav_task_begun(search, begin_walling(search, grid, profile, shapes, count));
+}
+
+static nav_result begin_floors(nav_search *search, const nav_grid_def *def,
+                               const nav_floors *floors) {
+    creation *task = nav_task_start(search, &kind, NULL);
+    if (!task) return NAV_NO_MEMORY;
+    TRY(check_def(search, def));
+    if (!def->relief.enabled)
+        return nav_fail(search, NAV_INVALID, "floors and a relief go together");
+    TRY(check_relief(search, &def->relief));
+    nav_grid_def stored = *def;
+    TRY(nav_floor_maker_begin(search, &task->floors, floors, &stored));
+    if (!(search->input = nav_grid_create_empty(search->memory, &stored))) return NAV_NO_MEMORY;
+    size_t count;
+    const nav_op *ops = nav_floor_ops(search, &task->floors, &count);
+    return ops ? nav_draft_begin(search, &task->draft, search_grid(search), ops, count)
+               : NAV_NO_MEMORY;
+}
+
+nav_result nav_floors_begin(nav_search *search, const nav_grid_def *def, const nav_floors *floors) {
+    return nav_task_begun(search, begin_floors(search, def, floors));
 }
 
 nav_grid *nav_grid_result(nav_search *search) {

@@ -57,7 +57,9 @@ nav_result nav_draft_avoiding(nav_search *search, grid_draft *draft, const nav_g
     if (!ops || !name) return NAV_NO_MEMORY;
     *name = profile;
     for (size_t i = 0; i < count; i++) {
-        if (nav_check_shape(search, base, &shapes[i])) return nav_blame(search, "avoid[%zu]", i);
+        if (nav_check_shape(search, base, &shapes[i]) ||
+            nav_check_shape_profile(search, base, &shapes[i], profile))
+            return nav_blame(search, "avoid[%zu]", i);
         ops[i].set.shape = shapes[i];
     }
     return nav_draft_walling(search, draft, base, name, ops, count);
@@ -99,12 +101,16 @@ static nav_result advance_stroke(nav_search *search, grid_draft *draft, draft_st
     while (stroke->next_chunk < box_area(stroke->chunks)) {
         nav_cell chunk_pos = box_cell(stroke->chunks, stroke->next_chunk++);
         box area = box_overlap(stroke->area, box_of_chunk(chunk_pos));
+        if (map->floors && map_chunk_at(map, chunk_pos)->heights == &nav_no_floor) continue;
         map_chunk *own = own_chunk(draft->grid->memory, map, chunk_pos);
         if (!own) return fail_out_of_memory(search);
         if (box_is_empty(own->dirty) && !ARRAY_PUSH(&search->scratch, &draft->touched,
                                                     (profile_cell){stroke->profile, chunk_pos}))
             return NAV_NO_MEMORY;
         own->dirty = box_union(own->dirty, area);
+        nav_cell shift = chunk_of(floor_offset(map->floors, stroke->floor));
+        own->floor_shift[0] = (uint8_t)shift.col;
+        own->floor_shift[1] = (uint8_t)shift.row;
         TRY(nav_apply_stroke(search, stroke, own, area));
         if (spend(search, 500)) return NAV_PENDING;
     }
@@ -165,6 +171,9 @@ static bool tell_followers(nav_search *search, grid_draft *draft, int profile,
 static bool finish_chunk(nav_search *search, grid_draft *draft, int profile, map_chunk *own) {
     nav_grid *grid = draft->grid;
     profile_map *map = grid_map(grid, profile);
+    if (own->edges_dirty && map->has_relief && grid->def.relief.max_face_slope > 0 &&
+        !nav_chunk_find_steep_ground(grid, map, own))
+        return false;
     if (draft->require_open && nav_chunk_has_overlap(own, grid->edit_number, map->has_relief))
         draft->covers_blocked = true;
     if (!nav_chunk_compose(grid->memory, own, map->has_relief, NULL)) return false;
@@ -183,7 +192,8 @@ static bool finish_chunk(nav_search *search, grid_draft *draft, int profile, map
     own->dirty = (box){0};
     own->edges_dirty = false;
     nav_chunk_drop_caches(own, found.cells);
-    draft->changed = box_union(draft->changed, box_overlap(found.cells, map->bounds));
+    draft->changed = box_union(draft->changed,
+                               box_overlap(flat_box(map->floors, found.cells), flat_bounds(map)));
     if (found.cheaper) map->last_cheaper_edit = grid->edit_number;
     if ((found.dearer || found.reshaped) &&
         !nav_log_difference(grid, own, &found, horizon_of(draft, profile)))
@@ -212,7 +222,8 @@ static nav_result index_links(nav_search *search, grid_draft *draft) {
     nav_grid *grid = draft->grid;
     for (; draft->relinked; draft->relinked &= draft->relinked - 1) {
         int profile = lowest_bit(draft->relinked);
-        TRY(nav_link_index_step(search, &draft->indexer, grid->memory, &grid->links, profile));
+        TRY(nav_link_index_step(search, &draft->indexer, grid->memory, &grid->links, profile,
+                                grid_floors(grid)));
         profile_map *map = grid_map(grid, profile);
         release(map->links);
         map->links = draft->indexer.index;

@@ -26,7 +26,7 @@ typedef struct {
 // What an op does to each chunk of an area, on one profile.
 typedef struct {
     stroke_kind kind;
-    int profile;
+    int profile, floor;
     bool edges_dirty; // it may change what lies between cells
     box area, chunks;
     size_t next_chunk;

@@ -17,7 +17,8 @@ void nav_survey_areas(const map_chunk *chunk, box area, area_set *found) {
     }
     obstacle_cursor near = nav_obstacles_near(&chunk->obstacles, area);
     for (const obstacle *item; (item = nav_obstacles_next(&near));)
-        if (boxes_meet(item->outline.bounds, area)) area_set_add(found, item->area);
+        if (boxes_meet(item->outline.bounds, flat_area_of(chunk, area)))
+            area_set_add(found, item->area);
 }
 
 static void assign(const cell_block **block, const cell_block *value) {
@@ -107,7 +108,8 @@ map_chunk *nav_follow_chunk(grid_draft *draft, const follower *item, const map_c
     change->walls = found.walls;
     change->is_cheaper = found.cheaper;
     if (draft->follow.old)
-        draft->changed = box_union(draft->changed, box_overlap(found.cells, map->bounds));
+        draft->changed = box_union(
+            draft->changed, box_overlap(flat_box(map->floors, found.cells), flat_bounds(map)));
     return own;
 }
 

@@ -1,19 +1,23 @@
 // What each kind of op means: its changes to the registries, and the strokes that it takes.
 #include "draft/draft.h"
 
-// Adds the stroke for each profile in a mask.
+// Adds the stroke for each profile in a mask, and for each floor.
 static nav_result add_strokes(nav_search *search, grid_draft *draft, draft_stroke stroke,
                               uint64_t profiles) {
-    box limit = draft->grid->default_map.bounds;
+    const floor_layout *floors = grid_floors(draft->grid);
+    box limit = flat_bounds(&draft->grid->default_map);
     if (stroke.kind == STROKE_ERASE) limit = cells_of_chunks(chunks_of(limit));
     box area = stroke.obstacle ? stroke.obstacle->outline.bounds : stroke.outline.bounds;
     // A cell's edges also depend on the cells around it.
-    stroke.area = box_overlap(box_grown(area, stroke.edges_dirty), limit);
-    stroke.chunks = chunks_of(stroke.area);
+    area = box_overlap(box_grown(area, stroke.edges_dirty), limit);
     while (profiles) {
         stroke.profile = take_bit(&profiles);
-        if (!ARRAY_PUSH(&search->scratch, &draft->strokes, stroke)) return NAV_NO_MEMORY;
-        retain(stroke.obstacle);
+        for (stroke.floor = 0; stroke.floor < floor_count(floors); stroke.floor++) {
+            stroke.area = stored_box(floors, stroke.floor, area);
+            stroke.chunks = chunks_of(stroke.area);
+            if (!ARRAY_PUSH(&search->scratch, &draft->strokes, stroke)) return NAV_NO_MEMORY;
+            retain(stroke.obstacle);
+        }
     }
     return NAV_OK;
 }
@@ -111,7 +115,7 @@ static nav_result replace_obstacle(nav_search *search, grid_draft *draft, const 
     if (!nav_registry_put(grid->memory, &grid->obstacles, id, item))
         return fail_out_of_memory(search);
     if (!item) return NAV_OK;
-    if (draft->require_open && nav_outline_leaves(&item->outline, grid->default_map.bounds))
+    if (draft->require_open && nav_outline_leaves(&item->outline, flat_bounds(&grid->default_map)))
         draft->covers_blocked = true;
     return stroke_obstacle(search, draft, item, STROKE_ADD);
 }
@@ -208,7 +212,7 @@ static nav_result replace_link(nav_search *search, grid_draft *draft, const char
 }
 
 static nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
-    return cell_holding(place.is_cell ? centre_of(place.cell) : from_world(grid, place.point));
+    return cell_holding(nav_point_on_floor(grid, flat_point_of(grid, place), place_height(place)));
 }
 
 static nav_result put_link(nav_search *search, grid_draft *draft, const nav_link *given,
@@ -279,7 +283,7 @@ static nav_result set_rules(grid_draft *draft, const nav_op *op) {
     if (old.diagonal == grid->def.diagonal && old.radius == grid->def.radius) return NAV_OK;
     for (int i = 0; i < grid->profile_count; i++)
         grid_map(grid, i)->last_cheaper_edit = grid->edit_number;
-    draft->changed = grid->default_map.bounds;
+    draft->changed = flat_bounds(&grid->default_map);
     return NAV_OK;
 }
 

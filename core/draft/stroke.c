@@ -57,8 +57,9 @@ static nav_result patch_row(nav_search *search, const draft_stroke *stroke, map_
     const nav_op *op = stroke->op;
     const nav_grid *grid = search_grid(search);
     int from = lowest_bit(mask), count = count_bits(mask), y = row & CHUNK_MASK;
-    size_t first =
-        box_index(nav_box_of_rect(op->patch.area), (nav_cell){chunk->pos.col * CHUNK + from, row});
+    nav_cell flat = flat_chunk_pos(chunk);
+    size_t first = box_index(nav_box_of_rect(op->patch.area),
+                             (nav_cell){flat.col * CHUNK + from, flat.row * CHUNK + y});
     float values[CHUNK];
     spend(search, 3 * count);
     if (op->kind == NAV_OP_PATCH_EXITS)
@@ -76,6 +77,28 @@ static nav_result patch_row(nav_search *search, const draft_stroke *stroke, map_
                            : nav_chunk_set_heights(grid->memory, chunk, y, mask, values,
                                                    grid->def.relief.min_height);
     return done ? NAV_OK : fail_out_of_memory(search);
+}
+
+// The cells of a row that hold the same ground as the patch's floor does.
+static uint64_t cells_of_patched_floor(const nav_grid *grid, const nav_op *op,
+                                       const map_chunk *chunk, int y) {
+    nav_cell flat = flat_chunk_pos(chunk),
+             shift = chunk_of(floor_offset(grid_floors(grid), op->patch.floor));
+    const map_chunk *patched =
+        map_chunk_at(&grid->default_map, (nav_cell){flat.col + shift.col, flat.row + shift.row});
+    return ~nav_heights_differing(chunk, patched, y);
+}
+
+static nav_result patch_stretches(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
+                                  int32_t row, uint64_t mask) {
+    if (stroke->op->patch.has_floor && grid_floors(search_grid(search)))
+        mask &= cells_of_patched_floor(search_grid(search), stroke->op, chunk, row & CHUNK_MASK);
+    while (mask) {
+        uint64_t stretch = mask & ~(mask + bit(lowest_bit(mask)));
+        TRY(patch_row(search, stroke, chunk, row, stretch));
+        mask &= ~stretch;
+    }
+    return NAV_OK;
 }
 
 static bool erase_row(nav_memory *memory, map_chunk *chunk, int y, uint64_t mask) {
@@ -100,15 +123,14 @@ static bool paint_row(nav_memory *memory, const draft_stroke *stroke, map_chunk 
 
 static nav_result paint(nav_search *search, const draft_stroke *stroke, map_chunk *chunk,
                         box area) {
-    box painted = box_overlap(area, stroke->outline.bounds);
-    if (box_is_empty(painted)) return NAV_OK;
     uint64_t covered[CHUNK];
-    nav_outline_cover(&stroke->outline, painted, covered);
+    box painted = nav_chunk_cover(chunk, &stroke->outline, area, covered);
     spend(search, (painted.y1 - painted.y0) * outline_effort(&stroke->outline));
     for (int32_t row = painted.y0; row < painted.y1; row++) {
         uint64_t mask = covered[row & CHUNK_MASK];
+        if (grid_floors(search_grid(search))) mask &= chunk->heights->open[row & CHUNK_MASK];
         if (stroke->kind == STROKE_PATCH)
-            TRY(patch_row(search, stroke, chunk, row, mask));
+            TRY(patch_stretches(search, stroke, chunk, row, mask));
         else if (!paint_row(search_grid(search)->memory, stroke, chunk, row & CHUNK_MASK, mask))
             return fail_out_of_memory(search);
     }
@@ -123,8 +145,10 @@ nav_result nav_apply_stroke(nav_search *search, const draft_stroke *stroke, map_
     // A chunk that left the window is compared with nothing, so its neighbours must forget it here.
     if (stroke->kind == STROKE_ERASE) nav_chunk_drop_caches(chunk, area);
     if (!stroke->obstacle) return paint(search, stroke, chunk, area);
-    bool done = stroke->kind == STROKE_ADD
-                    ? nav_obstacles_add(memory, &chunk->obstacles, chunk->pos, stroke->obstacle)
-                    : nav_obstacles_remove(memory, &chunk->obstacles, chunk->pos, stroke->obstacle);
+    bool done =
+        stroke->kind == STROKE_ADD
+            ? nav_obstacles_add(memory, &chunk->obstacles, flat_chunk_pos(chunk), stroke->obstacle)
+            : nav_obstacles_remove(memory, &chunk->obstacles, flat_chunk_pos(chunk),
+                                   stroke->obstacle);
     return done ? NAV_OK : fail_out_of_memory(search);
 }

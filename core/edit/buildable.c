@@ -206,6 +206,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_guar
     task->guard = *guard;
     task->mask = mask;
     task->next = check_guard;
+    TRY(nav_refuse_floors(search, grid, "GetBuildable"));
     TRY(nav_guard_begin(search, &task->check, guard));
     TRY(nav_guard_open(search, grid, guard));
     task->body = search_view(search)->body;

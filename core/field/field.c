@@ -145,10 +145,22 @@ const directed_link *nav_field_directed_link(const nav_field *field, nav_cell ce
     return NULL;
 }
 
+nav_cell nav_field_past_seams(const nav_field *field, nav_cell cell) {
+    if (!field->map->floors) return cell;
+    for (cell = home_cell(field->map->floors, cell);
+         nav_field_direction(field, cell) == NAV_TAKE_LINK;) {
+        const directed_link *link = nav_field_directed_link(field, cell);
+        if (!is_seam(link)) break;
+        cell = link->ends[LINK_TO];
+    }
+    return cell;
+}
+
 const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end) {
+    cell = nav_field_past_seams(field, cell);
     if (nav_field_direction(field, cell) != NAV_TAKE_LINK) return NULL;
     const directed_link *link = nav_field_directed_link(field, cell);
-    *end = link->ends[LINK_TO];
+    *end = flat_cell(field->map->floors, link->ends[LINK_TO]);
     return link->definition;
 }
 
@@ -185,23 +197,40 @@ static void read_tile(const nav_field *field, box part, box area, uint8_t *direc
     }
 }
 
+// Gives copies, and cells whose way is a seam, the values of the cell from which the way goes on.
+static void read_past_seams(const nav_field *field, box area, uint8_t *directions,
+                            float *distances) {
+    size_t i = 0;
+    for (nav_cell cell = {0, area.y0}; cell.row < area.y1; cell.row++)
+        for (cell.col = area.x0; cell.col < area.x1; cell.col++, i++) {
+            if (!is_copy(field->map->floors, cell) &&
+                !(directions && directions[i] == NAV_TAKE_LINK))
+                continue;
+            if (directions)
+                directions[i] = nav_field_direction(field, nav_field_past_seams(field, cell));
+            if (distances)
+                distances[i] = nav_field_distance(field, home_cell(field->map->floors, cell));
+        }
+}
+
 void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, float *distances) {
     box whole = nav_box_of_rect(area), tiles = box_coarsened(whole, TILE_SHIFT);
     for (int32_t y = tiles.y0 * TILE; y < tiles.y1 * TILE; y += TILE)
         for (int32_t x = tiles.x0 * TILE; x < tiles.x1 * TILE; x += TILE)
             read_tile(field, box_overlap(whole, (box){x, y, x + TILE, y + TILE}), whole, directions,
                       distances);
+    if (field->map->floors) read_past_seams(field, whole, directions, distances);
 }
 
 nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
     box area = {0};
     if (revision == field->grid->def.revision) return rect_of_box(area);
-    for (size_t i = 0; i < field->change_count; i++) {
+    for (size_t i = 0; i < field->change_count && !field->map->floors; i++) {
         area = box_union(area, field->changes[i].area);
         if (field->changes[i].revision == revision)
             return rect_of_box(box_overlap(area, field->map->bounds));
     }
-    return rect_of_box(field->grid->default_map.bounds);
+    return rect_of_box(flat_bounds(&field->grid->default_map));
 }
 
 static uint8_t shut_steps(const edge_block *edges, nav_cell cell) {
@@ -225,16 +254,21 @@ void nav_field_read_shut_steps(const nav_field *field, nav_rect area, uint8_t *s
             *steps++ = shut_steps(read_chunk(&reader, chunk_of(cell))->edges, cell);
 }
 
-nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
-    point = from_world(field->grid, point);
+static uint8_t direction_past_seams(const nav_field *field, nav_cell cell) {
+    return nav_field_direction(field,
+                               field->map->floors ? nav_field_past_seams(field, cell) : cell);
+}
+
+// `point` is stored.
+static nav_sample sample_at(const nav_field *field, nav_point point, bool smooth) {
     nav_cell cell = cell_holding(point);
-    nav_sample sample = {nav_direction_vector(nav_field_direction(field, cell)),
-                         nav_field_distance(field, cell)};
+    nav_sample sample = {nav_direction_vector(direction_past_seams(field, cell)),
+                         nav_field_distance(field, home_cell(field->map->floors, cell))};
     if (!smooth || sample.distance < 0) return sample;
     uint8_t around[9];
     for (int i = 0; i < 9; i++)
         around[i] =
-            nav_field_direction(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
+            direction_past_seams(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
     nav_steer_shut_off(around, shut_steps(map_chunk_at(field->map, chunk_of(cell))->edges, cell));
     nav_point within = {point.x - cell.col, point.y - cell.row};
     sample.direction =
@@ -242,4 +276,18 @@ nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth
             ? nav_steer_to_aim(around, within, nav_field_aim(field, cell), field->corner_clearance)
             : nav_steer(around, within.x, within.y);
     return sample;
+}
+
+nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
+    return sample_at(field, nav_point_on_floor(field->grid, from_world(field->grid, point), NAN),
+                     smooth);
+}
+
+nav_sample nav_field_sample_floor(const nav_field *field, int32_t floor, nav_point point,
+                                  bool smooth) {
+    const floor_layout *floors = field->map->floors;
+    point = from_world(field->grid, point);
+    if (floors && !box_holds(floors->bounds, cell_holding(point)))
+        return (nav_sample){.distance = -1};
+    return sample_at(field, stored_point(floors, floor, point), smooth);
 }

@@ -86,3 +86,6 @@ nav_point nav_field_aim(const nav_field *field, nav_cell cell);
 
 // The first link from a cell that accounts for its distance, or NULL.
 const directed_link *nav_field_directed_link(const nav_field *field, nav_cell cell);
+
+// The copy of a stored cell's ground from which the field's way goes on, by anything but a seam.
+nav_cell nav_field_past_seams(const nav_field *field, nav_cell cell);

@@ -19,6 +19,8 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
     TRY(nav_check_count(search, "goals", def->goal_count, 0, NAV_MAX_PLACES));
     for (size_t i = 0; i < def->goal_count; i++)
         if (check_goal(search, &def->goals[i])) return nav_blame(search, "goals[%zu]", i);
+    if (def->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
+    if (def->any_angle) TRY(nav_refuse_floors(search, search_grid(search), "anyAngle"));
     TRY(check_not_negative(search, "snap", def->snap));
     return check_not_negative(search, "within", def->within);
 }

@@ -16,8 +16,17 @@ static nav_result check_polygon(nav_search *search, const nav_shape *shape, doub
     return NAV_OK;
 }
 
+static nav_result check_heights(nav_search *search, const nav_grid *grid, const nav_shape *shape) {
+    if (!grid->def.relief.enabled)
+        return nav_fail(search, NAV_INVALID,
+                        "minHeight or maxHeight is set, but the grid has no heights");
+    TRY(nav_check_range(search, "minHeight", shape->min_height, -INFINITY, INFINITY));
+    return nav_check_range(search, "maxHeight", shape->max_height, shape->min_height, INFINITY);
+}
+
 nav_result nav_check_shape(nav_search *search, const nav_grid *grid, const nav_shape *shape) {
     double far = FARTHEST_CORNER * grid->def.cell_size;
+    if (shape->has_heights) TRY(check_heights(search, grid, shape));
     switch (shape->kind) {
     case NAV_SHAPE_CELLS:
         TRY(check_not_negative(search, "cells.cols", shape->cells.cols));
@@ -34,4 +43,14 @@ nav_result nav_check_shape(nav_search *search, const nav_grid *grid, const nav_s
     case NAV_SHAPE_POLYGON: return check_polygon(search, shape, far);
     }
     return nav_fail(search, NAV_INVALID, "kind is %d, which is no shape", (int)shape->kind);
+}
+
+nav_result nav_check_shape_profile(nav_search *search, const nav_grid *grid, const nav_shape *shape,
+                                   const char *profile) {
+    if (!shape->has_heights) return NAV_OK;
+    int index = nav_find_profile(grid, profile);
+    if (index >= 0 && grid_map(grid, index)->has_relief) return NAV_OK;
+    return nav_fail(search, NAV_INVALID,
+                    "minHeight or maxHeight is set, but the profile \"%.128s\" has no heights",
+                    profile);
 }

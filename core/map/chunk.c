@@ -25,6 +25,7 @@ static void retain_ground(map_chunk *chunk, const map_chunk *source) {
     chunk->exits = retain(source->exits);
     chunk->edges = retain(source->edges);
     chunk->max_climb = source->max_climb;
+    memcpy(chunk->floor_shift, source->floor_shift, sizeof chunk->floor_shift);
 }
 
 void nav_chunk_share_ground(map_chunk *chunk, const map_chunk *followed) {
@@ -50,6 +51,7 @@ map_chunk *nav_chunk_copy_bare(nav_memory *memory, const map_chunk *source, nav_
     if (!new) return NULL;
     *new = (map_chunk){.head = {1, destroy_chunk},
                        .pos = chunk_pos,
+
                        .terrain = retain(source->terrain),
                        .cells = retain(source->cells),
                        .increases = retain(source->increases)};
@@ -91,6 +93,26 @@ void nav_chunk_drop_caches(map_chunk *chunk, box changed) {
             drop_cache(chunk, i, changed);
 }
 
+static uint64_t cells_between_heights(const map_chunk *chunk, const outline *shape, int y,
+                                      uint64_t cells) {
+    for (uint64_t left = cells; left;) {
+        int x = take_bit(&left);
+        float height = chunk_height(chunk, (nav_cell){x, y});
+        if (!(height >= shape->min_height && height <= shape->max_height)) cells &= ~bit(x);
+    }
+    return cells;
+}
+
+box nav_chunk_cover(const map_chunk *chunk, const outline *shape, box area, uint64_t rows[CHUNK]) {
+    int32_t east = chunk->floor_shift[0] * CHUNK, south = chunk->floor_shift[1] * CHUNK;
+    box flat = box_overlap(shape->bounds, flat_area_of(chunk, area));
+    if (box_is_empty(flat)) return (box){0};
+    nav_outline_cover(shape, flat, rows);
+    for (int32_t row = flat.y0; shape->has_heights && row < flat.y1; row++)
+        rows[row & CHUNK_MASK] = cells_between_heights(chunk, shape, row, rows[row & CHUNK_MASK]);
+    return (box){flat.x0 + east, flat.y0 + south, flat.x1 + east, flat.y1 + south};
+}
+
 // Lays a cost on cells of a row, where no obstacle has laid a higher one.
 static bool lay_cost(nav_memory *memory, map_chunk *chunk, int y, uint64_t mask, uint64_t laid,
                      float cost) {
@@ -107,9 +129,7 @@ static bool lay_obstacles(nav_memory *memory, map_chunk *chunk, const area_costs
     uint64_t laid[CHUNK] = {0}, covered[CHUNK];
     obstacle_cursor near = nav_obstacles_near(&chunk->obstacles, chunk->dirty);
     for (const obstacle *item; (item = nav_obstacles_next(&near));) {
-        box area = box_overlap(item->outline.bounds, chunk->dirty);
-        if (box_is_empty(area)) continue;
-        nav_outline_cover(&item->outline, area, covered);
+        box area = nav_chunk_cover(chunk, &item->outline, chunk->dirty, covered);
         float cost = cost_in_area(costs, item->area, item->cost);
         for (int32_t row = area.y0; row < area.y1; row++) {
             int y = row & CHUNK_MASK;
@@ -176,12 +196,10 @@ void nav_chunk_dearer_cells(const map_chunk *chunk, increase_kind kinds, uint64_
     }
 }
 
-// Adds an obstacle's cells within `limit` to `taken`, and says whether any was there already.
-static bool claim_cells(const obstacle *item, box limit, uint64_t taken[CHUNK]) {
+// Adds an obstacle's cells within `dirty` to `taken`, and says whether any was there already.
+static bool claim_cells(const obstacle *item, const map_chunk *chunk, uint64_t taken[CHUNK]) {
     uint64_t covered[CHUNK], clash = 0;
-    box area = box_overlap(item->outline.bounds, limit);
-    if (box_is_empty(area)) return false;
-    nav_outline_cover(&item->outline, area, covered);
+    box area = nav_chunk_cover(chunk, &item->outline, chunk->dirty, covered);
     for (int32_t row = area.y0; row < area.y1; row++) {
         clash |= taken[row & CHUNK_MASK] & covered[row & CHUNK_MASK];
         taken[row & CHUNK_MASK] |= covered[row & CHUNK_MASK];
@@ -196,8 +214,8 @@ bool nav_chunk_has_overlap(const map_chunk *chunk, uint64_t edit_number, bool ha
         taken[y] = ~chunk->terrain->open[y] | (has_relief ? ~chunk->heights->open[y] : 0);
     obstacle_cursor older = nav_obstacles_near(&chunk->obstacles, chunk->dirty), newer = older;
     for (const obstacle *item; (item = nav_obstacles_next(&older));)
-        if (item->edit_number != edit_number) claim_cells(item, chunk->dirty, taken);
+        if (item->edit_number != edit_number) claim_cells(item, chunk, taken);
     for (const obstacle *item; (item = nav_obstacles_next(&newer));)
-        if (item->edit_number == edit_number && claim_cells(item, chunk->dirty, taken)) return true;
+        if (item->edit_number == edit_number && claim_cells(item, chunk, taken)) return true;
     return false;
 }

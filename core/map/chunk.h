@@ -65,7 +65,8 @@ typedef struct {
     const exit_block *exits;   // may be NULL
     const edge_block *edges;
     float max_climb;
-    bool edges_dirty; // during an edit: `edges` is out of date
+    uint8_t floor_shift[2]; // how many chunks east and south of its flat position it is stored
+    bool edges_dirty;       // during an edit: `edges` is out of date
     const increase_log *increases;
     lazy body_caches[CACHE_LEVELS];
     outdated_cache outdated_caches[CACHE_LEVELS];
@@ -86,6 +87,21 @@ void nav_chunk_share_ground(map_chunk *chunk, const map_chunk *followed);
 static inline float chunk_height(const map_chunk *chunk, nav_cell cell) {
     return cells_open_cost(chunk->heights, index_in_chunk(cell.col, cell.row));
 }
+
+static inline nav_cell flat_chunk_pos(const map_chunk *chunk) {
+    return (nav_cell){chunk->pos.col - chunk->floor_shift[0],
+                      chunk->pos.row - chunk->floor_shift[1]};
+}
+
+static inline box flat_area_of(const map_chunk *chunk, box stored) {
+    int32_t east = chunk->floor_shift[0] * CHUNK, south = chunk->floor_shift[1] * CHUNK;
+    return (box){stored.x0 - east, stored.y0 - south, stored.x1 - east, stored.y1 - south};
+}
+
+// Sets `rows` to the cells of `area` that a shape covers, and returns the part of `area` within the
+// shape's bounds. Only the rows of that part are set. The areas are stored ones, and the shape is
+// flat.
+box nav_chunk_cover(const map_chunk *chunk, const outline *shape, box area, uint64_t rows[CHUNK]);
 
 // These change a chunk that is not shared. They return false if memory runs out.
 // Brings `cells` up to date within `dirty`. `costs` are a follower's, or NULL.

@@ -54,6 +54,34 @@ bool nav_chunk_set_heights(nav_memory *memory, map_chunk *chunk, int y, uint64_t
     return true;
 }
 
+// The lesser of the rises on a cell's two sides, so that the cells beside a step are not steep.
+static double rise_across(map_reader *reader, nav_cell cell, int direction) {
+    double own = read_height(reader, cell),
+           ahead = read_height(reader, stepped(cell, direction)) - own;
+    double behind = own - read_height(reader, stepped(cell, opposite(direction)));
+    double least = fmin(fabs(ahead), fabs(behind));
+    return isnan(least) ? 0 : least;
+}
+
+bool nav_chunk_find_steep_ground(const nav_grid *grid, const profile_map *map, map_chunk *chunk) {
+    const nav_relief *relief = &grid->def.relief;
+    // The margin keeps a ramp of exactly the greatest slope, whose heights were rounded to floats.
+    double most = relief->max_face_slope * grid->def.cell_size * (1 + 1e-4);
+    map_reader reader;
+    reader_open(&reader, map);
+    for (size_t i = 0; i < box_area(chunk->dirty); i++) {
+        nav_cell cell = box_cell(chunk->dirty, i);
+        bool is_open =
+            chunk_height(chunk, cell) >= (float)relief->min_height &&
+            hypot(rise_across(&reader, cell, EAST), rise_across(&reader, cell, SOUTH)) <= most;
+        if (is_open == cells_is_open(chunk->heights, cell.col, cell.row)) continue;
+        cell_block *block = own_heights(grid->memory, chunk);
+        if (!block) return false;
+        block->open[cell.row & CHUNK_MASK] ^= bit(cell.col & CHUNK_MASK);
+    }
+    return true;
+}
+
 // What rounding to floats may add to a difference of heights. Allowing for it keeps stairs of
 // exactly the greatest step whole. It stays a small part of that step, however high they stand.
 static float rounding_of(float a, float b, float limit) {

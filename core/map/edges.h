@@ -17,3 +17,7 @@ bool nav_chunk_find_edges(const nav_grid *grid, const profile_map *map, map_chun
 uint64_t nav_edges_differing(const map_chunk *before, const map_chunk *after, int y,
                              uint64_t *opened);
 uint64_t nav_heights_differing(const map_chunk *before, const map_chunk *after, int y);
+
+// Closes the cells within `dirty` whose ground is steeper than the relief allows, and opens the
+// other dry ones.
+bool nav_chunk_find_steep_ground(const nav_grid *grid, const profile_map *map, map_chunk *chunk);

@@ -116,8 +116,9 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
     for (int i = 0; i < follower_count(&grid->followers); i++)
         bytes += grid_follower(grid, i)->bytes;
     if (grid->default_map.bake) bytes += grid->default_map.bake->bytes;
+    if (grid_floors(grid)) bytes += grid_floors(grid)->bytes;
     return (nav_grid_stats){
-        .walkable = stats->walkable,
+        .walkable = stats->walkable - nav_open_copies(grid),
         .bytes = bytes,
         .links = grid->links.count,
         .profiles = (size_t)grid->profile_count,
@@ -132,6 +133,7 @@ nav_grid_stats nav_grid_statistics(const nav_grid *grid) {
 float nav_grid_profile_cost(const nav_grid *grid, const char *profile, nav_cell cell) {
     int index = nav_find_profile(grid, profile);
     if (index < 0) return 0;
+    if (grid_floors(grid)) cell = cell_holding(nav_point_on_floor(grid, centre_of(cell), NAN));
     return cells_cost(map_chunk_at(grid_map(grid, index), chunk_of(cell))->cells, cell.col,
                       cell.row);
 }
@@ -149,7 +151,7 @@ nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell) {
 }
 
 float nav_grid_height(const nav_grid *grid, nav_point point) {
-    return grid_height(grid, nav_grid_cell_at(grid, point));
+    return grid_height(grid, cell_holding(nav_point_on_floor(grid, from_world(grid, point), NAN)));
 }
 
 typedef struct {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/task.h"
+#include "map/floors.h"
 #include "map/followers.h"
 #include "map/links.h"
 #include "nav/steer.h"
@@ -20,8 +21,9 @@ typedef struct {
     box bounds, chunks;
     uint64_t last_cheaper_edit; // the last edit at which a cell opened or got cheaper
     cell_stats stats;
-    const record *name;      // NULL for the default profile
-    const link_index *links; // NULL if there are none
+    const record *name;         // NULL for the default profile
+    const link_index *links;    // NULL if there are none
+    const floor_layout *floors; // NULL if there is one; `bounds` then holds them all
     bool has_relief;
     double climb_cost;          // of rising by one world unit
     const bake_handle *bake;    // NULL unless it is baked
@@ -182,6 +184,38 @@ static inline nav_point centre_of(nav_cell cell) {
     return (nav_point){cell.col + 0.5, cell.row + 0.5};
 }
 
+// Floors
+
+static inline const floor_layout *grid_floors(const nav_grid *grid) {
+    return grid->default_map.floors;
+}
+
+// The cells that callers know.
+static inline box flat_bounds(const profile_map *map) {
+    return map->floors ? map->floors->bounds : map->bounds;
+}
+
+static inline nav_point flat_point_of(const nav_grid *grid, nav_place place) {
+    return place.is_cell ? centre_of(place.cell) : from_world(grid, place.point);
+}
+
+// NaN stands for the top floor.
+static inline float place_height(nav_place place) {
+    return place.has_height ? place.height : NAN;
+}
+
+// The home floor of the ground above a cell that is nearest to a height, or 0 if there is none.
+int nav_floor_near(const nav_grid *grid, nav_cell flat, double height);
+
+// The stored point on that floor. All that is off a grid of several floors is one point in a wall.
+nav_point nav_point_on_floor(const nav_grid *grid, nav_point flat, double height);
+
+// Fails if the grid has several floors, and names the option that does not work across them.
+nav_result nav_refuse_floors(nav_search *search, const nav_grid *grid, const char *name);
+
+// How many open cells are copies.
+size_t nav_open_copies(const nav_grid *grid);
+
 static inline bool same_point(nav_point a, nav_point b) {
     return a.x == b.x && a.y == b.y;
 }
@@ -193,6 +227,8 @@ static inline double squared_distance(nav_point a, nav_point b) {
 // Reads the cells of a profile map, and remembers the chunks that it saw last.
 typedef struct {
     const profile_map *map;
+    int floor;      // if not 0, it takes flat positions and reads them on this floor
+    nav_cell shift; // to there, in chunks
     struct {
         nav_cell pos;
         const map_chunk *source;
@@ -202,14 +238,23 @@ typedef struct {
 
 static inline void reader_open(map_reader *reader, const profile_map *map) {
     reader->map = map;
+    reader->floor = 0;
+    reader->shift = (nav_cell){0};
     for (int i = 0; i < 16; i++) reader->recent[i].pos = (nav_cell){INT32_MIN, 0};
+}
+
+static inline void reader_open_floor(map_reader *reader, const profile_map *map, int floor) {
+    reader_open(reader, map);
+    reader->floor = floor;
+    reader->shift = chunk_of(floor_offset(map->floors, floor));
 }
 
 static inline const cell_block *read_cells(map_reader *reader, nav_cell chunk_pos) {
     __auto_type slot = &reader->recent[tree_branch(chunk_pos.col, chunk_pos.row, 0)];
     if (UNLIKELY(!same_cell(slot->pos, chunk_pos))) {
         slot->pos = chunk_pos;
-        slot->source = map_chunk_at(reader->map, chunk_pos);
+        slot->source = map_chunk_at(reader->map, (nav_cell){chunk_pos.col + reader->shift.col,
+                                                            chunk_pos.row + reader->shift.row});
         slot->cells = slot->source->cells;
     }
     return slot->cells;

@@ -15,13 +15,24 @@ typedef struct {
     int profile;
 } listing;
 
-static void add_link(link_index *index, const link_record *item, int reversed) {
+static void add_entries(link_index *index, directed_link added) {
     directed_link *link = &index->items[index->count];
-    *link = (directed_link){
-        {item->ends[reversed], item->ends[!reversed]}, item->link.cost, &item->link, reversed};
+    *link = added;
     for (int end = LINK_FROM; end <= LINK_TO; end++)
         index->by_end[end][index->count] = (link_entry){key_of(link->ends[end]), link};
     index->count++;
+}
+
+static void add_seam(link_index *index, const floor_seam *seam, int reversed) {
+    add_entries(index, (directed_link){.ends = {seam->ends[reversed], seam->ends[!reversed]}});
+    index->seam_count++;
+}
+
+static void add_link(link_index *index, const link_record *item, int reversed) {
+    add_entries(index, (directed_link){{item->ends[reversed], item->ends[!reversed]},
+                                       item->link.cost,
+                                       &item->link,
+                                       reversed});
     index->one_way |= !item->link.two_way;
     index->max_cost = MAX(index->max_cost, item->link.cost);
 }
@@ -64,16 +75,22 @@ static int compare_entries(const void *left, const void *right) {
 }
 
 nav_result nav_link_index_step(nav_search *search, link_indexer *indexer, nav_memory *memory,
-                               const registry *links, int profile) {
+                               const registry *links, int profile, const floor_layout *floors) {
+    size_t seams = floors ? 2 * floors->seam_count : 0;
     TRY(list_links(search, links, &indexer->counting, (listing){indexer, profile}));
-    if (!indexer->count) return NAV_OK;
-    if (!indexer->index && !(indexer->index = create_index(memory, indexer->count)))
+    size_t count = indexer->count + seams;
+    if (!count) return NAV_OK;
+    if (!indexer->index && !(indexer->index = create_index(memory, count)))
         return fail_out_of_memory(search);
     TRY(list_links(search, links, &indexer->listing, (listing){indexer, profile}));
+    for (size_t next; (next = indexer->index->seam_count) < seams;) {
+        add_seam(indexer->index, &floors->seams[next / 2], (int)(next % 2));
+        if (spend(search, 20)) return NAV_PENDING;
+    }
     for (; indexer->sorted_ends <= LINK_TO; indexer->sorted_ends++) {
         link_entry *entries = indexer->index->by_end[indexer->sorted_ends];
         if (indexer->sort.items != (char *)entries &&
-            !nav_sort_begin(search, &indexer->sort, entries, indexer->count, sizeof *entries,
+            !nav_sort_begin(search, &indexer->sort, entries, count, sizeof *entries,
                             compare_entries))
             return NAV_NO_MEMORY;
         TRY(nav_sort_step(search, &indexer->sort));

@@ -5,6 +5,7 @@
 #include "base/box.h"
 #include "base/registry.h"
 #include "base/sort.h"
+#include "map/floors.h"
 #include "nav/edit.h"
 
 typedef struct {
@@ -20,9 +21,13 @@ enum { LINK_FROM, LINK_TO };
 typedef struct {
     nav_cell ends[2];
     double cost;
-    const nav_link *definition; // the registry of the same revision owns it
+    const nav_link *definition; // the registry of the same revision owns it; NULL for a seam
     bool reversed;
 } directed_link;
+
+static inline bool is_seam(const directed_link *link) {
+    return link && !link->definition;
+}
 
 typedef struct {
     uint64_t key; // orders cells by chunk, then by tile
@@ -32,7 +37,8 @@ typedef struct {
 typedef struct {
     counted head;
     size_t count;
-    bool one_way; // some link has no reverse
+    size_t seam_count; // the last of `items` are seams between floors
+    bool one_way;      // some link has no reverse
     double max_cost;
     link_entry *by_end[2];
     directed_link items[];
@@ -52,7 +58,7 @@ typedef struct {
 } link_indexer;
 
 nav_result nav_link_index_step(nav_search *search, link_indexer *indexer, nav_memory *memory,
-                               const registry *links, int profile);
+                               const registry *links, int profile, const floor_layout *floors);
 
 // The links whose end `end` is in the cell (`span` 1), tile (TILE_CELLS) or chunk (CHUNK_CELLS)
 // that holds `cell`. `list` may be NULL.

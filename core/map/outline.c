@@ -46,7 +46,10 @@ static void convert_circle(outline *result, const nav_grid_def *def, const nav_s
 }
 
 outline nav_outline_create(const nav_grid_def *def, const nav_shape *shape, nav_point *points) {
-    outline result = {.kind = shape->kind};
+    outline result = {.kind = shape->kind,
+                      .has_heights = shape->has_heights,
+                      .min_height = shape->min_height,
+                      .max_height = shape->max_height};
     switch (shape->kind) {
     case NAV_SHAPE_CELLS: result.bounds = nav_box_of_rect(shape->cells); break;
     case NAV_SHAPE_RECT:

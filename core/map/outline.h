@@ -11,6 +11,8 @@ typedef struct {
     double radius;
     const nav_point *points;
     size_t count;
+    bool has_heights; // as a shape has
+    float min_height, max_height;
 } outline;
 
 static inline size_t shape_point_count(const nav_shape *shape) {

@@ -24,6 +24,7 @@ bool nav_map_copy(nav_memory *memory, profile_map *copy, const profile_map *sour
                           .stats = source->stats,
                           .name = retain(source->name),
                           .links = retain(source->links),
+                          .floors = retain(source->floors),
                           .has_relief = source->has_relief,
                           .climb_cost = source->climb_cost,
                           .bake = retain(source->bake),
@@ -51,6 +52,7 @@ void nav_map_destroy(profile_map *map) {
     release(map->chunk_tree.root);
     release(map->name);
     release(map->links);
+    release(map->floors);
 }
 
 static cell_stats stats_of_chunk(const map_chunk *chunk) {

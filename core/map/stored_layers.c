@@ -21,7 +21,9 @@ static box box_of_area(nav_rect area) {
     return (box){area.col, area.row, area.col + area.cols, area.row + area.rows};
 }
 
-static void read_part(const map_chunk *chunk, nav_layer layer, box part, box area, void *values) {
+// Where one of several floors has no ground, the terrain reads as if no edit had touched it.
+static void read_part(const map_chunk *chunk, bool has_floors, nav_layer layer, box part, box area,
+                      void *values) {
     for (nav_cell cell = {0, part.y0}; cell.row < part.y1; cell.row++) {
         size_t index = box_index(area, (nav_cell){part.x0, cell.row});
         for (cell.col = part.x0; cell.col < part.x1; cell.col++, index++)
@@ -31,6 +33,8 @@ static void read_part(const map_chunk *chunk, nav_layer layer, box part, box are
                 ((uint8_t *)values)[index] = (uint8_t)area_at(chunk->areas, cell.col, cell.row);
             else if (layer == NAV_LAYER_HEIGHT)
                 ((float *)values)[index] = chunk_height(chunk, cell);
+            else if (has_floors && isnan(chunk_height(chunk, cell)))
+                ((float *)values)[index] = 1;
             else
                 ((float *)values)[index] = cells_cost(chunk->terrain, cell.col, cell.row);
     }
@@ -41,7 +45,7 @@ void nav_grid_read_cells(const nav_grid *grid, nav_layer layer, size_t profile, 
     box cells = box_of_area(area), chunks = chunks_of(cells);
     for (size_t i = 0; i < box_area(chunks); i++) {
         nav_cell chunk_pos = box_cell(chunks, i);
-        read_part(map_chunk_at(grid_map(grid, (int)profile), chunk_pos), layer,
+        read_part(map_chunk_at(grid_map(grid, (int)profile), chunk_pos), grid_floors(grid), layer,
                   box_overlap(cells, box_of_chunk(chunk_pos)), cells, values);
     }
 }

@@ -54,13 +54,31 @@ bool nav_leg_is_link(grid_view *view, nav_point from, nav_point to) {
     return false;
 }
 
+leg_parts nav_leg_parts(grid_view *view, nav_point from, nav_point to) {
+    const floor_layout *floors = view->map->floors;
+    if (!floors || nav_leg_is_link(view, from, to)) return (leg_parts){from, to, .is_whole = true};
+    return (leg_parts){.walk = nav_floor_walk_begin(floors, from, flat_point(floors, to))};
+}
+
+bool nav_next_leg_part(leg_parts *parts) {
+    if (parts->is_whole) return !parts->is_done && (parts->is_done = true);
+    if (!nav_floor_walk_next(&parts->walk)) return false;
+    parts->from = parts->walk.start;
+    parts->to = parts->walk.end;
+    return true;
+}
+
 bool nav_leg_is_open(grid_view *view, nav_point from, nav_point to) {
+    if (view->map->floors)
+        return nav_leg_is_link(view, from, to) ||
+               nav_floor_is_clear(&view->reader, &view->body, from, to);
     return nav_leg_is_link(view, from, to) || nav_is_clear(&view->reader, &view->body, from, to) ||
            (view->body.kind == BODY_SQUARE && square_may_step(view, from, to));
 }
 
 bool nav_leg_is_slanted(grid_view *view, nav_point from, nav_point to) {
-    nav_cell at = cell_holding(from), end = cell_holding(to);
+    nav_cell at = flat_cell(view->map->floors, cell_holding(from)),
+             end = flat_cell(view->map->floors, cell_holding(to));
     return at.col != end.col && at.row != end.row && !nav_leg_is_link(view, from, to);
 }
 
@@ -106,7 +124,7 @@ static bool got_dearer_in(grid_view *view, const ray *line, box area, uint64_t e
     return false;
 }
 
-bool nav_leg_got_dearer(grid_view *view, nav_point from, nav_point to, uint64_t edit_number) {
+static bool part_got_dearer(grid_view *view, nav_point from, nav_point to, uint64_t edit_number) {
     box starts = owning_cells(view, from), ends = owning_cells(view, to);
     if (any_got_dearer(view, starts, INCREASE_LEAVING, edit_number)) return true;
     if (box_area(box_union(starts, ends)) > 1 &&
@@ -125,6 +143,16 @@ bool nav_leg_got_dearer(grid_view *view, nav_point from, nav_point to, uint64_t 
     return false;
 }
 
+bool nav_leg_got_dearer(grid_view *view, nav_point from, nav_point to, uint64_t edit_number) {
+    if (!view->map->floors) return part_got_dearer(view, from, to, edit_number);
+    if (any_got_dearer(view, owning_cells(view, from), INCREASE_LINK, edit_number) &&
+        any_got_dearer(view, owning_cells(view, to), INCREASE_LINK, edit_number))
+        return true;
+    for (leg_parts parts = nav_leg_parts(view, from, to); nav_next_leg_part(&parts);)
+        if (part_got_dearer(view, parts.from, parts.to, edit_number)) return true;
+    return false;
+}
+
 typedef struct {
     nav_check_query query;
     uint64_t edit_number; // of the query's revision
@@ -137,8 +165,8 @@ static nav_result step(nav_search *search, void *state) {
     const nav_point *points = task->query.points;
     size_t last = task->query.point_count - 1;
     for (size_t *leg = &task->check.segment; *leg < MAX(last, (size_t)1);) {
-        nav_point from = from_world(search_grid(search), points[*leg]);
-        nav_point to = from_world(search_grid(search), points[MIN(*leg + 1, last)]);
+        nav_point from = path_point(view->grid, points, task->query.heights, *leg);
+        nav_point to = path_point(view->grid, points, task->query.heights, MIN(*leg + 1, last));
         if (!nav_leg_is_open(view, from, to)) {
             task->check.state = NAV_CHECK_BLOCKED;
             return NAV_OK;

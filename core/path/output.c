@@ -12,6 +12,14 @@ static void note_link(nav_search *search, path_output *state, size_t leg,
                    (nav_path_link){leg, via->definition, via->reversed});
 }
 
+// Whether the route goes on in the same direction after the seam that leads to `end`.
+static bool runs_through_seam(const cell_route *route, const waypoint *end) {
+    return end > route->items + 1 && end + 1 < route->items + route->count && !end[-1].via &&
+           !end[1].via &&
+           direction_between(end[-2].cell, end[-1].cell) ==
+               direction_between(end->cell, end[1].cell);
+}
+
 static void list_cells(nav_search *search, path_output *state, bool every_step) {
     const cell_route *route = state->route;
     size_t most = route->count, count = 1;
@@ -22,6 +30,11 @@ static void list_cells(nav_search *search, path_output *state, bool every_step) 
     if (!cells) return;
     cells[0] = route->items[0].cell;
     for (const waypoint *end = route->items + 1; end < route->items + route->count; end++) {
+        if (is_seam(end->via)) {
+            cells[count - 1] = end->cell;
+            if (!every_step && runs_through_seam(route, end)) count--;
+            continue;
+        }
         note_link(search, state, count - 1, end->via);
         for (; !same_cell(cells[count - 1], end->cell); count++)
             cells[count] = every_step ? step_towards(cells[count - 1], end) : end->cell;
@@ -121,17 +134,43 @@ static void split_link_lookalike(nav_search *search, path_output *state, nav_poi
     split_link_lookalike(search, state, middle, to);
 }
 
+static nav_result trace_part(nav_search *search, path_output *state) {
+    polyline *corners = &state->corners;
+    trace_corners(search, state);
+    if (search->out_of_memory) return NAV_NO_MEMORY;
+    if (corners->count == 3 && same_point(corners->items[0], corners->items[2])) corners->count = 1;
+    drop_detours(search, state);
+    return NAV_OK;
+}
+
+// As `shape_part`, on a grid with several floors. The part goes on through seams.
+static nav_result shape_part_across_floors(nav_search *search, path_output *state) {
+    floor_line *line = &state->floor_shaping.line;
+    if (state->stage == PART_UNTRACED) {
+        for (line->count = 0;; state->first = state->last + 1) {
+            TRY(trace_part(search, state));
+            nav_floor_line_add(search, line, &state->corners);
+            if (state->last + 1 == state->route->count ||
+                !is_seam(state->route->items[state->last + 1].via))
+                break;
+        }
+        nav_floor_shaping_begin(&state->floor_shaping, state->query);
+        state->stage = PART_TRACED;
+    }
+    TRY(nav_floor_shaping_step(search, &state->floor_shaping));
+    state->corners.count = 0;
+    for (size_t i = 0; i < line->count; i++)
+        polyline_add(search, &state->corners, line->items[i].point);
+    return NAV_OK;
+}
+
 // Makes the points of the part up to the next link.
 static nav_result shape_part(nav_search *search, path_output *state) {
     const nav_path_query *query = state->query;
     const grid_body *body = &search_view(search)->body;
     polyline *corners = &state->corners;
     if (state->stage == PART_UNTRACED) {
-        trace_corners(search, state);
-        if (search->out_of_memory) return NAV_NO_MEMORY;
-        if (corners->count == 3 && same_point(corners->items[0], corners->items[2]))
-            corners->count = 1;
-        drop_detours(search, state);
+        TRY(trace_part(search, state));
         nav_smooth_begin(&state->smoothing, body, corners);
         state->stage = PART_TRACED;
     }
@@ -153,8 +192,9 @@ static nav_result shape_part(nav_search *search, path_output *state) {
 }
 
 static nav_result output_part(nav_search *search, path_output *state) {
-    TRY(shape_part(search, state));
-    note_link(search, state, state->points.count - 1, state->route->items[state->first].via);
+    if (state->stage == PART_UNTRACED) state->entry = state->route->items[state->first].via;
+    TRY((search_view(search)->map->floors ? shape_part_across_floors : shape_part)(search, state));
+    note_link(search, state, state->points.count - 1, state->entry);
     const nav_point *corners = state->corners.items;
     for (size_t i = 0; i < state->corners.count; i++) {
         if (i && search_view(search)->map->links)
@@ -186,6 +226,8 @@ static void publish_points(const nav_grid *grid, path_output *state) {
     nav_point *points = state->points.items;
     size_t count = state->points.count;
     double length = 0;
+    for (size_t i = 0; grid_floors(grid) && i < count; i++)
+        points[i] = flat_point(grid_floors(grid), points[i]);
     for (size_t i = 1; i < count; i++) length += sqrt(squared_distance(points[i - 1], points[i]));
     for (size_t i = 1; i < count; i++) points[i] = to_world(grid, points[i]);
     if (state->end) points[count - 1] = state->end->world;
@@ -202,10 +244,15 @@ nav_result nav_output_step(nav_search *search, path_output *state) {
     if (output == NAV_OUTPUT_CELLS || output == NAV_OUTPUT_STEPS)
         list_cells(search, state, output == NAV_OUTPUT_STEPS);
     list_heights(search, state);
+    const profile_map *map = search_view(search)->map;
+    nav_cell *cells = (nav_cell *)state->path->cells;
+    for (size_t i = 0; map->floors && i < state->path->cell_count; i++)
+        cells[i] = flat_cell(map->floors, cells[i]);
     if (output == NAV_OUTPUT_POINTS)
         publish_points(search_grid(search), state);
     else
-        state->path->length = nav_route_length(state->route) * search_grid(search)->def.cell_size;
+        state->path->length =
+            nav_route_length(map, state->route) * search_grid(search)->def.cell_size;
     state->path->links = state->links.items;
     state->path->link_count = state->links.count;
     return NAV_OK;

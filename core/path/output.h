@@ -3,9 +3,7 @@
 
 #include "analysis/endpoint.h"
 #include "nav/path.h"
-#include "path/follow_ground.h"
-#include "path/margin.h"
-#include "path/smooth.h"
+#include "path/across_floors.h"
 #include "search/route.h"
 
 typedef struct {
@@ -17,9 +15,11 @@ typedef struct {
     smoothing smoothing;
     margin_keeping margin_keeping;
     ground_following ground_following;
+    floor_shaping floor_shaping;
     // The part of the route between two links that is being turned into points.
     size_t first, last; // its waypoints
     enum { PART_UNTRACED, PART_TRACED, PART_SMOOTHED, PART_OFF_WALLS } stage;
+    const directed_link *entry; // that leads to the part
     polyline corners;
     polyline points;
     ARRAY(nav_path_link) links;

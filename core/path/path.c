@@ -57,7 +57,7 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
         route->count == 1)
         return NULL;
     if (squared_distance(centre_of(last), goal->point) <= squared_reach(goal->range))
-        *end = nav_endpoint_at(search_view(search), (nav_place){true, last, {0, 0}}, AS_GOAL);
+        *end = nav_endpoint_in(search_view(search), last);
     return end;
 }
 
@@ -71,9 +71,7 @@ static nav_result finish_route(nav_search *search, path_task *task, nav_path_sta
         .query = &task->query, .route = route, .start = &task->start, .path = &task->path};
     if (search->out_of_memory) return NAV_NO_MEMORY;
     if (task->path.status == NAV_PATH_FOUND && task->field) {
-        task->ends[0] = nav_endpoint_at(
-            search_view(search), (nav_place){true, route->items[route->count - 1].cell, {0, 0}},
-            AS_GOAL);
+        task->ends[0] = nav_endpoint_in(search_view(search), route->items[route->count - 1].cell);
         task->output.end = &task->ends[0];
     } else if (task->path.status == NAV_PATH_FOUND) {
         task->output.end = find_reached_goal(search, task, route);
@@ -121,8 +119,11 @@ static nav_result find_nearest_cells(nav_search *search, path_task *task) {
     uint32_t region;
     TRY(nav_reach_from(search, &task->reachable, task->start.cell, &region));
     for (; task->done < task->query.to_count; task->done++) {
-        nav_point point = task->ends[task->done].point;
-        nearest_rules rules = {INFINITY, region, false, false};
+        nav_point point = task->ends[task->done].flat;
+        nearest_rules rules = {.limit = INFINITY, .region = region};
+        set_nearest_height(&rules, search_grid(search), task->query.to[task->done],
+                           task->ends[task->done].cell);
+        task->finder.rules = rules;
         if (!task->finding && task->done) nav_nearest_also(&task->finder, point);
         if (!task->finding && !task->done) nav_nearest_begin(&task->finder, rules, point);
         task->finding = true;
@@ -186,9 +187,9 @@ static nav_result follow_field(nav_search *search, path_task *task) {
          (direction = nav_field_direction(task->field, at)) != NAV_NO_DIRECTION;) {
         if (run->expanded == MIN(task->query.max_steps, task->query.max_expanded))
             return finish_route(search, task, NAV_PATH_BUDGET_EXCEEDED);
-        run->expanded++;
         const directed_link *via =
             direction == NAV_TAKE_LINK ? nav_field_directed_link(task->field, at) : NULL;
+        run->expanded += !is_seam(via);
         at = via ? via->ends[LINK_TO] : stepped(at, direction);
         nav_route_extend(&search->scratch, &run->route, at, via);
         if (spend(search, 20)) return NAV_PENDING;
@@ -259,6 +260,8 @@ static nav_result check_query(nav_search *search, const nav_path_query *query) {
     if (query->margin != 0) TRY(check_margin(search, query));
     if (query->turn_cost != 0)
         TRY(nav_check_range(search, "turnCost", query->turn_cost, 0, NAV_MAX_TURN_COST));
+    if (query->turn_cost != 0) TRY(nav_refuse_floors(search, search_grid(search), "turnCost"));
+    if (query->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
     TRY(check_not_negative(search, "snap", query->snap));
     TRY(check_not_negative(search, "within", query->within));
     return check_not_negative(search, "maxCost", query->max_cost);

@@ -7,12 +7,13 @@ static double total_of(const double sums[2]) {
     return sums[0] + sums[1] * M_SQRT2;
 }
 
-double nav_route_length(const cell_route *route) {
+double nav_route_length(const profile_map *map, const cell_route *route) {
     double steps[2] = {0, 0};
     for (size_t i = 1; i < route->count; i++) {
         nav_cell from = route->items[i - 1].cell, to = route->items[i].cell;
         if (route->items[i].via)
-            steps[0] += sqrt(squared_distance(centre_of(from), centre_of(to)));
+            steps[0] += sqrt(squared_distance(centre_of(flat_cell(map->floors, from)),
+                                              centre_of(flat_cell(map->floors, to))));
         else
             steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
     }
@@ -21,7 +22,8 @@ double nav_route_length(const cell_route *route) {
 
 // On a map with neither slopes nor links.
 static double flat_cost(grid_view *view, const cell_route *route) {
-    if (has_one_cost(view->map)) return nav_route_length(route) * view->map->stats.max_cost;
+    if (has_one_cost(view->map))
+        return nav_route_length(view->map, route) * view->map->stats.max_cost;
     double sums[2] = {0, 0};
     for (size_t i = 1; i < route->count; i++) {
         nav_cell at = route->items[i - 1].cell, end = route->items[i].cell;

@@ -12,7 +12,7 @@ static inline int steps_between(nav_cell from, nav_cell to) {
 }
 
 // In cells. A link counts as the crow flies.
-double nav_route_length(const cell_route *route);
+double nav_route_length(const profile_map *map, const cell_route *route);
 
 // With the query's cost of turns. It first cuts off the steps that would take the route over the
 // query's `max_cost`, and says so.

@@ -19,14 +19,17 @@ static void list_cells(nav_search *search, flood_task *task) {
     size_t count = task->dijkstra.closed.count;
     nav_cell *cells = arena_take(&search->scratch, count * sizeof *cells);
     double *costs = arena_take(&search->scratch, count * sizeof *costs);
+    const floor_layout *floors = grid_floors(search_grid(search));
+    float *heights = floors ? arena_take(&search->scratch, count * sizeof *heights) : NULL;
     if (!cells || !costs) return;
     for (size_t i = 0; i < count; i++) {
         const astar_node *node = &task->dijkstra.nodes.items[task->dijkstra.closed.items[i]];
-        cells[i] = node->cell;
+        cells[i] = flat_cell(floors, node->cell);
+        if (heights) heights[i] = grid_height(search_grid(search), node->cell);
         costs[i] = node->cost;
     }
-    task->flood =
-        (nav_flood){cells, costs, count, task->start.snapped, task->run.end == RUN_STOPPED};
+    task->flood = (nav_flood){
+        cells, costs, count, task->start.snapped, task->run.end == RUN_STOPPED, heights};
 }
 
 static nav_result step(nav_search *search, void *state) {

@@ -77,6 +77,6 @@ nav_result nav_layer_window_begin(nav_search *search, const nav_grid *grid, nav_
 
 nav_result nav_layer_begin(nav_search *search, const nav_grid *grid, nav_layer layer, nav_body body,
                            void *values) {
-    return nav_layer_window_begin(search, grid, layer, body, rect_of_box(grid->default_map.bounds),
-                                  values);
+    return nav_layer_window_begin(search, grid, layer, body,
+                                  rect_of_box(flat_bounds(&grid->default_map)), values);
 }

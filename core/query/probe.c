@@ -14,10 +14,14 @@ typedef struct {
 
 static nav_probe describe(nav_search *search, nav_place place, const endpoint *end) {
     grid_view *view = search_view(search);
-    nav_cell cell = place.is_cell ? place.cell : cell_holding(end->point);
+    const floor_layout *floors = view->map->floors;
+    nav_cell cell = place.is_cell ? end->cell : cell_holding(end->point);
+    nav_cell flat = place.is_cell ? place.cell : cell_holding(end->flat);
     nav_probe probe = {
-        .cell = cell,
-        .centre = nav_grid_centre(view->grid, cell),
+        .cell = flat,
+        .floor = floor_of(floors, cell),
+        .nearest_height = grid_height(view->grid, cell),
+        .centre = nav_grid_centre(view->grid, flat),
         .cost = read_cost(&view->reader, cell),
         .height = grid_height(view->grid, cell),
         .fits = end->fits,
@@ -25,7 +29,7 @@ static nav_probe describe(nav_search *search, nav_place place, const endpoint *e
         .has_nearest = end->fits,
         .region = end->fits ? nav_region_at(view, end->cell) : 0,
     };
-    if (probe.has_stand) probe.stand = to_world(view->grid, view_point(view, cell));
+    if (probe.has_stand) probe.stand = nav_endpoint_in(view, cell).world;
     if (probe.fits) probe.nearest = end->world;
     double room =
         probe.cost > 0 ? sqrt(nav_squared_clearance(&view->reader, end->point, INFINITY)) : 0;
@@ -40,16 +44,18 @@ static nav_result probe_place(nav_search *search, probe_task *task, nav_place pl
         endpoint end = nav_endpoint_at(search_view(search), place, AS_START);
         *probe = describe(search, place, &end);
         if (end.fits) return NAV_OK;
-        nav_nearest_begin(&task->finder, (nearest_rules){.limit = INFINITY, .by_route_point = true},
-                          end.point);
+        nearest_rules rules = {.limit = INFINITY, .by_route_point = true};
+        set_nearest_height(&rules, search_grid(search), place, end.cell);
+        nav_nearest_begin(&task->finder, rules, end.flat);
         task->finding = true;
     }
     TRY(nav_nearest_step(search, &task->finder));
     task->finding = false;
     probe->has_nearest = task->finder.cells.count;
-    if (probe->has_nearest)
-        probe->nearest = to_world(
-            search_grid(search), view_point(search_view(search), nav_nearest_first(&task->finder)));
+    if (!probe->has_nearest) return NAV_OK;
+    nav_cell nearest = nav_nearest_first(&task->finder);
+    probe->nearest = nav_endpoint_in(search_view(search), nearest).world;
+    probe->nearest_height = grid_height(search_grid(search), nearest);
     return NAV_OK;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t total;
     nav_cell *cells;
     nav_point *points;
+    float *heights;
     nav_random_places places;
 } random_task;
 
@@ -31,10 +32,14 @@ static void count_chunk(nav_search *search, random_task *task, nav_cell chunk_po
     grid_view *view = search_view(search);
     uint64_t rows[CHUNK];
     if (!nav_region_cells(view, view_chunk(view, chunk_pos), task->region, rows)) return;
+    const floor_layout *floors = view->map->floors;
+    const home_block *homes = homes_in(floors, chunk_pos);
+    nav_point centre = stored_point(floors, floor_of(floors, box_cell(box_of_chunk(chunk_pos), 0)),
+                                    task->start.flat);
     int count = 0;
     for (int y = 0; y < CHUNK; y++) {
-        rows[y] &=
-            nav_cells_within(task->start.point, within, chunk_pos.col, chunk_pos.row * CHUNK + y);
+        if (homes) rows[y] &= ~homes->copies[y];
+        rows[y] &= nav_cells_within(centre, within, chunk_pos.col, chunk_pos.row * CHUNK + y);
         count += count_bits(rows[y]);
     }
     uint64_t *kept = count ? arena_take(&search->scratch, sizeof rows) : NULL;
@@ -58,9 +63,10 @@ static nav_cell cell_of_rank(const random_task *task, uint32_t rank) {
 static nav_result draw(nav_search *search, random_task *task) {
     for (size_t *drawn = &task->places.count; task->total && *drawn < task->query.count;) {
         uint64_t chance = mix_bits(mix_bits(task->query.seed) + (*drawn + 1) * 0x9e3779b97f4a7c15);
-        nav_cell cell = task->cells[*drawn] = cell_of_rank(task, (uint32_t)(chance % task->total));
-        task->points[(*drawn)++] =
-            to_world(search_grid(search), view_point(search_view(search), cell));
+        nav_cell cell = cell_of_rank(task, (uint32_t)(chance % task->total));
+        task->cells[*drawn] = flat_cell(grid_floors(search_grid(search)), cell);
+        if (task->heights) task->heights[*drawn] = grid_height(search_grid(search), cell);
+        task->points[(*drawn)++] = nav_endpoint_in(search_view(search), cell).world;
         if (spend(search, 120)) return NAV_PENDING;
     }
     return NAV_OK;
@@ -79,6 +85,7 @@ static nav_result step(nav_search *search, void *state) {
     double within = length_in_cells(search_grid(search), task->query.within);
     box chunks = chunks_of(
         box_overlap(nav_box_within(task->start.point, within), search_view(search)->map->bounds));
+    if (search_view(search)->map->floors) chunks = search_view(search)->map->chunks;
     while (task->counted < box_area(chunks)) {
         count_chunk(search, task, box_cell(chunks, task->counted++), within);
         if (spend(search, 1500)) return NAV_PENDING;
@@ -100,6 +107,9 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_rand
         arena_take(&search->scratch, query->count * sizeof *task->cells);
     task->places.points = task->points =
         arena_take(&search->scratch, query->count * sizeof *task->points);
+    if (grid_floors(grid))
+        task->places.heights = task->heights =
+            arena_take(&search->scratch, query->count * sizeof *task->heights);
     return nav_context_begin(search, &task->context, query->body, query->avoid, query->avoid_count);
 }
 

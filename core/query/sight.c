@@ -1,4 +1,4 @@
-#include "moves/cast.h"
+#include "moves/floor_cast.h"
 #include "moves/grid_task.h"
 #include "moves/query_context.h"
 #include "nav/query.h"
@@ -18,12 +18,23 @@ static nav_point far_end(const nav_grid *grid, nav_point from, nav_point to) {
     return (nav_point){from.x + dx / length * limit, from.y + dy / length * limit};
 }
 
-static nav_sight look(nav_search *search, nav_point from, nav_point to) {
+// A line that arrives above or below its end is stopped there.
+static double cast_across_floors(grid_view *view, nav_point from, nav_point to,
+                                 const float *heights) {
+    nav_point start = nav_point_on_floor(view->grid, from, heights ? heights[0] : NAN), arrival;
+    double share = nav_floor_cast(&view->reader, &view->body, start, to, &arrival);
+    if (share <= 1) return share;
+    nav_point end = nav_point_on_floor(view->grid, to, heights ? heights[1] : NAN);
+    return is_same_ground(view->map->floors, arrival, end) ? INFINITY : 1;
+}
+
+static nav_sight look(nav_search *search, nav_point from, nav_point to, const float *heights) {
     grid_view *view = search_view(search);
     to = far_end(search_grid(search), from, to);
     nav_point start = from_world(search_grid(search), from),
               end = from_world(search_grid(search), to);
-    double share = nav_cast(&view->reader, &view->body, start, end);
+    double share = view->map->floors ? cast_across_floors(view, start, end, heights)
+                                     : nav_cast(&view->reader, &view->body, start, end);
     spend(search, cast_effort(&view->body, start, end));
     if (share > 1) return (nav_sight){true, to};
     if (share == 0) return (nav_sight){false, from};
@@ -35,7 +46,8 @@ static nav_result step(nav_search *search, void *state) {
     TRY(nav_context_step(search, &task->context));
     while (task->done < task->query.segment_count) {
         const nav_point *ends = &task->query.segments[2 * task->done];
-        task->sights[task->done++] = look(search, ends[0], ends[1]);
+        const float *heights = task->query.heights ? &task->query.heights[2 * task->done] : NULL;
+        task->sights[task->done++] = look(search, ends[0], ends[1], heights);
         if (spend(search, 0)) return NAV_PENDING;
     }
     return NAV_OK;

@@ -100,6 +100,7 @@ static const cheap_ground *find_cheap_ground(grid_view *view) {
 
 const cheap_ground *nav_cheap_ground(grid_view *view) {
     const profile_map *map = view->map;
+    if (map->floors) return NULL; // its areas would have to be flat
     if (map->stats.max_cost <= map->stats.min_cost * LEAST_CONTRAST) return NULL;
     const cheap_ground *ground = lazy_get(&map->cheap_ground);
     if (!ground) ground = lazy_set(&map->cheap_ground, find_cheap_ground(view));

@@ -4,7 +4,7 @@
 
 search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,
                             double range) {
-    search_goal goal = {.point = point, .has_cell = cell, .range = range};
+    search_goal goal = {.point = point, .has_cell = cell, .range = range, .floors = map->floors};
     if (cell) goal.area = box_of_cell(goal.cell = *cell);
     if (range > 0)
         goal.area = box_union(goal.area, box_overlap(nav_box_within(point, range), map->bounds));
@@ -29,10 +29,12 @@ static void gather_all(goal_set *goals, nav_cell start) {
     goals->boxes[0] = (box){0};
     goals->box_count = goals->fallback_count = 1;
     for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
-        double distance = squared_distance(goal->point, centre_of(start));
+        double distance = squared_distance(flat_point(goals->floors, goal->point),
+                                           centre_of(flat_cell(goals->floors, start)));
         if (box_is_empty(goal->area)) continue;
-        goals->boxes[0] = box_union(goals->boxes[0], goal->area);
-        if (distance < nearest_distance) goals->fallbacks[0] = goal->point;
+        goals->boxes[0] = box_union(goals->boxes[0], flat_box(goals->floors, goal->area));
+        if (distance < nearest_distance)
+            goals->fallbacks[0] = flat_point(goals->floors, goal->point);
         nearest_distance = MIN(nearest_distance, distance);
     }
 }
@@ -41,6 +43,7 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
                        nav_cell start) {
     goals->items = goal_list;
     goals->count = count;
+    goals->floors = count ? goal_list->floors : NULL;
     goals->box_count = goals->fallback_count = 0;
     goals->shortcuts = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -49,8 +52,8 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
             gather_all(goals, start);
             return;
         }
-        goals->boxes[goals->box_count++] = goal_list[i].area;
-        goals->fallbacks[goals->fallback_count++] = goal_list[i].point;
+        goals->boxes[goals->box_count++] = flat_box(goals->floors, goal_list[i].area);
+        goals->fallbacks[goals->fallback_count++] = flat_point(goals->floors, goal_list[i].point);
     }
 }
 
@@ -71,6 +74,7 @@ void nav_mark_goal_cells(const goal_set *goals, grid_view *view, search_chunk *c
 }
 
 double nav_goal_distance(const goal_set *goals, nav_cell cell) {
+    cell = flat_cell(goals->floors, cell);
     double least = INFINITY;
     for (int i = 0; i < goals->fallback_count; i++)
         least = MIN(least, squared_distance(goals->fallbacks[i], centre_of(cell)));

@@ -9,6 +9,7 @@ typedef struct {
     bool has_cell; // `cell` is a goal
     double range;  // if above 0, so is every cell whose centre is this close to `point`
     box area;      // holds all of them; on the grid
+    const floor_layout *floors; // of the map
 } search_goal;
 
 enum { MAX_GOAL_BOXES = 8 };
@@ -16,6 +17,8 @@ enum { MAX_GOAL_BOXES = 8 };
 typedef struct {
     const search_goal *items;
     size_t count;
+    // A change of floor covers no ground, so estimates are made between flat positions.
+    const floor_layout *floors;
     box boxes[MAX_GOAL_BOXES]; // together they hold every goal
     int box_count;
     // A search whose budget runs out returns the route that ends nearest to one of these.

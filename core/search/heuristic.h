@@ -37,6 +37,7 @@ ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, i
 // A consistent lower bound on the cost to a goal, if no step on usual ground costs less than these.
 ALWAYS_INLINE uint64_t octile_estimate(const goal_set *goals, nav_cell cell, int64_t straight,
                                        int64_t diagonal) {
+    if (UNLIKELY(goals->floors)) cell = flat_cell(goals->floors, cell);
     int64_t direct = octile_to_box(goals->boxes[0], cell, straight, diagonal);
     if (!UNLIKELY(goals->box_count > 1 || goals->shortcuts)) return (uint64_t)direct;
     for (int i = 1; i < goals->box_count; i++)

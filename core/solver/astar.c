@@ -117,10 +117,14 @@ nav_result nav_astar_step(nav_search *search, astar *state) {
         if (node->closed) continue;
         const search_chunk *own = prepared_chunk(view, run->goals, node->cell);
         if (is_goal(own, node->cell)) return finish(search, state, RUN_ARRIVED, number);
-        if (run->expanded == run->max_expanded) return finish(search, state, RUN_STOPPED, 0);
-        run->expanded++;
+        // A flood lists no copies.
+        bool counts = run->goals || !is_copy(view->map->floors, node->cell);
+        if (counts && run->expanded == run->max_expanded)
+            return finish(search, state, RUN_STOPPED, 0);
+
+        run->expanded += counts;
         node->closed = true;
-        if (!run->goals) ARRAY_PUSH(&view->scratch, &state->closed, number);
+        if (!run->goals && counts) ARRAY_PUSH(&view->scratch, &state->closed, number);
         expand(view, state, own, number);
         if (run_spend(search, run, 200)) return NAV_PENDING;
     }

@@ -65,7 +65,7 @@ static nav_result look_for_goals(nav_search *search, route_search *state) {
         if (goal->range == 0) continue;
         if (!state->finding)
             nav_nearest_begin(&state->finder,
-                              (nearest_rules){goal->range, state->region, false, false},
+                              (nearest_rules){.limit = goal->range, .region = state->region},
                               goal->point);
         state->finding = true;
         TRY(nav_nearest_step(search, &state->finder));

@@ -74,6 +74,7 @@ typedef struct {
     uint8_t field, tree; // likewise
     uint16_t profile;
     uint8_t order, state, team;
+    uint8_t floor;     // positions are flat, and this is the home floor of the ground under it
     uint8_t events;    // a bit for each `nav_event_kind`
     int8_t skirt_side; // on which it is going round standing agents: 1 right, -1 left, or 0
     float plan_delay;  // until it may look for a detour or a shorter way again
@@ -96,6 +97,7 @@ typedef struct {
     float within;          // its walk ends this near to `goal`
     float snap;            // how far a blocked goal may be moved
     float height;
+    float goal_height; // as a place's, or NaN
     uint32_t leg;
     uint32_t job; // the search of this step whose path it will take, counted from 1
     nav_cell cell;

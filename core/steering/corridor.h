@@ -6,7 +6,8 @@
 
 typedef struct {
     nav_point point;
-    float remaining;  // the length of the legs after it, apart from links
+    float remaining; // the length of the legs after it, apart from links
+    uint8_t floor;
     bool is_linked;   // a link leads here from the waypoint before,
     nav_cell ends[2]; // between these cells
 } corridor_point;

@@ -50,6 +50,8 @@ bool nav_neighbours_begin(neighbour_grid *index, arena *scratch, box bounds, con
         index->owners = arena_take(scratch, (count + 1) * sizeof *index->owners);
         index->circles = arena_take(scratch, (count + 1) * sizeof *index->circles);
         index->proxies = arena_take(scratch, (count + 1) * sizeof *index->proxies);
+        if (index->storey > 0)
+            index->heights = arena_take(scratch, (count + 1) * sizeof *index->heights);
         if (*scratch->out_of_memory) return false;
     }
     memset(index->starts, 0, (index->bin_count + 2) * sizeof *index->starts);
@@ -108,6 +110,7 @@ static float remaining_of(const agent *self, const agent_proxy *own) {
 void nav_neighbours_insert(neighbour_grid *index, const agent *self, size_t which) {
     uint32_t place = index->slots[which] = index->starts[index->slots[which] + 1]++;
     index->owners[place] = (uint32_t)which;
+    if (index->heights) index->heights[place] = self->height;
     if (which + AHEAD < index->count) {
         uint32_t later = index->starts[index->slots[which + AHEAD] + 1];
         prefetch(self + AHEAD, offsetof(agent, least_remaining));
@@ -181,7 +184,9 @@ static void drop_ignored(const neighbour_grid *index, candidates *found, size_t 
         const agent_proxy *other = &index->proxies[found->slots[i]];
         found->slots[kept] = found->slots[i];
         found->gaps[kept] = found->gaps[i];
-        kept += teams_collide(own->team, own->ignored_teams, other->team, other->ignored_teams);
+        kept += teams_collide(own->team, own->ignored_teams, other->team, other->ignored_teams) &&
+                (!index->heights || fabsf(index->heights[found->slots[i]] -
+                                          index->heights[found->own]) < index->storey);
     }
     found->count = kept;
 }
@@ -207,7 +212,7 @@ static void scan_run(const neighbour_grid *index, candidates *found, uint32_t fi
         count += (gap < range) & (is_ahead | (gap < rear_range)) & (from != own);
     }
     found->count = count;
-    if (index->has_ignored_teams) drop_ignored(index, found, before);
+    if (index->has_ignored_teams || index->heights) drop_ignored(index, found, before);
     if (UNLIKELY(found->count > MAX_CANDIDATES)) narrow_to(found, MAX_CANDIDATES / 2);
 }
 

@@ -58,6 +58,8 @@ typedef struct {
     float small; // the largest radius in the first layer
     bool has_ignored_teams;
     uint8_t field_goals[NAV_MAX_CROWD_FIELDS + 1]; // equal for fields that differ only in the body
+    float storey;   // if above 0, agents whose heights differ by this much do not meet
+    float *heights; // of each slot, if so
     grid_layer layers[2];
     size_t count, bin_count;
     uint32_t *starts; // of each bin's proxies

@@ -2,7 +2,27 @@
 // slide and round corners, and is then checked with core's exact casts, which is what keeps it out.
 #include "steering/walls.h"
 
+#include "moves/floor_cast.h"
+
 enum { PUSHES = 4, MAX_PIECES = 16 };
+
+bool nav_passes_across_floors(const map_reader *reader, const grid_body *body, nav_point from,
+                              nav_point to) {
+    const floor_layout *floors = reader->map->floors;
+    if (!box_holds(floors->bounds, cell_holding(from))) return false;
+    map_reader all;
+    reader_open(&all, reader->map);
+    return nav_floor_cast(&all, body, stored_point(floors, reader->floor, from), to,
+                          &(nav_point){0}) > 1;
+}
+
+bool nav_leads_to_floor(const map_reader *reader, nav_point from, nav_point to, int floor) {
+    const floor_layout *floors = reader->map->floors;
+    if (!floors) return true;
+    floor_walk walk = nav_floor_walk_begin(floors, stored_point(floors, reader->floor, from), to);
+    while (nav_floor_walk_next(&walk)) continue;
+    return is_same_ground(floors, walk.end, stored_point(floors, floor, to));
+}
 
 bool nav_is_shortcut(map_reader *reader, double radius, nav_point from, nav_point to) {
     if (!disc_passes(reader, radius, from, to)) return false;

@@ -13,9 +13,17 @@ static inline grid_body disc_of(double radius) {
                        .reach = (int32_t)radius + 3};
 }
 
+// Whether a body passes along a line that starts on the reader's floor and goes on to others.
+bool nav_passes_across_floors(const map_reader *reader, const grid_body *body, nav_point from,
+                              nav_point to);
+
+// Whether the ground along a line from the reader's floor leads to `to` on `floor`. Walls aside.
+bool nav_leads_to_floor(const map_reader *reader, nav_point from, nav_point to, int floor);
+
 static inline bool disc_passes(map_reader *reader, double radius, nav_point from, nav_point to) {
     grid_body body = disc_of(radius);
-    return nav_is_clear(reader, &body, from, to);
+    return nav_is_clear(reader, &body, from, to) ||
+           (reader->map->floors && nav_passes_across_floors(reader, &body, from, to));
 }
 
 // Whether a disc may cut straight across: it passes, and meets no ground dearer than at its ends.

@@ -133,6 +133,7 @@ static row shorten_line(const tile_sweep *sweep, nav_cell first, int lines, row 
 // As `sweep_estimate`, for the line of cells that starts at `first`.
 ALWAYS_INLINE row estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
     const goal_set *goals = sweep->goals;
+    if (UNLIKELY(goals->floors)) first = flat_cell(goals->floors, first);
     row least = row_splat((lane)sweep->max_octile);
     for (int i = 0; i < goals->box_count; i++) {
         box area = goals->boxes[i];

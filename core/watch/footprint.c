@@ -1,6 +1,7 @@
 // The task that makes a watch.
 #include "moves/cast.h"
 #include "moves/grid_task.h"
+#include "path/check.h"
 #include "watch/watch.h"
 
 enum { LOOK_BACK = 24 }; // a block that comes up again later than this is indexed twice
@@ -52,7 +53,8 @@ static nav_watch *assemble(const grid_view *view, const watch_task *task) {
     watch->footprint_count = footprints;
     watch->point_count = points;
     watch->points = (nav_point *)(void *)&watch->footprints[footprints];
-    for (size_t i = 0; i < points; i++) watch->points[i] = from_world(grid, task->def.points[i]);
+    for (size_t i = 0; i < points; i++)
+        watch->points[i] = path_point(grid, task->def.points, task->def.heights, i);
     for (size_t i = 0; i < footprints; i++) {
         watch->footprints[i] = task->footprints.items[i];
         watch->footprints[i].watch = watch;
@@ -66,9 +68,13 @@ static nav_result step(nav_search *search, void *state) {
     while (task->done < task->def.point_count) {
         size_t i = task->done++;
         nav_point to = from_world(grid, task->def.points[i]);
-        if (!box_holds(box_grown(grid->default_map.bounds, 1), cell_holding(to)))
+        if (!box_holds(box_grown(flat_bounds(&grid->default_map), 1), cell_holding(to)))
             return nav_fail(search, NAV_INVALID, "points[%zu] is off the grid", 2 * i);
-        add_leg(search, task, from_world(grid, task->def.points[i ? i - 1 : 0]), to);
+        leg_parts parts =
+            nav_leg_parts(search_view(search),
+                          path_point(grid, task->def.points, task->def.heights, i ? i - 1 : 0),
+                          path_point(grid, task->def.points, task->def.heights, i));
+        while (nav_next_leg_part(&parts)) add_leg(search, task, parts.from, parts.to);
         if (spend(search, 50)) return NAV_PENDING;
     }
     task->watch = assemble(search_view(search), task);

@@ -1,6 +1,7 @@
 #include "convert/convert.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 _Static_assert(sizeof(nav_point) == 2 * sizeof(double), "points are flat x,y");
 _Static_assert(sizeof(nav_cell) == 2 * sizeof(int32_t), "cells are flat col,row");
@@ -43,6 +44,7 @@ bool read_place(const char *field, const Navd__V1__Place *given, nav_place *plac
     if (of_point + of_cell != 2 || of_point == 1)
         return fail_invalid(error, "%s: give either both x and y, or both col and row", field);
     *place = of_cell ? nav_place_cell(given->col, given->row) : nav_place_point(given->x, given->y);
+    if (given->has_height_case) *place = nav_place_at_height(*place, given->height);
     return true;
 }
 
@@ -68,7 +70,8 @@ static int32_t side_or_one(bool is_given, uint32_t side) {
     return !is_given ? 1 : side > INT32_MAX ? INT32_MAX : (int32_t)side;
 }
 
-bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shape, failure *error) {
+static bool read_outline(const char *field, const Navd__V1__Shape *given, nav_shape *shape,
+                         failure *error) {
     switch (given ? given->kind_case : NAVD__V1__SHAPE__KIND__NOT_SET) {
     case NAVD__V1__SHAPE__KIND_CELLS: {
         const Navd__V1__Shape__Cells *cells = given->cells;
@@ -95,6 +98,31 @@ bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shap
                failure_prefix(error, "%s.", field);
     default: return fail_invalid(error, "%s: give one of cells, rect, circle and polygon", field);
     }
+}
+
+bool read_shape(const char *field, const Navd__V1__Shape *given, nav_shape *shape, failure *error) {
+    if (!read_outline(field, given, shape, error)) return false;
+    shape->has_heights = given->has_min_height_case || given->has_max_height_case;
+    shape->min_height = given->has_min_height_case ? given->min_height : -INFINITY;
+    shape->max_height = given->has_max_height_case ? given->max_height : INFINITY;
+    return true;
+}
+
+bool read_point_heights(const float *given, size_t count, size_t points, const float **heights,
+                        failure *error) {
+    *heights = count ? given : NULL;
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(given[i]))
+            return fail_invalid(error, "heights[%zu]: is not a finite number", i);
+    return !count || count == points ||
+           fail_invalid(error, "heights: has %zu numbers, but there are %zu points", count, points);
+}
+
+bool read_floor(const nav_grid *grid, uint32_t given, int32_t *floor, failure *error) {
+    *floor = (int32_t)given;
+    return given < (uint32_t)nav_grid_floor_count(grid) ||
+           fail_invalid(error, "floor: is %u, but the grid has floors 0 to %d", given,
+                        nav_grid_floor_count(grid) - 1);
 }
 
 bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,

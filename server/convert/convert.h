@@ -45,6 +45,12 @@ bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav
 bool read_points(const char *field, const double *flat, size_t size, const nav_point **points,
                  size_t *count, failure *error);
 
+// The `heights` beside a flat list of points. They are NULL if there are none.
+bool read_point_heights(const float *given, size_t count, size_t points, const float **heights,
+                        failure *error);
+
+bool read_floor(const nav_grid *grid, uint32_t given, int32_t *floor, failure *error);
+
 // The ways to give a block of cells, which PutGrid and patches share.
 typedef struct cell_source {
     uint32_t cols, rows;

@@ -13,6 +13,7 @@ Navd__V1__Place *describe_place(arena *a, nav_place place) {
         SET_OPTIONAL(out, x, place.point.x);
         SET_OPTIONAL(out, y, place.point.y);
     }
+    if (out && place.has_height) SET_OPTIONAL(out, height, place.height);
     return out;
 }
 
@@ -53,6 +54,10 @@ static bool describe_polygon(arena *a, const nav_shape *shape, Navd__V1__Shape *
 static Navd__V1__Shape *describe_shape(arena *a, const nav_shape *shape) {
     Navd__V1__Shape *out = CREATE(a, shape);
     if (!out) return NULL;
+    if (shape->has_heights && isfinite(shape->min_height))
+        SET_OPTIONAL(out, min_height, shape->min_height);
+    if (shape->has_heights && isfinite(shape->max_height))
+        SET_OPTIONAL(out, max_height, shape->max_height);
     switch (shape->kind) {
     case NAV_SHAPE_CELLS: return describe_cells(a, shape->cells, out) ? out : NULL;
     case NAV_SHAPE_RECT: return describe_rect(a, shape, out) ? out : NULL;
@@ -67,7 +72,20 @@ static Navd__V1__Heightfield *describe_relief(arena *a, const nav_relief *relief
     if (isfinite(relief->max_step)) SET_OPTIONAL(out, max_step, relief->max_step);
     if (isfinite(relief->max_slope)) SET_OPTIONAL(out, max_slope, relief->max_slope);
     if (isfinite(relief->min_height)) SET_OPTIONAL(out, min_height, relief->min_height);
+    if (relief->max_face_slope > 0) SET_OPTIONAL(out, max_face_slope, relief->max_face_slope);
     out->slope_penalty = relief->slope_penalty;
+    return out;
+}
+
+static Navd__V1__Heightfield__Floors *describe_floors(arena *a, const nav_grid *grid) {
+    Navd__V1__Heightfield__Floors *out = CREATE(a, heightfield__floors);
+    nav_floor_block *blocks =
+        arena_array(a, nav_grid_floors(grid, NULL).block_count, sizeof *blocks);
+    if (!out || !blocks) return NULL;
+    nav_floors floors = nav_grid_floors(grid, blocks);
+    out->count = (uint32_t)floors.floor_count;
+    out->agent_height = floors.agent_height;
+    out->blocks = (ProtobufCBinaryData){floors.block_count * sizeof *blocks, (uint8_t *)blocks};
     return out;
 }
 
@@ -84,6 +102,8 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     SET_OPTIONAL(out, cell_size, def->cell_size);
     SET_OPTIONAL(out, radius, def->radius);
     if (def->relief.enabled && !(out->heightfield = describe_relief(a, &def->relief))) return NULL;
+    if (nav_grid_floor_count(grid) > 1 && !(out->heightfield->floors = describe_floors(a, grid)))
+        return NULL;
     return out;
 }
 

@@ -21,6 +21,8 @@ bool read_areas(ProtobufCBinaryData given, nav_rect block, const uint8_t **areas
 static bool read_patch(const Navd__V1__EditOp__Patch *given, arena *a, nav_op *op, failure *error) {
     *op = (nav_op){NAV_OP_PATCH, .patch.area = {.col = given->col, .row = given->row},
                    .profiles = PROFILES_OF(given)};
+    op->patch.has_floor = given->has_floor_case;
+    op->patch.floor = given->floor > INT32_MAX ? INT32_MAX : (int32_t)given->floor;
     bool has_costs = given->n_text || given->cost_bytes.len || given->cost_floats.len;
     bool has_heights = given->n_heights || given->height_floats.len;
     bool has_terrain = has_costs || given->area_bytes.len;

@@ -24,6 +24,7 @@ typedef enum picture_part {
 
 typedef struct drawing {
     nav_rect area;
+    int32_t floor;
     int32_t scale; // 0 for text
     const char *profile;
     Navd__V1__FindPathRequest path_request;
@@ -51,8 +52,18 @@ static inline size_t field_index(const Navd__V1__GetFieldResponse *field, nav_ce
 }
 
 static inline bool is_avoided(const drawing *d, nav_cell cell) {
-    return d->walled &&
-           nav_grid_profile_cost(d->walled, d->profile, cell) != part_value(d, PART_CELLS, cell);
+    if (!d->walled) return false;
+    float cost = nav_grid_floor_count(d->walled) > 1
+                     ? nav_floor_cost(d->walled, d->floor, cell)
+                     : nav_grid_profile_cost(d->walled, d->profile, cell);
+    return cost != part_value(d, PART_CELLS, cell);
+}
+
+static inline bool shows_agent(const drawing *d, const nav_grid *grid, size_t index) {
+    const Navd__V1__Crowd *crowd = part_reply(d, PART_CROWD);
+    if (nav_grid_floor_count(grid) == 1) return true;
+    nav_place at = nav_place_point(crowd->positions[2 * index], crowd->positions[2 * index + 1]);
+    return nav_grid_floor_at(grid, nav_place_at_height(at, crowd->heights[index])) == d->floor;
 }
 
 // A smoothed path has points, and any other has cells.

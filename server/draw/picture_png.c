@@ -260,6 +260,7 @@ static size_t count_agents(const easel *e) {
 // An agent that is large enough gets a notch where it faces.
 static int64_t paint_agent(easel *e, size_t index) {
     const Navd__V1__Crowd *crowd = part_reply(e->drawing, PART_CROWD);
+    if (!shows_agent(e->drawing, e->grid, index)) return 1;
     const float *position = crowd->positions + 2 * index, *facing = crowd->facings + 2 * index;
     nav_point at = to_pixels(e, (nav_point){position[0], position[1]});
     double radius =

@@ -69,7 +69,8 @@ static void mark_path(const page *p, const Navd__V1__Path *path) {
 
 static void mark_agents(const page *p, const Navd__V1__Crowd *crowd) {
     for (size_t i = 0; crowd && i < crowd->n_positions; i += 2)
-        mark(p, (nav_point){crowd->positions[i], crowd->positions[i + 1]}, 'o');
+        if (shows_agent(p->drawing, p->grid, i / 2))
+            mark(p, (nav_point){crowd->positions[i], crowd->positions[i + 1]}, 'o');
 }
 
 static void caption_failed_path(const Navd__V1__Path *path, ProtobufCBinaryData *out) {

@@ -114,8 +114,8 @@ static void list_references(disk_reader *reader, const char *name, text file) {
 
 // Images are of no use to an import, and no map should be able to have just any file sent.
 static bool is_worth_sending(const char *path) {
-    static const char *const extensions[] = {".tsx",  ".tsj", ".tx",   ".tj",
-                                             ".json", ".xml", ".ldtkl"};
+    static const char *const extensions[] = {".tsx",  ".tsj", ".tx",    ".tj",
+                                             ".json", ".xml", ".ldtkl", ".bin"};
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
         if (strcasecmp(dot, extensions[i]) == 0) return true;

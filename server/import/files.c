@@ -40,7 +40,7 @@ size_t path_match_score(const char *a, const char *b) {
 }
 
 // Browsers and curl send only the last part of a file's path, so the closest name is taken.
-static bool find_file(importer *im, const char *path, sent_file **found) {
+bool importer_find(importer *im, const char *path, sent_file **found) {
     size_t best = 0, ties = 0;
     *found = NULL;
     for (size_t i = 0; i < im->file_count; i++) {
@@ -61,7 +61,7 @@ static bool find_file(importer *im, const char *path, sent_file **found) {
 }
 
 bool importer_load(importer *im, const char *path, sent_file **found) {
-    if (!path || !find_file(im, path, found)) return false;
+    if (!path || !importer_find(im, path, found)) return false;
     sent_file *file = *found;
     if (!file || file->document) return true;
     if (read_text(im, &file->data, &file->document) && !file->document)

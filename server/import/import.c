@@ -3,9 +3,9 @@
 #include "import/rule.h"
 
 // Plain tables come last, since almost any text might be one.
-static const map_format *const formats[] = {&png_format,       &tiled_format, &ldtk_format,
-                                            &moving_ai_format, &obj_format,   &json_rows_format,
-                                            &table_format};
+static const map_format *const formats[] = {&png_format,       &gltf_format,      &tiled_format,
+                                            &ldtk_format,      &moving_ai_format, &obj_format,
+                                            &json_rows_format, &table_format};
 
 // Whether the file has JSON or XML after something else, such as a comment. No table ends so.
 static bool is_document_with_preamble(const importer *im) {
@@ -49,7 +49,7 @@ static bool fail_unknown_format(importer *im) {
     if (!what) what = im->file.size ? "not a map" : "empty";
     return fail_invalid(
         im->error,
-        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, OBJ, and rows of "
+        "the file is %s; the formats are: Tiled, LDtk, PNG, Moving AI, OBJ, glTF, and rows of "
         "cells as CSV, text or JSON",
         what);
 }
@@ -78,7 +78,8 @@ static bool check_options(importer *im, const map_format *format) {
         {"slopePenalty", OPTION_TERRAIN, given->slope_penalty != 0},
         {"minHeight", OPTION_TERRAIN, given->has_min_height_case},
         {"maxHeight", OPTION_MESH, given->has_max_height_case},
-        {"maxFaceSlope", OPTION_MESH, given->has_max_face_slope_case},
+        {"maxFaceSlope", OPTION_TERRAIN, given->has_max_face_slope_case},
+        {"agentHeight", OPTION_MESH, given->has_agent_height_case},
     };
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (options[i].is_set && !(format->options & options[i].bit))
@@ -123,6 +124,10 @@ bool is_map_extension(text extension) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (is_one_of(extension, formats[i]->extensions)) return true;
     return false;
+}
+
+bool is_solid_extension(text extension) {
+    return is_one_of(extension, gltf_format.extensions);
 }
 
 // What editors keep beside maps as .json: tilesets, templates, worlds, sprite sheets, and Tiled's

@@ -34,6 +34,9 @@ bool import_map(const Navd__V1__ImportGridRequest *request, import_limits limits
 // Whether files with this extension, such as "map", may be maps.
 bool is_map_extension(text extension);
 
+// Whether files with this extension are meshes that are always read as solid.
+bool is_solid_extension(text extension);
+
 // Whether files with this extension are no maps, but may name images that are none either.
 bool is_part_extension(text extension);
 

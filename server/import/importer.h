@@ -41,8 +41,8 @@ typedef enum import_option {
     OPTION_LEVEL = 1 << 4,
     OPTION_IMAGE = 1 << 5,
     OPTION_COSTS = 1 << 6,
-    OPTION_TERRAIN = 1 << 7, // maxStep, maxSlope, slopePenalty and minHeight
-    OPTION_MESH = 1 << 8,    // maxHeight and maxFaceSlope
+    OPTION_TERRAIN = 1 << 7, // maxStep, maxSlope, maxFaceSlope, slopePenalty and minHeight
+    OPTION_MESH = 1 << 8,    // maxHeight and agentHeight
     OPTION_EXITS_PROPERTY = 1 << 9,
     OPTION_AREA_PROPERTY = 1 << 10,
     OPTION_AREAS = 1 << 11,
@@ -57,7 +57,7 @@ typedef struct map_format {
 } map_format;
 
 extern const map_format png_format, tiled_format, ldtk_format, moving_ai_format, obj_format,
-    json_rows_format, table_format;
+    gltf_format, json_rows_format, table_format;
 
 // importer.c
 
@@ -90,6 +90,9 @@ const char *resolve_path(importer *im, const char *from, const char *reference);
 
 // How many trailing components two paths share, or SIZE_MAX if the paths are equal.
 size_t path_match_score(const char *a, const char *b);
+
+// `*found` is NULL if it was not sent.
+bool importer_find(importer *im, const char *path, sent_file **found);
 
 // Finds and parses a file. `*found` is NULL if it was not sent.
 bool importer_load(importer *im, const char *path, sent_file **found);

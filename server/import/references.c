@@ -1,6 +1,7 @@
 // Lists the files that a map names, for whoever has a disk to look for them on.
 #include "codec/number.h"
 #include "import/document.h"
+#include "import/mesh/gltf.h"
 #include "import/rows/row.h"
 #include "import/rule.h"
 
@@ -26,6 +27,16 @@ static void list_below(listing *l, const cJSON *parent) {
             is_reference(node) ? resolve_path(&l->im, l->name, node->valuestring) : NULL;
         if (path) l->found(l->context, path);
         list_below(l, node);
+    }
+}
+
+// A glTF file names buffers and images.
+static void list_gltf(listing *l, const cJSON *items) {
+    EACH_ITEM(item, items) {
+        const char *uri = member_string(item, "uri");
+        const char *name = *uri && !gltf_is_data_uri(uri) ? gltf_unescape(&l->im, uri) : NULL;
+        const char *path = name ? resolve_path(&l->im, l->name, name) : NULL;
+        if (path) l->found(l->context, path);
     }
 }
 
@@ -90,10 +101,14 @@ void import_references(const char *name, text file, import_limits limits, nav_me
     listing l = {{.limits = limits, .error = &ignored}, name, found, context};
     const cJSON *document;
     if (importer_open(&l.im, memory) && read_text(&l.im, &file, &document)) {
-        if (document)
+        if (gltf_is_document(document)) {
+            list_gltf(&l, member(document, "buffers"));
+            list_gltf(&l, member(document, "images"));
+        } else if (document) {
             list_below(&l, document);
-        else
+        } else {
             list_wavefront(&l, file);
+        }
     }
     importer_close(&l.im);
 }

@@ -77,6 +77,11 @@ static bool compare_window_and_rules(grid_difference *d, arena *a) {
 
 // Layers
 
+typedef struct floor_block {
+    int32_t floor;
+    nav_rect area;
+} floor_block;
+
 typedef struct layer_kind {
     nav_layer layer;
     size_t value_size;
@@ -102,8 +107,10 @@ static size_t profile_layer_count(const grid_difference *d) {
 }
 
 static size_t layer_count(const grid_difference *d) {
-    return profile_layer_count(d) + COUNT_OF(grid_layers) -
-           !nav_grid_definition(d->to)->relief.enabled;
+    // The heights of several floors never change, and are a part of the ground.
+    bool has_heights =
+        nav_grid_definition(d->to)->relief.enabled && nav_grid_floor_count(d->to) == 1;
+    return profile_layer_count(d) + COUNT_OF(grid_layers) - !has_heights;
 }
 
 // An op makes the profiles that it names. This one does no more, since its cell is off the grid.
@@ -126,7 +133,8 @@ static bool has_areas(const nav_grid *grid, nav_rect block) {
 }
 
 static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, size_t profile,
-                          nav_rect block, int64_t *budget) {
+                          floor_block next, int64_t *budget) {
+    nav_rect block = nav_floor_area(d->to, next.floor, next.area);
     bool had_profile = d->from && profile < profile_count(d->from);
     *budget -= COMPARING_COST;
     if (had_profile && nav_grids_store_alike(d->from, d->to, kind->layer, profile, block))
@@ -140,9 +148,13 @@ static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, 
     nav_grid_read_cells(d->to, kind->layer, profile, block, d->new_values);
     if (memcmp(d->old_values, d->new_values, area_cells(block) * kind->value_size) == 0)
         return true;
-    bool must_keep_areas = kind->layer == NAV_LAYER_TERRAIN && !profile && has_areas(d->to, block);
+    // Only a patch keeps the areas, and only a patch takes a floor.
+    bool has_floors = nav_grid_floor_count(d->to) > 1;
+    bool needs_patch =
+        kind->layer == NAV_LAYER_TERRAIN && !profile && (has_floors || has_areas(d->to, block));
     Navd__V1__EditOp *op =
-        (must_keep_areas ? describe_costs : kind->describe)(a, block, d->new_values);
+        (needs_patch ? describe_costs : kind->describe)(a, next.area, d->new_values);
+    if (op && has_floors) SET_OPTIONAL(op->patch, floor, (uint32_t)next.floor);
     return overwrite(d, describe_op_profiles(a, d->to, UINT32_C(1) << profile, op));
 }
 
@@ -151,17 +163,20 @@ static int32_t block_side(int32_t cells_left) {
 }
 
 // Returns the next block of the current layer, and moves on to the next layer after its last.
-static nav_rect take_block(grid_difference *d) {
+static floor_block take_block(grid_difference *d) {
+    int32_t floor = d->floor;
     nav_rect area = grid_area(d->to);
     nav_cell at = d->next_block;
     d->next_block = at.col + BLOCK < area.cols ? (nav_cell){at.col + BLOCK, at.row}
                                                : (nav_cell){0, at.row + BLOCK};
     if (d->next_block.row >= area.rows) {
         d->next_block = (nav_cell){0};
-        d->layer++;
+        d->floor = (floor + 1) % nav_grid_floor_count(d->to);
+        d->layer += !d->floor;
     }
-    return (nav_rect){area.col + at.col, area.row + at.row, block_side(area.cols - at.col),
-                      block_side(area.rows - at.row)};
+    return (floor_block){floor,
+                         {area.col + at.col, area.row + at.row, block_side(area.cols - at.col),
+                          block_side(area.rows - at.row)}};
 }
 
 static bool compare_next_block(grid_difference *d, arena *a, int64_t *budget) {
@@ -330,7 +345,8 @@ static bool compare_objects(grid_difference *d, arena *a, const object_kind *kin
 static bool begin(grid_difference *d, arena *a) {
     enum { WINDOW_AND_RULES = 2 };
     nav_rect area = grid_area(d->to);
-    size_t blocks = (size_t)(area.cols / BLOCK + 1) * (size_t)(area.rows / BLOCK + 1);
+    size_t blocks = (size_t)(area.cols / BLOCK + 1) * (size_t)(area.rows / BLOCK + 1) *
+                    (size_t)nav_grid_floor_count(d->to);
     size_t most_ops = WINDOW_AND_RULES + profile_count(d->to) + blocks * layer_count(d) +
                       object_count(d->from) + object_count(d->to);
     size_t cells = area_cells(area) < BLOCK_CELLS ? area_cells(area) : BLOCK_CELLS;

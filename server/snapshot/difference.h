@@ -16,7 +16,8 @@ typedef struct grid_difference {
     size_t overwritten_bytes; // of the other ops, which replace or remove a part of `from`
 
     // Where it has got to.
-    size_t layer;                  // each profile's layers in turn, and then the grid's own
+    size_t layer; // each profile's layers in turn, and then the grid's own
+    int32_t floor;
     nav_cell next_block;           // from the first cell of `to`
     void *old_values, *new_values; // of one block
 } grid_difference;

@@ -19,5 +19,6 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 target_link_libraries(navd-bench PRIVATE bench-support PkgConfig::CJSON)
 
 add_subdirectory(crowds)
+add_subdirectory(levels)
 add_subdirectory(peers)
 add_subdirectory(transport)

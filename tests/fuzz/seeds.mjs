@@ -6,6 +6,7 @@ import { flatten, routes } from "../api/support/client.mjs";
 import { withDaemon } from "../api/support/daemon.mjs";
 import { prefixed } from "../api/support/grpc.mjs";
 import { fixture, fixtures, form } from "../api/support/import.mjs";
+import { bridge, embedded, glb, objOf, sampleScene } from "../api/support/meshes.mjs";
 import { seeded } from "../api/support/maps.mjs";
 import { encode, messageType, methods, root } from "../api/support/schema.mjs";
 import { FIN, handshake, httpRequest, opcodes, webSocketFrame } from "../api/support/sockets.mjs";
@@ -145,6 +146,11 @@ function maps() {
     ...files.flatMap((file) => queries.map((query) => bytes(query, "\n", file))),
     bytes("cellSize=0.5&maxStep=0.4&bake=true\n", floor),
     bytes("image=HEIGHT\n", fixture("keep.png")),
+    bytes("cellSize=0.5&agentHeight=2\n", objOf(bridge)),
+    bytes("\n", "v 0 0 0\rv 4 0 0\rv 1 0 1\rv 0 0 4\rf 2 3 4 1\r"),
+    ...["", "layer=tile*"].flatMap((query) =>
+      [embedded(sampleScene()), glb(sampleScene())].map((file) => bytes(query, "\n", file)),
+    ),
   ];
 }
 

@@ -66,7 +66,7 @@ typedef struct {
     nav_point position, velocity;
     nav_point facing; // a unit vector: the way that it last moved, and at first east
     double radius;
-    float height; // of its cell; 0 on a grid with no relief
+    float height; // of the ground, blended between cells; 0 on a grid with no relief
     bool changed; // the last tick added it, or changed any of the above
 } nav_agent;
 
@@ -248,6 +248,8 @@ typedef struct {
         } report;
     };
     nav_move_options move; // for NAV_COMMAND_MOVE_TO
+    // To set positions: the height of each, as a place's. NULL keeps each agent near its own.
+    const float *heights;
 } nav_command;
 
 typedef struct {

@@ -88,6 +88,8 @@ typedef struct {
             nav_rect area; // the part off the grid is ignored
             nav_costs costs;
             const uint8_t *areas; // NAV_OP_PATCH: beside the costs or alone; NULL leaves them
+            bool has_floor;       // without one, it reaches every floor
+            int32_t floor;
         } patch; // replaces a block of terrain; of exits, from `bytes`; or of heights, from
                  // `floats`
         nav_obstacle obstacle;         // adds it, or moves the one with its id

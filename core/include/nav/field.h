@@ -86,6 +86,9 @@ typedef struct {
 // Reads the cell that holds a finite `point`. `smooth` steers as `nav_steer` does, or for an
 // any-angle field as `nav_steer_to_aim` does.
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth);
+// The same on one floor of the grid, and not on the top one.
+nav_sample nav_field_sample_floor(const nav_field *field, int32_t floor, nav_point point,
+                                  bool smooth);
 
 #ifdef __cplusplus
 }

@@ -32,15 +32,24 @@ typedef struct {
     bool is_cell;
     nav_cell cell;
     nav_point point;
+    // On a grid with several floors it means the one nearest to `height`, or without one the top.
+    bool has_height;
+    float height;
 } nav_place;
 
 static inline nav_place nav_place_cell(int32_t col, int32_t row) {
-    nav_place place = {true, {col, row}, {0, 0}};
+    nav_place place = {true, {col, row}, {0, 0}, false, 0};
     return place;
 }
 
 static inline nav_place nav_place_point(double x, double y) {
-    nav_place place = {false, {0, 0}, {x, y}};
+    nav_place place = {false, {0, 0}, {x, y}, false, 0};
+    return place;
+}
+
+static inline nav_place nav_place_at_height(nav_place place, float height) {
+    place.has_height = true;
+    place.height = height;
     return place;
 }
 
@@ -67,6 +76,9 @@ typedef struct {
             size_t count;
         } polygon;
     };
+    // If set, it covers only the ground between these heights, which may be infinite.
+    bool has_heights;
+    float min_height, max_height;
 } nav_shape;
 
 // Who walks. Zeroed, it is a disc of the grid's default radius, which is a point if that is 0.

@@ -35,10 +35,11 @@ typedef struct {
 // What heights mean for movement on the default profile. Heights are in world units.
 typedef struct {
     bool enabled;
-    double max_step;      // a greater difference between neighbours is a cliff; may be INFINITY
-    double max_slope;     // and so is a greater rise over run, which is at most NAV_MAX_SLOPE
-    double slope_penalty; // the cost of climbing one cell's width; descending adds nothing
-    double min_height;    // lower cells are water, which is a wall; may be -INFINITY
+    double max_step;       // a greater difference between neighbours is a cliff; may be INFINITY
+    double max_slope;      // and so is a greater rise over run, which is at most NAV_MAX_SLOPE
+    double slope_penalty;  // the cost of climbing one cell's width; descending adds nothing
+    double min_height;     // lower cells are water, which is a wall; may be -INFINITY
+    double max_face_slope; // if above 0, steeper ground is a wall, whichever way it faces
 } nav_relief;
 
 // The sides by which a cell may be left. A diagonal step goes by way of the cells beside it, as the

@@ -34,6 +34,16 @@ bool nav_mesh_bounds(const nav_mesh *mesh, nav_point *low, nav_point *high);
 nav_result nav_mesh_begin(nav_search *search, const nav_mesh *mesh, nav_mesh_rules rules,
                           const nav_grid_def *def, float *heights);
 
+#define NAV_DEFAULT_AGENT_HEIGHT 2.0f
+
+// What that cast could not see, and `nav_solid_begin` would.
+typedef struct {
+    size_t steep_faces;
+    size_t covered_cells; // with a floor at least NAV_DEFAULT_AGENT_HEIGHT under the top surface
+} nav_mesh_omissions;
+
+nav_mesh_omissions nav_mesh_result(const nav_search *search);
+
 #ifdef __cplusplus
 }
 #endif

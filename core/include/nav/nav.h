@@ -6,6 +6,7 @@
 #include "nav/crowd.h"
 #include "nav/edit.h"
 #include "nav/field.h"
+#include "nav/floors.h"
 #include "nav/geometry.h"
 #include "nav/graph.h"
 #include "nav/grid.h"

@@ -90,6 +90,7 @@ typedef struct {
     uint64_t revision; // that the path was found on
     bool has_epoch;
     uint64_t epoch;
+    const float *heights; // for each point, as a place's; may be NULL
 } nav_check_query;
 
 typedef enum {

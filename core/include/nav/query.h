@@ -23,7 +23,8 @@ typedef struct {
     const double *costs;
     size_t count;
     bool start_snapped;
-    bool truncated; // `max_cells` left some out
+    bool truncated;       // `max_cells` left some out
+    const float *heights; // for each cell, if the grid has several floors
 } nav_flood;
 
 nav_result nav_flood_begin(nav_search *search, const nav_grid *grid, const nav_flood_query *query);
@@ -35,6 +36,7 @@ typedef struct {
     nav_body body;
     const nav_shape *avoid;
     size_t avoid_count;
+    const float *heights; // for each point, as a place's; may be NULL
 } nav_sight_query;
 
 typedef struct {
@@ -66,7 +68,9 @@ typedef struct {
     // for one body; with one-way cells or links, equal regions are needed but not enough. 0 where
     // the body does not fit.
     uint32_t region;
-    float height; // as `nav_grid_height`
+    float height; // of the cell, on the place's floor
+    int32_t floor;
+    float nearest_height;
 } nav_probe;
 
 // The result has an entry for each place.
@@ -91,6 +95,7 @@ typedef struct {
     const nav_point *points; // where the body stands in each
     size_t count;
     bool start_blocked;
+    const float *heights; // for each, if the grid has several floors
 } nav_random_places;
 
 nav_result nav_random_begin(nav_search *search, const nav_grid *grid,

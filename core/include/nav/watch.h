@@ -17,6 +17,7 @@ typedef struct {
     size_t point_count;
     // If not NULL, `nav_stale` lists this in place of the key. It must outlive the watch.
     const char *label;
+    const float *heights; // for each point, as a place's; may be NULL
 } nav_watch_def;
 
 // Copies a path and works out the cells that it depends on. This is the slow half of watching, and

@@ -94,7 +94,9 @@ static bool read_command(const command_message *given, const name_map *trees, na
         return read_configure(given->configure, trees, out, error);
     case NAVD__V1__CROWD_COMMAND__COMMAND_SET_POSITIONS:
         *out = FOR_IDS(NAV_COMMAND_SET_POSITIONS, given->set_positions);
-        return read_pairs("points", given->set_positions->points, given->set_positions->n_points,
+        return read_point_heights(given->set_positions->heights, given->set_positions->n_heights,
+                                  out->id_count, &out->heights, error) &&
+               read_pairs("points", given->set_positions->points, given->set_positions->n_points,
                           out, error);
     case NAVD__V1__CROWD_COMMAND__COMMAND_STEER:
         *out = FOR_IDS(NAV_COMMAND_STEER, given->steer);

@@ -55,6 +55,10 @@ void put_field(call *c) {
 
 // GetField
 
+static int32_t floor_asked_for(const call *c) {
+    return (int32_t)((Navd__V1__GetFieldRequest *)c->request)->floor;
+}
+
 static bool copy_band(task *t, int64_t budget) {
     field_use *use = t->call->state;
     Navd__V1__GetFieldResponse *reply = t->call->reply;
@@ -64,6 +68,7 @@ static bool copy_band(task *t, int64_t budget) {
     if (rows > reply->rows - use->done) rows = reply->rows - use->done;
     nav_rect band = {reply->col, reply->row + (int32_t)use->done, (int32_t)reply->cols,
                      (int32_t)rows};
+    band = nav_floor_area(nav_field_grid(use->version), floor_asked_for(t->call), band);
     float *distances = reply->distances.len ? (float *)reply->distances.data + first : NULL;
     nav_field_read(use->version, band, reply->directions.data + first, distances);
     if (reply->shut_steps.len)
@@ -76,7 +81,8 @@ static bool copy_band(task *t, int64_t budget) {
 
 static bool copy_links(task *t, int64_t budget) {
     (void)budget;
-    write_field_links(t, ((field_use *)t->call->state)->version, t->call->reply);
+    write_field_links(t, ((field_use *)t->call->state)->version, floor_asked_for(t->call),
+                      t->call->reply);
     return true;
 }
 
@@ -108,6 +114,9 @@ static uint64_t revision_in_use(const call *c) {
 static void copy_field(call *c) {
     const Navd__V1__GetFieldRequest *request = c->request;
     Navd__V1__GetFieldResponse *reply = c->reply;
+    if (!read_floor(nav_field_grid(((field_use *)c->state)->version), request->floor, &(int32_t){0},
+                    &c->error))
+        return;
     nav_rect area = area_asked_for(c);
     reply->revision = revision_in_use(c);
     WRITE_AREA(reply, area);
@@ -136,16 +145,22 @@ static bool sample_some(task *t, int64_t budget) {
     field_use *use = t->call->state;
     const Navd__V1__SampleFieldRequest *request = t->call->request;
     const nav_point *points = (const nav_point *)request->points;
-    int64_t cost = request->smooth ? SMOOTH_SAMPLE_COST : SAMPLE_COST;
+    const nav_grid *grid = nav_field_grid(use->version);
+    int32_t floors = nav_grid_floor_count(grid);
+    int64_t cost =
+        (request->smooth ? SMOOTH_SAMPLE_COST : SAMPLE_COST) + SAMPLE_COST * (floors - 1);
     Navd__V1__SampleFieldResponse *reply = t->call->reply;
     for (; use->done < reply->n_distances && budget > 0; use->done++, budget -= cost) {
         size_t i = use->done;
-        nav_sample sample = nav_field_sample(use->version, points[i], request->smooth);
+        nav_place place = nav_place_point(points[i].x, points[i].y);
+        if (request->n_heights) place = nav_place_at_height(place, request->heights[i]);
+        int32_t floor = floors > 1 ? nav_grid_floor_at(grid, place) : 0;
+        nav_sample sample = nav_field_sample_floor(use->version, floor, points[i], request->smooth);
         reply->directions[2 * i] = sample.direction.x;
         reply->directions[2 * i + 1] = sample.direction.y;
         reply->distances[i] = sample.distance;
-        if (sample.direction.x == 0 && sample.direction.y == 0)
-            write_sampled_link(t, use->version, points[i], i, reply);
+        if (sample.direction.x == 0 && sample.direction.y == 0 && sample.distance >= 0)
+            write_sampled_link(t, use->version, floor, points[i], i, reply);
     }
     return use->done == reply->n_distances || t->error.code;
 }
@@ -167,7 +182,9 @@ void sample_field(call *c) {
     Navd__V1__SampleFieldResponse *reply = c->reply;
     const nav_point *points;
     if (read_points("points", request->points, request->n_points, &points, &reply->n_distances,
-                    &c->error))
+                    &c->error) &&
+        read_point_heights(request->heights, request->n_heights, reply->n_distances,
+                           &(const float *){NULL}, &c->error))
         with_field(c, request->field, request->allow_stale, sample_points);
 }
 

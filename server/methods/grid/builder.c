@@ -61,6 +61,7 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->bytes = stats.bytes;
     write_bake_state(grid, out);
     out->links = (uint32_t)stats.links;
+    if (def->relief.enabled) SET_OPTIONAL(out, floors, (uint32_t)nav_grid_floor_count(grid));
     if (!list_profiles(&c->arena, grid, stats, out)) return fail_memory(&c->error);
     return true;
 }
@@ -145,13 +146,26 @@ static nav_result begin_from_cast(task *t, nav_search *search) {
     return nav_heightfield_begin(search, &builder->def, (nav_costs){0}, builder->cast_heights);
 }
 
+static nav_result begin_from_floors(task *t, nav_search *search) {
+    const grid_builder *builder = t->call->state;
+    return nav_floors_begin(search, &builder->def, &builder->floors);
+}
+
 void grid_builder_take(task *t, nav_search *search) {
-    static const core_task from_cast = {begin_from_cast, grid_builder_take};
+    static const core_task from_cast = {begin_from_cast, grid_builder_take},
+                           from_floors = {begin_from_floors, grid_builder_take};
     grid_builder *builder = t->call->state;
-    if (builder->cast_heights && builder->part != &from_cast)
+    if (builder->cast_heights && builder->part != &from_cast) {
+        builder->omissions = nav_mesh_result(search);
         builder->part = &from_cast;
-    else
+    } else if (builder->is_reading_solid && builder->part != &from_floors) {
+        nav_floors *floors = &builder->floors;
+        *floors = *nav_solid_result(search);
+        floors->blocks = task_copy(t, floors->blocks, floors->block_count, sizeof(nav_floor_block));
+        builder->part = &from_floors;
+    } else {
         builder->grid = nav_grid_result(search);
+    }
 }
 
 static nav_result begin_patches(task *t, nav_search *search) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nav/bake.h>
+#include <nav/floors.h>
 
 #include "methods/grid/saved_bakes.h"
 #include "rpc/call.h"
@@ -13,10 +14,13 @@ typedef struct grid_builder {
     table fields; // of field_entry
     name_map crowds, trees;
     lease *lease;
-    const core_task *part;     // that grid_builder_build is running
-    const uint8_t *exits;      // if set, grid_builder_build gives the grid these
-    ProtobufCBinaryData areas; // and these
-    float *cast_heights;       // what a mesh is cast into
+    const core_task *part;        // that grid_builder_build is running
+    const uint8_t *exits;         // if set, grid_builder_build gives the grid these
+    ProtobufCBinaryData areas;    // and these
+    float *cast_heights;          // what a mesh is cast into
+    nav_mesh_omissions omissions; // of that cast
+    nav_floors floors;            // what a mesh is read into as solid
+    bool is_reading_solid;
     const nav_grid *peers[32]; // whose bakes it may be able to share
     size_t peer_count;
     nav_bake_level bake_level;

@@ -115,6 +115,7 @@ static void ask_for_field(call *c, drawing *d) {
     *field = (Navd__V1__GetFieldRequest)NAVD__V1__GET_FIELD_REQUEST__INIT;
     field->grid = request->grid;
     field->field = request->field;
+    field->floor = request->floor;
     field->distances =
         request->layer == LAYER(DISTANCE) ||
         (request->layer == LAYER(COST) && d->scale && d->scale < SMALLEST_DETAILED_SCALE);
@@ -132,6 +133,7 @@ static void ask_for_crowd(call *c, drawing *d) {
 static bool read_frame(call *c, drawing *d) {
     const Navd__V1__DrawGridRequest *request = c->request;
     if (!read_window(c->grid, WINDOW_OF(request), &d->area, &c->error)) return false;
+    if (!read_floor(c->grid, request->floor, &d->floor, &c->error)) return false;
     if (request->layer == LAYER(DISTANCE) && !*request->field)
         return fail_invalid(&c->error, "layer: DISTANCE needs a field");
     if (request->format == NAVD__V1__DRAW_GRID_REQUEST__FORMAT__PNG)

@@ -1,4 +1,6 @@
 // ImportGrid: reads the file on a worker, and makes a grid of it as PutGrid would.
+#include <stdio.h>
+
 #include "import/import.h"
 #include "methods/grid/terrain.h"
 #include "methods/handlers.h"
@@ -13,6 +15,7 @@ static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *m
     COPY_OPTIONAL(mesh, request, min_height);
     COPY_OPTIONAL(mesh, request, max_height);
     COPY_OPTIONAL(mesh, request, max_face_slope);
+    COPY_OPTIONAL(mesh, request, agent_height);
     mesh->slope_penalty = request->slope_penalty;
     Navd__V1__PutGridRequest put = NAVD__V1__PUT_GRID_REQUEST__INIT;
     put.mesh = mesh;
@@ -23,6 +26,7 @@ static nav_result begin_from_mesh(task *t, nav_search *search, Navd__V1__Mesh *m
 static nav_result begin_from_heights(task *t, nav_search *search, const imported_map *map) {
     nav_grid_def *def = &((grid_builder *)t->call->state)->def;
     READ_RELIEF(&def->relief, (Navd__V1__ImportGridRequest *)t->call->request);
+    def->relief.max_face_slope = FACE_SLOPE_OF((Navd__V1__ImportGridRequest *)t->call->request);
     if (!grid_builder_set_area(t, map->area)) return NAV_INVALID;
     return nav_heightfield_begin(search, def, map->costs, map->heights);
 }
@@ -45,10 +49,24 @@ static nav_result begin_from_file(task *t, nav_search *search) {
     return grid_builder_begin(t, search, map.area, map.costs);
 }
 
+// Adds to the rule what a cast from above could not see.
+static bool explain_omissions(call *c, nav_mesh_omissions left_out) {
+    Navd__V1__Grid *reply = c->reply;
+    char rule[1024];
+    if (!left_out.steep_faces && !left_out.covered_cells) return true;
+    (void)snprintf(rule, sizeof rule,
+                   "%s; seen from above, %zu steep faces may be left out, and so are the covered "
+                   "floors of %zu cells: give agentHeight to read walls, doorways and storeys",
+                   reply->rule, left_out.steep_faces, left_out.covered_cells);
+    return (reply->rule = arena_string(&c->arena, text_of(rule))) || fail_memory(&c->error);
+}
+
 static void install(call *c) {
+    if (!explain_omissions(c, ((grid_builder *)c->state)->omissions)) return;
     grid_builder_install(c);
     Navd__V1__Grid *reply = c->reply;
-    reply->walls = (uint64_t)reply->cols * reply->rows - reply->walkable;
+    reply->walls =
+        (uint64_t)reply->cols * reply->rows * (reply->floors ? reply->floors : 1) - reply->walkable;
     reply->has_format_case = NAVD__V1__GRID__HAS_FORMAT_FORMAT;
     reply->has_rule_case = NAVD__V1__GRID__HAS_RULE_RULE;
     reply->has_walls_case = NAVD__V1__GRID__HAS_WALLS_WALLS;

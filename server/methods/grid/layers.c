@@ -19,6 +19,9 @@ static nav_result begin_cells(task *t, nav_search *search) {
     const Navd__V1__GetCellsRequest *request = t->call->request;
     Navd__V1__GetCellsResponse *reply = t->call->reply;
     nav_rect area = {reply->col, reply->row, (int32_t)reply->cols, (int32_t)reply->rows};
+    int32_t floor;
+    if (!read_floor(t->call->grid, request->floor, &floor, &t->error)) return NAV_INVALID;
+    area = nav_floor_area(t->call->grid, floor, area);
     void *values = task_allocate(t, area_cells(area), sizeof(float));
     if (!values) return NAV_NO_MEMORY;
     reply->cost_floats = (ProtobufCBinaryData){area_cells(area) * sizeof(float), values};

@@ -99,6 +99,23 @@ static nav_result blame(task *t, const char *field) {
     return NAV_INVALID;
 }
 
+static nav_result begin_saved_floors(task *t, nav_search *search,
+                                     const Navd__V1__Heightfield *field) {
+    grid_builder *builder = t->call->state;
+    const Navd__V1__Heightfield__Floors *given = field->floors;
+    builder->floors = (nav_floors){given->count > INT32_MAX ? INT32_MAX : (int32_t)given->count,
+                                   given->agent_height, given->blocks.data,
+                                   given->blocks.len / sizeof(nav_floor_block)};
+    if (field->n_heights || field->height_floats.len || field->walls.len ||
+        field->has_max_face_slope_case)
+        fail_invalid(&t->error, "floors: is set beside heights, walls or maxFaceSlope");
+    else if (given->blocks.len % sizeof(nav_floor_block))
+        fail_invalid(&t->error, "floors.blocks: is cut short");
+    else
+        return nav_floors_begin(search, &builder->def, &builder->floors);
+    return blame(t, "heightfield");
+}
+
 nav_result terrain_begin_heightfield(task *t, nav_search *search,
                                      const Navd__V1__PutGridRequest *given) {
     const Navd__V1__Heightfield *field = given->heightfield;
@@ -109,12 +126,15 @@ nav_result terrain_begin_heightfield(task *t, nav_search *search,
     if (!read_extent(field->size, field->centre, field->bounds, &e, &t->error))
         return blame(t, "heightfield");
     if (!place_cells(t, given, &e)) return NAV_INVALID;
+    READ_RELIEF(&builder->def.relief, field);
+    builder->def.relief.max_face_slope = FACE_SLOPE_OF(field);
+    if (field->floors) return begin_saved_floors(t, search, field);
     if (!read_heights(HEIGHTS_OF(field), cell_count(builder), &heights, &t->error) ||
         !read_walls(t, field->walls, cell_count(builder), &costs))
         return blame(t, "heightfield");
     if (!heights && !(heights = arena_zeroed(t->arena, cell_count(builder), sizeof(float))))
         return NAV_NO_MEMORY;
-    READ_RELIEF(&builder->def.relief, field);
+
     return nav_heightfield_begin(search, &builder->def, costs, heights);
 }
 
@@ -165,7 +185,13 @@ nav_result terrain_begin_mesh(task *t, nav_search *search, const Navd__V1__PutGr
     nav_mesh_rules rules = read_mesh_rules(source);
     // Just more than a diagonal step rises on the steepest floor, so that a box is an obstacle.
     builder->def.relief.max_step = 1.5 * builder->def.cell_size * rules.max_face_slope;
+    builder->is_reading_solid = source->has_agent_height_case;
+    if (builder->is_reading_solid)
+        builder->def.relief.max_step =
+            fmin(builder->def.relief.max_step, 0.75 * source->agent_height);
     READ_RELIEF(&builder->def.relief, source);
+    if (builder->is_reading_solid)
+        return nav_solid_begin(search, &mesh, rules, source->agent_height, &builder->def);
     builder->cast_heights = task_allocate(t, cell_count(builder), sizeof(float));
     if (!builder->cast_heights) return NAV_NO_MEMORY;
     return nav_mesh_begin(search, &mesh, rules, &builder->def, builder->cast_heights);

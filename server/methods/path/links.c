@@ -40,10 +40,18 @@ static Navd__V1__FieldLink *name_link(task *t, const nav_link *link, nav_cell fr
     return &out->link;
 }
 
-static void add_if_taken(task *t, const nav_field *field, const nav_link *link, nav_cell from,
-                         Navd__V1__GetFieldResponse *out) {
+static const nav_link *link_taken(const nav_field *field, int32_t floor, nav_cell from,
+                                  nav_cell *to) {
+    const nav_grid *grid = nav_field_grid(field);
+    if (nav_grid_floor_count(grid) > 1 && nav_floor_cost(grid, floor, from) == 0) return NULL;
+    nav_rect cell = nav_floor_area(grid, floor, (nav_rect){from.col, from.row, 1, 1});
+    return nav_field_link(field, (nav_cell){cell.col, cell.row}, to);
+}
+
+static void add_if_taken(task *t, const nav_field *field, int32_t floor, const nav_link *link,
+                         nav_cell from, Navd__V1__GetFieldResponse *out) {
     nav_cell to;
-    const nav_link *taken = nav_field_link(field, from, &to);
+    const nav_link *taken = link_taken(field, floor, from, &to);
     if (taken && strcmp(taken->id, link->id) == 0)
         out->links[out->n_links++] = name_link(t, link, from, to);
 }
@@ -54,7 +62,8 @@ static int compare_starts(const void *a, const void *b) {
     return p->row != q->row ? p->row - q->row : p->col - q->col;
 }
 
-void write_field_links(task *t, const nav_field *field, Navd__V1__GetFieldResponse *out) {
+void write_field_links(task *t, const nav_field *field, int32_t floor,
+                       Navd__V1__GetFieldResponse *out) {
     const nav_grid *grid = nav_field_grid(field);
     size_t count = nav_grid_statistics(grid).links;
     if (!count) return;
@@ -63,16 +72,16 @@ void write_field_links(task *t, const nav_field *field, Navd__V1__GetFieldRespon
     if (!links || !out->links) return;
     nav_grid_links(grid, links, NULL);
     for (const nav_link *link = links; link < links + count; link++) {
-        add_if_taken(t, field, link, cell_of_place(grid, link->from), out);
-        if (link->two_way) add_if_taken(t, field, link, cell_of_place(grid, link->to), out);
+        add_if_taken(t, field, floor, link, cell_of_place(grid, link->from), out);
+        if (link->two_way) add_if_taken(t, field, floor, link, cell_of_place(grid, link->to), out);
     }
     if (!t->error.code) qsort(out->links, out->n_links, sizeof *out->links, compare_starts);
 }
 
-void write_sampled_link(task *t, const nav_field *field, nav_point point, size_t index,
-                        Navd__V1__SampleFieldResponse *out) {
+void write_sampled_link(task *t, const nav_field *field, int32_t floor, nav_point point,
+                        size_t index, Navd__V1__SampleFieldResponse *out) {
     nav_cell from = nav_grid_cell_at(nav_field_grid(field), point), to;
-    const nav_link *taken = nav_field_link(field, from, &to);
+    const nav_link *taken = link_taken(field, floor, from, &to);
     if (!taken) return;
     if (!out->links) out->links = task_allocate(t, out->n_distances - index, sizeof *out->links);
     Navd__V1__FieldLink *link = out->links ? name_link(t, taken, from, to) : NULL;

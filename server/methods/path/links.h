@@ -6,8 +6,9 @@
 void write_path_links(task *t, const nav_path *path, Navd__V1__Path *out);
 
 // Every link that the field takes, in order of their cells.
-void write_field_links(task *t, const nav_field *field, Navd__V1__GetFieldResponse *out);
+void write_field_links(task *t, const nav_field *field, int32_t floor,
+                       Navd__V1__GetFieldResponse *out);
 
 // Adds the link that the field takes at the request's point of this index, if it takes one.
-void write_sampled_link(task *t, const nav_field *field, nav_point point, size_t index,
-                        Navd__V1__SampleFieldResponse *out);
+void write_sampled_link(task *t, const nav_field *field, int32_t floor, nav_point point,
+                        size_t index, Navd__V1__SampleFieldResponse *out);

@@ -104,6 +104,8 @@ static void read_points_to_watch(task *t, nav_search *search) {
         .body = q->field ? nav_field_definition(q->field)->body : BODY_OF(q->request),
         .points = task_copy(t, path->points, path->point_count, sizeof *path->points),
         .point_count = path->point_count};
+    if (path->heights)
+        q->watched.heights = task_copy(t, path->heights, path->point_count, sizeof *path->heights);
     q->phase = path->point_count ? QUERY_WATCHING : QUERY_DONE;
 }
 

@@ -12,7 +12,9 @@ static nav_result begin_check(task *t, nav_search *search) {
                              .revision = request->revision,
                              .has_epoch = *request->epoch != '\0'};
     if (!read_points("points", request->points, request->n_points, &query.points,
-                     &query.point_count, &t->error))
+                     &query.point_count, &t->error) ||
+        !read_point_heights(request->heights, request->n_heights, query.point_count, &query.heights,
+                            &t->error))
         return NAV_INVALID;
     // To callers an epoch is any string, so one that is not this grid's is simply another.
     char epoch[EPOCH_SIZE];
@@ -73,6 +75,8 @@ static void read_flood(task *t, nav_search *search) {
     reply->cells = task_copy(t, found->cells, found->count, sizeof *found->cells);
     reply->n_costs = found->count;
     reply->costs = task_copy(t, found->costs, found->count, sizeof *found->costs);
+    reply->n_heights = found->heights ? found->count : 0;
+    reply->heights = task_copy(t, found->heights, reply->n_heights, sizeof *found->heights);
     reply->start_blocked = found->count == 0;
     reply->start_snapped = found->start_snapped;
     reply->truncated = found->truncated;
@@ -94,7 +98,9 @@ static nav_result begin_sight(task *t, nav_search *search) {
     if (request->n_segments % 4)
         fail_invalid(&t->error, "segments: has %zu numbers, but must be fours of x0,y0,x1,y1",
                      request->n_segments);
-    else if (read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error))
+    else if (read_point_heights(request->heights, request->n_heights, 2 * query.segment_count,
+                                &query.heights, &t->error) &&
+             read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error))
         return nav_sight_begin(search, t->call->grid, &query);
     return NAV_INVALID;
 }
@@ -136,7 +142,8 @@ static nav_result begin_probe(task *t, nav_search *search) {
     return nav_probe_begin(search, t->call->grid, &query);
 }
 
-static Navd__V1__ProbeResponse__Result *write_probe(const nav_probe *found, probe_result *room) {
+static Navd__V1__ProbeResponse__Result *write_probe(const nav_grid *grid, const nav_probe *found,
+                                                    probe_result *room) {
     Navd__V1__ProbeResponse__Result *out = &room->message;
     navd__v1__probe_response__result__init(out);
     out->cell = write_cell(found->cell, &room->cell);
@@ -148,6 +155,9 @@ static Navd__V1__ProbeResponse__Result *write_probe(const nav_probe *found, prob
     if (!isnan(found->height)) SET_OPTIONAL(out, height, found->height);
     if (found->has_stand) out->stand = write_point(found->stand, &room->stand);
     if (found->has_nearest) out->nearest = write_point(found->nearest, &room->nearest);
+    if (nav_grid_floor_count(grid) == 1) return out;
+    SET_OPTIONAL(out, floor, (uint32_t)found->floor);
+    if (found->has_nearest) SET_OPTIONAL(out, nearest_height, found->nearest_height);
     return out;
 }
 
@@ -159,7 +169,7 @@ static void read_probe(task *t, nav_search *search) {
     reply->results = task_allocate(t, reply->n_results, sizeof *reply->results);
     probe_result *rooms = task_allocate(t, reply->n_results, sizeof *rooms);
     for (size_t i = 0; reply->results && rooms && i < reply->n_results; i++)
-        reply->results[i] = write_probe(&found[i], &rooms[i]);
+        reply->results[i] = write_probe(t->call->grid, &found[i], &rooms[i]);
 }
 
 void probe(call *c) {
@@ -190,6 +200,8 @@ static void read_random(task *t, nav_search *search) {
     reply->n_points = reply->n_cells = 2 * drawn->count;
     reply->points = task_copy(t, drawn->points, drawn->count, sizeof *drawn->points);
     reply->cells = task_copy(t, drawn->cells, drawn->count, sizeof *drawn->cells);
+    reply->n_heights = drawn->heights ? drawn->count : 0;
+    reply->heights = task_copy(t, drawn->heights, reply->n_heights, sizeof *drawn->heights);
     reply->start_blocked = drawn->start_blocked;
 }
 

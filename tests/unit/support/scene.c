@@ -93,14 +93,19 @@ static double apart(nav_point a, nav_point b) {
     return hypot(a.x - b.x, a.y - b.y);
 }
 
+static float cost_near(const scene *s, const nav_agent *agent, nav_cell cell) {
+    nav_place at = nav_place_at_height(POINT(agent->position.x, agent->position.y), agent->height);
+    return nav_floor_cost(s->grid, nav_grid_floor_at(s->grid, at), cell);
+}
+
 static void check_walls(const scene *s, const nav_agent *agent) {
     const nav_grid_def *def = nav_grid_definition(s->grid);
     nav_cell own = nav_grid_cell_at(s->grid, agent->position);
     int reach = (int)(agent->radius / def->cell_size) + 1;
-    CHECK(nav_grid_cost(s->grid, own) > 0);
+    CHECK(cost_near(s, agent, own) > 0);
     for (int row = own.row - reach; row <= own.row + reach; row++)
         for (int col = own.col - reach; col <= own.col + reach; col++) {
-            if (nav_grid_cost(s->grid, (nav_cell){col, row}) > 0) continue;
+            if (cost_near(s, agent, (nav_cell){col, row}) > 0) continue;
             nav_point centre = nav_grid_centre(s->grid, (nav_cell){col, row});
             double dx = fmax(fabs(centre.x - agent->position.x) - def->cell_size / 2, 0);
             double dy = fmax(fabs(centre.y - agent->position.y) - def->cell_size / 2, 0);

@@ -4,7 +4,7 @@
 
 #include "codec/message.h"
 #include "codec/number.h"
-#include "import/importer.h"
+#include "import/mesh/polygon.h"
 
 enum { LINES_BETWEEN_CHECKS = 4096 };
 
@@ -13,6 +13,10 @@ typedef struct reader {
     importer *im;
     Navd__V1__Mesh *mesh;
     size_t line, vertices, indices;
+    size_t polygon_count;
+    struct polygon {
+        size_t first_index, corners;
+    } * polygons; // the faces with more than three corners
 } reader;
 
 static bool is_blank(char c) {
@@ -28,13 +32,23 @@ static text next_word(text *rest) {
     return word;
 }
 
+// Lines end in LF, CR or both.
+static text cut_line(text *rest) {
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r') size++;
+    text line = {rest->data, size};
+    *rest = (text){rest->data + size, rest->size - size};
+    text_skip(rest, "\r");
+    text_skip(rest, "\n");
+    return line;
+}
+
 // A line that ends in a backslash goes on in the next. The comment is left out.
 static text next_statement(text *rest, size_t *line) {
     const char *start = rest->data;
     text last;
     do {
-        last = text_cut(rest, '\n');
-        last.size -= last.size && last.data[last.size - 1] == '\r';
+        last = cut_line(rest);
         ++*line;
     } while (rest->size && last.size && last.data[last.size - 1] == '\\' && *start != '#');
     return text_cut(&(text){start, (size_t)(last.data - start) + last.size}, '#');
@@ -65,10 +79,10 @@ static bool read_index(const reader *r, text word, uint32_t *index) {
     return true;
 }
 
-// A polygon becomes a fan of triangles.
+// A polygon becomes a fan of triangles, which is mended later if it is concave.
 static bool read_face(reader *r, text rest) {
     uint32_t *out = r->mesh->indices, fan[3] = {0};
-    size_t count = 0;
+    size_t count = 0, first_index = r->indices;
     for (text word; (word = next_word(&rest)).size; count++) {
         fan[1] = fan[2];
         if (out && !read_index(r, word, &fan[count ? 2 : 0])) return false;
@@ -76,12 +90,14 @@ static bool read_face(reader *r, text rest) {
         if (out) memcpy(out + r->indices, fan, sizeof fan);
         r->indices += 3;
     }
+    if (out && count > 3) r->polygons[r->polygon_count] = (struct polygon){first_index, count};
+    r->polygon_count += count > 3;
     return count >= 3 ||
            fail_invalid(r->im->error, "line %zu: a face needs 3 vertices, not %zu", r->line, count);
 }
 
 static bool read_statements(reader *r) {
-    r->line = r->vertices = r->indices = 0;
+    r->line = r->vertices = r->indices = r->polygon_count = 0;
     for (text rest = r->im->file; rest.size;) {
         text statement = next_statement(&rest, &r->line), keyword = next_word(&statement);
         if (text_is(keyword, "v") && !read_vertex(r, statement)) return false;
@@ -104,10 +120,14 @@ static bool read_obj(importer *im) {
     mesh->vertices = arena_array(im->result, mesh->n_vertices, sizeof *mesh->vertices);
     mesh->indices = arena_array(im->result, mesh->n_indices, sizeof *mesh->indices);
     if (!mesh->vertices || !mesh->indices) return fail_memory(im->error);
-    if (!read_statements(&r)) return false;
+    r.polygons = importer_allocate(im, r.polygon_count + 1, sizeof *r.polygons);
+    if (!r.polygons || !read_statements(&r)) return false;
+    for (const struct polygon *each = r.polygons; each < r.polygons + r.polygon_count; each++)
+        if (!mend_concave_fan(im, mesh->vertices, mesh->indices + each->first_index, each->corners))
+            return false;
     if (!r.indices) mesh->n_vertices = 0;
     im->map->mesh = mesh;
-    importer_explain(im, "walls are the cells with no floor among %zu triangles", r.indices / 3);
+    explain_mesh(im);
     return true;
 }
 

@@ -1,0 +1,91 @@
+// Finding the floor of a place, and what callers can ask about floors.
+#include "nav/floors.h"
+#include "map/grid.h"
+
+int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
+    const floor_layout *floors = grid_floors(grid);
+    if (!floors || !box_holds(floors->bounds, flat)) return 0;
+    int best = 0;
+    double least = INFINITY;
+    for (int floor = 0; floor < floors->count; floor++) {
+        nav_cell cell = stored_cell(floors, floor, flat);
+        double gap =
+            isnan(height) ? -grid_height(grid, cell) : fabs(grid_height(grid, cell) - height);
+        if (!(gap < least) || is_copy(floors, cell)) continue;
+        least = gap;
+        best = floor;
+    }
+    return best;
+}
+
+nav_point nav_point_on_floor(const nav_grid *grid, nav_point flat, double height) {
+    const floor_layout *floors = grid_floors(grid);
+    if (!floors) return flat;
+    if (!box_holds(floors->bounds, cell_holding(flat))) return centre_of(floors->corner);
+    return stored_point(floors, nav_floor_near(grid, cell_holding(flat), height), flat);
+}
+
+nav_result nav_refuse_floors(nav_search *search, const nav_grid *grid, const char *name) {
+    if (!grid_floors(grid)) return NAV_OK;
+    return nav_fail(search, NAV_INVALID,
+                    "%s is not supported on a grid with several floors; this one has %d", name,
+                    grid_floors(grid)->count);
+}
+
+size_t nav_open_copies(const nav_grid *grid) {
+    const floor_layout *floors = grid_floors(grid);
+    size_t count = 0;
+    for (size_t i = 0; floors && i < box_area(floors->chunks); i++) {
+        if (!floors->homes[i]) continue;
+        const uint64_t *open =
+            map_chunk_at(&grid->default_map, box_cell(floors->chunks, i))->cells->open;
+        for (int y = 0; y < CHUNK; y++)
+            count += (size_t)count_bits(open[y] & floors->homes[i]->copies[y]);
+    }
+    return count;
+}
+
+int32_t nav_grid_floor_count(const nav_grid *grid) {
+    return floor_count(grid_floors(grid));
+}
+
+int32_t nav_grid_floor_at(const nav_grid *grid, nav_place place) {
+    return nav_floor_near(grid, cell_holding(flat_point_of(grid, place)), place_height(place));
+}
+
+nav_rect nav_floor_area(const nav_grid *grid, int32_t floor, nav_rect area) {
+    nav_cell first = stored_cell(grid_floors(grid), floor, (nav_cell){area.col, area.row});
+    return (nav_rect){first.col, first.row, area.cols, area.rows};
+}
+
+static void write_block(const floor_layout *floors, const map_chunk *chunk,
+                        nav_floor_block *block) {
+    box area = box_of_chunk(chunk->pos);
+    block->floor = floor_of(floors, box_cell(area, 0));
+    block->first = flat_cell(floors, box_cell(area, 0));
+    for (int i = 0; i < CHUNK_CELLS; i++)
+        block->heights[i] = chunk_height(chunk, (nav_cell){i % CHUNK, i / CHUNK});
+    const home_block *homes = homes_in(floors, chunk->pos);
+    if (homes)
+        memcpy(block->homes, homes->homes, sizeof block->homes);
+    else
+        memset(block->homes, block->floor, sizeof block->homes);
+}
+
+nav_floors nav_grid_floors(const nav_grid *grid, nav_floor_block *blocks) {
+    const floor_layout *floors = grid_floors(grid);
+    nav_floors result = {floors->count, floors->agent_height, blocks, 0};
+    for (size_t i = 0; i < box_area(floors->chunks); i++) {
+        const map_chunk *chunk = map_chunk_at(&grid->default_map, box_cell(floors->chunks, i));
+        if (chunk->heights == &nav_no_floor) continue;
+        if (blocks) write_block(floors, chunk, &blocks[result.block_count]);
+        result.block_count++;
+    }
+    return result;
+}
+
+float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell) {
+    if (!box_holds(flat_bounds(&grid->default_map), cell)) return 0;
+    cell = stored_cell(grid_floors(grid), floor, cell);
+    return cells_cost(map_chunk_at(&grid->default_map, chunk_of(cell))->cells, cell.col, cell.row);
+}

@@ -1,0 +1,35 @@
+// Straight lines that follow the ground from floor to floor.
+#pragma once
+
+#include "moves/cast.h"
+
+// Cuts a line into pieces, each of which lies on one floor.
+typedef struct {
+    const floor_layout *floors;
+    nav_point from, to; // flat
+    cell_walk cells;
+    int next_floor;
+    // The current piece: its floor, its stored ends, and its shares of the line.
+    int floor;
+    nav_point start, end;
+    double entered, left;
+} floor_walk;
+
+// `from` is stored and `to` is flat.
+floor_walk nav_floor_walk_begin(const floor_layout *floors, nav_point from, nav_point to);
+
+// Moves to the first or next piece. False after the last.
+bool nav_floor_walk_next(floor_walk *walk);
+
+// As `nav_cast`, from a stored point to a flat one. If the body covers the whole line, `end` gets
+// the stored point at which it arrives.
+double nav_floor_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to,
+                      nav_point *end);
+
+// Whether two stored points are in the same cell of the same ground.
+static inline bool is_same_ground(const floor_layout *floors, nav_point a, nav_point b) {
+    return same_cell(home_cell(floors, cell_holding(a)), home_cell(floors, cell_holding(b)));
+}
+
+// Whether the body can walk straight from one stored point to another.
+bool nav_floor_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to);

@@ -1,0 +1,184 @@
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import { assertNear, cell, floats, isInvalid } from "./support/client.mjs";
+import { sharedDaemon } from "./support/daemon.mjs";
+import { bridge, ground, wall } from "./support/meshes.mjs";
+import { everything, withStore } from "./support/store.mjs";
+
+const at = (x, height, y) => ({ x, y, height });
+const [foot, deck, road] = [at(2, 0, 10), at(15, 3, 10), at(15, 0, 10)];
+const solid = (vertices) => ({
+  cellSize: 0.25,
+  radius: 0.4,
+  mesh: { vertices, agentHeight: 2, maxStep: 0.4 },
+});
+const gate = (x, heights) => ({ rect: { x, y: 7, width: 0.5, height: 6 }, ...heights });
+const put = (id, shape) => ({ putObstacle: { id, shape } });
+
+describe("floors", () => {
+  const daemon = sharedDaemon();
+  const level = async (vertices = bridge) => {
+    const grid = await daemon.grid("", solid(vertices));
+    const way = (from, to, more) => grid.call("FindPath", { from, to, smooth: true, ...more });
+    return { ...grid, way };
+  };
+
+  it("stops at a wall of no thickness, and passes a doorway that is high enough", async () => {
+    const room = (x, lintel) =>
+      level([ground(0, 0, 10, 6, 0), wall(x, 0, 4, 0, 3), wall(x, 4, 6, lintel, 3)].flat());
+    for (const x of [5, 5.03, 5.125]) {
+      const status = async (lintel) => (await (await room(x, lintel)).way(at(1, 0, 1), at(9, 0, 1))).status;
+      assert.deepEqual([await status(2), await status(1.9)], ["FOUND", "UNREACHABLE"]);
+    }
+  });
+
+  it("walks straight over a bridge and under it", async () => {
+    const grid = await level();
+    assert.equal(grid.info.floors, 2);
+    for (const [from, to] of [[at(1, 0, 9), at(29, 0, 11)], [at(15, 0, 1), at(15, 0, 19)]]) {
+      assert.deepEqual((await grid.way(from, to)).points, [from.x, from.y, to.x, to.y]);
+    }
+    const up = await grid.way(road, { x: 15, y: 10 });
+    assert.deepEqual([up.heights[0], up.heights.at(-1), up.links], [0, 3, []]);
+    const cells = await grid.way(foot, deck, { smooth: false, output: "CELLS" });
+    assert.deepEqual([cells.cells, cells.heights, cells.length], [[8, 40, 60, 40], [0, 3], 13]);
+    const steps = await grid.way(foot, deck, { smooth: false, output: "STEPS" });
+    assert.equal(steps.heights.length, 53);
+  });
+
+  it("keeps an obstacle to its heights, and tells watches and checks of that floor alone", async () => {
+    const grid = await level();
+    const over = await grid.way(foot, deck, { watch: "over" });
+    await grid.way(at(13, 0, 10), road, { watch: "under" });
+    const state = async () => {
+      const { points, heights, revision } = over;
+      return (await grid.call("CheckPath", { points, heights, revision })).state;
+    };
+    assert.deepEqual((await grid.edit(put("low", gate(14, { maxHeight: 1 })))).stale, ["under"]);
+    assert.equal(await state(), "FRESH");
+    const edit = await grid.edit(put("high", gate(14, { minHeight: 1 })));
+    assert.deepEqual([edit.stale, await state()], [["over"], "BLOCKED"]);
+    const keepConnected = { from: [foot], to: [deck] };
+    const ops = [put("other", gate(17, {}))];
+    assert.equal((await grid.call("Edit", { ops, keepConnected })).accepted, false);
+  });
+
+  it("sees along a ramp, but not through a floor", async () => {
+    const grid = await level();
+    const segments = [2, 10, 15, 10, 2, 10, 15, 10, 13, 10, 15, 10, 13, 10, 15, 10];
+    const { clear } = await grid.call("TestSight", { segments, heights: [0, 3, 0, 0, 0, 0, 0, 3] });
+    assert.deepEqual(clear, [true, false, true, false]);
+    await isInvalid(grid.call("TestSight", { segments, heights: [0] }), /has 1 numbers.* 8 points/);
+  });
+
+  it("probes, snaps and reads each floor", async () => {
+    const grid = await level();
+    const { results } = await grid.call("Probe", { places: [road, deck, at(15, 3, 8.1), at(99, 0, 10)] });
+    assert.deepEqual(results.map((each) => [each.floor, each.fits, each.nearestHeight]), [[0, true, 0], [1, true, 3], [1, false, 3], [0, false, 0]]);
+    assert.equal((await grid.way(foot, at(15, 3, 7.9), { snap: 1 })).heights.at(-1), 3);
+    const window = { layer: "HEIGHT", col: 60, row: 31, cols: 1, rows: 2 };
+    const heights = async (floor) => floats((await grid.call("GetCells", { ...window, floor })).costFloats);
+    assert.deepEqual([await heights(0), await heights(1)], [[0, 0], [NaN, 3]]);
+    await isInvalid(heights(2), /floor: is 2, but the grid has floors 0 to 1/);
+    const drawn = await grid.call("GetRandomPlaces", { from: deck, within: 1, count: 50 });
+    assert.deepEqual(new Set(drawn.heights), new Set([0, 3]));
+  });
+
+  it("opens a gate on one floor for a following profile", async () => {
+    const grid = await level();
+    const locked = (x) => ({ putObstacle: { id: `${x}`, shape: gate(x, { minHeight: 1 }), area: 7 } });
+    await grid.edit(locked(13), { putProfile: { id: "keyed", areas: [{ area: 7, cost: 1 }] } });
+    await grid.edit(locked(17));
+    assert.equal((await grid.way(foot, deck)).status, "UNREACHABLE");
+    assert.equal((await grid.way(foot, at(29, 0, 10), { profile: "keyed" })).length, 27);
+  });
+
+  it("takes a ladder, on paths and in fields", async () => {
+    const grid = await level();
+    await grid.edit({ putLink: { id: "ladder", from: road, to: deck, cost: 1 } });
+    const { cost, links } = await grid.way(road, deck);
+    assert.deepEqual([cost, links.map(({ id }) => id)], [1, ["ladder"]]);
+    await grid.call("PutField", { field: "up", goals: [{ at: at(16, 3, 10) }] });
+    const samples = await grid.call("SampleField", { field: "up", points: [15, 10, 15, 10], heights: [0, 3] });
+    assert.deepEqual([samples.distances, samples.links.length], [[5, 4], 1]);
+    const linkCells = async (floor) => {
+      const { directions, links: taken } = await grid.call("GetField", { field: "up", floor });
+      return [Buffer.from(directions, "base64").filter((each) => each === 8).length, taken.length];
+    };
+    assert.deepEqual([await linkCells(0), await linkCells(1)], [[1, 1], [0, 0]]);
+  });
+
+  it("lets an agent pass over another, at a height that changes smoothly", async () => {
+    const grid = await level();
+    await grid.call("PutCrowd", { crowd: "c" });
+    let tick = 0;
+    const step = (...commands) => grid.call("StepCrowd", { crowd: "c", tick: ++tick, dt: 0.05, commands });
+    let now = await step({ add: { id: 0, at: foot } }, { add: { id: 1, at: road } }, { moveTo: { ids: [0], to: at(17, 3, 10) } });
+    while (tick < 120) {
+      const [height] = now.heights;
+      now = await step();
+      assertNear(now.heights[0], height, 0.09);
+      assertNear(now.positions[1], 10, 0.01);
+    }
+    assertNear(now.positions[0], 17, 0.1);
+    assert.deepEqual([now.heights, now.positions.slice(2)], [[3, 0], [15, 10]]);
+    now = await step({ setPositions: { ids: [1], points: [15, 10], heights: [3] } });
+    assert.deepEqual(now.heights, [3, 3]);
+  });
+
+  it("refuses what does not work across floors", async () => {
+    const grid = await level();
+    await grid.call("PutCrowd", { crowd: "c" });
+    const goals = [{ at: deck }];
+    const moveTo = (more) => ({ crowd: "c", tick: 1, dt: 0.05, commands: [{ add: { id: 0, at: foot } }, { moveTo: { ids: [0], to: deck, ...more } }] });
+    const refused = [
+      ["within", "FindPath", { from: foot, to: deck, within: 1 }],
+      ["turnCost", "FindPath", { from: foot, to: deck, turnCost: 1 }],
+      ["agentSize", "FindPath", { from: foot, to: deck, agentSize: 2 }],
+      ["anyAngle", "PutField", { field: "f", goals, anyAngle: true }],
+      ["bake", "BakeGrid", {}],
+      ["GetBuildable", "GetBuildable", { keepConnected: { from: [foot], to: [deck] } }],
+      ["firstCell", "Edit", { ops: [{ moveWindow: { firstCell: cell(1, 1) } }] }],
+      ["heights", "Edit", { ops: [{ patch: { cols: 1, rows: 1, heights: [1] } }] }],
+      ["profiles", "Edit", { ops: [{ clearObstacles: { profiles: ["air"] } }] }],
+      ["formation", "StepCrowd", moveTo({ formation: "BOX" })],
+      ["FindAgents", "FindAgents", { crowd: "c", points: [1, 1], range: 1 }],
+    ];
+    for (const [name, method, request] of refused) {
+      await isInvalid(grid.call(method, request), new RegExp(`${name} is not .* several floors`));
+    }
+  });
+
+  it("walls off a heightfield that is too steep, whichever way it faces", async () => {
+    const plane = (rise) => Array.from({ length: 9 }, (_, i) => rise * ((i % 3) + Math.floor(i / 3)));
+    const heightfield = { heights: plane(1), maxSlope: 1, maxFaceSlope: 1 };
+    const grid = await daemon.grid("", { cols: 3, rows: 3, heightfield });
+    assert.equal(grid.info.walkable, 0);
+    await grid.edit({ patch: { cols: 3, rows: 3, heights: plane(0.7) } });
+    assert.equal(await grid.picture(), ".../.../...");
+  });
+});
+
+for (const how of ["kill", "stop"]) {
+  it(`keeps floors in clones, snapshots and the store, across a ${how}`, () =>
+    withStore([], async (store) => {
+      await store.call("PutGrid", { grid: "level", ...solid(bridge) });
+      await store.call("PutGrid", { grid: "room", cloneOf: "level" });
+      const ops = [
+        put("gate", gate(13, { minHeight: 1 })),
+        { set: { shape: gate(20, { minHeight: 1 }), cost: 3 } },
+        { patch: { col: 64, row: 40, text: ["55"], floor: 1 } },
+        { putLink: { id: "drop", from: deck, to: road } },
+      ];
+      await store.call("Edit", { grid: "room", ops });
+      await store.call("PutCrowd", { grid: "room", crowd: "c" });
+      const commands = [{ add: { id: 0, at: deck } }, { moveTo: { ids: [0], to: foot } }];
+      await store.call("StepCrowd", { grid: "room", crowd: "c", tick: 1, dt: 0.05, commands });
+      const way = async (grid) => (await store.call("FindPath", { grid, from: foot, to: deck })).cost;
+      const [before, cost] = [await everything(store.daemon), await way("room")];
+      await store.restart(how);
+      assert.deepEqual(await everything(store.daemon), before);
+      await store.daemon.rest("RestoreGrid", { grid: "copy", data: before.room.data });
+      assert.deepEqual([await way("room"), await way("copy")], [cost, cost]);
+    }));
+}

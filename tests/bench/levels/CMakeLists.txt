@@ -1,0 +1,10 @@
+# Only `./dev bench levels` builds this, since it needs a C++ compiler and Recast.
+find_library(DETOUR Detour)
+find_library(RECAST Recast)
+find_program(CXX_COMPILER NAMES g++ c++)
+if(NOT DETOUR OR NOT RECAST OR NOT CXX_COMPILER)
+    return()
+endif()
+enable_language(CXX)
+add_executable(navd-levels EXCLUDE_FROM_ALL main.c meshes.c recast.cpp)
+target_link_libraries(navd-levels PRIVATE bench-support ${DETOUR} ${RECAST})
