@@ -302,8 +302,9 @@ size_t nav_neighbours_find(const neighbour_grid *index, size_t which, float rang
                            ? vec_scale(next->offset, 1 / distance)
                            : normal_to(index, &near, near.slots[i], next->offset);
         sum.flags |= next->other->flags;
-        sum.oncoming += (vec_dot(heading, next->other->heading) < ONCOMING) &
-                        (vec_dot(heading, next->offset) > 0);
+        float agreement = vec_dot(heading, next->other->heading),
+              ahead = vec_dot(heading, next->offset);
+        sum.oncoming += (agreement < ONCOMING) & (ahead > 0);
     }
     *all = sum;
     return near.count;

@@ -19,7 +19,7 @@ static nav_target *scatter_targets(scene *s, size_t count) {
 
 SEEDED_TEST(a_group_test_agrees_with_a_scan_of_every_target, 20) {
     size_t count = random_between(1, 600);
-    uint32_t groups = (uint32_t)(random_bits() & random_bits()) | 1;
+    uint32_t groups = (uint32_t)random_bits() >> random_between(0, 28) | 1;
     const nav_node nodes[] = {
         {NAV_NODE_SEQUENCE, NULL, (uint32_t[]){1, 2}, 2},
         {NAV_NODE_WITHIN, .target = {NAV_MARK_GROUP, .number = groups}, .distance = 4},
