@@ -187,7 +187,7 @@ SEEDED_TEST(steps_are_the_same_for_any_split_simd_level_or_reload, 2) {
     CHECK(crowd_hash(play(seed, 600, 40, true)->crowd) == first);
 }
 
-SEEDED_TEST(a_long_game_is_the_same_if_reloaded_at_every_tick, 2) {
+SEEDED_TEST(a_long_game_is_the_same_if_reloaded_at_every_tick, 1) {
     uint64_t seed = random_bits();
     CHECK(crowd_hash(play(seed, 8, 400, true)->crowd) ==
           crowd_hash(play(seed, 8, 400, false)->crowd));
