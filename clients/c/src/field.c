@@ -107,6 +107,11 @@ typedef enum { DOWNLOADED, FAILED, MISMATCHED } download_result;
 
 static download_result apply(navd_client *client, navd_field *field, const Navd__V1__Grid *grid,
                              const Navd__V1__GetFieldResponse *part, bool is_whole) {
+    if (grid->has_floors_case && grid->floors > 1) {
+        navd_fail(&client->error, "invalid_argument",
+                  "a local field cannot hold several floors; use SampleField");
+        return FAILED;
+    }
     if (!grid->first_cell || !grid->origin || !lies_on(part, area_of(grid))) return MISMATCHED;
     if (is_whole ? part->cols != grid->cols || part->rows != grid->rows : !describes(field, grid))
         return MISMATCHED;

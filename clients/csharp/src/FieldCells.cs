@@ -39,6 +39,8 @@ namespace Navd
 
         public FieldCells(Grid grid, GetFieldResponse whole)
         {
+            if (grid.Floors > 1)
+                throw new NavException("invalid_argument", "a local field cannot hold several floors; use SampleField");
             int count = whole.Directions.Length;
             if (count != grid.Cols * grid.Rows)
                 throw new NavException("aborted", $"the grid \"{grid.Name}\" changed its size during the download");

@@ -15,7 +15,7 @@ export interface Agent {
   readonly id: number;
   x: number;
   y: number;
-  /** Of its cell; 0 on a grid without heights. */
+  /** Of the ground under it; 0 on a grid without heights. */
   height: number;
   vx: number;
   vy: number;

@@ -306,6 +306,9 @@ export class LocalField {
   }
 
   #reshape(grid: Grid, whole: GetFieldResponse): void {
+    if ((grid.floors ?? 1) > 1) {
+      throw new NavError("invalid_argument", "a local field cannot hold several floors; use SampleField");
+    }
     if (whole.directions.length !== grid.cols * grid.rows) {
       throw new NavError("aborted", `the grid "${grid.name}" changed its size during the download`);
     }

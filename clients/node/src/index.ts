@@ -12,7 +12,14 @@ export type {
 export type { ConnectOptions } from "./reconnector.js";
 export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
 export type { Nav, RoomOptions } from "./nav.js";
-export type { Destination, PathOptions, WalkLink, WatchOptions, WatchedPath } from "./path.js";
+export type {
+  Destination,
+  PathOptions,
+  Walker,
+  WalkLink,
+  WatchOptions,
+  WatchedPath,
+} from "./path.js";
 export type { EditOptions, FieldDefinition, Room } from "./room.js";
 export { bt, type Behaviour, type Target } from "./tree.js";
 export type { Vector } from "./vector.js";

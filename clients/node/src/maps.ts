@@ -1,13 +1,15 @@
-// Reads a map file with the tilesets, templates and levels that it refers to.
+// Reads a map file with the tilesets, templates, levels and buffers that it refers to.
 import { readFile, stat } from "node:fs/promises";
 import { dirname, posix, resolve } from "node:path";
+import { unescape } from "node:querystring";
 import type { ImportGridRequestInput } from "./generated/schema.js";
 
 const MOST_FILES = 4096;
 // As an XML attribute or a JSON member. The daemon parses the map; this need only find the names.
-const REFERENCE = /\b(?:source|template|externalRelPath)"?\s*([=:])\s*("(?:[^"\\]|\\.)*"|'[^']*')/g;
+const REFERENCE =
+  /\b(?:source|template|externalRelPath|uri)"?\s*([=:])\s*("(?:[^"\\]|\\.)*"|'[^']*')/g;
 // Images are not needed, and a map cannot have just any file of this machine sent.
-const SENT_KINDS = /\.(tsx|tsj|tx|tj|json|xml|ldtkl)$/i;
+const SENT_KINDS = /\.(tsx|tsj|tx|tj|json|xml|ldtkl|bin)$/i;
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
 
 function textOf(data: Buffer): string {
@@ -25,8 +27,9 @@ function unquote(quoted: string, isXml: boolean): string {
 }
 
 function* references(name: string, data: Buffer): Generator<string> {
-  for (const [, sign, quoted = ""] of textOf(data).matchAll(REFERENCE)) {
-    const path = unquote(quoted, sign === "=").replaceAll("\\", "/");
+  for (const [whole, sign, quoted = ""] of textOf(data).matchAll(REFERENCE)) {
+    const given = unquote(quoted, sign === "=").replaceAll("\\", "/");
+    const path = whole.startsWith("uri") ? unescape(given) : given;
     if (!SENT_KINDS.test(path)) continue;
     yield posix.isAbsolute(path) ? path : posix.join(posix.dirname(name), path);
   }

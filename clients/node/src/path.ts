@@ -17,6 +17,9 @@ export type Destination = PlaceInput | readonly PlaceInput[] | { field: string }
 /** A link of a plan, with the point where it leads. */
 export type WalkLink = Path["links"][number] & { to: Vector };
 
+/** What `advance` moves. On a grid with several floors, its height follows the plan's too. */
+export type Walker = Vector & { height?: number };
+
 /** A path that knows when an edit, by any client, has blocked it or made it dearer. */
 export class WatchedPath {
   /** The key that the daemon reports it by. */
@@ -91,14 +94,16 @@ export class WatchedPath {
 
   /**
    * Moves `unit` up to `distance` along the plan, and says whether it has reached the goal. The
-   * unit waits while the plan is stale, and where the way is a link.
+   * unit waits while the plan is stale, and where the way is a link. On a grid with several floors,
+   * give the unit a height and plan with `followGround`, so that it can be a place to replan from.
    */
-  advance(unit: Vector, distance: number): boolean {
+  advance(unit: Walker, distance: number): boolean {
     if (this.#isStale) return false;
     const { points, status } = this.current;
     for (; this.#next < points.length; this.#next += 2) {
       this.#link = this.#linkAhead(unit);
       if (this.#link) return false;
+      if (this.#hasFloors) this.#climb(unit, distance);
       distance = approach(unit, points[this.#next]!, points[this.#next + 1]!, distance);
       if (!(distance >= 0)) return false;
     }
@@ -124,14 +129,30 @@ export class WatchedPath {
     if (this.#current) this.#goStale();
   }
 
+  get #hasFloors(): boolean {
+    return (this.#room.info.floors ?? 1) > 1;
+  }
+
+  /** Changes the height by as much as walking `distance` towards the next point does. */
+  #climb(unit: Walker, distance: number): void {
+    const { points, heights } = this.current;
+    const height = heights[this.#next / 2];
+    if (unit.height === undefined || height === undefined || !(distance > 0)) return;
+    const left = Math.hypot(points[this.#next]! - unit.x, points[this.#next + 1]! - unit.y);
+    unit.height = distance < left ? unit.height + ((height - unit.height) * distance) / left : height;
+  }
+
   /** The link that the next leg is, unless the game has taken the unit across it. */
-  #linkAhead(unit: Vector): WalkLink | undefined {
-    const { points, links } = this.current;
+  #linkAhead(unit: Walker): WalkLink | undefined {
+    const { points, links, heights } = this.current;
     const link = links.find(({ leg }) => 2 * leg + 2 === this.#next);
     if (!link) return undefined;
     const to = { x: points[this.#next]!, y: points[this.#next + 1]! };
     const gap = Math.max(Math.abs(unit.x - to.x), Math.abs(unit.y - to.y));
-    return gap < this.#room.info.cellSize / 2 ? undefined : { ...link, to };
+    // The ends of a ladder differ only in height.
+    const rise = (point: number) => Math.abs((unit.height ?? NaN) - (heights[point] ?? NaN));
+    const isNearerStart = this.#hasFloors && rise(link.leg) < rise(link.leg + 1);
+    return gap < this.#room.info.cellSize / 2 && !isNearerStart ? undefined : { ...link, to };
   }
 
   #accept(path: Path, turn: number): Path {
