@@ -1,5 +1,5 @@
 // --data-dir: a journal of the requests that change something, written before they run, and
-// checkpoints that replace its older part with an image of each grid. docs/durability.md has the
+// checkpoints that replace its older part with an image of each grid. docs/store.md has the
 // whole design.
 #pragma once
 
