@@ -9,10 +9,11 @@ pkg_check_modules(NET_LIBRARIES REQUIRED IMPORTED_TARGET libmd libnghttp2)
 find_library(WSLAY wslay REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Llhttp.cmake)
 
-file(GLOB web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS web/*.html web/*.css web/*.js web/*.svg)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedWeb.cmake)
 add_custom_command(OUTPUT web_files.c DEPENDS ${web_files} ${embed} VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=web_files.c "-DFILES=${web_files}" -P ${embed})
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=web_files.c "-DFILES=${web_files}"
+                           -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web -P ${embed})
 
 # Everything but main, so that tests can link it.
 file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*/*.c)

@@ -1,35 +1,64 @@
 // The list of grids, and which of them is open. Its name is the address's fragment.
-import { call, gridPath } from "./api.js";
-import { DEMO_NAME, createDemo } from "./demo.js";
+import { setScene } from "./canvas/stage.js";
+import { DEMO_NAME, createDemo } from "./crowd/demo.js";
+import { SCRATCH_PREFIX } from "./grid/field.js";
+import { inspect } from "./inspection.js";
+import { acceptMaps } from "./maps/upload.js";
+import { call, heartbeat } from "./net/api.js";
 import {
-  showError,
+  clearError,
+  counted,
   element,
   input,
   make,
   number,
-  showMessage,
+  showError,
   size,
-  counted,
   write,
-} from "./dom.js";
-import { inspect } from "./inspection.js";
-import { SCRATCH_PREFIX } from "./layers.js";
-import { setScene } from "./stage.js";
-import { coalesce, repeat } from "./tasks.js";
-import { acceptMaps } from "./upload.js";
+} from "./page/dom.js";
+import { Reading, every } from "./page/reading.js";
 
-/** @typedef {import("./api.js").Grid} Grid */
+/**
+ * @typedef {import("./net/api.js").Grid} Grid
+ * @typedef {{version: string, simd: string, workers: number, bytes: number}} Info
+ */
 
 const MAX_LISTED = 200;
-const LIST_MS = 2000;
 
-/** @type {Grid[]} */
-let grids = [];
-/** @type {import("./room.js").Room | undefined} */
+/** @type {import("./grid/room.js").Room | undefined} */
 let room;
 let listed = "";
 
 const wantedName = () => location.hash.slice(1).replace(/%3A/gi, ":");
+
+/** @type {Reading<{grids: Grid[], info: Info}>} */
+const listing = new Reading({
+  signal: new AbortController().signal,
+  panel: "listing",
+  parent: heartbeat,
+  async read(signal) {
+    /** @type {[{grids: Grid[]}, Info]} */
+    const [{ grids }, info] = await Promise.all([
+      call("GET", "v1/grids", { signal }),
+      call("GET", "v1/info", { signal }),
+    ]);
+    return { grids: grids.filter(({ name }) => !name.startsWith(SCRATCH_PREFIX)), info };
+  },
+  show: (answer) => answer && showListing(answer),
+  poll: every(2000),
+});
+
+// A grid that comes back under the open name, as after a restart, is opened again.
+/** @param {{grids: Grid[], info: Info}} answer */
+function showListing({ grids, info }) {
+  write({
+    version: info.version,
+    daemon: `${counted(info.workers, "worker")} · ${info.simd} · ${size(info.bytes)}`,
+  });
+  showGrids();
+  if (!wantedName() && grids.length) location.replace(`#${grids[0].name}`);
+  else if (!room && grids.some(({ name }) => name === wantedName())) openWanted();
+}
 
 /** @param {Grid} grid */
 function gridItem({ name, cols, rows }) {
@@ -39,10 +68,14 @@ function gridItem({ name, cols, rows }) {
   return make("li", {}, link);
 }
 
+function matchingGrids() {
+  const filter = input("filter").value.trim().toLowerCase();
+  return listing.value?.grids.filter(({ name }) => name.toLowerCase().includes(filter)) ?? [];
+}
+
 // Making the items anew takes away their focus, so that is done only when they differ.
 function showGrids() {
-  const filter = input("filter").value.toLowerCase();
-  const matching = grids.filter(({ name }) => name.toLowerCase().includes(filter));
+  const matching = matchingGrids();
   const shown = matching.slice(0, MAX_LISTED);
   const hidden = matching.length - shown.length;
   write({ "grids-note": hidden ? `and ${number(hidden)} more; filter to find them` : "" });
@@ -54,58 +87,48 @@ function showGrids() {
   listed = key;
 }
 
-function close() {
+/** @param {string} [why] there is no grid to show */
+function close(why = "") {
   room?.leave();
   room = undefined;
   setScene(undefined);
-  write({ name: "No grid", facts: "" });
+  write({ name: "No grid", facts: "", "empty-why": why });
   element("empty").hidden = false;
 }
 
-const openWanted = coalesce(async () => {
+function openWanted() {
   const name = wantedName();
   close();
+  clearError();
   showGrids();
   if (!name) return;
   element("empty").hidden = true;
-  /** @type {Grid} */
-  const grid = await call("GET", gridPath(name)).catch((error) => (close(), Promise.reject(error)));
+  write({ name });
   document.title = `${name} · navd`;
-  room = inspect(grid, (why) => {
-    close();
-    showMessage(`The grid "${name}" ${why}.`, true);
+  room = inspect(name, {
+    resized: openWanted,
+    ended: (why) => close(`The grid "${name}" ${why}.`),
   });
-});
-
-// A grid that comes back under the open name, as after a restart, is opened again.
-async function listGrids() {
-  /** @type {[{grids: Grid[]}, {version: string, simd: string, workers: number, bytes: number}]} */
-  const [list, info] = await Promise.all([call("GET", "v1/grids"), call("GET", "v1/info")]);
-  grids = list.grids.filter(({ name }) => !name.startsWith(SCRATCH_PREFIX));
-  write({
-    version: info.version,
-    daemon: `${counted(info.workers, "worker")} · ${info.simd} · ${size(info.bytes)}`,
-  });
-  showGrids();
-  if (!wantedName() && grids.length) location.replace(`#${grids[0].name}`);
-  else if (!element("empty").hidden && grids.some(({ name }) => name === wantedName()))
-    openWanted();
-  return LIST_MS;
 }
 
 /** @param {string} name */
 function open(name) {
   if (name === wantedName()) openWanted();
   else location.hash = name;
-  listGrids().catch(showError);
+  listing.refresh();
 }
 
 window.onhashchange = openWanted;
 input("filter").oninput = showGrids;
+input("filter").onkeydown = ({ key }) => {
+  const matching = matchingGrids();
+  const exact = matching.find(({ name }) => name === input("filter").value.trim());
+  const grid = matching.length === 1 ? matching[0] : exact;
+  if (key === "Enter" && grid) location.hash = grid.name;
+};
 element("demo").onclick = () => {
-  room?.leave();
+  if (room?.name === DEMO_NAME) close();
   createDemo().then(() => open(DEMO_NAME), showError);
 };
 acceptMaps(open);
 openWanted();
-repeat(new AbortController().signal, listGrids);

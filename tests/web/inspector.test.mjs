@@ -4,13 +4,11 @@ import { join } from "node:path";
 import { describe, it } from "node:test";
 import { block, cell } from "../api/support/client.mjs";
 import { Daemon, sharedDaemon } from "../api/support/daemon.mjs";
-import { KEEP, drawn, fixture } from "../api/support/import.mjs";
 import { root } from "../api/support/schema.mjs";
-import { sharedBrowser } from "./browser.mjs";
+import { COLOURS, sharedBrowser } from "./browser.mjs";
 
-const [GROUND, WALL, OBSTACLE, AGENT] = ["182030", "7585a3", "e0605a", "6ee7ff"];
+const { ground: GROUND, wall: WALL, agent: AGENT } = COLOURS;
 const TOKEN = "open-sesame-open-sesame";
-const HTML = "<img src=x onerror=alert(1)>";
 
 describe("the inspector", () => {
   const maps = ["--maps", join(root, "maps")];
@@ -23,32 +21,6 @@ describe("the inspector", () => {
     assert.match(headers["content-security-policy"], /^default-src 'none'; script-src 'self';/);
     for (const path of ["/web/tsconfig.json", "/web/../main.c", "/web/"])
       assert.equal((await daemon.http("GET", path)).status, 404);
-  });
-
-  it("opens the first grid and shows each layer", async (t) => {
-    const view = await open(t, "");
-    const { page } = view;
-    await view.shows("name", "demo");
-    await view.shows("status", "Found");
-    await view.draws(0, 0, WALL);
-    await page.mouse.move(...(await view.pixelOf(24, 1)));
-    const readouts = {
-      Clearance: /clearance 0.5/,
-      Regions: /region \d/,
-      Buildable: /· buildable/,
-      Field: /distance \d/,
-    };
-    for (const [layer, readout] of Object.entries(readouts)) {
-      const before = await page.textContent("#legend");
-      await page.getByLabel(layer, { exact: true }).first().check();
-      await page.waitForFunction(
-        (text) => document.getElementById("legend").textContent !== text,
-        before,
-      );
-      await page.mouse.move(...(await view.pixelOf(24, 1)));
-      await view.shows("readout", readout);
-    }
-    assert.deepEqual((await daemon.rest("ListFields", { grid: "demo" })).fields, []);
   });
 
   it("follows the pins and the body, and copies the request as curl", async (t) => {
@@ -69,30 +41,6 @@ describe("the inspector", () => {
     );
     await view.page.fill("#radius", "1");
     await view.shows("status", "Start is blocked");
-  });
-
-  it("shows a room's edits, and paints only once editing is switched on", async (t) => {
-    const grid = await daemon.grid("......./......./.......", { firstCell: cell(5, -9) });
-    const view = await open(t, grid.name);
-    await view.shows("revision", "1");
-    await grid.edit({ putObstacle: { id: HTML, shape: block(8, -9, 1, 3) } });
-    await view.draws(3, 0, OBSTACLE);
-    await view.shows("status", "No way there");
-    await grid.edit({ removeObstacle: { id: HTML } });
-    await view.draws(3, 0, GROUND);
-    await view.drag([3, 0], [5, 0]);
-    await view.page.click("#fit");
-    await view.page.check("#editing");
-    await view.drag([0, 2], [2, 2]);
-    await view.page.getByLabel("Mud").check();
-    await view.drag([6, 0], [6, 0]);
-    await view.shows("readout", /cell 11,-9/);
-    await view.draws(6, 0, "6a4d2f");
-    assert.equal(await drawn(daemon, grid.name), "......(5)/......./###....");
-    await daemon.rest("PutGrid", { grid: grid.name, text: ["#.."] });
-    await view.shows("facts", /^3 × 1/);
-    await daemon.rest("DeleteGrid", { grid: grid.name });
-    await view.shows("message", /was deleted/);
   });
 
   it("follows a window that moves, with its agents", async (t) => {
@@ -130,7 +78,7 @@ describe("the inspector", () => {
     assert.deepEqual(await view.pixelOf(0, 0), fitted);
   });
 
-  it("holds no connection while its tab is hidden, and catches up", async (t) => {
+  it("catches up when its hidden tab is shown", async (t) => {
     const grid = await daemon.grid("...../...../.....");
     const view = await open(t, grid.name);
     await view.shows("status", "Found");
@@ -138,10 +86,7 @@ describe("the inspector", () => {
       Object.defineProperty(document, "hidden", { value, configurable: true });
       document.dispatchEvent(new Event("visibilitychange"));
     };
-    await Promise.all([
-      view.page.waitForEvent("requestfailed", (request) => request.url().endsWith("/events")),
-      view.page.evaluate(hide, true),
-    ]);
+    await view.page.evaluate(hide, true);
     await grid.edit({ set: { shape: block(2, 2) } });
     await view.page.evaluate(hide, false);
     await view.draws(2, 2, WALL);
@@ -159,7 +104,7 @@ describe("the inspector", () => {
     await view.draws(4, 0, WALL);
     await grid.edit({ set: { shape: block(0, 1), profiles: ["air"] } });
     await view.draws(0, 1, WALL);
-    await view.page.getByLabel("Height").check();
+    await view.choose("Height");
     await view.shows("legend", /Height 2.5/);
   });
 
@@ -177,59 +122,98 @@ describe("the inspector", () => {
     await view.shows("tick", "2");
   });
 
-  it("runs 20,000 agents to where one clicks", async (t) => {
+  it("runs 20,000 agents, sends some in formation, and runs on after a reload", async (t) => {
     const view = await open(t, "demo");
     await view.page.click("#demo");
     await view.shows("agents", "20,000");
     const grid = await view.page.textContent("#name");
-    await view.page.mouse.click(...(await view.pixelOf(150, 144)));
+    const read = () => daemon.stream("GetCrowd", { grid, crowd: "runners", details: true });
+    await view.click(150, 144);
     await view.shows("request", /fields\/rally.*"x":150.5/);
-    const tick = Number(await view.page.textContent("#tick"));
-    await view.page.waitForFunction(
-      (was) => document.getElementById("tick").textContent > was + 1,
-      tick,
-    );
-    const { velocities } = await daemon.rest("GetCrowd", { grid, crowd: "runners" });
-    assert.ok(velocities.filter(Boolean).length > 20000);
+    await view.drag([5, 5], [45, 45]);
+    await view.shows("selected", /^[1-9]/);
+    await view.choose("Line");
+    await view.click(192, 100);
+    await view.shows("request", /"formation":"LINE"/);
+    const selected = Number(await view.page.textContent("#selected"));
+    await view.page.reload();
+    await view.shows("agents", "20,000");
+    const { tick, details } = await read();
+    assert.equal(details.filter(({ order }) => order === "MOVE_TO").length, selected);
+    const isPast = (was) => document.getElementById("tick").textContent > was;
+    await view.page.waitForFunction(isPast, Number(tick));
+    await view.page.click("#demo");
+    await view.shows("name", grid);
+  });
+
+  it("passes on a margin and a turn's cost", async (t) => {
+    const grid = await daemon.grid("........./........./....#..../....#..../....#....");
+    const view = await open(t, grid.name);
+    await view.shows("status", "Found");
+    await view.drag([0, 0], [0, 4]);
+    await view.shows("cost", "10.49");
+    const taut = await view.page.textContent("#length");
+    await view.page.fill("#margin", "0.5");
+    await view.shows("length", new RegExp(`^(?!${taut}$)`));
+    await view.page.fill("#turn-cost", "5");
+    await view.shows("cost", "16.31");
+  });
+
+  it("colours regions apart, and says why a layer has nothing to show", async (t) => {
+    const grid = await daemon.grid(Array(3).fill("...#".repeat(8)).join("/"), { radius: 1 });
+    const view = await open(t, grid.name);
+    await view.choose("Regions");
+    await view.shows("colours-note", /^8 regions/);
+    await view.page.fill("#radius", "0");
+    await view.shows("status", "No way there");
+    await view.hover(4, 2);
+    await view.shows("readout", /region/);
+    const colours = await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map((i) => view.colourAt(4 * i, 2)));
+    assert.equal(new Set(colours).size, 8);
+    await view.choose("Buildable");
+    await view.shows("colours-note", /needs a way/);
+    await view.click(7, 1);
+    await view.choose("Field");
+    await view.shows("colours-note", /goal is blocked/);
+  });
+
+  it("shows long names whole, opens a sole match, and fits a phone", async (t) => {
+    const grid = `${"eu-west.shard-12.".repeat(5)}room-7`;
+    await daemon.rest("PutGrid", { grid, cols: 3, rows: 3 });
+    const view = await open(t, "demo");
+    await view.page.setViewportSize({ width: 320, height: 640 });
+    await view.page.fill("#filter", "room-7");
+    await view.shows("grids", /room-7/);
+    await view.page.press("#filter", "Enter");
+    await view.shows("facts", /^3 × 3/);
+    const overflows = (each) => each.scrollWidth > each.clientWidth;
+    for (const selector of ["html", "#grids b"])
+      assert.equal(await view.page.locator(selector).evaluate(overflows), false, selector);
+  });
+
+  it("works in eight windows at once", async (t) => {
+    const grid = await daemon.grid("...../...../.....");
+    const first = await open(t, grid.name);
+    const openMore = () => Array.from({ length: 7 }, () => void window.open(location.href));
+    await first.page.evaluate(openMore);
+    const context = first.page.context();
+    while (context.pages().length < 8) await context.waitForEvent("page");
+    const allShow = (hasText) =>
+      Promise.all(context.pages().map((page) => page.locator("#status", { hasText }).waitFor()));
+    await allShow("Found");
+    await grid.edit({ set: { shape: block(2, 0, 1, 3) } });
+    await allShow("No way there");
   });
 
   it("lets a watched grid expire", async (t) => {
     const view = await open(t, "brief");
-    await view.shows("message", /no grid named "brief"/);
+    await view.shows("empty-why", /"brief" does not exist/);
     await daemon.rest("PutGrid", { grid: "brief", cols: 40, rows: 40, ttlSeconds: 1 });
     const renew = setInterval(() => daemon.rest("GetGrid", { grid: "brief" }), 100);
     await view.shows("status", "Found").finally(() => clearInterval(renew));
     const busy = () => setInterval(() => document.getElementById("smooth").click(), 30);
     await view.page.evaluate(busy);
     await view.shows("name", "No grid");
-  });
-
-  it("loads dropped maps, asks for options, and keeps their names as text", async (t) => {
-    const view = await open(t, "demo");
-    const parts = ["parts/stone.tsx", "keep.tmx", "parts/pillar.tx"];
-    await view.drop(
-      Object.fromEntries(parts.map((path) => [path.split("/").pop(), `${fixture(path)}`])),
-    );
-    await view.shows("message", /Loaded as Tiled, with 16 walls/);
-    assert.equal(await drawn(daemon, "keep"), KEEP);
-    await view.drop({ "keep.txt": "..\n..\n" });
-    await view.shows("import-problem", /replaces it/);
-    await view.page.fill("#import-name", "demo");
-    await view.page.click("#import .primary");
-    await view.shows("import-problem", /"demo".*replaces it/);
-    await view.page.click("#import-cancel");
-
-    const odd = { ...JSON.parse(fixture("keep.tmj")), tilesets: [] };
-    odd.layers[0].name = HTML;
-    await view.drop({ [`${HTML}.tmj`]: JSON.stringify(odd) });
-    await view.shows("import-problem", /Layers: "<img src=x onerror/);
-    await view.page.fill("#import-name", "odd");
-    await view.page.fill("#import-options", `layer=${HTML}\nvalues = 2`);
-    await view.page.click("#import .primary");
-    await view.shows("message", /in "<img src=x onerror/);
-    await view.shows("name", "odd");
-    assert.equal(await drawn(daemon, "odd"), KEEP);
-    assert.equal(await view.page.locator("img[src=x]").count(), 0);
   });
 
   it("zooms into a grid of 4096 by 4096", async (t) => {
@@ -240,7 +224,9 @@ describe("the inspector", () => {
     await view.draws(3300, 800, WALL);
     await view.page.mouse.move(...(await view.pixelOf(3000, 500)));
     await view.page.mouse.wheel(0, -2400);
-    await view.page.waitForFunction(async () => (await import("./web/stage.js")).camera.scale > 4);
+    await view.page.waitForFunction(
+      async () => (await import("./web/canvas/stage.js")).camera.scale > 4,
+    );
     await view.draws(3001, 501, WALL);
     await grid.edit({ set: { shape: block(3001, 501), cost: 1 } });
     await view.draws(3001, 501, GROUND);

@@ -12,14 +12,14 @@ export class Tiles {
   /** @type {Map<string, Tile>} the least recently painted first */
   #tiles = new Map();
 
-  /** @param {number} cols @param {number} rows @param {(index: number) => number} colourOf */
-  constructor(cols, rows, colourOf) {
+  /** @param {import("./layout.js").Layout} layout @param {(index: number) => number} colourOf */
+  constructor({ cols, rows }, colourOf) {
     this.cols = cols;
     this.rows = rows;
     this.colourOf = colourOf;
   }
 
-  /** A stale tile is shown until it is painted again. @param {import("./api.js").Rect} rect */
+  /** A stale tile is shown until it is painted again. @param {import("../net/api.js").Rect} rect */
   invalidate({ col, row, cols, rows } = { col: 0, row: 0, cols: this.cols, rows: this.rows }) {
     for (const tile of this.#tiles.values()) {
       const span = SIDE * tile.step;
@@ -54,8 +54,8 @@ export class Tiles {
   #cover({ visible }, step) {
     const span = SIDE * step;
     const tiles = [];
-    for (let y = visible.top - (visible.top % span); y < visible.bottom; y += span) {
-      for (let x = visible.left - (visible.left % span); x < visible.right; x += span) {
+    for (let y = visible.row - (visible.row % span); y < visible.row + visible.rows; y += span) {
+      for (let x = visible.col - (visible.col % span); x < visible.col + visible.cols; x += span) {
         const tile = this.#tiles.get(`${x},${y},${step}`) ?? {
           ...{ x, y, step, isStale: true },
           image: Object.assign(document.createElement("canvas"), { width: 0 }),

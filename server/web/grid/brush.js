@@ -1,22 +1,18 @@
 // Painting terrain, which the user has to switch on for each grid.
-import { call } from "./api.js";
-import { chosen, counted, element, find, input, write } from "./dom.js";
-import { css } from "./palette.js";
-import { camera } from "./stage.js";
-import { coalesce } from "./tasks.js";
+import { stroke, trace } from "../canvas/pen.js";
+import { call } from "../net/api.js";
+import { chosen, counted, element, find, input, write } from "../page/dom.js";
+import { PICKED } from "../page/palette.js";
+import { coalesce } from "../page/tasks.js";
 
-/** @typedef {import("./api.js").Point} Point */
+/** @typedef {import("../net/api.js").Point} Point */
 
 export const isEditing = () => input("editing").checked;
 
 function showState() {
   find("brushes", HTMLFieldSetElement).disabled = !isEditing();
-  write({
-    "brush-value": counted(input("brush-size").valueAsNumber, "cell"),
-    "editing-note": isEditing()
-      ? "Drag to paint: every client of this grid sees it, and there is no undo. Drag with the right button to pan."
-      : "You are only watching. Nothing here changes the grid or keeps it alive.",
-  });
+  document.body.classList.toggle("editing", isEditing());
+  write({ "brush-value": counted(input("brush-size").valueAsNumber, "cell") });
 }
 
 export function stopEditing() {
@@ -26,10 +22,12 @@ export function stopEditing() {
 
 element("editing").onchange = element("brush-size").oninput = showState;
 
-/** The cells under the brush. @param {Point} at */
-function stampAt({ x, y }) {
+/** The cells under the brush. @param {import("../canvas/layout.js").Layout} layout @param {Point} at */
+function stampAt(layout, { x, y }) {
   const side = input("brush-size").valueAsNumber;
-  return { col: Math.round(x - side / 2), row: Math.round(y - side / 2), cols: side, rows: side };
+  const shift = side % 2 ? 0 : 0.5;
+  const [{ col, row }, reach] = [layout.cellAt({ x: x + shift, y: y + shift }), side >> 1];
+  return { col: col - reach, row: row - reach, cols: side, rows: side };
 }
 
 export class Brush {
@@ -66,11 +64,9 @@ export class Brush {
 
   /** @param {Point} at */
   #stamp(at) {
-    if (this.room.indexAt(at) < 0) return;
-    const { firstCell } = this.room.grid;
-    const cells = stampAt(at);
-    cells.col += firstCell.col;
-    cells.row += firstCell.row;
+    if (this.room.layout.indexAt(at) < 0) return;
+    const stamp = stampAt(this.room.layout, at);
+    const cells = { ...stamp, ...this.room.toGridCell(stamp) };
     const op = {
       set: { shape: { cells }, cost: Number(chosen("brush")), profiles: [this.room.profile] },
     };
@@ -79,9 +75,14 @@ export class Brush {
 
   /** @param {CanvasRenderingContext2D} context @param {Point} at */
   draw(context, at) {
-    const { col, row, cols } = stampAt(at);
-    const { x, y } = camera.toPixels({ x: col, y: row });
-    Object.assign(context, { strokeStyle: css(0xffffff, 0.8), lineWidth: 1.5 });
-    context.strokeRect(x, y, cols * camera.scale, cols * camera.scale);
+    const { col, row, cols } = stampAt(this.room.layout, at);
+    const corners = [
+      [0, 0],
+      [1, 0],
+      [1, 1],
+      [0, 1],
+      [0, 0],
+    ].map(([x, y]) => ({ x: col + x * cols, y: row + y * cols }));
+    stroke(context, { colour: PICKED, width: 1.5, alpha: 0.8 }, () => trace(context, corners));
   }
 }

@@ -11,7 +11,10 @@ export const FAILED_PATH = 0xff8a5c;
 export const START = 0x4ade80;
 export const GOAL = 0xff5c93;
 export const AGENTS = [0x6ee7ff, 0x8fb4ff, 0xb9f6e4];
-export const REGIONS = [0x2a7fb8, 0x2f9e6e, 0xb8862a, 0x8d55b8, 0xb8506e, 0x2a9fae, 0x7c9a35];
+export const THIN_WALL = 0xe4eaf5;
+export const ONE_WAY = 0xffa94d;
+export const LINK = 0xc79bff;
+export const PICKED = 0xffffff;
 const RAMP = [0x3fc1a5, 0x2a7fb8, 0x3b4a9c, 0x38245c];
 
 /** From `a` at 0 to `b` at 1. @param {number} a @param {number} b @param {number} part */
@@ -26,6 +29,20 @@ export function mix(a, b, part) {
 export function ramp(part) {
   const at = Math.min(part, 0.999) * (RAMP.length - 1);
   return mix(RAMP[Math.floor(at)], RAMP[Math.floor(at) + 1], at % 1);
+}
+
+/**
+ * For regions and the like. Steps of the golden ratio round the hues never repeat, and keep near
+ * numbers far apart.
+ * @param {number} id
+ */
+export function numberedColour(id) {
+  const [hue, lightness] = [(id * 0.618033988749895) % 1, 0.3 + (id % 3) * 0.08];
+  const [red, green, blue] = [0, 8, 4].map((offset) => {
+    const at = (offset + hue * 12) % 12;
+    return Math.round(255 * lightness * (1 - 0.5 * Math.max(-1, Math.min(at - 3, 9 - at, 1))));
+  });
+  return (red << 16) | (green << 8) | blue;
 }
 
 /** @param {number} cost of an open cell */

@@ -1,4 +1,5 @@
 // Requests to the daemon that served the page.
+import { Reading, every } from "../page/reading.js";
 import { noteRequest } from "./curl.js";
 import { askForToken, currentToken } from "./token.js";
 
@@ -16,6 +17,8 @@ import { askForToken, currentToken } from "./token.js";
  * @property {number} revision
  * @property {string} epoch
  * @property {number} ttlSeconds
+ * @property {number} obstacles
+ * @property {number} links
  * @property {string[]} profiles
  * @typedef {object} Options
  * @property {object} [json] the body
@@ -42,11 +45,11 @@ export const hasCode = (error, code) => error instanceof ApiError && error.code 
 export const gridPath = (name) => `v1/grids/${encodeURIComponent(name)}`;
 
 /** @param {string} path @param {Options["query"]} query */
-function urlOf(path, query = {}) {
+export function urlOf(path, query = {}) {
   const url = new URL(path, document.baseURI);
   for (const [name, value] of Array.isArray(query) ? query : Object.entries(query))
     url.searchParams.append(name, String(value));
-  url.search = url.search.replaceAll("%2C", ",");
+  url.search = url.search.replaceAll("%2C", ",").replaceAll("+", "%20");
   return url;
 }
 
@@ -102,17 +105,29 @@ export async function send(method, path, options = {}) {
 export const call = async (method, path, options) => (await send(method, path, options)).json();
 
 /**
- * A grid's events. EventSource would not do, as it cannot send a token.
- * @param {string} name
- * @param {AbortSignal} signal
- * @returns {AsyncGenerator<Rect & {kind?: string, revision: number}>}
+ * Reads every page of a listing.
+ * @template T
+ * @param {string} path of a grid @param {"obstacles" | "links"} kind @param {AbortSignal} signal
+ * @returns {Promise<T[]>}
  */
-export async function* listen(name, signal) {
-  const { body } = await send("GET", `${gridPath(name)}/events`, { signal });
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", piece; (piece = await reader?.read()) && !piece.done;) {
-    const lines = (rest + piece.value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) if (line.startsWith("data:")) yield JSON.parse(line.slice(5));
-  }
+export async function listAll(path, kind, signal) {
+  const pages = [];
+  let pageToken = "";
+  do {
+    /** @type {Record<typeof kind, T[]> & {nextPageToken: string}} */
+    const page = await call("GET", `${path}/${kind}`, {
+      signal,
+      query: { pageSize: 20000, pageToken },
+    });
+    pages.push(page[kind]);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return pages.flat();
 }
+
+/** A daemon that hangs sends no events, so without this its grids would only look quiet. */
+export const heartbeat = new Reading({
+  signal: new AbortController().signal,
+  read: (signal) => call("GET", "healthz", { signal }),
+  poll: every(1000),
+});

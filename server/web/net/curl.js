@@ -1,14 +1,20 @@
 // The last request that the user caused, shown below the map and copied as a command.
-import { showError, element, showMessage, write } from "./dom.js";
+import { showError, element, showMessage, write } from "../page/dom.js";
 import { currentToken } from "./token.js";
 
 /** @param {string} word */
 const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
-/** @param {File} file */
-const formField = (file) => `file=@"${file.name.replace(/["\\]/g, "\\$&")}"`;
+/** curl leaves out a file's folders unless it is told. @param {File} file */
+function formField(file) {
+  const name = `"${file.name.replace(/["\\]/g, "\\$&")}"`;
+  return `file=@${name}${file.name.includes("/") ? `;filename=${name}` : ""}`;
+}
 
-let command = "";
+let [command, lastPath] = ["", ""];
+
+/** Whether the last request was about this grid. @param {string} gridPath */
+export const hasRequestAbout = (gridPath) => lastPath.includes(`/${gridPath}/`);
 
 /**
  * The token stays out of the command, which may well be pasted where others can read it.
@@ -21,7 +27,7 @@ export function noteRequest(verb, url, body) {
   if (currentToken()) words.push("-H", '"Authorization: Bearer $NAVD_TOKEN"');
   if (typeof body === "string") words.push("-d", quoted(body));
   if (Array.isArray(body)) words.push(...body.flatMap((file) => ["-F", quoted(formField(file))]));
-  command = words.join(" ");
+  [command, lastPath] = [words.join(" "), url.pathname];
   write({
     request: `${verb} ${url.pathname}${url.search} ${typeof body === "string" ? body : ""}`,
   });

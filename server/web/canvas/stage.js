@@ -1,12 +1,16 @@
 // The canvas: its frames, and the pointer and keys that move around it.
 import { Camera } from "./camera.js";
-import { element, find } from "./dom.js";
+import { element, find } from "../page/dom.js";
 
 /**
- * @typedef {import("./api.js").Point} Point
+ * @typedef {import("../net/api.js").Point} Point
+ * @typedef {object} Drag
+ * @property {(at: Point) => void} move
+ * @property {() => void} [end]
+ * @property {boolean} [isNeverClick] otherwise a press that goes nowhere is a click
  * @typedef {object} Scene Positions are in cells.
  * @property {(context: CanvasRenderingContext2D) => boolean} draw false if it needs another frame
- * @property {(at: Point) => ((at: Point) => void) | undefined} grab returns what a drag does; none pans
+ * @property {(at: Point) => Drag | undefined} grab without a Drag, the pointer pans
  * @property {(at: Point, withShift: boolean) => void} click
  * @property {(at?: Point) => string} hover returns the cursor
  */
@@ -39,8 +43,12 @@ export function redraw() {
 export function setScene(next) {
   scene = next;
   gesture = undefined;
+  document.body.classList.toggle("has-scene", Boolean(next));
+  element("readout").hidden = true;
   redraw();
 }
+
+document.addEventListener("readingstate", redraw);
 
 new ResizeObserver(() => {
   Object.assign(camera, { width: canvas.clientWidth, height: canvas.clientHeight });
@@ -52,7 +60,7 @@ new ResizeObserver(() => {
 
 /** @type {Map<number, Point>} the pointers that are down */
 const pointers = new Map();
-/** @type {{drag?: (at: Point) => void, travel: number} | undefined} */
+/** @type {{drag?: Drag, travel: number} | undefined} */
 let gesture;
 
 /** @param {MouseEvent} event */
@@ -64,6 +72,7 @@ export const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 canvas.addEventListener("pointerdown", (event) => {
   canvas.setPointerCapture(event.pointerId);
   pointers.set(event.pointerId, pixelOf(event));
+  gesture?.drag?.end?.();
   const isPlain = pointers.size === 1 && event.button === 0 && !event.altKey;
   gesture = isPlain
     ? { drag: scene?.grab(camera.toCells(pixelOf(event))), travel: 0 }
@@ -76,7 +85,7 @@ canvas.addEventListener("pointermove", (event) => {
     const [, other] = [...pointers].find(([id]) => id !== event.pointerId) ?? [];
     pointers.set(event.pointerId, pixel);
     gesture.travel += distance(pixel, before);
-    if (gesture.drag) gesture.drag(camera.toCells(pixel));
+    if (gesture.drag) gesture.drag.move(camera.toCells(pixel));
     else if (other) camera.zoom(distance(pixel, other) / (distance(before, other) || 1), other);
     else if (gesture.travel > CLICK_PIXELS) camera.pan(pixel.x - before.x, pixel.y - before.y);
   }
@@ -87,7 +96,11 @@ canvas.addEventListener("pointermove", (event) => {
 /** @param {PointerEvent} event */
 function release(event) {
   const isClick =
-    event.type === "pointerup" && gesture && !gesture.drag && gesture.travel <= CLICK_PIXELS;
+    event.type === "pointerup" &&
+    gesture &&
+    !gesture.drag?.isNeverClick &&
+    gesture.travel <= CLICK_PIXELS;
+  gesture?.drag?.end?.();
   if (isClick) scene?.click(camera.toCells(pixelOf(event)), event.shiftKey);
   pointers.delete(event.pointerId);
   if (!pointers.size) gesture = undefined;

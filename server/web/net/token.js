@@ -1,5 +1,5 @@
 // The bearer token, which is asked for when the daemon first wants one.
-import { find, input, write } from "./dom.js";
+import { find, input, write } from "../page/dom.js";
 
 const KEY = "navd-token";
 

@@ -1,6 +1,7 @@
 // What part of the grid is on the screen, in CSS pixels.
+import { Layout } from "./layout.js";
 
-/** @typedef {import("./api.js").Point} Point */
+/** @typedef {import("../net/api.js").Point} Point */
 
 const MARGIN = 28;
 const CLOSEST = 128;
@@ -13,27 +14,35 @@ export class Camera {
   scale = 1;
   width = 0;
   height = 0;
-  cols = 1;
-  rows = 1;
+  layout = new Layout({ cols: 1, rows: 1 });
   /** Until the user moves it, it stays fitted as the window changes. */
   isFitted = true;
 
   get #fittingScale() {
     const [across, down] = [this.width - 2 * MARGIN, this.height - 2 * MARGIN];
-    return Math.max(0.01, Math.min(across / this.cols, down / this.rows, CLOSEST / 2));
+    return Math.max(
+      0.01,
+      Math.min(across / this.layout.width, down / this.layout.height, CLOSEST / 2),
+    );
   }
 
   fit() {
     this.scale = this.#fittingScale;
-    this.x = (this.width - this.cols * this.scale) / 2;
-    this.y = (this.height - this.rows * this.scale) / 2;
+    this.x = (this.width - this.layout.width * this.scale) / 2;
+    this.y = (this.height - this.layout.height * this.scale) / 2;
     this.isFitted = true;
   }
 
   /** Some of the grid always stays in view. @param {number} dx @param {number} dy */
   pan(dx, dy) {
-    this.x = Math.min(Math.max(this.x + dx, MARGIN - this.cols * this.scale), this.width - MARGIN);
-    this.y = Math.min(Math.max(this.y + dy, MARGIN - this.rows * this.scale), this.height - MARGIN);
+    this.x = Math.min(
+      Math.max(this.x + dx, MARGIN - this.layout.width * this.scale),
+      this.width - MARGIN,
+    );
+    this.y = Math.min(
+      Math.max(this.y + dy, MARGIN - this.layout.height * this.scale),
+      this.height - MARGIN,
+    );
     this.isFitted = false;
   }
 
@@ -55,17 +64,9 @@ export class Camera {
     return { x: this.x + x * this.scale, y: this.y + y * this.scale };
   }
 
-  /** The cells in view; `right` and `bottom` are one past them. */
+  /** The cells in view. */
   get visible() {
-    const [low, high] = [
-      this.toCells({ x: 0, y: 0 }),
-      this.toCells({ x: this.width, y: this.height }),
-    ];
-    return {
-      left: Math.max(0, Math.floor(low.x)),
-      top: Math.max(0, Math.floor(low.y)),
-      right: Math.min(this.cols, Math.ceil(high.x)),
-      bottom: Math.min(this.rows, Math.ceil(high.y)),
-    };
+    const high = this.toCells({ x: this.width, y: this.height });
+    return this.layout.cellsIn(this.toCells({ x: 0, y: 0 }), high);
   }
 }

@@ -78,6 +78,10 @@ export function showMessage(text, isBad = false) {
   messageTimer = setTimeout(() => (box.hidden = true), MESSAGE_MS);
 }
 
+export function clearError() {
+  if (element("message").className === "bad") element("message").hidden = true;
+}
+
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
