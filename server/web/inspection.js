@@ -127,10 +127,21 @@ class Scene {
 }
 
 /** @param {Room} room */
-function showGrid({ grid: { cols, rows, cellSize, revision, ttlSeconds, profiles }, profile }) {
+function showGrid({
+  grid: { cols, rows, cellSize, revision, ttlSeconds, profiles },
+  profile,
+  layout,
+  floorCount,
+}) {
   const facts = [`${cols} × ${rows}`, `cell size ${cellSize}`, `revision ${number(revision)}`];
   if (ttlSeconds) facts.push(`TTL ${number(ttlSeconds)} s`);
+  if (layout.isHexagonal) facts[0] += " hexagons";
   write({ facts: facts.join(" · ") });
+  element("floor-row").hidden = floorCount < 2;
+  setOptions(
+    "floor",
+    Array.from({ length: floorCount }, (_, i) => [String(i), String(i)]),
+  );
   element("profile-row").hidden = profiles.length < 2;
   setOptions(
     "profile",
@@ -150,13 +161,14 @@ export function inspect(name, listener) {
   /** @param {import("./net/api.js").Rect} [changed] */
   const updated = (changed) => {
     showGrid(room);
-    if (scene) return scene.refresh(changed);
     camera.layout = room.layout;
+    if (scene) return scene.refresh(changed);
     camera.fit();
     setScene((scene = new Scene(room)));
   };
   const room = new Room(name, { ...listener, updated });
   stopEditing();
+  setOptions("floor", []);
   document.body.classList.toggle("demo", name === DEMO_NAME);
   return room;
 }

@@ -24,9 +24,9 @@ function linkFacts({ id, kind, data, cost, twoWay }) {
 }
 
 /** @param {import("./grid/obstacles.js").Obstacle} obstacle @returns {[string, string][]} */
-const obstacleFacts = ({ id, cost }) => [
+const obstacleFacts = ({ id, cost, area }) => [
   ["Obstacle", id],
-  ["", cost ? `cost ${number(cost)}` : "blocks"],
+  ["", (cost ? `cost ${number(cost)}` : "blocks") + (area ? ` · area ${area}` : "")],
 ];
 
 export class Picked {

@@ -93,10 +93,18 @@ class Inspector {
       async (cell) => {
         const { camera } = await import(new URL("web/canvas/stage.js", location.href).href);
         const { left, top } = document.getElementById("map").getBoundingClientRect();
-        const { x, y } = camera.toPixels(cell);
+        const [whole, { layout }] = [
+          { col: Math.floor(cell.col), row: Math.floor(cell.row) },
+          camera,
+        ];
+        const centre = layout.centre(whole);
+        const { x, y } = camera.toPixels({
+          x: centre.x + (cell.col - whole.col) * layout.pitch.x,
+          y: centre.y + (cell.row - whole.row) * layout.pitch.y,
+        });
         return [left + x, top + y];
       },
-      { x: col + 0.5, y: row + 0.5 },
+      { col, row },
     );
   }
 
@@ -178,11 +186,15 @@ export function sharedBrowser(usual, launch = launchChromium) {
     );
     page.on("request", (request) => request.url().startsWith(origin) || faults.push(request.url()));
     test.after(async () => {
+      // Taking a screenshot in Firefox breaches the policy.
+      const found = [...faults];
       const folder = process.env.NAVD_SCREENSHOTS;
       if (folder)
-        await page.screenshot({ path: join(folder, `${test.name.replace(/\W+/g, "-")}.png`) });
+        await page.screenshot({
+          path: join(folder, `${test.name.replace(/\W+/g, "-")}.png`),
+        });
       await page.close();
-      assert.deepEqual(faults, []);
+      assert.deepEqual(found, []);
     });
     await page.goto(`${origin}/#${grid}`);
     return new Inspector(page);

@@ -62,7 +62,7 @@ function describeIn(launch) {
     await daemon.rest("PutGrid", { grid: grid.name, text: ["#.."] });
     await view.shows("facts", /^3 × 1/);
     await daemon.rest("DeleteGrid", { grid: grid.name });
-    await view.shows("empty-why", /was deleted/);
+    await view.shows("empty-why", /was deleted|is gone|does not exist/);
   });
 
   it("draws thin walls, one-way sides and links, and does not draw a link as a walk", async (t) => {

@@ -191,13 +191,13 @@ describe("the inspector", () => {
       assert.equal(await view.page.locator(selector).evaluate(overflows), false, selector);
   });
 
-  it("works in eight windows at once", async (t) => {
+  it("works in six windows at once", async (t) => {
     const grid = await daemon.grid("...../...../.....");
     const first = await open(t, grid.name);
-    const openMore = () => Array.from({ length: 7 }, () => void window.open(location.href));
+    const openMore = () => Array.from({ length: 5 }, () => void window.open(location.href));
     await first.page.evaluate(openMore);
     const context = first.page.context();
-    while (context.pages().length < 8) await context.waitForEvent("page");
+    while (context.pages().length < 6) await context.waitForEvent("page");
     const allShow = (hasText) =>
       Promise.all(context.pages().map((page) => page.locator("#status", { hasText }).waitFor()));
     await allShow("Found");

@@ -39,7 +39,8 @@ describe("loading maps in the inspector", () => {
   });
 
   it("keeps a map while its missing files are dropped", async (t) => {
-    const view = await open(t, "");
+    const view = await open(t, "none");
+    await view.shows("empty-why", /does not exist/);
     await view.drop({ "stone.tsx": fixture("parts/stone.tsx") });
     await view.shows("message", /no map in that/);
     await view.drop({ "late.tmx": fixture("keep.tmx") });

@@ -73,8 +73,12 @@ export class Tiles {
    */
   #show(context, camera, { x, y, step, image }) {
     if (!image.width) return;
-    const low = camera.toPixels({ x, y });
-    const high = camera.toPixels({ x: x + image.width * step, y: y + image.height * step });
+    const { pitch } = camera.layout;
+    const low = camera.toPixels({ x: x * pitch.x, y: y * pitch.y });
+    const high = camera.toPixels({
+      x: (x + image.width * step) * pitch.x,
+      y: (y + image.height * step) * pitch.y,
+    });
     const [left, top, right, bottom] = [low.x, low.y, high.x, high.y].map((edge) =>
       Math.round(edge * devicePixelRatio),
     );

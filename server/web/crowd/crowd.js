@@ -4,12 +4,12 @@ import { camera, redraw } from "../canvas/stage.js";
 import { call, hasCode } from "../net/api.js";
 import { callForMessage } from "../net/wire.js";
 import { element, number, write } from "../page/dom.js";
-import { AGENTS, PATH, css } from "../page/palette.js";
+import { AGENTS, PATH, WALL, css } from "../page/palette.js";
 import { Reading } from "../page/reading.js";
 
 /**
  * @typedef {import("../net/api.js").Point} Point
- * @typedef {{tick: number, ids: number[], positions: Float32Array, radii: Float32Array}} CrowdState
+ * @typedef {{tick: number, ids: number[], positions: Float32Array, heights: Float32Array, radii: Float32Array}} CrowdState
  * @typedef {object} Motion A crowd's last two states, as positions to interpolate between.
  * @property {CrowdState} state
  * @property {Float64Array} from
@@ -24,7 +24,7 @@ const IDLE_MS = 1000;
 const MAX_INTERPOLATION_MS = 500;
 const DEFAULT_RADIUS = 0.35;
 const LARGEST_DOT = 2.5;
-const FILLS = new Map([...AGENTS, PATH].map((colour) => [colour, css(colour)]));
+const FILLS = new Map([...AGENTS, PATH, WALL].map((colour) => [colour, css(colour)]));
 
 /**
  * For the methods that reply with a Crowd.
@@ -36,6 +36,7 @@ export async function callForCrowd(...request) {
     tick: reply.unsigned(2),
     ids: reply.varints(5),
     positions: reply.floats(6),
+    heights: reply.floats(9),
     radii: reply.floats(10),
   };
 }
@@ -179,7 +180,8 @@ export class Crowds {
       const [x, y] = [camera.x + body.x * scale, camera.y + body.y * scale];
       const size = Math.max(0.8, body.radius * scale);
       if (x < -size || y < -size || x > width + size || y > height + size) continue;
-      const colour = this.selected.has(ids[i]) ? PATH : AGENTS[ids[i] % AGENTS.length];
+      const own = this.selected.has(ids[i]) ? PATH : AGENTS[ids[i] % AGENTS.length];
+      const colour = this.room.isOnFloor(body, motion.state.heights[i]) ? own : WALL;
       if (size < LARGEST_DOT) {
         addDot(x, y, size * 0.9, colour);
       } else {

@@ -67,22 +67,37 @@ export class Brush {
     if (this.room.layout.indexAt(at) < 0) return;
     const stamp = stampAt(this.room.layout, at);
     const cells = { ...stamp, ...this.room.toGridCell(stamp) };
+    const [height, reach] = [this.room.heightAt(at), this.room.grid.cellSize];
+    if (this.room.floorCount > 1 && height === undefined) return;
+    const heights =
+      height === undefined ? {} : { minHeight: height - reach, maxHeight: height + reach };
     const op = {
-      set: { shape: { cells }, cost: Number(chosen("brush")), profiles: [this.room.profile] },
+      set: {
+        shape: { cells, ...heights },
+        cost: Number(chosen("brush")),
+        profiles: [this.room.paintedProfile],
+      },
     };
     this.#ops.set(JSON.stringify(op), op);
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Point} at */
   draw(context, at) {
-    const { col, row, cols } = stampAt(this.room.layout, at);
-    const corners = [
-      [0, 0],
-      [1, 0],
-      [1, 1],
-      [0, 1],
-      [0, 0],
-    ].map(([x, y]) => ({ x: col + x * cols, y: row + y * cols }));
-    stroke(context, { colour: PICKED, width: 1.5, alpha: 0.8 }, () => trace(context, corners));
+    const { layout } = this.room;
+    const { col, row, cols } = stampAt(layout, at);
+    const last = cols - 1;
+    stroke(context, { colour: PICKED, width: 1, alpha: 0.8 }, () => {
+      for (let i = 0; i <= last; i++) {
+        for (const [across, down] of [
+          [i, 0],
+          [i, last],
+          [0, i],
+          [last, i],
+        ]) {
+          const corners = layout.corners({ col: col + across, row: row + down });
+          trace(context, [...corners, corners[0]]);
+        }
+      }
+    });
   }
 }

@@ -12,6 +12,17 @@ export const SCRATCH_PREFIX = "navd-inspector:";
 
 const CONTOURS = 24;
 const FIELD = { revision: 1, cols: 4, directions: 6, distances: 7, aims: 9 };
+/** In col and row, by direction byte. */
+const STEPS = [
+  [1, 0],
+  [1, 1],
+  [0, 1],
+  [-1, 1],
+  [-1, 0],
+  [-1, -1],
+  [0, -1],
+  [1, -1],
+];
 const EVERYTHING = { distances: true, aims: true };
 
 /** The name of the grid's field that is chosen, or "" for the field to the goal. */
@@ -33,14 +44,17 @@ export function offerFields(names, kept = chosenField()) {
 async function readFieldToGoal({ room, choices, body }, signal) {
   const clone = gridPath(SCRATCH_PREFIX + Math.random().toString(36).slice(2));
   const json = {
-    goals: [{ at: room.toWorld(choices.to) }],
+    goals: [{ at: { ...room.toWorld(choices.to), height: choices.to.height } }],
     ...body,
-    anyAngle: input("any-angle").checked,
+    anyAngle: room.isPlain && input("any-angle").checked,
   };
   await call("PUT", clone, { json: { cloneOf: room.name, ttlSeconds: 60 } });
   try {
     await call("PUT", `${clone}/fields/goal`, { signal, json });
-    return await callForMessage("GET", `${clone}/fields/goal`, { signal, query: EVERYTHING });
+    return await callForMessage("GET", `${clone}/fields/goal`, {
+      signal,
+      query: { ...EVERYTHING, ...room.floorQuery },
+    });
   } finally {
     await call("DELETE", clone);
   }
@@ -52,8 +66,13 @@ function headingsOf({ layout }, field) {
   return (cell) => {
     const i = layout.indexOf(cell);
     if (directions[i] > 7) return undefined;
-    if (!aims.length) return (directions[i] * Math.PI) / 4;
-    return Math.atan2(aims[2 * i + 1] - 0.5, aims[2 * i] - 0.5);
+    if (aims.length) return Math.atan2(aims[2 * i + 1] - 0.5, aims[2 * i] - 0.5);
+    const [across, down] = STEPS[directions[i]];
+    const [from, to] = [
+      layout.centre(cell),
+      layout.centre({ col: cell.col + across, row: cell.row + down }),
+    ];
+    return Math.atan2(to.y - from.y, to.x - from.x);
   };
 }
 
@@ -105,7 +124,11 @@ export async function readField(request) {
     return costLayer(room, `The field "${name}" was deleted.`);
   const path = `${room.path}/fields/${encodeURIComponent(name)}`;
   if (previous && (await isUnchanged(path, request))) return previous;
-  const field = await callForMessage("GET", path, { signal, shown, query: EVERYTHING });
+  const field = await callForMessage("GET", path, {
+    signal,
+    shown,
+    query: { ...EVERYTHING, ...room.floorQuery },
+  });
   const layer = fieldLayer(room, field, "This field has no goal that is open.");
   return { ...layer, revision: field.unsigned(FIELD.revision) };
 }

@@ -1,8 +1,9 @@
 // The cells as they are drawn: walls, the chosen layer, the lines between cells and a field's arrows.
+import { fill } from "../canvas/pen.js";
 import { camera, redraw } from "../canvas/stage.js";
 import { Tiles } from "../canvas/tiles.js";
 import { chosen, element, number } from "../page/dom.js";
-import { OBSTACLE, WALL, css } from "../page/palette.js";
+import { OBSTACLE, VOID, WALL, css } from "../page/palette.js";
 import { Reading, every } from "../page/reading.js";
 import { chosenField, offerFields, readField } from "./field.js";
 import { costLayer, layerReaders } from "./layers.js";
@@ -10,6 +11,8 @@ import { costLayer, layerReaders } from "./layers.js";
 /** @typedef {import("./layers.js").Layer} Layer */
 
 const DETAIL_PIXELS = 9;
+/** Smaller hexagons are drawn as rectangles, with no shift. */
+const HEXAGON_PIXELS = 6;
 
 export class Ground {
   #isShown = false;
@@ -26,7 +29,8 @@ export class Ground {
     this.layer = this.costs;
     this.tiles = new Tiles(room.layout, (i) => {
       if (room.costs[i]) return this.layer.colour(i);
-      return room.terrain[i] ? OBSTACLE : WALL;
+      if (room.floorCount > 1 && isNaN(room.heights[i])) return VOID;
+      return room.terrain[i] ? OBSTACLE : (this.layer.wallColour?.(i) ?? WALL);
     });
     offerFields([], "");
     /** @type {Reading<Layer>} */
@@ -37,7 +41,7 @@ export class Ground {
         if (layer !== this.layer) this.tiles.invalidate();
         this.layer = layer;
         element("field-rows").hidden = chosen("layer") !== "field";
-        element("any-angle-row").hidden = Boolean(chosenField());
+        element("any-angle-row").hidden = Boolean(chosenField()) || !room.isPlain;
         changed();
       },
       rest: 40,
@@ -89,10 +93,11 @@ export class Ground {
 
   /** @param {number} index */
   describe(index) {
-    const { costs, terrain } = this.route.room;
-    if (!costs[index]) return [terrain[index] ? "obstacle" : "wall"];
-    const isCurrent = this.reading.state === "current";
-    return [`cost ${number(costs[index])}`, isCurrent ? this.layer.describe(index) : ""];
+    const { costs, terrain, heights, floorCount } = this.route.room;
+    if (floorCount > 1 && isNaN(heights[index])) return ["no ground on this floor"];
+    const about = this.reading.state === "current" ? this.layer.describe(index) : "";
+    if (costs[index]) return [`cost ${number(costs[index])}`, about];
+    return [terrain[index] ? "obstacle" : "wall", this.layer.wallColour ? about : ""];
   }
 
   /**
@@ -102,18 +107,45 @@ export class Ground {
   draw(context) {
     const { layout } = this.route.room;
     context.globalAlpha = ["old", "failed"].includes(this.reading.state) ? 0.6 : 1;
-    const isWhole = this.tiles.draw(context, camera);
+    const hasHexagons = layout.isHexagonal && camera.scale >= HEXAGON_PIXELS;
+    const isWhole = hasHexagons || this.tiles.draw(context, camera);
     context.scale(devicePixelRatio, devicePixelRatio);
+    if (hasHexagons) drawHexagons(context, layout, this.tiles.colourOf);
     context.strokeStyle = css(WALL, 0.35);
     context.lineWidth = 1;
     const [width, height] = [layout.width * camera.scale, layout.height * camera.scale];
     context.strokeRect(camera.x - 0.5, camera.y - 0.5, width + 1, height + 1);
     if (camera.scale >= DETAIL_PIXELS) {
-      drawLines(context);
+      if (!hasHexagons) drawLines(context);
       if (this.layer.headingAt) drawArrows(context, layout, this.layer.headingAt);
     }
     context.globalAlpha = 1;
     return isWhole;
+  }
+}
+
+/**
+ * Each is a little too small, and the gaps are the lines between them.
+ * @param {CanvasRenderingContext2D} context
+ * @param {import("../canvas/layout.js").Layout} layout
+ * @param {(index: number) => number} colourOf
+ */
+function drawHexagons(context, layout, colourOf) {
+  const { col: left, row: top, cols, rows } = camera.visible;
+  const [first, size] = [
+    layout.centre({ col: 0, row: 0 }),
+    camera.scale - Math.min(1, camera.scale / 16),
+  ];
+  const outline = layout
+    .corners({ col: 0, row: 0 })
+    .map(({ x, y }) => [(x - first.x) * size, (y - first.y) * size]);
+  for (let row = top; row < top + rows; row++) {
+    for (let col = left; col < left + cols; col++) {
+      const { x, y } = camera.toPixels(layout.centre({ col, row }));
+      fill(context, css(colourOf(layout.indexOf({ col, row }))), () => {
+        for (const [dx, dy] of outline) context.lineTo(x + dx, y + dy);
+      });
+    }
   }
 }
 

@@ -7,6 +7,7 @@ import * as palette from "../page/palette.js";
 /**
  * @typedef {object} Layer
  * @property {(index: number) => number} colour
+ * @property {(index: number) => number} [wallColour] for a layer that is about walls too
  * @property {(index: number) => string} describe
  * @property {[number, string][]} legend
  * @property {string} [note]
@@ -65,7 +66,13 @@ export function costLayer(room, note) {
 
 /** @param {LayerRequest} request @param {Record<string, string | number>} query */
 const readValues = async ({ route, signal, shown }, query) =>
-  (await readCells(route.room.path, { signal, shown, query })).values;
+  (
+    await readCells(route.room.path, {
+      signal,
+      shown,
+      query: { ...query, ...route.room.floorQuery },
+    })
+  ).values;
 
 /** @type {LayerReader} */
 async function readClearance(request) {
@@ -115,8 +122,26 @@ async function readRegions(request) {
 }
 
 /** @type {LayerReader} */
+async function readAreas(request) {
+  const MAX_LISTED = 16;
+  const values = await readValues(request, { layer: "area", profile: request.route.room.profile });
+  const colours = coloursOf(values);
+  const listed = [...colours].sort(([a], [b]) => a - b).slice(0, MAX_LISTED);
+  return {
+    colour: (i) => colours.get(values[i]) ?? GROUND,
+    wallColour: (i) =>
+      values[i] ? mix(numberedColour(values[i]), palette.WALL, 0.5) : palette.WALL,
+    describe: (i) => `area ${values[i]}`,
+    legend: [[0, GROUND], ...listed].map(([area, colour]) => [colour, `Area ${area}`]),
+    note:
+      colours.size > MAX_LISTED ? `And ${counted(colours.size - MAX_LISTED, "more area")}.` : "",
+  };
+}
+
+/** @type {LayerReader} */
 async function readBuildable({ route: { room, ends, body }, signal, shown }) {
   const guard = { ...ends, ...body };
+  if (room.floorCount > 1) return costLayer(room, "Buildable needs a grid with one floor.");
   /** @type {{status: string}} */
   const { status } = await call("GET", `${room.path}/path`, {
     signal,
@@ -145,6 +170,7 @@ async function readBuildable({ route: { room, ends, body }, signal, shown }) {
 export const layerReaders = {
   clearance: readClearance,
   height: readHeights,
+  area: readAreas,
   region: readRegions,
   buildable: readBuildable,
 };

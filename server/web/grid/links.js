@@ -7,7 +7,7 @@ import { Reading, opacityOf } from "../page/reading.js";
 
 /**
  * @typedef {import("../canvas/layout.js").Cell} Cell
- * @typedef {{x?: number, y?: number, col?: number, row?: number}} Place
+ * @typedef {{x?: number, y?: number, col?: number, row?: number, height?: number}} Place
  * @typedef {{id: string, kind: string, data: string, cost: number, twoWay: boolean}} LinkFacts
  * @typedef {LinkFacts & {from: Cell, to: Cell}} Link
  */
@@ -36,8 +36,10 @@ export class Links {
     const { room } = this;
     /** @type {(LinkFacts & {from: Place, to: Place, profiles: string[]})[]} */
     const links = room.grid.links ? await listAll(room.path, "links", signal) : [];
+    /** @param {Place} end */
+    const isOnFloor = (end) => room.isOnFloor(room.layout.centre(this.#cellOf(end)), end.height);
     return links
-      .filter((link) => room.isReachedBy(link))
+      .filter((link) => room.isReachedBy(link) && [link.from, link.to].some(isOnFloor))
       .map((link) => ({ ...link, from: this.#cellOf(link.from), to: this.#cellOf(link.to) }));
   }
 

@@ -11,7 +11,9 @@ import { listAll } from "../net/api.js";
  * @property {Point & {width: number, height: number}} [rect]
  * @property {Point & {radius: number}} [circle]
  * @property {{points: number[]}} [polygon]
- * @typedef {{id: string, cost: number, shape: Shape, profiles: string[]}} Obstacle
+ * @property {number} [minHeight]
+ * @property {number} [maxHeight]
+ * @typedef {{id: string, cost: number, area?: number, shape: Shape, profiles: string[]}} Obstacle
  */
 
 const TINY = 1e-9;
@@ -69,5 +71,11 @@ function covers(room, { cells, rect, circle, polygon }, cell) {
 export async function obstaclesAt(room, cell, signal) {
   /** @type {Obstacle[]} */
   const all = room.grid.obstacles ? await listAll(room.path, "obstacles", signal) : [];
-  return all.filter((each) => room.isReachedBy(each) && covers(room, each.shape, cell));
+  const height = room.heightAt(room.layout.centre(cell));
+  /** @param {Shape} shape */
+  const reachesFloor = ({ minHeight = -Infinity, maxHeight = Infinity }) =>
+    height === undefined || (minHeight <= height && height <= maxHeight);
+  return all.filter(
+    (each) => room.isReachedBy(each) && reachesFloor(each.shape) && covers(room, each.shape, cell),
+  );
 }

@@ -1,5 +1,5 @@
 // A copy of one grid that follows its edits.
-import { Layout } from "../canvas/layout.js";
+import { Layout, layoutOf } from "../canvas/layout.js";
 import { call, gridPath, hasCode, heartbeat } from "../net/api.js";
 import { listen } from "../net/events.js";
 import { readCells } from "../net/wire.js";
@@ -32,7 +32,8 @@ function union(a, b) {
 }
 
 /** @param {Grid} grid */
-const measuresOf = ({ cols, rows, cellSize }) => [cols, rows, cellSize].join();
+const measuresOf = ({ cols, rows, cellSize, layout, lineSpacing, floors }) =>
+  [cols, rows, cellSize, layout, lineSpacing, floors].join();
 
 /** @param {Grid} grid */
 const placeOf = ({ firstCell, origin, epoch }) => JSON.stringify([firstCell, origin, epoch]);
@@ -47,6 +48,11 @@ export class Room {
   costs = new Float32Array();
   /** @type {Float32Array} */
   terrain = this.costs;
+  /** @type {Float32Array} of the floor on view, if there are several */
+  heights = new Float32Array();
+  /** The floor that the cells are of, and the one that is wanted. */
+  #floor = 0;
+  #chosenFloor = 0;
   /** @type {Rect | "all" | undefined} the cells that are yet to be read */
   #stale = "all";
   #heardRevision = 0;
@@ -80,13 +86,54 @@ export class Room {
     this.#outdate("all");
   }
 
+  get floorCount() {
+    return this.grid.floors ?? 1;
+  }
+
+  get floor() {
+    return this.#floor;
+  }
+
+  set floor(number) {
+    this.#chosenFloor = number;
+    this.#outdate("all");
+  }
+
+  /** What a bulk read needs to be about the floor on view. @returns {Record<string, number>} */
+  get floorQuery() {
+    return this.#floor ? { floor: this.#floor } : {};
+  }
+
+  /** Of the floor on view, if there are several and it has ground there. @param {Point} at */
+  heightAt(at) {
+    const height = this.heights[this.layout.indexAt(at)];
+    return isNaN(height) ? undefined : height;
+  }
+
+  /** Whether what stands at this height is on the floor on view. @param {Point} at @param {number} [height] */
+  isOnFloor(at, height) {
+    if (this.floorCount === 1 || height === undefined) return true;
+    return Math.abs((this.heightAt(at) ?? Infinity) - height) <= this.grid.cellSize;
+  }
+
   leave() {
     this.#leaving.abort();
   }
 
+  /** Whether it is one floor of squares, on which every option works. */
+  get isPlain() {
+    return !this.layout.isHexagonal && this.floorCount === 1;
+  }
+
   /** Whether an obstacle or a link is on the profile. @param {{profiles: string[]}} object */
   isReachedBy({ profiles }) {
-    return profiles.length ? profiles.includes(this.profile) : this.profile === "default";
+    return (profiles.length ? profiles : ["default"]).includes(this.paintedProfile);
+  }
+
+  /** A profile that follows "default" has that one's terrain, obstacles and links. */
+  get paintedProfile() {
+    const isFollowing = this.grid.followingProfiles?.some(({ id }) => id === this.profile);
+    return isFollowing ? "default" : this.profile;
   }
 
   /** Options for a Reading about this grid. @param {string} [panel] */
@@ -138,7 +185,7 @@ export class Room {
 
   /** @param {AbortSignal} signal */
   async #update(signal) {
-    const [noted, revision] = [this.#stale, this.#heardRevision];
+    const [noted, revision, floor] = [this.#stale, this.#heardRevision, this.#chosenFloor];
     this.#stale = undefined;
     /** @type {Grid} */
     const grid = await call("GET", this.path, { signal });
@@ -148,23 +195,33 @@ export class Room {
     const isSame =
       placeOf(grid) === placeOf(this.grid) &&
       grid.profiles.includes(chosen) === this.grid.profiles.includes(chosen);
-    const stale = isSame ? noted : "all";
+    // An event's rectangle is not about one floor.
+    const stale = isSame && this.floorCount === 1 ? noted : "all";
     const profile = grid.profiles.includes(chosen) ? chosen : "default";
-    const blocks = stale ? await this.#read(grid, stale, profile, signal) : [];
+    const blocks = stale
+      ? await this.#read(
+          grid,
+          { ...(stale === "all" ? {} : stale), profile, ...(floor ? { floor } : {}) },
+          signal,
+        )
+      : [];
     signal.throwIfAborted();
     if (stale === "all") this.#replace(grid, blocks);
     else blocks.forEach((block, i) => this.#paste(i ? this.terrain : this.costs, block));
-    this.grid = { ...grid, revision };
+    [this.grid, this.#floor] = [{ ...grid, revision }, floor];
     const [block] = blocks;
     this.#listener.updated(block && { ...block, ...this.fromGridCell(block) });
   }
 
-  /** @param {Grid} grid @param {Rect | "all"} cells @param {string} profile @param {AbortSignal} signal */
-  #read(grid, cells, profile, signal) {
-    const layers = grid.cols * grid.rows > MAX_CELLS_WITH_TERRAIN ? ["cost"] : ["cost", "terrain"];
-    const rect = cells === "all" ? {} : cells;
+  /** @param {Grid} grid @param {Record<string, string | number>} query @param {AbortSignal} signal */
+  #read(grid, query, signal) {
+    const layers = ["cost", "terrain", "height"];
+    const count =
+      (grid.floors ?? 1) > 1 ? 3 : grid.cols * grid.rows > MAX_CELLS_WITH_TERRAIN ? 1 : 2;
     return Promise.all(
-      layers.map((layer) => readCells(this.path, { signal, query: { ...rect, layer, profile } })),
+      layers
+        .slice(0, count)
+        .map((layer) => readCells(this.path, { signal, query: { ...query, layer } })),
     );
   }
 
@@ -172,8 +229,10 @@ export class Room {
   #replace(grid, blocks) {
     if (blocks.some(({ cols, rows }) => cols !== grid.cols || rows !== grid.rows))
       throw new Error("The grid was replaced while it was read.");
-    const [costs, terrain = costs] = blocks.map(({ values }) => values);
-    Object.assign(this, { costs, terrain, layout: new Layout(grid) });
+    const [costs, terrain = costs, heights = new Float32Array()] = blocks.map(
+      ({ values }) => values,
+    );
+    Object.assign(this, { costs, terrain, heights, layout: layoutOf(grid) });
   }
 
   /** @param {Float32Array} cells @param {import("../net/wire.js").Block} block */
@@ -201,20 +260,20 @@ export class Room {
 
   /** @param {Point} at @returns {Point} */
   toWorld({ x, y }) {
-    const { origin, firstCell, cellSize } = this.grid;
+    const [{ origin, firstCell, cellSize }, { pitch }] = [this.grid, this.layout];
     return {
-      x: this.round(origin.x + (firstCell.col + x) * cellSize),
-      y: this.round(origin.y + (firstCell.row + y) * cellSize),
+      x: this.round(origin.x + (firstCell.col * pitch.x + x) * cellSize),
+      y: this.round(origin.y + (firstCell.row * pitch.y + y) * cellSize),
     };
   }
 
   /** @param {ArrayLike<number>} flat x,y in world units */
   fromWorld(flat) {
-    const { origin, firstCell, cellSize } = this.grid;
+    const [{ origin, firstCell, cellSize }, { pitch }] = [this.grid, this.layout];
     const cells = new Float64Array(flat.length);
     for (let i = 0; i < flat.length; i += 2) {
-      cells[i] = (flat[i] - origin.x) / cellSize - firstCell.col;
-      cells[i + 1] = (flat[i + 1] - origin.y) / cellSize - firstCell.row;
+      cells[i] = (flat[i] - origin.x) / cellSize - firstCell.col * pitch.x;
+      cells[i + 1] = (flat[i + 1] - origin.y) / cellSize - firstCell.row * pitch.y;
     }
     return cells;
   }

@@ -15,13 +15,17 @@ import { Reading, opacityOf } from "../page/reading.js";
  * @property {number} cost
  * @property {number} length
  * @property {number[]} points
+ * @property {number[]} heights
  * @property {{leg: number}[]} links
  * @property {number} milliseconds
+ * @typedef {Point & {height?: number}} End The height tells floors apart.
  * @typedef {object} Choices What the user has set for one grid.
- * @property {Point} from
- * @property {Point} to
+ * @property {End} from
+ * @property {End} to
  * @property {number} [radius] in cells; without one, the grid's default applies
  */
+
+const OTHER_FLOOR_OPACITY = 0.35;
 
 /** @type {Record<string, string | undefined>} */
 const STATUS_WORDS = {
@@ -38,7 +42,8 @@ const choicesByGrid = new Map();
  * The centre of the open cell nearest to a place given as parts of the grid's size.
  * @param {import("./room.js").Room} room @param {number} across @param {number} down
  */
-function openCellNear({ layout, costs }, across, down) {
+function openCellNear(room, across, down) {
+  const { layout, costs } = room;
   const { cols, rows } = layout;
   const stride = Math.ceil(Math.max(cols, rows) / 512);
   let [best, least] = [{ col: 0, row: 0 }, Infinity];
@@ -48,7 +53,7 @@ function openCellNear({ layout, costs }, across, down) {
       if (costs[row * cols + col] && away < least) [best, least] = [{ col, row }, away];
     }
   }
-  return layout.centre(best);
+  return { ...layout.centre(best), height: room.heightAt(layout.centre(best)) };
 }
 
 /** @param {import("./room.js").Room} room @returns {Choices} */
@@ -95,6 +100,8 @@ export class Route {
     element("route").oninput = ({ target }) => {
       if (target === element("profile"))
         room.profile = /** @type {HTMLSelectElement} */ (target).value;
+      if (target === element("floor"))
+        room.floor = Number(/** @type {HTMLSelectElement} */ (target).value);
       if (target === input("radius")) this.choices.radius = input("radius").valueAsNumber;
       this.#moved();
     };
@@ -115,27 +122,40 @@ export class Route {
     };
   }
 
-  /** The fields of a request that give the two ends. */
+  /** The fields of a request that give the two ends. @returns {Record<string, string | number>} */
   get ends() {
-    const { from, to } = this.choices;
-    const [start, goal] = [from, to].map((end) => Object.values(this.room.toWorld(end)).join());
-    return { from: start, to: goal };
+    const fields = /** @type {const} */ (["from", "to"]).flatMap((name) => {
+      const [{ x, y }, { height }] = [this.room.toWorld(this.choices[name]), this.choices[name]];
+      if (height === undefined) return [[name, `${x},${y}`]];
+      return Object.entries({ x, y, height: this.room.round(height) }).map(([part, value]) => [
+        `${name}.${part}`,
+        value,
+      ]);
+    });
+    return Object.fromEntries(fields);
   }
 
   get #margin() {
-    const cells = input("smooth").checked ? input("margin").valueAsNumber : 0;
+    const cells = input("margin").disabled ? 0 : input("margin").valueAsNumber;
     return this.room.round(cells * this.room.grid.cellSize);
   }
 
+  get #turnCost() {
+    return input("turn-cost").disabled ? 0 : input("turn-cost").valueAsNumber;
+  }
+
+  /** A control is disabled where the daemon would refuse its option. */
   #showControls() {
-    const [{ radius }, turnCost] = [this.body, input("turn-cost").valueAsNumber];
-    input("radius").value = String(radius / this.room.grid.cellSize);
-    input("margin").disabled = !input("smooth").checked;
+    const [{ radius }, { grid, layout, floorCount }] = [this.body, this.room];
+    input("radius").max = layout.isHexagonal ? "0.5" : "4";
+    input("radius").value = String(radius / grid.cellSize);
+    input("margin").disabled = !input("smooth").checked || layout.isHexagonal;
+    input("turn-cost").disabled = floorCount > 1;
     element("radius-reset").hidden = this.choices.radius === undefined;
     write({
       "radius-value": radius ? number(radius) : "a point",
-      "margin-value": input("smooth").checked ? number(this.#margin) : "–",
-      "turn-cost-value": number(turnCost),
+      "margin-value": input("margin").disabled ? "–" : number(this.#margin),
+      "turn-cost-value": input("turn-cost").disabled ? "–" : number(this.#turnCost),
     });
   }
 
@@ -154,10 +174,11 @@ export class Route {
   /** @param {"from" | "to"} end @param {Point} at */
   move(end, { x, y }) {
     const { width, height } = this.room.layout;
-    this.choices[end] = {
+    const at = {
       x: Math.min(Math.max(x, 0.01), width - 0.01),
       y: Math.min(Math.max(y, 0.01), height - 0.01),
     };
+    this.choices[end] = { ...at, height: this.room.heightAt(at) ?? this.choices[end].height };
     this.#moved();
   }
 
@@ -169,12 +190,13 @@ export class Route {
 
   /** @param {AbortSignal} signal @returns {Promise<Path>} */
   async #findPath(signal) {
-    const [margin, turnCost] = [this.#margin, input("turn-cost").valueAsNumber];
+    const [margin, turnCost] = [this.#margin, this.#turnCost];
     const query = {
       ...this.ends,
       ...this.body,
       smooth: input("smooth").checked,
       partial: input("partial").checked,
+      ...(this.room.floorCount > 1 ? { followGround: true } : {}),
       ...(margin ? { margin } : {}),
       ...(turnCost ? { turnCost } : {}),
     };
@@ -194,23 +216,50 @@ export class Route {
     const radius = this.body.radius / this.room.grid.cellSize;
     context.globalAlpha = opacityOf(this.reading);
     if (this.reading.value) this.#drawPath(context, this.reading.value, radius);
+    for (const end of [this.choices.from, this.choices.to]) {
+      context.globalAlpha = this.room.isOnFloor(end, end.height) ? 1 : OTHER_FLOOR_OPACITY;
+      drawPin(context, end, end === this.choices.from ? START : GOAL, radius);
+    }
     context.globalAlpha = 1;
-    drawPin(context, this.choices.from, START, radius);
-    drawPin(context, this.choices.to, GOAL, radius);
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Path} path @param {number} radius */
-  #drawPath(context, { status, points, links }, radius) {
+  #drawPath(context, { status, points, heights, links }, radius) {
     const colour = status === "FOUND" ? PATH : FAILED_PATH;
     const corners = pointsOf(this.room.fromWorld(points));
-    const starts = [0, ...links.map(({ leg }) => leg + 1)];
-    const traceWalks = () =>
-      starts.forEach((start, i) => trace(context, corners.slice(start, starts[i + 1])));
+    const leaps = new Set(links.map(({ leg }) => leg));
+    const walks = corners
+      .slice(1)
+      .flatMap((to, leg) => (leaps.has(leg) ? [] : [{ from: corners[leg], to, leg }]));
+    const pieces = walks.flatMap(({ from, to, leg }) =>
+      this.#splitByFloor({ ...from, height: heights[leg] }, { ...to, height: heights[leg + 1] }),
+    );
+    /** @param {boolean} onFloor */
+    const traceWalks = (onFloor) => () => {
+      for (const { ends, isOnFloor } of pieces) if (isOnFloor === onFloor) trace(context, ends);
+    };
     const width = Math.max(9, 2 * radius * camera.scale);
-    stroke(context, { colour, width, alpha: 0.18 }, traceWalks);
-    stroke(context, { colour, width: 3 }, traceWalks);
+    stroke(context, { colour, width, alpha: 0.18 }, traceWalks(true));
+    stroke(context, { colour, width: 3 }, traceWalks(true));
+    stroke(context, { colour, width: 2, alpha: OTHER_FLOOR_OPACITY }, traceWalks(false));
     stroke(context, { colour, width: 3, isDashed: true }, () => {
-      for (const { leg } of links) traceLeap(context, corners[leg], corners[leg + 1]);
+      for (const leg of leaps) traceLeap(context, corners[leg], corners[leg + 1]);
     });
+  }
+
+  /** A leg may leave the floor on view, so it is judged a cell at a time. @param {Required<End>} from @param {Required<End>} to */
+  #splitByFloor(from, to) {
+    if (this.room.floorCount === 1) return [{ ends: [from, to], isOnFloor: true }];
+    const count = Math.ceil(distance(from, to));
+    /** @param {number} step */
+    const at = (step) => ({
+      x: from.x + ((to.x - from.x) * step) / count,
+      y: from.y + ((to.y - from.y) * step) / count,
+      height: from.height + ((to.height - from.height) * step) / count,
+    });
+    return Array.from({ length: count }, (_, i) => ({
+      ends: [at(i), at(i + 1)],
+      isOnFloor: this.room.isOnFloor(at(i + 0.5), at(i + 0.5).height),
+    }));
   }
 }

@@ -71,8 +71,14 @@ export class Sides {
   /** @param {AbortSignal} signal @returns {Promise<Exits | undefined>} */
   async #read(signal) {
     const [{ room }, cells] = [this, this.#window];
-    if (!cells) return undefined;
-    const query = { ...cells, ...room.toGridCell(cells), layer: "exits", profile: room.profile };
+    if (!cells || room.layout.isHexagonal) return undefined;
+    const query = {
+      ...cells,
+      ...room.toGridCell(cells),
+      layer: "exits",
+      profile: room.profile,
+      ...room.floorQuery,
+    };
     const read = await readCells(room.path, { signal, query });
     const block = { ...read, ...room.fromGridCell(read) };
     const sides = [];
@@ -111,7 +117,8 @@ export class Sides {
   }
 
   get note() {
-    if (!this.#window) return "Zoom in to see thin walls and one-way sides.";
+    if (!this.#window && !this.room.layout.isHexagonal)
+      return "Zoom in to see thin walls and one-way sides.";
     return this.reading.value?.isWhole === false
       ? "Only the first 50,000 shut sides are drawn."
       : "";

@@ -17,6 +17,10 @@ import { askForToken, currentToken } from "./token.js";
  * @property {number} revision
  * @property {string} epoch
  * @property {number} ttlSeconds
+ * @property {string} [layout]
+ * @property {number} [lineSpacing]
+ * @property {number} [floors]
+ * @property {{id: string}[]} [followingProfiles]
  * @property {number} obstacles
  * @property {number} links
  * @property {string[]} profiles

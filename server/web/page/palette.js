@@ -1,6 +1,7 @@
 // Colours, as 0xRRGGBB. The daemon's PNG pictures use the same.
 
 export const GROUND = 0x182030;
+export const VOID = 0x0b0f17;
 export const WALL = 0x7585a3;
 export const MUD = 0xa8702f;
 export const ROAD = 0x1f8a8a;
