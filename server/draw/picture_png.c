@@ -79,8 +79,8 @@ static colour cost_colour(float cost) {
 }
 
 // Steps of the golden ratio round the hues never repeat, and keep near numbers far apart.
-static colour region_colour(double region) {
-    return colour_from_hsl(fmod(region * 0.618033988749895, 1), 0.5, 0.3 + fmod(region, 3) * 0.08);
+static colour numbered_colour(double number) {
+    return colour_from_hsl(fmod(number * 0.618033988749895, 1), 0.5, 0.3 + fmod(number, 3) * 0.08);
 }
 
 static colour cell_colour(const easel *e, nav_cell cell) {
@@ -88,10 +88,13 @@ static colour cell_colour(const easel *e, nav_cell cell) {
     float cost = part_value(d, PART_CELLS, cell);
     bool is_obstacle = d->parts[PART_TERRAIN] && part_value(d, PART_TERRAIN, cell) != cost;
     if (is_avoided(d, cell)) return AVOIDED;
+    if (cost == 0 && !is_obstacle && e->layer == LAYER(AREA) && layer_value(e, cell) > 0)
+        return colour_mix(numbered_colour(layer_value(e, cell)), WALL, 0.5);
     if (cost == 0) return is_obstacle ? OBSTACLE : WALL;
     if (e->layer == LAYER(COST)) return colour_mix(cost_colour(cost), OBSTACLE, is_obstacle * 0.25);
     float value = layer_value(e, cell), part = e->highest > 0 ? value / e->highest : 0;
-    if (e->layer == LAYER(REGION)) return value > 0 ? region_colour(value) : GROUND;
+    if (e->layer == LAYER(REGION) || e->layer == LAYER(AREA))
+        return value > 0 ? numbered_colour(value) : GROUND;
     if (e->layer == LAYER(HEIGHT))
         return ramp_colour(value < e->highest ? (e->highest - value) / (e->highest - e->lowest)
                                               : 0);
@@ -207,11 +210,19 @@ static size_t count_links(const easel *e) {
     return e->link_count;
 }
 
+// A following profile has no map of its own, and has the links of the first, which is "default".
 static bool has_profile_drawn(const easel *e, uint32_t profiles) {
-    const char *drawn = *e->drawing->profile ? e->drawing->profile : "default";
-    for (size_t i = 0; i < 32; i++)
-        if (profiles >> i & 1 && strcmp(nav_grid_profile(e->grid, i), drawn) == 0) return true;
-    return false;
+    size_t own_maps = nav_grid_statistics(e->grid).profiles;
+    for (size_t i = 1; i < own_maps; i++)
+        if (strcmp(nav_grid_profile(e->grid, i), e->drawing->profile) == 0)
+            return profiles >> i & 1;
+    return profiles & 1;
+}
+
+static bool reaches_floor_drawn(const easel *e, const nav_link *link) {
+    return nav_grid_floor_count(e->grid) == 1 ||
+           nav_grid_floor_at(e->grid, link->from) == e->drawing->floor ||
+           nav_grid_floor_at(e->grid, link->to) == e->drawing->floor;
 }
 
 static nav_point link_end(const easel *e, nav_place end) {
@@ -233,7 +244,7 @@ static int64_t paint_dashes(easel *e, nav_point from, nav_point to, colour ink) 
 
 static int64_t paint_link(easel *e, size_t index) {
     const nav_link *link = &e->links[index];
-    if (!has_profile_drawn(e, e->link_profiles[index])) return 1;
+    if (!has_profile_drawn(e, e->link_profiles[index]) || !reaches_floor_drawn(e, link)) return 1;
     nav_point from = link_end(e, link->from), to = link_end(e, link->to);
     int64_t work = paint_dashes(e, from, to, LINK);
     work += paint_link_end(e, from, link->two_way);

@@ -82,6 +82,20 @@ describe("pictures", () => {
     assert.equal(new Set(Array.from({ length: 16 }, (_, i) => centre(2 * i, 0))).size, 16);
   });
 
+  it("draws areas, and the default's links on a following profile", async () => {
+    const grid = await daemon.grid("...../.....");
+    await grid.edit(
+      { set: { shape: block(1, 0, 2, 1), cost: 1, area: 7 } },
+      { set: { shape: block(3, 0), area: 7 } },
+      { putProfile: { id: "key", areas: [{ area: 7, cost: 2 }] } },
+      { putLink: { id: "jump", from: cell(0, 1), to: cell(4, 1) } },
+    );
+    const { centre } = await draw(grid, { layer: "AREA" });
+    assert.deepEqual([centre(0, 0), centre(1, 0)], [GROUND, centre(2, 0)]);
+    assert.equal(new Set([GROUND, WALL, centre(1, 0), centre(3, 0)]).size, 4);
+    assert.equal((await draw(grid, { profile: "key" })).centre(0, 1), centre(0, 1));
+  });
+
   it("draws thin walls, one-way sides and links, and takes a link without walking", async () => {
     const [THIN_WALL, ONE_WAY, LINK] = ["e4eaf5", "ffa94d", "c79bff"];
     const grid = await daemon.grid("......./.......");

@@ -1,7 +1,7 @@
 import { describe, it } from "node:test";
 import { block } from "../api/support/client.mjs";
 import { sharedDaemon } from "../api/support/daemon.mjs";
-import { COLOURS, sharedBrowser } from "./browser.mjs";
+import { sharedBrowser } from "./browser.mjs";
 
 describe("areas, hexagons and floors in the inspector", () => {
   const daemon = sharedDaemon();

@@ -155,6 +155,7 @@ void draw_grid(call *c) {
     if (request->layer == LAYER(CLEARANCE)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(CLEARANCE));
     if (request->layer == LAYER(REGION)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(REGION));
     if (request->layer == LAYER(HEIGHT)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(HEIGHT));
+    if (request->layer == LAYER(AREA)) ask_for_cells(c, PART_LAYER, CELLS_LAYER(AREA));
     if (d->scale >= SMALLEST_SIDED_SCALE) ask_for_cells(c, PART_EXITS, CELLS_LAYER(EXITS));
     ask_for_path(c, d);
     if (*request->field) ask_for_field(c, d);
