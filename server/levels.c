@@ -145,6 +145,7 @@ static bool read_current_file(job *j) {
         log_info("passed over %s, which %s", file, why);
         return true;
     }
+    pass->import->may_skip_bake = !map.request->has_bake_case;
     // A solid mesh may have several floors, and those cannot be baked.
     bool is_solid = map.request->has_agent_height_case || is_solid_extension(extension_of(file));
     if (!map.request->has_bake_case && !is_solid) SET_OPTIONAL(map.request, bake, true);

@@ -35,7 +35,7 @@ endpoint nav_endpoint_at(grid_view *view, nav_place place, endpoint_role role) {
     if (place.is_cell && !view->map->floors) return nav_endpoint_in(view, place.cell);
     endpoint end = {.flat = flat_point_of(view->grid, place), .world = place.point};
     end.point = nav_point_on_floor(view->grid, end.flat, place_height(place));
-    end.cell = cell_holding(end.point);
+    end.cell = map_cell_at(view->map, end.point);
     if (place.is_cell && box_holds(flat_bounds(view->map), place.cell))
         return nav_endpoint_in(view, end.cell);
     if (!is_disc(&view->body))

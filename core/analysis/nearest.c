@@ -27,7 +27,7 @@ static bool is_in_sight(grid_view *view, nav_point from, nav_point to) {
     double share = nav_cast(&view->reader, &eye, from, to);
     *view->spent += cast_effort(&eye, from, to);
     if (share > 1) return true;
-    cell_walk walk = nav_walk_begin(from, to);
+    cell_walk walk = map_walk_begin(view->map, from, to);
     while (nav_walk_next(&walk) && box_holds(view->map->bounds, walk.cell))
         if (walk.entered >= share * (1 - 1e-9) && read_cost(&view->reader, walk.cell) > 0)
             return false;
@@ -46,10 +46,12 @@ static double squared_rise(const grid_view *view, const nearest_rules *rules, na
 
 static void consider(nav_search *search, nearest_search *finder, const search_chunk *chunk,
                      nav_cell cell) {
-    nav_point at = finder->rules.by_route_point ? masks_point(chunk->masks, cell) : centre_of(cell);
-    double distance = squared_distance(at, finder->point), margin = slack(finder);
-    if (search_view(search)->map->floors)
-        distance += squared_rise(search_view(search), &finder->rules, cell);
+    const grid_view *view = search_view(search);
+    bool may_be_off_centre = finder->rules.by_route_point && view->body.kind == BODY_DISC;
+    nav_point at =
+        may_be_off_centre ? masks_point(chunk->masks, cell) : map_centre(view->map, cell);
+    double distance = map_squared_distance(view->map, at, finder->point), margin = slack(finder);
+    if (view->map->floors) distance += squared_rise(search_view(search), &finder->rules, cell);
     if (!(distance <= finder->best + margin)) return;
     if (finder->rules.in_sight && !is_in_sight(search_view(search), at, finder->point)) return;
     if (distance < finder->best - margin || !finder->cells.count) {
@@ -59,11 +61,11 @@ static void consider(nav_search *search, nearest_search *finder, const search_ch
     ARRAY_PUSH(&search->scratch, &finder->cells, cell);
 }
 
-// Whether no point of these cells is as near as the best.
-static bool is_out_of_range(const nearest_search *finder, box area) {
-    nav_point point = finder->point;
-    double dx = MAX(0.0, MAX(area.x0 - point.x, point.x - area.x1));
-    double dy = MAX(0.0, MAX(area.y0 - point.y, point.y - area.y1));
+// Whether no centre or route point of these cells is as near as the best.
+static bool is_out_of_range(nav_search *search, const nearest_search *finder, box area) {
+    nav_point point = finder->point, scale = search_view(search)->map->layout.scale;
+    double dx = MAX(0.0, MAX(area.x0 - point.x, point.x - area.x1)) * scale.x;
+    double dy = MAX(0.0, MAX(area.y0 - point.y, point.y - area.y1)) * scale.y;
     return dx * dx + dy * dy > finder->best + slack(finder);
 }
 
@@ -75,7 +77,7 @@ static void scan_row(nav_search *search, nearest_search *finder, const search_ch
         while (left) {
             int x = side ? highest_bit(left) : lowest_bit(left);
             nav_cell cell = {first.col + x, first.row};
-            if (is_out_of_range(finder, box_of_cell(cell))) break;
+            if (is_out_of_range(search, finder, box_of_cell(cell))) break;
             consider(search, finder, chunk, cell);
             left &= ~bit(x);
         }
@@ -94,7 +96,8 @@ static void scan_chunk(nav_search *search, nearest_search *finder, nav_cell chun
     for (int step = 1; step >= -1; step -= 2)
         for (int y = middle - (step < 0); y >= 0 && y < CHUNK; y += step) {
             nav_cell first = {area.x0, area.y0 + y};
-            if (is_out_of_range(finder, (box){area.x0, first.row, area.x1, first.row + 1})) break;
+            if (is_out_of_range(search, finder, (box){area.x0, first.row, area.x1, first.row + 1}))
+                break;
             scan_row(search, finder, chunk, first, rows[y], near.col - area.x0);
         }
 }
@@ -115,7 +118,8 @@ static nav_result scan_rings(nav_search *search, nearest_search *finder, box chu
     for (;; finder->ring++, finder->next_in_ring = 0, finder->ring_in_range = false) {
         while (finder->next_in_ring < MAX(8 * finder->ring, 1)) {
             nav_cell chunk_pos = ring_chunk(middle, finder->ring, finder->next_in_ring++);
-            if (!box_holds(chunks, chunk_pos) || is_out_of_range(finder, box_of_chunk(chunk_pos)))
+            if (!box_holds(chunks, chunk_pos) ||
+                is_out_of_range(search, finder, box_of_chunk(chunk_pos)))
                 continue;
             finder->ring_in_range = true;
             scan_chunk(search, finder, chunk_pos);
@@ -145,16 +149,34 @@ nav_cell nav_nearest_first(const nearest_search *finder) {
     return first;
 }
 
-uint64_t nav_cells_within(nav_point point, double distance, int32_t chunk_col, int32_t row) {
-    double down = row + 0.5 - point.y, room = squared_reach(distance) - down * down;
+// The cells of a chunk's row that would be within reach if all lay in line with `centre`, that of
+// the first.
+static uint64_t in_line_within(const cell_layout *layout, nav_point point, double distance,
+                               nav_point centre) {
+    double down = (centre.y - point.y) * layout->scale.y;
+    double room = squared_reach(distance) - down * down;
     if (room < 0) return 0;
-    double half = sqrt(room), middle = point.x - 0.5 - chunk_col * CHUNK;
+    double half = sqrt(room) / layout->scale.x, middle = point.x - centre.x;
     return bit_span(clamp_cell(ceil(middle - half)), clamp_cell(floor(middle + half) + 1));
 }
 
-box nav_box_within(nav_point point, double distance) {
+uint64_t nav_cells_within(const cell_layout *layout, nav_point point, double distance,
+                          int32_t chunk_col, int32_t row) {
+    const uint64_t even_cols = 0x5555555555555555;
+    nav_point centre = nav_cell_centre(layout->kind, (nav_cell){chunk_col * CHUNK, row});
+    uint64_t found = in_line_within(layout, point, distance, centre);
+    if (!nav_shifts_cols(layout->kind)) return found;
+    centre.y = nav_cell_centre(layout->kind, (nav_cell){1, row}).y;
+    return (found & even_cols) | (in_line_within(layout, point, distance, centre) & ~even_cols);
+}
+
+box nav_box_within(const cell_layout *layout, nav_point point, double distance) {
     double reach = sqrt(squared_reach(distance));
-    return (box){clamp_cell(ceil(point.x - 0.5 - reach)), clamp_cell(ceil(point.y - 0.5 - reach)),
-                 clamp_cell(floor(point.x + 0.5 + reach)),
-                 clamp_cell(floor(point.y + 0.5 + reach))};
+    double across = reach / layout->scale.x, down = reach / layout->scale.y;
+    nav_point shift = {0, 0};
+    if (is_hex(layout->kind)) *(nav_shifts_cols(layout->kind) ? &shift.y : &shift.x) = 0.5;
+    return (box){clamp_cell(ceil(point.x - 0.5 - shift.x - across)),
+                 clamp_cell(ceil(point.y - 0.5 - shift.y - down)),
+                 clamp_cell(floor(point.x + 0.5 + across)),
+                 clamp_cell(floor(point.y + 0.5 + down))};
 }

@@ -48,7 +48,8 @@ static inline double squared_reach(double distance) {
 }
 
 // The cells in a chunk's row whose centres are within `distance` of a point.
-uint64_t nav_cells_within(nav_point point, double distance, int32_t chunk_col, int32_t row);
+uint64_t nav_cells_within(const cell_layout *layout, nav_point point, double distance,
+                          int32_t chunk_col, int32_t row);
 
 // The box that holds all such cells.
-box nav_box_within(nav_point point, double distance);
+box nav_box_within(const cell_layout *layout, nav_point point, double distance);

@@ -346,6 +346,7 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_bake
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
     TRY(nav_refuse_floors(search, grid, "bake"));
+    TRY(nav_require_squares(search, &grid->def, def->level ? "bakeLevel" : "bake"));
     TRY(nav_check_range(search, "bakeLevel", def->level, 0, NAV_BAKE_DEEP));
     task->def = *def;
     for (size_t i = 0; i <= def->peer_count; i++) {
@@ -369,6 +370,7 @@ static nav_result begin_sharing(nav_search *search, const nav_grid *grid, const 
     bake_task *task = nav_task_start(search, &kind, grid);
     if (!task) return NAV_NO_MEMORY;
     TRY(nav_refuse_floors(search, grid, "bake"));
+    TRY(nav_require_squares(search, &grid->def, "bake"));
     if (!baked->default_map.bake) return nav_fail(search, NAV_INVALID, "baked: has no bake");
     if (grid->def.cols != baked->def.cols || grid->def.rows != baked->def.rows ||
         grid->default_map.has_relief != baked->default_map.has_relief ||

@@ -267,6 +267,7 @@ size_t nav_crowd_save(const nav_crowd *crowd, const nav_grid *grid, uint8_t *byt
 
 nav_result nav_crowd_load(nav_search *search, const nav_grid *grid, const uint8_t *bytes,
                           size_t size, nav_crowd **crowd) {
+    TRY(nav_require_squares(search, &grid->def, "crowd"));
     nav_crowd *made = nav_crowd_create(grid, &(nav_crowd_def){0});
     archive file = {search, grid, (uint8_t *)bytes, 0, size, 0, NULL, !made, NULL};
     if (made) pass_crowd(&file, made);

@@ -221,6 +221,7 @@ static nav_result work(nav_search *search, void *state) {
 static const task_kind kind = {work, NULL, sizeof(step_worker)};
 
 nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
+    TRY(nav_require_squares(search, &step->grid->def, "crowd"));
     if (step->stage == STAGE_PLAN) return nav_job_begin(search, step, &step->jobs.items[part]);
     step_worker *worker = nav_task_start(search, &kind, step->grid);
     if (!worker) return nav_task_begun(search, NAV_NO_MEMORY);

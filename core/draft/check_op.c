@@ -73,6 +73,7 @@ static nav_result check_patch(nav_search *search, const nav_grid *grid, const na
         return nav_fail(search, NAV_INVALID, "costBytes or costFloats must be set, and not both");
     if (op->kind == NAV_OP_PATCH_EXITS && !given.bytes)
         return nav_fail(search, NAV_INVALID, "exits is not set");
+    if (op->kind == NAV_OP_PATCH_EXITS) return nav_require_squares(search, &grid->def, "exitBytes");
     if (op->kind != NAV_OP_PATCH_HEIGHTS) return NAV_OK;
     TRY(nav_refuse_floors(search, grid, "heights"));
     if (!grid->def.relief.enabled)
@@ -106,7 +107,10 @@ static nav_result check_link(nav_search *search, const nav_link *link) {
 static nav_result check_rules(nav_search *search, const nav_grid *grid, const nav_op *op) {
     if (op->rules.has_diagonal)
         TRY(nav_check_range(search, "diagonal", op->rules.diagonal, 0, NAV_DIAGONAL_NEVER));
+    if (op->rules.has_diagonal && op->rules.diagonal)
+        TRY(nav_require_squares(search, &grid->def, "diagonal"));
     if (!op->rules.has_radius) return NAV_OK;
+    TRY(nav_check_hex_radius(search, &grid->def, op->rules.radius));
     return nav_check_range(search, "radius", op->rules.radius, 0,
                            NAV_MAX_BODY_CELLS * grid->def.cell_size);
 }
@@ -133,6 +137,7 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     case NAV_OP_REMOVE_TARGET:
     case NAV_OP_REMOVE_LINK: return nav_check_id(search, "id", op->id);
     case NAV_OP_SET_EXITS:
+        TRY(nav_require_squares(search, &grid->def, "exits"));
         TRY(check_shape(search, grid, op, &op->exits.shape));
         return nav_check_range(search, "exits", op->exits.sides, 0, NAV_EXIT_ALL);
     case NAV_OP_MOVE_WINDOW:

@@ -34,6 +34,18 @@ static nav_result check_relief(nav_search *search, const nav_relief *relief) {
     return nav_check_range(search, "minHeight", relief->min_height, -INFINITY, NAV_MAX_HEIGHT);
 }
 
+static nav_result check_layout(nav_search *search, const nav_grid_def *def) {
+    TRY(nav_check_range(search, "layout", def->layout, 0, NAV_LAYOUT_HEX_EVEN_COLS));
+    if (def->line_spacing != 0 && !is_hex(def->layout))
+        return nav_fail(search, NAV_INVALID, "lineSpacing is set, but layout is SQUARE");
+    if (def->line_spacing != 0)
+        TRY(nav_check_range(search, "lineSpacing", def->line_spacing, def->cell_size / 8,
+                            def->cell_size * 8));
+    if (def->diagonal) TRY(nav_require_squares(search, def, "diagonal"));
+    if (def->relief.enabled) TRY(nav_require_squares(search, def, "heightfield"));
+    return nav_check_hex_radius(search, def, def->radius);
+}
+
 static nav_result check_def(nav_search *search, const nav_grid_def *def) {
     const double far = NAV_MAX_OFFSET;
     TRY(nav_check_range(search, "cols", def->cols, 1, NAV_MAX_SIDE));
@@ -54,6 +66,7 @@ static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs c
     creation *task = nav_task_start(search, &kind, NULL);
     if (!task) return NAV_NO_MEMORY;
     TRY(check_def(search, def));
+    TRY(check_layout(search, def));
     if (def->relief.enabled != (heights != NULL))
         return nav_fail(search, NAV_INVALID, "heights and a relief go together");
     if (heights) TRY(check_relief(search, &def->relief));
@@ -96,6 +109,7 @@ static nav_result begin_floors(nav_search *search, const nav_grid_def *def,
     creation *task = nav_task_start(search, &kind, NULL);
     if (!task) return NAV_NO_MEMORY;
     TRY(check_def(search, def));
+    TRY(check_layout(search, def));
     if (!def->relief.enabled)
         return nav_fail(search, NAV_INVALID, "floors and a relief go together");
     TRY(check_relief(search, &def->relief));

@@ -212,7 +212,8 @@ static nav_result replace_link(nav_search *search, grid_draft *draft, const char
 }
 
 static nav_cell cell_of_place(const nav_grid *grid, nav_place place) {
-    return cell_holding(nav_point_on_floor(grid, flat_point_of(grid, place), place_height(place)));
+    return map_cell_at(&grid->default_map,
+                       nav_point_on_floor(grid, flat_point_of(grid, place), place_height(place)));
 }
 
 static nav_result put_link(nav_search *search, grid_draft *draft, const nav_link *given,

@@ -261,9 +261,14 @@ static uint8_t direction_past_seams(const nav_field *field, nav_cell cell) {
 
 // `point` is stored.
 static nav_sample sample_at(const nav_field *field, nav_point point, bool smooth) {
-    nav_cell cell = cell_holding(point);
+    nav_cell cell = map_cell_at(field->map, point);
     nav_sample sample = {nav_direction_vector(direction_past_seams(field, cell)),
                          nav_field_distance(field, home_cell(field->map->floors, cell))};
+    if (has_hexagons(field->map)) {
+        sample.direction =
+            nav_hexagon_steer(&field->grid->frame, point, nav_field_direction(field, cell), smooth);
+        return sample;
+    }
     if (!smooth || sample.distance < 0) return sample;
     uint8_t around[9];
     for (int i = 0; i < 9; i++)

@@ -56,7 +56,7 @@ static void queue_seed(maze_walk *walk, const seed *item) {
 static void take_steps(maze_walk *walk) {
     tile_sweep *sweep = walk->sweep;
     uint32_t *distances = walk->distances, head = walk->head, tail = walk->tail, bits = 0;
-    uint32_t offsets[DIRECTIONS], weights[2] = {SWEEP_STRAIGHT, SWEEP_DIAGONAL};
+    uint32_t offsets[DIRECTIONS], weights[2] = {SWEEP_STRAIGHT, sweep_diagonal(sweep->view->map)};
     for (int i = 0; i < DIRECTIONS; i++)
         offsets[i] = (uint32_t)(DY[i] * (walk->area.x1 - walk->area.x0) + DX[i]);
     bool is_level = has_one_cost(sweep->view->map);

@@ -21,6 +21,7 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
         if (check_goal(search, &def->goals[i])) return nav_blame(search, "goals[%zu]", i);
     if (def->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
     if (def->any_angle) TRY(nav_refuse_floors(search, search_grid(search), "anyAngle"));
+    if (def->any_angle) TRY(nav_require_squares(search, &search_grid(search)->def, "anyAngle"));
     TRY(check_not_negative(search, "snap", def->snap));
     return check_not_negative(search, "within", def->within);
 }

@@ -26,6 +26,10 @@ static nav_grid *create_in(nav_memory *memory, const nav_grid_def *def) {
     counted_init(&grid->head, destroy_grid);
     grid->memory = memory;
     grid->def = *def;
+    grid->frame = frame_of(def);
+    if (def->layout)
+        grid->def.line_spacing =
+            nav_shifts_cols(def->layout) ? grid->frame.unit.x : grid->frame.unit.y;
     grid->profile_count = 1;
     grid->default_map = nav_map_create(def);
     grid->default_map.has_relief = def->relief.enabled;
@@ -143,11 +147,11 @@ float nav_grid_cost(const nav_grid *grid, nav_cell cell) {
 }
 
 nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point) {
-    return cell_holding(from_world(grid, point));
+    return map_cell_at(&grid->default_map, from_world(grid, point));
 }
 
 nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell) {
-    return to_world(grid, centre_of(cell));
+    return to_world(grid, map_centre(&grid->default_map, cell));
 }
 
 float nav_grid_height(const nav_grid *grid, nav_point point) {

@@ -1,6 +1,7 @@
 // The inside of a revision. Within the library, every position is in cell units.
 #pragma once
 
+#include "base/layout.h"
 #include "base/task.h"
 #include "map/floors.h"
 #include "map/followers.h"
@@ -29,6 +30,7 @@ typedef struct {
     const bake_handle *bake;    // NULL unless it is baked
     int64_t cheaper_cell_count; // cells with a move that is cheaper than in the bake
     bool has_cheaper_link;      // a link is new or cheaper since the bake
+    cell_layout layout;
     // These are NULL unless it is a following profile's.
     const follower *follower; // whose own chunks lie over those of `chunk_tree`
     const follower_cache *follower_cache;
@@ -52,6 +54,7 @@ struct nav_grid {
     counted head;
     nav_memory *memory; // its account
     nav_grid_def def;
+    nav_frame frame;
     uint64_t edit_number;    // counts edits like `def.revision`, but goes on through clones
     uint64_t first_edit;     // the edit number at which this history began
     profile_map default_map; // the default profile
@@ -157,13 +160,12 @@ static inline float grid_height(const nav_grid *grid, nav_cell cell) {
 }
 
 static inline nav_point from_world(const nav_grid *grid, nav_point point) {
-    return (nav_point){nav_to_cells(point.x, grid->def.origin.x, grid->def.cell_size),
-                       nav_to_cells(point.y, grid->def.origin.y, grid->def.cell_size)};
+    return nav_frame_to_cells(&grid->frame, point);
 }
 
 static inline nav_point to_world(const nav_grid *grid, nav_point point) {
-    return (nav_point){grid->def.origin.x + point.x * grid->def.cell_size,
-                       grid->def.origin.y + point.y * grid->def.cell_size};
+    return (nav_point){grid->frame.zero.x + point.x * grid->frame.unit.x,
+                       grid->frame.zero.y + point.y * grid->frame.unit.y};
 }
 
 static inline double length_in_cells(const nav_grid *grid, double length) {
@@ -176,6 +178,7 @@ static inline int32_t floor_cell(double value) {
     return whole - (value < whole);
 }
 
+// These two are for squares. Code that also runs on hexagons uses the `map_` forms below.
 static inline nav_cell cell_holding(nav_point point) {
     return (nav_cell){clamp_cell(floor(point.x)), clamp_cell(floor(point.y))};
 }
@@ -196,7 +199,8 @@ static inline box flat_bounds(const profile_map *map) {
 }
 
 static inline nav_point flat_point_of(const nav_grid *grid, nav_place place) {
-    return place.is_cell ? centre_of(place.cell) : from_world(grid, place.point);
+    return place.is_cell ? nav_cell_centre(grid->def.layout, place.cell)
+                         : from_world(grid, place.point);
 }
 
 // NaN stands for the top floor.
@@ -223,6 +227,33 @@ static inline bool same_point(nav_point a, nav_point b) {
 static inline double squared_distance(nav_point a, nav_point b) {
     return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
+
+static inline bool has_hexagons(const profile_map *map) {
+    return UNLIKELY(is_hex(map->layout.kind));
+}
+
+static inline nav_cell map_cell_at(const profile_map *map, nav_point point) {
+    return has_hexagons(map) ? nav_hexagon_at(map->layout.kind, point) : cell_holding(point);
+}
+
+static inline nav_point map_centre(const profile_map *map, nav_cell cell) {
+    return has_hexagons(map) ? nav_cell_centre(map->layout.kind, cell) : centre_of(cell);
+}
+
+// In cell sizes. On hexagons, cell units differ in length between x and y.
+static inline double map_squared_distance(const profile_map *map, nav_point a, nav_point b) {
+    return squared_length(&map->layout, a, b);
+}
+
+static inline double map_distance(const profile_map *map, nav_point a, nav_point b) {
+    return sqrt(map_squared_distance(map, a, b));
+}
+
+// Fails on a grid of hexagons, naming `field` as what does not work there.
+nav_result nav_require_squares(nav_search *search, const nav_grid_def *def, const char *field);
+
+// Checks that a disc of this radius, in world units, suits the layout.
+nav_result nav_check_hex_radius(nav_search *search, const nav_grid_def *def, double radius);
 
 // Reads the cells of a profile map, and remembers the chunks that it saw last.
 typedef struct {

@@ -6,11 +6,18 @@
 
 typedef struct {
     nav_shape_kind kind;
-    box bounds; // exact for rectangles
-    nav_point centre;
-    double radius;
-    const nav_point *points;
-    size_t count;
+    box bounds; // exact for blocks of cells, and for rectangles on squares
+    nav_layout layout;
+    union {
+        struct {
+            nav_point centre, radii; // a circle's, along x and y
+        };
+        struct {
+            nav_point low, high; // a rectangle's
+        };
+        const nav_point *points;
+    };
+    size_t count;     // of `points`
     bool has_heights; // as a shape has
     float min_height, max_height;
 } outline;
@@ -27,6 +34,12 @@ static inline int32_t clamp_cell(double cell) {
 
 box nav_box_of_rect(nav_rect rect);
 
+static inline nav_frame frame_of(const nav_grid_def *def) {
+    double regular = def->cell_size * NAV_REGULAR_SPACING;
+    return nav_frame_of(def->layout, def->origin, def->cell_size,
+                        def->line_spacing == 0 ? regular : def->line_spacing);
+}
+
 // `points` has room for the corners of a polygon. The shape has passed `nav_check_shape`.
 outline nav_outline_create(const nav_grid_def *def, const nav_shape *shape, nav_point *points);
 
@@ -39,5 +52,7 @@ bool nav_outline_leaves(const outline *shape, box area);
 
 // In work units, for one row.
 static inline int64_t outline_effort(const outline *shape) {
-    return 10 + 8 * (int64_t)shape->count;
+    int64_t effort = 10 + 8 * (int64_t)shape->count;
+    return shape->layout ? 2 * effort + 10 * MIN(shape->bounds.x1 - shape->bounds.x0, (int)CHUNK)
+                         : effort;
 }

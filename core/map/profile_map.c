@@ -7,10 +7,12 @@
 profile_map nav_map_create(const nav_grid_def *def) {
     nav_cell first = def->first_cell;
     box bounds = {first.col, first.row, first.col + def->cols, first.row + def->rows};
-    return (profile_map){.chunk_tree =
-                             nav_tree_create((MAX(def->cols, def->rows) + 2 * CHUNK - 2) / CHUNK),
-                         .bounds = bounds,
-                         .chunks = chunks_of(bounds)};
+    nav_point unit = frame_of(def).unit;
+    return (profile_map){
+        .chunk_tree = nav_tree_create((MAX(def->cols, def->rows) + 2 * CHUNK - 2) / CHUNK),
+        .bounds = bounds,
+        .chunks = chunks_of(bounds),
+        .layout = {def->layout, {unit.x / def->cell_size, unit.y / def->cell_size}}};
 }
 
 bool nav_map_copy(nav_memory *memory, profile_map *copy, const profile_map *source) {
@@ -19,6 +21,7 @@ bool nav_map_copy(nav_memory *memory, profile_map *copy, const profile_map *sour
     *copy = (profile_map){.chunk_tree = tree_copy(&source->chunk_tree),
                           .bounds = source->bounds,
                           .chunks = source->chunks,
+                          .layout = source->layout,
                           .regions = retain(regions),
                           .last_cheaper_edit = source->last_cheaper_edit,
                           .stats = source->stats,

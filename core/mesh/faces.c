@@ -81,6 +81,9 @@ nav_result nav_read_face(nav_search *search, const mesh_input *input, size_t num
 }
 
 nav_result nav_check_mesh_input(nav_search *search, const mesh_input *input) {
+    if (input->def.layout)
+        return nav_fail(search, NAV_INVALID,
+                        "mesh needs square cells, but the grid's layout is hexagonal");
     const nav_grid_def *def = &input->def;
     TRY(nav_check_range(search, "cols", def->cols, 1, NAV_MAX_SIDE));
     TRY(nav_check_range(search, "rows", def->rows, 1, NAV_MAX_SIDE));

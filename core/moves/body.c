@@ -58,7 +58,20 @@ static void make_disc(grid_body *body, double radius) {
     body->key &= ~(uint64_t)3;
 }
 
+// No body on hexagons is wider than a cell, and all have the same moves: those of a point that cuts
+// corners, less the diagonals that hexagons lack.
+static grid_body hex_body(double radius) {
+    grid_body body = {.rule = NAV_DIAGONAL_ALWAYS, .size = 1, .reach = 1};
+    body.key = 1 << 2 | body.rule;
+    if (radius <= BODY_SLACK) return body;
+    body.kind = BODY_SMALL_DISC;
+    body.radius = radius;
+    body.core = radius - BODY_SLACK;
+    return body;
+}
+
 grid_body nav_body_create(const nav_grid *grid, double radius, int32_t size) {
+    if (has_hexagons(&grid->default_map)) return hex_body(radius);
     grid_body body = {.rule = grid->def.diagonal, .size = MAX(size, 1)};
     if (MAX(2 * (radius - BODY_SLACK), (double)size) > MIN(grid->def.cols, grid->def.rows))
         return (grid_body){.kind = BODY_TOO_LARGE};

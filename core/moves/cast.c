@@ -3,6 +3,8 @@
 // so segments between centres and corners meet corners exactly.
 #include "moves/cast.h"
 
+#include "moves/hex_cast.h"
+
 static const double GRAZE = 1e-9; // a contact shorter than this many cells is a single point
 
 typedef struct {
@@ -33,7 +35,11 @@ static double graze_time(const ray *path) {
     return GRAZE / (fabs(path->dx) + fabs(path->dy) + GRAZE);
 }
 
-bool nav_ray_uses(const ray *path, const grid_body *body, nav_cell cell) {
+bool nav_ray_uses(const profile_map *map, const ray *path, const grid_body *body, nav_cell cell) {
+    if (has_hexagons(map)) {
+        segment_part part = nav_hexagon_clip(map->layout.kind, cell, path->from, path->to, GRAZE);
+        return part.leave - part.enter >= 1000 * graze_time(path);
+    }
     interval inside = cross_cell(path, cell, (nav_point){0}, (nav_point){0});
     double graze = graze_time(path);
     return inside.leave - inside.enter >= (body->kind == BODY_DISC ? -graze : graze);
@@ -167,8 +173,10 @@ static bool is_within(box bounds, nav_point point) {
 }
 
 static bool is_stuck(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
-    if (body->kind == BODY_TOO_LARGE || !is_within(reader->map->bounds, from)) return true;
-    return same_point(from, to) && read_cost(reader, cell_holding(from)) == 0;
+    const profile_map *map = reader->map;
+    box bounds = has_hexagons(map) ? box_grown(map->bounds, 1) : map->bounds;
+    if (body->kind == BODY_TOO_LARGE || !is_within(bounds, from)) return true;
+    return same_point(from, to) && read_cost(reader, map_cell_at(map, from)) == 0;
 }
 
 double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
@@ -180,6 +188,7 @@ double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_p
     double share = MIN(MIN(across.leave, down.leave), 1.0);
     if (share < 1)
         to = (nav_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+    if (has_hexagons(reader->map)) return share * nav_hex_cast(reader, body, from, to);
     ray path = ray_create(body, from, to);
     double first = MIN(cast_rows(reader, body, &path, BARRIER_WALL, false),
                        cast_thin_walls(reader, body, &path));
@@ -187,6 +196,7 @@ double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_p
 }
 
 bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
+    if (has_hexagons(reader->map)) return nav_cast(reader, body, from, to) > 1;
     if (is_stuck(reader, body, from, to) || !is_within(reader->map->bounds, to)) return false;
     ray path = ray_create(body, from, to);
     return cast_rows(reader, body, &path, BARRIER_WALL, true) > 1 &&
@@ -234,6 +244,7 @@ static double nearest_barrier(map_reader *reader, barrier kind, nav_point point,
 }
 
 double nav_squared_clearance(map_reader *reader, nav_point point, double limit) {
+    if (has_hexagons(reader->map)) return nav_hex_squared_clearance(reader, point, limit);
     double best = limit * limit;
     for (barrier kind = BARRIER_WALL; kind < barrier_kinds(reader->map); kind++)
         best = nearest_barrier(reader, kind, point, best);
@@ -254,6 +265,7 @@ static double edge_moment(int32_t cell, int32_t step, double from, double invers
 
 bool nav_walk_next(cell_walk *walk) {
     const double same_moment = 1e-12;
+    if (UNLIKELY(walk->layout)) return nav_hex_walk_next(walk);
     do {
         if (walk->left >= 1) return false;
         if (walk->across) walk->cell.col += walk->step.col;

@@ -1,6 +1,7 @@
 // Exact geometry against the walls: moving a body along a segment, and distances.
 #pragma once
 
+#include "base/hexagon.h"
 #include "moves/body.h"
 
 // A segment, and the square about a point on it that holds the body there.
@@ -16,6 +17,17 @@ static inline ray ray_create(const grid_body *body, nav_point from, nav_point to
     if (body->kind != BODY_SQUARE) return path;
     path.before = 0.5 - BODY_SLACK;
     path.after = body->size - 0.5 - BODY_SLACK;
+    return path;
+}
+
+// The same in any layout. On hexagons the square is larger, so that its cols and rows take in every
+// cell that the body may touch.
+static inline ray ray_over_cells(const profile_map *map, const grid_body *body, nav_point from,
+                                 nav_point to) {
+    ray path = ray_create(body, from, to);
+    if (has_hexagons(map))
+        path.before = path.after =
+            path.after / MIN(map->layout.scale.x, map->layout.scale.y) + HEX_OVERHANG;
     return path;
 }
 
@@ -61,7 +73,7 @@ ALWAYS_INLINE bool is_band_free(map_reader *reader, barrier kind, box band) {
 
 // Whether a cost on `cell` bears on the ray: the line runs through it, or for a disc whose routes
 // may keep to the edges of their cells, touches it.
-bool nav_ray_uses(const ray *path, const grid_body *body, nav_cell cell);
+bool nav_ray_uses(const profile_map *map, const ray *path, const grid_body *body, nav_cell cell);
 
 // The share of the segment that the body covers before a wall stops it, or INFINITY.
 double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
@@ -92,10 +104,21 @@ typedef struct {
     nav_point from, inverse;
     nav_cell step;
     bool across, down; // how it leaves `cell`
+    nav_layout layout;
+    nav_point to; // these two on hexagons only
+    nav_cell next;
 } cell_walk;
 
-// `from` is near the grid.
+// Over squares. `from` is near the grid.
 cell_walk nav_walk_begin(nav_point from, nav_point to);
+
+// The same in any layout.
+static inline cell_walk map_walk_begin(const profile_map *map, nav_point from, nav_point to) {
+    if (!has_hexagons(map)) return nav_walk_begin(from, to);
+    nav_cell cell = map_cell_at(map, from);
+    return (cell_walk){
+        .cell = cell, .from = from, .layout = map->layout.kind, .to = to, .next = cell};
+}
 
 // Moves to the first or next cell. False after the last.
 bool nav_walk_next(cell_walk *walk);

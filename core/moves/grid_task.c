@@ -26,6 +26,10 @@ nav_result nav_resolve_body(nav_search *search, const nav_grid *grid, nav_body g
     TRY(check_not_negative(search, "radius", radius));
     TRY(check_not_negative(search, "agentSize", given.size));
     if (given.size > 1) TRY(nav_refuse_floors(search, grid, "agentSize"));
+    if (has_hexagons(&grid->default_map)) {
+        TRY(nav_check_hex_radius(search, &grid->def, radius));
+        if (given.size > 1) TRY(nav_require_squares(search, &grid->def, "agentSize above 1"));
+    }
     *body = nav_body_create(grid, radius / grid->def.cell_size, given.size);
     // One chunk of a large disc's moves is long work, and cannot be paused.
     if (body->kind == BODY_DISC && body->reach > CACHE_REACH[1] && !search->spent)

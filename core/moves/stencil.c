@@ -61,6 +61,16 @@ static void find_forward_moves(stencil *result, nav_diagonal rule) {
     }
 }
 
+// Leaves the diagonals that lead to a neighbouring hexagon. Those repeat every two cells.
+static void keep_hexagon_moves(stencil *result, nav_layout layout) {
+    const wide_row odd_cols = WHOLE_ROW / 3; // the stencil begins with an odd column
+    for (int direction = SOUTH_EAST; direction < WEST; direction += 2)
+        for (int y = 0; y < STENCIL; y++)
+            result->moves[direction][y] &=
+                (has_step(layout, (nav_cell){1, y - 1}, direction) ? odd_cols : 0) |
+                (has_step(layout, (nav_cell){0, y - 1}, direction) ? ~odd_cols : 0);
+}
+
 static void mirror_moves(stencil *result) {
 #pragma GCC unroll 4
     for (int direction = WEST; direction < DIRECTIONS; direction++)
@@ -95,6 +105,7 @@ int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *g
     box area = result->disc ? recall_layout(result->disc, body, chunk_pos, before) : (box){0};
     if (result->disc) work += nav_place_disc(result, reader, body, chunk_pos, area);
     find_forward_moves(result, body->rule);
+    if (has_hexagons(reader->map)) keep_hexagon_moves(result, reader->map->layout.kind);
     if (result->disc) work += nav_narrow_disc_moves(result, reader, body, chunk_pos, area);
     mirror_moves(result);
     result->has_shut_sides = false;

@@ -16,7 +16,7 @@ static bool suits_jumps(const profile_map *map, const grid_body *body) {
     const cell_stats *stats = &map->stats;
     bool is_cluttered = stats->corners > stats->walkable / CELLS_PER_CORNER;
 
-    return has_one_cost(map) && body->rule != NAV_DIAGONAL_NEVER &&
+    return has_one_cost(map) && body->rule != NAV_DIAGONAL_NEVER && !has_hexagons(map) &&
            (!is_cluttered || is_narrow(map));
 }
 

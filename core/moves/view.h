@@ -94,7 +94,7 @@ static inline bool view_allows_link(grid_view *view, const directed_link *link) 
 
 // The point of a cell that the body's routes use.
 static inline nav_point view_point(grid_view *view, nav_cell cell) {
-    if (view->body.kind != BODY_DISC) return centre_of(cell);
+    if (view->body.kind != BODY_DISC) return map_centre(view->map, cell);
     return masks_point(view_masks(view, cell), cell);
 }
 

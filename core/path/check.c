@@ -23,9 +23,26 @@ static bool square_may_step(grid_view *view, nav_point from, nav_point to) {
     return true;
 }
 
+// A disc on hexagons also takes every step between open cells, though it may be wider than the side
+// between them. Such legs run along a line of centres.
+static bool disc_may_step(grid_view *view, nav_point from, nav_point to) {
+    nav_layout layout = view->map->layout.kind;
+    nav_point centre = map_centre(view->map, map_cell_at(view->map, from));
+    strip_offsets start = offsets_of(layout, centre, from), end = offsets_of(layout, centre, to);
+    bool is_in_line = false;
+    for (int i = 0; i < HEX_STRIPS; i++) {
+        // The line of centres across one strip keeps the other two offsets equal, up to sign.
+        int a = (i + 1) % HEX_STRIPS, b = (i + 2) % HEX_STRIPS;
+        double sign = i == 1 ? 1 : -1;
+        is_in_line |= fabs(start.across[a] - sign * start.across[b]) < 1e-9 &&
+                      fabs(end.across[a] - sign * end.across[b]) < 1e-9;
+    }
+    return is_in_line && nav_is_clear(&view->reader, &(grid_body){.kind = BODY_POINT}, from, to);
+}
+
 // The cells whose route point `point` may be: a large disc's can lie on its cell's far edges.
 static box owning_cells(const grid_view *view, nav_point point) {
-    nav_cell cell = cell_holding(point);
+    nav_cell cell = map_cell_at(view->map, point);
     bool may_shift = view->body.kind == BODY_DISC;
     return (box){cell.col - (may_shift && point.x == cell.col),
                  cell.row - (may_shift && point.y == cell.row), cell.col + 1, cell.row + 1};
@@ -73,7 +90,8 @@ bool nav_leg_is_open(grid_view *view, nav_point from, nav_point to) {
         return nav_leg_is_link(view, from, to) ||
                nav_floor_is_clear(&view->reader, &view->body, from, to);
     return nav_leg_is_link(view, from, to) || nav_is_clear(&view->reader, &view->body, from, to) ||
-           (view->body.kind == BODY_SQUARE && square_may_step(view, from, to));
+           (view->body.kind == BODY_SQUARE && square_may_step(view, from, to)) ||
+           (has_hexagons(view->map) && is_disc(&view->body) && disc_may_step(view, from, to));
 }
 
 bool nav_leg_is_slanted(grid_view *view, nav_point from, nav_point to) {
@@ -97,7 +115,7 @@ static bool any_got_dearer(const grid_view *view, box cells, increase_kind kind,
 
 // Whether a leg from `point` surely begins in `cell`, and so does not pay for entering it.
 static bool begins_in(grid_view *view, nav_point point, nav_cell cell) {
-    if (!same_cell(cell, cell_holding(point)) || box_area(owning_cells(view, point)) > 1)
+    if (!same_cell(cell, map_cell_at(view->map, point)) || box_area(owning_cells(view, point)) > 1)
         return false;
     return !is_disc(&view->body) ||
            (view_stands(view, cell) &&
@@ -116,8 +134,8 @@ static bool got_dearer_in(grid_view *view, const ray *line, box area, uint64_t e
         while (dearer) {
             nav_cell cell = {first + take_bit(&dearer), row};
             // A leg may end on the very edge of the cell that it enters last.
-            bool is_used =
-                nav_ray_uses(line, &view->body, cell) || same_cell(cell, cell_holding(line->to));
+            bool is_used = nav_ray_uses(view->map, line, &view->body, cell) ||
+                           same_cell(cell, map_cell_at(view->map, line->to));
             if (is_used && !begins_in(view, line->from, cell)) return true;
         }
     }
@@ -132,7 +150,7 @@ static bool part_got_dearer(grid_view *view, nav_point from, nav_point to, uint6
         any_got_dearer(view, ends, INCREASE_LINK, edit_number))
         return true;
     if (nav_leg_is_link(view, from, to)) return false; // it costs the same whatever lies under it
-    ray line = ray_create(&(grid_body){.kind = BODY_POINT}, from, to);
+    ray line = ray_over_cells(view->map, &(grid_body){.kind = BODY_POINT}, from, to);
     box bounds = ray_bounds(&line);
     for (int32_t top = bounds.y0, bottom; top < bounds.y1; top = bottom) {
         bottom = MIN((top | CHUNK_MASK) + 1, bounds.y1);

@@ -21,14 +21,18 @@ static bool runs_through_seam(const cell_route *route, const waypoint *end) {
 }
 
 static void list_cells(nav_search *search, path_output *state, bool every_step) {
+    const profile_map *map = search_view(search)->map;
     const cell_route *route = state->route;
+    // A line of hexagons may turn within a leg of the route, and run straight on past its end.
+    bool by_steps = every_step || has_hexagons(map);
     size_t most = route->count, count = 1;
-    for (size_t i = 1; every_step && i < route->count; i++)
+    for (size_t i = 1; by_steps && i < route->count; i++)
         if (!route->items[i].via)
             most += (size_t)steps_between(route->items[i - 1].cell, route->items[i].cell);
     nav_cell *cells = arena_take(&search->scratch, most * sizeof *cells);
     if (!cells) return;
     cells[0] = route->items[0].cell;
+    int last_heading = -1;
     for (const waypoint *end = route->items + 1; end < route->items + route->count; end++) {
         if (is_seam(end->via)) {
             cells[count - 1] = end->cell;
@@ -36,8 +40,12 @@ static void list_cells(nav_search *search, path_output *state, bool every_step) 
             continue;
         }
         note_link(search, state, count - 1, end->via);
-        for (; !same_cell(cells[count - 1], end->cell); count++)
-            cells[count] = every_step ? step_towards(cells[count - 1], end) : end->cell;
+        for (nav_cell at = cells[count - 1]; !same_cell(at, end->cell);) {
+            int heading = by_steps && !every_step ? heading_towards(map, at, end) : -1;
+            if (heading >= 0 && heading == last_heading) count--;
+            cells[count++] = at = by_steps ? step_towards(at, end) : end->cell;
+            last_heading = heading;
+        }
     }
     state->path->cells = cells;
     state->path->cell_count = count;
@@ -74,6 +82,8 @@ static void add_corner(nav_search *search, path_output *state, nav_point point) 
 static void add_leg(nav_search *search, path_output *state, nav_cell from, nav_cell to) {
     grid_view *view = search_view(search);
     int direction = direction_between(from, to);
+    for (; has_hexagons(view->map) && !same_cell(from, to); from = stepped(from, direction))
+        add_corner(search, state, map_centre(view->map, from));
     bool shifted = !same_point(view_point(view, from), centre_of(from));
     while (view->body.kind == BODY_DISC && !same_cell(from, to)) {
         nav_cell next = stepped(from, direction);
@@ -228,7 +238,8 @@ static void publish_points(const nav_grid *grid, path_output *state) {
     double length = 0;
     for (size_t i = 0; grid_floors(grid) && i < count; i++)
         points[i] = flat_point(grid_floors(grid), points[i]);
-    for (size_t i = 1; i < count; i++) length += sqrt(squared_distance(points[i - 1], points[i]));
+    for (size_t i = 1; i < count; i++)
+        length += map_distance(&grid->default_map, points[i - 1], points[i]);
     for (size_t i = 1; i < count; i++) points[i] = to_world(grid, points[i]);
     if (state->end) points[count - 1] = state->end->world;
     points[0] = state->start->world;

@@ -53,10 +53,11 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
     task->path.goal = (int32_t)index;
     task->path.goal_snapped = end->snapped;
     if (goal->range == 0) return end;
-    if (squared_distance(task->start.point, goal->point) <= squared_reach(goal->range) &&
+    const profile_map *map = search_view(search)->map;
+    if (map_squared_distance(map, task->start.point, goal->point) <= squared_reach(goal->range) &&
         route->count == 1)
         return NULL;
-    if (squared_distance(centre_of(last), goal->point) <= squared_reach(goal->range))
+    if (map_squared_distance(map, map_centre(map, last), goal->point) <= squared_reach(goal->range))
         *end = nav_endpoint_in(search_view(search), last);
     return end;
 }
@@ -107,7 +108,8 @@ static nav_result begin_nearest_search(nav_search *search, path_task *task) {
     if (!nearby || search->out_of_memory) return NAV_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
         const nav_cell *cell = &task->finder.cells.items[i];
-        nearby[i] = nav_goal_create(search_view(search)->map, centre_of(*cell), cell, 0);
+        nearby[i] = nav_goal_create(search_view(search)->map,
+                                    map_centre(search_view(search)->map, *cell), cell, 0);
     }
     nav_view_rewind(search_view(search));
     begin_search(task, nearby, count, search_nearest);
@@ -237,6 +239,7 @@ static nav_result check_field_query(nav_search *search, const nav_path_query *qu
 }
 
 static nav_result check_margin(nav_search *search, const nav_path_query *query) {
+    TRY(nav_require_squares(search, &search_grid(search)->def, "margin"));
     if (!query->smooth) return nav_fail(search, NAV_INVALID, "margin is set, but smooth is not");
     if ((query->field ? nav_field_definition(query->field)->body : query->body).size)
         return nav_fail(search, NAV_INVALID,

@@ -13,9 +13,9 @@ double nav_leg_climb_cost(map_reader *reader, nav_point from, nav_point to) {
 
 double nav_leg_cost(nav_search *search, nav_point from, nav_point to) {
     map_reader *reader = &search_view(search)->reader;
-    double length = point_distance(from, to), sum = 0;
+    double length = map_distance(reader->map, from, to), sum = 0;
     if (has_one_cost(reader->map)) return length * reader->map->stats.max_cost;
-    for (cell_walk walk = nav_walk_begin(from, to); nav_walk_next(&walk);)
+    for (cell_walk walk = map_walk_begin(reader->map, from, to); nav_walk_next(&walk);)
         sum += read_cost(reader, walk.cell) * (walk.left - walk.entered);
     spend(search, 10 * (int64_t)length);
     return sum * length + nav_leg_climb_cost(reader, from, to);

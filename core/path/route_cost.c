@@ -3,8 +3,8 @@
 #include "search/run.h"
 
 // Straight and diagonal steps are summed apart, so equal routes give equal bits.
-static double total_of(const double sums[2]) {
-    return sums[0] + sums[1] * M_SQRT2;
+static double total_of(const profile_map *map, const double sums[2]) {
+    return sums[0] + sums[1] * diagonal_length(map->layout.kind);
 }
 
 double nav_route_length(const profile_map *map, const cell_route *route) {
@@ -12,12 +12,12 @@ double nav_route_length(const profile_map *map, const cell_route *route) {
     for (size_t i = 1; i < route->count; i++) {
         nav_cell from = route->items[i - 1].cell, to = route->items[i].cell;
         if (route->items[i].via)
-            steps[0] += sqrt(squared_distance(centre_of(flat_cell(map->floors, from)),
-                                              centre_of(flat_cell(map->floors, to))));
+            steps[0] += map_distance(map, map_centre(map, flat_cell(map->floors, from)),
+                                     map_centre(map, flat_cell(map->floors, to)));
         else
             steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
     }
-    return total_of(steps);
+    return total_of(map, steps);
 }
 
 // On a map with neither slopes nor links.
@@ -36,33 +36,37 @@ static double flat_cost(grid_view *view, const cell_route *route) {
         }
         sums[is_diagonal(direction)] = sum;
     }
-    return total_of(sums);
+    return total_of(view->map, sums);
 }
 
 double nav_route_cost(grid_view *view, cell_route *route, const nav_path_query *query,
                       bool *trimmed) {
     double limit = with_rounding(query->max_cost), sums[2] = {0, 0};
-    if (!is_sloped(view->map) && !view->map->links) {
+    bool turns_within_legs = has_hexagons(view->map) && query->turn_cost > 0;
+    if (!is_sloped(view->map) && !view->map->links && !turns_within_legs) {
         double cost = flat_cost(view, route);
         if (route->count > 2) cost += query->turn_cost * (double)(route->count - 2);
         if (cost <= limit) return cost;
     }
+    int last_heading = -1;
     for (size_t i = 1; i < route->count; i++) {
         waypoint *end = &route->items[i];
         bool slanted = is_diagonal(direction_between(end[-1].cell, end->cell));
-        bool turns = i > 1 && !end->via && !end[-1].via;
         for (nav_cell at = end[-1].cell, next; !same_cell(at, end->cell); at = next) {
-            double before = total_of(sums);
+            double before = total_of(view->map, sums);
             next = step_towards(at, end);
-            if (turns && same_cell(at, end[-1].cell)) sums[0] += query->turn_cost;
+            int heading = heading_towards(view->map, at, end);
+            if (heading != last_heading && MIN(heading, last_heading) >= 0)
+                sums[0] += query->turn_cost;
+            last_heading = heading;
             if (!end->via) sums[slanted] += read_cost(&view->reader, next);
             sums[0] += end->via ? end->via->cost : read_climb_cost(&view->reader, at, next);
-            if (total_of(sums) <= limit) continue;
+            if (total_of(view->map, sums) <= limit) continue;
             end->cell = at;
             route->count = i + !same_cell(at, end[-1].cell);
             *trimmed = true;
             return before;
         }
     }
-    return total_of(sums);
+    return total_of(view->map, sums);
 }

@@ -161,6 +161,7 @@ static nav_result place_pins(nav_search *search, smoothing *state) {
 static nav_result take_shortcuts(nav_search *search, smoothing *state) {
     TRY(nav_shortcut_step(search, &state->shortcutting, state->body, state->line));
     state->next = NULL;
+    if (has_hexagons(search_view(search)->map)) return NAV_OK;
     if (state->line->count < 3 || state->round == MAX_ROUNDS) return NAV_OK;
     if (state->round && length_of(state->line) > state->length - NOTICEABLE) return NAV_OK;
     state->done = state->result.count = state->pinned.count = 0;

@@ -1,6 +1,7 @@
 // A value for every cell of a window of a grid.
 #include "analysis/regions.h"
 #include "map/stored_layers.h"
+#include "moves/cast.h"
 #include "moves/grid_task.h"
 #include "query/clearance.h"
 
@@ -8,7 +9,7 @@ typedef struct {
     nav_layer layer;
     box window;
     void *values;
-    size_t done; // chunks
+    size_t done; // chunks, or for the clearance of hexagons, cells
     clearance_transform clearance;
 } layer_task;
 
@@ -47,8 +48,22 @@ static nav_result write_chunks(nav_search *search, layer_task *task) {
     return NAV_OK;
 }
 
+// Hexagons have no distance transform, so each looks for its nearest wall by itself.
+static nav_result measure_hexagons(nav_search *search, layer_task *task) {
+    grid_view *view = search_view(search);
+    while (task->done < box_area(task->window)) {
+        nav_point centre = map_centre(view->map, box_cell(task->window, task->done));
+        double room = sqrt(nav_squared_clearance(&view->reader, centre, INFINITY));
+        ((float *)task->values)[task->done++] = (float)(room * view->grid->def.cell_size);
+        if (spend(search, 100 + (int64_t)(room * (60 + room / 2)))) return NAV_PENDING;
+    }
+    return NAV_OK;
+}
+
 static nav_result step(nav_search *search, void *state) {
     layer_task *task = state;
+    if (task->layer == NAV_LAYER_CLEARANCE && has_hexagons(search_view(search)->map))
+        return measure_hexagons(search, task);
     return task->layer == NAV_LAYER_CLEARANCE ? nav_clearance_step(search, &task->clearance)
                                               : write_chunks(search, task);
 }

@@ -15,8 +15,8 @@ typedef struct {
 static nav_probe describe(nav_search *search, nav_place place, const endpoint *end) {
     grid_view *view = search_view(search);
     const floor_layout *floors = view->map->floors;
-    nav_cell cell = place.is_cell ? end->cell : cell_holding(end->point);
-    nav_cell flat = place.is_cell ? place.cell : cell_holding(end->flat);
+    nav_cell cell = place.is_cell ? end->cell : map_cell_at(view->map, end->point);
+    nav_cell flat = place.is_cell ? place.cell : map_cell_at(view->map, end->flat);
     nav_probe probe = {
         .cell = flat,
         .floor = floor_of(floors, cell),

@@ -39,7 +39,8 @@ static void count_chunk(nav_search *search, random_task *task, nav_cell chunk_po
     int count = 0;
     for (int y = 0; y < CHUNK; y++) {
         if (homes) rows[y] &= ~homes->copies[y];
-        rows[y] &= nav_cells_within(centre, within, chunk_pos.col, chunk_pos.row * CHUNK + y);
+        rows[y] &= nav_cells_within(&view->map->layout, centre, within, chunk_pos.col,
+                                    chunk_pos.row * CHUNK + y);
         count += count_bits(rows[y]);
     }
     uint64_t *kept = count ? arena_take(&search->scratch, sizeof rows) : NULL;
@@ -83,9 +84,10 @@ static nav_result step(nav_search *search, void *state) {
     if (!task->start.fits) return NAV_OK;
     TRY(nav_reach_from(search, &task->reachable, task->start.cell, &task->region));
     double within = length_in_cells(search_grid(search), task->query.within);
+    const profile_map *map = search_view(search)->map;
     box chunks = chunks_of(
-        box_overlap(nav_box_within(task->start.point, within), search_view(search)->map->bounds));
-    if (search_view(search)->map->floors) chunks = search_view(search)->map->chunks;
+        box_overlap(nav_box_within(&map->layout, task->start.point, within), map->bounds));
+    if (map->floors) chunks = map->chunks;
     while (task->counted < box_area(chunks)) {
         count_chunk(search, task, box_cell(chunks, task->counted++), within);
         if (spend(search, 1500)) return NAV_PENDING;

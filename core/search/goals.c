@@ -4,16 +4,22 @@
 
 search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,
                             double range) {
-    search_goal goal = {.point = point, .has_cell = cell, .range = range, .floors = map->floors};
+    search_goal goal = {.point = point,
+                        .has_cell = cell,
+                        .range = range,
+                        .floors = map->floors,
+                        .layout = &map->layout};
     if (cell) goal.area = box_of_cell(goal.cell = *cell);
     if (range > 0)
-        goal.area = box_union(goal.area, box_overlap(nav_box_within(point, range), map->bounds));
+        goal.area = box_union(goal.area,
+                              box_overlap(nav_box_within(goal.layout, point, range), map->bounds));
     return goal;
 }
 
 uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row) {
-    uint64_t found =
-        goal->range > 0 ? nav_cells_within(goal->point, goal->range, chunk_col, row) : 0;
+    uint64_t found = goal->range > 0
+                         ? nav_cells_within(goal->layout, goal->point, goal->range, chunk_col, row)
+                         : 0;
     if (goal->has_cell && goal->cell.row == row && chunk_of(goal->cell).col == chunk_col)
         found |= bit(goal->cell.col & CHUNK_MASK);
     return found;
@@ -29,8 +35,9 @@ static void gather_all(goal_set *goals, nav_cell start) {
     goals->boxes[0] = (box){0};
     goals->box_count = goals->fallback_count = 1;
     for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
-        double distance = squared_distance(flat_point(goals->floors, goal->point),
-                                           centre_of(flat_cell(goals->floors, start)));
+        double distance =
+            squared_length(goal->layout, flat_point(goals->floors, goal->point),
+                           nav_cell_centre(goal->layout->kind, flat_cell(goals->floors, start)));
         if (box_is_empty(goal->area)) continue;
         goals->boxes[0] = box_union(goals->boxes[0], flat_box(goals->floors, goal->area));
         if (distance < nearest_distance)
@@ -44,6 +51,7 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
     goals->items = goal_list;
     goals->count = count;
     goals->floors = count ? goal_list->floors : NULL;
+    goals->measure = count ? goal_list->layout->kind : NAV_LAYOUT_SQUARE;
     goals->box_count = goals->fallback_count = 0;
     goals->shortcuts = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -75,8 +83,10 @@ void nav_mark_goal_cells(const goal_set *goals, grid_view *view, search_chunk *c
 
 double nav_goal_distance(const goal_set *goals, nav_cell cell) {
     cell = flat_cell(goals->floors, cell);
+    const cell_layout *layout = goals->items->layout;
+    nav_point centre = nav_cell_centre(layout->kind, cell);
     double least = INFINITY;
     for (int i = 0; i < goals->fallback_count; i++)
-        least = MIN(least, squared_distance(goals->fallbacks[i], centre_of(cell)));
+        least = MIN(least, squared_length(layout, goals->fallbacks[i], centre));
     return least;
 }

@@ -10,6 +10,7 @@ typedef struct {
     double range;  // if above 0, so is every cell whose centre is this close to `point`
     box area;      // holds all of them; on the grid
     const floor_layout *floors; // of the map
+    const cell_layout *layout;
 } search_goal;
 
 enum { MAX_GOAL_BOXES = 8 };
@@ -21,6 +22,7 @@ typedef struct {
     const floor_layout *floors;
     box boxes[MAX_GOAL_BOXES]; // together they hold every goal
     int box_count;
+    nav_layout measure; // the layout in which estimates count steps
     // A search whose budget runs out returns the route that ends nearest to one of these.
     nav_point fallbacks[MAX_GOAL_BOXES];
     int fallback_count;

@@ -34,12 +34,17 @@ ALWAYS_INLINE int64_t octile_to_box(box area, nav_cell cell, int64_t straight, i
     return (dx + dy) * straight - MIN(dx, dy) * (2 * straight - diagonal);
 }
 
+// The least number of steps to a goal, if `measure` is a layout of hexagons.
+int32_t nav_hex_estimate(const goal_set *goals, nav_cell cell);
+
 // A consistent lower bound on the cost to a goal, if no step on usual ground costs less than these.
 ALWAYS_INLINE uint64_t octile_estimate(const goal_set *goals, nav_cell cell, int64_t straight,
                                        int64_t diagonal) {
     if (UNLIKELY(goals->floors)) cell = flat_cell(goals->floors, cell);
     int64_t direct = octile_to_box(goals->boxes[0], cell, straight, diagonal);
-    if (!UNLIKELY(goals->box_count > 1 || goals->shortcuts)) return (uint64_t)direct;
+    if (!UNLIKELY(goals->box_count > 1 || goals->shortcuts || goals->measure))
+        return (uint64_t)direct;
+    if (goals->measure) return (uint64_t)(nav_hex_estimate(goals, cell) * straight);
     for (int i = 1; i < goals->box_count; i++)
         direct = MIN(direct, octile_to_box(goals->boxes[i], cell, straight, diagonal));
     if (!goals->shortcuts) return (uint64_t)direct;

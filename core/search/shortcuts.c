@@ -33,6 +33,13 @@ int32_t nav_shortcut_estimate(const shortcut_bounds *bounds, nav_cell cell) {
     return least;
 }
 
+int32_t nav_hex_estimate(const goal_set *goals, nav_cell cell) {
+    int32_t least = INT32_MAX;
+    for (int i = 0; i < goals->box_count; i++)
+        least = MIN(least, hex_steps_to_box(goals->measure, goals->boxes[i], cell));
+    return least;
+}
+
 static bool allocate_areas(arena *scratch, shortcut_bounds *areas, size_t most, int32_t diagonal) {
     int32_t *all = arena_take(scratch, 5 * most * sizeof *all);
     if (all)
@@ -158,7 +165,7 @@ const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals,
     size_t most = link_count(map) + (size_t)(ground ? ground->area_count : 0);
     if (!most || !goals) return goals;
     int32_t diagonal =
-        view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : OCTILE_DIAGONAL;
+        view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : octile_diagonal(map);
     goal_set *widened = arena_take(&view->scratch, sizeof *widened);
     bound_builder work = {.goals = widened,
                           .bounds = arena_take(&view->scratch, sizeof *work.bounds),
@@ -170,11 +177,14 @@ const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals,
         return goals;
     *widened = *goals;
     widened->shortcuts = work.bounds;
+    // Bounds over shortcuts let hexagons take all eight steps, which can only make them lower.
+    widened->measure = NAV_LAYOUT_SQUARE;
     add_links(&work, map, entry, ground ? ground->usual_cost : map->stats.min_cost);
     bool has_only_ground = ground && !work.exits.count;
     if (ground) add_ground(&work, ground, entry);
     *view->spent += 10 * (int64_t)most + find_bounds(&work, first);
     if (has_only_ground)
         work.bounds->direct_share = (int)(16 * map->stats.min_cost / ground->usual_cost);
-    return work.bounds->count ? widened : goals;
+    if (!work.bounds->count) widened->shortcuts = NULL;
+    return widened;
 }

@@ -19,3 +19,12 @@ enum {
 static inline double sweep_unit(const profile_map *map) {
     return SWEEP_STRAIGHT / (double)map->stats.min_cost;
 }
+
+// The length of a diagonal step in octile units, and its weight into the cheapest cell.
+static inline int32_t octile_diagonal(const profile_map *map) {
+    return has_hexagons(map) ? OCTILE_STRAIGHT : OCTILE_DIAGONAL;
+}
+
+static inline uint32_t sweep_diagonal(const profile_map *map) {
+    return OCTILE_WEIGHT * (uint32_t)octile_diagonal(map);
+}

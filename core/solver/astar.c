@@ -8,6 +8,7 @@
 static const int64_t STRAIGHT = (int64_t)1 << 40;
 
 static int64_t least_diagonal(const grid_view *view) {
+    if (has_hexagons(view->map)) return STRAIGHT;
     return view->body.rule == NAV_DIAGONAL_NEVER ? 2 * STRAIGHT : (int64_t)(M_SQRT2 * 0x1p40);
 }
 
@@ -49,12 +50,13 @@ ALWAYS_INLINE void reach(grid_view *view, astar *state, search_chunk *chunk, ast
 static void expand(grid_view *view, astar *state, const search_chunk *own, uint32_t number) {
     astar_node node = state->nodes.items[number];
     double limit = with_rounding(state->run->max_cost);
+    double diagonal = diagonal_length(view->map->layout.kind);
     for (int direction = 0; direction < DIRECTIONS; direction++) {
         if (!masks_allows(own->masks, node.cell, direction)) continue;
         nav_cell cell = stepped(node.cell, direction);
         search_chunk *chunk = view_chunk(view, chunk_of(cell));
         double cost = node.cost +
-                      (is_diagonal(direction) ? M_SQRT2 : 1) *
+                      (is_diagonal(direction) ? diagonal : 1) *
                           cells_open_cost(chunk->source->cells, index_in_chunk(cell.col, cell.row));
         cost += read_climb_cost(&view->reader, node.cell, cell);
         if (cost <= limit)

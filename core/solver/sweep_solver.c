@@ -162,9 +162,36 @@ static uint64_t descend_link(nav_search *search, sweep_solver *state, uint64_t d
     return 0; // only when memory has run out
 }
 
+static const int TURNS[DIRECTIONS] = {0, 1, -1, 2, -2, 3, -3, 4};
+
+// As `trace`. On hexagons the step that keeps a heading differs from line to line.
+static nav_result trace_hexagons(nav_search *search, sweep_solver *state) {
+    const tile_sweep *sweep = &state->sweep;
+    nav_layout layout = sweep->view->map->layout.kind;
+    uint64_t distance = distance_in(sweep, view_chunk(sweep->view, chunk_of(state->at)), state->at);
+    while (distance) {
+        nav_cell at = state->at;
+        const search_chunk *own = view_chunk(sweep->view, chunk_of(at));
+        uint64_t there = UINT64_MAX;
+        int direction = 0;
+        for (int turn = 0; turn < DIRECTIONS && there == UINT64_MAX; turn++) {
+            direction = step_for(layout, at, turned(state->heading, TURNS[turn]));
+            there = descend(sweep, own, at, distance, direction);
+        }
+        if (there != UINT64_MAX) {
+            state->heading = heading_of(layout, at, direction);
+            state->at = stepped(at, direction);
+            nav_route_extend(&search->scratch, &state->run->route, state->at, NULL);
+        }
+        distance = there != UINT64_MAX ? there : descend_link(search, state, distance);
+        if (spend(search, 20)) return NAV_PENDING;
+    }
+    if (sweep->forward) nav_route_reverse(&state->run->route);
+    return NAV_OK;
+}
+
 // Walks down the distances to the seed, and turns only when it must.
 static nav_result trace(nav_search *search, sweep_solver *state) {
-    static const int TURNS[DIRECTIONS] = {0, 1, -1, 2, -2, 3, -3, 4};
     const tile_sweep *sweep = &state->sweep;
     cell_route *route = &state->run->route;
     uint64_t distance = distance_in(sweep, view_chunk(sweep->view, chunk_of(state->at)), state->at);
@@ -203,7 +230,8 @@ static nav_result step(nav_search *search, void *memory) {
         nav_route_extend(&search->scratch, &run->route, state->at, NULL);
         state->tracing = true;
     }
-    return trace(search, state);
+    return has_hexagons(state->sweep.view->map) ? trace_hexagons(search, state)
+                                                : trace(search, state);
 }
 
 static bool suits(const grid_view *view, const search_run *run) {

@@ -43,7 +43,7 @@ static void clip_steps(int32_t steps[2], int32_t low, int32_t high, int step) {
 }
 
 static bool must_turn(const grid_view *view, const goal_set *goals, nav_cell cell, int heading) {
-    if (heading == NO_HEADING || view->map->links) return false;
+    if (heading == NO_HEADING || view->map->links || has_hexagons(view->map)) return false;
     for (const box *area = goals->boxes; area < goals->boxes + goals->box_count; area++) {
         int32_t steps[2] = {0, INT32_MAX};
         clip_steps(steps, area->x0 - cell.col, area->x1 - 1 - cell.col, DX[heading]);
@@ -103,11 +103,14 @@ static void expand(grid_view *view, turn_search *work, uint32_t number) {
     turn_state from = work->states.items[number];
     const move_masks *masks = view_masks(view, from.cell);
     bool is_cheapest = from.cost == work->costs.items[from.costs_index].least;
-    for (int heading = 0; heading < DIRECTIONS; heading++) {
+    nav_layout layout = view->map->layout.kind;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        int heading = heading_of(layout, from.cell, direction);
         bool turns = from.heading != heading && from.heading != NO_HEADING;
-        if ((turns && !is_cheapest) || !masks_allows(masks, from.cell, heading)) continue;
-        nav_cell cell = stepped(from.cell, heading);
-        double step = (is_diagonal(heading) ? M_SQRT2 : 1) * read_cost(&view->reader, cell) +
+        if ((turns && !is_cheapest) || !masks_allows(masks, from.cell, direction)) continue;
+        nav_cell cell = stepped(from.cell, direction);
+        double step = (is_diagonal(direction) ? diagonal_length(layout) : 1) *
+                          read_cost(&view->reader, cell) +
                       read_climb_cost(&view->reader, from.cell, cell);
         double cost = from.cost + step + (turns ? work->run->turn_cost : 0);
         reach(view, work, (turn_state){cost, cell, number, 0, heading});
@@ -175,8 +178,9 @@ static nav_result step(nav_search *search, void *solver_state) {
 static void begin(nav_search *search, void *solver_state, search_run *run) {
     turn_search *work = solver_state;
     grid_view *view = search_view(search);
-    int64_t diagonal =
-        view->body.rule == NAV_DIAGONAL_NEVER ? 2 * STRAIGHT : (int64_t)(M_SQRT2 * 0x1p40);
+    int64_t diagonal = view->body.rule == NAV_DIAGONAL_NEVER
+                           ? 2 * STRAIGHT
+                           : (int64_t)(diagonal_length(view->map->layout.kind) * 0x1p40);
     *work = (turn_search){
         .run = run,
         .goals = nav_goals_with_shortcuts(view, run->goals, run->start, LINK_FROM, NULL),

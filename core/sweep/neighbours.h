@@ -22,9 +22,10 @@ static void gather_neighbourhood(neighbourhood *result, tile_sweep *sweep, const
         gather_values(&result->heights, &sweep->view->reader, HEIGHTS, tile->first);
     if (!plain) gather_values(&costs, &sweep->view->reader, COSTS, tile->first);
     float straight_scale = sweep->scales[0], diagonal_scale = sweep->scales[1];
+    lane plain_diagonal = sweep_diagonal(sweep->view->map);
     for (int i = 0; i < WINDOW_LANES; i += TILE) {
         row here = row_load(distances.lanes + i);
-        row straight = row_splat(SWEEP_STRAIGHT), diagonal = row_splat(SWEEP_DIAGONAL);
+        row straight = row_splat(SWEEP_STRAIGHT), diagonal = row_splat(plain_diagonal);
         if (!plain) {
             straight = row_weigh(row_load(costs.lanes + i), straight_scale);
             diagonal = row_weigh(row_load(costs.lanes + i), diagonal_scale);

@@ -4,7 +4,7 @@ void nav_sweep_set_unit(tile_sweep *sweep, nav_simd simd, float usual_cost, int6
     const profile_map *map = sweep->view->map;
     sweep->unit = (double)(OCTILE_STRAIGHT * octile_weight) / usual_cost;
     sweep->scales[0] = (float)(OCTILE_STRAIGHT * octile_weight) / usual_cost;
-    sweep->scales[1] = (float)(OCTILE_DIAGONAL * octile_weight) / usual_cost;
+    sweep->scales[1] = (float)(octile_diagonal(map) * octile_weight) / usual_cost;
     sweep->climb_scale = is_sloped(map) ? (float)(map->climb_cost * sweep->unit) : 0;
     double dearest = MAX(map->stats.max_cost * M_SQRT2 + map->stats.max_climb * map->climb_cost,
                          map->links ? map->links->max_cost : 0);
@@ -23,7 +23,7 @@ void nav_sweep_init(tile_sweep *sweep, nav_search *search, bool wide) {
         .view = view,
         .kernel = nav_sweep_kernel(search->simd, wide),
         .octile_diagonal =
-            view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : OCTILE_DIAGONAL,
+            view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : octile_diagonal(map),
         .irregular = view->body.kind == BODY_DISC || map->stats.has_shut_sides || is_sloped(map),
         .cuts_corners = view->body.rule != NAV_DIAGONAL_NO_CORNER_CUTTING,
         .level_weights = arena_take(&view->scratch, 2 * TILE_CELLS * sizeof(uint64_t)),

@@ -118,6 +118,41 @@ ALWAYS_INLINE row walk_line(const tile_sweep *sweep, nav_cell first, int lines, 
     return row_subtract(row_times(row_add(aside, across), OCTILE_STRAIGHT), saved);
 }
 
+// How far each lane of `first` + `steps` lies outside a range.
+ALWAYS_INLINE row gaps_outside(int32_t first, row steps, int32_t low, int32_t high) {
+    const int32_t bias = 4 * NAV_MAX_SIDE; // keeps the lanes positive
+    row at = row_add(steps, row_splat((lane)bias));
+    return row_subtract(row_max(at, row_splat((lane)(bias + low - first))),
+                        row_min(at, row_splat((lane)(bias + high - first))));
+}
+
+// As `sweep_estimate` on hexagons, for the line of cells that starts at `first`. That is a tile's
+// edge, so it starts on an even col or row.
+static row hex_estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
+    static const _Alignas(64)
+        lane counting[TILE] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+             shifts[2][TILE] = {{0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1},
+                                {1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0}};
+    const goal_set *goals = sweep->goals;
+    bool by_cols = nav_shifts_cols(goals->measure), crosses_lines = by_cols == (lines == BY_ROWS);
+    int shift = nav_cell_shift(goals->measure, first);
+    row line_steps = crosses_lines ? row_load(counting) : row_splat(0);
+    row half_cells = crosses_lines
+                         ? row_load(shifts[shift])
+                         : row_add(row_times(row_load(counting), 2), row_splat((lane)shift));
+    row least = row_splat((lane)(sweep->max_octile / OCTILE_STRAIGHT));
+    for (const box *area = goals->boxes; area < goals->boxes + goals->box_count; area++) {
+        half_cell_span span = span_along_lines(goals->measure, *area);
+        row along =
+            gaps_outside(2 * (by_cols ? first.row : first.col), half_cells, span.first, span.last);
+        row across = by_cols ? gaps_outside(first.col, line_steps, area->x0, area->x1 - 1)
+                             : gaps_outside(first.row, line_steps, area->y0, area->y1 - 1);
+        row slanted = row_shift_down(row_add(row_add(along, across), row_splat(1)), 1);
+        least = row_min(least, row_max(across, slanted));
+    }
+    return row_times(least, (lane)(OCTILE_STRAIGHT * sweep->octile_weight));
+}
+
 static row shorten_line(const tile_sweep *sweep, nav_cell first, int lines, row direct) {
     const shortcut_bounds *bounds = sweep->goals->shortcuts;
     row least = direct;
@@ -134,6 +169,7 @@ static row shorten_line(const tile_sweep *sweep, nav_cell first, int lines, row 
 ALWAYS_INLINE row estimate_line(const tile_sweep *sweep, nav_cell first, int lines) {
     const goal_set *goals = sweep->goals;
     if (UNLIKELY(goals->floors)) first = flat_cell(goals->floors, first);
+    if (UNLIKELY(goals->measure)) return hex_estimate_line(sweep, first, lines);
     row least = row_splat((lane)sweep->max_octile);
     for (int i = 0; i < goals->box_count; i++) {
         box area = goals->boxes[i];

@@ -25,7 +25,8 @@ typedef struct {
     // A slanted step is open just where the straight steps from and to its lanes are, and both
     // slanted steps from a cell cost the same. That saves a third of the work.
     bool is_simple;
-    bool is_open_ground; // it is simple, every step costs the same and none is barred
+    bool
+        is_open_ground; // it is simple or of hexagons, every step costs the same and none is barred
 } tile_weights;
 
 static const _Alignas(64) lane unreached_tile[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = UNREACHED};
@@ -165,7 +166,8 @@ ALWAYS_INLINE void weigh_tile(tile_sweep *sweep, sweep_tile *tile, tile_weights 
     weighed->is_simple = !sweep->irregular && !sweep->cuts_corners &&
                          (is_level || !(sweep->forward || sweep->reversible));
     find_masks(weighed, moves, tile->first);
-    weighed->is_open_ground = is_level && weighed->is_simple && has_no_wall(weighed->moves);
+    weighed->is_open_ground = is_level && (weighed->is_simple || has_hexagons(sweep->view->map)) &&
+                              has_no_wall(weighed->moves);
     if (is_level) {
         weigh_level(sweep, tile->level_cost, weighed);
     } else if (sweep->forward || sweep->reversible) {

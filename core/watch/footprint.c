@@ -25,7 +25,7 @@ static void add_cells(nav_search *search, watch_task *task, nav_cell first, uint
 }
 
 static void add_leg(nav_search *search, watch_task *task, nav_point from, nav_point to) {
-    ray line = ray_create(&search_view(search)->body, from, to);
+    ray line = ray_over_cells(search_view(search)->map, &search_view(search)->body, from, to);
     box bounds = box_overlap(ray_bounds(&line), search_view(search)->map->bounds);
     for (int32_t i = 0; i < bounds.y1 - bounds.y0; i++) {
         int32_t row = line.dy < 0 ? bounds.y1 - 1 - i : bounds.y0 + i;
@@ -68,7 +68,8 @@ static nav_result step(nav_search *search, void *state) {
     while (task->done < task->def.point_count) {
         size_t i = task->done++;
         nav_point to = from_world(grid, task->def.points[i]);
-        if (!box_holds(box_grown(flat_bounds(&grid->default_map), 1), cell_holding(to)))
+        if (!box_holds(box_grown(flat_bounds(&grid->default_map), 1),
+                       map_cell_at(&grid->default_map, to)))
             return nav_fail(search, NAV_INVALID, "points[%zu] is off the grid", 2 * i);
         leg_parts parts =
             nav_leg_parts(search_view(search),

@@ -101,6 +101,8 @@ Navd__V1__PutGridRequest *describe_ground(arena *a, const nav_grid *grid) {
     write_cell(def->first_cell, out->first_cell);
     SET_OPTIONAL(out, cell_size, def->cell_size);
     SET_OPTIONAL(out, radius, def->radius);
+    out->layout = (Navd__V1__Grid__Layout)def->layout;
+    if (def->layout) SET_OPTIONAL(out, line_spacing, def->line_spacing);
     if (def->relief.enabled && !(out->heightfield = describe_relief(a, &def->relief))) return NULL;
     if (nav_grid_floor_count(grid) > 1 && !(out->heightfield->floors = describe_floors(a, grid)))
         return NULL;

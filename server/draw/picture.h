@@ -89,6 +89,18 @@ static inline bool path_takes_link(const Navd__V1__Path *path, size_t leg) {
     return low < path->n_links && path->links[low]->leg == leg;
 }
 
+static inline nav_frame grid_frame(const nav_grid *grid) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    return nav_frame_of(def->layout, def->origin, def->cell_size, def->line_spacing);
+}
+
+// The unit vector in the world for a cell's direction byte.
+static inline nav_point step_vector(const nav_grid *grid, nav_cell cell, uint8_t direction) {
+    nav_frame frame = grid_frame(grid);
+    if (!frame.layout) return nav_direction_vector(direction);
+    return nav_hexagon_steer(&frame, nav_cell_centre(frame.layout, cell), direction, false);
+}
+
 // The pixels along a cell's side, or 0 after failing the call.
 int32_t picture_scale(call *c, nav_rect area);
 

@@ -47,12 +47,28 @@ typedef struct easel {
     uint32_t *link_profiles; // a mask for each link
     size_t link_count;
     size_t coat, piece;
+    nav_frame frame;
+    nav_point tips; // how far the first line of hexagons reaches before `frame.zero`
 } easel;
+
+// The width and height of an area of cells, in cell sizes.
+static nav_point extent_of(const nav_grid *grid, nav_rect area) {
+    const nav_grid_def *def = nav_grid_definition(grid);
+    double spacing = def->line_spacing / def->cell_size;
+    if (!def->layout) return (nav_point){area.cols, area.rows};
+    if (nav_shifts_cols(def->layout))
+        return (nav_point){(area.cols + 1.0 / 3) * spacing, area.rows + 0.5};
+    return (nav_point){area.cols + 0.5, (area.rows + 1.0 / 3) * spacing};
+}
 
 int32_t picture_scale(call *c, nav_rect area) {
     uint32_t scale = ((const Navd__V1__DrawGridRequest *)c->request)->scale;
-    uint32_t side = (uint32_t)(area.cols > area.rows ? area.cols : area.rows);
+    nav_point extent = extent_of(c->grid, area);
+    uint32_t side = (uint32_t)fmax(fmax(extent.x, extent.y), 1);
     uint32_t most = LARGEST_SIDE / side < LARGEST_SCALE ? LARGEST_SIDE / side : LARGEST_SCALE;
+    if (!most)
+        return fail_invalid(&c->error, "cols and rows: a picture is at most %d pixels each way",
+                            LARGEST_SIDE);
     if (!scale)
         return (int32_t)fmin(fmax(floor((double)USUAL_SIDE / side), 1), LARGEST_USUAL_SCALE);
     if (scale <= most) return (int32_t)scale;
@@ -133,13 +149,50 @@ static int64_t paint_cell(easel *e, size_t index) {
     return 2 + e->scale * e->scale / 4;
 }
 
+static size_t count_squares(const easel *e) {
+    return e->frame.layout ? 0 : count_cells(e);
+}
+
+static size_t count_hexagon_scan_lines(const easel *e) {
+    return e->frame.layout ? (size_t)e->image.height : 0;
+}
+
+static nav_cell hexagon_at_pixel(const easel *e, int32_t x, int32_t y) {
+    double pixel = nav_grid_definition(e->grid)->cell_size / e->scale;
+    return nav_hexagon_at(
+        e->frame.layout,
+        (nav_point){e->drawing->area.col + ((x + 0.5) * pixel - e->tips.x) / e->frame.unit.x,
+                    e->drawing->area.row + ((y + 0.5) * pixel - e->tips.y) / e->frame.unit.y});
+}
+
+static bool is_same_cell(nav_cell a, nav_cell b) {
+    return a.col == b.col && a.row == b.row;
+}
+
+static int64_t paint_hexagon_scan_line(easel *e, size_t index) {
+    nav_rect area = e->drawing->area;
+    for (int32_t x = 0, y = (int32_t)index; x < e->image.width; x++) {
+        nav_cell cell = hexagon_at_pixel(e, x, y);
+        bool is_inside = cell.col >= area.col && cell.col < area.col + area.cols &&
+                         cell.row >= area.row && cell.row < area.row + area.rows;
+        bool is_line = e->scale >= SMALLEST_DETAILED_SCALE &&
+                       !(is_same_cell(cell, hexagon_at_pixel(e, x + 1, y)) &&
+                         is_same_cell(cell, hexagon_at_pixel(e, x, y + 1)));
+        colour fill = is_inside ? cell_colour(e, cell) : 0;
+        raster_square(&e->image, x, y, 1, is_line ? colour_mix(fill, 0, 0.4) : fill);
+    }
+    return 5 * e->image.width;
+}
+
 // What lies on the cells
 
 static nav_point to_pixels(const easel *e, nav_point at) {
     const nav_grid_def *def = nav_grid_definition(e->grid);
     nav_rect area = e->drawing->area;
-    return (nav_point){((at.x - def->origin.x) / def->cell_size - area.col) * e->scale,
-                       ((at.y - def->origin.y) / def->cell_size - area.row) * e->scale};
+    nav_point first = {area.col * (e->frame.unit.x / def->cell_size),
+                       area.row * (e->frame.unit.y / def->cell_size)};
+    return (nav_point){((at.x - def->origin.x) / def->cell_size - first.x) * e->scale,
+                       ((at.y - def->origin.y) / def->cell_size - first.y) * e->scale};
 }
 
 static size_t count_arrows(const easel *e) {
@@ -147,19 +200,19 @@ static size_t count_arrows(const easel *e) {
 }
 
 static int64_t paint_arrow(easel *e, size_t index) {
-    static const double cosines[] = {1, M_SQRT1_2, 0, -M_SQRT1_2, -1, -M_SQRT1_2, 0, M_SQRT1_2};
     nav_cell cell = cell_of(e, index);
-    int direction = e->field->directions.data[field_index(e->field, cell)];
+    uint8_t direction = e->field->directions.data[field_index(e->field, cell)];
     if (direction >= NAV_DIRECTION_COUNT) return 1;
     nav_point centre = to_pixels(e, nav_grid_centre(e->grid, cell));
-    nav_point tip = {centre.x + cosines[direction] * e->scale * 0.27,
-                     centre.y + cosines[(direction + 6) % 8] * e->scale * 0.27};
+    nav_point way = step_vector(e->grid, cell, direction);
+    nav_point tip = {centre.x + way.x * e->scale * 0.27, centre.y + way.y * e->scale * 0.27};
     colour ink = colour_mix(cell_colour(e, cell), ARROW, 0.6);
     int64_t work = 0;
-    for (int turn = 3; turn <= 5; turn++) {
+    for (uint8_t turn = 3; turn <= 5; turn++) {
         double length = e->scale * (turn == 4 ? 0.54 : 0.24);
-        nav_point tail = {tip.x + cosines[(direction + turn) % 8] * length,
-                          tip.y + cosines[(direction + turn + 6) % 8] * length};
+        nav_point by = nav_direction_vector(turn);
+        nav_point tail = {tip.x + (way.x * by.x - way.y * by.y) * length,
+                          tip.y + (way.x * by.y + way.y * by.x) * length};
         work += raster_stroke(&e->image, tip, tail, fmax(0.45, e->scale / 36.0), ink);
     }
     return work;
@@ -306,9 +359,15 @@ static const struct {
     size_t (*count)(const easel *);
     int64_t (*paint)(easel *, size_t piece); // returns about how many pixels that took
 } coats[] = {
-    {count_layer_values, measure_cell}, {count_cells, paint_cell}, {count_arrows, paint_arrow},
-    {count_sided_cells, paint_sides},   {count_links, paint_link}, {count_corners, paint_leg},
-    {count_agents, paint_agent},        {count_ends, paint_end},
+    {count_layer_values, measure_cell},
+    {count_squares, paint_cell},
+    {count_hexagon_scan_lines, paint_hexagon_scan_line},
+    {count_arrows, paint_arrow},
+    {count_sided_cells, paint_sides},
+    {count_links, paint_link},
+    {count_corners, paint_leg},
+    {count_agents, paint_agent},
+    {count_ends, paint_end},
 };
 
 static bool gather_links(task *t, easel *e) {
@@ -333,9 +392,13 @@ static bool begin_easel(task *t) {
                  ((const Navd__V1__DrawGridRequest *)c->request)->layer,
                  .scale = d->scale,
                  .lowest = INFINITY,
-                 .highest = -INFINITY};
+                 .highest = -INFINITY,
+                 .frame = grid_frame(c->grid)};
+    nav_point origin = nav_grid_definition(c->grid)->origin, extent = extent_of(c->grid, d->area);
+    e->tips = (nav_point){e->frame.zero.x - origin.x, e->frame.zero.y - origin.y};
     if (e->field && e->field->distances.len) e->layer = LAYER(DISTANCE);
-    e->image = (raster){d->area.cols * e->scale, d->area.rows * e->scale, NULL};
+    e->image =
+        (raster){(int32_t)ceil(extent.x * e->scale), (int32_t)ceil(extent.y * e->scale), NULL};
     e->image.pixels = task_allocate(t, (size_t)e->image.width * (size_t)e->image.height, 3);
     return e->image.pixels && gather_links(t, e);
 }

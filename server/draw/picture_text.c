@@ -1,10 +1,12 @@
-// A drawing as text, with a glyph for each cell.
+// A drawing as text, with a glyph for each cell. Hexagons stand two characters apart. A shifted
+// row is indented by one, and the cells of a shifted column go on a line of their own.
 #include <math.h>
 
 #include "draw/picture.h"
 
 // A glyph is one ASCII character, or an arrow of three bytes. The cost is in a budget's units.
 enum { ARROW_SIZE = 3, CELL_COST = 4, CAPTION_SIZE = 64 };
+enum { HEXAGON_SPACES = 3 }; // the most that go with each
 
 typedef struct page {
     const drawing *drawing;
@@ -28,15 +30,44 @@ static char *mark_at(const page *p, nav_cell cell) {
 }
 
 static uint8_t *draw_cell(const page *p, nav_cell cell, uint8_t *at) {
-    static const char arrows[] = "→↘↓↙←↖↑↗";
+    static const char arrows[] = "↖↑↗←→→↙↓↘"; // by the signs of y and x
     const Navd__V1__GetFieldResponse *field = part_reply(p->drawing, PART_FIELD);
     char mark = is_avoided(p->drawing, cell) ? 'x' : *mark_at(p, cell);
     uint8_t direction = field ? field->directions.data[field_index(field, cell)] : UINT8_MAX;
     if (!mark && direction < NAV_DIRECTION_COUNT) {
-        memcpy(at, arrows + ARROW_SIZE * direction, ARROW_SIZE);
+        nav_point way = step_vector(p->grid, cell, direction);
+        int index = 4 + 3 * ((way.y > 0) - (way.y < 0)) + (way.x > 0) - (way.x < 0);
+        memcpy(at, arrows + ARROW_SIZE * index, ARROW_SIZE);
         return at + ARROW_SIZE;
     }
     *at = (uint8_t)(mark ? mark : terrain_glyph(part_value(p->drawing, PART_CELLS, cell)));
+    return at + 1;
+}
+
+// Draws the cells of a row whose shift is `shift`, as a line of text. There may be none.
+static uint8_t *draw_hexagons(const page *p, int32_t row, int shift, uint8_t *at) {
+    nav_layout layout = nav_grid_definition(p->grid)->layout;
+    nav_rect area = p->drawing->area;
+    int32_t used = 0; // characters
+    for (int32_t i = 0; i < area.cols; i++) {
+        nav_cell cell = {area.col + i, row};
+        if (nav_cell_shift(layout, cell) != shift) continue;
+        for (int32_t place = 2 * i + (shift && !nav_shifts_cols(layout)); used < place; used++)
+            *at++ = ' ';
+        at = draw_cell(p, cell, at);
+        used++;
+    }
+    if (used) *at++ = '\n';
+    return at;
+}
+
+static uint8_t *draw_row(const page *p, int32_t row, uint8_t *at) {
+    if (nav_grid_definition(p->grid)->layout)
+        return draw_hexagons(p, row, 1, draw_hexagons(p, row, 0, at));
+    nav_rect area = p->drawing->area;
+    for (int32_t col = 0; col < area.cols; col++)
+        at = draw_cell(p, (nav_cell){area.col + col, row}, at);
+    *at = '\n';
     return at + 1;
 }
 
@@ -47,8 +78,13 @@ static void mark(const page *p, nav_point point, char glyph) {
 
 static void mark_leg(const page *p, nav_point from, nav_point to) {
     nav_point span = {to.x - from.x, to.y - from.y};
-    double cell_size = nav_grid_definition(p->grid)->cell_size;
-    int steps = (int)lround(fmax(fabs(span.x), fabs(span.y)) / cell_size);
+    nav_frame frame = grid_frame(p->grid);
+    double across = fabs(span.x) / frame.unit.x, down = fabs(span.y) / frame.unit.y;
+    if (nav_shifts_cols(frame.layout))
+        down += across / 2;
+    else if (frame.layout)
+        across += down / 2;
+    int steps = (int)lround(fmax(across, down));
     for (int i = 0; i <= steps; i++) {
         double part = steps ? (double)i / steps : 0;
         mark(p, (nav_point){from.x + span.x * part, from.y + span.y * part}, '*');
@@ -85,11 +121,12 @@ static bool begin_page(task *t) {
     const drawing *d = t->call->state;
     Navd__V1__Picture *reply = t->call->reply;
     size_t cells = area_cells(d->area), glyph_size = d->parts[PART_FIELD] ? ARROW_SIZE : 1;
+    if (nav_grid_definition(t->call->grid)->layout) glyph_size += HEXAGON_SPACES;
     page *p = t->state = task_allocate(t, 1, sizeof *p);
     char *marks = arena_zeroed(t->arena, cells, 1);
     reply->content_type = "text/plain; charset=utf-8";
     reply->data.data =
-        task_allocate(t, cells * glyph_size + (size_t)d->area.rows + CAPTION_SIZE, 1);
+        task_allocate(t, cells * glyph_size + 2 * (size_t)d->area.rows + CAPTION_SIZE, 1);
     if (!p || !marks || !reply->data.data) return fail_memory(&t->error);
     *p = (page){d, t->call->grid, marks, 0};
     mark_path(p, part_reply(d, PART_PATH));
@@ -104,10 +141,7 @@ bool draw_text(task *t, int64_t budget) {
     nav_rect area = p->drawing->area;
     for (; p->rows_done < area.rows; p->rows_done++, budget -= area.cols * CELL_COST) {
         if (budget <= 0) return false;
-        uint8_t *at = out->data + out->len;
-        for (int32_t col = 0; col < area.cols; col++)
-            at = draw_cell(p, (nav_cell){area.col + col, area.row + p->rows_done}, at);
-        *at++ = '\n';
+        uint8_t *at = draw_row(p, area.row + p->rows_done, out->data + out->len);
         out->len = (size_t)(at - out->data);
     }
     caption_failed_path(part_reply(p->drawing, PART_PATH), out);

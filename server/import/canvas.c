@@ -142,6 +142,7 @@ static bool paint_edge(canvas *c, nav_point a, nav_point b, cell_brush brush) {
 }
 
 static bool paint_segment(canvas *c, nav_point a, nav_point b, cell_brush brush) {
+    if (c->hexagons.layout) return canvas_paint_hex_segment(c, a, b, brush);
     double dx = fabs(a.x - b.x) < EPSILON ? 4 * EPSILON : 0;
     double dy = fabs(a.y - b.y) < EPSILON ? 4 * EPSILON : 0;
     for (int side = -1; side <= 1; side += 2)
@@ -176,7 +177,7 @@ static bool paint_thin_wall(canvas *c, nav_point a, nav_point b) {
 
 // Under `invert` a line is a road, which needs cells.
 bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, cell_brush brush) {
-    bool is_wall = brush.set & CELL_MARKED && !c->im->options->invert;
+    bool is_wall = brush.set & CELL_MARKED && !c->im->options->invert && !c->hexagons.layout;
     for (const nav_point *p = points; p + 1 < points + count; p++) {
         nav_point a = {snap_to_edge(p[0].x), snap_to_edge(p[0].y)};
         nav_point b = {snap_to_edge(p[1].x), snap_to_edge(p[1].y)};
@@ -208,6 +209,7 @@ static bool fill_row(canvas *c, const nav_point *points, size_t count, double to
 }
 
 bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, cell_brush brush) {
+    if (c->hexagons.layout) return canvas_paint_hex_polygon(c, points, count, brush);
     double top = INFINITY, bottom = -INFINITY;
     for (size_t i = 0, before = count - 1; i < count; before = i++) {
         top = fmin(top, points[i].y);

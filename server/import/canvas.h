@@ -14,6 +14,7 @@ typedef struct canvas {
     size_t marks;      // how often a wall was painted, thin or not
     size_t thin_walls; // in sides of cells
     bool has_painted_costs, has_painted_exits, has_painted_areas;
+    nav_grid_def hexagons; // if it has a layout: where they lie among the canvas's positions
 } canvas;
 
 enum {
@@ -82,3 +83,10 @@ size_t canvas_paint_box(canvas *c, bounds box, cell_brush brush);
 // wall.
 bool canvas_paint_polygon(canvas *c, const nav_point *points, size_t count, cell_brush brush);
 bool canvas_paint_line(canvas *c, const nav_point *points, size_t count, cell_brush brush);
+
+// hex_canvas.c. The two functions above pass a canvas of hexagons on to the last two of these.
+
+// Paints the hexagon that holds a point in the library's cell units.
+void canvas_paint_hexagon(canvas *c, nav_point at, cell_brush brush);
+bool canvas_paint_hex_polygon(canvas *c, const nav_point *points, size_t count, cell_brush brush);
+bool canvas_paint_hex_segment(canvas *c, nav_point a, nav_point b, cell_brush brush);

@@ -19,6 +19,9 @@ typedef struct import_limits {
 typedef struct imported_map {
     nav_rect area;
     double cell_size; // 1 unless the file says otherwise
+    nav_layout layout;
+    double line_spacing; // these two are for hexagons, as in nav_grid_def
+    nav_point origin;
     nav_costs costs;
     const float *heights; // if set, one for each cell; NaN where there is no floor
     const uint8_t *exits; // if set, the sides by which each cell may be left

@@ -103,9 +103,10 @@ struct call {
     const method *method;
     call_input input;
     encoding output_encoding;
-    bool is_observer; // it does not count as a use of its grid, whose TTL runs on
-    bool is_recovery; // it brings back state from before a restart; its sub-calls are so too
-    void *envelope;   // the transport's own
+    bool is_observer;   // it does not count as a use of its grid, whose TTL runs on
+    bool is_recovery;   // it brings back state from before a restart; its sub-calls are so too
+    bool may_skip_bake; // an import goes without the bake that it asks for if its map can have none
+    void *envelope;     // the transport's own
 
     // For the handler.
     service *service;

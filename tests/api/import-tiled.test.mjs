@@ -360,10 +360,9 @@ describe("importing Tiled maps", () => {
     });
   });
 
-  it("refuses maps whose cells are not squares", async () => {
+  it("refuses staggered maps and oblong tiles", async () => {
     const layers = [tiles("Walls", [1, 0, 0, 0, 0, 0])];
-    for (const orientation of ["hexagonal", "staggered"])
-      await isInvalid(load(json(layers, { orientation })), new RegExp(`it is ${orientation}`));
+    await isInvalid(load(json(layers, { orientation: "staggered" })), /it is staggered/);
     await isInvalid(load(json(layers, { tilewidth: 20 })), /20 by 10, not square; give cellSize/);
     assert.equal(await cells(json(layers, { tilewidth: 20 }), "cellSize=1"), "#../...");
   });

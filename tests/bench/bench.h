@@ -149,6 +149,7 @@ void bench_bodies(map_set *set);
 void bench_smoothing(map_set *set);
 void bench_any_angle(map_set *set);
 void bench_repairs(map_set *set);
+void bench_hexagons(map_set *set);
 void bench_links(map_set *set);
 void bench_terrain(void);
 void bench_scale(void);

@@ -27,6 +27,8 @@ static void call_and_free(const char *method, const ProtobufCMessage *request) {
     navd_free(reply);
 }
 
+static Navd__V1__Grid__Layout layout; // of the grid that is made next
+
 static void make_grid_and_field(int32_t cols) {
     uint8_t costs[COLS * ROWS];
     for (size_t i = 0; i < sizeof costs; i++) costs[i] = (uint8_t)(lrand48() % 6);
@@ -42,6 +44,7 @@ static void make_grid_and_field(int32_t cols) {
     grid.has_cell_size_case = NAVD__V1__PUT_GRID_REQUEST__HAS_CELL_SIZE_CELL_SIZE;
     grid.cell_size = CELL_SIZE;
     grid.origin = &origin;
+    grid.layout = layout;
     grid.first_cell = &first;
     grid.cost_bytes = (ProtobufCBinaryData){(size_t)cols * ROWS, costs};
     call_and_free("PutGrid", &grid.base);
@@ -54,7 +57,7 @@ static void make_grid_and_field(int32_t cols) {
     field.field = "home";
     field.n_goals = 1;
     field.goals = goals;
-    field.any_angle = cols != COLS; // so a copy must also follow a change of kind
+    field.any_angle = cols != COLS && !layout; // so a copy must also follow a change of kind
     call_and_free("PutField", &field.base);
 }
 
@@ -67,7 +70,7 @@ static uint32_t send_edit(void) {
     patch.text = text;
     uint8_t sides[12];
     for (size_t i = 0; i < sizeof sides; i++) sides[i] = lrand48() % 2 ? 15 : 13;
-    if (lrand48() % 2) {
+    if (!layout && lrand48() % 2) {
         patch.n_text = 0;
         patch.cols = sizeof sides;
         patch.rows = 1;
@@ -139,10 +142,11 @@ static void an_edit_with_if_epoch_needs_that_epoch(void) {
 static void a_field_matches_the_daemon_through_edits_and_replacement(void) {
     navd_field *field = navd_field_fetch(client, "c", "home");
     CHECK(field && navd_field_distance(field, NAN, 0) == -1);
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 20; round++) {
         compare_with_daemon(field, round % 2);
         navd_free(navd_wait(client, send_edit()));
-        if (round == 6) make_grid_and_field(COLS - 5);
+        if (round >= 11) layout = (Navd__V1__Grid__Layout)((round - 9) / 2 % 5);
+        if (round == 6 || (round >= 11 && round % 2)) make_grid_and_field(COLS - 5);
         CHECK(navd_field_update(client, field));
     }
     navd_field_destroy(field);

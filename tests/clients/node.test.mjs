@@ -4,7 +4,7 @@ import { Socket } from "node:net";
 import { join } from "node:path";
 import { mock, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connect } from "navd";
+import { HexLayout, connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
 import { seeded } from "../api/support/maps.mjs";
@@ -91,6 +91,33 @@ check("signals and deadlines stop searches", async (nav) => {
   controller.abort();
   await assert.rejects(endless, { code: "canceled" });
   await assert.rejects(room.getGrid({}, { signal: controller.signal }), { code: "canceled" });
+});
+
+check("a local field on hexagons equals SampleField, and leads to the goal", async (nav) => {
+  const below = seeded(4);
+  for (const layout of ["HEX_ODD_ROWS", "HEX_EVEN_ROWS", "HEX_ODD_COLS", "HEX_EVEN_COLS"]) {
+    const costBytes = Uint8Array.from({ length: 400 }, () => below(7));
+    const geometry = { layout, cellSize: 0.1, lineSpacing: 0.075, firstCell: cell(-9, -4) };
+    const room = await nav.create(layout, { cols: 20, rows: 20, costBytes, ...geometry });
+    const field = await room.field("f", { goals: [{ at: cell(0, 5) }], snap: 1 });
+    const points = Array.from({ length: 1000 }, () => below(2) ? below(200) / 80 - 1 : below(25e5) / 1e6 - 1);
+    for (const smooth of [false, true]) {
+      const { directions, distances } = await room.sampleField({ field: "f", points, smooth });
+      assert(distances.filter((each) => each > 0).length > 100);
+      distances.forEach((distance, i) => {
+        const [x, y] = points.slice(2 * i);
+        const way = smooth ? field.steer(x, y) : field.directionAt(x, y);
+        assert.deepEqual([way.x, way.y], directions.slice(2 * i, 2 * i + 2));
+        assert.equal(field.distanceAt(x, y), distance);
+        const unit = { x, y };
+        for (let left = 999; distance >= 0 && !field.advance(unit, 0.03); left--)
+          assert(left > 0 && field.reachable(unit.x, unit.y));
+      });
+    }
+    const hexagons = new HexLayout(room.info);
+    const [{ centre }] = (await room.probe({ places: [cell(-3, 7)] })).results;
+    assert.deepEqual([hexagons.centre(-3, 7), hexagons.cellAt(centre.x, centre.y)], [centre, cell(-3, 7)]);
+  }
 });
 
 check("a local field equals SampleField while another client edits", async (nav, world) => {

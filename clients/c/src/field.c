@@ -10,9 +10,18 @@ static const double FARTHEST_FIXED_POINT = 1e9;
 static const size_t AIM_SIZE = 2 * sizeof(float);
 
 ptrdiff_t navd_field_exact_index(const navd_field *field, double x, double y) {
-    return navd_field_cell_index(
-        field, (int64_t)floor(nav_to_cells(x, field->origin.x, field->cell_size)),
-        (int64_t)floor(nav_to_cells(y, field->origin.y, field->cell_size)));
+    nav_point at = nav_frame_to_cells(&field->frame, (nav_point){x, y});
+    if (!field->frame.layout)
+        return navd_field_cell_index(field, (int64_t)floor(at.x), (int64_t)floor(at.y));
+    nav_cell cell = nav_hexagon_at(field->frame.layout, at);
+    return navd_field_cell_index(field, cell.col, cell.row);
+}
+
+nav_point navd_field_hexagon_way(const navd_field *field, double x, double y, bool smooth) {
+    nav_point at = nav_frame_to_cells(&field->frame, (nav_point){x, y});
+    nav_cell cell = nav_hexagon_at(field->frame.layout, at);
+    return nav_hexagon_steer(&field->frame, at,
+                             navd_field_cell_direction(field, cell.col, cell.row), smooth);
 }
 
 // NAN sends every look-up the exact way.
@@ -43,11 +52,19 @@ static nav_rect area_of(const Navd__V1__Grid *grid) {
                       (int32_t)grid->rows};
 }
 
+static nav_frame frame_of(const Navd__V1__Grid *grid) {
+    return nav_frame_of(grid->has_layout_case ? (nav_layout)grid->layout : NAV_LAYOUT_SQUARE,
+                        (nav_point){grid->origin->x, grid->origin->y}, grid->cell_size,
+                        grid->line_spacing);
+}
+
 static bool describes(const navd_field *field, const Navd__V1__Grid *grid) {
     nav_rect area = area_of(grid);
-    return strcmp(field->epoch, grid->epoch) == 0 && field->cell_size == grid->cell_size &&
-           field->origin.x == grid->origin->x && field->origin.y == grid->origin->y &&
-           memcmp(&field->area, &area, sizeof area) == 0;
+    nav_frame frame = frame_of(grid);
+    return field->frame.layout == frame.layout && field->frame.unit.x == frame.unit.x &&
+           field->frame.unit.y == frame.unit.y && strcmp(field->epoch, grid->epoch) == 0 &&
+           field->cell_size == grid->cell_size && field->origin.x == grid->origin->x &&
+           field->origin.y == grid->origin->y && memcmp(&field->area, &area, sizeof area) == 0;
 }
 
 // Gives the field the grid's geometry, and cells that are yet to be filled.
@@ -70,6 +87,8 @@ static bool reshape(navd_field *field, const Navd__V1__Grid *grid, bool has_aims
     shaped.scale = ldexp(1 / grid->cell_size, NAVD_FIELD_FRACTION_BITS);
     shaped.offset.x = fixed_point_offset(shaped.origin.x, shaped.cell_size, shaped.area.col);
     shaped.offset.y = fixed_point_offset(shaped.origin.y, shaped.cell_size, shaped.area.row);
+    shaped.frame = frame_of(grid);
+    if (shaped.frame.layout) shaped.offset.x = NAN;
     free_cells(field);
     *field = shaped;
     return true;

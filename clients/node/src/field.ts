@@ -2,7 +2,8 @@
 // that the answers are SampleField's to the last bit.
 import { NO_DEADLINE } from "./connection.js";
 import { NavError, ignore, tolerant } from "./errors.js";
-import type { FieldLink, GetFieldResponse, Grid } from "./generated/schema.js";
+import type { Cell, FieldLink, GetFieldResponse, Grid } from "./generated/schema.js";
+import { HexLayout, toCells } from "./hex.js";
 import type { Room } from "./room.js";
 import { approach, type Vector } from "./vector.js";
 
@@ -13,6 +14,10 @@ const ON_COURSE = 0.01;
 const STRIDE = 0.2;
 const SLANT = Math.SQRT1_2;
 const POINT = new Float64Array(2);
+// Where a look-up on hexagons is, and the cell that it leads to.
+const HERE: Vector = { x: 0.5, y: 0.5 };
+const OWN: Cell = { col: 0, row: 0 };
+const NEXT: Cell = { col: 0, row: 0 };
 // By direction byte. One that is no compass direction gives zero.
 const X = new Float64Array(256);
 const Y = new Float64Array(256);
@@ -21,12 +26,11 @@ Y.set([0, SLANT, 1, SLANT, 0, -SLANT, -1, -SLANT]);
 // For each of the 3x3 cells about one, row by row, the bit of the direction that leads there.
 const STEP_BITS = Uint8Array.of(32, 64, 128, 16, 0, 1, 8, 4, 2);
 
-/** Cells from the origin. What only rounding keeps off a cell's edge or centre lands on it. */
-function toCells(value: number, origin: number, cellSize: number): number {
-  const cells = (value - origin) / cellSize;
-  const nearest = Math.floor(2 * cells + 0.5) / 2;
-  const noise = (1e-15 * (Math.abs(value) + Math.abs(origin))) / cellSize;
-  return Math.abs(cells - nearest) <= noise ? nearest : cells;
+/** The cell that a direction byte leads to from OWN. */
+function nextCell(direction: number): Cell {
+  NEXT.col = OWN.col + Math.sign(X[direction]!);
+  NEXT.row = OWN.row + Math.sign(Y[direction]!);
+  return NEXT;
 }
 
 /** Follows edits by itself, and keeps answering from its last copy during an outage. */
@@ -54,6 +58,7 @@ export class LocalField {
   #originX = 0;
   #originY = 0;
   #cellSize = 1;
+  #hexagons: HexLayout | undefined;
 
   #needsAll = true;
   // The newest that the copy has or has asked for. Unlike `#revision`, it is never of a past epoch.
@@ -78,6 +83,7 @@ export class LocalField {
    */
   directionAt(x: number, y: number, out: Vector = this.#vector): Vector {
     const direction = this.#directionOf(this.#indexAt(x, y));
+    if (this.#hexagons && direction < 8) return this.#hexagons.aim(OWN, nextCell(direction), out);
     out.x = X[direction]!;
     out.y = Y[direction]!;
     return out;
@@ -91,7 +97,29 @@ export class LocalField {
     // V8 boxes numbers passed to a function too large to inline, so they go in an array instead.
     POINT[0] = x;
     POINT[1] = y;
+    if (this.#hexagons) return this.#headForHexagon(this.#hexagons, out);
     return this.#aims.length ? this.#headForAim(out) : this.#blend(out);
+  }
+
+  #headForHexagon(hexagons: HexLayout, out: Vector): Vector {
+    HERE.x = POINT[0]!;
+    HERE.y = POINT[1]!;
+    const direction = this.#directionOf(this.#indexAt(HERE.x, HERE.y));
+    if (direction < 8) return hexagons.aim(HERE, nextCell(direction), out);
+    out.x = out.y = 0;
+    return out;
+  }
+
+  /** Where `advance` goes next on hexagons: the centre of the unit's own cell, or of the next. */
+  #nextCentre(hexagons: HexLayout, unit: Vector, direction: number): Vector {
+    const { x, y } = hexagons.centre(OWN.col, OWN.row, HERE);
+    if (direction >= 8) return HERE;
+    const way = hexagons.aim(OWN, nextCell(direction), this.#way);
+    const along = (unit.x - x) * way.x + (unit.y - y) * way.y;
+    const across = (unit.x - x) * way.y - (unit.y - y) * way.x;
+    const slack = ON_COURSE * this.#cellSize;
+    const isOnCourse = along >= -slack && Math.abs(across) <= slack;
+    return isOnCourse ? hexagons.centre(NEXT.col, NEXT.row, HERE) : HERE;
   }
 
   #headForAim(out: Vector): Vector {
@@ -188,7 +216,9 @@ export class LocalField {
       let y = this.#originY + (this.#row + Math.floor(index / this.#cols) + 0.5) * size;
       const along = (unit.x - x) * dx + (unit.y - y) * dy;
       const across = (unit.x - x) * dy - (unit.y - y) * dx;
-      if (along >= -ON_COURSE * size && Math.abs(across) <= ON_COURSE * size) {
+      if (this.#hexagons) {
+        ({ x, y } = this.#nextCentre(this.#hexagons, unit, direction));
+      } else if (along >= -ON_COURSE * size && Math.abs(across) <= ON_COURSE * size) {
         x += dx * size;
         y += dy * size;
       }
@@ -253,7 +283,9 @@ export class LocalField {
     return isOnGrid ? (row * this.#cols + col) | 0 : -1;
   }
 
+  /** On hexagons, it also leaves the cell in OWN. */
   #indexAt(x: number, y: number): number {
+    if (this.#hexagons) return this.#indexOf(this.#hexagons.cellAt(x, y, OWN).col, OWN.row);
     return this.#indexOf(
       Math.floor(toCells(x, this.#originX, this.#cellSize)),
       Math.floor(toCells(y, this.#originY, this.#cellSize)),
@@ -323,6 +355,7 @@ export class LocalField {
     this.#originX = grid.origin?.x ?? 0;
     this.#originY = grid.origin?.y ?? 0;
     this.#cellSize = grid.cellSize;
+    this.#hexagons = grid.lineSpacing ? new HexLayout(grid) : undefined;
     this.#epoch = grid.epoch;
   }
 

@@ -9,6 +9,7 @@ export type {
   GraphPathOptions,
   WaypointGraph,
 } from "./graph.js";
+export { HexLayout } from "./hex.js";
 export type { ConnectOptions } from "./reconnector.js";
 export { connect, type GridDefinition, type LoadOptions } from "./nav.js";
 export type { Nav, RoomOptions } from "./nav.js";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nav/geometry.h"
+#include "nav/hex.h"
 #include "nav/search.h"
 
 #ifdef __cplusplus
@@ -63,6 +64,10 @@ typedef struct {
     uint64_t revision; // where this grid's history stands; at least 1
     uint64_t epoch;    // names that history; the caller picks it
     nav_relief relief;
+    // On hexagons, `cell_size` is the distance between the centres along a line. They take no
+    // relief, diagonal rule, exits, bake or crowd, and no body that is wider than a cell.
+    nav_layout layout;
+    double line_spacing; // between lines of hexagons; 0 makes them regular, and is then filled in
 } nav_grid_def;
 
 // A cell size of 1, revision 1, a relief that is off and sets no limit, and everything else 0.
@@ -127,6 +132,10 @@ float nav_grid_profile_cost(const nav_grid *grid, const char *profile, nav_cell 
 // The cell that holds a point. Far points are clamped to cells that no grid holds.
 nav_cell nav_grid_cell_at(const nav_grid *grid, nav_point point);
 nav_point nav_grid_centre(const nav_grid *grid, nav_cell cell);
+
+// Calls `visit` for each cell of `area` that a valid shape covers on a grid of this definition.
+void nav_shape_visit(const nav_grid_def *def, const nav_shape *shape, nav_rect area,
+                     void (*visit)(void *context, nav_cell cell), void *context);
 
 typedef enum {
     NAV_LAYER_COST,      // float: effective costs

@@ -10,6 +10,7 @@
 #include "nav/geometry.h"
 #include "nav/graph.h"
 #include "nav/grid.h"
+#include "nav/hex.h"
 #include "nav/memory.h"
 #include "nav/mesh.h"
 #include "nav/path.h"

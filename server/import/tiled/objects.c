@@ -255,16 +255,19 @@ typedef struct tile_frame {
     nav_point image;
     bounds box; // in pixels from `origin`
     pose origin;
+    // It is a hexagon's own tile, whose centre is at `origin.offset`. The images of those overlap
+    // their neighbours, so a shape in one counts for that cell alone.
+    bool is_hexagon;
 } tile_frame;
 
 // Shapes are drawn as on a map of one cell: the image, or a diamond at its foot.
 static map_projection shape_projection(importer *im, const tileset *set, nav_point image) {
     const cJSON *grid = member(set->node, "grid");
     if (strcmp(member_string(grid, "orientation"), "isometric") != 0)
-        return (map_projection){false, image};
-    return (map_projection){true,
-                            {fmax(1, member_number(im, grid, "width", image.x)),
-                             fmax(1, member_number(im, grid, "height", image.y))}};
+        return (map_projection){.tile_size = image};
+    return (map_projection){.is_isometric = true,
+                            .tile_size = {fmax(1, member_number(im, grid, "width", image.x)),
+                                          fmax(1, member_number(im, grid, "height", image.y))}};
 }
 
 static double pull_inside(double value) {
@@ -297,6 +300,10 @@ static bool paint_shape(object *o, const placed_tile *tile, const tile_frame *f,
     cell_brush brush = choose_brush(m, tile->global_id, object_properties(o, properties));
     brush.exits = turn_exits(m, brush.exits, tile->flips, f->origin.rotation);
     if (o->gid || !brush_paints(brush) || !trace(o)) return !m->im->error->code;
+    if (f->is_hexagon) {
+        if (o->count) canvas_paint_hexagon(&m->canvas, f->origin.offset, brush);
+        return true;
+    }
     map_projection projection = shape_projection(m->im, tile->set, f->image);
     place_outline(o, projection, (nav_point){0});
     for (nav_point *p = o->points; p < o->points + o->count; p++)
@@ -334,14 +341,18 @@ bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell)
         box = (bounds){x - half.x, y - half.y, x + half.x, y + half.y};
     }
     nav_point corner = {m->projection.is_isometric ? -grid.x / 2 : 0, grid.y};
-    return paint_shapes(m, tile, &(tile_frame){image, box, {corner, {1, 0}, cell}});
+    return paint_shapes(
+        m, tile,
+        &(tile_frame){
+            image, box, {corner, {1, 0}, cell}, m->canvas.hexagons.layout != NAV_LAYOUT_SQUARE});
 }
 
 static bool paint_shapes_in_object(const object *o, const placed_tile *tile, nav_point offset) {
     tiled_map *m = o->map;
     nav_point image = tile_image_size(m, o->set, o->gid);
     bounds box = fit_image(m->im, o->set, image, tile_box(o, image));
-    return paint_shapes(m, tile, &(tile_frame){image, box, pose_of(o, m->projection, offset)});
+    return paint_shapes(m, tile,
+                        &(tile_frame){image, box, pose_of(o, m->projection, offset), false});
 }
 
 // Object layers

@@ -1,23 +1,61 @@
 // Tiled maps: their geometry, their layers and their extent.
+#include <math.h>
 #include <stdio.h>
 
 #include "import/tiled/tiled.h"
 
 static const char DEFAULT_PROPERTY[] = "collides";
 
+// Tiled lays hexagons out in whole pixels. The grid's centres are Tiled's, though its corners
+// differ unless the side is half the tile.
+static bool read_hexagons(tiled_map *m) {
+    importer *im = m->im;
+    bool by_cols = strcasecmp(member_string(im->document, "staggeraxis"), "x") == 0;
+    bool is_even = strcasecmp(member_string(im->document, "staggerindex"), "even") == 0;
+    nav_point tile = m->projection.tile_size;
+    double side = member_number(im, im->document, "hexsidelength", 0);
+    double size = 2 * floor((by_cols ? tile.y : tile.x) / 2);
+    double tip = trunc(((by_cols ? tile.x : tile.y) - side) / 2), spacing = side + tip;
+    if (!(side >= 0 && size > 0 && spacing >= size / 8 && spacing <= size * 8))
+        return fail_invalid(im->error,
+                            "tiles of %g by %g with a hexsidelength of %g are no hexagons", tile.x,
+                            tile.y, side);
+    if (*im->options->exits_property)
+        return fail_invalid(im->error,
+                            "exitsProperty needs square cells, but the map's layout is hexagonal");
+    double inset = (spacing + tip) / 2 - spacing * 2 / 3;
+    im->map->layout = (by_cols ? NAV_LAYOUT_HEX_ODD_COLS : NAV_LAYOUT_HEX_ODD_ROWS) + is_even;
+    im->map->cell_size = size;
+    im->map->line_spacing = spacing;
+    im->map->origin = by_cols ? (nav_point){inset, 0} : (nav_point){0, inset};
+    m->projection.spacing = by_cols ? (nav_point){spacing, size} : (nav_point){size, spacing};
+    return true;
+}
+
+static void place_hexagons(tiled_map *m) {
+    const imported_map *map = m->im->map;
+    m->canvas.hexagons = (nav_grid_def){.cell_size = 1,
+                                        .origin = screen_to_cells(m->projection, map->origin),
+                                        .layout = map->layout,
+                                        .line_spacing = 1};
+}
+
 static bool read_geometry(tiled_map *m) {
     importer *im = m->im;
     const char *orientation = member_string(im->document, "orientation");
     m->projection.is_isometric = strcasecmp(orientation, "isometric") == 0;
-    if (*orientation && !m->projection.is_isometric && strcasecmp(orientation, "orthogonal") != 0)
-        return fail_invalid(im->error,
-                            "it is %.32s, and only orthogonal and isometric maps make square grids",
-                            orientation);
+    bool is_hexagonal = strcasecmp(orientation, "hexagonal") == 0;
+    if (*orientation && !m->projection.is_isometric && !is_hexagonal &&
+        strcasecmp(orientation, "orthogonal") != 0)
+        return fail_invalid(
+            im->error, "it is %.32s, and only orthogonal, isometric and hexagonal maps make grids",
+            orientation);
     nav_point size = m->projection.tile_size =
         (nav_point){member_number(im, im->document, "tilewidth", 0),
                     member_number(im, im->document, "tileheight", 0)};
     if (size.x < 1 || size.y < 1)
         return fail_invalid(im->error, "it needs a tilewidth and a tileheight of at least 1");
+    if (is_hexagonal) return read_hexagons(m);
     if (size.x != size.y && !m->projection.is_isometric && !im->options->has_cell_size_case)
         return fail_invalid(im->error,
                             "its tiles are %g by %g, not square; give cellSize to make each tile a "
@@ -106,6 +144,7 @@ static bool read_map(importer *im) {
         !check_layers_found(im, walk.used_patterns, &m.layer_names) ||
         !canvas_open(&m.canvas, im, find_extent(&m)))
         return false;
+    if (im->map->layout) place_hexagons(&m);
     if (!apply_rules(&m)) return false;
     canvas_finish(&m.canvas);
     return true;

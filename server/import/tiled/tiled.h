@@ -59,6 +59,7 @@ typedef enum tiled_pass {
 typedef struct map_projection {
     bool is_isometric;
     nav_point tile_size; // in pixels
+    nav_point spacing;   // of the columns and rows of hexagons, in pixels; otherwise zero
 } map_projection;
 
 typedef struct tiled_map {
@@ -87,6 +88,8 @@ static inline bool has_objects(const tiled_layer *layer) {
 
 // A shift on the screen, in pixels, as a shift in cells.
 static inline nav_point screen_to_cells(map_projection projection, nav_point shift) {
+    if (projection.spacing.x > 0)
+        return (nav_point){shift.x / projection.spacing.x, shift.y / projection.spacing.y};
     double x = shift.x / projection.tile_size.x, y = shift.y / projection.tile_size.y;
     return projection.is_isometric ? (nav_point){y + x, y - x} : (nav_point){x, y};
 }
@@ -181,5 +184,6 @@ typedef struct placed_tile {
     const cJSON *shapes;
 } placed_tile;
 
+// `cell` is the cell's low corner, or on hexagons its centre.
 bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell);
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer);

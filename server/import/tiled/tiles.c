@@ -171,6 +171,18 @@ static cell_brush look_up_tile(tiled_map *m, const tiled_layer *layer, uint32_t 
     return brush;
 }
 
+// A layer's offset moves a hexagonal tile to the cell that then holds its centre.
+static bool paint_hexagon(tiled_map *m, const tiled_layer *layer, const placed_tile *tile,
+                          nav_point place, cell_brush brush) {
+    nav_layout layout = m->canvas.hexagons.layout;
+    bool is_odd = fabs(fmod(nav_shifts_cols(layout) ? place.x : place.y, 2)) == 1;
+    nav_point first = nav_cell_centre(layout, (nav_cell){is_odd, is_odd});
+    nav_point centre = {place.x + first.x - is_odd + layer->offset.x,
+                        place.y + first.y - is_odd + layer->offset.y};
+    if (brush_paints(brush)) canvas_paint_hexagon(&m->canvas, centre, brush);
+    return !tile->shapes || paint_shapes_in_cell(m, tile, centre);
+}
+
 static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const uint32_t *gids) {
     placed_tile tile = {0};
     cell_brush brush = {0};
@@ -179,6 +191,11 @@ static bool paint_block(tiled_map *m, const tiled_layer *layer, block b, const u
             uint32_t gid = *gids & GID_MASK;
             if (gid != tile.gid) brush = look_up_tile(m, layer, gid, &tile);
             if (!brush_paints(brush) && !tile.shapes) continue;
+            if (m->canvas.hexagons.layout) {
+                nav_point place = {b.col + (double)col, b.row + (double)row};
+                if (!paint_hexagon(m, layer, &tile, place, brush)) return false;
+                continue;
+            }
             double x = b.col + layer->offset.x + (double)col,
                    y = b.row + layer->offset.y + (double)row;
             tile.flips = *gids - gid;

@@ -1,6 +1,7 @@
 // Crowds, apart from stepping them. Each is immutable, so a reader keeps the tick that it found.
 #include "methods/crowd/crowds.h"
 
+#include "methods/grid/builder.h"
 #include "methods/handlers.h"
 
 enum { AGENT_COST = 20 }; // in the units of a budget
@@ -94,6 +95,7 @@ bool write_crowd(task *t, crowd_writer *writer, int64_t budget) {
 void put_crowd(call *c) {
     const Navd__V1__PutCrowdRequest *request = c->request;
     name_map *crowds = &c->slot->crowds;
+    if (!require_squares(nav_grid_definition(c->grid)->layout, "crowd", &c->error)) return;
     if (!check_room(crowds, request->crowd, c->service->settings->max_crowds, &c->error)) return;
     if (!name_map_find(crowds, request->crowd) && !call_may_grow(c, USE_GROWTH)) return;
     nav_crowd_def def = nav_crowd_defaults();

@@ -13,6 +13,17 @@ _Static_assert((int)NAVD__V1__GRID__DIAGONAL__NO_CORNER_CUTTING == NAV_DIAGONAL_
                    (int)NAVD__V1__GRID__DIAGONAL__NEVER == NAV_DIAGONAL_NEVER,
                "the schema numbers the rules as core does");
 
+_Static_assert((int)NAVD__V1__GRID__LAYOUT__HEX_ODD_ROWS == NAV_LAYOUT_HEX_ODD_ROWS &&
+                   (int)NAVD__V1__GRID__LAYOUT__HEX_EVEN_ROWS == NAV_LAYOUT_HEX_EVEN_ROWS &&
+                   (int)NAVD__V1__GRID__LAYOUT__HEX_ODD_COLS == NAV_LAYOUT_HEX_ODD_COLS &&
+                   (int)NAVD__V1__GRID__LAYOUT__HEX_EVEN_COLS == NAV_LAYOUT_HEX_EVEN_COLS,
+               "the schema numbers the layouts as core does");
+
+bool require_squares(nav_layout layout, const char *field, failure *error) {
+    return layout == NAV_LAYOUT_SQUARE ||
+           fail_invalid(error, "%s needs square cells, but the grid's layout is hexagonal", field);
+}
+
 static bool list_profiles(arena *a, const nav_grid *grid, nav_grid_stats stats,
                           Navd__V1__Grid *out) {
     size_t count = stats.following_profiles;
@@ -51,6 +62,8 @@ bool describe_grid(call *c, const char *name, const nav_grid *grid, const lease 
     out->cell_size = def->cell_size;
     write_point(def->origin, out->origin);
     out->diagonal = (Navd__V1__Grid__Diagonal)def->diagonal;
+    if (def->layout) SET_OPTIONAL(out, layout, (Navd__V1__Grid__Layout)def->layout);
+    if (def->layout) SET_OPTIONAL(out, line_spacing, def->line_spacing);
     out->revision = def->revision;
     write_epoch(grid, out->epoch);
     out->walkable = stats.walkable;
@@ -131,6 +144,11 @@ nav_result grid_builder_begin_from(task *t, nav_search *search,
     nav_grid_def *def = &((grid_builder *)t->call->state)->def;
     READ_RULES(def, given);
     if (given->has_cell_size_case) def->cell_size = given->cell_size;
+    def->layout = (nav_layout)given->layout;
+    if (given->has_line_spacing_case) def->line_spacing = given->line_spacing;
+    if ((given->heightfield || given->mesh) &&
+        !require_squares(def->layout, given->mesh ? "mesh" : "heightfield", &t->error))
+        return NAV_INVALID;
     if (given->first_cell)
         def->first_cell = (nav_cell){given->first_cell->col, given->first_cell->row};
     if (given->heightfield) return terrain_begin_heightfield(t, search, given);

@@ -38,6 +38,9 @@ void *grid_builder_start(call *c, size_t size, double ttl_seconds);
 // For a request's ttlSeconds. It makes none for 0.
 bool make_lease(call *c, double seconds, lease **made);
 
+// Fails on hexagons, naming `field` as what does not work there.
+bool require_squares(nav_layout layout, const char *field, failure *error);
+
 // For a request with origin, diagonal and radius.
 #define READ_RULES(def, m)                                                                         \
     ((def)->origin = (m)->origin ? (nav_point){(m)->origin->x, (m)->origin->y} : (nav_point){0},   \

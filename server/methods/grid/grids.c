@@ -22,6 +22,8 @@ static const char *clashes_with_clone(const Navd__V1__PutGridRequest *request) {
                   {request->has_cell_size_case, "cellSize"},
                   {request->origin, "origin"},
                   {request->first_cell, "firstCell"},
+                  {request->layout, "layout"},
+                  {request->has_line_spacing_case, "lineSpacing"},
                   {request->has_diagonal_case, "diagonal"},
                   {request->has_radius_case, "radius"}};
     for (size_t i = 0; i < COUNT_OF(others); i++)

@@ -31,6 +31,18 @@ static nav_result begin_from_heights(task *t, nav_search *search, const imported
     return nav_heightfield_begin(search, def, map->costs, map->heights);
 }
 
+// A map of another cell size is scaled about the request's origin.
+static void place_map(nav_grid_def *def, const Navd__V1__ImportGridRequest *request,
+                      const imported_map *map) {
+    def->cell_size = request->has_cell_size_case ? request->cell_size : map->cell_size;
+    if (!map->layout) return;
+    double scale = def->cell_size / map->cell_size;
+    def->layout = map->layout;
+    def->line_spacing = map->line_spacing * scale;
+    def->origin.x += map->origin.x * scale;
+    def->origin.y += map->origin.y * scale;
+}
+
 static nav_result begin_from_file(task *t, nav_search *search) {
     const Navd__V1__ImportGridRequest *request = t->call->request;
     const settings *options = t->call->service->settings;
@@ -41,7 +53,7 @@ static nav_result begin_from_file(task *t, nav_search *search) {
     reply->format = (char *)map.format;
     reply->rule = (char *)map.rule;
     grid_builder *builder = t->call->state;
-    builder->def.cell_size = request->has_cell_size_case ? request->cell_size : map.cell_size;
+    place_map(&builder->def, request, &map);
     builder->exits = map.exits;
     if (map.areas) builder->areas = (ProtobufCBinaryData){area_cells(map.area), map.areas};
     if (map.mesh) return begin_from_mesh(t, search, map.mesh);
@@ -74,7 +86,8 @@ static void install(call *c) {
 
 static void bake_and_install(call *c) {
     const Navd__V1__ImportGridRequest *request = c->request;
-    grid_builder_bake(c, request->bake, request->bake_level, install);
+    bool is_skipped = c->may_skip_bake && ((grid_builder *)c->state)->def.layout;
+    grid_builder_bake(c, request->bake && !is_skipped, request->bake_level, install);
 }
 
 void import_grid(call *c) {

@@ -3,7 +3,7 @@
 // bit, compile with -ffp-contract=off.
 #pragma once
 
-#include <nav/steer.h>
+#include <nav/hex.h>
 #include <string.h>
 
 #include "navd/client.h"
@@ -28,6 +28,8 @@ typedef struct {
 
     float *aims; // two for each cell of an any-angle field, as GetField gives them; else NULL
     double corner_clearance;
+
+    nav_frame frame; // its `layout` says whether the cells are hexagons
 } navd_field;
 
 // Downloads a field that the daemon has. Returns NULL on failure.
@@ -78,8 +80,13 @@ static inline uint8_t navd_field_cell_direction(const navd_field *field, int64_t
     return index < 0 ? (uint8_t)NAV_NO_DIRECTION : field->directions[index];
 }
 
+// navd_field_direction on hexagons, or if `smooth`, navd_field_steer.
+__attribute__((pure, cold)) nav_point navd_field_hexagon_way(const navd_field *field, double x,
+                                                             double y, bool smooth);
+
 // The way to go from a point: a unit vector, or zero.
 static inline nav_point navd_field_direction(const navd_field *field, double x, double y) {
+    if (field->frame.layout) return navd_field_hexagon_way(field, x, y, false);
     ptrdiff_t index = navd_field_index(field, x, y);
     return nav_direction_vector(index < 0 ? (uint8_t)NAV_NO_DIRECTION : field->directions[index]);
 }
@@ -93,6 +100,7 @@ static inline float navd_field_distance(const navd_field *field, double x, doubl
 // As navd_field_direction, blended with the nearest cells, or in an any-angle field along the true
 // way. It never points into a wall.
 static inline nav_point navd_field_steer(const navd_field *field, double x, double y) {
+    if (field->frame.layout) return navd_field_hexagon_way(field, x, y, true);
     x = nav_to_cells(x, field->origin.x, field->cell_size);
     y = nav_to_cells(y, field->origin.y, field->cell_size);
     double col = floor(x), row = floor(y);
