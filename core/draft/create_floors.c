@@ -88,16 +88,17 @@ const nav_op *nav_floor_ops(nav_search *search, const floor_maker *maker, size_t
     *count = 0;
     box all = search_grid(search)->default_map.bounds;
     if (!maker->layout)
-        ops[(*count)++] = (nav_op){NAV_OP_SET, .set = {{.cells = rect_of_box(all)}, 1}};
+        ops[(*count)++] = (nav_op){NAV_OP_SET, .set = {.shape.cells = rect_of_box(all), .cost = 1}};
     for (size_t i = 0; i < maker->given.block_count; i++) {
         box area = block_area(maker, i);
         const void *heights = block_bytes(&maker->given, i, offsetof(nav_floor_block, heights));
         ops[(*count)++] =
-            (nav_op){NAV_OP_PATCH_HEIGHTS, .patch = {rect_of_box(area), {.floats = heights}}};
+            (nav_op){NAV_OP_PATCH_HEIGHTS, .patch = {rect_of_box(area), .costs.floats = heights}};
         if (!maker->layout) continue;
         area = box_overlap(
             area, stored_box(maker->layout, block_floor(&maker->given, i), maker->layout->bounds));
-        ops[(*count)++] = (nav_op){NAV_OP_SET, .set = {{.cells = rect_of_box(area)}, 1}};
+        ops[(*count)++] =
+            (nav_op){NAV_OP_SET, .set = {.shape.cells = rect_of_box(area), .cost = 1}};
     }
     return ops;
 }

@@ -54,12 +54,13 @@ building spiral_stair(int turns, int post_radius, int width) {
     building b = empty_building(2 * reach, 2 * reach);
     double handedness = one_in(2) ? 1 : -1, start = random_real(0, 2 * M_PI);
     for (int i = 0; i < b.cols * b.rows; i++) {
-        double x = i % b.cols + 0.5 - reach, y = i / b.cols + 0.5 - reach;
+        int col = i % b.cols, row = i / b.cols;
+        double x = col + 0.5 - reach, y = row + 0.5 - reach;
         if (hypot(x, y) < post_radius || hypot(x, y) > reach) continue;
         double part = fmod(handedness * atan2(y, x) + start + 2 * M_PI, 2 * M_PI) / (2 * M_PI);
         for (int turn = 0; turn < turns; turn++) {
             float top = round((turn + part) * STOREY * 8) / 8;
-            add_box(&b, i % b.cols, i / b.cols, 1, 1, top - 0.5f, top);
+            add_box(&b, col, row, 1, 1, top - 0.5f, top);
         }
     }
     return b;
