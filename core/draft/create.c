@@ -113,6 +113,9 @@ static nav_result begin_floors(nav_search *search, const nav_grid_def *def,
     if (!def->relief.enabled)
         return nav_fail(search, NAV_INVALID, "floors and a relief go together");
     TRY(check_relief(search, &def->relief));
+    if (is_hex(def->layout))
+        return nav_fail(search, NAV_INVALID,
+                        "floors need square cells, but the grid's layout is hexagonal");
     nav_grid_def stored = *def;
     TRY(nav_floor_maker_begin(search, &task->floors, floors, &stored));
     if (!(search->input = nav_grid_create_empty(search->memory, &stored))) return NAV_NO_MEMORY;
