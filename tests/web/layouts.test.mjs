@@ -1,7 +1,8 @@
+import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { block } from "../api/support/client.mjs";
+import { block, cell } from "../api/support/client.mjs";
 import { sharedDaemon } from "../api/support/daemon.mjs";
-import { sharedBrowser } from "./browser.mjs";
+import { COLOURS, sharedBrowser } from "./browser.mjs";
 
 describe("areas, hexagons and floors in the inspector", () => {
   const daemon = sharedDaemon();
@@ -27,6 +28,32 @@ describe("areas, hexagons and floors in the inspector", () => {
     await view.page.check("#editing");
     await view.drag([5, 0], [5, 2]);
     await view.shows("status", "No way there");
+  });
+
+  it("draws and points at hexagons where the daemon has them", async (t) => {
+    const view = await open(t, "");
+    for (const layout of ["HEX_ODD_ROWS", "HEX_EVEN_ROWS", "HEX_ODD_COLS", "HEX_EVEN_COLS"]) {
+      const frame = { layout, cellSize: 4, lineSpacing: 3, firstCell: cell(-3, 5) };
+      const grid = await daemon.grid("......./...#.../...#3../......./.#.....", frame);
+      await view.goTo(grid.name);
+      await view.shows("name", grid.name);
+      await view.shows("status", "Found");
+      await view.draws(1, 4, COLOURS.wall);
+      for (const [col, row] of [
+        [2.3, 1.4],
+        [3.6, 2.45],
+        [4.45, 2.6],
+      ]) {
+        await view.hover(col, row);
+        await view.page.evaluate(() => new Promise((drawn) => requestAnimationFrame(drawn)));
+        const readout = await view.page.textContent("#readout");
+        const [c, r, x, y] = readout.match(/-?[\d.]+/g).map(Number);
+        const { results } = await grid.call("Probe", { places: [{ x, y }] });
+        assert.deepEqual(results[0].cell, cell(c, r), `${layout}: ${readout}`);
+      }
+    }
+    await view.choose("Field");
+    await view.shows("legend", /away/);
   });
 
   it("shows one floor at a time, and finds a path between floors", async (t) => {
