@@ -29,21 +29,51 @@ bool nav_goal_holds(const search_goal *goal, nav_cell cell) {
     return has_bit(nav_goal_row(goal, chunk_of(cell).col, cell.row), cell.col & CHUNK_MASK);
 }
 
-// With many goals, one box holds them all and the one fallback is the goal nearest to the start.
+typedef struct {
+    const search_goal *goal;
+    double distance; // squared, from the start
+} ranked_goal;
+
+// Puts a goal in its place among the nearest so far. Returns the one that this leaves out, or NULL.
+static const search_goal *rank_goal(ranked_goal nearest[MAX_LONE_GOALS], ranked_goal added) {
+    ranked_goal last = nearest[MAX_LONE_GOALS - 1];
+    if (last.goal && last.distance <= added.distance) return added.goal;
+    int place = MAX_LONE_GOALS - 1;
+    for (; place && (!nearest[place - 1].goal || nearest[place - 1].distance > added.distance);
+         place--)
+        nearest[place] = nearest[place - 1];
+    nearest[place] = added;
+    return last.goal;
+}
+
+static int octant_of(nav_point point, nav_point centre) {
+    double dx = point.x - centre.x, dy = point.y - centre.y;
+    return (dx < 0) | (dy < 0) << 1 | (fabs(dx) < fabs(dy)) << 2;
+}
+
+// With many goals, the one fallback is the goal nearest to the start.
 static void gather_all(goal_set *goals, nav_cell start) {
-    double nearest_distance = INFINITY;
-    goals->boxes[0] = (box){0};
-    goals->box_count = goals->fallback_count = 1;
+    ranked_goal nearest[MAX_LONE_GOALS] = {0};
+    box octants[DIRECTIONS] = {0};
+    nav_point centre = nav_cell_centre(goals->items->layout->kind, flat_cell(goals->floors, start));
     for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
-        double distance =
-            squared_length(goal->layout, flat_point(goals->floors, goal->point),
-                           nav_cell_centre(goal->layout->kind, flat_cell(goals->floors, start)));
         if (box_is_empty(goal->area)) continue;
-        goals->boxes[0] = box_union(goals->boxes[0], flat_box(goals->floors, goal->area));
-        if (distance < nearest_distance)
-            goals->fallbacks[0] = flat_point(goals->floors, goal->point);
-        nearest_distance = MIN(nearest_distance, distance);
+        nav_point point = flat_point(goals->floors, goal->point);
+        const search_goal *far =
+            rank_goal(nearest, (ranked_goal){goal, squared_length(goal->layout, point, centre)});
+        if (!far) continue;
+        box *shared = &octants[octant_of(flat_point(goals->floors, far->point), centre)];
+        *shared = box_union(*shared, flat_box(goals->floors, far->area));
     }
+    goals->box_count = goals->fallback_count = 0;
+    for (int i = 0; i < MAX_LONE_GOALS && nearest[i].goal; i++) {
+        if (!i)
+            goals->fallbacks[goals->fallback_count++] =
+                flat_point(goals->floors, nearest[i].goal->point);
+        goals->boxes[goals->box_count++] = flat_box(goals->floors, nearest[i].goal->area);
+    }
+    for (int i = 0; i < DIRECTIONS; i++)
+        if (!box_is_empty(octants[i])) goals->boxes[goals->box_count++] = octants[i];
 }
 
 void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t count,
@@ -56,7 +86,7 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
     goals->shortcuts = NULL;
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(goal_list[i].area)) continue;
-        if (goals->box_count == MAX_GOAL_BOXES) {
+        if (goals->box_count == MAX_LONE_GOALS) {
             gather_all(goals, start);
             return;
         }

@@ -13,7 +13,8 @@ typedef struct {
     const cell_layout *layout;
 } search_goal;
 
-enum { MAX_GOAL_BOXES = 8 };
+// So many goals have a box of their own. The others share one for each direction from the start.
+enum { MAX_LONE_GOALS = 8, MAX_GOAL_BOXES = MAX_LONE_GOALS + DIRECTIONS };
 
 typedef struct {
     const search_goal *items;
@@ -24,7 +25,7 @@ typedef struct {
     int box_count;
     nav_layout measure; // the layout in which estimates count steps
     // A search whose budget runs out returns the route that ends nearest to one of these.
-    nav_point fallbacks[MAX_GOAL_BOXES];
+    nav_point fallbacks[MAX_LONE_GOALS];
     int fallback_count;
     const struct shortcut_bounds *shortcuts; // may be NULL; see heuristic.h
 } goal_set;

@@ -14,7 +14,7 @@ typedef struct shortcut_bounds {
     int32_t *remainders;
     int count;
     int32_t diagonal;
-    // Cheap ground counts as free in the bounds, but it costs this many sixteenths of the usual. So
+    // Shortcuts may count as free in the bounds, but cost this many sixteenths of the usual. So
     // that share of the estimate is the distance with no shortcuts.
     int direct_share;
 } shortcut_bounds;

@@ -1,6 +1,8 @@
 // The bound over shortcuts is the cheapest way on an empty map that has them: Dijkstra's algorithm
 // over the shortcuts, back from the goals, keeping those that shorten anything. It stops far beyond
 // the search's first cell, or when it has done too much work. One last bound then covers the rest.
+// Where there are too many to be worth that work, every step is reckoned at the best rate that any
+// shortcut gives.
 #include "search/heuristic.h"
 
 enum {
@@ -17,6 +19,7 @@ typedef struct {
     shortcut_bounds exits;
     box *entries;
     int32_t *weights;
+    double best_rate; // the least share of the usual cost that a shortcut takes for its length
 } bound_builder;
 
 // Between one of the areas and another area.
@@ -82,8 +85,10 @@ static void add_links(bound_builder *work, const profile_map *map, int entry, do
                        box_of_cell(flat_cell(map->floors, link->ends[1]))};
         int64_t walk =
             octile_to_box(ends[0], box_cell(ends[1], 0), OCTILE_STRAIGHT, work->exits.diagonal);
-        if (link->cost * unit < (double)walk)
-            add_shortcut(work, ends, entry, (int32_t)(link->cost * unit));
+        if (link->cost * unit >= (double)walk) continue;
+        add_shortcut(work, ends, entry, (int32_t)(link->cost * unit));
+        if (link->cost * unit < work->best_rate * (double)walk)
+            work->best_rate = link->cost * unit / (double)walk;
     }
 }
 
@@ -136,18 +141,35 @@ static void bound_the_rest(bound_builder *work, int32_t remainder) {
     work->exits.count = 0;
 }
 
+// About what a search with no estimate would cost, for ends this far apart.
+static int64_t comparison_budget(int32_t distance) {
+    int64_t cells = distance / OCTILE_STRAIGHT;
+    return MIN(32 * (cells * cells + 1024), (int64_t)MAX_COMPARISONS);
+}
+
+static bool has_too_many(const shortcut_bounds *exits, int32_t distance) {
+    int needed = 0;
+    for (int i = 0; i < exits->count; i++) needed += exits->remainders[i] <= distance;
+    return (int64_t)needed * exits->count > comparison_budget(distance);
+}
+
 // Returns about how many areas it compared.
 static int find_bounds(bound_builder *work, nav_cell first) {
     shortcut_bounds *bounds = work->bounds;
-    int32_t horizon = 2 * estimate_at(work, first) + NEARBY;
+    int32_t distance = estimate_at(work, first), horizon = 2 * distance + NEARBY;
     int comparisons = 4 * work->exits.count;
     for (int i = 0; i < work->goals->box_count; i++) offer_area(work, work->goals->boxes[i], 0);
+    if (has_too_many(&work->exits, distance)) {
+        bounds->direct_share = (int)(16 * work->best_rate);
+        bound_the_rest(work, 0);
+    }
     while (work->exits.count) {
         int nearest = find_nearest(&work->exits);
         box entry = work->entries[nearest];
         int32_t remainder = work->exits.remainders[nearest];
         comparisons += work->exits.count + bounds->count;
-        if (remainder > horizon || bounds->count == MAX_BOUNDS || comparisons > MAX_COMPARISONS) {
+        if (remainder > horizon || bounds->count == MAX_BOUNDS ||
+            comparisons > comparison_budget(distance)) {
             bound_the_rest(work, remainder);
             break;
         }
@@ -168,6 +190,8 @@ const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals,
         view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : octile_diagonal(map);
     goal_set *widened = arena_take(&view->scratch, sizeof *widened);
     bound_builder work = {.goals = widened,
+                          .best_rate =
+                              ground ? map->stats.min_cost / (double)ground->usual_cost : 1,
                           .bounds = arena_take(&view->scratch, sizeof *work.bounds),
                           .entries = arena_take(&view->scratch, most * sizeof *work.entries),
                           .weights = arena_take(&view->scratch, most * sizeof *work.weights)};
@@ -183,8 +207,7 @@ const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals,
     bool has_only_ground = ground && !work.exits.count;
     if (ground) add_ground(&work, ground, entry);
     *view->spent += 10 * (int64_t)most + find_bounds(&work, first);
-    if (has_only_ground)
-        work.bounds->direct_share = (int)(16 * map->stats.min_cost / ground->usual_cost);
+    if (has_only_ground) work.bounds->direct_share = (int)(16 * work.best_rate);
     if (!work.bounds->count) widened->shortcuts = NULL;
     return widened;
 }

@@ -38,6 +38,7 @@ ALWAYS_INLINE void scan_first_part(const subgoal_grid *grid, leg_end at, int dir
             add_leg(grid, at, scratch, legs);
             return;
         }
+        __builtin_prefetch(grid->jumps[jump(grid, at, direction).index]);
         scan_second_part(grid, at, turned(direction, -turn), scratch, legs);
         scan_second_part(grid, at, turned(direction, turn), scratch, legs);
     }
@@ -47,6 +48,9 @@ void nav_subgoal_legs(const subgoal_grid *grid, nav_cell from, arena *scratch,
                       subgoal_edges *legs) {
     const subgoal_grid own = *grid; // so that its members stay in registers
     leg_end at = {box_index(own.bounds, from), 0};
+    // On open ground each jump leads out of the cache, so the first ones are fetched together.
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        __builtin_prefetch(own.jumps[jump(&own, at, direction).index]);
     for (int direction = 0, turn = leg_turn(&own); direction < DIRECTIONS; direction += turn)
         if (is_first_part(&own, direction))
             scan_first_part(&own, at, direction, turn, scratch, legs);

@@ -4,6 +4,7 @@
 #include "base/heap.h"
 #include "search/heuristic.h"
 #include "search/hub_labels.h"
+#include "search/landmark_table.h"
 #include "solver/solver.h"
 #include "solver/verify.h"
 
@@ -26,8 +27,10 @@ typedef struct {
     search_run *run;
     const hub_labels *labels;
     size_t next_goal;
-    heap goals;            // by a lower bound on their distances
-    subgoal_edges legs[2]; // from the start, and from the goal in hand
+    heap goals;                // by a lower bound on their distances
+    subgoal_edges all_legs[2]; // from the start, and from the goal in hand
+    ARRAY(uint32_t) bounds[2]; // for each of those, the least weight of a route that takes it
+    subgoal_edges legs[2];     // those whose labels are being compared
     // By hub: its distance from the start in the high half, and in the low half the start's leg
     // and the slot that lead there.
     uint64_t *hubs;
@@ -47,16 +50,14 @@ static bool suits(const grid_view *view, const search_run *run) {
 
 static void find_legs(nav_search *search, hub_solver *state, int end, nav_cell cell) {
     const hub_labels *labels = state->labels;
-    subgoal_edges *legs = &state->legs[end];
+    subgoal_edges *legs = &state->all_legs[end];
     size_t index = box_index(labels->grid.bounds, cell);
     legs->count = 0;
     if (is_subgoal(&labels->grid, index))
         ARRAY_PUSH(&search->scratch, legs, (subgoal_edge){subgoal_number(&labels->grid, index), 0});
     else
         nav_subgoal_legs(&labels->grid, cell, &search->scratch, legs);
-    for (size_t i = 0; i < legs->count; i++)
-        prefetch(labels->entries + labels->subgoals[legs->items[i].subgoal].first_entry, 256);
-    spend(search, 100 + 100 * (int64_t)legs->count);
+    spend(search, 100 + 30 * (int64_t)legs->count);
 }
 
 static void begin(nav_search *search, void *memory, search_run *run) {
@@ -128,8 +129,8 @@ static bool has_links(const hub_solver *state) {
 
 // The legs of the goal pass over a subgoal of the start that is one leg away.
 static void try_two_legs(hub_solver *state, nav_cell goal) {
-    for (size_t i = 0; i < state->legs[0].count; i++) {
-        subgoal_edge leg = state->legs[0].items[i];
+    for (size_t i = 0; i < state->all_legs[0].count; i++) {
+        subgoal_edge leg = state->all_legs[0].items[i];
         nav_cell middle = subgoal_cell(state->labels, leg.subgoal);
         uint32_t weight = leg.weight + leg_weight(state, goal, middle);
         if (weight < state->best.weight &&
@@ -137,6 +138,59 @@ static void try_two_legs(hub_solver *state, nav_cell goal) {
             state->best =
                 (meeting){weight, goal, BY_TWO_LEGS, {{leg.subgoal, 0}, {leg.subgoal, 0}}};
     }
+}
+
+// Sets the bounds of the legs of one end, and returns the place of the least. The landmarks measure
+// as the labels do only on one cost.
+static size_t bound_legs(nav_search *search, hub_solver *state, int end, nav_cell other_end) {
+    const hub_labels *labels = state->labels;
+    const landmark_table *table = landmark_table_of(&labels->handle);
+    bool has_landmarks = has_one_cost(&labels->handle.terrain->default_map);
+    const landmark_distances *there = landmark_distances_at(table, other_end);
+    const landmark_range range = {*there, *there};
+    uint64_t least = UINT64_MAX;
+    state->bounds[end].count = 0;
+    for (size_t i = 0; i < state->all_legs[end].count; i++) {
+        subgoal_edge leg = state->all_legs[end].items[i];
+        nav_cell cell = subgoal_cell(labels, leg.subgoal);
+        uint64_t gap = has_landmarks ? landmark_gap(landmark_distances_at(table, cell), &range) : 0;
+        uint64_t rest =
+            MAX((gap - (gap > 0)) << table->shift, (uint64_t)leg_weight(state, cell, other_end));
+        uint64_t bound = has_links(state) ? 0 : MIN(leg.weight + rest, (uint64_t)NO_ROUTE - 1);
+        ARRAY_PUSH(&search->scratch, &state->bounds[end], (uint32_t)bound);
+        least = MIN(least, bound << 32 | i);
+    }
+    return (uint32_t)least;
+}
+
+static void choose_leg(nav_search *search, hub_solver *state, int end, size_t place) {
+    subgoal_edge leg = state->all_legs[end].items[place];
+    hub_label label = label_at_end_of(state->labels, leg);
+    prefetch(label.entries, label.size * sizeof *label.entries);
+    ARRAY_PUSH(&search->scratch, &state->legs[end], leg);
+    spend(search, 2 * (int64_t)label.size);
+}
+
+// On open ground an end has dozens of legs. The likeliest of each end give a first route, and only
+// the legs that might beat it are then compared.
+static void try_legs(nav_search *search, hub_solver *state, nav_cell goal) {
+    try_two_legs(state, goal);
+    if (!state->all_legs[0].count || !state->all_legs[1].count) return;
+    for (int end = 0; end < 2; end++) {
+        state->legs[end].count = 0;
+        choose_leg(search, state, end,
+                   bound_legs(search, state, end, end ? state->run->start : goal));
+    }
+    if (search->out_of_memory) return;
+    try_hubs(state, goal);
+    if (state->all_legs[0].count + state->all_legs[1].count == 2) return;
+    for (int end = 0; end < 2; end++) {
+        state->legs[end].count = 0;
+        for (size_t i = 0; i < state->all_legs[end].count; i++)
+            if (state->bounds[end].items[i] < state->best.weight) choose_leg(search, state, end, i);
+        if (!state->legs[end].count) return;
+    }
+    try_hubs(state, goal);
 }
 
 static void try_goal(nav_search *search, hub_solver *state, nav_cell goal) {
@@ -147,9 +201,7 @@ static void try_goal(nav_search *search, hub_solver *state, nav_cell goal) {
         if (!has_links(state)) return;
     }
     find_legs(search, state, 1, goal);
-    try_hubs(state, goal);
-    try_two_legs(state, goal);
-    spend(search, 50 * (int64_t)state->legs[0].count);
+    try_legs(search, state, goal);
 }
 
 // The leg runs from the route's last cell to `to`, or if `is_reversed` the other way.

@@ -477,9 +477,12 @@ static nav_result step(nav_search *search, void *memory) {
     return NAV_OK;
 }
 
+// Each link is a jump point that scans every way, so among many the sweeps are quicker.
 static bool suits(const grid_view *view, const search_run *run) {
     (void)run;
-    return view->suits_jumps;
+    const profile_map *map = view->map;
+    size_t links = map->links ? map->links->count - map->links->seam_count : 0;
+    return view->suits_jumps && links <= 64 + map->stats.walkable / (2 * TILE_CELLS);
 }
 
 const solver nav_jps_solver = {suits, sizeof(jps), begin, step};

@@ -85,3 +85,15 @@ TEST(hundreds_of_short_links_leave_a_search_directed) {
     nav_grid *level = edited(open_grid(1024, 1024), set_op(block_shape(0, 0, 1, 1), 2));
     CHECK(expanded_across(with_short_links(level, 1024, 300, 5)) < 3 * expanded_across(level));
 }
+
+TEST(many_goals_on_all_sides_leave_a_search_directed) {
+    nav_grid *level = edited(open_grid(1024, 1024), set_op(block_shape(0, 0, 1, 1), 2));
+    nav_place goals[41] = {CELL(900, 500)};
+    for (int i = 1; i < 41; i++) goals[i] = CELL(i % 2 * 1023, 24 * i);
+    nav_path_query query = between(CELL(512, 512), goals[0]);
+    uint64_t alone = path_of(level, query).expanded;
+    query.to = goals;
+    query.to_count = COUNT(goals);
+    nav_path path = path_of(level, query);
+    CHECK(path.goal == 0 && path.expanded < 3 * alone);
+}
