@@ -33,20 +33,25 @@ static double cost_of_tcod_path(TCOD_path_t path, const map *level, nav_cell at)
     return cost;
 }
 
+static bool find_tcod_path(TCOD_path_t path, const query *asked) {
+    return TCOD_path_compute(path, asked->from.col, asked->from.row, asked->to.col, asked->to.row);
+}
+
+// As for navd, a first pass checks the answers and the best of the later ones counts.
 static score tcod_paths(map *level) {
     TCOD_path_t path =
         TCOD_path_new_using_function(level->cols, level->rows, step_cost, level, M_SQRT2);
     score result = {0};
     for (const query *asked = level->queries; asked < level->queries + level->query_count;
          asked++) {
-        double started = cpu_micros();
-        bool found =
-            TCOD_path_compute(path, asked->from.col, asked->from.row, asked->to.col, asked->to.row);
-        result.time += (cpu_micros() - started) / level->query_count;
+        bool found = find_tcod_path(path, asked);
         REQUIRE(found == (asked->cost >= 0));
         result.longer +=
             found && cost_of_tcod_path(path, level, asked->from) > asked->cost * (1 + 1e-4);
     }
+    result.time = BEST_TIME(for (int i = 0; i < level->query_count; i++)
+                                find_tcod_path(path, &level->queries[i])) /
+                  level->query_count;
     TCOD_path_delete(path);
     return result;
 }
@@ -54,9 +59,7 @@ static score tcod_paths(map *level) {
 static double tcod_field(map *level, nav_cell goal) {
     TCOD_dijkstra_t field =
         TCOD_dijkstra_new_using_function(level->cols, level->rows, step_cost, level, M_SQRT2);
-    double started = cpu_micros();
-    TCOD_dijkstra_compute(field, goal.col, goal.row);
-    double time = cpu_micros() - started;
+    double time = BEST_TIME(TCOD_dijkstra_compute(field, goal.col, goal.row));
     TCOD_dijkstra_delete(field);
     return time;
 }

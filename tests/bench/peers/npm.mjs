@@ -3,17 +3,19 @@
 import assert from "node:assert/strict";
 import { costOfSteps, easystarOn, pathfindingOn, readCosts } from "./libraries.mjs";
 
+const PASSES = 3;
+
+// As for navd, a first pass checks the answers and the best of the later ones counts.
 function score(costs, search, queries) {
-  const middle = queries[queries.length >> 1];
-  search(...middle.slice(0, 4)); // to warm the compiler up
-  let [total, longer] = [0, 0];
+  let longer = 0;
   for (const query of queries) {
-    const [ms, steps] = search(...query.slice(0, 4));
+    const [, steps] = search(...query.slice(0, 4));
     assert(steps.length || query[4] <= 0);
-    total += ms;
     longer += query[4] > 0 && costOfSteps(costs, steps) > query[4] * (1 + 1e-4);
   }
-  return `${(1000 * total) / queries.length} ${longer}`;
+  const pass = () => queries.reduce((total, query) => total + search(...query.slice(0, 4))[0], 0);
+  const best = Math.min(...Array.from({ length: PASSES }, pass));
+  return `${(1000 * best) / queries.length} ${longer}`;
 }
 
 const costs = readCosts(process.argv[2]);
