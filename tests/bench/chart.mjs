@@ -26,7 +26,6 @@ for (const { work, name, ratio } of rows) {
   );
   y += ROW;
 }
-parts.push(text(16, (y += GAP) - 4, "† measured separately, against the same yardstick"));
 writeFileSync(
   new URL("speed.svg", docs),
   `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${y + 12}" font-family="sans-serif" font-size="13" fill="#1f2328">
