@@ -97,9 +97,10 @@ static box recall_layout(disc_layout *layout, const grid_body *body, nav_cell ch
     return box_is_empty(area) ? (box){0} : area;
 }
 
-int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *given,
+int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *body,
                          nav_cell chunk_pos, disc_history before) {
-    const grid_body typical = nav_body_for_moves(given), *body = &typical;
+    const grid_body typical = nav_body_for_moves(body);
+    body = &typical;
     int64_t work = 1500 + 100 * body->size;
     find_open(result, reader, body->size, chunk_pos);
     box area = result->disc ? recall_layout(result->disc, body, chunk_pos, before) : (box){0};

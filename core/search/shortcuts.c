@@ -100,14 +100,16 @@ static void add_ground(bound_builder *work, const cheap_ground *ground, int entr
     }
 }
 
+// `remainders` are those of the exits. It is apart, so that the compiler may use vectors.
+static void lower_remainders(int32_t *restrict remainders, shortcut_bounds exits,
+                             const int32_t *weights, box area, int32_t remainder) {
+    for (int i = 0; i < exits.count; i++)
+        remainders[i] = MIN(remainders[i], weights[i] + distance_to(&exits, i, area) + remainder);
+}
+
 // Lets each shortcut go on to an area from which the rest of the way costs `remainder`.
 static void offer_area(bound_builder *work, box area, int32_t remainder) {
-    const shortcut_bounds exits = work->exits;
-    const int32_t *weights = work->weights;
-#pragma GCC ivdep
-    for (int i = 0; i < exits.count; i++)
-        exits.remainders[i] =
-            MIN(exits.remainders[i], weights[i] + distance_to(&exits, i, area) + remainder);
+    lower_remainders(work->exits.remainders, work->exits, work->weights, area, remainder);
 }
 
 static int find_nearest(const shortcut_bounds *exits) {
