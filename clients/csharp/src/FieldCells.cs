@@ -34,6 +34,7 @@ namespace Navd
         private readonly float[] _distances, _aims;
         private readonly int _col, _row, _cols, _rows;
         private readonly double _originX, _originY, _cellSize;
+        private readonly Hexagons? _hexagons;
         private double _cornerClearance;
         private Dictionary<int, FieldLink> _links = new();
 
@@ -48,6 +49,7 @@ namespace Navd
             (_distances, _aims) = (new float[count], new float[whole.Aims.Length / sizeof(float)]);
             (_col, _row, _cols, _rows) = (whole.Col, whole.Row, (int)whole.Cols, (int)whole.Rows);
             (_originX, _originY, _cellSize) = (grid.Origin?.X ?? 0, grid.Origin?.Y ?? 0, grid.CellSize);
+            _hexagons = grid.LineSpacing is { } spacing ? new Hexagons(grid, spacing) : null;
             Paste(whole);
         }
 
@@ -76,7 +78,7 @@ namespace Navd
                 .ToDictionary(links => links.Key, links => links.Last());
         }
 
-        public Vector DirectionAt(Vector point) => VectorOf(DirectionOf(IndexAt(point)));
+        public Vector DirectionAt(Vector point) => _hexagons?.Steer(point, StepAt(point), false) ?? StepAt(point);
 
         public float DistanceAt(Vector point) => IndexAt(point) is var index and >= 0 ? _distances[index] : -1;
 
@@ -84,7 +86,8 @@ namespace Navd
 
         public Vector Steer(Vector point)
         {
-            double x = ToCells(point.X, _originX), y = ToCells(point.Y, _originY);
+            if (_hexagons != null) return _hexagons.Steer(point, StepAt(point), true);
+            double x = ToCells(point.X, _originX, _cellSize), y = ToCells(point.Y, _originY, _cellSize);
             double col = Math.Floor(x), row = Math.Floor(y);
             int own = DirectionOf(IndexOf(col, row));
             if (own >= DirectionCount) return default;
@@ -114,11 +117,14 @@ namespace Navd
             }
         }
 
+        private Vector StepAt(Vector point) => VectorOf(DirectionOf(IndexAt(point)));
+
         private static Vector VectorOf(int direction) => direction < DirectionCount ? Compass[direction] : default;
 
         /// <summary>The centre of the next cell if the unit is on its way there, and otherwise of its own.</summary>
         private Vector NextCentre(Vector unit, int index, Vector way)
         {
+            if (_hexagons != null) return _hexagons.NextCentre(unit, way, OnCourse * _cellSize);
             int dx = Math.Sign(way.X), dy = Math.Sign(way.Y), row = index / _cols;
             double x = _originX + (_col + index % _cols + 0.5) * _cellSize, y = _originY + (_row + row + 0.5) * _cellSize;
             double along = (unit.X - x) * dx + (unit.Y - y) * dy, across = (unit.X - x) * dy - (unit.Y - y) * dx;
@@ -168,10 +174,10 @@ namespace Navd
         }
 
         /// <summary>Cells from the origin. What only rounding keeps off a cell's edge or centre lands on it.</summary>
-        private double ToCells(double value, double origin)
+        public static double ToCells(double value, double origin, double cellSize)
         {
-            double cells = (value - origin) / _cellSize, nearest = Math.Floor(2 * cells + 0.5) / 2;
-            double noise = 1e-15 * (Math.Abs(value) + Math.Abs(origin)) / _cellSize;
+            double cells = (value - origin) / cellSize, nearest = Math.Floor(2 * cells + 0.5) / 2;
+            double noise = 1e-15 * (Math.Abs(value) + Math.Abs(origin)) / cellSize;
             return Math.Abs(cells - nearest) <= noise ? nearest : cells;
         }
 
@@ -183,7 +189,9 @@ namespace Navd
         }
 
         private int IndexAt(Vector point) =>
-            IndexOf(Math.Floor(ToCells(point.X, _originX)), Math.Floor(ToCells(point.Y, _originY)));
+            _hexagons?.CellAt(point) is { } cell
+                ? IndexOf(cell.X, cell.Y)
+                : IndexOf(Math.Floor(ToCells(point.X, _originX, _cellSize)), Math.Floor(ToCells(point.Y, _originY, _cellSize)));
 
         private int DirectionOf(int index) => index < 0 ? NoDirection : _directions[index];
 

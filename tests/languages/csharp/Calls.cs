@@ -57,6 +57,13 @@ internal static partial class Program
             Check(creep.X == goal.X && creep.Y == goal.Y && field.DistanceAt(new(double.NaN, 1e300)) == -1);
         }
 
+        foreach (var layout in new[] { GridLayout.HexOddRows, GridLayout.HexEvenCols })
+        {
+            await nav.PutGridAsync(new() { Grid = $"{layout}", Cols = 20, Rows = 12, Layout = layout, LineSpacing = 0.75 });
+            var isle = await nav.OpenAsync($"{layout}");
+            await CheckSamples(isle, await isle.FieldAsync(new PutFieldRequest { Field = "f", Goals = { new() { At = start } } }));
+        }
+
         var hero = start;
         var walk = await room.WatchPathAsync(new() { From = hero, To = goal });
         var replanned = new TaskCompletionSource<Task>();
