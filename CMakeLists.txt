@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(navd VERSION 0.1.0 DESCRIPTION "A pathfinding daemon for game servers" LANGUAGES C)
+project(navd VERSION 0.2.0 DESCRIPTION "A pathfinding daemon for game servers" LANGUAGES C)
 
 option(NAVD_CORE_ONLY "Build only core/ and its unit tests, which need nothing but libc" OFF)
 option(NAVD_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})

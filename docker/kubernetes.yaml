@@ -26,7 +26,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       initContainers:
         - name: navd
-          image: registry.example/navd:0.1.0
+          image: registry.example/navd:0.2.0
           # This makes it a sidecar, which starts before the game and stops after it.
           restartPolicy: Always
           env:
@@ -57,7 +57,7 @@ spec:
             - { name: maps, mountPath: /maps, readOnly: true }
       containers:
         - name: game
-          image: registry.example/game:0.1.0
+          image: registry.example/game:0.2.0
           env:
             - { name: NAVD_ADDRESS, value: "unix:/run/navd/navd.sock" }
             - { name: NAVD_TOKEN, valueFrom: { secretKeyRef: { name: navd, key: token } } }
