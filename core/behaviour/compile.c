@@ -44,7 +44,14 @@ static nav_result check_mark(nav_search *search, const nav_mark *mark) {
     }
 }
 
+static nav_result check_eye(nav_search *search, const nav_eye *eye) {
+    if (eye->profile && *eye->profile) TRY(nav_check_id(search, "sightProfile", eye->profile));
+    return eye->has_height ? nav_check_range(search, "eyeHeight", eye->height, 0, NAV_MAX_HEIGHT)
+                           : NAV_OK;
+}
+
 static nav_result check_members(nav_search *search, const nav_node *node) {
+    TRY(check_eye(search, &node->eye));
     switch (node->kind) {
     case NAV_NODE_COMPARE:
     case NAV_NODE_SET:
@@ -98,11 +105,12 @@ static nav_result blame_node(nav_search *search, const nav_node *nodes, size_t i
 
 // Copying
 
-enum { NODE_TEXTS = 6 };
+enum { NODE_TEXTS = 7 };
 
 static const char **node_text(nav_node *node, int which) {
-    const char **texts[NODE_TEXTS] = {&node->name,  &node->key,         &node->field,
-                                      &node->event, &node->target.name, &node->target.y_key};
+    const char **texts[NODE_TEXTS] = {&node->name,       &node->key,         &node->field,
+                                      &node->event,      &node->target.name, &node->target.y_key,
+                                      &node->eye.profile};
     return texts[which];
 }
 

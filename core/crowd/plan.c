@@ -72,6 +72,10 @@ static uint64_t fingerprint_of(const nav_field_def *def) {
     uint64_t hash = hash_number(hash_number(hash_number(0, def->group), def->snap), def->within);
     hash = hash_number(hash_number(hash, def->body.has_radius ? def->body.radius : -1),
                        def->body.size);
+    if (def->flee) hash = hash_number(hash, 1);
+    if (def->need_sight) hash = hash_number(hash + 1, def->eye.has_height ? def->eye.height : -1);
+    for (const char *letter = def->eye.profile; letter && *letter; letter++)
+        hash = hash_number(hash, *letter);
     for (const nav_goal *each = def->goals; each && each < def->goals + def->goal_count; each++) {
         nav_point at = each->at.is_cell ? centre_of(each->at.cell) : each->at.point;
         hash = hash_number(hash_number(hash_number(hash + each->at.is_cell, at.x), at.y),

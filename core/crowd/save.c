@@ -7,7 +7,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { FORMAT = 3, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
+enum { FORMAT = 4, SMALLEST_AGENT = 64, SMALLEST_FORMATION = 64 };
 enum {
     SAVED_EVENTS = 1 << NAV_EVENT_ARRIVED | 1 << NAV_EVENT_STUCK | 1 << NAV_EVENT_NO_PATH |
                    1 << NAV_EVENT_DISPLACED

@@ -32,6 +32,10 @@ static void pass_node(archive *file, nav_node *node, uint32_t *spare, size_t *sp
     PASS(file, node->group);
     pass_text(file, &node->event);
     PASS_UP_TO(file, node->wait, 1);
+    if (file->format < 4) return;
+    pass_text(file, &node->eye.profile);
+    PASS_UP_TO(file, node->eye.has_height, 1);
+    PASS(file, node->eye.height);
 }
 
 void nav_pass_tree(archive *file, const nav_behaviour **behaviour) {

@@ -27,7 +27,8 @@ typedef struct {
 // False if the target of the op `at` does not exist.
 bool nav_find_target(tree_context *tick, unsigned at, target_disc *found);
 
-bool nav_is_in_sight(const tree_context *tick, nav_point point, double distance);
+bool nav_is_in_sight(const tree_context *tick, const nav_eye *eye, nav_point point,
+                     double distance);
 // Whether the agent's region holds a point. `within` counts only for a point on a wall.
 bool nav_is_reachable(const tree_context *tick, nav_point point, double within);
 // The same, but right where moves may be one-way.

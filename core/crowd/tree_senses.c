@@ -1,6 +1,7 @@
 // What a tree can learn: where its targets are, and whether they are in sight or in reach.
 #include "analysis/reachability.h"
 #include "crowd/tree.h"
+#include "moves/sight_line.h"
 
 // Others are seen as they were after the tick before, since their copies are being written.
 static bool find_agent(const tree_context *tick, double id, target_disc *found) {
@@ -67,11 +68,23 @@ bool nav_find_target(tree_context *tick, unsigned at, target_disc *found) {
     }
 }
 
-bool nav_is_in_sight(const tree_context *tick, nav_point point, double distance) {
+static bool eye_sees(const tree_context *tick, const nav_eye *eye, nav_point point) {
+    const nav_grid *grid = tick->worker->step->grid;
+    int profile = hiding_profile(grid, eye, tick->self->profile);
+    if (profile < 0) return false;
+    sight_rules rules;
+    nav_sight_rules_init(&rules, grid, profile, eye);
+    tick->worker->search->spent += sight_effort(&rules, tick->self->position, point);
+    return nav_sight_share(&rules, tick->self->position, point) > 1;
+}
+
+bool nav_is_in_sight(const tree_context *tick, const nav_eye *eye, nav_point point,
+                     double distance) {
     if (distance > 0 && !is_near(tick->self, point, distance)) return false;
-    grid_body eye = nav_body_create(tick->worker->step->grid, 0, 0);
-    tick->worker->search->spent += cast_effort(&eye, tick->self->position, point);
-    return nav_is_clear(&tick->worker->reader, &eye, tick->self->position, point);
+    if (eye->profile || eye->has_height) return eye_sees(tick, eye, point);
+    grid_body dot = nav_body_create(tick->worker->step->grid, 0, 0);
+    tick->worker->search->spent += cast_effort(&dot, tick->self->position, point);
+    return nav_is_clear(&tick->worker->reader, &dot, tick->self->position, point);
 }
 
 // A cell alone if the body stands there, or else with those up to `slack` away.

@@ -67,7 +67,7 @@ ALWAYS_INLINE nav_node_status tick_op(tree_context *tick, unsigned at) {
                          is_near(tick->self, target.point, distance));
     case NAV_NODE_IN_SIGHT:
         return status_of(nav_find_target(tick, at, &target) &&
-                         nav_is_in_sight(tick, target.point, distance));
+                         nav_is_in_sight(tick, &tick->ops[at].node->eye, target.point, distance));
     case NAV_NODE_REACHABLE:
         return status_of(nav_find_target(tick, at, &target) && nav_has_way_to(tick, target.point));
     case NAV_NODE_ARRIVED: return status_of(tick->self->state == WALK_ARRIVED);

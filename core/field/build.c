@@ -1,4 +1,6 @@
-// The task that makes a version of a field: find its seeds, then repair its cells.
+// The task that makes a version of a field: find its seeds, then repair its cells. A fleeing
+// field first does that for the field to its threats, which gives its own seeds.
+#include "field/flee.h"
 #include "field/repair.h"
 #include "field/seeds.h"
 #include "moves/grid_task.h"
@@ -7,6 +9,7 @@ typedef struct {
     const nav_field *old; // retained
     nav_field *field;
     seed_builder seed_builder;
+    refuge_search refuge_search;
     repair repair;
     bool skips_cells;
 } field_task;
@@ -19,15 +22,32 @@ static void record_change(nav_field *field, const nav_field *old, box area) {
     memcpy(field->changes + 1, old->changes, (field->change_count - 1) * sizeof *old->changes);
 }
 
+// Makes a field that leads to the goals of the definition.
+static nav_result seek_goals(nav_search *search, field_task *task, nav_field *field,
+                             const nav_field *old) {
+    if (!field->seeds) {
+        TRY(nav_seeds_step(search, &task->seed_builder, &field->seeds));
+        nav_repair_begin(search, &task->repair, field, old, task->seed_builder.greatest);
+    }
+    return nav_repair_step(search, &task->repair);
+}
+
+static nav_result flee_goals(nav_search *search, field_task *task) {
+    nav_field *field = task->field;
+    if (!field->seeds) {
+        TRY(seek_goals(search, task, (nav_field *)field->threats,
+                       task->old ? task->old->threats : NULL));
+        TRY(nav_refuges_step(search, &task->refuge_search, field->threats, &field->seeds));
+        nav_repair_begin(search, &task->repair, field, task->old, task->refuge_search.greatest);
+    }
+    return nav_repair_step(search, &task->repair);
+}
+
 static nav_result step(nav_search *search, void *state) {
     field_task *task = state;
     nav_field *field = task->field;
     if (field == task->old || task->skips_cells) return NAV_OK;
-    if (!field->seeds) {
-        TRY(nav_seeds_step(search, &task->seed_builder, &field->seeds));
-        nav_repair_begin(search, &task->repair, field, task->old, task->seed_builder.greatest);
-    }
-    TRY(nav_repair_step(search, &task->repair));
+    TRY(field->threats ? flee_goals(search, task) : seek_goals(search, task, field, task->old));
     if (task->old) record_change(field, task->old, task->repair.changed);
     return NAV_OK;
 }
@@ -40,10 +60,22 @@ static void clean_up(void *state) {
 
 static const task_kind kind = {step, clean_up, sizeof(field_task)};
 
+static nav_result add_threats(nav_search *search, nav_field *field, const nav_field *old) {
+    nav_field_def def = field->spec->def;
+    def.flee = def.any_angle = false;
+    field_spec *spec = old && old->threats ? retain(old->threats->spec) : NULL;
+    if (!spec) TRY(nav_field_spec_create(search, &def, &spec));
+    field->threats = nav_field_create(field->grid, field->map, spec);
+    release(spec);
+    return field->threats ? NAV_OK : NAV_NO_MEMORY;
+}
+
 static nav_result begin_version(nav_search *search, field_task *task, const field_spec *spec) {
     TRY(nav_open_view(search, spec->def.body));
     task->field = nav_field_create(search_grid(search), search_view(search)->map, spec);
     if (!task->field) return NAV_NO_MEMORY;
+    TRY(nav_check_need_sight(search, spec->def.need_sight, spec->def.within, &spec->def.eye));
+    if (spec->def.flee && !task->skips_cells) TRY(add_threats(search, task->field, task->old));
     nav_seeds_begin(search, &task->seed_builder, &spec->def);
     return NAV_OK;
 }

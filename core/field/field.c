@@ -5,6 +5,7 @@ static void destroy_field(void *object) {
     release(field->grid);
     release(field->spec);
     release(field->seeds);
+    release(field->threats);
     release(field->chunks.root);
     release(field->aims.root);
     nav_free(field);
@@ -18,6 +19,7 @@ nav_field *nav_field_create(const nav_grid *grid, const profile_map *map, const 
     field->map = map;
     field->lanes = nav_sweep_kernel(NAV_SIMD_SCALAR, false);
     field->seeds = NULL;
+    field->threats = NULL;
     field->aims = field->chunks = (tree){NULL, grid->default_map.chunk_tree.depth};
     field->chunk_count = field->change_count = field->aim_bytes = 0;
     field->corner_clearance = 0;
@@ -53,7 +55,8 @@ static size_t chunk_bytes(const nav_field *field) {
 }
 
 size_t nav_field_bytes(const nav_field *field) {
-    return sizeof *field + field->chunk_count * chunk_bytes(field) + field->aim_bytes;
+    return (field->threats ? nav_field_bytes(field->threats) : 0) + sizeof *field +
+           field->chunk_count * chunk_bytes(field) + field->aim_bytes;
 }
 
 ALWAYS_INLINE field_chunk *chunk_at(const nav_field *field, nav_cell at) {

@@ -22,7 +22,7 @@ typedef struct {
     counted head;
     nav_field_def def;
     bool is_for_bake; // so it has no directions, and is reversible if the map is
-    char profile[NAV_MAX_ID_BYTES + 1];
+    char profile[NAV_MAX_ID_BYTES + 1], sight_profile[NAV_MAX_ID_BYTES + 1];
     nav_goal goals[];
 } field_spec;
 
@@ -46,6 +46,7 @@ struct nav_field {
     const profile_map *map;
     const field_spec *spec;
     const seed_list *seeds;
+    const nav_field *threats;  // of a fleeing field: the one that leads to its threats
     const sweep_kernel *lanes; // for its lane size and unreached value only
     tree chunks;
     size_t chunk_count;

@@ -20,9 +20,12 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
     for (size_t i = 0; i < def->goal_count; i++)
         if (check_goal(search, &def->goals[i])) return nav_blame(search, "goals[%zu]", i);
     if (def->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
+    if (def->flee) TRY(nav_refuse_floors(search, search_grid(search), "flee"));
     if (def->any_angle) TRY(nav_refuse_floors(search, search_grid(search), "anyAngle"));
     if (def->any_angle) TRY(nav_require_squares(search, &search_grid(search)->def, "anyAngle"));
     TRY(check_not_negative(search, "snap", def->snap));
+    if (def->eye.profile && *def->eye.profile)
+        TRY(nav_check_id(search, "sightProfile", def->eye.profile));
     return check_not_negative(search, "within", def->within);
 }
 
@@ -34,7 +37,9 @@ nav_result nav_field_spec_create(nav_search *search, const nav_field_def *def, f
     copy->def = *def;
     copy->is_for_bake = false;
     copy->def.goals = size ? memcpy(copy->goals, def->goals, size) : NULL;
-    copy->profile[0] = 0;
+    copy->profile[0] = copy->sight_profile[0] = 0;
+    if (def->eye.profile)
+        copy->def.eye.profile = strncat(copy->sight_profile, def->eye.profile, NAV_MAX_ID_BYTES);
     copy->def.body.profile =
         strncat(copy->profile, def->body.profile ? def->body.profile : "", NAV_MAX_ID_BYTES);
     *spec = copy;
@@ -90,6 +95,8 @@ static nav_result seed_goal(nav_search *search, seed_builder *state, const nav_g
         state->next_row = state->goal.area.y0;
         state->placed = true;
     }
+    if (state->def->need_sight && !state->goal.only)
+        TRY(nav_goal_sight_step(search, &state->sight, &state->def->eye, &state->goal));
     uint64_t distance = (uint64_t)llrint((state->highest - given->influence) * sweep_unit(map));
     state->greatest = MAX(state->greatest, distance);
     while (state->next_row < state->goal.area.y1) {

@@ -3,6 +3,7 @@
 
 #include "analysis/endpoint.h"
 #include "field/field.h"
+#include "search/goal_sight.h"
 
 typedef struct {
     const nav_field_def *def;
@@ -13,6 +14,7 @@ typedef struct {
     endpoint end;
     bool placed; // `end` and `goal` are those of the next goal
     search_goal goal;
+    goal_sight *sight;
     int32_t next_row;
     ARRAY(seed) seeds;
     uint64_t greatest; // distance

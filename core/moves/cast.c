@@ -179,20 +179,36 @@ static bool is_stuck(map_reader *reader, const grid_body *body, nav_point from, 
     return same_point(from, to) && read_cost(reader, map_cell_at(map, from)) == 0;
 }
 
-double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
-    if (is_stuck(reader, body, from, to)) return 0;
-    // A segment that leaves the grid is cut off just outside it.
-    box limit = box_grown(reader->map->bounds, 2);
+double nav_share_near_grid(const profile_map *map, nav_point from, nav_point to) {
+    box limit = box_grown(map->bounds, 2);
     interval across = cross_slab(limit.x0 - from.x, limit.x1 - from.x, to.x - from.x);
     interval down = cross_slab(limit.y0 - from.y, limit.y1 - from.y, to.y - from.y);
-    double share = MIN(MIN(across.leave, down.leave), 1.0);
+    return MIN(MIN(across.leave, down.leave), 1.0);
+}
+
+ALWAYS_INLINE double cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to,
+                          bool ignores_cliffs) {
+    if (is_stuck(reader, body, from, to)) return 0;
+    // A segment that leaves the grid is cut off just outside it.
+    double share = nav_share_near_grid(reader->map, from, to);
     if (share < 1)
         to = (nav_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
     if (has_hexagons(reader->map)) return share * nav_hex_cast(reader, body, from, to);
     ray path = ray_create(body, from, to);
     double first = MIN(cast_rows(reader, body, &path, BARRIER_WALL, false),
                        cast_thin_walls(reader, body, &path));
-    return share * MIN(first, cast_exits(reader, body, from, to));
+    return share * MIN(first, ignores_cliffs
+                                  ? nav_exit_share_over_cliffs(reader, body->rule, from, to)
+                                  : cast_exits(reader, body, from, to));
+}
+
+double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
+    return cast(reader, body, from, to, false);
+}
+
+double nav_cast_over_cliffs(map_reader *reader, const grid_body *point, nav_point from,
+                            nav_point to) {
+    return cast(reader, point, from, to, true);
 }
 
 bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {

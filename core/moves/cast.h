@@ -78,6 +78,13 @@ bool nav_ray_uses(const profile_map *map, const ray *path, const grid_body *body
 // The share of the segment that the body covers before a wall stops it, or INFINITY.
 double nav_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
 
+// The same, but of the shut sides only those that exits shut count.
+double nav_cast_over_cliffs(map_reader *reader, const grid_body *point, nav_point from,
+                            nav_point to);
+
+// The share of a segment from a point on the grid that lies on it or just outside it, at most 1.
+double nav_share_near_grid(const profile_map *map, nav_point from, nav_point to);
+
 // Whether the body covers the whole segment. This is quicker than `nav_cast`.
 bool nav_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
 
@@ -87,6 +94,12 @@ bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav
 // The share of a segment near the grid that a point covers before a shut side stops it, or
 // INFINITY.
 double nav_exit_share(map_reader *reader, nav_diagonal rule, nav_point from, nav_point to);
+
+// The same for the sides that exits shut, without cliffs.
+double nav_exit_share_over_cliffs(map_reader *reader, nav_diagonal rule, nav_point from,
+                                  nav_point to);
+
+bool nav_is_side_shut(map_reader *reader, nav_cell cell, int direction, bool ignores_cliffs);
 
 // The most work units that a cast takes.
 static inline int64_t cast_effort(const grid_body *body, nav_point from, nav_point to) {

@@ -50,29 +50,45 @@ void nav_remove_shut_moves(stencil *result, map_reader *reader, nav_diagonal rul
     }
 }
 
-static bool is_free(map_reader *reader, nav_cell cell, int direction) {
-    const edge_block *edges = read_chunk(reader, chunk_of(cell))->edges;
-    return !has_bit(edges->shut[direction][cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
+bool nav_is_side_shut(map_reader *reader, nav_cell cell, int direction, bool ignores_cliffs) {
+    const map_chunk *chunk = read_chunk(reader, chunk_of(cell));
+    if (ignores_cliffs && (!chunk->exits || is_diagonal(direction))) return false;
+    const uint64_t *rows =
+        ignores_cliffs ? chunk->exits->shut[direction / 2] : chunk->edges->shut[direction];
+    return has_bit(rows[cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
 }
 
-static bool may_pass(map_reader *reader, nav_diagonal rule, nav_cell from, nav_cell to) {
+ALWAYS_INLINE bool may_pass(map_reader *reader, nav_diagonal rule, nav_cell from, nav_cell to,
+                            bool ignores_cliffs) {
     if (same_cell(from, to)) return true;
     int direction = direction_between(from, to), a = turned(direction, -1),
         b = turned(direction, 1);
-    if (!is_free(reader, from, direction)) return false;
+    if (nav_is_side_shut(reader, from, direction, ignores_cliffs)) return false;
     if (!is_diagonal(direction)) return true;
-    int free_a = is_free(reader, from, a) && is_free(reader, stepped(from, a), b);
-    int free_b = is_free(reader, from, b) && is_free(reader, stepped(from, b), a);
+    int free_a = !nav_is_side_shut(reader, from, a, ignores_cliffs) &&
+                 !nav_is_side_shut(reader, stepped(from, a), b, ignores_cliffs);
+    int free_b = !nav_is_side_shut(reader, from, b, ignores_cliffs) &&
+                 !nav_is_side_shut(reader, stepped(from, b), a, ignores_cliffs);
     int open_a = read_cost(reader, stepped(from, a)) > 0,
         open_b = read_cost(reader, stepped(from, b)) > 0;
     // With no shut side about, only walls could bar the step, and the cast tests those.
     return (free_a && free_b) || MAY_SLANT(rule, free_a, free_b, open_a, open_b);
 }
 
-double nav_exit_share(map_reader *reader, nav_diagonal rule, nav_point from, nav_point to) {
+ALWAYS_INLINE double exit_share(map_reader *reader, nav_diagonal rule, nav_point from, nav_point to,
+                                bool ignores_cliffs) {
     cell_walk walk = nav_walk_begin(from, to);
     nav_cell last = walk.cell;
     for (; nav_walk_next(&walk); last = walk.cell)
-        if (!may_pass(reader, rule, last, walk.cell)) return walk.entered;
-    return may_pass(reader, rule, last, cell_holding(to)) ? INFINITY : 1;
+        if (!may_pass(reader, rule, last, walk.cell, ignores_cliffs)) return walk.entered;
+    return may_pass(reader, rule, last, cell_holding(to), ignores_cliffs) ? INFINITY : 1;
+}
+
+double nav_exit_share(map_reader *reader, nav_diagonal rule, nav_point from, nav_point to) {
+    return exit_share(reader, rule, from, to, false);
+}
+
+double nav_exit_share_over_cliffs(map_reader *reader, nav_diagonal rule, nav_point from,
+                                  nav_point to) {
+    return exit_share(reader, rule, from, to, true);
 }

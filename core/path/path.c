@@ -6,6 +6,7 @@
 #include "moves/query_context.h"
 #include "path/output.h"
 #include "path/route_cost.h"
+#include "search/goal_sight.h"
 #include "solver/route_search.h"
 
 typedef struct path_task path_task;
@@ -24,6 +25,10 @@ struct path_task {
     reachability reachable;
     nearest_search finder;
     bool finding;
+    stop_builder stops;
+    goal_sight *sight;
+    bool is_narrowing;  // the goal in hand is placed
+    int32_t rows_tried; // of that goal, for a cell to stand on
     goal_set goals;
     route_search search;
     path_output output;
@@ -55,7 +60,8 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
     if (goal->range == 0) return end;
     const profile_map *map = search_view(search)->map;
     if (map_squared_distance(map, task->start.point, goal->point) <= squared_reach(goal->range) &&
-        route->count == 1)
+        route->count == 1 &&
+        (!task->sight || nav_sight_share(&task->sight->rules, task->start.point, goal->point) > 1))
         return NULL;
     if (map_squared_distance(map, map_centre(map, last), goal->point) <= squared_reach(goal->range))
         *end = nav_endpoint_in(search_view(search), last);
@@ -92,6 +98,7 @@ static void begin_search(path_task *task, const search_goal *goal_list, size_t c
                       .max_cost = task->query.max_cost,
                       .max_expanded = task->query.max_expanded,
                       .turn_cost = task->query.turn_cost,
+                      .stops = has_stops(&task->query.stops) ? &task->stops.cells : NULL,
                       .is_plain = !task->query.pruning};
     nav_route_search_begin(&task->search, run);
     task->next = next;
@@ -135,10 +142,29 @@ static nav_result find_nearest_cells(nav_search *search, path_task *task) {
     return begin_nearest_search(search, task);
 }
 
+// Regions know nothing of stops, so this searches all that is in reach.
+static nav_result begin_search_with_stops(nav_search *search, path_task *task) {
+    for (size_t i = 0; i < task->query.to_count; i++) {
+        box bounds = search_view(search)->map->bounds;
+        nav_cell cell = cell_holding(task->ends[i].point);
+        cell = (nav_cell){MAX(bounds.x0, MIN(cell.col, bounds.x1 - 1)),
+                          MAX(bounds.y0, MIN(cell.row, bounds.y1 - 1))};
+        task->goal_list[i] =
+            nav_goal_create(search_view(search)->map, task->ends[i].point, &cell, 0);
+        task->goal_list[i].has_cell = false;
+    }
+    nav_view_rewind(search_view(search));
+    begin_search(task, task->goal_list, task->query.to_count, search_nearest);
+    search_run run = task->search.run;
+    run.seeks_nearest = true;
+    nav_route_search_begin(&task->search, run);
+    return NAV_OK;
+}
+
 static nav_result handle_no_path(nav_search *search, path_task *task) {
     if (!task->query.partial) return finish_route(search, task, failure(task));
     task->done = 0;
-    task->next = find_nearest_cells;
+    task->next = has_stops(&task->query.stops) ? begin_search_with_stops : find_nearest_cells;
     return NAV_OK;
 }
 
@@ -168,9 +194,38 @@ static nav_result place_goal(nav_search *search, path_task *task, size_t index) 
     return NAV_OK;
 }
 
+// The same where sight or stops rule out some of a goal's cells.
+static nav_result place_narrow_goal(nav_search *search, path_task *task, size_t index) {
+    const nav_path_query *query = &task->query;
+    endpoint *end = &task->ends[index];
+    search_goal *goal = &task->goal_list[index];
+    if (!task->is_narrowing) {
+        TRY(nav_endpoint_step(search, &task->snap_state, query->to[index], AS_GOAL, query->snap,
+                              end));
+        bool has_cell = end->fits && may_stop(&task->stops.cells, end->cell);
+        *goal = nav_goal_create(search_view(search)->map, end->point, has_cell ? &end->cell : NULL,
+                                length_in_cells(search_grid(search), query->within));
+        goal->except = &task->stops.cells.no_stop;
+        task->is_narrowing = true;
+        task->rows_tried = 0;
+    }
+    if (query->need_sight && !goal->only)
+        TRY(nav_goal_sight_step(search, &task->sight, &query->eye, goal));
+    while (!task->any_goal && task->rows_tried < goal->area.y1 - goal->area.y0) {
+        task->any_goal =
+            nav_goal_row_has_stand(goal, search_view(search), goal->area.y0 + task->rows_tried++);
+        if (spend(search, 0)) return NAV_PENDING;
+    }
+    task->is_narrowing = false;
+    return NAV_OK;
+}
+
 static nav_result place_goals(nav_search *search, path_task *task) {
+    bool is_narrow = task->query.need_sight || task->query.stops.no_stop_count;
+    if (has_stops(&task->query.stops))
+        TRY(nav_stops_step(search, &task->stops, &task->query.stops, &task->context.body));
     while (task->done < task->query.to_count) {
-        TRY(place_goal(search, task, task->done));
+        TRY((is_narrow ? place_narrow_goal : place_goal)(search, task, task->done));
         task->done++;
         if (spend(search, 50)) return NAV_PENDING;
     }
@@ -229,6 +284,9 @@ static nav_result check_field_query(nav_search *search, const nav_path_query *qu
                         : query->body.profile && *query->body.profile ? "profile"
                         : query->avoid_count                          ? "avoid"
                         : query->within > 0                           ? "within"
+                        : query->need_sight                           ? "needSight"
+                        : query->stops.no_stop_count                  ? "noStop"
+                        : query->stops.must_stop_count                ? "mustStop"
                         : query->partial                              ? "partial"
                         : query->turn_cost > 0                        ? "turnCost"
                                                                       : NULL;
@@ -267,6 +325,11 @@ static nav_result check_query(nav_search *search, const nav_path_query *query) {
     if (query->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
     TRY(check_not_negative(search, "snap", query->snap));
     TRY(check_not_negative(search, "within", query->within));
+    TRY(nav_check_need_sight(search, query->need_sight, query->within, &query->eye));
+    TRY(nav_check_stops(search, &query->stops));
+    if (query->smooth && query->stops.must_stop_count)
+        return nav_fail(search, NAV_INVALID,
+                        "smooth and mustStop are both set; a shortcut could cross such a shape");
     return check_not_negative(search, "maxCost", query->max_cost);
 }
 

@@ -20,6 +20,8 @@ uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row) {
     uint64_t found = goal->range > 0
                          ? nav_cells_within(goal->layout, goal->point, goal->range, chunk_col, row)
                          : 0;
+    if (found && goal->only) found &= cell_set_row(goal->only, chunk_col, row);
+    if (found && goal->except) found &= ~cell_set_row(goal->except, chunk_col, row);
     if (goal->has_cell && goal->cell.row == row && chunk_of(goal->cell).col == chunk_col)
         found |= bit(goal->cell.col & CHUNK_MASK);
     return found;
@@ -27,6 +29,16 @@ uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row) {
 
 bool nav_goal_holds(const search_goal *goal, nav_cell cell) {
     return has_bit(nav_goal_row(goal, chunk_of(cell).col, cell.row), cell.col & CHUNK_MASK);
+}
+
+bool nav_goal_row_has_stand(const search_goal *goal, grid_view *view, int32_t row) {
+    for (int32_t col = goal->area.x0 & ~CHUNK_MASK; col < goal->area.x1; col += CHUNK) {
+        uint64_t cells = nav_goal_row(goal, col >> CHUNK_SHIFT, row);
+        *view->spent += 20;
+        if (cells && cells & view_masks(view, (nav_cell){col, row})->stands[row & CHUNK_MASK])
+            return true;
+    }
+    return false;
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 // The cells at which a search may end.
 #pragma once
 
+#include "analysis/cell_set.h"
 #include "moves/grid_task.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     box area;      // holds all of them; on the grid
     const floor_layout *floors; // of the map
     const cell_layout *layout;
+    const cell_set *only, *except; // if set, they narrow the cells in range
 } search_goal;
 
 // So many goals have a box of their own. The others share one for each direction from the start.
@@ -36,6 +38,9 @@ search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_c
 // The goal's cells in a row, within one column of chunks, whether the body stands there or not.
 uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row);
 bool nav_goal_holds(const search_goal *goal, nav_cell cell);
+
+// Whether the body stands on any of the goal's cells in a row.
+bool nav_goal_row_has_stand(const search_goal *goal, grid_view *view, int32_t row);
 
 // Goals with an empty area are left out. If that is all of them, `box_count` is 0.
 void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t count, nav_cell start);

@@ -2,6 +2,7 @@
 // back.
 #pragma once
 
+#include "analysis/stops.h"
 #include "search/goals.h"
 #include "search/route.h"
 
@@ -17,8 +18,10 @@ typedef struct {
     const goal_set *goals;
     double max_cost;
     uint64_t max_expanded;
-    double turn_cost; // for each change of direction
-    bool is_plain;    // the caller asked for plain A*
+    double turn_cost;        // for each change of direction
+    bool is_plain;           // the caller asked for plain A*
+    const stop_cells *stops; // NULL if there are none
+    bool seeks_nearest;      // no goal is in reach, and the route ends as near to one as it may
     uint64_t expanded;
     int64_t effort; // work units, without those spent on deriving data
     run_outcome end;
@@ -34,7 +37,7 @@ static inline double with_rounding(double max_cost) {
 }
 
 static inline bool has_budget(const search_run *run) {
-    return run->max_cost < INFINITY || run->max_expanded < UINT64_MAX;
+    return run->max_cost < INFINITY || run->max_expanded < UINT64_MAX || run->seeks_nearest;
 }
 
 // What a search has found when a budget runs out must lead from the start.

@@ -84,6 +84,7 @@ static uint32_t nearest_node(const astar *state) {
     for (uint32_t i = 0; i < state->nodes.count; i++) {
         const astar_node *node = &state->nodes.items[i];
         double distance = nav_goal_distance(state->run->goals, node->cell);
+        if (!may_stop(state->run->stops, node->cell)) continue;
         if (distance > least || (distance == least && node->cost >= state->nodes.items[best].cost))
             continue;
         least = distance;
@@ -119,15 +120,15 @@ nav_result nav_astar_step(nav_search *search, astar *state) {
         if (node->closed) continue;
         const search_chunk *own = prepared_chunk(view, run->goals, node->cell);
         if (is_goal(own, node->cell)) return finish(search, state, RUN_ARRIVED, number);
-        // A flood lists no copies.
-        bool counts = run->goals || !is_copy(view->map->floors, node->cell);
+        // A flood lists no copies, and counts only the cells where it may end.
+        bool is_listed = !run->goals && !is_copy(view->map->floors, node->cell);
+        bool counts = run->goals || (is_listed && may_stop(run->stops, node->cell));
         if (counts && run->expanded == run->max_expanded)
             return finish(search, state, RUN_STOPPED, 0);
-
         run->expanded += counts;
         node->closed = true;
-        if (!run->goals && counts) ARRAY_PUSH(&view->scratch, &state->closed, number);
-        expand(view, state, own, number);
+        if (is_listed) ARRAY_PUSH(&view->scratch, &state->closed, number);
+        if (may_go_on(run->stops, run->start, node->cell)) expand(view, state, own, number);
         if (run_spend(search, run, 200)) return NAV_PENDING;
     }
     return finish(search, state, RUN_EXHAUSTED, 0);
@@ -135,7 +136,8 @@ nav_result nav_astar_step(nav_search *search, astar *state) {
 
 static bool suits(const grid_view *view, const search_run *run) {
     (void)view;
-    return run->is_plain;
+    // The other solvers could neither stop early, nor keep a partial route off some cells.
+    return run->is_plain || (run->stops && (run->stops->must_stop.rows || has_budget(run)));
 }
 
 static void begin(nav_search *search, void *state, search_run *run) {

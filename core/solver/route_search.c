@@ -13,7 +13,7 @@ static const solver *const solvers[] = {
 void nav_route_search_begin(route_search *state, search_run run) {
     state->run = run;
     state->solver = NULL;
-    state->question = ASK_REGIONS;
+    state->question = run.seeks_nearest ? ASK_NOTHING : ASK_REGIONS;
     state->unreachable = state->finished = state->finding = state->is_asking = false;
     state->next_row = state->next_goal = state->region = 0;
 }
@@ -124,7 +124,8 @@ nav_result nav_route_search_step(nav_search *search, route_search *state) {
         nav_result result = step_until_asking_pays(search, state);
         if (result != NAV_OK && (result != NAV_PENDING || spend(search, 0))) return result;
     }
-    if (state->finished && state->run.end == RUN_EXHAUSTED && state->run.max_cost == INFINITY)
+    if (state->finished && state->run.end == RUN_EXHAUSTED && state->run.max_cost == INFINITY &&
+        !state->run.seeks_nearest)
         state->unreachable = true;
     if (state->unreachable) state->run.expanded = state->run.route.count = 0;
     return NAV_OK;

@@ -165,11 +165,11 @@ static nav_result step(nav_search *search, void *solver_state) {
         if (!chunk->prepared) nav_mark_goal_cells(run->goals, view, chunk);
         chunk->prepared = true;
         if (is_goal(chunk, state->cell)) return finish(search, work, RUN_ARRIVED, number);
-        if (has_budget(run)) note_if_nearest(work, number);
+        if (has_budget(run) && may_stop(run->stops, state->cell)) note_if_nearest(work, number);
         if (run->expanded == run->max_expanded)
             return finish(search, work, RUN_STOPPED, work->nearest);
         run->expanded++;
-        expand(view, work, number);
+        if (may_go_on(run->stops, run->start, state->cell)) expand(view, work, number);
         if (run_spend(search, run, 200)) return NAV_PENDING;
     }
     return finish(search, work, RUN_EXHAUSTED, work->nearest);

@@ -125,17 +125,31 @@ bool read_floor(const nav_grid *grid, uint32_t given, int32_t *floor, failure *e
                         nav_grid_floor_count(grid) - 1);
 }
 
-bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
-                failure *error) {
+static bool read_shapes(const char *field, Navd__V1__Shape *const *given, size_t count, arena *a,
+                        const nav_shape **shapes, failure *error) {
     if (!count) return true;
     if (count > NAV_MAX_PLACES)
-        return fail_invalid(error, "avoid: has %zu shapes, but may have %d", count, NAV_MAX_PLACES);
+        return fail_invalid(error, "%s: has %zu shapes, but may have %d", field, count,
+                            NAV_MAX_PLACES);
     nav_shape *items = arena_array(a, count, sizeof *items);
     if (!(*shapes = items)) return fail_memory(error);
     for (size_t i = 0; i < count; i++)
         if (!read_shape("", given[i], &items[i], error))
-            return failure_prefix(error, "avoid[%zu]", i);
+            return failure_prefix(error, "%s[%zu]", field, i);
     return true;
+}
+
+bool read_avoid(Navd__V1__Shape *const *given, size_t count, arena *a, const nav_shape **shapes,
+                failure *error) {
+    return read_shapes("avoid", given, count, a, shapes, error);
+}
+
+bool read_stops(stop_source given, arena *a, nav_stops *stops, failure *error) {
+    *stops =
+        (nav_stops){.no_stop_count = given.no_stop_count, .must_stop_count = given.must_stop_count};
+    return read_shapes("noStop", given.no_stop, given.no_stop_count, a, &stops->no_stop, error) &&
+           read_shapes("mustStop", given.must_stop, given.must_stop_count, a, &stops->must_stop,
+                       error);
 }
 
 // Checked as a double, because as a float a tiny cost would turn into a wall.

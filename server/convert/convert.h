@@ -133,3 +133,15 @@ message *batch_call_request(const Navd__V1__BatchCall *given);
 
 // An areaBytes for `block`. `*areas` is NULL if it is empty.
 bool read_areas(ProtobufCBinaryData given, nav_rect block, const uint8_t **areas, failure *error);
+
+typedef struct stop_source {
+    Navd__V1__Shape *const *no_stop, *const *must_stop;
+    size_t no_stop_count, must_stop_count;
+} stop_source;
+
+#define STOPS_OF(m) ((stop_source){(m)->no_stop, (m)->must_stop, (m)->n_no_stop, (m)->n_must_stop})
+
+bool read_stops(stop_source given, arena *a, nav_stops *stops, failure *error);
+
+// For a request with eyeHeight.
+#define EYE_OF(m, profile) ((nav_eye){(profile), (m)->has_eye_height_case != 0, (m)->eye_height})

@@ -267,6 +267,10 @@ Navd__V1__PutFieldRequest *describe_field_def(arena *a, char *name, const nav_fi
     out->snap = def->snap;
     if (def->body.profile) out->profile = (char *)def->body.profile;
     out->within = def->within;
+    out->need_sight = def->need_sight;
+    if (def->eye.profile) out->sight_profile = (char *)def->eye.profile;
+    if (def->eye.has_height) SET_OPTIONAL(out, eye_height, def->eye.height);
+    out->flee = def->flee;
     out->any_angle = def->any_angle;
     out->agent_size = (uint32_t)def->body.size;
     if (def->body.has_radius) SET_OPTIONAL(out, radius, def->body.radius);

@@ -23,6 +23,7 @@ enum {
     FIELD_OR_GROUP = 3 << 10,
     EVENT = 1 << 12,
     WAIT = 1 << 13,
+    EYE = 3 << 14,
     ALWAYS = KEY - 1, // kind, name and children, which core checks
 };
 
@@ -31,7 +32,7 @@ static const struct {
 } takes[NAV_NODE_FLEE + 1] = {
     [NAV_NODE_COMPARE] = {KEY, COMPARISON | VALUE},
     [NAV_NODE_WITHIN] = {TARGET | DISTANCE, 0},
-    [NAV_NODE_IN_SIGHT] = {TARGET, DISTANCE},
+    [NAV_NODE_IN_SIGHT] = {TARGET, DISTANCE | EYE},
     [NAV_NODE_REACHABLE] = {TARGET, 0},
     [NAV_NODE_WAIT] = {SECONDS, 0},
     [NAV_NODE_MOVE_TO] = {TARGET, 0},
@@ -102,7 +103,8 @@ static bool read_node(const node_message *given, nav_node *node, failure *error)
                        .field = GIVEN(given, field, NULL),
                        .group = GIVEN(given, group, 0),
                        .event = GIVEN(given, event, NULL),
-                       .wait = GIVEN(given, wait, false)};
+                       .wait = GIVEN(given, wait, false),
+                       .eye = EYE_OF(given, GIVEN(given, sight_profile, NULL))};
     return check_fields(given, error) &&
            (!given->target || read_target(given->target, &node->target, error));
 }
@@ -152,6 +154,7 @@ static void describe_numbers(const nav_node *node, node_message *out) {
     if (used & SECONDS) SET_OPTIONAL(out, seconds, node->seconds);
     if (node->group) SET_OPTIONAL(out, group, node->group);
     if (node->wait) SET_OPTIONAL(out, wait, true);
+    if (node->eye.has_height) SET_OPTIONAL(out, eye_height, node->eye.height);
 }
 
 static bool describe_node(arena *a, const nav_node *node, node_message *out) {
@@ -164,7 +167,8 @@ static bool describe_node(arena *a, const nav_node *node, node_message *out) {
           describe_mark(a, &node->target, out->target)))
         return false;
     return SET_TEXT(a, out, name, node->name) && SET_TEXT(a, out, key, node->key) &&
-           SET_TEXT(a, out, field, node->field) && SET_TEXT(a, out, event, node->event);
+           SET_TEXT(a, out, field, node->field) && SET_TEXT(a, out, event, node->event) &&
+           SET_TEXT(a, out, sight_profile, node->eye.profile);
 }
 
 node_message **describe_nodes(arena *a, const nav_behaviour *tree, size_t *count) {

@@ -18,7 +18,7 @@ call_stage draw_grid;
 // paths.c
 call_stage find_path, find_paths, delete_watch;
 // path/queries.c
-call_stage check_path, flood, test_sight, probe, get_random_places;
+call_stage check_path, flood, test_sight, get_visible, probe, get_random_places;
 // edits.c
 call_stage edit_grid;
 // obstacles.c

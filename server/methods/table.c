@@ -23,6 +23,7 @@ static method rows[] = {
 
     {"Flood", "POST " GRID "/flood", READS, .start = flood, .has_bulk_reply = true},
     {"TestSight", "POST " GRID "/sight", READS, .start = test_sight},
+    {"GetVisible", "POST " GRID "/visible", READS, .start = get_visible},
     {"Probe", "POST " GRID "/probe", READS, .start = probe},
     {"GetRandomPlaces", "POST " GRID "/random", READS, .start = get_random_places},
     {"GetBuildable", "POST " GRID "/buildable", READS, .start = get_buildable,

@@ -152,6 +152,7 @@ void bench_repairs(map_set *set);
 void bench_hexagons(map_set *set);
 void bench_links(map_set *set);
 void bench_terrain(void);
+void bench_tactics(void);
 void bench_scale(void);
 void bench_rooms(void);
 void bench_meshes(void);

@@ -8,7 +8,7 @@ static const char USAGE[] =
     "A FOLDER holds Moving AI maps (NAME.map beside NAME.map.scen), or folders of them.\n"
     "The default is ../shared/maps, and with no maps there, generated ones.\n"
     "  --only PARTS  some of: paths,bakes,roads,fields,dynamic,bodies,smoothing,repairs,links,\n"
-    "                any-angle,hexagons,terrain,scale,rooms,meshes,graphs\n"
+    "                any-angle,hexagons,terrain,tactics,scale,rooms,meshes,graphs\n"
     "  --map TEXT    only the maps with TEXT in their names\n";
 
 static const struct {
@@ -27,6 +27,7 @@ static const struct {
     {"links", bench_links},
     {"hexagons", bench_hexagons},
     {"terrain", .alone = bench_terrain},
+    {"tactics", .alone = bench_tactics},
     {"scale", .alone = bench_scale},
     {"rooms", .alone = bench_rooms},
     {"meshes", .alone = bench_meshes},

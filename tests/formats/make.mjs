@@ -32,6 +32,9 @@ const everyOp = [
     },
   },
   { setExits: { shape: block(12, 0, 1, 8), exits: ["EAST", "NORTH"] } },
+  { set: { shape: block(40, 2, 3, 2), area: 3 } },
+  put("door", block(45, 5), { area: 7 }),
+  { putProfile: { id: "key", areas: [{ area: 3, cost: 2 }, { area: 7, cost: 1 }] } },
   { moveWindow: { firstCell: cell(-2, 0) } },
   { setRules: { diagonal: "ONE_CORNER", radius: 0.3 } },
 ];
@@ -99,8 +102,9 @@ async function play(suffix) {
 
 /** Questions whose answers do not depend on how ties are broken. */
 const about = (grid) => [
-  ...["COST", "TERRAIN", "HEIGHT", "EXITS"].map((layer) => ["GetCells", { grid, layer }]),
+  ...["COST", "TERRAIN", "HEIGHT", "EXITS", "AREA"].map((layer) => ["GetCells", { grid, layer }]),
   ["GetCells", { grid, profile: "boat" }],
+  ["GetCells", { grid, profile: "key" }],
   ["ListFields", { grid }],
   ["GetTree", { grid, tree: "leave" }],
   ["FindPath", { grid, from: cell(0, 9), field: "exits", output: "COST" }],

@@ -51,7 +51,11 @@ export const bt = {
     value: Number(value),
   }),
   within: (target: Target, distance: number): Behaviour => ({ kind: "WITHIN", target, distance }),
-  inSight: (target: Target, distance?: number): Behaviour => ({ kind: "IN_SIGHT", target, distance }),
+  inSight: (
+    target: Target,
+    distance?: number,
+    eye?: { sightProfile?: string; eyeHeight?: number },
+  ): Behaviour => ({ kind: "IN_SIGHT", target, distance, ...eye }),
   reachable: (target: Target): Behaviour => ({ kind: "REACHABLE", target }),
   arrived: (): Behaviour => ({ kind: "ARRIVED" }),
 

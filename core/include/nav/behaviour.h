@@ -4,6 +4,7 @@
 // that finishes or is interrupted forgets its state, and an interrupted walk stops.
 #pragma once
 
+#include "nav/eye.h"
 #include "nav/geometry.h"
 #include "nav/search.h"
 
@@ -104,6 +105,7 @@ typedef struct {
     bool wait;
     nav_callback *callback;
     void *context;
+    nav_eye eye; // of NAV_NODE_IN_SIGHT, which fails while the grid lacks that profile
 } nav_node;
 
 // Checks and copies a tree whose root is `nodes[0]`. The caller owns one reference to the result.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nav/edit.h"
+#include "nav/eye.h"
 #include "nav/steer.h"
 
 #ifdef __cplusplus
@@ -23,9 +24,14 @@ typedef struct {
     size_t goal_count;
     uint32_t group; // instead of `goals`: a mask of one bit, to follow the grid's targets
     nav_body body;
-    double snap;    // move a blocked goal up to this far
-    double within;  // every cell whose centre is this close to a goal is a goal too
-    bool any_angle; // smooth samples point along the true shortest way
+    double snap;     // move a blocked goal up to this far
+    double within;   // every cell whose centre is this close to a goal is a goal too
+    bool any_angle;  // smooth samples point along the true shortest way
+    bool need_sight; // with `within`: only cells whose centre sees the goal count
+    nav_eye eye;     // with `need_sight`
+    // The goals are threats. The field leads to the cells that are furthest from them, and past a
+    // threat rather than into a shallow dead end.
+    bool flee;
 } nav_field_def;
 
 // Builds a field. It keeps a copy of `def` and a reference to `grid`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nav/edit.h"
+#include "nav/query.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,6 +40,9 @@ typedef struct {
     double margin;      // with `smooth`: keep this much further from walls where there is room
     double turn_cost;   // added for each change of direction
     bool follow_ground; // add the points that keep the line near the ground
+    bool need_sight;    // with `within`: only cells whose centre sees the goal count
+    nav_eye eye;        // with `need_sight`
+    nav_stops stops;
 } nav_path_query;
 
 // Pruning on, no budgets (INFINITY and UINT64_MAX), and everything else 0.

@@ -1,11 +1,21 @@
 // Questions about a map other than paths: ranges, sight, probes and random places.
 #pragma once
 
+#include "nav/eye.h"
 #include "nav/grid.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+// The rules of a turn-based move. They do not affect sight. A square is in a shape if any of its
+// cells is.
+typedef struct {
+    const nav_shape *no_stop; // may be crossed, but not ended on
+    size_t no_stop_count;
+    const nav_shape *must_stop; // end a move when entered; a move may start in one
+    size_t must_stop_count;
+} nav_stops;
 
 typedef struct {
     nav_place from;
@@ -15,6 +25,8 @@ typedef struct {
     const nav_shape *avoid;
     size_t avoid_count;
     size_t max_cells; // if not 0, stop after this many
+    nav_stops stops;
+    bool parents; // also give the way back from each cell
 } nav_flood_query;
 
 // The cells within a cost of a place, cheapest first. There are none if the start is blocked.
@@ -25,6 +37,11 @@ typedef struct {
     bool start_snapped;
     bool truncated;       // `max_cells` left some out
     const float *heights; // for each cell, if the grid has several floors
+    bool start_blocked;
+    // With `parents`, the cells that are crossed but not ended on follow the others in `cells` and
+    // `costs`. Each of them all has the index of the one before it on its way, or -1 at the start.
+    size_t crossed_count;
+    const int32_t *parents;
 } nav_flood;
 
 nav_result nav_flood_begin(nav_search *search, const nav_grid *grid, const nav_flood_query *query);
@@ -37,6 +54,11 @@ typedef struct {
     const nav_shape *avoid;
     size_t avoid_count;
     const float *heights; // for each point, as a place's; may be NULL
+    bool has_eye_height;  // the body is then a point; see `nav_eye`
+    double eye_height;
+    // A stopped body goes on along the wall, and `stop` is where it ends. One that starts up to a
+    // quarter of a cell inside a wall first leaves it by the shortest way.
+    bool slide;
 } nav_sight_query;
 
 typedef struct {
@@ -47,6 +69,29 @@ typedef struct {
 // Sweeps the body along each segment, exactly. The result has an entry for each.
 nav_result nav_sight_begin(nav_search *search, const nav_grid *grid, const nav_sight_query *query);
 const nav_sight *nav_sight_result(const nav_search *search);
+
+typedef struct {
+    nav_place from;
+    double range;     // to the centres of cells; inclusive; may be INFINITY
+    nav_point facing; // the middle of a cone, of any length; zero with no angle
+    double angle;     // the cone's whole width in degrees, or 0 to look all round
+    nav_eye eye;
+    const nav_shape *avoid;
+    size_t avoid_count;
+    size_t max_cells; // if not 0, stop after this many
+} nav_visible_query;
+
+// The open cells whose centre a point's sweep reaches, and the walls that some line meets first,
+// row by row.
+typedef struct {
+    const nav_cell *cells;
+    size_t count;
+    bool truncated; // `max_cells` left some out
+} nav_visible;
+
+nav_result nav_visible_begin(nav_search *search, const nav_grid *grid,
+                             const nav_visible_query *query);
+const nav_visible *nav_visible_result(const nav_search *search);
 
 typedef struct {
     const nav_place *places;

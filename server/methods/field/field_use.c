@@ -131,8 +131,16 @@ bool read_field_def(const Navd__V1__PutFieldRequest *given, arena *a, nav_field_
                     failure *error) {
     nav_goal *goals = arena_array(a, given->n_goals, sizeof *goals);
     if (!goals) return fail_memory(error);
-    *def = (nav_field_def){goals,       given->n_goals, given->group,    BODY_OF(given),
-                           given->snap, given->within,  given->any_angle};
+    *def = (nav_field_def){goals,
+                           given->n_goals,
+                           given->group,
+                           BODY_OF(given),
+                           given->snap,
+                           given->within,
+                           given->any_angle,
+                           given->need_sight,
+                           EYE_OF(given, given->sight_profile),
+                           given->flee};
     for (size_t i = 0; i < given->n_goals; i++) {
         goals[i].influence = given->goals[i]->influence;
         if (!read_place("at", given->goals[i]->at, &goals[i].at, error))

@@ -102,6 +102,7 @@ static void ask_for_path(call *c, drawing *d) {
     if (request->layer == LAYER(REGION) && !request->from && !request->to) return;
     path->grid = request->grid;
     if (request->to || request->n_to_any) path->profile = request->profile;
+    path->sight_profile = request->sight_profile;
     if (!request->to && !request->n_to_any) path->field = request->field;
     if (!request->smooth && !request->follow_ground && !d->scale)
         path->output = NAVD__V1__FIND_PATH_REQUEST__OUTPUT__STEPS;

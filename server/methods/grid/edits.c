@@ -160,10 +160,11 @@ static bool check_profile_unused(call *c, size_t op_index, const char *name) {
     const table *fields = &c->slot->fields;
     const char *first = NULL;
     for (const table_item *item = NULL; (item = table_next(fields, item));) {
-        const char *used =
-            nav_field_definition(CONTAINER_OF(item, field_entry, item)->built)->body.profile;
-        if (used && !strcmp(used, name) && (!first || strcmp(item->name, first) < 0))
-            first = item->name;
+        const nav_field_def *def =
+            nav_field_definition(CONTAINER_OF(item, field_entry, item)->built);
+        bool uses = !strcmp(def->body.profile, name) ||
+                    (def->eye.profile && !strcmp(def->eye.profile, name));
+        if (uses && (!first || strcmp(item->name, first) < 0)) first = item->name;
     }
     return !first || !*name ||
            fail_invalid(&c->error,

@@ -52,6 +52,8 @@ static nav_path_query read_options(const Navd__V1__FindPathRequest *request) {
     query.partial = request->partial;
     query.snap = request->snap;
     query.within = request->within;
+    query.need_sight = request->need_sight;
+    query.eye = EYE_OF(request, request->sight_profile);
     query.avoid_count = request->n_avoid;
     if (request->has_pruning_case) query.pruning = request->pruning;
     if (request->has_max_cost_case) query.max_cost = request->max_cost;
@@ -68,7 +70,8 @@ static nav_result begin_search(task *t, nav_search *search) {
     if (q->phase == QUERY_RETRACING) query.output = NAV_OUTPUT_POINTS;
     if (!check_options(request, &t->error) ||
         !read_place("from", request->from, &query.from, &t->error) || !read_goals(t, q, &query) ||
-        !read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error))
+        !read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error) ||
+        !read_stops(STOPS_OF(request), t->arena, &query.stops, &t->error))
         return NAV_INVALID;
     return nav_path_begin(search, t->call->grid, &query);
 }

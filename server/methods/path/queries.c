@@ -53,11 +53,27 @@ static nav_result begin_flood(task *t, nav_search *search) {
         .body = BODY_OF(request),
         .snap = request->snap,
         .avoid_count = request->n_avoid,
+        .parents = request->parents,
         .max_cells = request->max_cells && request->max_cells < most ? request->max_cells : most};
     if (!read_place("from", request->from, &query.from, &t->error) ||
-        !read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error))
+        !read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error) ||
+        !read_stops(STOPS_OF(request), t->arena, &query.stops, &t->error))
         return NAV_INVALID;
     return nav_flood_begin(search, t->call->grid, &query);
+}
+
+static void write_parents(task *t, const nav_flood *found, Navd__V1__FloodResponse *reply) {
+    size_t crossed = found->crossed_count;
+    if (!check_limit("crossed cells", crossed, t->call->service->settings->max_flood, "--max-flood",
+                     &t->error))
+        return;
+    reply->n_parents = found->count;
+    reply->parents = task_copy(t, found->parents, found->count, sizeof *found->parents);
+    reply->n_crossed = 2 * crossed;
+    reply->crossed = task_copy(t, found->cells + found->count, crossed, sizeof *found->cells);
+    reply->n_crossed_parents = crossed;
+    reply->crossed_parents =
+        task_copy(t, found->parents + found->count, crossed, sizeof *found->parents);
 }
 
 static void read_flood(task *t, nav_search *search) {
@@ -77,9 +93,10 @@ static void read_flood(task *t, nav_search *search) {
     reply->costs = task_copy(t, found->costs, found->count, sizeof *found->costs);
     reply->n_heights = found->heights ? found->count : 0;
     reply->heights = task_copy(t, found->heights, reply->n_heights, sizeof *found->heights);
-    reply->start_blocked = found->count == 0;
+    reply->start_blocked = found->start_blocked;
     reply->start_snapped = found->start_snapped;
     reply->truncated = found->truncated;
+    if (found->parents) write_parents(t, found, reply);
 }
 
 void flood(call *c) {
@@ -94,7 +111,10 @@ static nav_result begin_sight(task *t, nav_search *search) {
     nav_sight_query query = {.segments = (const nav_point *)request->segments,
                              .segment_count = request->n_segments / 4,
                              .body = BODY_OF(request),
-                             .avoid_count = request->n_avoid};
+                             .avoid_count = request->n_avoid,
+                             .has_eye_height = request->has_eye_height_case != 0,
+                             .eye_height = request->eye_height,
+                             .slide = request->slide};
     if (request->n_segments % 4)
         fail_invalid(&t->error, "segments: has %zu numbers, but must be fours of x0,y0,x1,y1",
                      request->n_segments);
@@ -123,6 +143,40 @@ static void read_sight(task *t, nav_search *search) {
 void test_sight(call *c) {
     static const core_task sweep = {begin_sight, read_sight};
     call_core(c, 0, &sweep, NULL);
+}
+
+// GetVisible
+
+static nav_result begin_visible(task *t, nav_search *search) {
+    const Navd__V1__GetVisibleRequest *request = t->call->request;
+    nav_visible_query query = {.range = request->has_range_case ? request->range : INFINITY,
+                               .angle = request->angle,
+                               .eye = EYE_OF(request, request->profile),
+                               .avoid_count = request->n_avoid,
+                               .max_cells = t->call->service->settings->max_flood};
+    if (request->facing) query.facing = (nav_point){request->facing->x, request->facing->y};
+    if (!read_place("from", request->from, &query.from, &t->error) ||
+        !read_avoid(request->avoid, request->n_avoid, t->arena, &query.avoid, &t->error))
+        return NAV_INVALID;
+    return nav_visible_begin(search, t->call->grid, &query);
+}
+
+static void read_visible(task *t, nav_search *search) {
+    const nav_visible *seen = nav_visible_result(search);
+    Navd__V1__GetVisibleResponse *reply = t->call->reply;
+    if (seen->truncated) {
+        fail(&t->error, CODE_RESOURCE_EXHAUSTED,
+             "over %zu cells are in sight; lower range (see --max-flood)", seen->count);
+        return;
+    }
+    reply->revision = revision_of(t->call->grid);
+    reply->n_cells = 2 * seen->count;
+    reply->cells = task_copy(t, seen->cells, seen->count, sizeof *seen->cells);
+}
+
+void get_visible(call *c) {
+    static const core_task look = {begin_visible, read_visible};
+    call_core(c, 0, &look, NULL);
 }
 
 // Probe

@@ -25,6 +25,7 @@ export const routes = {
   DeleteWatch: `DELETE ${grid}/watches/{watch}`,
   Flood: `POST ${grid}/flood`,
   TestSight: `POST ${grid}/sight`,
+  GetVisible: `POST ${grid}/visible`,
   Probe: `POST ${grid}/probe`,
   GetRandomPlaces: `POST ${grid}/random`,
   GetBuildable: `POST ${grid}/buildable`,

@@ -1,0 +1,161 @@
+// Collide and slide. A wall's face runs along an axis, and a disc meets a corner along a tangent,
+// so after a contact the rest of the move is tried in each of those directions, and the one that
+// gets furthest is taken.
+#include "query/slide.h"
+
+#include "moves/cast.h"
+
+enum { MOST_CONTACTS = 8 };
+
+static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall, in cells
+static const double GAP = 1e-6;          // that a point keeps from a wall, in cells
+
+static nav_point moved(nav_point from, nav_point by, double share) {
+    return (nav_point){from.x + share * by.x, from.y + share * by.y};
+}
+
+static double dot(nav_point a, nav_point b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+// The corners of cells at most `reach` from a point, along each axis.
+static box corners_near(nav_point point, double reach) {
+    return (box){floor_cell(point.x - reach), floor_cell(point.y - reach),
+                 floor_cell(point.x + reach) + 2, floor_cell(point.y + reach) + 2};
+}
+
+// Leaving a wall
+
+typedef struct {
+    grid_view *view;
+    nav_point start, best;
+    double least; // squared distance
+} escape;
+
+static void try_escape(escape *state, nav_point point) {
+    grid_view *view = state->view;
+    double distance = squared_distance(state->start, point);
+    if (distance >= state->least) return;
+    *view->spent += cast_effort(&view->body, point, point);
+    if (!nav_has_room(&view->reader, &view->body, point, point) ||
+        nav_exit_share(&view->reader, view->body.rule, state->start, point) <= 1)
+        return;
+    state->least = distance;
+    state->best = point;
+}
+
+// The coordinate itself, and the nearest ones at which a side of the body is on a grid line.
+static void list_aligned(const grid_body *body, double at, double aligned[3]) {
+    double before = body->kind == BODY_SQUARE ? 0.5 : MAX(body->radius, GAP);
+    double after = body->kind == BODY_SQUARE ? body->size - 0.5 : before;
+    aligned[0] = at;
+    aligned[1] = ceil(at - before) + before;
+    aligned[2] = floor(at + after) - after;
+}
+
+// The nearest place where the body fits, if that is near enough; or else `start`.
+static nav_point leave_wall(grid_view *view, nav_point start) {
+    escape state = {view, start, start, (MOST_OVERLAP + GAP) * (MOST_OVERLAP + GAP)};
+    double xs[3], ys[3], radius = view->body.radius;
+    list_aligned(&view->body, start.x, xs);
+    list_aligned(&view->body, start.y, ys);
+    for (int i = 0; i < 9; i++) try_escape(&state, (nav_point){xs[i % 3], ys[i / 3]});
+    box corners = is_disc(&view->body) ? corners_near(start, radius) : (box){0};
+    for (size_t i = 0; i < box_area(corners); i++) {
+        nav_point corner = {box_cell(corners, i).col, box_cell(corners, i).row};
+        nav_point away = moved(start, corner, -1);
+        double distance = sqrt(dot(away, away));
+        if (distance > 0 && distance < radius)
+            try_escape(&state, moved(corner, away, radius / distance));
+    }
+    *view->spent += 10 * (int64_t)box_area(corners);
+    return state.best;
+}
+
+// Sliding
+
+typedef struct {
+    nav_point end, rest; // `rest` is the part of the move that a wall stopped
+    bool is_clear;
+} advance;
+
+static double clamp_into(double at, int32_t cell) {
+    return MAX(cell + GAP, MIN(at, cell + 1 - GAP));
+}
+
+// A body stops just short, since a centre on a cell's far edge would count as in the next cell.
+static advance advance_by(grid_view *view, nav_point from, nav_point by) {
+    nav_point to = moved(from, by, 1);
+    double share = nav_cast(&view->reader, &view->body, from, to);
+    *view->spent += cast_effort(&view->body, from, to);
+    if (share > 1) return (advance){to, {0, 0}, true};
+    share = share == 0 ? 0 : MAX(share - GAP / 10 / sqrt(dot(by, by)), 0.0);
+    nav_point end = moved(from, by, share);
+    nav_cell cell = cell_holding(end);
+    if (view->body.kind == BODY_POINT && read_cost(&view->reader, cell) > 0)
+        end = (nav_point){clamp_into(end.x, cell.col), clamp_into(end.y, cell.row)};
+    return (advance){end, {by.x * (1 - share), by.y * (1 - share)}, false};
+}
+
+typedef struct {
+    grid_view *view;
+    nav_point wanted; // the direction of the whole move, against which no slide goes
+    advance stopped, best;
+    double most; // progress
+} slide_choice;
+
+// `along` is a unit vector.
+static void try_slide(slide_choice *choice, nav_point along) {
+    nav_point from = choice->stopped.end;
+    nav_point by = moved((nav_point){0, 0}, along, dot(along, choice->stopped.rest));
+    if (dot(by, choice->wanted) <= choice->most) return;
+    advance tried = advance_by(choice->view, from, by);
+    double progress = dot(moved(tried.end, from, -1), choice->wanted);
+    if (progress <= choice->most) return;
+    choice->most = progress;
+    choice->best = tried;
+}
+
+static void try_tangents(slide_choice *choice) {
+    nav_point at = choice->stopped.end;
+    double radius = choice->view->body.radius;
+    box corners = corners_near(at, radius);
+    for (size_t i = 0; i < box_area(corners); i++) {
+        nav_point corner = {box_cell(corners, i).col, box_cell(corners, i).row};
+        nav_point towards = moved(corner, at, -1);
+        double distance = sqrt(dot(towards, towards));
+        if (distance > 0 && fabs(distance - radius) < GAP && dot(towards, choice->stopped.rest) > 0)
+            try_slide(choice, (nav_point){-towards.y / distance, towards.x / distance});
+    }
+    *choice->view->spent += 10 * (int64_t)box_area(corners);
+}
+
+static bool fits_or_escapes(grid_view *view, nav_point *at) {
+    if (view->body.kind == BODY_TOO_LARGE ||
+        !box_holds(box_grown(view->map->bounds, 1), cell_holding(*at)))
+        return false;
+    if (!nav_has_room(&view->reader, &view->body, *at, *at)) *at = leave_wall(view, *at);
+    return nav_has_room(&view->reader, &view->body, *at, *at);
+}
+
+bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *end) {
+    *end = from;
+    if (!fits_or_escapes(view, end)) return false;
+    nav_point by = moved(to, *end, -1);
+    advance last = advance_by(view, *end, by);
+    bool is_clear = last.is_clear;
+    double length = sqrt(dot(by, by));
+    for (int contacts = 0; !last.is_clear && contacts < MOST_CONTACTS; contacts++) {
+        slide_choice choice = {view,
+                               {by.x / length, by.y / length},
+                               last,
+                               {.end = last.end, .is_clear = true},
+                               2 * GAP};
+        try_slide(&choice, (nav_point){1, 0});
+        try_slide(&choice, (nav_point){0, 1});
+        if (is_disc(&view->body)) try_tangents(&choice);
+        last = choice.best;
+    }
+    *end = last.end;
+    return is_clear;
+}

@@ -1,0 +1,8 @@
+// A move that goes on along the walls that it meets.
+#pragma once
+
+#include "moves/view.h"
+
+// Sets `*end` to where the body ends, and returns whether it went all the way with no contact.
+// Every part of the move passes a cast, except a first small push out of a wall.
+bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *end);
