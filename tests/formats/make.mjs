@@ -100,6 +100,31 @@ async function play(suffix) {
   );
 }
 
+/** Makes a grid of each other kind, with names that end in `suffix`. */
+async function playOtherKinds(suffix) {
+  const [isle, pier, keep] = ["isle", "pier", "keep"].map((name) => name + suffix);
+  const text = [".....", "..#3.", "..#..", "....."];
+  await store.call("PutGrid", { grid: isle, layout: "HEX_EVEN_COLS", text });
+  await store.call("Edit", { grid: isle, ops: [put("rock", block(2, 0))] });
+  const ramp = { vertices: [0, 0, 0, 8, 3, 0, 8, 3, 2, 0, 0, 2], indices: [0, 1, 2, 0, 2, 3] };
+  const boxes = [-2, -1, 0, 12, 0, 4, 8, 2.9, 0, 12, 3, 2];
+  const mesh = { ...ramp, boxes, agentHeight: 2, maxStep: 0.4 };
+  await store.call("PutGrid", { grid: pier, cellSize: 0.25, mesh });
+  await store.call("PutGrid", { grid: keep, text, bakeLevel: "DEEP" });
+  const key = { putProfile: { id: "key", areas: [{ area: 7, cost: 2 }] } };
+  await store.call("Edit", { grid: keep, ops: [put("door", block(2, 0), { area: 7 }), key] });
+  const goals = [{ at: cell(4, 3) }];
+  await store.call("PutField", { grid: keep, field: "straight", goals, anyAngle: true });
+  const across = { from: cell(0, 0), to: cell(4, 0), output: "COST" };
+  questions.push(
+    ["FindPath", { grid: isle, ...across }],
+    ["FindPath", { grid: keep, ...across }],
+    ["FindPath", { grid: keep, ...across, profile: "key" }],
+    ["SampleField", { grid: keep, field: "straight", points: [3.5, 0.5], smooth: true }],
+    ...[0, 1].map((floor) => ["GetCells", { grid: pier, layer: "HEIGHT", floor }]),
+  );
+}
+
 /** Questions whose answers do not depend on how ties are broken. */
 const about = (grid) => [
   ...["COST", "TERRAIN", "HEIGHT", "EXITS", "AREA"].map((layer) => ["GetCells", { grid, layer }]),
@@ -129,6 +154,7 @@ function copyStore(name, files) {
 }
 
 await play("");
+await playOtherKinds("");
 // The store then has a grid with watches, whose terrain is not what its bake measured.
 await store.call("PutGrid", { grid: "changed", cols: 9, rows: 9, bake: true });
 await store.call("Edit", { grid: "changed", ops: [{ set: { shape: block(4, 4) } }] });
@@ -150,6 +176,7 @@ await store.start();
 await store.call("RestoreGrid", { grid: "restored", data });
 await keep("snapshot", [...about("restored"), crowdOf("restored")]);
 await play("-2");
+await playOtherKinds("-2");
 // A later release may steer differently, so only the tick and the count of agents are kept.
 await store.call("StepCrowd", { grid: "level", crowd: "units", tick: 2, dt: 0.5 });
 const crowds = ["ListCrowds", { grid: "level" }];
