@@ -36,6 +36,7 @@ describe("encodings", () => {
       CheckPath: { grid, points: [0.5, 0.5, 2.5, 0.5], revision: 3 },
       Flood: { grid, from: cell(0, 0), maxCost: 5 },
       TestSight: { grid, segments: [0.5, 0.5, 2.5, 0.5], radius: 0.25 },
+      GetVisible: { grid, from: { col: 0, row: 0 }, range: 3 },
       Probe: { grid, places: [cell(0, 0), cell(1, 0)] },
       GetRandomPlaces: { grid, from: cell(0, 0), count: 3, seed: 5 },
       ListObstacles: { grid, pageSize: 2 },

@@ -111,6 +111,9 @@ void bench_tactics(void) {
     for (int muddy = 0; muddy < 2; muddy++) {
         map level = generate_map(SIDE, SIDE, muddy);
         printf("\nFollowing profiles on %s\n", level.name);
+        for (; level.query_count < QUERIES; level.query_count++)
+            level.queries[level.query_count] =
+                (query){random_open_cell(&level), random_open_cell(&level)};
         bench_searches(&level);
         bench_edits(&level);
         if (muddy) printf("\nFields of view\n");
