@@ -92,7 +92,6 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_sigh
     TRY(nav_check_count(search, "segments", query->segment_count, 0, NAV_MAX_PLACES));
     TRY(nav_check_points(search, "segments", query->segments, 2 * query->segment_count));
     task->sights = arena_take(&search->scratch, query->segment_count * sizeof *task->sights);
-    if (query->slide) TRY(nav_require_squares(search, &grid->def, "slide"));
     if (query->slide) TRY(nav_refuse_floors(search, grid, "slide"));
     if (query->has_eye_height) {
         TRY(nav_refuse_floors(search, grid, "eyeHeight"));

@@ -139,6 +139,7 @@ static bool fits_or_escapes(grid_view *view, nav_point *at) {
 }
 
 bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *end) {
+    if (has_hexagons(view->map)) return nav_hex_slide(view, from, to, end);
     *end = from;
     if (!fits_or_escapes(view, end)) return false;
     nav_point by = moved(to, *end, -1);

@@ -135,3 +135,36 @@ SEEDED_TEST(a_hexagon_is_buildable_if_a_guard_holds_without_it, 40) {
         CHECK((nav_edit_result(search)->verdict == NAV_EDIT_ACCEPTED) == holds);
     }
 }
+
+SEEDED_TEST(a_view_on_hexagons_agrees_with_sight, 30) {
+    hex_model model = hex_model_create(16);
+    hex_model_edit(&model);
+    nav_point eye = hex_random_point_in(&model, hex_random_cell(&model));
+    nav_visible_query query = {.from = {.point = eye},
+                               .range = model.def.cell_size * random_real(1, 9)};
+    FINISH(nav_visible_begin(search, model.grid, &query));
+    bool *is_seen = scratch((size_t)model.count, sizeof *is_seen);
+    for (size_t i = 0; i < nav_visible_result(search)->count; i++)
+        is_seen[hex_index(&model, nav_visible_result(search)->cells[i])] = true;
+    for (int i = 0; i < model.count; i++) {
+        nav_point centre = hex_centre(&model, hex_cell(&model, i));
+        if (model.costs[i] > 0)
+            CHECK(is_seen[i] == (hex_length(eye, centre) <= query.range &&
+                                 hex_wall_gap(&model, eye, centre) > 0));
+    }
+}
+
+SEEDED_TEST(a_slide_on_hexagons_ends_clear_and_no_further_from_its_goal, 100) {
+    hex_model model = hex_model_create(12);
+    nav_point from = hex_centre(&model, hex_random_cell(&model));
+    nav_point to = hex_random_point_in(&model, hex_random_cell(&model));
+    double radius = one_in(2) * 0.3 * model.def.cell_size;
+    if (hex_wall_gap(&model, from, from) <= radius) return;
+    nav_point stopped = look(model.grid, from, to, radius).stop;
+    nav_sight_query query = {(nav_point[]){from, to}, 1,
+                             .body = {.has_radius = true, .radius = radius}, .slide = true};
+    FINISH(nav_sight_begin(search, model.grid, &query));
+    nav_point end = nav_sight_result(search)->stop;
+    CHECK(hex_wall_gap(&model, end, end) >= radius * 0.9999);
+    CHECK(hex_length(end, to) <= hex_length(stopped, to) + 1e-3);
+}
