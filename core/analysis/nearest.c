@@ -38,8 +38,8 @@ static bool is_in_sight(grid_view *view, nav_point from, nav_point to) {
 static double squared_rise(const grid_view *view, const nearest_rules *rules, nav_cell cell) {
     if (is_copy(view->map->floors, cell)) return NAN; // its original is found instead
     if (!rules->has_height) return 0;
-    double rise =
-        fabs(grid_height(view->grid, cell) - rules->height) - view->map->floors->agent_height / 2;
+    double rise = fabs((double)grid_height(view->grid, cell) - rules->height) -
+                  view->map->floors->agent_height / 2;
     rise = MAX(rise, 0.0) / view->grid->def.cell_size;
     return rise * rise;
 }

@@ -75,10 +75,12 @@ static nav_result begin(nav_search *search, const nav_grid_def *def, nav_costs c
     search->input = nav_grid_create_empty(search->memory, def);
     if (!search_grid(search)) return NAV_NO_MEMORY;
     nav_rect all = rect_of_box(search_grid(search)->default_map.bounds);
-    task->fills[1] = (nav_op){.kind = NAV_OP_PATCH_HEIGHTS, .patch = {all, {.floats = heights}}};
-    task->fills[0] = costs.bytes || costs.floats
-                         ? (nav_op){.kind = NAV_OP_PATCH, .patch = {all, costs}}
-                         : (nav_op){.kind = NAV_OP_SET, .set = {{.cells = all}, 1}};
+    task->fills[1] = (nav_op){.kind = NAV_OP_PATCH_HEIGHTS,
+                              .patch = {.area = all, .costs = {.floats = heights}}};
+    task->fills[0] =
+        costs.bytes || costs.floats
+            ? (nav_op){.kind = NAV_OP_PATCH, .patch = {.area = all, .costs = costs}}
+            : (nav_op){.kind = NAV_OP_SET, .set = {.shape = {.cells = all}, .cost = 1}};
     return nav_draft_begin(search, &task->draft, search_grid(search), task->fills, heights ? 2 : 1);
 }
 

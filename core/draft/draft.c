@@ -7,13 +7,14 @@
 nav_result nav_draft_begin(nav_search *search, grid_draft *draft, const nav_grid *base,
                            const nav_op *ops, size_t op_count) {
     nav_draft_close(draft);
-    *draft = (grid_draft){.base = base,
-                          .ops = ops,
-                          .op_count = op_count,
-                          .strokes = draft->strokes,
-                          .touched = draft->touched,
-                          .follow = {draft->follow.changes, draft->follow.composed},
-                          .grid = nav_grid_copy(base)};
+    *draft = (grid_draft){
+        .base = base,
+        .ops = ops,
+        .op_count = op_count,
+        .strokes = draft->strokes,
+        .touched = draft->touched,
+        .follow = {.changes = draft->follow.changes, .composed = draft->follow.composed},
+        .grid = nav_grid_copy(base)};
     if (!draft->grid) return fail_out_of_memory(search);
     draft->grid->edit_number++;
     draft->grid->def.revision++;

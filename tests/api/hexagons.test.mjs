@@ -154,3 +154,47 @@ describe("a hexagonal Tiled map", () => {
     });
   });
 });
+
+describe("a turn on hexagons", () => {
+  const daemon = sharedDaemon();
+  const text = "......../..##..../...#.3../..#...../......#./........";
+  const pairs = (flat) => flat.flatMap((col, i) => (i % 2 ? [] : [[col, flat[i + 1]]]));
+
+  for (const layout of ["HEX_ODD_ROWS", "HEX_EVEN_ROWS", "HEX_ODD_COLS", "HEX_EVEN_COLS"]) {
+    it(`has one preview in Flood and FindPath, in ${layout}`, async () => {
+      const grid = await daemon.grid(text, { layout });
+      const stops = { noStop: [block(1, 3)], mustStop: [block(4, 0, 1, 6)] };
+      const flood = await grid.call("Flood", { from: cell(0, 2), maxCost: 99, ...stops });
+      const costs = new Map(pairs(flood.cells).map((at, i) => [`${at}`, flood.costs[i]]));
+      assert.ok(costs.has("4,5") && !costs.has("1,3") && !costs.has("5,5"));
+      for (let i = 0; i < 48; i++) {
+        const to = [i % 8, Math.floor(i / 8)];
+        const path = await grid.path([0, 2], to, { output: "COST", ...stops });
+        assert.equal(path.status === "FOUND" ? path.cost : undefined, costs.get(`${to}`), `${to}`);
+      }
+    });
+
+    it(`stops an archer where it sees its target, in ${layout}`, async () => {
+      const grid = await daemon.grid(text, { layout });
+      const target = (await grid.path([4, 2], [4, 2])).points;
+      const sees = async (needSight) => {
+        const { points } = await grid.path([1, 2], [4, 2], { within: 3.1, needSight });
+        return (await grid.call("TestSight", { segments: [...points.slice(-2), ...target] })).clear;
+      };
+      assert.deepEqual([await sees(false), await sees(true)], [[false], [true]]);
+    });
+
+    it(`opens a door for a key, and flees from a threat, in ${layout}`, async () => {
+      const grid = await daemon.grid("........./........./.........", { layout });
+      await grid.call("PutField", { field: "f", goals: [{ at: cell(0, 1) }], flee: true });
+      const flight = await grid.call("FindPath", { from: cell(2, 1), field: "f", output: "STEPS" });
+      assert.equal(flight.cells.at(-2), 8);
+      await grid.edit(
+        { putObstacle: { id: "door", shape: block(4, 0, 1, 3), area: 7 } },
+        { putProfile: { id: "key", areas: [{ area: 7, cost: 2 }] } },
+      );
+      assert.equal((await grid.path([0, 1], [8, 1])).status, "UNREACHABLE");
+      assert.equal((await grid.path([0, 1], [8, 1], { profile: "key" })).cost, 9);
+    });
+  }
+});
