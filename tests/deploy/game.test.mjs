@@ -70,6 +70,15 @@ async function refusalOf(player, type, cell) {
   return player.refusals.pop();
 }
 
+/** A creep that is in the gap gives another refusal, so this asks again until none is. */
+async function assertSouthStaysOpen(player) {
+  let refusal;
+  await until(
+    async () => (refusal = await refusalOf(player, "build", SOUTH)) !== "Something is in the way.",
+  );
+  assert.equal(refusal, "That would seal the maze.");
+}
+
 async function playMatch(world) {
   const { nav, url } = world;
   const ann = await enter(url);
@@ -91,7 +100,7 @@ async function playMatch(world) {
     await until(() => ann.refusals.length + state.towers.size > 0);
     return !ann.refusals.pop();
   });
-  assert.equal(await refusalOf(bob, "build", SOUTH), "That would seal the maze.");
+  await assertSouthStaysOpen(bob);
   assert.equal(await obstacles(), 1);
   await until(() => anyIn(state.creeps, SOUTH));
 
@@ -154,7 +163,7 @@ async function playOnCluster({ daemons, pause }, url) {
   await pause(second, () => playsOn(last, { col: 22, row: 12 }, { col: 12, row: 6 }));
   await playsOn(last, { col: 21, row: 12 }, { col: 12, row: 4 });
   assert.equal((await read(second)).obstacles, 2, "the old copy");
-  assert.equal(await refusalOf(ann, "build", SOUTH), "That would seal the maze.");
+  await assertSouthStaysOpen(ann);
   await ann.leave();
 }
 
