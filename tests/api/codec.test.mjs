@@ -38,7 +38,6 @@ describe("encodings", () => {
       TestSight: { grid, segments: [0.5, 0.5, 2.5, 0.5], radius: 0.25 },
       GetVisible: { grid, from: { col: 0, row: 0 }, range: 3 },
       Probe: { grid, places: [cell(0, 0), cell(1, 0)] },
-      GetVisible: { grid, from: cell(0, 0), range: 3 },
       GetRandomPlaces: { grid, from: cell(0, 0), count: 3, seed: 5 },
       ListObstacles: { grid, pageSize: 2 },
       ListLinks: { grid, pageSize: 2 },
