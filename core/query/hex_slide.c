@@ -1,6 +1,7 @@
 // Collide and slide among hexagons. After a contact the rest of the move is tried along each kind
 // of side, and for a disc along the tangent at a corner. The one that gets furthest is taken.
 // Positions are in cell units, and moves in cell sizes, in which angles are true.
+#include "base/vector.h"
 #include "moves/cast.h"
 #include "query/slide.h"
 
@@ -8,10 +9,6 @@ enum { MOST_CONTACTS = 8, ESCAPE_STEPS = 32 };
 
 static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall
 static const double GAP = 1e-6;          // that a stopped body keeps from a wall
-
-static double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.y * b.y;
-}
 
 static nav_point times(nav_point move, double factor) {
     return (nav_point){move.x * factor, move.y * factor};
@@ -32,7 +29,7 @@ static nav_point side_direction(const grid_view *view, int side) {
     nav_layout layout = view->map->layout.kind;
     nav_point along =
         move_between(view, hexagon_corner(layout, side), hexagon_corner(layout, side + 1));
-    return times(along, 1 / sqrt(dot(along, along)));
+    return times(along, 1 / sqrt(point_dot(along, along)));
 }
 
 static bool fits(grid_view *view, nav_point at) {
@@ -64,7 +61,7 @@ static advance advance_by(grid_view *view, nav_point from, nav_point move) {
     double share = nav_cast(&view->reader, &view->body, from, to);
     *view->spent += 3 * cast_effort(&view->body, from, to);
     if (share > 1) return (advance){to, {0, 0}, true};
-    share = MAX(share - GAP / sqrt(dot(move, move)), 0.0);
+    share = MAX(share - GAP / sqrt(point_dot(move, move)), 0.0);
     return (advance){moved(view, from, times(move, share)), times(move, 1 - share), false};
 }
 
@@ -76,7 +73,7 @@ static nav_point corner_tangent(const grid_view *view, nav_point at) {
         nav_point corner = hexagon_corner(view->map->layout.kind, i);
         nav_point away =
             move_between(view, (nav_point){centre.x + corner.x, centre.y + corner.y}, at);
-        double distance = sqrt(dot(away, away));
+        double distance = sqrt(point_dot(away, away));
         if (distance > 0 && fabs(distance - view->body.radius) < 2 * GAP)
             return (nav_point){-away.y / distance, away.x / distance};
     }
@@ -90,10 +87,10 @@ static advance slide_on(grid_view *view, advance stopped, nav_point wanted) {
     for (int i = 0; i <= HEX_STRIPS; i++) {
         nav_point along =
             i < HEX_STRIPS ? side_direction(view, i) : corner_tangent(view, stopped.end);
-        nav_point move = times(along, dot(along, stopped.rest));
-        if (dot(move, wanted) <= most) continue;
+        nav_point move = times(along, point_dot(along, stopped.rest));
+        if (point_dot(move, wanted) <= most) continue;
         advance tried = advance_by(view, stopped.end, move);
-        double progress = dot(move_between(view, stopped.end, tried.end), wanted);
+        double progress = point_dot(move_between(view, stopped.end, tried.end), wanted);
         if (progress <= most) continue;
         most = progress;
         best = tried;
@@ -108,7 +105,7 @@ bool nav_hex_slide(grid_view *view, nav_point from, nav_point to, nav_point *end
     advance last = advance_by(view, *end, move);
     bool is_clear = last.is_clear;
     for (int contacts = 0; !last.is_clear && contacts < MOST_CONTACTS; contacts++)
-        last = slide_on(view, last, times(move, 1 / sqrt(dot(move, move))));
+        last = slide_on(view, last, times(move, 1 / sqrt(point_dot(move, move))));
     *end = last.end;
     return is_clear;
 }

@@ -3,20 +3,13 @@
 // gets furthest is taken.
 #include "query/slide.h"
 
+#include "base/vector.h"
 #include "moves/cast.h"
 
 enum { MOST_CONTACTS = 8 };
 
 static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall, in cells
 static const double GAP = 1e-6;          // that a point keeps from a wall, in cells
-
-static nav_point moved(nav_point from, nav_point by, double share) {
-    return (nav_point){from.x + share * by.x, from.y + share * by.y};
-}
-
-static double dot(nav_point a, nav_point b) {
-    return a.x * b.x + a.y * b.y;
-}
 
 // The corners of cells at most `reach` from a point, along each axis.
 static box corners_near(nav_point point, double reach) {
@@ -63,10 +56,10 @@ static nav_point leave_wall(grid_view *view, nav_point start) {
     box corners = is_disc(&view->body) ? corners_near(start, radius) : (box){0};
     for (size_t i = 0; i < box_area(corners); i++) {
         nav_point corner = {box_cell(corners, i).col, box_cell(corners, i).row};
-        nav_point away = moved(start, corner, -1);
-        double distance = sqrt(dot(away, away));
+        nav_point away = point_minus(start, corner);
+        double distance = sqrt(point_dot(away, away));
         if (distance > 0 && distance < radius)
-            try_escape(&state, moved(corner, away, radius / distance));
+            try_escape(&state, point_moved(corner, away, radius / distance));
     }
     *view->spent += 10 * (int64_t)box_area(corners);
     return state.best;
@@ -85,12 +78,12 @@ static double clamp_into(double at, int32_t cell) {
 
 // A body stops just short, since a centre on a cell's far edge would count as in the next cell.
 static advance advance_by(grid_view *view, nav_point from, nav_point by) {
-    nav_point to = moved(from, by, 1);
+    nav_point to = point_moved(from, by, 1);
     double share = nav_cast(&view->reader, &view->body, from, to);
     *view->spent += cast_effort(&view->body, from, to);
     if (share > 1) return (advance){to, {0, 0}, true};
-    share = share == 0 ? 0 : MAX(share - GAP / 10 / sqrt(dot(by, by)), 0.0);
-    nav_point end = moved(from, by, share);
+    share = share == 0 ? 0 : MAX(share - GAP / 10 / sqrt(point_dot(by, by)), 0.0);
+    nav_point end = point_moved(from, by, share);
     nav_cell cell = cell_holding(end);
     if (view->body.kind == BODY_POINT && read_cost(&view->reader, cell) > 0)
         end = (nav_point){clamp_into(end.x, cell.col), clamp_into(end.y, cell.row)};
@@ -107,10 +100,10 @@ typedef struct {
 // `along` is a unit vector.
 static void try_slide(slide_choice *choice, nav_point along) {
     nav_point from = choice->stopped.end;
-    nav_point by = moved((nav_point){0, 0}, along, dot(along, choice->stopped.rest));
-    if (dot(by, choice->wanted) <= choice->most) return;
+    nav_point by = point_moved((nav_point){0, 0}, along, point_dot(along, choice->stopped.rest));
+    if (point_dot(by, choice->wanted) <= choice->most) return;
     advance tried = advance_by(choice->view, from, by);
-    double progress = dot(moved(tried.end, from, -1), choice->wanted);
+    double progress = point_dot(point_minus(tried.end, from), choice->wanted);
     if (progress <= choice->most) return;
     choice->most = progress;
     choice->best = tried;
@@ -122,9 +115,10 @@ static void try_tangents(slide_choice *choice) {
     box corners = corners_near(at, radius);
     for (size_t i = 0; i < box_area(corners); i++) {
         nav_point corner = {box_cell(corners, i).col, box_cell(corners, i).row};
-        nav_point towards = moved(corner, at, -1);
-        double distance = sqrt(dot(towards, towards));
-        if (distance > 0 && fabs(distance - radius) < GAP && dot(towards, choice->stopped.rest) > 0)
+        nav_point towards = point_minus(corner, at);
+        double distance = sqrt(point_dot(towards, towards));
+        if (distance > 0 && fabs(distance - radius) < GAP &&
+            point_dot(towards, choice->stopped.rest) > 0)
             try_slide(choice, (nav_point){-towards.y / distance, towards.x / distance});
     }
     *choice->view->spent += 10 * (int64_t)box_area(corners);
@@ -142,10 +136,10 @@ bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *en
     if (has_hexagons(view->map)) return nav_hex_slide(view, from, to, end);
     *end = from;
     if (!fits_or_escapes(view, end)) return false;
-    nav_point by = moved(to, *end, -1);
+    nav_point by = point_minus(to, *end);
     advance last = advance_by(view, *end, by);
     bool is_clear = last.is_clear;
-    double length = sqrt(dot(by, by));
+    double length = sqrt(point_dot(by, by));
     for (int contacts = 0; !last.is_clear && contacts < MOST_CONTACTS; contacts++) {
         slide_choice choice = {view,
                                {by.x / length, by.y / length},
