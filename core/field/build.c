@@ -14,7 +14,7 @@ typedef struct {
     bool skips_cells;
 } field_task;
 
-static void record_change(nav_field *field, const nav_field *old, box area) {
+static void record_change(nav_field *field, const nav_field *old, changed_area area) {
     const nav_grid_def *before = &old->grid->def, *after = &field->grid->def;
     if (before->epoch != after->epoch || before->revision >= after->revision) return;
     field->change_count = MIN(old->change_count + 1, (size_t)NAV_FIELD_HISTORY);
@@ -48,7 +48,9 @@ static nav_result step(nav_search *search, void *state) {
     nav_field *field = task->field;
     if (field == task->old || task->skips_cells) return NAV_OK;
     TRY(field->threats ? flee_goals(search, task) : seek_goals(search, task, field, task->old));
-    if (task->old) record_change(field, task->old, task->repair.changed);
+    if (!task->old) return NAV_OK;
+    spend(search, nav_spread_change(&task->repair.changed, field->map->floors));
+    record_change(field, task->old, task->repair.changed);
     return NAV_OK;
 }
 

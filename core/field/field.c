@@ -167,6 +167,11 @@ const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *
     return link->definition;
 }
 
+void nav_field_link_heights(const nav_field *field, nav_cell cell, float heights[2]) {
+    const directed_link *link = nav_field_directed_link(field, nav_field_past_seams(field, cell));
+    for (int end = 0; end < 2; end++) heights[end] = grid_height(field->grid, link->ends[end]);
+}
+
 // Reads cells of one row of one tile.
 static void read_distances(const nav_field *field, const field_chunk *chunk, nav_cell first,
                            int count, float *distances) {
@@ -225,15 +230,23 @@ void nav_field_read(const nav_field *field, nav_rect area, uint8_t *directions, 
     if (field->map->floors) read_past_seams(field, whole, directions, distances);
 }
 
-nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
-    box area = {0};
+static nav_rect changed_since(const nav_field *field, uint64_t floors, uint64_t revision) {
+    box area = {0}, bounds = flat_bounds(&field->grid->default_map);
     if (revision == field->grid->def.revision) return rect_of_box(area);
-    for (size_t i = 0; i < field->change_count && !field->map->floors; i++) {
-        area = box_union(area, field->changes[i].area);
-        if (field->changes[i].revision == revision)
-            return rect_of_box(box_overlap(area, field->map->bounds));
+    for (size_t i = 0; i < field->change_count; i++) {
+        const field_change *change = &field->changes[i];
+        if (change->changed.floors & floors) area = box_union(area, change->changed.area);
+        if (change->revision == revision) return rect_of_box(box_overlap(area, bounds));
     }
-    return rect_of_box(flat_bounds(&field->grid->default_map));
+    return rect_of_box(bounds);
+}
+
+nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision) {
+    return changed_since(field, UINT64_MAX, revision);
+}
+
+nav_rect nav_field_floor_changed_since(const nav_field *field, int32_t floor, uint64_t revision) {
+    return changed_since(field, floor_bit(floor), revision);
 }
 
 static uint8_t shut_steps(const edge_block *edges, nav_cell cell) {
@@ -262,11 +275,13 @@ static uint8_t direction_past_seams(const nav_field *field, nav_cell cell) {
                                field->map->floors ? nav_field_past_seams(field, cell) : cell);
 }
 
-// `point` is stored.
-static nav_sample sample_at(const nav_field *field, nav_point point, bool smooth) {
-    nav_cell cell = map_cell_at(field->map, point);
+// `point` is flat, and stays so: moved to its floor, it would lose its last bits.
+static nav_sample sample_at(const nav_field *field, int floor, nav_point point, bool smooth) {
+    const floor_layout *floors = field->map->floors;
+    nav_cell flat = map_cell_at(field->map, point), cell = stored_cell(floors, floor, flat);
+    if (floors && !box_holds(floors->bounds, flat)) return (nav_sample){.distance = -1};
     nav_sample sample = {nav_direction_vector(direction_past_seams(field, cell)),
-                         nav_field_distance(field, home_cell(field->map->floors, cell))};
+                         nav_field_distance(field, home_cell(floors, cell))};
     if (has_hexagons(field->map)) {
         sample.direction =
             nav_hexagon_steer(&field->grid->frame, point, nav_field_direction(field, cell), smooth);
@@ -278,7 +293,7 @@ static nav_sample sample_at(const nav_field *field, nav_point point, bool smooth
         around[i] =
             direction_past_seams(field, (nav_cell){cell.col + i % 3 - 1, cell.row + i / 3 - 1});
     nav_steer_shut_off(around, shut_steps(map_chunk_at(field->map, chunk_of(cell))->edges, cell));
-    nav_point within = {point.x - cell.col, point.y - cell.row};
+    nav_point within = {point.x - flat.col, point.y - flat.row};
     sample.direction =
         field->spec->def.any_angle
             ? nav_steer_to_aim(around, within, nav_field_aim(field, cell), field->corner_clearance)
@@ -287,15 +302,12 @@ static nav_sample sample_at(const nav_field *field, nav_point point, bool smooth
 }
 
 nav_sample nav_field_sample(const nav_field *field, nav_point point, bool smooth) {
-    return sample_at(field, nav_point_on_floor(field->grid, from_world(field->grid, point), NAN),
-                     smooth);
+    point = from_world(field->grid, point);
+    int floor = field->map->floors ? nav_floor_near(field->grid, cell_holding(point), NAN) : 0;
+    return sample_at(field, floor, point, smooth);
 }
 
 nav_sample nav_field_sample_floor(const nav_field *field, int32_t floor, nav_point point,
                                   bool smooth) {
-    const floor_layout *floors = field->map->floors;
-    point = from_world(field->grid, point);
-    if (floors && !box_holds(floors->bounds, cell_holding(point)))
-        return (nav_sample){.distance = -1};
-    return sample_at(field, stored_point(floors, floor, point), smooth);
+    return sample_at(field, floor, from_world(field->grid, point), smooth);
 }

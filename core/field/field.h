@@ -2,6 +2,7 @@
 #pragma once
 
 #include "field/aims.h"
+#include "field/change.h"
 #include "nav/field.h"
 #include "sweep/sweep.h"
 
@@ -37,7 +38,7 @@ typedef struct {
 // What changed from the version at one revision to the next version.
 typedef struct {
     uint64_t revision;
-    box area;
+    changed_area changed;
 } field_change;
 
 struct nav_field {

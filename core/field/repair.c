@@ -119,10 +119,13 @@ ALWAYS_INLINE box find_difference(const sweep_tile *tile, const void *before, co
 static void note_turned(repair *state, const sweep_tile *tile, const uint8_t *directions) {
     static const uint8_t none[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = NAV_NO_DIRECTION};
     nav_cell last = {tile->first.col + TILE_MASK, tile->first.row + TILE_MASK};
-    if (box_holds(state->changed, tile->first) && box_holds(state->changed, last)) return;
+    const floor_layout *floors = state->field->map->floors;
+    if (is_change_known(&state->changed, floors, tile->first) &&
+        is_change_known(&state->changed, floors, last))
+        return;
     const uint8_t *before = nav_field_tile_directions(state->old, tile->first);
-    state->changed =
-        box_union(state->changed, find_difference(tile, before ? before : none, directions, 1));
+    add_change(&state->changed, floors,
+               find_difference(tile, before ? before : none, directions, 1));
 }
 
 static void direct_tile(repair *state, sweep_tile *tile) {
@@ -144,7 +147,8 @@ static void direct_tile(repair *state, sweep_tile *tile) {
 static nav_result update_aims(nav_search *search, repair *state) {
     TRY(nav_aim_update_step(search, &state->aim_update));
     // Whether a cell may follow its aim depends on the distances around it.
-    state->changed = box_union(box_grown(state->changed, 1), state->aim_update.changed);
+    state->changed.area = box_grown(state->changed.area, 1);
+    add_change(&state->changed, NULL, state->aim_update.changed);
     state->next = NULL;
     return NAV_OK;
 }
@@ -194,7 +198,7 @@ static nav_result mark_around_changes(nav_search *search, repair *state) {
         box moved = kernel->lane_size == sizeof(uint32_t)
                         ? find_difference(tile, before, tile->distances, sizeof(uint32_t))
                         : find_difference(tile, before, tile->distances, sizeof(uint64_t));
-        state->changed = box_union(state->changed, moved);
+        add_change(&state->changed, state->field->map->floors, moved);
         mark_dirty(state, (sweep_tile *)tile, UINT64_MAX);
         mark_area(state, box_grown(moved, 1), UINT64_MAX, tile);
         if (spend(search, 200)) return NAV_PENDING;
@@ -272,11 +276,11 @@ static void mark_edited_chunk(repair *state, const map_chunk *before, const map_
     box changes[CHUNK_TILES] = {0}, chunk = box_of_chunk(after->pos);
     for (int y = 0; y < CHUNK; y++) {
         uint64_t opened, changed_sides = nav_edges_differing(before, after, y, &opened);
-        uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | changed_sides |
-                             nav_heights_differing(before, after, y);
-        // Clients copy the shut steps with the field, so a changed side counts as a changed cell.
-        state->changed = box_union(state->changed,
-                                   box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, changed_sides));
+        // Clients copy the shut steps and heights with the field, so those count as changes to it.
+        uint64_t copied = changed_sides | nav_heights_differing(before, after, y);
+        uint64_t differing = nav_cells_differing(before->cells, after->cells, y) | copied;
+        add_change(&state->changed, state->field->map->floors,
+                   box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, copied));
         for (int x = 0; differing && x < CHUNK; x += TILE) {
             box part =
                 box_of_bits((nav_cell){chunk.x0, chunk.y0 + y}, differing & bit_span(x, x + TILE));
@@ -385,7 +389,8 @@ static void start_from(nav_search *search, repair *state, const nav_field *old, 
     release(field->chunks.root);
     field->chunks.root = state->old ? retain(old->chunks.root) : NULL;
     field->chunk_count = state->old ? old->chunk_count : 0;
-    if (!state->old) state->changed = field->grid->default_map.bounds;
+    if (!state->old)
+        state->changed = (changed_area){flat_bounds(&field->grid->default_map), UINT64_MAX};
 }
 
 static void start_over(nav_search *search, repair *state, bool wide) {

@@ -17,7 +17,7 @@ struct repair {
     tile_list dirty;
     uint64_t greatest_seed;
     bool has_kept_seed;
-    box changed; // holds every cell that differs from `old`
+    changed_area changed; // holds every cell that differs from `old`
 };
 
 // `field` has its seeds and no cells. The view is open on its grid.

@@ -58,6 +58,22 @@ nav_rect nav_floor_area(const nav_grid *grid, int32_t floor, nav_rect area) {
     return (nav_rect){first.col, first.row, area.cols, area.rows};
 }
 
+nav_rect nav_floor_extent(const nav_grid *grid, int32_t floor) {
+    const floor_layout *floors = grid_floors(grid);
+    if (!floors) return rect_of_box(grid->default_map.bounds);
+    box chunks = chunks_of(stored_box(floors, floor, floors->bounds)), extent = {0};
+    for (size_t i = 0; i < box_area(chunks); i++)
+        if (map_chunk_at(&grid->default_map, box_cell(chunks, i))->heights != &nav_no_floor)
+            extent = box_union(extent, flat_box(floors, box_of_chunk(box_cell(chunks, i))));
+    return rect_of_box(box_overlap(extent, floors->bounds));
+}
+
+void nav_grid_read_copies(const nav_grid *grid, nav_rect area, uint8_t *copies) {
+    for (nav_cell cell = {0, area.row}; cell.row < area.row + area.rows; cell.row++)
+        for (cell.col = area.col; cell.col < area.col + area.cols; cell.col++)
+            *copies++ = is_copy(grid_floors(grid), cell);
+}
+
 static void write_block(const floor_layout *floors, const map_chunk *chunk,
                         nav_floor_block *block) {
     box area = box_of_chunk(chunk->pos);

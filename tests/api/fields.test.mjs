@@ -29,6 +29,9 @@ describe("fields", () => {
       aims: "",
       cornerClearance: 0,
       links: [],
+      parts: [],
+      heights: "",
+      copies: "",
     });
     assert.equal((await grid.call("GetField", { field })).distances, "");
   });

@@ -7,6 +7,8 @@ import { test } from "node:test";
 import { connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
+import { seeded } from "../api/support/maps.mjs";
+import { building } from "../api/support/meshes.mjs";
 import { build, root } from "../api/support/schema.mjs";
 import { cell, run, withNav } from "./support.mjs";
 
@@ -18,6 +20,8 @@ test(
   withNav(async (nav, { daemon }) => {
     const silent = createServer((socket) => socket.on("error", () => {}).resume());
     await once(silent.listen(0, "127.0.0.1"), "listening");
+    await nav.putGrid({ grid: "tower", ...building(seeded(2), 4) });
+    await nav.putField({ grid: "tower", field: "home", goals: [{ at: { x: 1, y: 1, height: 3 } }] });
     const addresses = [daemon.address, `127.0.0.1:${silent.address().port}`];
     const { code, stderr } = await run(join(build, "navd-client-test"), addresses);
     silent.close();

@@ -139,6 +139,71 @@ static void an_edit_with_if_epoch_needs_that_epoch(void) {
     navd_free(grid);
 }
 
+static void compare_floors_with_daemon(const navd_field *field, bool has_heights) {
+    static double points[2 * SAMPLES];
+    static float heights[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        points[2 * i] = 22 * drand48() - 1;
+        points[2 * i + 1] = floor(144 * drand48()) / 8 - 1;
+        heights[i] = (float)(12 * drand48() - 1);
+    }
+    Navd__V1__SampleFieldRequest request = NAVD__V1__SAMPLE_FIELD_REQUEST__INIT;
+    request.grid = "tower";
+    request.field = "home";
+    request.n_points = 2 * SAMPLES;
+    request.points = points;
+    request.n_heights = has_heights ? SAMPLES : 0;
+    request.heights = heights;
+    request.smooth = true;
+    Navd__V1__SampleFieldResponse *reply = navd_call(client, "SampleField", &request.base);
+    CHECK(reply && reply->revision == field->revision);
+    int reached = 0;
+    for (int i = 0; i < SAMPLES; i++) {
+        double x = points[2 * i], y = points[2 * i + 1];
+        const navd_field *floor = has_heights ? navd_field_floor(field, x, y, heights[i]) : field;
+        nav_point way = navd_field_steer(floor, x, y);
+        CHECK(way.x == reply->directions[2 * i] && way.y == reply->directions[2 * i + 1]);
+        CHECK(navd_field_distance(floor, x, y) == reply->distances[i]);
+        reached += reply->distances[i] > 0;
+    }
+    CHECK(reached > SAMPLES / 4);
+    navd_free(reply);
+}
+
+static void put_crate_in_tower(float min_height) {
+    Navd__V1__Shape__Rect rect = {PROTOBUF_C_MESSAGE_INIT(&navd__v1__shape__rect__descriptor),
+                                  3 + 14 * drand48(), 14 * drand48(), 1, 1};
+    Navd__V1__Shape shape = NAVD__V1__SHAPE__INIT;
+    shape.kind_case = NAVD__V1__SHAPE__KIND_RECT;
+    shape.rect = &rect;
+    shape.has_min_height_case = NAVD__V1__SHAPE__HAS_MIN_HEIGHT_MIN_HEIGHT;
+    shape.min_height = min_height;
+    Navd__V1__EditOp__PutObstacle crate = NAVD__V1__EDIT_OP__PUT_OBSTACLE__INIT;
+    crate.id = "crate";
+    crate.shape = &shape;
+    Navd__V1__EditOp op = NAVD__V1__EDIT_OP__INIT, *ops[] = {&op};
+    op.op_case = NAVD__V1__EDIT_OP__OP_PUT_OBSTACLE;
+    op.put_obstacle = &crate;
+    Navd__V1__EditRequest edit = NAVD__V1__EDIT_REQUEST__INIT;
+    edit.grid = "tower";
+    edit.n_ops = 1;
+    edit.ops = ops;
+    call_and_free("Edit", &edit.base);
+}
+
+// The grid "tower" has four storeys, 3 apart.
+static void a_field_matches_the_daemon_on_every_floor(void) {
+    navd_field *field = navd_field_fetch(client, "tower", "home");
+    CHECK(field && navd_field_height(field, 1, 1) == 9 && isnan(navd_field_height(field, -5, 1)));
+    CHECK(navd_field_height(navd_field_floor(field, 1, 1, 4), 1, 1) == 3);
+    for (int round = 0; round < 10; round++) {
+        compare_floors_with_daemon(field, round % 3);
+        put_crate_in_tower((float)round);
+        CHECK(navd_field_update(client, field));
+    }
+    navd_field_destroy(field);
+}
+
 static void a_field_matches_the_daemon_through_edits_and_replacement(void) {
     navd_field *field = navd_field_fetch(client, "c", "home");
     CHECK(field && navd_field_distance(field, NAN, 0) == -1);
@@ -246,6 +311,7 @@ int main(int argc, char **argv) {
     srand48(7);
     make_grid_and_field(COLS);
     a_field_matches_the_daemon_through_edits_and_replacement();
+    a_field_matches_the_daemon_on_every_floor();
     an_edit_with_if_epoch_needs_that_epoch();
     a_pipeline_deeper_than_the_daemons_keeps_its_order();
     events_come_until_they_are_cancelled();

@@ -8,7 +8,6 @@ import { HexLayout, connect } from "navd";
 import { startDaemon } from "navd/testing";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
 import { seeded } from "../api/support/maps.mjs";
-import { bridge } from "../api/support/meshes.mjs";
 import { decode, messageType } from "../api/support/schema.mjs";
 import { cell, tower, until, withNav } from "./support.mjs";
 
@@ -250,16 +249,4 @@ check("heights and graphs come as plain values", async (nav) => {
   const nodes = [{ id: "a" }, { id: "b" }];
   await nav.putGraph({ graph: "a", nodes, edges: [{ from: "a", to: "b", cost: 2 }] });
   assert.deepEqual((await nav.findGraphPath({ graph: "a", from: "a", to: "b" })).nodes, ["a", "b"]);
-});
-
-check("a walker keeps to its floor, and a local field refuses several", async (nav) => {
-  const mesh = { vertices: bridge, agentHeight: 2, maxStep: 0.4 };
-  const room = await nav.create("bridge", { cellSize: 0.25, mesh });
-  const [unit, deck] = [2, 17].map((x) => ({ x, y: 10, height: x === 2 ? 0 : 3 }));
-  const path = await room.watchPath(unit, deck, { smooth: true, followGround: true });
-  path.advance(unit, 6);
-  assert.ok(Math.abs(unit.height - 1.5) < 0.1);
-  path.advance(unit, 6);
-  assert.equal((await path.replan()).heights[0], 3);
-  await assert.rejects(room.field("up", { goals: [{ at: deck }] }), /several floors/);
 });

@@ -8,6 +8,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { before, describe, it } from "node:test";
 import { temporaryDirectory } from "../api/support/daemon.mjs";
+import { seeded } from "../api/support/maps.mjs";
+import { building } from "../api/support/meshes.mjs";
 import { root } from "../api/support/schema.mjs";
 import { startCluster } from "../deploy/proxy.mjs";
 import { TOKEN, startNavd } from "../deploy/support.mjs";
@@ -42,6 +44,12 @@ async function play(args, stage) {
 async function playOnDaemon(scenario, { scheme = "", address, args = [] } = {}) {
   let daemon = await startNavd({ address, args: ["--token-file", tokenFile, ...args] });
   const stages = {
+    building: () =>
+      fetch(`http://${daemon.address}/v1/grids/tower`, {
+        method: "PUT",
+        headers: { authorization: `Bearer ${TOKEN}` },
+        body: JSON.stringify(building(seeded(1), 4)),
+      }),
     kill: () => daemon.kill(),
     restart: async () => void (daemon = await daemon.restart()),
     pause: () => process.kill(daemon.pid, "SIGSTOP"),
@@ -67,6 +75,7 @@ describe("the C# client", { concurrency: 2, ...needs(".NET", "dotnet", "--versio
   it("makes calls over WebSocket", () => playOnDaemon("calls", { scheme: "ws://" }));
   it("has fields, paths and crowds, over a Unix socket", () =>
     playOnDaemon("room", { address: `unix:${join(folder, "navd.sock")}` }));
+  it("has fields and walkers that know their floor", () => playOnDaemon("floors"));
   it("applies each change once through kills", () =>
     playOnDaemon("kill", { args: ["--data-dir", join(folder, "data")] }));
   it("keeps a room alive, and says when it is lost", () => playOnDaemon("loss"));

@@ -1,3 +1,4 @@
+// Downloading a local field, and keeping it current.
 #include "navd/field.h"
 
 #include <stdlib.h>
@@ -7,22 +8,9 @@
 // Further than this many cells from the world's zero, rounding outgrows NAVD_FIELD_EDGE.
 static const double FARTHEST_FIXED_POINT = 1e9;
 
+typedef Navd__V1__GetFieldResponse field_reply;
+
 static const size_t AIM_SIZE = 2 * sizeof(float);
-
-ptrdiff_t navd_field_exact_index(const navd_field *field, double x, double y) {
-    nav_point at = nav_frame_to_cells(&field->frame, (nav_point){x, y});
-    if (!field->frame.layout)
-        return navd_field_cell_index(field, (int64_t)floor(at.x), (int64_t)floor(at.y));
-    nav_cell cell = nav_hexagon_at(field->frame.layout, at);
-    return navd_field_cell_index(field, cell.col, cell.row);
-}
-
-nav_point navd_field_hexagon_way(const navd_field *field, double x, double y, bool smooth) {
-    nav_point at = nav_frame_to_cells(&field->frame, (nav_point){x, y});
-    nav_cell cell = nav_hexagon_at(field->frame.layout, at);
-    return nav_hexagon_steer(&field->frame, at,
-                             navd_field_cell_direction(field, cell.col, cell.row), smooth);
-}
 
 // NAN sends every look-up the exact way.
 static double fixed_point_offset(double origin, double cell_size, int32_t first) {
@@ -36,6 +24,9 @@ static void free_cells(navd_field *field) {
     free(field->distances);
     free(field->shut_steps);
     free(field->aims);
+    free(field->heights);
+    free(field->copies);
+    free(field->floors);
     free(field->epoch);
 }
 
@@ -47,7 +38,13 @@ void navd_field_destroy(navd_field *field) {
     free(field);
 }
 
+static uint32_t floors_of(const Navd__V1__Grid *grid) {
+    return grid->has_floors_case && grid->floors > 1 ? grid->floors : 0;
+}
+
+// The `area` of a field on this grid.
 static nav_rect area_of(const Navd__V1__Grid *grid) {
+    if (floors_of(grid)) return (nav_rect){0};
     return (nav_rect){grid->first_cell->col, grid->first_cell->row, (int32_t)grid->cols,
                       (int32_t)grid->rows};
 }
@@ -61,85 +58,189 @@ static nav_frame frame_of(const Navd__V1__Grid *grid) {
 static bool describes(const navd_field *field, const Navd__V1__Grid *grid) {
     nav_rect area = area_of(grid);
     nav_frame frame = frame_of(grid);
-    return field->frame.layout == frame.layout && field->frame.unit.x == frame.unit.x &&
-           field->frame.unit.y == frame.unit.y && strcmp(field->epoch, grid->epoch) == 0 &&
-           field->cell_size == grid->cell_size && field->origin.x == grid->origin->x &&
-           field->origin.y == grid->origin->y && memcmp(&field->area, &area, sizeof area) == 0;
+    return field->floor_count == floors_of(grid) && field->frame.layout == frame.layout &&
+           field->frame.unit.x == frame.unit.x && field->frame.unit.y == frame.unit.y &&
+           strcmp(field->epoch, grid->epoch) == 0 && field->cell_size == grid->cell_size &&
+           field->origin.x == grid->origin->x && field->origin.y == grid->origin->y &&
+           memcmp(&field->area, &area, sizeof area) == 0;
+}
+
+// A reply's cells are those of its parts, one after another.
+typedef struct {
+    uint32_t floor;
+    nav_rect area;
+} field_part;
+
+static size_t part_count(const field_reply *reply) {
+    return reply->n_parts ? reply->n_parts : reply->cols && reply->rows;
+}
+
+static field_part part_of(const field_reply *reply, size_t index) {
+    if (!reply->n_parts)
+        return (field_part){0,
+                            {reply->col, reply->row, (int32_t)reply->cols, (int32_t)reply->rows}};
+    const Navd__V1__GetFieldResponse__Part *part = reply->parts[index];
+    return (field_part){part->floor,
+                        {part->col, part->row, (int32_t)part->cols, (int32_t)part->rows}};
+}
+
+static size_t cells_in(nav_rect area) {
+    return (size_t)(uint32_t)area.cols * (uint32_t)area.rows;
+}
+
+static void set_area(navd_field *field, nav_rect area) {
+    field->area = area;
+    field->offset.x = fixed_point_offset(field->origin.x, field->cell_size, area.col);
+    field->offset.y = fixed_point_offset(field->origin.y, field->cell_size, area.row);
+    if (field->frame.layout) field->offset.x = NAN;
+}
+
+// Makes each floor a field whose cells are a stretch of the whole field's.
+static void share_out_cells(navd_field *field, const field_reply *reply) {
+    navd_field rest = *field;
+    rest.floors = NULL;
+    rest.floor_count = 0;
+    for (uint32_t floor = 0; floor < field->floor_count; floor++) field->floors[floor] = rest;
+    for (size_t i = 0; i < reply->n_parts; i++) {
+        field_part part = part_of(reply, i);
+        field->floors[part.floor] = rest;
+        set_area(&field->floors[part.floor], part.area);
+        size_t count = cells_in(part.area);
+        rest.directions += count;
+        rest.distances += count;
+        rest.shut_steps += count;
+        rest.heights += count;
+        rest.copies += count;
+    }
+}
+
+static void *allocate(size_t size, bool *has_failed) {
+    void *block = size ? malloc(size) : NULL;
+    *has_failed |= size && !block;
+    return block;
 }
 
 // Gives the field the grid's geometry, and cells that are yet to be filled.
-static bool reshape(navd_field *field, const Navd__V1__Grid *grid, bool has_aims) {
-    size_t count = (size_t)grid->cols * grid->rows;
+static bool reshape(navd_field *field, const Navd__V1__Grid *grid, const field_reply *reply) {
     navd_field shaped = *field;
-    shaped.directions = malloc(count);
-    shaped.distances = malloc(count * sizeof(float));
-    shaped.shut_steps = malloc(count);
-    shaped.aims = has_aims ? malloc(count * AIM_SIZE) : NULL;
+    bool has_failed = false;
+    shaped.floor_count = floors_of(grid);
+    shaped.directions = allocate(reply->directions.len, &has_failed);
+    shaped.distances = allocate(reply->distances.len, &has_failed);
+    shaped.shut_steps = allocate(reply->directions.len, &has_failed);
+    shaped.aims = allocate(reply->aims.len, &has_failed);
+    shaped.heights = allocate(reply->heights.len, &has_failed);
+    shaped.copies = allocate(reply->copies.len, &has_failed);
+    shaped.floors = allocate(shaped.floor_count * sizeof shaped, &has_failed);
     shaped.epoch = strdup(grid->epoch);
-    if (!shaped.directions || !shaped.distances || !shaped.shut_steps || !shaped.epoch ||
-        (has_aims && !shaped.aims)) {
+    if (has_failed || !shaped.epoch) {
         free_cells(&shaped);
         return false;
     }
-    shaped.area = area_of(grid);
     shaped.origin = (nav_point){grid->origin->x, grid->origin->y};
     shaped.cell_size = grid->cell_size;
     shaped.scale = ldexp(1 / grid->cell_size, NAVD_FIELD_FRACTION_BITS);
-    shaped.offset.x = fixed_point_offset(shaped.origin.x, shaped.cell_size, shaped.area.col);
-    shaped.offset.y = fixed_point_offset(shaped.origin.y, shaped.cell_size, shaped.area.row);
     shaped.frame = frame_of(grid);
-    if (shaped.frame.layout) shaped.offset.x = NAN;
+    set_area(&shaped, area_of(grid));
+    if (shaped.floors) share_out_cells(&shaped, reply);
     free_cells(field);
     *field = shaped;
     return true;
 }
 
-static bool lies_on(const Navd__V1__GetFieldResponse *part, nav_rect area) {
-    size_t count = (size_t)part->cols * part->rows;
-    return part->directions.len == count && part->distances.len == count * sizeof(float) &&
-           (!part->shut_steps.len || part->shut_steps.len == count) &&
-           (!part->aims.len || part->aims.len == count * AIM_SIZE) &&
-           (!count || (part->col >= area.col && part->row >= area.row &&
-                       (int64_t)part->col - area.col + part->cols <= area.cols &&
-                       (int64_t)part->row - area.row + part->rows <= area.rows));
+static bool is_absent_or(ProtobufCBinaryData bytes, size_t size) {
+    return !bytes.len || bytes.len == size;
 }
 
-static void paste(navd_field *field, const Navd__V1__GetFieldResponse *part) {
-    size_t cols = part->cols;
-    for (uint32_t y = 0; cols && y < part->rows; y++) {
-        ptrdiff_t to = navd_field_cell_index(field, part->col, (int64_t)part->row + y);
-        memcpy(field->directions + to, part->directions.data + y * cols, cols);
-        memcpy(field->distances + to, part->distances.data + y * cols * sizeof(float),
-               cols * sizeof(float));
-        if (field->aims)
-            memcpy(field->aims + 2 * to, part->aims.data + y * cols * AIM_SIZE, cols * AIM_SIZE);
-        if (part->shut_steps.len)
-            memcpy(field->shut_steps + to, part->shut_steps.data + y * cols, cols);
-        else
-            memset(field->shut_steps + to, 0, cols);
+static bool is_well_formed(const field_reply *reply, const Navd__V1__Grid *grid) {
+    size_t count = 0;
+    if (!grid->first_cell || !grid->origin) return false;
+    if (floors_of(grid) ? reply->cols || reply->aims.len : reply->n_parts) return false;
+    for (size_t i = 0; i < part_count(reply); i++) {
+        field_part part = part_of(reply, i);
+        if ((part.floor && part.floor >= floors_of(grid)) || part.area.cols < 1 ||
+            part.area.rows < 1 || cells_in(part.area) > reply->directions.len)
+            return false;
+        count += cells_in(part.area);
     }
-    field->corner_clearance = part->corner_clearance;
-    field->revision = part->revision;
+    return reply->directions.len == count && reply->distances.len == count * sizeof(float) &&
+           is_absent_or(reply->shut_steps, count) && is_absent_or(reply->aims, count * AIM_SIZE) &&
+           is_absent_or(reply->heights, count * sizeof(float)) &&
+           is_absent_or(reply->copies, count);
+}
+
+static bool is_whole_field(const field_reply *reply, const Navd__V1__Grid *grid) {
+    if (floors_of(grid)) return reply->heights.len && reply->copies.len;
+    nav_rect area = area_of(grid), given = part_of(reply, 0).area;
+    return memcmp(&area, &given, sizeof area) == 0;
+}
+
+static const navd_field *floor_for(const navd_field *field, field_part part) {
+    return field->floors ? &field->floors[part.floor] : field;
+}
+
+// Whether a reply is of some of the field's cells, and of the same kind of field.
+static bool fits(const navd_field *field, const field_reply *reply) {
+    for (size_t i = 0; i < part_count(reply); i++) {
+        field_part part = part_of(reply, i);
+        const navd_field *floor = floor_for(field, part);
+        nav_rect area = part.area;
+        if (navd_field_cell_index(floor, area.col, area.row) < 0 ||
+            navd_field_cell_index(floor, (int64_t)area.col + area.cols - 1,
+                                  (int64_t)area.row + area.rows - 1) < 0)
+            return false;
+    }
+    return !reply->directions.len || !reply->aims.len == !field->aims;
+}
+
+// A row of cells, by where it begins in a reply and in a floor.
+typedef struct {
+    size_t from, to, count;
+} cell_row;
+
+static void copy_row(void *cells, ProtobufCBinaryData bytes, size_t size, cell_row row) {
+    if (cells && bytes.len)
+        memcpy((char *)cells + row.to * size, bytes.data + row.from * size, row.count * size);
+}
+
+static void paste_row(const navd_field *floor, const field_reply *reply, cell_row row) {
+    copy_row(floor->directions, reply->directions, 1, row);
+    copy_row(floor->distances, reply->distances, sizeof(float), row);
+    copy_row(floor->aims, reply->aims, AIM_SIZE, row);
+    copy_row(floor->heights, reply->heights, sizeof(float), row);
+    copy_row(floor->copies, reply->copies, 1, row);
+    copy_row(floor->shut_steps, reply->shut_steps, 1, row);
+    if (!reply->shut_steps.len) memset(floor->shut_steps + row.to, 0, row.count);
+}
+
+static void paste(navd_field *field, const field_reply *reply) {
+    cell_row row = {0};
+    for (size_t i = 0; i < part_count(reply); i++) {
+        field_part part = part_of(reply, i);
+        const navd_field *floor = floor_for(field, part);
+        row.count = (size_t)part.area.cols;
+        for (int64_t y = 0; y < part.area.rows; y++, row.from += row.count) {
+            row.to = (size_t)navd_field_cell_index(floor, part.area.col, part.area.row + y);
+            paste_row(floor, reply, row);
+        }
+    }
+    field->corner_clearance = reply->corner_clearance;
+    field->revision = reply->revision;
+    for (uint32_t i = 0; i < field->floor_count; i++) field->floors[i].revision = reply->revision;
 }
 
 typedef enum { DOWNLOADED, FAILED, MISMATCHED } download_result;
 
 static download_result apply(navd_client *client, navd_field *field, const Navd__V1__Grid *grid,
-                             const Navd__V1__GetFieldResponse *part, bool is_whole) {
-    if (grid->has_floors_case && grid->floors > 1) {
-        navd_fail(&client->error, "invalid_argument",
-                  "a local field cannot hold several floors; use SampleField");
-        return FAILED;
-    }
-    if (!grid->first_cell || !grid->origin || !lies_on(part, area_of(grid))) return MISMATCHED;
-    if (is_whole ? part->cols != grid->cols || part->rows != grid->rows : !describes(field, grid))
+                             const field_reply *reply, bool is_whole) {
+    if (!is_well_formed(reply, grid)) return MISMATCHED;
+    if (is_whole ? !is_whole_field(reply, grid) : !describes(field, grid) || !fits(field, reply))
         return MISMATCHED;
-    if (!is_whole && part->directions.len && !part->aims.len != !field->aims) return MISMATCHED;
-    if (is_whole && !reshape(field, grid, part->aims.len)) {
+    if (is_whole && !reshape(field, grid, reply)) {
         navd_fail_memory(&client->error);
         return FAILED;
     }
-    paste(field, part);
+    paste(field, reply);
     return DOWNLOADED;
 }
 
@@ -148,19 +249,19 @@ static download_result download(navd_client *client, navd_field *field, bool is_
     Navd__V1__GetFieldRequest get_field = NAVD__V1__GET_FIELD_REQUEST__INIT;
     get_grid.grid = get_field.grid = field->grid;
     get_field.field = field->name;
-    get_field.distances = get_field.shut_steps = get_field.aims = true;
+    get_field.distances = get_field.shut_steps = get_field.aims = get_field.all_floors = true;
+    get_field.heights = is_whole || !field->floors; // those of several floors never change
     if (!is_whole) {
         get_field.has_since_case = NAVD__V1__GET_FIELD_REQUEST__HAS_SINCE_SINCE;
         get_field.since = field->revision;
         get_field.epoch = field->epoch;
     }
     uint32_t first = navd_send(client, "GetGrid", &get_grid.base);
-    Navd__V1__GetFieldResponse *part =
-        first ? navd_call(client, "GetField", &get_field.base) : NULL;
+    field_reply *reply = first ? navd_call(client, "GetField", &get_field.base) : NULL;
     Navd__V1__Grid *grid = navd_wait(client, first);
-    download_result result = grid && part ? apply(client, field, grid, part, is_whole) : FAILED;
+    download_result result = grid && reply ? apply(client, field, grid, reply, is_whole) : FAILED;
     navd_free(grid);
-    navd_free(part);
+    navd_free(reply);
     return result;
 }
 

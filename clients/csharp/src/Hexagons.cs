@@ -57,7 +57,7 @@ namespace Navd
         }
 
         private Vector ToCells(Vector point) =>
-            new(FieldCells.ToCells(point.X, _zero.X, _unit.X), FieldCells.ToCells(point.Y, _zero.Y, _unit.Y));
+            new(FieldFloor.ToCells(point.X, _zero.X, _unit.X), FieldFloor.ToCells(point.Y, _zero.Y, _unit.Y));
 
         private Vector ToWorld(Vector at) => new(_zero.X + _unit.X * at.X, _zero.Y + _unit.Y * at.Y);
     }

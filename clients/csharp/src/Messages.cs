@@ -31,6 +31,9 @@ namespace Navd.V1
         /// <summary>A point in world units.</summary>
         public static Place At(double x, double y) => new() { X = x, Y = y };
 
+        /// <summary>A point on the ground that is nearest to a height.</summary>
+        public static Place At(Vector point, double height) => new() { X = point.X, Y = point.Y, Height = (float)height };
+
         /// <summary>The centre of a cell.</summary>
         public static Place InCell(int col, int row) => new() { Col = col, Row = row };
 

@@ -39,6 +39,9 @@ namespace Navd
 
         public Vector LinkEnd { get; private set; }
 
+        /// <summary>The height at LinkEnd, on a grid that has heights.</summary>
+        public double LinkEndHeight { get; private set; }
+
         /// <summary>Plans again. An end that is left out is the last one given.</summary>
         public Task<Path> ReplanAsync(Place? from = null, Place? to = null, CancellationToken cancel = default)
         {
@@ -58,13 +61,25 @@ namespace Navd
         /// </summary>
         public bool Advance(ref Vector unit, double distance)
         {
+            double height = double.NaN;
+            return Advance(ref unit, ref height, distance);
+        }
+
+        /// <summary>
+        /// The same for a grid with several floors, where it moves the unit's height too. Plan with
+        /// FollowGround, so that <c>Place.At(unit, height)</c> is a place to replan from.
+        /// </summary>
+        public bool Advance(ref Vector unit, ref double height, double distance)
+        {
             lock (_room.Client.Gate)
             {
                 if (_isStale) return false;
                 var points = Current.Points;
                 for (; _next < points.Count; _next += 2)
                 {
-                    if (IsLinkAhead(unit)) return false;
+                    if (IsLinkAhead(unit, height)) return false;
+                    if (HasFloors && !double.IsNaN(height))
+                        Vector.Climb(unit, ref height, new(points[_next], points[_next + 1]), Current.Heights[_next / 2], distance);
                     distance = Vector.Approach(ref unit, points[_next], points[_next + 1], distance);
                     if (!(distance >= 0)) return false;
                 }
@@ -83,6 +98,8 @@ namespace Navd
         }
 
         // The rest run under the lock.
+
+        private bool HasFloors => _room.Info.Floors > 1 && Current.Heights.Count > 0;
 
         internal void Listed(ulong revision)
         {
@@ -106,7 +123,7 @@ namespace Navd
         }
 
         /// <summary>Whether the next leg is a link that the game has not yet taken the unit across.</summary>
-        private bool IsLinkAhead(Vector unit)
+        private bool IsLinkAhead(Vector unit, double height)
         {
             Link = null;
             foreach (var link in Current.Links)
@@ -114,7 +131,10 @@ namespace Navd
                 if (2 * link.Leg + 2 != _next) continue;
                 LinkEnd = new Vector(Current.Points[_next], Current.Points[_next + 1]);
                 double gap = Math.Max(Math.Abs(unit.X - LinkEnd.X), Math.Abs(unit.Y - LinkEnd.Y));
-                if (gap >= _room.Info.CellSize / 2) Link = link;
+                LinkEndHeight = Current.Heights.Count > 0 ? Current.Heights[_next / 2] : 0;
+                // The ends of a ladder differ only in height.
+                bool isNearerStart = HasFloors && Math.Abs(height - Current.Heights[_next / 2 - 1]) < Math.Abs(height - LinkEndHeight);
+                if (gap >= _room.Info.CellSize / 2 || isNearerStart) Link = link;
             }
             return Link != null;
         }

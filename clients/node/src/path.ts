@@ -3,7 +3,7 @@ import type { CallOptions } from "./connection.js";
 import { tolerant } from "./errors.js";
 import type { FindPathRequestInput, Path, PlaceInput } from "./generated/schema.js";
 import type { Room } from "./room.js";
-import { approach, type Vector } from "./vector.js";
+import { approach, climb, type Walker } from "./vector.js";
 
 export type PathOptions = Omit<FindPathRequestInput, "grid" | "from" | "to"> & CallOptions;
 
@@ -15,10 +15,7 @@ export interface WatchOptions extends Omit<PathOptions, "watch"> {
 export type Destination = PlaceInput | readonly PlaceInput[] | { field: string };
 
 /** A link of a plan, with the point where it leads. */
-export type WalkLink = Path["links"][number] & { to: Vector };
-
-/** What `advance` moves. On a grid with several floors, its height follows the plan's too. */
-export type Walker = Vector & { height?: number };
+export type WalkLink = Path["links"][number] & { to: Walker };
 
 /** A path that knows when an edit, by any client, has blocked it or made it dearer. */
 export class WatchedPath {
@@ -99,12 +96,14 @@ export class WatchedPath {
    */
   advance(unit: Walker, distance: number): boolean {
     if (this.#isStale) return false;
-    const { points, status } = this.current;
+    const { points, heights, status } = this.current;
     for (; this.#next < points.length; this.#next += 2) {
       this.#link = this.#linkAhead(unit);
       if (this.#link) return false;
-      if (this.#hasFloors) this.#climb(unit, distance);
-      distance = approach(unit, points[this.#next]!, points[this.#next + 1]!, distance);
+      const x = points[this.#next]!;
+      const y = points[this.#next + 1]!;
+      if (this.#hasFloors) climb(unit, x, y, heights[this.#next / 2]!, distance);
+      distance = approach(unit, x, y, distance);
       if (!(distance >= 0)) return false;
     }
     return status === "FOUND" && points.length > 0;
@@ -133,21 +132,13 @@ export class WatchedPath {
     return (this.#room.info.floors ?? 1) > 1;
   }
 
-  /** Changes the height by as much as walking `distance` towards the next point does. */
-  #climb(unit: Walker, distance: number): void {
-    const { points, heights } = this.current;
-    const height = heights[this.#next / 2];
-    if (unit.height === undefined || height === undefined || !(distance > 0)) return;
-    const left = Math.hypot(points[this.#next]! - unit.x, points[this.#next + 1]! - unit.y);
-    unit.height = distance < left ? unit.height + ((height - unit.height) * distance) / left : height;
-  }
-
   /** The link that the next leg is, unless the game has taken the unit across it. */
   #linkAhead(unit: Walker): WalkLink | undefined {
     const { points, links, heights } = this.current;
     const link = links.find(({ leg }) => 2 * leg + 2 === this.#next);
     if (!link) return undefined;
-    const to = { x: points[this.#next]!, y: points[this.#next + 1]! };
+    const to: Walker = { x: points[this.#next]!, y: points[this.#next + 1]! };
+    if (this.#hasFloors) to.height = heights[link.leg + 1]!;
     const gap = Math.max(Math.abs(unit.x - to.x), Math.abs(unit.y - to.y));
     // The ends of a ladder differ only in height.
     const rise = (point: number) => Math.abs((unit.height ?? NaN) - (heights[point] ?? NaN));

@@ -64,6 +64,8 @@ size_t nav_field_bytes(const nav_field *field);
 // A rectangle, possibly empty, outside which nothing differs from the version that this one was
 // updated from at `revision`. If that version is not known, the whole grid.
 nav_rect nav_field_changed_since(const nav_field *field, uint64_t revision);
+// The same for one floor of the grid.
+nav_rect nav_field_floor_changed_since(const nav_field *field, int32_t floor, uint64_t revision);
 
 // Copies `area`, which lies on the grid, row by row. Either output may be NULL. A distance is the
 // cost to the cheapest goal, or -1. The time grows with the area, so read a large one in bands.
@@ -83,6 +85,8 @@ double nav_field_corner_clearance(const nav_field *field);
 // The link to take from a cell whose direction is NAV_TAKE_LINK, and the cell where it ends; else
 // NULL.
 const nav_link *nav_field_link(const nav_field *field, nav_cell cell, nav_cell *end);
+// For a cell that has such a link: the heights of the ground where it starts and where it ends.
+void nav_field_link_heights(const nav_field *field, nav_cell cell, float heights[2]);
 
 typedef struct {
     nav_point direction; // a unit vector, or zero

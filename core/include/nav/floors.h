@@ -57,6 +57,12 @@ int32_t nav_grid_floor_at(const nav_grid *grid, nav_place place);
 // As `nav_grid_cost`, which reads the top floor.
 float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell);
 
+// A rectangle, possibly empty, outside which a floor has no ground.
+nav_rect nav_floor_extent(const nav_grid *grid, int32_t floor);
+
+// Writes a byte for each cell of `area`, row by row: 1 if it is a copy of another floor's, else 0.
+void nav_grid_read_copies(const nav_grid *grid, nav_rect area, uint8_t *copies);
+
 // Functions that read a rectangle of cells, or a field's link, read floor 0. For another floor,
 // give them the result of this. `area` lies within the grid, and `floor` is one of its floors.
 nav_rect nav_floor_area(const nav_grid *grid, int32_t floor, nav_rect area);

@@ -1,6 +1,7 @@
 // Getting the version of a named field that a call is to read.
 #pragma once
 
+#include "convert/convert.h"
 #include "rpc/call.h"
 
 // The state of a call that reads one field.
@@ -11,6 +12,10 @@ typedef struct field_use {
     call_stage *then;
     size_t done; // for the handler
 } field_use;
+
+static inline uint64_t revision_in_use(const field_use *use) {
+    return revision_of(nav_field_grid(use->version));
+}
 
 // For a first stage. Makes call->state a field_use, and goes on to `then` once that has the version
 // for the call's revision, or with `allow_stale` the last finished one.

@@ -1,4 +1,4 @@
-// Making, reading and deleting flow fields.
+// Making, sampling and deleting flow fields.
 #include <stdlib.h>
 
 #include "methods/field/field_use.h"
@@ -6,7 +6,7 @@
 #include "methods/path/links.h"
 
 // Rough costs in the units of a budget.
-enum { CELL_COST = 2, AIM_COST = 40, LINK_COST = 200, SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
+enum { SAMPLE_COST = 20, SMOOTH_SAMPLE_COST = 100 };
 
 static void describe_field(const call *c, char *name, const nav_field *field,
                            Navd__V1__Field *out) {
@@ -53,92 +53,6 @@ void put_field(call *c) {
         call_core(c, 0, &build, install_field);
 }
 
-// GetField
-
-static int32_t floor_asked_for(const call *c) {
-    return (int32_t)((Navd__V1__GetFieldRequest *)c->request)->floor;
-}
-
-static bool copy_band(task *t, int64_t budget) {
-    field_use *use = t->call->state;
-    Navd__V1__GetFieldResponse *reply = t->call->reply;
-    size_t cost = reply->shut_steps.len ? 4 * CELL_COST : CELL_COST;
-    if (reply->aims.len) cost += AIM_COST;
-    size_t rows = (size_t)budget / cost / reply->cols + 1, first = use->done * reply->cols;
-    if (rows > reply->rows - use->done) rows = reply->rows - use->done;
-    nav_rect band = {reply->col, reply->row + (int32_t)use->done, (int32_t)reply->cols,
-                     (int32_t)rows};
-    band = nav_floor_area(nav_field_grid(use->version), floor_asked_for(t->call), band);
-    float *distances = reply->distances.len ? (float *)reply->distances.data + first : NULL;
-    nav_field_read(use->version, band, reply->directions.data + first, distances);
-    if (reply->shut_steps.len)
-        nav_field_read_shut_steps(use->version, band, reply->shut_steps.data + first);
-    if (reply->aims.len)
-        nav_field_read_aims(use->version, band, (float *)reply->aims.data + 2 * first);
-    use->done += rows;
-    return use->done == reply->rows;
-}
-
-static bool copy_links(task *t, int64_t budget) {
-    (void)budget;
-    write_field_links(t, ((field_use *)t->call->state)->version, floor_asked_for(t->call),
-                      t->call->reply);
-    return true;
-}
-
-static void add_links(call *c) {
-    size_t count = nav_grid_statistics(nav_field_grid(((field_use *)c->state)->version)).links;
-    if (count) call_work(c, count * LINK_COST, copy_links, NULL);
-}
-
-static bool allocate_bytes(call *c, size_t size, ProtobufCBinaryData *bytes) {
-    *bytes = (ProtobufCBinaryData){size, arena_allocate(&c->arena, size)};
-    return bytes->data || fail_memory(&c->error);
-}
-
-static nav_rect area_asked_for(const call *c) {
-    const Navd__V1__GetFieldRequest *request = c->request;
-    const field_use *use = c->state;
-    char epoch[EPOCH_SIZE];
-    write_epoch(c->grid, epoch);
-    bool is_same_field = request->has_since_case && request->since >= use->first_revision &&
-                         (!*request->epoch || strcmp(request->epoch, epoch) == 0);
-    return is_same_field ? nav_field_changed_since(use->version, request->since)
-                         : grid_area(nav_field_grid(use->version));
-}
-
-static uint64_t revision_in_use(const call *c) {
-    return revision_of(nav_field_grid(((field_use *)c->state)->version));
-}
-
-static void copy_field(call *c) {
-    const Navd__V1__GetFieldRequest *request = c->request;
-    Navd__V1__GetFieldResponse *reply = c->reply;
-    if (!read_floor(nav_field_grid(((field_use *)c->state)->version), request->floor, &(int32_t){0},
-                    &c->error))
-        return;
-    nav_rect area = area_asked_for(c);
-    reply->revision = revision_in_use(c);
-    WRITE_AREA(reply, area);
-    size_t distances_size = request->distances ? area_cells(area) * sizeof(float) : 0;
-    const nav_field *field = ((field_use *)c->state)->version;
-    bool has_shut_steps = request->shut_steps && nav_field_has_shut_steps(field);
-    bool has_aims = request->aims && nav_field_definition(field)->any_angle;
-    if (has_aims) reply->corner_clearance = nav_field_corner_clearance(field);
-    if (!area_cells(area))
-        add_links(c);
-    else if (allocate_bytes(c, area_cells(area), &reply->directions) &&
-             allocate_bytes(c, distances_size, &reply->distances) &&
-             allocate_bytes(c, has_aims ? area_cells(area) * 2 * sizeof(float) : 0, &reply->aims) &&
-             allocate_bytes(c, has_shut_steps ? area_cells(area) : 0, &reply->shut_steps))
-        call_work(c, 0, copy_band, add_links);
-}
-
-void get_field(call *c) {
-    const Navd__V1__GetFieldRequest *request = c->request;
-    with_field(c, request->field, request->allow_stale, copy_field);
-}
-
 // SampleField
 
 static bool sample_some(task *t, int64_t budget) {
@@ -167,7 +81,7 @@ static bool sample_some(task *t, int64_t budget) {
 
 static void sample_points(call *c) {
     Navd__V1__SampleFieldResponse *reply = c->reply;
-    reply->revision = revision_in_use(c);
+    reply->revision = revision_in_use(c->state);
     reply->n_directions = 2 * reply->n_distances;
     reply->directions = arena_array(&c->arena, reply->n_directions, sizeof(double));
     reply->distances = arena_array(&c->arena, reply->n_distances, sizeof(double));

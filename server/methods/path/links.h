@@ -5,7 +5,9 @@
 
 void write_path_links(task *t, const nav_path *path, Navd__V1__Path *out);
 
-// Every link that the field takes, in order of their cells.
+enum { EVERY_FLOOR = -1 };
+
+// Every link that the field takes from `floor`, or from EVERY_FLOOR, in order of their cells.
 void write_field_links(task *t, const nav_field *field, int32_t floor,
                        Navd__V1__GetFieldResponse *out);
 

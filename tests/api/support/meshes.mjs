@@ -22,6 +22,28 @@ export const bridge = [
   ground(18, 8, 26, 12, 3, 0),
 ].flat();
 
+/**
+ * PutGrid's fields for storeys that are 3 apart and 20 by 16, with walls and a ramp between each two.
+ * @type {(random: (below: number) => number, storeys: number) => object}
+ */
+export function building(random, storeys) {
+  const between = (low, high) => low + ((high - low) * random(1000)) / 1000;
+  const faces = [ground(0, 0, 20, 16, 0)];
+  for (let level = 3; level < 3 * storeys; level += 3) {
+    const [x0, z0] = [between(3, 8), level % 2 ? between(1, 4) : between(9, 12)];
+    const [x1, z1] = [x0 + between(6, 8), z0 + between(2, 3)];
+    faces.push(
+      random(2) ? ground(x0, z0, x1, z1, level - 3, level) : ground(x0, z0, x1, z1, level, level - 3),
+      ground(0, 0, 20, z0, level),
+      ground(0, z1, 20, 16, level),
+      ground(0, z0, x0, z1, level),
+      ground(x1, z0, 20, z1, level),
+      wall(between(17.5, 18.5), between(0, 7), between(8, 14), level, level + 3),
+    );
+  }
+  return { cellSize: 0.25, mesh: { vertices: faces.flat(), agentHeight: 2, maxStep: 0.4 } };
+}
+
 /** @param {number[]} vertices of triangles */
 export function objOf(vertices) {
   const lines = [];

@@ -27,6 +27,7 @@ internal static partial class Program
         {
             "calls" => Calls(nav, options),
             "room" => RoomParts(nav, options),
+            "floors" => Floors(nav),
             "kill" => ThroughKills(nav),
             "loss" => Losses(nav, options),
             "cluster" => Cluster(nav),

@@ -13,7 +13,8 @@ extern "C" {
 #endif
 
 // Read it freely, and leave changing it to navd_field_update.
-typedef struct {
+// On a grid with several floors, `area` is empty and the cells are in `floors`.
+typedef struct navd_field {
     uint8_t *directions; // row by row over `area`
     float *distances;    // likewise; -1 where there is no way
     uint8_t *shut_steps; // likewise, as GetField gives them
@@ -30,6 +31,11 @@ typedef struct {
     double corner_clearance;
 
     nav_frame frame; // its `layout` says whether the cells are hexagons
+
+    float *heights;            // row by row over `area`, if the grid has heights; else NULL
+    uint8_t *copies;           // likewise, as GetField gives them, on a grid with several floors
+    struct navd_field *floors; // NULL on a grid of one floor
+    uint32_t floor_count;
 } navd_field;
 
 // Downloads a field that the daemon has. Returns NULL on failure.
@@ -41,6 +47,16 @@ bool navd_field_update(navd_client *client, navd_field *field);
 
 // `field` may be NULL.
 void navd_field_destroy(navd_field *field);
+
+// The floor whose ground at a point is nearest to a height, or for NAN the highest. Every look-up
+// takes it in place of `field`, for that point and until the next update. It is never NULL, and on
+// a grid of one floor it is `field`. Look-ups by point on `field` itself read the highest ground.
+__attribute__((pure)) const navd_field *navd_field_floor(const navd_field *field, double x,
+                                                         double y, double height);
+
+// The height of the ground at a point, blended between the centres of the cells that have a way. It
+// is NAN where there is no ground, and 0 on a grid without heights.
+__attribute__((pure)) float navd_field_height(const navd_field *field, double x, double y);
 
 // Adding this to a small double leaves that number, rounded, in the low bits.
 #define NAVD_FIELD_ROUNDER 0x1.8p52
@@ -101,6 +117,7 @@ static inline float navd_field_distance(const navd_field *field, double x, doubl
 // way. It never points into a wall.
 static inline nav_point navd_field_steer(const navd_field *field, double x, double y) {
     if (field->frame.layout) return navd_field_hexagon_way(field, x, y, true);
+    if (field->floors) field = navd_field_floor(field, x, y, NAN);
     x = nav_to_cells(x, field->origin.x, field->cell_size);
     y = nav_to_cells(y, field->origin.y, field->cell_size);
     double col = floor(x), row = floor(y);
