@@ -54,7 +54,9 @@ static uint32_t hash_of(block_kind kind, const void *block) {
 
 static bool are_equal(block_kind kind, const void *a, const void *b) {
     if (kind == BLOCK_COSTS || kind == BLOCK_HEIGHTS) return nav_cells_equal(a, b);
-    if (kind == BLOCK_EDGES && ((const edge_block *)a)->one_way != ((const edge_block *)b)->one_way)
+    const edge_block *edges[] = {a, b};
+    if (kind == BLOCK_EDGES && (edges[0]->one_way != edges[1]->one_way ||
+                                edges[0]->has_lone_diagonal != edges[1]->has_lone_diagonal))
         return false;
     block_contents contents = contents_of(kind, a);
     return memcmp(contents.bytes, contents_of(kind, b).bytes, contents.size) == 0;

@@ -88,32 +88,86 @@ static float rounding_of(float a, float b, float limit) {
     return MIN((fabsf(a) + fabsf(b)) * FLT_EPSILON, limit / 256);
 }
 
+static bool is_cliff(float a, float b, float limit) {
+    return fabsf(b - a) > limit + rounding_of(a, b, limit);
+}
+
+// The greatest difference between two rows of heights. Floats that are not negative are ordered as
+// their bits are, and the compiler can compare those in vectors.
+static float greatest_step(const float *here, const float *there) {
+    int32_t most = 0;
+    for (int x = 0; x < CHUNK; x++) {
+        float step = fabsf(there[x] - here[x]);
+        int32_t bits;
+        memcpy(&bits, &step, sizeof bits);
+        bits &= -(int32_t)(step > 0); // not for NaN
+        most = MAX(most, bits);
+    }
+    float step;
+    memcpy(&step, &most, sizeof step);
+    return step;
+}
+
+// Raises `climb` to the greatest step that is no cliff.
+static uint64_t cliffs_in_row(const float *here, const float *there, float limit, float *climb) {
+    float most = greatest_step(here, there);
+    if (most <= limit) {
+        *climb = MAX(*climb, most);
+        return 0;
+    }
+    uint64_t cliffs = 0;
+    for (int x = 0; x < CHUNK; x++) {
+        float step = fabsf(there[x] - here[x]);
+        if (step > limit && is_cliff(here[x], there[x], limit))
+            cliffs |= bit(x);
+        else if (step > *climb)
+            *climb = step;
+    }
+    return cliffs;
+}
+
+enum { HEIGHTS_ROW = CHUNK + 2 }; // a chunk's heights are read with those of the cells around it
+
+// Whether, for one of the `cliffs` of a row, both ways round by straight steps have ground and no
+// cliff.
+static bool has_lone_diagonal(const float *row, uint64_t cliffs, int direction, float limit) {
+    while (cliffs) {
+        const float *here = row + take_bit(&cliffs);
+        float across = here[DX[direction]], down = here[DY[direction] * HEIGHTS_ROW];
+        float there = here[DY[direction] * HEIGHTS_ROW + DX[direction]];
+        if (!isnan(across + down) && !is_cliff(*here, across, limit) &&
+            !is_cliff(*here, down, limit) && !is_cliff(across, there, limit) &&
+            !is_cliff(down, there, limit))
+            return true;
+    }
+    return false;
+}
+
+static float step_limit(const nav_grid_def *def, int direction) {
+    double run = def->cell_size * (is_diagonal(direction) ? M_SQRT2 : 1);
+    return (float)MIN(def->relief.max_step, def->relief.max_slope * run);
+}
+
 // Returns the greatest climb that is no cliff.
 static float find_cliffs(const nav_grid *grid, map_reader *reader, nav_cell chunk_pos,
                          edge_block *edges) {
-    float heights[CHUNK + 2][CHUNK + 2], most = 0;
-    for (int y = 0; y < CHUNK + 2; y++)
-        for (int x = 0; x < CHUNK + 2; x++)
-            heights[y][x] = read_height(
+    float heights[HEIGHTS_ROW * HEIGHTS_ROW], climb = 0;
+    for (int y = 0; y < HEIGHTS_ROW; y++)
+        for (int x = 0; x < HEIGHTS_ROW; x++)
+            heights[y * HEIGHTS_ROW + x] = read_height(
                 reader, (nav_cell){chunk_pos.col * CHUNK + x - 1, chunk_pos.row * CHUNK + y - 1});
-    const nav_relief *relief = &grid->def.relief;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        double run = grid->def.cell_size * (is_diagonal(direction) ? M_SQRT2 : 1);
-        float limit = (float)MIN(relief->max_step, relief->max_slope * run);
+        float limit = step_limit(&grid->def, direction);
         for (int y = 0; y < CHUNK; y++) {
-            const float *here = &heights[y + 1][1],
-                        *there = &heights[y + 1 + DY[direction]][1 + DX[direction]];
-            uint64_t cliffs = 0;
-            for (int x = 0; x < CHUNK; x++) {
-                float step = fabsf(there[x] - here[x]);
-                float allowed = limit + rounding_of(here[x], there[x], limit);
-                cliffs |= (uint64_t)(step > allowed) << x;
-                most = step <= allowed && step > most ? step : most;
-            }
-            edges->shut[direction][y] = cliffs;
+            const float *here = &heights[(y + 1) * HEIGHTS_ROW + 1];
+            uint64_t cliffs = edges->shut[direction][y] = cliffs_in_row(
+                here, here + DY[direction] * HEIGHTS_ROW + DX[direction], limit, &climb);
+            if (cliffs && is_diagonal(direction) && !edges->has_lone_diagonal)
+                edges->has_lone_diagonal =
+                    has_lone_diagonal(here, cliffs, direction, step_limit(&grid->def, EAST));
         }
     }
-    return most;
+    return climb;
 }
 
 static uint64_t shut_exits(const map_chunk *chunk, int direction, int y) {

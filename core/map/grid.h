@@ -134,6 +134,11 @@ static inline bool is_narrow(const profile_map *map) {
     return map->stats.squares < map->stats.walkable / 16;
 }
 
+// How many directed links there are besides the seams, which come after them.
+static inline size_t map_link_count(const profile_map *map) {
+    return map->links ? map->links->count - map->links->seam_count : 0;
+}
+
 // Some move may have no move back.
 static inline bool is_directed(const profile_map *map) {
     return map->stats.one_way || (map->links && map->links->one_way);

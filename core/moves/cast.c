@@ -3,6 +3,7 @@
 // so segments between centres and corners meet corners exactly.
 #include "moves/cast.h"
 
+#include "moves/capsule.h"
 #include "moves/hex_cast.h"
 
 static const double GRAZE = 1e-9; // a contact shorter than this many cells is a single point
@@ -211,16 +212,25 @@ double nav_cast_over_cliffs(map_reader *reader, const grid_body *point, nav_poin
     return cast(reader, point, from, to, true);
 }
 
-bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
-    if (has_hexagons(reader->map)) return nav_cast(reader, body, from, to) > 1;
-    if (is_stuck(reader, body, from, to) || !is_within(reader->map->bounds, to)) return false;
+static segment_room room_along(map_reader *reader, const grid_body *body, nav_point from,
+                               nav_point to) {
+    if (has_hexagons(reader->map)) return nav_cast(reader, body, from, to) > 1 ? ROOM : NO_ROOM;
+    if (is_stuck(reader, body, from, to) || !is_within(reader->map->bounds, to)) return NO_ROOM;
+    if (body->core >= MIN_CAPSULE_RADIUS) return nav_capsule_room(reader, from, to, body->core);
     ray path = ray_create(body, from, to);
     return cast_rows(reader, body, &path, BARRIER_WALL, true) > 1 &&
-           cast_thin_walls(reader, body, &path) > 1;
+                   cast_thin_walls(reader, body, &path) > 1
+               ? ROOM
+               : NO_ROOM;
+}
+
+bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
+    return room_along(reader, body, from, to) != NO_ROOM;
 }
 
 bool nav_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
-    return nav_has_room(reader, body, from, to) && cast_exits(reader, body, from, to) > 1;
+    segment_room room = room_along(reader, body, from, to);
+    return room == ROOM ? cast_exits(reader, body, from, to) > 1 : room != NO_ROOM;
 }
 
 // The distance along a row from `x` to the nearest barrier; any greater value if that is past

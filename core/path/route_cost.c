@@ -26,6 +26,7 @@ static double flat_cost(grid_view *view, const cell_route *route) {
         return nav_route_length(view->map, route) * view->map->stats.max_cost;
     double sums[2] = {0, 0};
     for (size_t i = 1; i < route->count; i++) {
+        if (route->items[i].via) continue; // a seam
         nav_cell at = route->items[i - 1].cell, end = route->items[i].cell;
         int direction = direction_between(at, end);
         double sum = sums[is_diagonal(direction)];
@@ -43,7 +44,7 @@ double nav_route_cost(grid_view *view, cell_route *route, const nav_path_query *
                       bool *trimmed) {
     double limit = with_rounding(query->max_cost), sums[2] = {0, 0};
     bool turns_within_legs = has_hexagons(view->map) && query->turn_cost > 0;
-    if (!is_sloped(view->map) && !view->map->links && !turns_within_legs) {
+    if (!is_sloped(view->map) && !map_link_count(view->map) && !turns_within_legs) {
         double cost = flat_cost(view, route);
         if (route->count > 2) cost += query->turn_cost * (double)(route->count - 2);
         if (cost <= limit) return cost;

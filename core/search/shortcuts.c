@@ -70,14 +70,9 @@ static void add_shortcut(bound_builder *work, const box ends[2], int entry, int3
     work->weights[i] = weight;
 }
 
-// Seams come last, and are no shortcuts.
-static size_t link_count(const profile_map *map) {
-    return map->links ? map->links->count - map->links->seam_count : 0;
-}
-
 static void add_links(bound_builder *work, const profile_map *map, int entry, double usual_cost) {
     double unit = OCTILE_STRAIGHT / usual_cost;
-    for (size_t i = 0; i < link_count(map); i++) {
+    for (size_t i = 0; i < map_link_count(map); i++) {
         const directed_link *link = &map->links->items[i];
         if (!box_holds(map->bounds, link->ends[0]) || !box_holds(map->bounds, link->ends[1]))
             continue;
@@ -186,7 +181,7 @@ static int find_bounds(bound_builder *work, nav_cell first) {
 const goal_set *nav_goals_with_shortcuts(grid_view *view, const goal_set *goals, nav_cell first,
                                          int entry, const cheap_ground *ground) {
     const profile_map *map = view->map;
-    size_t most = link_count(map) + (size_t)(ground ? ground->area_count : 0);
+    size_t most = map_link_count(map) + (size_t)(ground ? ground->area_count : 0);
     if (!most || !goals) return goals;
     int32_t diagonal =
         view->body.rule == NAV_DIAGONAL_NEVER ? 2 * OCTILE_STRAIGHT : octile_diagonal(map);

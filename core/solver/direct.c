@@ -10,7 +10,7 @@ static bool suits(const grid_view *view, const search_run *run) {
     if (!may_run_backward(run)) return false; // it has a budget, or more than one goal cell
     nav_cell from = run->start, to = run->goals->items[0].cell;
     return MAX(abs(to.col - from.col), abs(to.row - from.row)) <= MAX_CELLS &&
-           has_one_cost(view->map) && !view->map->links && !has_hexagons(view->map);
+           has_one_cost(view->map) && !map_link_count(view->map) && !has_hexagons(view->map);
 }
 
 static bool can_go(grid_view *view, nav_cell from, nav_cell to) {

@@ -481,8 +481,7 @@ static nav_result step(nav_search *search, void *memory) {
 static bool suits(const grid_view *view, const search_run *run) {
     (void)run;
     const profile_map *map = view->map;
-    size_t links = map->links ? map->links->count - map->links->seam_count : 0;
-    return view->suits_jumps && links <= 64 + map->stats.walkable / (2 * TILE_CELLS);
+    return view->suits_jumps && map_link_count(map) <= 64 + map->stats.walkable / (2 * TILE_CELLS);
 }
 
 const solver nav_jps_solver = {suits, sizeof(jps), begin, step};

@@ -164,6 +164,51 @@ SEEDED_TEST(a_slide_ends_where_the_body_fits_and_gets_no_less_far_than_a_sweep, 
     }
 }
 
+// A plane that is a cliff only along one diagonal, with a few posts on it.
+static const nav_grid *diagonal_slope(int side) {
+    nav_grid_def def = nav_grid_defaults();
+    def.cols = def.rows = side;
+    def.relief.enabled = true;
+    def.relief.max_step = 1.5;
+    float *heights = scratch(side * side, sizeof *heights);
+    for (int i = 0; i < side * side; i++)
+        heights[i] = fmin(i % side + (int)(i / side), side) + (one_in(200) ? 9 : 0);
+    FINISH(nav_heightfield_begin(search, &def, (nav_costs){0}, heights));
+    return keep_grid(nav_grid_result(search));
+}
+
+// A check asks only whether a disc touches anything, and works that out in another way.
+static void check_leg(const nav_grid *grid, nav_body body, nav_point from, nav_point to) {
+    bool is_clear = swept(grid, (nav_sight_query){.body = body}, from, to).clear;
+    FINISH(nav_check_begin(
+        search, grid,
+        &(nav_check_query){(nav_point[]){from, to}, 2, body, nav_grid_definition(grid)->revision}));
+    CHECK_EQUAL(nav_check_result(search)->state != NAV_CHECK_BLOCKED, is_clear);
+}
+
+static nav_point random_point_near(nav_point from, double size) {
+    int far = one_in(4) ? 60 : 6, across = random_between(-far, far);
+    int down = one_in(3) ? across * random_between(-1, 1) : random_between(-far, far);
+    double aside = one_in(2) ? random_real(0, 1) : 0;
+    return (nav_point){from.x + (one_in(8) ? 0 : across + aside) * size, from.y + down * size};
+}
+
+SEEDED_TEST(a_disc_may_walk_just_the_legs_that_its_sweep_covers, 100) {
+    bool is_slope = one_in(5);
+    const nav_grid *grid = is_slope ? diagonal_slope(80) : random_world(140).grid;
+    const nav_grid_def *def = nav_grid_definition(grid);
+    if (nav_grid_statistics(grid).links) return;
+    for (int i = 0; i < 1000; i++) {
+        double cells = one_in(2) ? random_between(1, 6) / 2.0 : random_real(0.01, 1.5);
+        nav_point from = nav_grid_centre(
+            grid, (nav_cell){def->first_cell.col + random_between(0, def->cols - 1),
+                             def->first_cell.row + random_between(0, def->rows - 1)});
+        if (one_in(2)) from.y += random_real(0, 1) * def->cell_size;
+        check_leg(grid, DISC(cells * def->cell_size), from,
+                  random_point_near(from, def->cell_size));
+    }
+}
+
 static void check_slide(nav_body body, nav_point from, nav_point to, nav_point end) {
     nav_sight_query query = {.body = body, .slide = true};
     nav_sight slid = swept(drawn("....#./....#./....#./....#./######"), query, from, to);
