@@ -57,8 +57,9 @@ void nav_arena_reset(arena *pool, size_t keep_bytes) {
     pool->next = pool->end = 0;
 }
 
-void *nav_array_grow(arena *pool, void *items, size_t *capacity, size_t item_size) {
+void *nav_array_grow(arena *pool, void *items, size_t *capacity, size_t item_size, size_t needed) {
     size_t larger = *capacity ? *capacity * 3 : FIRST_ARRAY_BYTES / item_size + 1;
+    larger = MAX(larger, needed);
     void *moved = arena_take(pool, larger * item_size);
     if (!moved) return items;
     if (items) memcpy(moved, items, *capacity * item_size);

@@ -40,17 +40,26 @@ static inline void *arena_take_zeroed(arena *pool, size_t size) {
         size_t count, capacity;                                                                    \
     }
 
-// Returns the items in a larger block, and raises `capacity`; or leaves both if memory runs out.
-void *nav_array_grow(arena *pool, void *items, size_t *capacity, size_t item_size);
+// Returns the items in a block for at least `needed`, and raises `capacity`; or leaves both if
+// memory runs out.
+void *nav_array_grow(arena *pool, void *items, size_t *capacity, size_t item_size, size_t needed);
+
+// Makes room for so many more values. False if memory runs out.
+#define ARRAY_RESERVE(pool, array, more)                                                           \
+    ({                                                                                             \
+        __auto_type grown = (array);                                                               \
+        size_t needed_count = grown->count + (more);                                               \
+        if (UNLIKELY(needed_count > grown->capacity))                                              \
+            grown->items = nav_array_grow(pool, grown->items, &grown->capacity,                    \
+                                          sizeof *grown->items, needed_count);                     \
+        needed_count <= grown->capacity;                                                           \
+    })
 
 // Appends a value. False if memory runs out.
 #define ARRAY_PUSH(pool, array, ...)                                                               \
     ({                                                                                             \
         __auto_type pushed = (array);                                                              \
-        if (UNLIKELY(pushed->count == pushed->capacity))                                           \
-            pushed->items =                                                                        \
-                nav_array_grow(pool, pushed->items, &pushed->capacity, sizeof *pushed->items);     \
-        bool has_room = pushed->count < pushed->capacity;                                          \
+        bool has_room = ARRAY_RESERVE(pool, pushed, 1);                                            \
         if (has_room) pushed->items[pushed->count++] = (__VA_ARGS__);                              \
         has_room;                                                                                  \
     })

@@ -56,6 +56,10 @@ static inline nav_cell chunk_of(nav_cell cell) {
     return (nav_cell){cell.col >> CHUNK_SHIFT, cell.row >> CHUNK_SHIFT};
 }
 
+static inline bool in_same_chunk(nav_cell a, nav_cell b) {
+    return !(((a.col ^ b.col) | (a.row ^ b.row)) & ~CHUNK_MASK);
+}
+
 // The first cell of the tile that holds a cell.
 static inline nav_cell tile_start(nav_cell cell) {
     return (nav_cell){cell.col & ~TILE_MASK, cell.row & ~TILE_MASK};

@@ -9,6 +9,13 @@ typedef struct {
 
 typedef ARRAY(heap_entry) heap;
 
+// The key for a cost that is not negative. Such doubles are ordered like their bits.
+static inline uint64_t heap_key(double cost) {
+    uint64_t bits;
+    memcpy(&bits, &cost, sizeof bits);
+    return bits;
+}
+
 static inline void heap_sift_up(heap_entry *items, size_t index, heap_entry entry) {
     for (; index > 0 && entry.key < items[(index - 1) / 2].key; index = (index - 1) / 2)
         items[index] = items[(index - 1) / 2];

@@ -97,15 +97,32 @@ static void add_leg(nav_search *search, path_output *state, nav_cell from, nav_c
     add_corner(search, state, view_point(view, to));
 }
 
+// Where route points are the centres of squares, every waypoint within a part is a turn. So the
+// rest of the part needs none of the checks of `add_corner`.
+static void copy_turns(nav_search *search, path_output *state) {
+    const waypoint *next = state->route->items + state->last + 1;
+    const waypoint *end = state->route->items + state->route->count;
+    if (!ARRAY_RESERVE(&search->scratch, &state->corners, (size_t)(end - next))) return;
+    nav_point *corner = state->corners.items + state->corners.count;
+    for (; next < end && !next->via; next++) *corner++ = centre_of(next->cell);
+    state->corners.count = (size_t)(corner - state->corners.items);
+    state->last = (size_t)(next - 1 - state->route->items);
+}
+
 static void trace_corners(nav_search *search, path_output *state) {
     const cell_route *route = state->route;
     state->corners.count = 0;
     if (!state->first) ARRAY_PUSH(&search->scratch, &state->corners, state->start->point);
     if (route->count == 1 && !state->end) return; // it stays where it is
     add_corner(search, state, view_point(search_view(search), route->items[state->first].cell));
+    bool uses_centres =
+        search_view(search)->body.kind != BODY_DISC && !has_hexagons(search_view(search)->map);
     for (state->last = state->first;
-         state->last + 1 < route->count && !route->items[state->last + 1].via; state->last++)
+         state->last + 1 < route->count && !route->items[state->last + 1].via;) {
         add_leg(search, state, route->items[state->last].cell, route->items[state->last + 1].cell);
+        state->last++;
+        if (uses_centres) copy_turns(search, state);
+    }
     if (state->end && state->last + 1 == route->count) add_corner(search, state, state->end->point);
 }
 
@@ -205,10 +222,11 @@ static nav_result output_part(nav_search *search, path_output *state) {
     if (state->stage == PART_UNTRACED) state->entry = state->route->items[state->first].via;
     TRY((search_view(search)->map->floors ? shape_part_across_floors : shape_part)(search, state));
     note_link(search, state, state->points.count - 1, state->entry);
+    // With no links, this is the only part.
+    if (!search_view(search)->map->links) polyline_swap(&state->points, &state->corners);
     const nav_point *corners = state->corners.items;
     for (size_t i = 0; i < state->corners.count; i++) {
-        if (i && search_view(search)->map->links)
-            split_link_lookalike(search, state, corners[i - 1], corners[i]);
+        if (i) split_link_lookalike(search, state, corners[i - 1], corners[i]);
         ARRAY_PUSH(&search->scratch, &state->points, corners[i]);
     }
     state->stage = PART_UNTRACED;

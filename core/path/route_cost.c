@@ -8,16 +8,20 @@ static double total_of(const profile_map *map, const double sums[2]) {
 }
 
 double nav_route_length(const profile_map *map, const cell_route *route) {
-    double steps[2] = {0, 0};
+    double linked = 0;
+    int64_t steps = 0, diagonal_steps = 0;
     for (size_t i = 1; i < route->count; i++) {
         nav_cell from = route->items[i - 1].cell, to = route->items[i].cell;
-        if (route->items[i].via)
-            steps[0] += map_distance(map, map_centre(map, flat_cell(map->floors, from)),
-                                     map_centre(map, flat_cell(map->floors, to)));
-        else
-            steps[is_diagonal(direction_between(from, to))] += steps_between(from, to);
+        if (UNLIKELY(route->items[i].via)) {
+            linked += map_distance(map, map_centre(map, flat_cell(map->floors, from)),
+                                   map_centre(map, flat_cell(map->floors, to)));
+            continue;
+        }
+        steps += steps_between(from, to);
+        diagonal_steps += MIN(abs(to.col - from.col), abs(to.row - from.row));
     }
-    return total_of(map, steps);
+    return total_of(map,
+                    (double[]){(double)(steps - diagonal_steps) + linked, (double)diagonal_steps});
 }
 
 // On a map with neither slopes nor links.
@@ -25,15 +29,18 @@ static double flat_cost(grid_view *view, const cell_route *route) {
     if (has_one_cost(view->map))
         return nav_route_length(view->map, route) * view->map->stats.max_cost;
     double sums[2] = {0, 0};
+    const cell_block *block = NULL;
     for (size_t i = 1; i < route->count; i++) {
         if (route->items[i].via) continue; // a seam
         nav_cell at = route->items[i - 1].cell, end = route->items[i].cell;
         int direction = direction_between(at, end);
         double sum = sums[is_diagonal(direction)];
         for (int left = steps_between(at, end); left > 0; left--) {
-            at = stepped(at, direction);
-            sum += cells_open_cost(read_cells(&view->reader, chunk_of(at)),
-                                   index_in_chunk(at.col, at.row));
+            nav_cell next = stepped(at, direction);
+            if (UNLIKELY(!block || !in_same_chunk(at, next)))
+                block = read_cells(&view->reader, chunk_of(next));
+            sum += cells_open_cost(block, index_in_chunk(next.col, next.row));
+            at = next;
         }
         sums[is_diagonal(direction)] = sum;
     }
@@ -52,7 +59,7 @@ double nav_route_cost(grid_view *view, cell_route *route, const nav_path_query *
     int last_heading = -1;
     for (size_t i = 1; i < route->count; i++) {
         waypoint *end = &route->items[i];
-        bool slanted = is_diagonal(direction_between(end[-1].cell, end->cell));
+        bool diagonal = is_diagonal(direction_between(end[-1].cell, end->cell));
         for (nav_cell at = end[-1].cell, next; !same_cell(at, end->cell); at = next) {
             double before = total_of(view->map, sums);
             next = step_towards(at, end);
@@ -60,7 +67,7 @@ double nav_route_cost(grid_view *view, cell_route *route, const nav_path_query *
             if (heading != last_heading && MIN(heading, last_heading) >= 0)
                 sums[0] += query->turn_cost;
             last_heading = heading;
-            if (!end->via) sums[slanted] += read_cost(&view->reader, next);
+            if (!end->via) sums[diagonal] += read_cost(&view->reader, next);
             sums[0] += end->via ? end->via->cost : read_climb_cost(&view->reader, at, next);
             if (total_of(view->map, sums) <= limit) continue;
             end->cell = at;

@@ -5,12 +5,6 @@
 #include "nav/path.h"
 #include "search/route.h"
 
-#include <stdlib.h>
-
-static inline int steps_between(nav_cell from, nav_cell to) {
-    return MAX(abs(to.col - from.col), abs(to.row - from.row));
-}
-
 // The heading of the step from `at` on the leg that ends at `end`, or -1 for a link.
 static inline int heading_towards(const profile_map *map, nav_cell at, const waypoint *end) {
     return end->via ? -1 : heading_of(map->layout.kind, at, direction_between(at, end->cell));

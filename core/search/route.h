@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "map/links.h"
 
+#include <stdlib.h>
+
 typedef struct {
     nav_cell cell;
     const directed_link *via; // the link that leads here, or NULL for a walked leg
@@ -11,6 +13,11 @@ typedef struct {
 
 // The first, turning and last cells of a route. Each leg is straight, diagonal or a link.
 typedef ARRAY(waypoint) cell_route;
+
+// How many steps a straight or diagonal leg takes.
+static inline int steps_between(nav_cell from, nav_cell to) {
+    return MAX(abs(to.col - from.col), abs(to.row - from.row));
+}
 
 // The next cell on the leg that ends at `end`.
 static inline nav_cell step_towards(nav_cell at, const waypoint *end) {

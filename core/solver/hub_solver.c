@@ -3,25 +3,12 @@
 // hub are followed from both ends. It declines if edits have made that route dearer.
 #include "base/heap.h"
 #include "search/heuristic.h"
-#include "search/hub_labels.h"
 #include "search/landmark_table.h"
+#include "solver/hub_route.h"
 #include "solver/solver.h"
 #include "solver/verify.h"
 
 static const uint32_t NO_ROUTE = UINT32_MAX;
-
-// An entry of a subgoal's label.
-typedef struct {
-    uint32_t subgoal, slot;
-} label_place;
-
-// The best route so far.
-typedef struct {
-    uint32_t weight;
-    nav_cell goal;
-    enum { BY_ONE_LEG, BY_TWO_LEGS, BY_HUB } kind;
-    label_place ends[2]; // the hub's entries at the start and at the goal; or where two legs meet
-} meeting;
 
 typedef struct {
     search_run *run;
@@ -34,7 +21,7 @@ typedef struct {
     // By hub: its distance from the start in the high half, and in the low half the start's leg
     // and the slot that lead there.
     uint64_t *hubs;
-    meeting best;
+    hub_route best; // so far
 } hub_solver;
 
 static const hub_labels *labels_for(const grid_view *view) {
@@ -113,7 +100,8 @@ static void try_hubs(hub_solver *state, nav_cell goal) {
             least = weight;
             label_place start = {state->legs[0].items[(uint32_t)way >> SLOT_BITS].subgoal,
                                  way % (1 << SLOT_BITS)};
-            state->best = (meeting){(uint32_t)weight, goal, BY_HUB, {start, {leg.subgoal, slot}}};
+            state->best = (hub_route){
+                (uint32_t)weight, state->run->start, goal, BY_HUB, {start, {leg.subgoal, slot}}};
         }
     }
 }
@@ -135,8 +123,8 @@ static void try_two_legs(hub_solver *state, nav_cell goal) {
         uint32_t weight = leg.weight + leg_weight(state, goal, middle);
         if (weight < state->best.weight &&
             nav_subgoal_leg_is_open(&state->labels->grid, goal, middle))
-            state->best =
-                (meeting){weight, goal, BY_TWO_LEGS, {{leg.subgoal, 0}, {leg.subgoal, 0}}};
+            state->best = (hub_route){
+                weight, state->run->start, goal, BY_TWO_LEGS, {{leg.subgoal, 0}, {leg.subgoal, 0}}};
     }
 }
 
@@ -197,67 +185,11 @@ static void try_goal(nav_search *search, hub_solver *state, nav_cell goal) {
     uint32_t weight = leg_weight(state, state->run->start, goal);
     if (weight < state->best.weight &&
         nav_subgoal_leg_is_open(&state->labels->grid, state->run->start, goal)) {
-        state->best = (meeting){.weight = weight, .goal = goal, .kind = BY_ONE_LEG};
+        state->best = (hub_route){weight, state->run->start, goal, .kind = BY_ONE_LEG};
         if (!has_links(state)) return;
     }
     find_legs(search, state, 1, goal);
     try_legs(search, state, goal);
-}
-
-// The leg runs from the route's last cell to `to`, or if `is_reversed` the other way.
-static void add_leg(nav_search *search, const hub_labels *labels, cell_route *route, nav_cell to,
-                    bool is_reversed) {
-    nav_cell last = route->items[route->count - 1].cell;
-    nav_cell corner = leg_corner(&labels->grid, is_reversed ? to : last, is_reversed ? last : to);
-    nav_route_extend(&search->scratch, route, corner, NULL);
-    nav_route_extend(&search->scratch, route, to, NULL);
-}
-
-// Makes the route from one end to the hub. False if it needs a link that the view lacks at the
-// baked weight, in the direction from the start to the goal.
-static bool walk_to_hub(nav_search *search, const hub_solver *state, int end, cell_route *route) {
-    const hub_labels *labels = state->labels;
-    const profile_map *map = search_view(search)->map;
-    label_place at = state->best.ends[end];
-    add_leg(search, labels, route, subgoal_cell(labels, at.subgoal), false);
-    while (state->best.kind == BY_HUB) {
-        size_t entry = labels->subgoals[at.subgoal].first_entry + at.slot;
-        hub_step step = labels->steps[entry];
-        if (step.subgoal == at.subgoal) break;
-        at = (label_place){step.subgoal, step.slot};
-        nav_cell next = subgoal_cell(labels, at.subgoal);
-        if (!step.is_link) {
-            add_leg(search, labels, route, next, true);
-            continue;
-        }
-        nav_cell ends[2] = {route->items[route->count - 1].cell, next};
-        const directed_link *link =
-            map->links ? nav_link_between(map->links, ends[end], ends[!end]) : NULL;
-        uint32_t rest =
-            labels->entries[labels->subgoals[at.subgoal].first_entry + at.slot].distance;
-        if (!link || link_weight(link, sweep_unit(map)) + rest != labels->entries[entry].distance)
-            return false;
-        nav_route_extend(&search->scratch, route, next, link);
-    }
-    return true;
-}
-
-static bool unpack(nav_search *search, const hub_solver *state, cell_route *route) {
-    cell_route back = {0};
-    if (!ARRAY_PUSH(&search->scratch, route, (waypoint){state->run->start, NULL}) ||
-        !ARRAY_PUSH(&search->scratch, &back, (waypoint){state->best.goal, NULL}))
-        return false;
-    if (state->best.kind == BY_ONE_LEG) {
-        add_leg(search, state->labels, route, state->best.goal, false);
-        return true;
-    }
-    if (!walk_to_hub(search, state, 0, route) || !walk_to_hub(search, state, 1, &back) ||
-        search->out_of_memory)
-        return false;
-    for (size_t i = back.count - 1; i > 0; i--)
-        nav_route_extend(&search->scratch, route, back.items[i - 1].cell, back.items[i].via);
-    spend(search, 20 * (int64_t)route->count);
-    return true;
 }
 
 // While a bake is in use, a map can only have lost cells and moves, and gained dearer ground.
@@ -274,8 +206,10 @@ static run_outcome find_route(nav_search *search, const hub_solver *state) {
         return RUN_DECLINED;
     cell_route baked = {0}, verified = {0};
     bool is_changed = !is_as_baked(view->map, state->labels);
-    if (!unpack(search, state, &baked) ||
-        (is_changed && !nav_verify_route(view, &baked, &search->scratch, &verified)))
+    if (!nav_hub_route_unpack(state->labels, view->map, &state->best, &search->scratch, &baked))
+        return RUN_DECLINED;
+    spend(search, 10 * (int64_t)baked.count);
+    if (is_changed && !nav_verify_route(view, &baked, &search->scratch, &verified))
         return RUN_DECLINED;
     run->route = is_changed ? verified : baked;
     return RUN_ARRIVED;

@@ -2,14 +2,8 @@
 // stretch around that place that takes only two such directions is searched for another order.
 #include "solver/verify.h"
 
-#include <stdlib.h>
-
 // A search for another order gives up after this many tries for each step of its stretch.
 enum { TRIES_PER_STEP = 12 };
-
-static int steps_between(nav_cell from, nav_cell to) {
-    return MAX(abs(to.col - from.col), abs(to.row - from.row));
-}
 
 static nav_cell moved(nav_cell cell, int direction, int steps) {
     return (nav_cell){cell.col + steps * DX[direction], cell.row + steps * DY[direction]};
