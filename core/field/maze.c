@@ -20,23 +20,13 @@ static bool start_walk(maze_walk *walk, tile_sweep *sweep) {
     return walk->distances && walk->directions && walk->ring;
 }
 
-// Each bit of a byte becomes the lowest bit of a byte.
-static uint64_t spread(uint8_t bits) {
-    uint64_t apart = bits * 0x0101010101010101u & 0x8040201008040201u;
-    return (apart + 0x7f7f7f7f7f7f7f7fu) >> 7 & 0x0101010101010101u;
-}
-
 static void read_chunk_directions(maze_walk *walk, nav_cell chunk_pos) {
     move_planes entries = masks_planes(view_chunk(walk->sweep->view, chunk_pos)->masks, true);
     uint32_t unreached = (uint32_t)walk->sweep->kernel->unreached;
     for (int y = 0; y < CHUNK; y++) {
         size_t first =
             box_index(walk->area, (nav_cell){chunk_pos.col * CHUNK, chunk_pos.row * CHUNK + y});
-        uint64_t directions[CHUNK / 8] = {0};
-        for (int direction = 0; direction < DIRECTIONS; direction++)
-            for (int i = 0; i < CHUNK / 8 && entries[direction][y]; i++)
-                directions[i] |= spread((uint8_t)(entries[direction][y] >> 8 * i)) << direction;
-        memcpy(walk->directions + first, directions, sizeof directions);
+        nav_list_directions(entries, y, walk->directions + first);
         for (size_t x = 0; x < CHUNK; x++) walk->distances[first + x] = unreached;
     }
 }

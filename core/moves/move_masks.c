@@ -6,10 +6,13 @@ const uint64_t nav_no_turns[4][CHUNK];
 
 static const jump_table closed_jumps = {.turns = nav_no_turns};
 static const tiled_moves closed_tiles;
+static const direction_table closed_directions;
 static const label_table closed_labels;
 
-const move_masks nav_closed_masks = {
-    .jumps = &closed_jumps, .tiled = {&closed_tiles}, .labels = &closed_labels};
+const move_masks nav_closed_masks = {.jumps = &closed_jumps,
+                                     .tiled = {&closed_tiles},
+                                     .labels = &closed_labels,
+                                     .directions = &closed_directions};
 
 // Open ground is the same everywhere, so it takes no memory.
 #define FULL                                                                                       \
@@ -30,17 +33,26 @@ static const tiled_moves four_way_tiles = {
     .tiles = {[0 ... CHUNK_TILES - 1] = {.straight = FULL_TILES}}};
 static const tiled_moves eight_way_tiles = {
     .tiles = {[0 ... CHUNK_TILES - 1] = {FULL_TILES, FULL_TILES}}};
+static const direction_table four_way_directions = {
+    .rows = {
+        [0 ... CHUNK - 1] = {[0 ... CHUNK - 1] = 1 << EAST | 1 << SOUTH | 1 << WEST | 1 << NORTH}}};
+static const direction_table eight_way_directions = {
+    .rows = {[0 ... CHUNK - 1] = {[0 ... CHUNK - 1] = UINT8_MAX}}};
 static const border_crossing open_crossings[] = {{CHUNK, 0, CHUNK, true, 0},
                                                  {0, CHUNK, CHUNK, false, 0}};
 static const label_table open_labels = {
     .count = 1, .border_count = 1, .crossing_count = 2, .crossings = open_crossings};
 
-static const move_masks four_way_masks = {
-    .stands = FULL, .moves = FOUR_WAYS, .tiled = {&four_way_tiles}, .labels = &open_labels};
+static const move_masks four_way_masks = {.stands = FULL,
+                                          .moves = FOUR_WAYS,
+                                          .tiled = {&four_way_tiles},
+                                          .directions = &four_way_directions,
+                                          .labels = &open_labels};
 static const move_masks eight_way_masks = {.stands = FULL,
                                            .moves = EIGHT_WAYS,
                                            .jumps = &open_jumps,
                                            .tiled = {&eight_way_tiles},
+                                           .directions = &eight_way_directions,
                                            .labels = &open_labels};
 
 static void destroy_masks(void *object) {
@@ -48,6 +60,7 @@ static void destroy_masks(void *object) {
     release(lazy_get(&masks->jumps));
     for (int i = 0; i < 2; i++) release(lazy_get(&masks->tiled[i]));
     release(lazy_get(&masks->labels));
+    release(lazy_get(&masks->directions));
     release(masks->disc);
     nav_free(masks);
 }
@@ -92,6 +105,7 @@ const move_masks *nav_masks_create(nav_memory *memory, const stencil *source, na
     atomic_init(&masks->jumps, NULL);
     for (int i = 0; i < 2; i++) atomic_init(&masks->tiled[i], NULL);
     atomic_init(&masks->labels, NULL);
+    atomic_init(&masks->directions, NULL);
     return masks;
 }
 
@@ -111,4 +125,24 @@ const tiled_moves *nav_tiled_moves_create(nav_memory *memory, move_planes moves)
             }
     }
     return tiled;
+}
+
+// Each bit of a byte becomes the lowest bit of a byte.
+static uint64_t spread(uint8_t bits) {
+    uint64_t apart = bits * 0x0101010101010101u & 0x8040201008040201u;
+    return (apart + 0x7f7f7f7f7f7f7f7fu) >> 7 & 0x0101010101010101u;
+}
+
+void nav_list_directions(move_planes moves, int y, uint8_t row[CHUNK]) {
+    uint64_t words[CHUNK / 8] = {0};
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        for (int i = 0; i < CHUNK / 8 && moves[direction][y]; i++)
+            words[i] |= spread((uint8_t)(moves[direction][y] >> 8 * i)) << direction;
+    memcpy(row, words, sizeof words);
+}
+
+const direction_table *nav_directions_create(nav_memory *memory, move_planes moves) {
+    direction_table *table = counted_create(memory, sizeof *table, nav_free);
+    for (int y = 0; table && y < CHUNK; y++) nav_list_directions(moves, y, table->rows[y]);
+    return table;
 }

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t moves[DIRECTIONS][CHUNK];
     move_planes entries; // the directions that each cell may be entered from; NULL if as `moves`
     const disc_layout *disc; // NULL for other bodies, and on open ground
-    lazy jumps, labels;
+    lazy jumps, labels, directions;
     lazy tiled[2]; // of `moves` and of `entries`
 } move_masks;
 
@@ -48,6 +48,12 @@ typedef struct {
     counted head;
     tile_moves tiles[CHUNK_TILES];
 } tiled_moves;
+
+// The moves cell by cell, with a bit for each direction.
+typedef struct {
+    counted head;
+    uint8_t rows[CHUNK][CHUNK];
+} direction_table;
 
 // Moves that leave the chunk from one piece of it.
 typedef struct {
@@ -97,7 +103,11 @@ static inline nav_point masks_point(const move_masks *masks, nav_cell cell) {
 const move_masks *nav_masks_create(nav_memory *memory, const stencil *source, nav_diagonal rule);
 const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source);
 const tiled_moves *nav_tiled_moves_create(nav_memory *memory, move_planes moves);
+const direction_table *nav_directions_create(nav_memory *memory, move_planes moves);
 const label_table *nav_labels_create(nav_memory *memory, const move_masks *masks);
+
+// Writes one row of a `direction_table`.
+void nav_list_directions(move_planes moves, int y, uint8_t row[CHUNK]);
 
 // No cell, on any diagonal.
 extern const uint64_t nav_no_turns[4][CHUNK];

@@ -164,6 +164,14 @@ const tiled_moves *nav_view_tiled_moves(grid_view *view, const search_chunk *chu
     return or_fallback(view, lazy_set(slot, made), &nav_closed_masks.tiled[0]);
 }
 
+const direction_table *nav_view_directions(grid_view *view, const search_chunk *chunk) {
+    const lazy *slot = &chunk->masks->directions;
+    if (lazy_get(slot)) return lazy_get(slot);
+    *view->spent += 3000;
+    const direction_table *made = nav_directions_create(view->scratch.memory, chunk->masks->moves);
+    return or_fallback(view, lazy_set(slot, made), &nav_closed_masks.directions);
+}
+
 const label_table *nav_view_labels(grid_view *view, const search_chunk *chunk) {
     const lazy *slot = &chunk->masks->labels;
     if (lazy_get(slot)) return lazy_get(slot);

@@ -100,4 +100,5 @@ static inline nav_point view_point(grid_view *view, nav_cell cell) {
 
 const jump_table *nav_view_jumps(grid_view *view, const search_chunk *chunk);
 const tiled_moves *nav_view_tiled_moves(grid_view *view, const search_chunk *chunk, bool backward);
+const direction_table *nav_view_directions(grid_view *view, const search_chunk *chunk);
 const label_table *nav_view_labels(grid_view *view, const search_chunk *chunk);

@@ -19,7 +19,7 @@ landmark_table *nav_table_create(const nav_grid *terrain) {
     box tiles = box_coarsened(map->bounds, TILE_SHIFT);
     size_t count = box_area(tiles), open = 0;
     for (size_t i = 0; i < count; i++) open += has_open_cell(map, box_cell(tiles, i));
-    bool has_dead_ends = is_narrow(map) && has_one_cost(map) && !map->links && !is_directed(map);
+    bool has_dead_ends = is_narrow(map) && !map->links && !is_directed(map);
     size_t cell_bytes = sizeof(landmark_distances) + (has_dead_ends ? sizeof(dead_end) : 0);
     size_t bytes = sizeof(landmark_table) + count * sizeof(uint32_t) + 63 +
                    open * (TILE_CELLS * cell_bytes + sizeof(tile_border));

@@ -18,9 +18,9 @@ static void add_goal(landmark_bound *bound, const landmark_table *table, nav_cel
     widen(&bound->goal_range, landmark_distances_at(table, cell));
     if (!table->dead_ends) return;
     int own = dead_end_at(table, cell)->number;
-    dead_end held = is_first ? (dead_end){(uint16_t)own, 0} : bound->numbers;
+    dead_end held = is_first ? (dead_end){(uint16_t)own, 0} : bound->goal_numbers;
     int low = MIN(own, (int)held.number), high = MAX(own, held.number + held.more);
-    bound->numbers = (dead_end){(uint16_t)low, (uint16_t)(high - low)};
+    bound->goal_numbers = (dead_end){(uint16_t)low, (uint16_t)(high - low)};
 }
 
 // False if there are too many cells to look at, or none.
@@ -78,12 +78,13 @@ search_direction nav_landmarks_direction(grid_view *view, const search_run *run)
 
 // The table holds distances to the landmarks, so it bounds the routes along which those fall. A
 // route along which they rise is bounded through its reverse, if it has one.
-void nav_landmark_bound_init(grid_view *view, const goal_set *goals, bool forward,
+void nav_landmark_bound_init(grid_view *view, const goal_set *goals, nav_cell first, bool forward,
                              landmark_bound *bound) {
     const landmark_table *table = table_of(view);
     landmark_range *range = &bound->goal_range;
     bound->table = table && find_range(view, goals, table, bound) ? table : NULL;
     if (!bound->table) return;
+    if (table->dead_ends) bound->first_number = (dead_end){dead_end_at(table, first)->number, 0};
     int falling = 1; // allows for the rounding of distances to 16 bits
     int rising = is_reversible(&table->handle.terrain->default_map)
                      ? 1 + reversal_margin(table, goals, forward)

@@ -40,11 +40,8 @@ ALWAYS_INLINE void reach(grid_view *view, astar *state, search_chunk *chunk, ast
         if (!ARRAY_PUSH(&view->scratch, &state->nodes, found)) return;
         chunk->nodes->seen[y] |= bit(x);
     }
-    // Doubles that are not negative are ordered like their bits.
-    heap_entry entry = {.value = *number};
     double total = found.cost + estimate(view, state->goals, found.cell);
-    memcpy(&entry.key, &total, sizeof total);
-    heap_push(&view->scratch, &state->queue, entry);
+    heap_push(&view->scratch, &state->queue, (heap_entry){heap_key(total), *number});
 }
 
 static void expand(grid_view *view, astar *state, const search_chunk *own, uint32_t number) {

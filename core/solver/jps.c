@@ -35,7 +35,6 @@ typedef struct {
     grid_view *view;
     const goal_set *goals;
     landmark_bound bound;
-    dead_end first; // the number of the cell that the search starts at, if the bake has dead ends
     ARRAY(jump_node) nodes;
     uint32_t queued; // the nodes before this have been queued
     uint64_t best;   // the cost of the best goal so far, or just over the budget
@@ -343,18 +342,11 @@ static bool advance_bucket(jps *state) {
     return false;
 }
 
-static bool is_dead_end(const jps *state, nav_cell cell) {
-    const landmark_table *table = state->bound.table;
-    if (!table->dead_ends) return false;
-    dead_end here = *dead_end_at(table, cell);
-    return !(dead_ends_meet(here, state->bound.numbers) || dead_ends_meet(here, state->first));
-}
-
 static void queue_new_nodes(jps *state) {
     for (; state->queued < state->nodes.count; state->queued++) {
         jump_node *node = &state->nodes.items[state->queued];
         if (state->bound.table) {
-            if (is_dead_end(state, cell_of(node))) continue;
+            if (is_dead_end(&state->bound, cell_of(node))) continue;
             node->estimate =
                 MAX(node->estimate, (uint32_t)landmark_estimate_at(state, cell_of(node)));
         }
@@ -410,9 +402,7 @@ static void begin(nav_search *search, void *memory, search_run *run) {
         .heads = arena_take(&view->scratch, JPS_BUCKETS * sizeof *state->heads),
     };
     if (!state->heads) return;
-    nav_landmark_bound_init(view, goals, true, &state->bound);
-    if (state->bound.table && state->bound.table->dead_ends)
-        state->first.number = dead_end_at(state->bound.table, first)->number;
+    nav_landmark_bound_init(view, goals, first, true, &state->bound);
     search_chunk *chunk = prepared_chunk(state, chunk_of(first));
     int x = first.col & CHUNK_MASK, y = first.row & CHUNK_MASK;
     if (*view->scratch.out_of_memory) return;

@@ -6,8 +6,8 @@
 
 // A run goes to the first of these that suits it and does not decline. The last takes any run.
 static const solver *const solvers[] = {
-    &nav_turns_solver, &nav_astar_solver, &nav_direct_solver,
-    &nav_hub_solver,   &nav_jps_solver,   &nav_sweep_solver,
+    &nav_turns_solver, &nav_astar_solver,    &nav_direct_solver, &nav_hub_solver,
+    &nav_jps_solver,   &nav_corridor_solver, &nav_sweep_solver,
 };
 
 void nav_route_search_begin(route_search *state, search_run run) {

@@ -17,5 +17,5 @@ typedef struct {
     nav_result (*step)(nav_search *search, void *state);
 } solver;
 
-extern const solver nav_astar_solver, nav_direct_solver, nav_hub_solver, nav_jps_solver,
-    nav_sweep_solver, nav_turns_solver;
+extern const solver nav_astar_solver, nav_corridor_solver, nav_direct_solver, nav_hub_solver,
+    nav_jps_solver, nav_sweep_solver, nav_turns_solver;

@@ -33,7 +33,7 @@ static void start_sweep(nav_search *search, sweep_solver *state, bool wide) {
     sweep->forward = !may_run_backward(run) || nav_landmarks_direction(sweep->view, run) == FORWARD;
     nav_cell seed = sweep->forward ? run->start : run->goals->items[0].cell;
     const goal_set *goals = sweep->forward ? run->goals : nav_reversed_goals(sweep->view, run);
-    nav_landmark_bound_init(sweep->view, goals, sweep->forward, &sweep->bound);
+    nav_landmark_bound_init(sweep->view, goals, seed, sweep->forward, &sweep->bound);
     // Landmarks know the cheap ground already, and count in the cheapest cost.
     const cheap_ground *ground = sweep->bound.table ? NULL : nav_cheap_ground(sweep->view);
     sweep->goals = nav_goals_with_shortcuts(sweep->view, goals, seed,

@@ -91,10 +91,7 @@ static void reach(grid_view *view, turn_search *work, turn_state found) {
     costs->by_heading[found.heading] = found.cost;
     costs->least = MIN(costs->least, found.cost);
     found.costs_index = (uint32_t)(costs - work->costs.items);
-    // Doubles that are not negative are ordered like their bits.
-    heap_entry entry = {.value = work->states.count};
-    double total = found.cost + estimate(view, work, &found);
-    memcpy(&entry.key, &total, sizeof total);
+    heap_entry entry = {heap_key(found.cost + estimate(view, work, &found)), work->states.count};
     if (ARRAY_PUSH(&view->scratch, &work->states, found))
         heap_push(&view->scratch, &work->queue, entry);
 }

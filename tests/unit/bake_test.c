@@ -44,17 +44,19 @@ static void carve(uint8_t open[MAZE][MAZE], int x, int y) {
     }
 }
 
-static nav_grid *perfect_maze(uint8_t open[MAZE][MAZE]) {
+static nav_grid *perfect_maze(uint8_t open[MAZE][MAZE], bool has_mud) {
     carve(open, MAZE / 2, MAZE / 2);
+    for (int i = 0; has_mud && i < MAZE * MAZE; i++)
+        open[i / MAZE][i % MAZE] *= random_between(1, 9);
     nav_grid_def def = nav_grid_defaults();
     def.cols = def.rows = MAZE;
     FINISH(nav_grid_begin(search, &def, (nav_costs){.bytes = (uint8_t *)open}));
     return keep_grid(nav_grid_result(search));
 }
 
-SEEDED_TEST(a_baked_maze_is_searched_without_its_dead_ends, 3) {
+SEEDED_TEST(a_baked_maze_is_searched_without_its_dead_ends, 8) {
     uint8_t open[MAZE][MAZE] = {0};
-    nav_grid *level = baked(perfect_maze(open));
+    nav_grid *level = baked(perfect_maze(open, one_in(2)));
     for (int i = 0; i < 20; i++) {
         nav_path_query query = between(
             CELL(0, 0), CELL(2 * random_between(0, MAZE / 2), 2 * random_between(0, MAZE / 2)));

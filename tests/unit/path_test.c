@@ -172,10 +172,10 @@ SEEDED_TEST(the_cheapest_of_several_goals_wins_or_a_partial_path_comes_nearest, 
 }
 
 // The largest have more cells than the numbers of dead ends can tell apart.
-SEEDED_TEST(a_baked_maze_keeps_paths_optimal_through_edits, 40) {
-    bool is_large = one_in(12);
+SEEDED_TEST(a_maze_keeps_paths_optimal_through_edits_baked_or_not, 120) {
+    bool is_large = one_in(30);
     model map = random_maze(is_large ? 600 : 90);
-    map.grid = baked(map.grid);
+    if (is_large || !one_in(3)) map.grid = baked(map.grid);
     for (int round = 0; round < 2; round++, edit_randomly(&map)) {
         oracle truth = oracle_for(&map, is_large || one_in(2) ? (nav_body){0} : random_body(&map));
         check_optimal_paths(&truth, nav_path_defaults());
@@ -185,6 +185,15 @@ SEEDED_TEST(a_baked_maze_keeps_paths_optimal_through_edits, 40) {
         if (path.status == NAV_PATH_FOUND)
             CHECK_NEAR(path.cost, job.cheapest, tolerance_of(&map, job.cheapest));
     }
+}
+
+// The ring is one corridor, far longer than a search walks in one go, and mud lies on its near
+// side.
+TEST(a_long_ring_with_mud_is_walked_the_cheaper_way_round) {
+    nav_op ops[] = {set_op(block_shape(1, 1, 2998, 1), 0), set_op(block_shape(5, 0, 1, 1), 250)};
+    nav_grid *ring = edited_by(open_grid(3000, 3), ops, COUNT(ops));
+    CHECK_NEAR(path_of(ring, between(CELL(0, 0), CELL(2800, 0))).cost, 2800 + 249, 1e-9);
+    CHECK_NEAR(path_of(ring, between(CELL(0, 0), CELL(2900, 0))).cost, 2 + 2999 + 2 + 99, 1e-9);
 }
 
 // Where moves may be one-way, a search that is cut short cannot tell that there is no way.

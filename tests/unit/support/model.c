@@ -28,13 +28,14 @@ static void fill_patch(model *map, int side, float cost, int one_cell_in) {
             if (one_in(one_cell_in)) map->terrain[y * map->cols + x] = cost;
 }
 
-// Passages one cell wide, with some loops.
+// Passages one cell wide, with some loops. The more they run one way, the fewer junctions there
+// are.
 static void carve_maze(model *map) {
-    int odds = random_between(2, 60);
+    int odds = random_between(2, 60), northward_odds = random_between(2, 8);
     for (int y = 0; y < map->rows; y++)
         for (int x = 0; x < map->cols; x++) {
             if (x % 2 == 0 || y % 2 == 0) continue;
-            bool northward = one_in(2);
+            bool northward = one_in(northward_odds);
             map->terrain[y * map->cols + x] = 0;
             if (!one_in(odds)) map->terrain[(y - northward) * map->cols + x - !northward] = 0;
         }
@@ -101,7 +102,8 @@ model random_model(int max_side) {
 }
 
 model random_maze(int max_side) {
-    return create_model(max_side, PLAIN, true);
+    static const int styles[] = {PLAIN, PLAIN, BYTES, FRACTIONS, EXTREMES};
+    return create_model(max_side, RANDOM_OF(styles), true);
 }
 
 model random_plain_model(int max_side) {

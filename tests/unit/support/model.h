@@ -25,7 +25,7 @@ typedef struct {
 // Sides lie around the edges of tiles and chunks, up to `max_side`.
 model random_model(int max_side);
 
-// Passages one cell wide, of one cost.
+// Passages one cell wide.
 model random_maze(int max_side);
 
 // Walls on ground of cost 1, with no corner cutting.
