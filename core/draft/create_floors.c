@@ -106,19 +106,21 @@ const nav_op *nav_floor_ops(nav_search *search, const floor_maker *maker, size_t
 static nav_result read_homes(nav_search *search, floor_maker *maker, size_t index) {
     floor_layout *layout = maker->layout;
     home_block read = {0};
-    uint64_t any = 0;
+    box area = block_area(maker, index);
     int floor = block_floor(&maker->given, index);
     memcpy(read.homes, block_bytes(&maker->given, index, offsetof(nav_floor_block, homes)),
            CHUNK_CELLS);
     for (int i = 0; i < CHUNK_CELLS; i++) {
+        if (read.homes[i] == floor) continue;
         if (read.homes[i] >= layout->count)
             return nav_fail(search, NAV_INVALID,
                             "floors: block %zu names a floor that is not there", index);
-        any |= read.copies[i / CHUNK] |= (uint64_t)(read.homes[i] != floor) << i % CHUNK;
+        read.copies[i / CHUNK] |= bit(i % CHUNK);
+        read.area =
+            box_union(read.area, box_of_cell((nav_cell){area.x0 + i % CHUNK, area.y0 + i / CHUNK}));
     }
-    home_block **kept =
-        &layout->homes[box_index(layout->chunks, chunk_of(box_cell(block_area(maker, index), 0)))];
-    if (!any || *kept) return NAV_OK;
+    home_block **kept = &layout->homes[box_index(layout->chunks, chunk_of(box_cell(area, 0)))];
+    if (box_is_empty(read.area) || *kept) return NAV_OK;
     if (!(*kept = nav_alloc(search->memory, sizeof read))) return NAV_NO_MEMORY;
     **kept = read;
     layout->bytes += sizeof read;

@@ -11,6 +11,7 @@
 #include "base/counted.h"
 
 typedef struct {
+    box area;                   // stored; holds all the copies
     uint64_t copies[CHUNK];     // by row
     uint8_t homes[CHUNK_CELLS]; // row by row
 } home_block;
@@ -39,6 +40,10 @@ static inline nav_cell floor_offset(const floor_layout *floors, int floor) {
                       floor / floors->across * floors->pitch.row};
 }
 
+static inline nav_cell cell_plus(nav_cell cell, nav_cell offset) {
+    return (nav_cell){cell.col + offset.col, cell.row + offset.row};
+}
+
 // In these functions, `floors` is NULL for a grid of one floor.
 
 static inline int floor_count(const floor_layout *floors) {
@@ -53,8 +58,7 @@ static inline int floor_of(const floor_layout *floors, nav_cell stored) {
 }
 
 static inline nav_cell stored_cell(const floor_layout *floors, int floor, nav_cell flat) {
-    nav_cell offset = floor_offset(floors, floor);
-    return (nav_cell){flat.col + offset.col, flat.row + offset.row};
+    return cell_plus(flat, floor_offset(floors, floor));
 }
 
 static inline nav_cell flat_cell(const floor_layout *floors, nav_cell stored) {
@@ -85,8 +89,11 @@ static inline nav_point stored_point(const floor_layout *floors, int floor, nav_
 }
 
 static inline nav_point flat_point(const floor_layout *floors, nav_point stored) {
-    nav_cell offset = floor_offset(floors, floor_of_point(floors, stored));
-    return (nav_point){stored.x - offset.col, stored.y - offset.row};
+    if (!floors) return stored;
+    int32_t x = (int32_t)stored.x - floors->corner.col, y = (int32_t)stored.y - floors->corner.row;
+    if (x >= floors->pitch.col) stored.x -= x - x % floors->pitch.col;
+    if (y >= floors->pitch.row) stored.y -= y - y % floors->pitch.row;
+    return stored;
 }
 
 // NULL if the chunk has no copies.

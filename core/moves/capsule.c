@@ -28,12 +28,6 @@ ALWAYS_INLINE double edge_between(const capsule *shape, double top, double botto
            side * sqrt(MAX(shape->radius * shape->radius - away * away, 0.0));
 }
 
-// The bits for the columns from `first` to `last`, counted from a chunk's first.
-ALWAYS_INLINE uint64_t columns_between(int32_t first, int32_t last) {
-    if (last < 0 || first > CHUNK_MASK) return 0;
-    return ALL_BITS << MAX(first, 0) & ALL_BITS >> MAX(CHUNK_MASK - last, 0);
-}
-
 // `col` is the chunk's first column.
 static bool touches_row(const capsule *shape, const map_chunk *chunk, int32_t col, int32_t row) {
     int y = row & CHUNK_MASK;
@@ -48,22 +42,6 @@ static bool touches_row(const capsule *shape, const map_chunk *chunk, int32_t co
     first = floor_cell(edge_between(shape, row + 1, row + 1, -1)) - col;
     last = floor_cell(edge_between(shape, row + 1, row + 1, 1)) - col;
     return south_sides & columns_between(first, last);
-}
-
-ALWAYS_INLINE uint64_t barriers_in_row(const map_chunk *chunk, int y) {
-    return ~chunk->cells->open[y] | chunk->edges->solid[0][y] | chunk->edges->solid[1][y];
-}
-
-// The barriers in any row of the band that begins at row `y` of a chunk.
-ALWAYS_INLINE uint64_t barriers_in_band(const map_chunk *chunk, int y) {
-    const uint64_t *open = chunk->cells->open + y, (*solid)[CHUNK] = chunk->edges->solid;
-    uint64_t all_open = ALL_BITS, sides = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < BAND_ROWS; i++) all_open &= open[i];
-    if (chunk->edges == &nav_no_edges) return ~all_open;
-#pragma GCC unroll 8
-    for (int i = 0; i < BAND_ROWS; i++) sides |= solid[0][y + i] | solid[1][y + i];
-    return ~all_open | sides;
 }
 
 segment_room nav_capsule_room(map_reader *reader, nav_point from, nav_point to, double radius) {
@@ -83,12 +61,11 @@ segment_room nav_capsule_room(map_reader *reader, nav_point from, nav_point to, 
             const map_chunk *chunk = read_chunk(reader, chunk_of((nav_cell){col, band}));
             uint64_t wanted = columns_between(first - col, last - col);
             may_be_shut |= chunk->edges->one_way | chunk->edges->has_lone_diagonal;
-            if (!(barriers_in_band(chunk, band & CHUNK_MASK) & wanted)) continue;
-            for (int32_t row = MAX(band, first_row); row <= MIN(band + BAND_ROWS - 1, last_row);
-                 row++)
-                if (barriers_in_row(chunk, row & CHUNK_MASK) & wanted &&
-                    touches_row(&shape, chunk, col, row))
+            for (uint64_t rows = rows_with_barriers(chunk, band & CHUNK_MASK, wanted); rows;) {
+                int32_t row = band + take_bit(&rows);
+                if (row >= first_row && row <= last_row && touches_row(&shape, chunk, col, row))
                     return NO_ROOM;
+            }
         }
     }
     return may_be_shut ? ROOM : ROOM_AND_NO_SHUT_SIDE;

@@ -55,6 +55,28 @@ static inline box ray_row(const ray *path, int32_t row) {
 // Scans over rows first test a band of this many at once, since most bands hold no barrier.
 enum { BAND_ROWS = 8 };
 
+// The bits for the columns from `first` to `last`, counted from a chunk's first.
+ALWAYS_INLINE uint64_t columns_between(int32_t first, int32_t last) {
+    if (last < 0 || first > CHUNK_MASK) return 0;
+    return ALL_BITS << MAX(first, 0) & ALL_BITS >> MAX(CHUNK_MASK - last, 0);
+}
+
+// A bit for each row of a band that has a barrier of any kind in these columns. The band begins at
+// row `y` of the chunk.
+ALWAYS_INLINE uint64_t rows_with_barriers(const map_chunk *chunk, int y, uint64_t columns) {
+    const uint64_t *open = chunk->cells->open + y, *east = chunk->edges->solid[0] + y,
+                   *south = chunk->edges->solid[1] + y;
+    typedef uint64_t row_pair __attribute__((vector_size(16), aligned(8), may_alias));
+    row_pair found = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < BAND_ROWS; i += 2) {
+        row_pair barriers = ~*(const row_pair *)(open + i) | *(const row_pair *)(east + i) |
+                            *(const row_pair *)(south + i);
+        found |= (row_pair)((barriers & columns) != 0) & (row_pair){bit(i), bit(i + 1)};
+    }
+    return found[0] | found[1];
+}
+
 // Whether a box has no barrier of this kind. Its rows lie in one row of chunks.
 ALWAYS_INLINE bool is_band_free(map_reader *reader, barrier kind, box band) {
     for (int32_t col = band.x0 & ~CHUNK_MASK; col < band.x1; col += CHUNK) {
@@ -87,6 +109,14 @@ double nav_share_near_grid(const profile_map *map, nav_point from, nav_point to)
 
 // Whether the body covers the whole segment. This is quicker than `nav_cast`.
 bool nav_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to);
+
+// The same, but looking from `to` where the direction does not matter. It gives up sooner if what
+// stops the body is near there, as it usually is for a shortcut.
+static inline bool is_clear_from_end(map_reader *reader, const grid_body *body, nav_point from,
+                                     nav_point to) {
+    return reader->map->stats.one_way ? nav_is_clear(reader, body, from, to)
+                                      : nav_is_clear(reader, body, to, from);
+}
 
 // Whether the body touches no barrier along the segment. One-way sides do not count.
 bool nav_has_room(map_reader *reader, const grid_body *body, nav_point from, nav_point to);

@@ -18,24 +18,79 @@ static nav_point point_at(const floor_walk *walk, double share) {
     return stored_point(walk->floors, walk->floor, flat);
 }
 
+typedef struct {
+    double first, last;
+} share_range;
+
+// Narrows a range to the shares at which one coordinate of the line is from `low` to `high`.
+static void clip(share_range *range, double from, double inverse, double low, double high) {
+    if (inverse == 0) {
+        if (from < low || from > high) range->last = -1;
+        return;
+    }
+    double a = (low - from) * inverse, b = (high - from) * inverse;
+    *range = (share_range){MAX(range->first, MIN(a, b)), MIN(range->last, MAX(a, b))};
+}
+
+// The next stretch of the line that lies near the copies of some chunk. It is empty if none does.
+static share_range near_copies(const floor_walk *walk, nav_cell offset) {
+    const cell_walk *cells = &walk->cells;
+    box ahead = box_union(box_of_cell(cells->cell), box_of_cell(cell_holding(walk->to)));
+    ahead = box_overlap(ahead, walk->floors->bounds);
+    share_range next = {1, 1};
+    if (box_is_empty(ahead)) return next;
+    box chunks = chunks_of((box){ahead.x0 + offset.col, ahead.y0 + offset.row,
+                                 ahead.x1 + offset.col, ahead.y1 + offset.row});
+    for (nav_cell at = {0, chunks.y0}; at.row < chunks.y1; at.row++)
+        for (at.col = chunks.x0; at.col < chunks.x1; at.col++) {
+            const home_block *block = walk->floors->homes[box_index(walk->floors->chunks, at)];
+            if (!block) continue;
+            share_range own = {cells->left, 1};
+            box area = block->area;
+            clip(&own, walk->from.x + offset.col, cells->inverse.x, area.x0 - 0.5, area.x1 + 0.5);
+            clip(&own, walk->from.y + offset.row, cells->inverse.y, area.y0 - 0.5, area.y1 + 0.5);
+            if (own.first < MIN(own.last, next.first)) next = own;
+        }
+    return next;
+}
+
+// Moves on to the next cell that is a copy on the current floor. False if there is none.
+static bool find_copy(floor_walk *walk, nav_cell *copy) {
+    cell_walk *cells = &walk->cells;
+    nav_cell offset = floor_offset(walk->floors, walk->floor);
+    for (share_range near; near = near_copies(walk, offset), near.first < near.last;) {
+        if (near.first > cells->left) {
+            cells->cell = cell_holding(point_between(walk->from, walk->to, near.first));
+            cells->left = near.first;
+            cells->across = cells->down = false;
+        }
+        while (cells->left < near.last && nav_walk_next(cells)) {
+            *copy = cell_plus(cells->cell, offset);
+            if (is_copy(walk->floors, *copy) && cells->left - cells->entered >= 1e-9) return true;
+        }
+    }
+    return false;
+}
+
 bool nav_floor_walk_next(floor_walk *walk) {
     if (walk->left == 1) return false;
-    const floor_layout *floors = walk->floors;
-    cell_walk *cells = &walk->cells;
     walk->floor = walk->next_floor;
     walk->entered = walk->left;
     walk->left = 1;
-    nav_cell offset = floor_offset(floors, walk->floor);
-    while (nav_walk_next(cells) && box_holds(floors->bounds, cells->cell)) {
-        nav_cell cell = {cells->cell.col + offset.col, cells->cell.row + offset.row};
-        if (!is_copy(floors, cell) || cells->left - cells->entered < 1e-9) continue;
-        walk->next_floor = home_of(floors, cell);
-        walk->left = (cells->entered + cells->left) / 2;
-        break;
+    nav_cell copy;
+    if (find_copy(walk, &copy)) {
+        walk->next_floor = home_of(walk->floors, copy);
+        walk->left = (walk->cells.entered + walk->cells.left) / 2;
     }
     walk->start = point_at(walk, walk->entered);
     walk->end = point_at(walk, walk->left);
     return true;
+}
+
+nav_point nav_floor_walk_end(const floor_layout *floors, nav_point from, nav_point to) {
+    floor_walk walk = nav_floor_walk_begin(floors, from, to);
+    while (nav_floor_walk_next(&walk)) continue;
+    return walk.end;
 }
 
 double nav_floor_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to,
@@ -53,6 +108,6 @@ bool nav_floor_is_clear(map_reader *reader, const grid_body *body, nav_point fro
     const floor_layout *floors = reader->map->floors;
     floor_walk walk = nav_floor_walk_begin(floors, from, flat_point(floors, to));
     while (nav_floor_walk_next(&walk))
-        if (!nav_is_clear(reader, body, walk.start, walk.end)) return false;
+        if (!is_clear_from_end(reader, body, walk.start, walk.end)) return false;
     return is_same_ground(floors, walk.end, to);
 }

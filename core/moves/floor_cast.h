@@ -21,6 +21,9 @@ floor_walk nav_floor_walk_begin(const floor_layout *floors, nav_point from, nav_
 // Moves to the first or next piece. False after the last.
 bool nav_floor_walk_next(floor_walk *walk);
 
+// Where the ground leads from a stored point to a flat one, whatever walls are in the way.
+nav_point nav_floor_walk_end(const floor_layout *floors, nav_point from, nav_point to);
+
 // As `nav_cast`, from a stored point to a flat one. If the body covers the whole line, `end` gets
 // the stored point at which it arrives.
 double nav_floor_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to,

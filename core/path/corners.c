@@ -2,6 +2,9 @@
 // hand of it, or if it is a thin wall. The point is a convex corner that faces a quadrant if both
 // sides of that quadrant are open and one of the other two is closed. That is worked out for a
 // whole word of lattice points at a time.
+//
+// A turn may lie over several floors. Each corner is then read on its home floor, and counts only
+// if the ground leads there straight from the turn, since it may lie above or below.
 #include "path/corners.h"
 
 enum { WORD_POINTS = CHUNK - 1 }; // a word of cells has this many lattice points between them
@@ -16,12 +19,22 @@ typedef struct {
     bool is_west;
 } scan_limit;
 
+// Corners on further floors are missed, which the check of the taut path then finds.
+enum { MAX_TURN_FLOORS = 8 };
+
+typedef struct {
+    int count, numbers[MAX_TURN_FLOORS];
+} floor_list;
+
 typedef struct {
     nav_search *search;
     map_reader *reader;
     const turn_triangle *turn;
     corner_list *corners;
+    floor_list *floors; // to scan
+    nav_cell offset;    // of the one being scanned
     obstacle_kind kind;
+    bool has_only_barriers; // no dearer ground or one-way side is an obstacle
     double radius;          // by which a corner is rounded
     double before, after;   // how far a corner moves out if it faces lower or higher coordinates
     int shut_directions[2]; // the steps across and down that the path takes: EAST or WEST, and so
@@ -78,29 +91,53 @@ static bool is_inside_of(const segment *leg, double side, nav_point point) {
     return side * point_cross(leg->direction, point_minus(point, leg->from)) > 0;
 }
 
+static void add_floor(floor_list *list, int floor) {
+    for (int i = 0; i < list->count; i++)
+        if (list->numbers[i] == floor) return;
+    if (list->count < MAX_TURN_FLOORS) list->numbers[list->count++] = floor;
+}
+
+// Whether a corner that faces this cell counts. If the cell is a copy, its home is scanned instead.
+static bool is_on_turn(const corner_scan *scan, nav_cell ground) {
+    const floor_layout *floors = scan->reader->map->floors;
+    bool is_at_home = !is_copy(floors, ground);
+    if (is_at_home && scan->floors->count == 1) return true;
+    nav_point end = nav_floor_walk_end(floors, centre_of(scan->turn->ground),
+                                       flat_point(floors, centre_of(ground)));
+    spend(scan->search, 200);
+    if (!is_same_ground(floors, end, centre_of(ground))) return false;
+    add_floor(scan->floors, home_of(floors, ground));
+    return is_at_home;
+}
+
 // `facing` is 1 or -1 in each coordinate.
 static void add_corner(const corner_scan *scan, nav_point at, nav_point facing) {
     nav_point centre = {at.x + (facing.x > 0 ? scan->after : -scan->before),
                         at.y + (facing.y > 0 ? scan->after : -scan->before)};
     nav_point inside = point_moved(centre, facing, scan->radius > 0 ? 0 : -2 * CORNER_GAP);
     const turn_triangle *turn = scan->turn;
-    if (is_inside_of(&turn->straight, turn->side, inside) ||
-        (is_inside_of(&turn->in, turn->side, inside) &&
-         is_inside_of(&turn->out, turn->side, inside)))
+    if (!is_inside_of(&turn->straight, turn->side, inside) &&
+        !(is_inside_of(&turn->in, turn->side, inside) &&
+          is_inside_of(&turn->out, turn->side, inside)))
+        return;
+    nav_cell ground = cell_plus(
+        (nav_cell){(int32_t)at.x - (facing.x < 0), (int32_t)at.y - (facing.y < 0)}, scan->offset);
+    if (is_on_turn(scan, ground))
         ARRAY_PUSH(&scan->search->scratch, scan->corners,
-                   (obstacle_corner){centre, scan->radius, inside});
+                   (obstacle_corner){centre, scan->radius, inside, ground});
 }
 
 // Scans `count` lattice points from (x, y) eastwards.
 ALWAYS_INLINE void scan_word(const corner_scan *scan, int32_t x, int32_t y, int count) {
     uint64_t cells = ALL_BITS >> (WORD_POINTS - count);
-    uint64_t above = read_obstacles(scan, x - 1, y - 1, cells);
-    uint64_t below = read_obstacles(scan, x - 1, y, cells);
+    int32_t col = x - 1 + scan->offset.col, row = y + scan->offset.row;
+    uint64_t above = read_obstacles(scan, col, row - 1, cells);
+    uint64_t below = read_obstacles(scan, col, row, cells);
     uint64_t north = above | above >> 1, south = below | below >> 1, level = above | below;
     if (scan->reader->map->stats.has_shut_sides) {
-        north |= read_shut_sides(scan, 0, (nav_cell){x - 1, y - 1});
-        south |= read_shut_sides(scan, 0, (nav_cell){x - 1, y});
-        level |= read_shut_sides(scan, 1, (nav_cell){x - 1, y - 1});
+        north |= read_shut_sides(scan, 0, (nav_cell){col, row - 1});
+        south |= read_shut_sides(scan, 0, (nav_cell){col, row});
+        level |= read_shut_sides(scan, 1, (nav_cell){col, row - 1});
     }
     uint64_t west = level, east = level >> 1;
     uint64_t found = (north | south | west | east) & ~(north & south) & ~(west & east) & cells >> 1;
@@ -121,9 +158,13 @@ static scan_limit limit_of(const segment *leg, double side, double reach) {
                         inward.x > 0};
 }
 
-static void scan_triangle(const corner_scan *scan) {
-    const turn_triangle *turn = scan->turn;
-    double reach = scan->radius + M_SQRT2 * MAX(scan->before, scan->after) + 4 * CORNER_GAP;
+// The lattice points to scan: those within `bounds` and all the limits.
+typedef struct {
+    box bounds;
+    scan_limit limits[3];
+} scan_area;
+
+static scan_area area_round(const turn_triangle *turn, double reach) {
     const nav_point points[] = {turn->in.from, turn->in.to,         turn->out.from,
                                 turn->out.to,  turn->straight.from, turn->straight.to};
     nav_point low = points[0], high = points[0];
@@ -131,47 +172,106 @@ static void scan_triangle(const corner_scan *scan) {
         low = (nav_point){MIN(low.x, points[i].x), MIN(low.y, points[i].y)};
         high = (nav_point){MAX(high.x, points[i].x), MAX(high.y, points[i].y)};
     }
-    const scan_limit limits[] = {limit_of(&turn->in, turn->side, reach),
-                                 limit_of(&turn->out, turn->side, reach),
-                                 limit_of(&turn->straight, -turn->side, reach)};
-    int64_t words = 0;
-    for (int32_t y = floor_cell(low.y - reach) + 1; y <= high.y + reach; y++, words++) {
-        double west = low.x - reach, east = high.x + reach;
-        for (int i = 0; i < 3; i++) {
-            double x = limits[i].at_zero + limits[i].slope * y;
-            if (limits[i].is_west)
-                west = MAX(west, x);
-            else
-                east = MIN(east, x);
-        }
-        if (west > east) continue;
-        for (int32_t x = floor_cell(west) + 1, end = floor_cell(east) + 1; x < end;
-             x += WORD_POINTS, words++)
-            scan_word(scan, x, y, MIN(end - x, (int32_t)WORD_POINTS));
+    return (scan_area){{floor_cell(low.x - reach) + 1, floor_cell(low.y - reach) + 1,
+                        floor_cell(high.x + reach) + 1, floor_cell(high.y + reach) + 1},
+                       {limit_of(&turn->in, turn->side, reach),
+                        limit_of(&turn->out, turn->side, reach),
+                        limit_of(&turn->straight, -turn->side, reach)}};
+}
+
+// Holds the area's lattice points from row `first` to row `last`.
+ALWAYS_INLINE box rows_of(const scan_area *area, int32_t first, int32_t last) {
+    double west = area->bounds.x0 - 1, east = area->bounds.x1 - 1;
+#pragma GCC unroll 3
+    for (const scan_limit *limit = area->limits; limit < area->limits + 3; limit++) {
+        double a = limit->at_zero + limit->slope * first, b = limit->at_zero + limit->slope * last;
+        if (limit->is_west)
+            west = MAX(west, MIN(a, b));
+        else
+            east = MIN(east, MAX(a, b));
     }
-    spend(scan->search, 50 + (has_one_cost(scan->reader->map) ? 8 : 60) * words);
+    if (west > east) return (box){0};
+    return (box){floor_cell(west) + 1, first, floor_cell(east) + 1, last + 1};
+}
+
+// A bit for each row of lattice points that may have a corner, from row `band` to the first of the
+// next band. A corner has a barrier in the row of cells above it or below it.
+static uint64_t rows_to_scan(const corner_scan *scan, const scan_area *area, int32_t band) {
+    box points =
+        rows_of(area, MAX(band, area->bounds.y0), MIN(band + BAND_ROWS, area->bounds.y1 - 1));
+    if (box_is_empty(points)) return 0;
+    if (!scan->has_only_barriers) return bit(BAND_ROWS + 1) - 1;
+    int32_t first = points.x0 - 1 + scan->offset.col, last = points.x1 - 1 + scan->offset.col;
+    uint64_t rows = 0;
+    for (int32_t col = first & ~CHUNK_MASK; col <= last; col += CHUNK) {
+        const map_chunk *chunk =
+            read_chunk(scan->reader, chunk_of((nav_cell){col, band + scan->offset.row}));
+        rows |=
+            rows_with_barriers(chunk, band & CHUNK_MASK, columns_between(first - col, last - col));
+    }
+    return rows | rows << 1;
+}
+
+static void scan_triangle(const corner_scan *scan) {
+    scan_area area = area_round(
+        scan->turn, scan->radius + M_SQRT2 * MAX(scan->before, scan->after) + 4 * CORNER_GAP);
+    int64_t words = 0;
+    uint64_t rows = 0;
+    for (int32_t band = (area.bounds.y0 - 1) & -BAND_ROWS; band < area.bounds.y1;
+         band += BAND_ROWS, words++) {
+        rows = rows >> BAND_ROWS | rows_to_scan(scan, &area, band);
+        for (uint64_t left = rows & (bit(BAND_ROWS) - 1); left;) {
+            int32_t y = band + take_bit(&left);
+            if (y < area.bounds.y0 || y >= area.bounds.y1) continue;
+            box points = rows_of(&area, y, y);
+            for (int32_t x = points.x0; x < points.x1; x += WORD_POINTS, words++)
+                scan_word(scan, x, y, MIN(points.x1 - x, (int32_t)WORD_POINTS));
+        }
+    }
+    spend(scan->search, 50 + (has_one_cost(scan->reader->map) ? 16 : 60) * words);
+}
+
+static void scan_floor(corner_scan *scan, const grid_body *body) {
+    const cell_stats *stats = &scan->reader->map->stats;
+    scan->kind = STOPS_CENTRE;
+    scan->radius = 0;
+    scan->before = scan->after = CORNER_GAP;
+    scan->has_only_barriers = !stats->one_way && stats->max_cost <= scan->turn->ground_cost;
+    if (body->kind == BODY_POINT || !scan->has_only_barriers) scan_triangle(scan);
+    if (body->kind == BODY_POINT) return;
+    scan->kind = STOPS_BODY;
+    scan->radius = body->radius;
+    scan->before = body->kind == BODY_SQUARE ? body->size - 0.5 : 0;
+    scan->after = body->kind == BODY_SQUARE ? 0.5 : 0;
+    scan->has_only_barriers = true;
+    scan_triangle(scan);
+}
+
+// The floors under the two legs of a turn.
+static floor_list floors_under(const floor_layout *floors, const turn_triangle *turn) {
+    floor_list list = {.count = !floors};
+    for (int i = 0; floors && i < 2; i++) {
+        floor_walk walk =
+            nav_floor_walk_begin(floors, centre_of(turn->ground), i ? turn->out.to : turn->in.from);
+        while (nav_floor_walk_next(&walk)) add_floor(&list, walk.floor);
+    }
+    return list;
 }
 
 void nav_find_corners(nav_search *search, const grid_body *body, const turn_triangle *turn,
                       corner_list *corners) {
     grid_view *view = search_view(search);
     nav_point way = turn->straight.direction;
+    floor_list floors = floors_under(view->map->floors, turn);
     corner_scan scan = {.search = search,
                         .reader = &view->reader,
                         .turn = turn,
                         .corners = corners,
-                        .kind = STOPS_CENTRE,
-                        .before = CORNER_GAP,
-                        .after = CORNER_GAP,
+                        .floors = &floors,
                         .shut_directions = {way.x < 0 ? WEST : EAST, way.y < 0 ? NORTH : SOUTH}};
     corners->count = 0;
-    if (body->kind == BODY_POINT || view->map->stats.one_way ||
-        view->map->stats.max_cost > turn->ground_cost)
-        scan_triangle(&scan);
-    if (body->kind == BODY_POINT) return;
-    scan.kind = STOPS_BODY;
-    scan.radius = body->radius;
-    scan.before = body->kind == BODY_SQUARE ? body->size - 0.5 : 0;
-    scan.after = body->kind == BODY_SQUARE ? 0.5 : 0;
-    scan_triangle(&scan);
+    for (int i = 0; i < floors.count; i++) {
+        scan.offset = floor_offset(view->map->floors, floors.numbers[i]);
+        scan_floor(&scan, body);
+    }
 }

@@ -1,4 +1,5 @@
 // Finds the convex corners that a path could catch on as one of its turns is pulled straight.
+// Points are flat here.
 #pragma once
 
 #include "path/polyline.h"
@@ -8,6 +9,7 @@ typedef struct {
     nav_point centre;
     double radius;
     nav_point inside; // just within the grown obstacle: it tells which side of a leg that is on
+    nav_cell ground;  // the stored cell that it faces
 } obstacle_corner;
 
 typedef ARRAY(obstacle_corner) corner_list;
@@ -21,6 +23,7 @@ typedef struct {
 typedef struct {
     segment in, out, straight;
     double side;       // 1 if the turn is to the left, else -1
+    nav_cell ground;   // a stored cell at the turn, which tells its floor
     float ground_cost; // cells that cost more than this are obstacles too
 } turn_triangle;
 

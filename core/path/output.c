@@ -61,16 +61,17 @@ static bool may_run_through(grid_view *view, nav_point point, double dx, double 
                           (nav_point){point.x + ahead.x, point.y + ahead.y}) > 1;
 }
 
-// Adds a point, in place of the last one if that is no turn.
+// Adds a point, in place of the last one if that is no turn, or its copy on another floor.
 static void add_corner(nav_search *search, path_output *state, nav_point point) {
+    const floor_layout *floors = search_view(search)->map->floors;
     size_t count = state->corners.count;
-    nav_point *last = count ? &state->corners.items[count - 1] : NULL;
-    if (last && same_point(*last, point)) return;
-    if (count > 1) {
-        double ax = last->x - last[-1].x, ay = last->y - last[-1].y;
-        double bx = point.x - last->x, by = point.y - last->y;
-        if (ax * by == ay * bx && ax * bx + ay * by > 0 &&
-            may_run_through(search_view(search), *last, bx, by)) {
+    if (count) {
+        nav_point *last = &state->corners.items[count - 1], at = flat_point(floors, *last);
+        nav_point out = point_minus(flat_point(floors, point), at);
+        nav_point in = count > 1 ? point_minus(at, flat_point(floors, last[-1])) : (nav_point){0};
+        if ((out.x == 0 && out.y == 0) ||
+            (in.x * out.y == in.y * out.x && point_dot(in, out) > 0 &&
+             may_run_through(search_view(search), *last, out.x, out.y))) {
             *last = point;
             return;
         }
@@ -97,8 +98,8 @@ static void add_leg(nav_search *search, path_output *state, nav_cell from, nav_c
     add_corner(search, state, view_point(view, to));
 }
 
-// Where route points are the centres of squares, every waypoint within a part is a turn. So the
-// rest of the part needs none of the checks of `add_corner`.
+// Where route points are the centres of squares, every waypoint up to a link or seam is a turn.
+// So those need none of the checks of `add_corner`.
 static void copy_turns(nav_search *search, path_output *state) {
     const waypoint *next = state->route->items + state->last + 1;
     const waypoint *end = state->route->items + state->route->count;
@@ -117,11 +118,16 @@ static void trace_corners(nav_search *search, path_output *state) {
     add_corner(search, state, view_point(search_view(search), route->items[state->first].cell));
     bool uses_centres =
         search_view(search)->body.kind != BODY_DISC && !has_hexagons(search_view(search)->map);
-    for (state->last = state->first;
-         state->last + 1 < route->count && !route->items[state->last + 1].via;) {
-        add_leg(search, state, route->items[state->last].cell, route->items[state->last + 1].cell);
+    for (state->last = state->first; state->last + 1 < route->count;) {
+        const waypoint *end = &route->items[state->last + 1];
+        if (end->via && !is_seam(end->via)) break;
         state->last++;
-        if (uses_centres) copy_turns(search, state);
+        if (end->via) {
+            add_corner(search, state, view_point(search_view(search), end->cell));
+        } else {
+            add_leg(search, state, end[-1].cell, end->cell);
+            if (uses_centres) copy_turns(search, state);
+        }
     }
     if (state->end && state->last + 1 == route->count) add_corner(search, state, state->end->point);
 }
@@ -161,66 +167,50 @@ static void split_link_lookalike(nav_search *search, path_output *state, nav_poi
     split_link_lookalike(search, state, middle, to);
 }
 
+// On ground of one cost, nothing beats a straight line from end to end.
+static bool go_straight(nav_search *search, path_output *state) {
+    grid_view *view = search_view(search);
+    if (!state->query->smooth || !state->end || !has_one_cost(view->map) ||
+        map_link_count(view->map))
+        return false;
+    nav_point ends[] = {state->start->point, state->start->point, state->end->point};
+    if (!nav_may_skip(search, &state->smoothing.shortcutting, &view->body, ends)) return false;
+    polyline_add(search, &state->corners, ends[0]);
+    polyline_add(search, &state->corners, ends[2]);
+    state->last = state->route->count - 1;
+    return true;
+}
+
 static nav_result trace_part(nav_search *search, path_output *state) {
     polyline *corners = &state->corners;
     trace_corners(search, state);
     if (search->out_of_memory) return NAV_NO_MEMORY;
     if (corners->count == 3 && same_point(corners->items[0], corners->items[2])) corners->count = 1;
     drop_detours(search, state);
-    return NAV_OK;
-}
-
-// As `shape_part`, on a grid with several floors. The part goes on through seams.
-static nav_result shape_part_across_floors(nav_search *search, path_output *state) {
-    floor_line *line = &state->floor_shaping.line;
-    if (state->stage == PART_UNTRACED) {
-        for (line->count = 0;; state->first = state->last + 1) {
-            TRY(trace_part(search, state));
-            nav_floor_line_add(search, line, &state->corners);
-            if (state->last + 1 == state->route->count ||
-                !is_seam(state->route->items[state->last + 1].via))
-                break;
-        }
-        nav_floor_shaping_begin(&state->floor_shaping, state->query);
-        state->stage = PART_TRACED;
-    }
-    TRY(nav_floor_shaping_step(search, &state->floor_shaping));
-    state->corners.count = 0;
-    for (size_t i = 0; i < line->count; i++)
-        polyline_add(search, &state->corners, line->items[i].point);
+    nav_smooth_begin(&state->smoothing, &search_view(search)->body, corners);
     return NAV_OK;
 }
 
 // Makes the points of the part up to the next link.
 static nav_result shape_part(nav_search *search, path_output *state) {
-    const nav_path_query *query = state->query;
-    const grid_body *body = &search_view(search)->body;
     polyline *corners = &state->corners;
     if (state->stage == PART_UNTRACED) {
-        TRY(trace_part(search, state));
-        nav_smooth_begin(&state->smoothing, body, corners);
-        state->stage = PART_TRACED;
+        bool is_straight = go_straight(search, state);
+        if (!is_straight) TRY(trace_part(search, state));
+        state->stage = is_straight ? PART_SMOOTHED : PART_TRACED;
     }
     if (state->stage == PART_TRACED) {
-        if (query->smooth) TRY(nav_smooth_step(search, &state->smoothing));
+        if (state->query->smooth) TRY(nav_smooth_step(search, &state->smoothing));
         if (corners->count == 2 && same_point(corners->items[0], corners->items[1]))
             corners->count = 1;
-        nav_margin_begin(&state->margin_keeping, corners,
-                         body->radius + query->margin / search_grid(search)->def.cell_size);
         state->stage = PART_SMOOTHED;
     }
-    if (state->stage == PART_SMOOTHED) {
-        if (query->margin > 0) TRY(nav_margin_step(search, &state->margin_keeping));
-        state->stage = PART_OFF_WALLS;
-    }
-    if (query->follow_ground && search_grid(search)->default_map.has_relief)
-        TRY(nav_follow_ground_step(search, &state->ground_following, corners));
-    return NAV_OK;
+    return nav_finishing_step(search, &state->finishing, state->query, corners);
 }
 
 static nav_result output_part(nav_search *search, path_output *state) {
     if (state->stage == PART_UNTRACED) state->entry = state->route->items[state->first].via;
-    TRY((search_view(search)->map->floors ? shape_part_across_floors : shape_part)(search, state));
+    TRY(shape_part(search, state));
     note_link(search, state, state->points.count - 1, state->entry);
     // With no links, this is the only part.
     if (!search_view(search)->map->links) polyline_swap(&state->points, &state->corners);

@@ -3,7 +3,8 @@
 
 #include "analysis/endpoint.h"
 #include "nav/path.h"
-#include "path/across_floors.h"
+#include "path/finish.h"
+#include "path/smooth.h"
 #include "search/route.h"
 
 typedef struct {
@@ -13,12 +14,10 @@ typedef struct {
     const endpoint *end; // where the last cell's route point leads on to, if anywhere
     nav_path *path;
     smoothing smoothing;
-    margin_keeping margin_keeping;
-    ground_following ground_following;
-    floor_shaping floor_shaping;
+    finishing finishing;
     // The part of the route between two links that is being turned into points.
     size_t first, last; // its waypoints
-    enum { PART_UNTRACED, PART_TRACED, PART_SMOOTHED, PART_OFF_WALLS } stage;
+    enum { PART_UNTRACED, PART_TRACED, PART_SMOOTHED } stage;
     const directed_link *entry; // that leads to the part
     polyline corners;
     polyline points;

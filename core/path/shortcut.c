@@ -3,20 +3,18 @@
 // it is not what anyone wants to see.
 #include "path/shortcut.h"
 
-#include "moves/cast.h"
-
 // Returns the cost of a leg, and lists each change of cost along it.
 static double list_ground(nav_search *search, shortcutting *state, nav_point from, nav_point to) {
     const profile_map *map = search_view(search)->map;
     double sum = 0;
-    cell_walk walk = map_walk_begin(map, from, to);
-    while (nav_walk_next(&walk)) {
+    leg_walk walk = leg_walk_begin(map, from, to);
+    while (leg_walk_next(&walk)) {
         float cost = read_cost(&search_view(search)->reader, walk.cell);
-        sum += cost * (walk.left - walk.entered);
+        sum += cost * leg_walk_share(&walk);
         if (!state->crossed.count || state->crossed.items[state->crossed.count - 1] != cost)
             ARRAY_PUSH(&search->scratch, &state->crossed, cost);
     }
-    return sum * map_distance(map, from, to);
+    return sum * leg_length(map, from, to);
 }
 
 static bool keeps_to_ground(nav_search *search, shortcutting *state, const nav_point points[3]) {
@@ -24,15 +22,15 @@ static bool keeps_to_ground(nav_search *search, shortcutting *state, const nav_p
     state->crossed.count = 0;
     double before = list_ground(search, state, points[0], points[1]);
     before += list_ground(search, state, points[1], points[2]);
-    double sum = 0, length = map_distance(reader->map, points[0], points[2]);
+    double sum = 0, length = leg_length(reader->map, points[0], points[2]);
     spend(search, 20 * (int64_t)length);
     size_t at = 0;
-    cell_walk walk = map_walk_begin(reader->map, points[0], points[2]);
-    while (nav_walk_next(&walk)) {
+    leg_walk walk = leg_walk_begin(reader->map, points[0], points[2]);
+    while (leg_walk_next(&walk)) {
         float cost = read_cost(reader, walk.cell);
         while (at < state->crossed.count && state->crossed.items[at] != cost) at++;
         if (at == state->crossed.count) return false;
-        sum += cost * (walk.left - walk.entered);
+        sum += cost * leg_walk_share(&walk);
     }
     before += nav_leg_climb_cost(reader, points[0], points[1]) +
               nav_leg_climb_cost(reader, points[1], points[2]);
@@ -42,15 +40,14 @@ static bool keeps_to_ground(nav_search *search, shortcutting *state, const nav_p
 bool nav_may_skip(nav_search *search, shortcutting *state, const grid_body *body,
                   const nav_point points[3]) {
     grid_view *view = search_view(search);
-    spend(search, cast_effort(body, points[0], points[2]));
+    spend(search, leg_effort(view->map, body, points[0], points[2]));
     // A point may run along the side of a hexagon that is a wall, but a path should not.
     static const grid_body thin_disc = {BODY_SMALL_DISC, .radius = 1e-4, .core = 1e-4};
     if (has_hexagons(view->map) && body->kind == BODY_POINT) body = &thin_disc;
-    // Where the direction does not matter, it casts from the last point: what stops a shortcut is
-    // usually near that.
-    int first = view->map->stats.one_way ? 0 : 2;
-    return nav_is_clear(&view->reader, body, points[first], points[2 - first]) &&
-           (has_one_cost(view->map) || keeps_to_ground(search, state, points));
+    bool is_clear = view->map->floors
+                        ? nav_floor_is_clear(&view->reader, body, points[0], points[2])
+                        : is_clear_from_end(&view->reader, body, points[0], points[2]);
+    return is_clear && (has_one_cost(view->map) || keeps_to_ground(search, state, points));
 }
 
 nav_result nav_shortcut_step(nav_search *search, shortcutting *state, const grid_body *body,

@@ -4,18 +4,16 @@
 // more of its points and pulled again in two parts, so the path is walkable whatever the geometry.
 #include "path/smooth.h"
 
-#include "moves/cast.h"
-
 enum { MAX_ROUNDS = 3 };
 static const double NOTICEABLE = 0.01; // a length in cells
 
 static nav_result take_shortcuts(nav_search *search, smoothing *state);
 static nav_result begin_stretch(nav_search *search, smoothing *state);
 
-static double length_of(const polyline *line) {
+static double length_of(nav_search *search, const polyline *line) {
     double length = 0;
     for (size_t i = 1; i < line->count; i++)
-        length += point_distance(line->items[i - 1], line->items[i]);
+        length += leg_length(search_view(search)->map, line->items[i - 1], line->items[i]);
     return length;
 }
 
@@ -54,12 +52,14 @@ static nav_result compare_costs(nav_search *search, smoothing *state) {
 }
 
 static nav_result check_taut_legs(nav_search *search, smoothing *state) {
+    grid_view *view = search_view(search);
     while (state->done + 1 < state->result.count) {
         nav_point from = state->result.items[state->done], to = state->result.items[++state->done];
-        if (!nav_is_clear(&search_view(search)->reader, state->body, from, to))
-            return pin_and_retry(search, state, point_between(from, to, 0.5));
+        if (!(view->map->floors ? nav_floor_is_clear : nav_is_clear)(&view->reader, state->body,
+                                                                     from, to))
+            return pin_and_retry(search, state, point_on_leg(view->map, from, to, 0.5));
         state->saving -= nav_leg_cost(search, from, to);
-        if (spend(search, cast_effort(state->body, from, to))) return NAV_PENDING;
+        if (spend(search, leg_effort(view->map, state->body, from, to))) return NAV_PENDING;
     }
     state->done = state->first;
     state->next = compare_costs;
@@ -68,6 +68,7 @@ static nav_result check_taut_legs(nav_search *search, smoothing *state) {
 
 static nav_result pull_stretch(nav_search *search, smoothing *state) {
     TRY(nav_taut_step(search, &state->string, &state->result));
+    polyline_add(search, &state->result, state->line->items[state->last]);
     state->done = state->first_taut;
     state->saving = 0;
     state->next = check_taut_legs;
@@ -80,14 +81,15 @@ static nav_result begin_stretch(nav_search *search, smoothing *state) {
     polyline_add(search, &state->result, points[state->first]);
     if (state->last == state->line->count) {
         polyline_swap(state->line, &state->result);
-        state->length = length_of(state->line);
+        state->length = length_of(search, state->line);
         state->round++;
         state->next = take_shortcuts;
         return NAV_OK;
     }
     while (!state->pinned.items[state->last]) state->last++;
     if (state->last == state->first + 1) return NAV_OK;
-    nav_point ground = point_between(points[state->first], points[state->first + 1], 0.5);
+    nav_point ground =
+        point_on_leg(search_view(search)->map, points[state->first], points[state->first + 1], 0.5);
     nav_taut_begin(search, &state->string, state->body,
                    read_cost(&search_view(search)->reader, cell_holding(ground)),
                    points + state->first, state->last - state->first + 1);
@@ -116,23 +118,28 @@ static void add_point(nav_search *search, smoothing *state, nav_point point, boo
 // and the last matter, since the path does not turn between them.
 static void pin_within_leg(nav_search *search, smoothing *state, nav_point from, nav_point to) {
     map_reader *reader = &search_view(search)->reader;
-    double nudge = M_SQRT2 * CORNER_GAP / point_distance(from, to), pins[] = {INFINITY, -INFINITY};
-    float before = read_cost(reader, state->last_cell);
-    for (cell_walk walk = nav_walk_begin(from, to); nav_walk_next(&walk); spend(search, 10)) {
-        if (walk.left - walk.entered < 1e-9) continue;
+    double nudge = M_SQRT2 * CORNER_GAP / leg_length(reader->map, from, to),
+           pins[] = {INFINITY, -INFINITY};
+    leg_walk walk = leg_walk_begin(reader->map, from, to);
+    float before = read_cost(reader, cell_plus(state->last_cell, walk.offset));
+    for (; leg_walk_next(&walk); spend(search, 10)) {
+        if (leg_walk_share(&walk) < 1e-9) continue;
         float cost = read_cost(reader, walk.cell);
-        bool squeezes = is_squeeze(reader, state->last_cell, walk.cell, MAX(before, cost));
+        bool squeezes = is_squeeze(reader, cell_plus(state->last_cell, walk.offset), walk.cell,
+                                   MAX(before, cost));
         if (squeezes || cost != before) {
-            pins[0] = MIN(pins[0], walk.entered + (squeezes || before < cost ? -nudge : nudge));
-            pins[1] = MAX(pins[1], walk.entered + (squeezes || cost < before ? nudge : -nudge));
+            pins[0] =
+                MIN(pins[0], walk.flat.entered + (squeezes || before < cost ? -nudge : nudge));
+            pins[1] =
+                MAX(pins[1], walk.flat.entered + (squeezes || cost < before ? nudge : -nudge));
         }
-        state->last_cell = walk.cell;
+        state->last_cell = walk.flat.cell;
         before = cost;
     }
     for (int i = 0; i < 2 && isfinite(pins[i]); i++) {
-        nav_point pin = point_between(from, to, pins[i]);
-        if (pins[i] < 8 * nudge || pins[i] > 1 - 8 * nudge)
-            pin = pins[i] < 0.5 ? from : to; // the leg's end is near enough
+        nav_point pin = pins[i] < 0.5 ? from : to; // if that end is near enough
+        if (pins[i] >= 8 * nudge && pins[i] <= 1 - 8 * nudge)
+            pin = point_on_leg(reader->map, from, to, pins[i]);
         add_point(search, state, pin, true);
     }
 }
@@ -163,9 +170,10 @@ static nav_result take_shortcuts(nav_search *search, smoothing *state) {
     state->next = NULL;
     if (has_hexagons(search_view(search)->map)) return NAV_OK;
     if (state->line->count < 3 || state->round == MAX_ROUNDS) return NAV_OK;
-    if (state->round && length_of(state->line) > state->length - NOTICEABLE) return NAV_OK;
+    if (state->round && length_of(search, state->line) > state->length - NOTICEABLE) return NAV_OK;
     state->done = state->result.count = state->pinned.count = 0;
-    state->last_cell = cell_holding(state->line->items[0]);
+    state->last_cell =
+        cell_holding(flat_point(search_view(search)->map->floors, state->line->items[0]));
     state->next = place_pins;
     return NAV_OK;
 }

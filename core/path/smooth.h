@@ -14,7 +14,7 @@ struct smoothing {
     double length;      // before the last shortcuts
     polyline result;    // of the current stage; it then replaces `line`
     ARRAY(bool) pinned; // for each point: it stays where it is while the path is pulled taut
-    nav_cell last_cell; // of the leg before
+    nav_cell last_cell; // of the leg before; flat
     size_t done;        // points or legs that the current stage has dealt with
     size_t first, last; // the pinned points at the ends of the stretch that is being pulled
     size_t first_taut;  // where that stretch begins in `result`

@@ -4,8 +4,6 @@
 // pivots' circles, and at the end each arc becomes a few legs that touch it from outside.
 #include "path/taut.h"
 
-#include "moves/cast.h"
-
 static const double TOUCHING = 1e-7;   // in cells: less than any body may overlap a wall
 static const double COS_ARC_LEG = 0.7; // one point of an arc turns by no more than about 45 degrees
 enum { MAX_ARC_HALVINGS = 6 };
@@ -59,7 +57,7 @@ static void wrap_corners(nav_search *search, taut_string *state, const pivot end
         obstacle_corner corner = corners[i];
         double depth = overreach(&leg, side, &corner);
         if (depth <= TOUCHING || is_at(ends[0], &corner) || is_at(ends[1], &corner)) continue;
-        if (depth > most) furthest = (pivot){corner.centre, corner.radius, side};
+        if (depth > most) furthest = (pivot){corner.centre, corner.ground, corner.radius, side};
         most = MAX(most, depth);
         corners[i] = corners[in_the_way];
         corners[in_the_way++] = corner;
@@ -83,6 +81,7 @@ static void pull(nav_search *search, taut_string *state) {
     if (state->behind.count > 1 && state->pulls_left > 0) {
         turn_triangle turn = {.in = tangent(last[-1], *last),
                               .out = tangent(*last, next),
+                              .ground = last->ground,
                               .ground_cost = state->ground_cost};
         if (!holds(*last, turn.in.direction, turn.out.direction)) {
             turn.straight = tangent(last[-1], next);
@@ -102,14 +101,23 @@ static nav_point point_on_arc(pivot at, nav_point direction) {
     return point_moved(at.centre, point_left(direction), -at.side * at.radius);
 }
 
+// The stored form of a flat point near a pivot.
+static nav_point stored_near(nav_search *search, pivot at, nav_point flat) {
+    return leg_end_point(search_view(search)->map, centre_of(at.ground), flat);
+}
+
 // The legs round an arc stand out from it, and so may touch a wall across a narrow gap. A small
-// disc's stay within the cell beyond the corner, unless that is the end of a thin wall.
-static bool has_room_round(nav_search *search, const grid_body *body, const nav_point points[3]) {
+// disc's stay within the cell beyond the corner, unless that is the end of a thin wall. They are
+// short, so they are read on the floor of their `turn`.
+static bool has_room_round(nav_search *search, const grid_body *body, nav_point turn,
+                           const nav_point flat_ends[2]) {
     map_reader *reader = &search_view(search)->reader;
     if (body->kind == BODY_SMALL_DISC && !reader->map->stats.has_shut_sides) return true;
-    spend(search, 2 * cast_effort(body, points[0], points[1]));
-    return nav_has_room(reader, body, points[0], points[1]) &&
-           nav_has_room(reader, body, points[1], points[2]);
+    const floor_layout *floors = reader->map->floors;
+    nav_point from = stored_point(floors, floor_of_point(floors, turn), flat_ends[0]);
+    nav_point to = stored_point(floors, floor_of_point(floors, turn), flat_ends[1]);
+    spend(search, 2 * cast_effort(body, from, turn));
+    return nav_has_room(reader, body, from, turn) && nav_has_room(reader, body, turn, to);
 }
 
 // Adds the turning points that lead round a pivot from one direction to another.
@@ -118,10 +126,11 @@ static void add_arc(nav_search *search, const taut_string *state, pivot at,
     nav_point in = directions[0], out = directions[1], sum = point_moved(in, out, 1);
     double cosine = point_dot(in, out);
     if (cosine >= COS_ARC_LEG) {
-        nav_point turn = point_on_arc(at, point_moved((nav_point){0}, sum, 1 / (1 + cosine)));
+        nav_point turn = stored_near(
+            search, at, point_on_arc(at, point_moved((nav_point){0}, sum, 1 / (1 + cosine))));
         if (halvings == MAX_ARC_HALVINGS ||
-            has_room_round(search, state->body,
-                           (nav_point[]){point_on_arc(at, in), turn, point_on_arc(at, out)})) {
+            has_room_round(search, state->body, turn,
+                           (nav_point[]){point_on_arc(at, in), point_on_arc(at, out)})) {
             polyline_add(search, result, turn);
             return;
         }
@@ -132,16 +141,22 @@ static void add_arc(nav_search *search, const taut_string *state, pivot at,
     add_arc(search, state, at, (nav_point[]){middle, out}, halvings + 1, result);
 }
 
+static pivot loose_pivot(nav_search *search, nav_point point) {
+    return (pivot){.centre = flat_point(search_view(search)->map->floors, point),
+                   .ground = cell_holding(point)};
+}
+
 void nav_taut_begin(nav_search *search, taut_string *state, const grid_body *body,
                     float ground_cost, const nav_point *points, size_t count) {
     state->body = body;
     state->ground_cost = ground_cost;
     state->behind.count = state->ahead.count = 0;
     state->pulls_left = 0;
-    ARRAY_PUSH(&search->scratch, &state->behind, (pivot){.centre = points[0]});
+    ARRAY_PUSH(&search->scratch, &state->behind, loose_pivot(search, points[0]));
     for (size_t i = count - 1; i > 0; i--) {
-        ARRAY_PUSH(&search->scratch, &state->ahead, (pivot){.centre = points[i]});
-        nav_point leg = point_minus(points[i], points[i - 1]);
+        pivot loose = loose_pivot(search, points[i]);
+        ARRAY_PUSH(&search->scratch, &state->ahead, loose);
+        nav_point leg = point_minus(loose.centre, loose_pivot(search, points[i - 1]).centre);
         state->pulls_left += 32 + 8 * (int64_t)(fabs(leg.x) + fabs(leg.y));
     }
 }
@@ -152,10 +167,10 @@ nav_result nav_taut_step(nav_search *search, taut_string *state, polyline *resul
         pull(search, state);
         if (spend(search, 20)) return NAV_PENDING;
     }
-    for (size_t i = 0; i < state->behind.count; i++) {
+    for (size_t i = 1; i + 1 < state->behind.count; i++) {
         const pivot *at = &state->behind.items[i];
         if (at->radius == 0)
-            polyline_add(search, result, at->centre);
+            polyline_add(search, result, stored_near(search, *at, at->centre));
         else
             add_arc(search, state, *at,
                     (nav_point[]){tangent(at[-1], *at).direction, tangent(*at, at[1]).direction}, 0,

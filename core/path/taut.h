@@ -5,7 +5,8 @@
 
 // A place where the string bends: round a circle about a corner, or at a loose point.
 typedef struct {
-    nav_point centre;
+    nav_point centre; // flat
+    nav_cell ground;  // a stored cell at the centre, which tells its floor
     double radius;
     double side; // 1 if the corner is to the left of the path, -1 to the right, 0 for a loose point
 } pivot;
@@ -24,6 +25,6 @@ typedef struct {
 void nav_taut_begin(nav_search *search, taut_string *state, const grid_body *body,
                     float ground_cost, const nav_point *points, size_t count);
 
-// With NAV_OK, the taut path has been appended to `result`. The caller must check it: in rare
-// places, such as among one-way sides, a leg may not be clear.
+// With NAV_OK, the taut path's points between its ends have been appended to `result`. The caller
+// must check it: in rare places, such as among one-way sides, a leg may not be clear.
 nav_result nav_taut_step(nav_search *search, taut_string *state, polyline *result);

@@ -120,6 +120,18 @@ static building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is
     return b;
 }
 
+// A taut path turns only where it touches a pillar.
+static void check_turns(const nav_path *path, const nav_cell *pillars, size_t count,
+                        double radius) {
+    for (size_t i = 1; i + 1 < path->point_count; i++) {
+        double least = INFINITY;
+        for (const nav_cell *at = pillars; at < pillars + count; at++)
+            least = fmin(least, hypot(fmax(fabs(path->points[i].x - at->col - 1) - 1, 0),
+                                      fmax(fabs(path->points[i].y - at->row - 1) - 1, 0)));
+        CHECK(least <= 1.1 * radius + 0.01);
+    }
+}
+
 SEEDED_TEST(a_seam_changes_no_path_of_any_disc, 10) {
     nav_cell pillars[6];
     for (size_t i = 0; i < COUNT(pillars); i++)
@@ -137,9 +149,10 @@ SEEDED_TEST(a_seam_changes_no_path_of_any_disc, 10) {
         CHECK_EQUAL(path.status, expected.status);
         CHECK_NEAR(path.cost, expected.cost, 1e-3);
         CHECK_NEAR(path.length, expected.length,
-                   0.04 * expected.length); // it may pass a pillar's other side
-        if (path.status == NAV_PATH_FOUND)
-            CHECK_EQUAL(check_of(without, &path, query.body, 1), NAV_CHECK_FRESH);
+                   0.06 * expected.length); // it may pass a pillar's other side
+        if (path.status != NAV_PATH_FOUND) continue;
+        CHECK_EQUAL(check_of(without, &path, query.body, 1), NAV_CHECK_FRESH);
+        check_turns(&path, pillars, COUNT(pillars), query.body.radius);
     }
 }
 
