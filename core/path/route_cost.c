@@ -31,7 +31,10 @@ static double flat_cost(grid_view *view, const cell_route *route) {
     double sums[2] = {0, 0};
     const cell_block *block = NULL;
     for (size_t i = 1; i < route->count; i++) {
-        if (route->items[i].via) continue; // a seam
+        if (route->items[i].via) { // a seam
+            block = NULL;
+            continue;
+        }
         nav_cell at = route->items[i - 1].cell, end = route->items[i].cell;
         int direction = direction_between(at, end);
         double sum = sums[is_diagonal(direction)];
