@@ -13,7 +13,9 @@ static void reset(nav_crowd *crowd, agent *self) {
 
 static nav_result give_tree(step_worker *worker, agent *self, const nav_behaviour *behaviour) {
     nav_crowd *crowd = worker->step->crowd;
-    if (behaviour) TRY(nav_refuse_floors(worker->search, worker->step->grid, "tree"));
+    for (size_t i = 0; behaviour && grid_floors(crowd->grid) && i < behaviour->node_count; i++)
+        if (behaviour->nodes[i].eye.has_height)
+            return nav_refuse_floors(worker->search, crowd->grid, "tree: eyeHeight");
     size_t at = 0;
     while (at < crowd->tree_count && crowd->trees[at] != behaviour) at++;
     if (behaviour && at == crowd->tree_count) {

@@ -139,7 +139,10 @@ static void aim_at_place(step_worker *worker, agent *self) {
 }
 
 static bool has_lost_path(step_worker *worker, const agent *self) {
-    if (self->path && !leads_to(worker, self, &self->path->waypoints[self->leg])) return true;
+    if (self->path && !has_flag(self, AGENT_IN_RANKS) &&
+        !leads_to(worker, self, &self->path->waypoints[self->leg]))
+        return true;
+    if (!self->path && !leads_to_goal(worker, self)) return !nav_heads_for_building(worker, self);
     if (has_flag(self, AGENT_IN_RANKS) || nav_can_head_for(worker, self, self->corner))
         return false;
     return !is_setting_off(worker, self) && (self->path || !nav_heads_for_building(worker, self));

@@ -35,6 +35,7 @@ nav_result nav_form_up(step_worker *worker, agent **members, size_t count,
     if (!number) return NAV_NO_MEMORY;
     formation *group = &step->crowd->formations[number - 1];
     *group = (formation){.goal = first->goal,
+                         .goal_height = first->goal_height,
                          .within = first->within,
                          .snap = first->snap,
                          .is_partial = options->partial,
@@ -89,6 +90,8 @@ void nav_queue_route(nav_step *step, formation *group) {
                             .within = group->within,
                             .snap = group->snap,
                             .profile = leader->profile,
+                            .floor = leader->floor,
+                            .to_height = grid_floors(step->grid) ? group->goal_height : 0,
                             .is_partial = group->is_partial};
     nav_charge_plan(step, &request);
     ARRAY_PUSH(&step->scratch, &step->jobs, (plan_job){.group = group, .request = request});
@@ -105,13 +108,17 @@ static const corridor *route_with_room(const nav_step *step, const formation *gr
         if (each->formation && formation_of(step->crowd, each) == group && seen++ % stride == 0)
             offsets[count++] = each->offset;
     map_reader reader;
-    reader_open(&reader, grid_map(step->grid, group->profile));
+    reader_open_floor(&reader, grid_map(step->grid, group->profile), corridor_last(route)->floor);
     nav_point end =
         nav_roomiest_centre(&reader, group->radius, corridor_end(route), offsets, count);
     if (same_point(end, corridor_end(route))) return retain(route);
-    if (nav_is_shortcut(&reader, group->radius, route->waypoints[route->count - 2].point, end))
-        return nav_corridor_join(step->grid->memory, NULL, route, 0, end);
-    return nav_corridor_join(step->grid->memory, route, route, route->count - 1, end);
+    const corridor_point *last = corridor_last(route), *before = last - 1;
+    int floor = nav_floor_after(reader.map->floors, last->floor, last->point, end);
+    reader_open_floor(&reader, reader.map, before->floor);
+    if (nav_is_shortcut(&reader, group->radius, before->point, end) &&
+        nav_leads_to_floor(&reader, before->point, end, floor))
+        return nav_corridor_join(step->grid, NULL, route, 0, end);
+    return nav_corridor_join(step->grid, route, route, route->count - 1, end);
 }
 
 nav_result nav_take_route(nav_step *step, const plan_job *job) {
@@ -141,7 +148,7 @@ nav_result nav_march_start(step_worker *worker) {
             !(group->members = arena_take(&step->scratch, group->tally.count * sizeof(agent *))))
             return NAV_NO_MEMORY;
         group->tally = (formation_tally){0};
-        nav_formation_locate(group);
+        nav_formation_locate(group, grid_floors(step->grid));
     }
     return NAV_OK;
 }
@@ -161,7 +168,7 @@ nav_result nav_march_finish(step_worker *worker) {
     for (size_t i = 0; i < step->crowd->formation_count; i++) {
         formation *group = &step->crowd->formations[i];
         if (group->members) nav_formation_swap_places(group, substep_number(step));
-        nav_formation_advance(group, step->substep);
+        nav_formation_advance(group, grid_floors(step->grid), step->substep);
     }
     return NAV_OK;
 }
@@ -170,7 +177,7 @@ static nav_result take_new_place(step_worker *worker, agent *self) {
     set_flag(self, AGENT_SWAPPED | AGENT_HAS_CORNER, false);
     self->least_remaining = INFINITY;
     if (!self->path) return NAV_OK;
-    corridor *path = nav_corridor_join(worker->step->grid->memory, NULL, self->path, 0, self->goal);
+    corridor *path = nav_corridor_join(worker->step->grid, NULL, self->path, 0, self->goal);
     if (!path) return NAV_NO_MEMORY;
     release(self->path);
     self->path = path;
@@ -178,11 +185,14 @@ static nav_result take_new_place(step_worker *worker, agent *self) {
 }
 
 static nav_result join_route(step_worker *worker, const formation *group, agent *self) {
-    self->goal = nav_formation_final_place(&worker->reader, group, self);
-    corridor *path =
-        nav_corridor_join(worker->step->grid->memory, NULL, group->route, 0, self->goal);
+    const nav_grid *grid = worker->step->grid;
+    const corridor_point *last = corridor_last(group->route);
+    self->goal = nav_formation_final_place(worker->reader.map, group, self);
+    self->goal_height = nav_height_after(grid, last->floor, last->point, self->goal);
+    corridor *path = nav_corridor_join(grid, NULL, group->route, 0, self->goal);
     if (!path) return NAV_NO_MEMORY;
-    nav_agent_start_walk(self, path, nav_corridor_nearest_leg(group->route, self->position));
+    nav_agent_start_walk(
+        self, path, nav_corridor_nearest_leg(grid, group->route, self->position, self->height));
     set_flag(self, AGENT_NEEDS_PATH, self->profile != group->profile);
     set_flag(self, AGENT_IN_RANKS, false);
     return NAV_OK;

@@ -16,25 +16,27 @@ typedef struct {
 point_index *nav_crowd_list_teams(const nav_crowd *crowd, uint32_t teams) {
     size_t count = 0;
     for (size_t i = 0; i < crowd->count; i++) count += teams >> crowd->agents[i].team & 1;
-    point_index *index = nav_point_index_create(crowd->grid->memory, count);
+    point_index *index = nav_point_index_create(crowd->grid, count, crowd->count);
     for (uint32_t i = 0; index && i < crowd->count; i++) {
         agent spare;
         const agent *self = agent_at(crowd, i, &spare);
+        if (index->heights) index->heights[i] = self->height;
         if (teams >> self->team & 1)
             index->points[index->count++] = (indexed_point){self->position, 1u << self->team, i};
     }
     return index;
 }
 
-static void find_near(nav_search *search, nearby_task *task, nav_point point) {
+static void find_near(nav_search *search, nearby_task *task, size_t index) {
     const nav_grid *grid = task->crowd->grid;
-    point_query query = {from_world(grid, point),
-                         task->query.range / grid->def.cell_size,
-                         UINT32_MAX,
-                         task->query.limit,
-                         task->matches,
-                         0,
-                         0};
+    nav_point point = from_world(grid, task->query.points[index]);
+    float height = task->query.heights ? task->query.heights[index] : NAN;
+    point_query query = {.from = point,
+                         .range = task->query.range / grid->def.cell_size,
+                         .mask = UINT32_MAX,
+                         .limit = task->query.limit,
+                         .matches = task->matches,
+                         .storey = nav_storey_at(grid, point, height)};
     nav_point_index_find(task->index, &query);
     for (const point_match *each = query.matches; each < query.matches + query.count; each++)
         ARRAY_PUSH(&search->scratch, &task->found,
@@ -47,7 +49,7 @@ static nav_result step(nav_search *search, void *state) {
     nearby_task *task = state;
     TRY(nav_point_index_build(search, task->index));
     while (task->done < task->query.point_count) {
-        find_near(search, task, task->query.points[task->done]);
+        find_near(search, task, task->done);
         task->starts[++task->done] = task->found.count;
         if (task->query.max_total && task->found.count > task->query.max_total)
             return nav_fail(search, NAV_LIMIT,
@@ -68,7 +70,6 @@ static const task_kind kind = {step, clean_up, sizeof(nearby_task)};
 static nav_result begin(nav_search *search, const nav_crowd *crowd, const nav_nearby_query *query) {
     nearby_task *task = nav_task_start(search, &kind, crowd);
     if (!task) return NAV_NO_MEMORY;
-    TRY(nav_refuse_floors(search, crowd->grid, "FindAgents"));
     TRY(nav_check_points(search, "points", query->points, query->point_count));
     TRY(check_not_negative(search, "range", query->range));
     TRY(nav_check_range(search, "limit", (double)query->limit, 1, NAV_MAX_NEARBY));

@@ -39,8 +39,6 @@ nav_result nav_check_move(step_worker *worker, const nav_command *command) {
                         NAV_MAX_SPACING * worker->step->grid->def.cell_size));
     TRY(check_not_negative(search, "within", options->within));
     TRY(check_not_negative(search, "snap", options->snap));
-    if (options->formation) TRY(nav_refuse_floors(search, worker->step->grid, "formation"));
-    if (options->within > 0) TRY(nav_refuse_floors(search, worker->step->grid, "within"));
     if (options->formation)
         TRY(nav_check_count(search, "ids", command->id_count, 0, NAV_MAX_FORMATION));
     if (options->formation >= NAV_FORMATION_BOX) return NAV_OK;

@@ -38,9 +38,13 @@ static path_request request_of(const nav_crowd *crowd, const agent *self) {
     if (!group || !group->route || group->profile != self->profile ||
         has_flag(self, AGENT_LAST_LEG))
         return request;
-    uint32_t leg = nav_corridor_nearest_leg(group->route, self->position);
+    uint32_t leg =
+        nav_corridor_nearest_leg(crowd->grid, group->route, self->position, self->height);
     if (leg + 1 == group->route->count) return request;
-    request.to = group->route->waypoints[leg].point;
+    const corridor_point *stop = &group->route->waypoints[leg];
+    request.to = stop->point;
+    if (grid_floors(crowd->grid))
+        request.to_height = nav_height_after(crowd->grid, stop->floor, stop->point, stop->point);
     request.formation = self->formation;
     request.rejoin = leg + 1;
     return request;
@@ -261,9 +265,9 @@ nav_result nav_take_path(step_worker *worker, agent *self) {
     } else if (!job->path) {
         nav_agent_fail_path(self);
     } else {
-        const corridor *path = route ? nav_corridor_join(step->grid->memory, job->path, route,
-                                                         job->request.rejoin, self->goal)
-                                     : retain(job->path);
+        const corridor *path =
+            route ? nav_corridor_join(step->grid, job->path, route, job->request.rejoin, self->goal)
+                  : retain(job->path);
         if (!path) return NAV_NO_MEMORY;
         nav_agent_start_walk(self, path, 1);
         self->plan_delay = MAX(self->plan_delay, SHORTEN_SECONDS);

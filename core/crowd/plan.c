@@ -80,6 +80,7 @@ static uint64_t fingerprint_of(const nav_field_def *def) {
         nav_point at = each->at.is_cell ? centre_of(each->at.cell) : each->at.point;
         hash = hash_number(hash_number(hash_number(hash + each->at.is_cell, at.x), at.y),
                            each->influence);
+        if (each->at.has_height) hash = hash_number(hash, each->at.height);
     }
     return (def->any_angle ? hash_number(hash, 1) : hash) | 1;
 }

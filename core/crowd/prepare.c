@@ -89,7 +89,8 @@ static bool can_walk_straight(step_worker *worker, const agent *self) {
     bool is_near_chase = self->order == ORDER_CHASE && is_near(self, self->goal, 16);
     if (has_flag(self, AGENT_DETOURING) || !(is_plain(worker->reader.map) || is_near_chase))
         return false;
-    return sees(worker, self, self->goal) || nav_heads_for_building(worker, self);
+    return (sees(worker, self, self->goal) && leads_to_goal(worker, self)) ||
+           nav_heads_for_building(worker, self);
 }
 
 static void request_path(step_worker *worker, agent *self) {

@@ -127,7 +127,8 @@ static void ask_for_detour(step_worker *worker, agent *self) {
 }
 
 static bool is_at_goal(step_worker *worker, agent *self) {
-    if (self->order == ORDER_MOVE && self->within > 0 && is_near(self, self->goal, self->within)) {
+    if (self->order == ORDER_MOVE && self->within > 0 &&
+        is_in_range(worker, self, self->goal, self->goal_height, self->within)) {
         // It rests where braking takes it.
         float speed = vec_length(self->velocity);
         nav_point stop = point_plus(self->position, self->velocity, speed / self->max_accel / 2);

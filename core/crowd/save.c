@@ -91,6 +91,7 @@ static void pass_formation(archive *file, formation *group) {
     require(file, !group->track || (group->route && group->track->count == group->route->count),
             "route");
     pass_point(file, &group->goal);
+    if (grid_floors(file->grid)) PASS(file, group->goal_height);
     pass_float(file, &group->within, 0, 4 * NAV_MAX_SIDE);
     pass_float(file, &group->snap, 0, 4 * NAV_MAX_SIDE);
     if (file->format >= 3) PASS_UP_TO(file, group->may_swap, 1);

@@ -12,6 +12,9 @@ static void pass_mark(archive *file, nav_mark *mark) {
     pass_text(file, &mark->name);
     pass_text(file, &mark->y_key);
     if (file->format >= 2) PASS(file, mark->range);
+    if (!grid_floors(file->grid)) return;
+    PASS_UP_TO(file, mark->place.has_height, 1);
+    PASS(file, mark->place.height);
 }
 
 // Children that are read go in `spare`, which has room for NAV_MAX_NODES.

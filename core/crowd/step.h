@@ -14,6 +14,7 @@
 typedef struct {
     bool exists; // its one fixed target, or a goal of what it follows
     nav_point point;
+    float height;           // as a place's, or NaN
     double distance, range; // the node's and its target's, in cells
 } node_targets;
 

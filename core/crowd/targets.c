@@ -13,6 +13,10 @@ static void add_target(void *context, const void *entry) {
     uint32_t number = (uint32_t)list->index->count++;
     list->index->points[number] =
         (indexed_point){point_of_place(list->grid, target->at), target->groups, number};
+    if (list->index->heights)
+        list->index->heights[number] =
+            nav_storey_at(list->grid, list->index->points[number].point, place_height(target->at))
+                .height;
 }
 
 static bool has_same_targets(const nav_grid *a, const nav_grid *b) {
@@ -27,7 +31,8 @@ static nav_result index_targets(step_worker *worker) {
         crowd->targets = retain(step->before->targets);
     if (crowd->targets && crowd->targets == step->before->targets) return NAV_OK;
     if (crowd->targets) return nav_point_index_build(worker->search, crowd->targets);
-    crowd->targets = nav_point_index_create(step->grid->memory, step->grid->targets.count);
+    crowd->targets =
+        nav_point_index_create(step->grid, step->grid->targets.count, step->grid->targets.count);
     if (!crowd->targets) return NAV_NO_MEMORY;
     nav_registry_each(&step->grid->targets, add_target, &(target_list){step->grid, crowd->targets});
     if (spend(worker->search, 40 * (int64_t)crowd->targets->count)) return NAV_PENDING;
@@ -50,7 +55,9 @@ static node_targets resolve(const nav_step *step, const nav_node *node) {
                                      ? nav_registry_find(&step->grid->targets, mark->name)
                                      : NULL;
     if (node->kind == NAV_NODE_FOLLOW || (!named && mark->kind != NAV_MARK_PLACE)) return found;
-    found.point = point_of_place(step->grid, named ? named->target.at : mark->place);
+    nav_place place = named ? named->target.at : mark->place;
+    found.point = point_of_place(step->grid, place);
+    found.height = place_height(place);
     found.exists = true;
     return found;
 }

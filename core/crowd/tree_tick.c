@@ -63,13 +63,12 @@ ALWAYS_INLINE nav_node_status tick_op(tree_context *tick, unsigned at) {
     case NAV_NODE_COMPARE:
         return status_of(compare(values[op->slot], op->node->comparison, op->node->value));
     case NAV_NODE_WITHIN:
-        return status_of(nav_find_target(tick, at, &target) &&
-                         is_near(tick->self, target.point, distance));
+        return status_of(nav_find_target(tick, at, &target) && is_within(tick, &target, distance));
     case NAV_NODE_IN_SIGHT:
         return status_of(nav_find_target(tick, at, &target) &&
-                         nav_is_in_sight(tick, &tick->ops[at].node->eye, target.point, distance));
+                         nav_is_in_sight(tick, &tick->ops[at].node->eye, &target, distance));
     case NAV_NODE_REACHABLE:
-        return status_of(nav_find_target(tick, at, &target) && nav_has_way_to(tick, target.point));
+        return status_of(nav_find_target(tick, at, &target) && nav_has_way_to(tick, &target));
     case NAV_NODE_ARRIVED: return status_of(tick->self->state == WALK_ARRIVED);
     case NAV_NODE_WAIT: return wait_for(tick, at, op->node->seconds);
     case NAV_NODE_MOVE_TO: return nav_node_move_to(tick, at);

@@ -30,7 +30,7 @@ static void scan_tile(nav_search *search, refuge_search *state, const nav_field 
         int x = index % TILE, y = index / TILE, tried = 0;
         nav_cell cell = {first.col + x, first.row + y};
         uint64_t distance = lane_at(threats->lanes, around[4], index);
-        if (distance == threats->lanes->unreached) continue;
+        if (distance == threats->lanes->unreached || is_copy(threats->map->floors, cell)) continue;
         for (; tried < DIRECTIONS; tried++) {
             int direction = turned(directions[index], turns[tried]);
             if (masks_allows(masks, cell, direction) &&

@@ -19,8 +19,6 @@ static nav_result check_def(nav_search *search, const nav_field_def *def) {
     TRY(nav_check_count(search, "goals", def->goal_count, 0, NAV_MAX_PLACES));
     for (size_t i = 0; i < def->goal_count; i++)
         if (check_goal(search, &def->goals[i])) return nav_blame(search, "goals[%zu]", i);
-    if (def->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
-    if (def->flee) TRY(nav_refuse_floors(search, search_grid(search), "flee"));
     if (def->any_angle) TRY(nav_refuse_floors(search, search_grid(search), "anyAngle"));
     if (def->any_angle) TRY(nav_require_squares(search, &search_grid(search)->def, "anyAngle"));
     TRY(check_not_negative(search, "snap", def->snap));
@@ -84,24 +82,41 @@ static void seed_row(nav_search *search, seed_builder *state, int32_t row, uint6
     }
 }
 
+static nav_result place_goal(nav_search *search, seed_builder *state, const nav_goal *given) {
+    const nav_field_def *def = state->def;
+    const nav_grid *grid = search_grid(search);
+    endpoint *end = &state->end;
+    double range = length_in_cells(grid, def->within);
+    TRY(nav_endpoint_step(search, &state->snap_state, given->at, AS_GOAL, def->snap, end));
+    state->goal =
+        nav_goal_create(search_view(search)->map, end->point, end->fits ? &end->cell : NULL, range);
+    if (grid_floors(grid) && range > 0) {
+        state->splitter =
+            nav_goal_split_begin(grid, given->at, end, range, def->need_sight ? &def->eye : NULL);
+        state->goal.area = (box){0}; // its parts have the cells
+    }
+    state->next_row = state->goal.area.y0;
+    state->placed = true;
+    return NAV_OK;
+}
+
 static nav_result seed_goal(nav_search *search, seed_builder *state, const nav_goal *given) {
     const profile_map *map = search_view(search)->map;
-    if (!state->placed) {
-        endpoint *end = &state->end;
-        TRY(nav_endpoint_step(search, &state->snap_state, given->at, AS_GOAL, state->def->snap,
-                              end));
-        state->goal = nav_goal_create(map, end->point, end->fits ? &end->cell : NULL,
-                                      length_in_cells(search_grid(search), state->def->within));
-        state->next_row = state->goal.area.y0;
-        state->placed = true;
-    }
-    if (state->def->need_sight && !state->goal.only)
+    if (!state->placed) TRY(place_goal(search, state, given));
+    if (map->floors && state->def->within > 0)
+        TRY(nav_goal_split_step(search, &state->splitter, &state->parts));
+    else if (state->def->need_sight && !state->goal.only)
         TRY(nav_goal_sight_step(search, &state->sight, &state->def->eye, &state->goal));
     uint64_t distance = (uint64_t)llrint((state->highest - given->influence) * sweep_unit(map));
     state->greatest = MAX(state->greatest, distance);
-    while (state->next_row < state->goal.area.y1) {
-        seed_row(search, state, state->next_row++, distance);
-        if (spend(search, 20)) return NAV_PENDING;
+    for (;;) {
+        while (state->next_row < state->goal.area.y1) {
+            seed_row(search, state, state->next_row++, distance);
+            if (spend(search, 20)) return NAV_PENDING;
+        }
+        if (!state->parts.count) break;
+        state->goal = state->parts.items[--state->parts.count];
+        state->next_row = state->goal.area.y0;
     }
     state->placed = false;
     return NAV_OK;

@@ -3,6 +3,7 @@
 
 #include "analysis/endpoint.h"
 #include "field/field.h"
+#include "search/goal_floors.h"
 #include "search/goal_sight.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     bool placed; // `end` and `goal` are those of the next goal
     search_goal goal;
     goal_sight *sight;
+    goal_splitter splitter;
+    goal_array parts; // of `goal`, if it has a range on several floors
     int32_t next_row;
     ARRAY(seed) seeds;
     uint64_t greatest; // distance

@@ -111,3 +111,24 @@ bool nav_floor_is_clear(map_reader *reader, const grid_body *body, nav_point fro
         if (!is_clear_from_end(reader, body, walk.start, walk.end)) return false;
     return is_same_ground(floors, walk.end, to);
 }
+
+int nav_floor_after(const floor_layout *floors, int floor, nav_point from, nav_point to) {
+    if (!floors || !box_holds(floors->bounds, cell_holding(from))) return floor;
+    nav_point end = nav_floor_walk_end(floors, stored_point(floors, floor, from), to);
+    return box_holds(floors->bounds, cell_holding(to)) ? home_of(floors, cell_holding(end)) : floor;
+}
+
+float nav_height_after(const nav_grid *grid, int floor, nav_point from, nav_point to) {
+    const floor_layout *floors = grid_floors(grid);
+    if (!floors || !box_holds(floors->bounds, cell_holding(to))) return NAN;
+    floor = nav_floor_after(floors, floor, from, to);
+    return grid_height(grid, stored_cell(floors, floor, cell_holding(to)));
+}
+
+double nav_cast_from_floor(map_reader *reader, const grid_body *body, int floor, nav_point from,
+                           nav_point to) {
+    const floor_layout *floors = reader->map->floors;
+    if (!floors) return nav_cast(reader, body, from, to);
+    if (!box_holds(floors->bounds, cell_holding(from))) return 0;
+    return nav_floor_cast(reader, body, stored_point(floors, floor, from), to, &(nav_point){0});
+}

@@ -29,6 +29,18 @@ nav_point nav_floor_walk_end(const floor_layout *floors, nav_point from, nav_poi
 double nav_floor_cast(map_reader *reader, const grid_body *body, nav_point from, nav_point to,
                       nav_point *end);
 
+// The home floor of the ground to which a line between flat points leads from a floor. Walls aside.
+// `floors` may be NULL.
+int nav_floor_after(const floor_layout *floors, int floor, nav_point from, nav_point to);
+
+// The height of that ground, or NaN if there is none or the grid has one floor.
+float nav_height_after(const nav_grid *grid, int floor, nav_point from, nav_point to);
+
+// As `nav_cast`, from a flat point on a floor. `reader` is open on floor 0, and its map need not
+// have several.
+double nav_cast_from_floor(map_reader *reader, const grid_body *body, int floor, nav_point from,
+                           nav_point to);
+
 // Whether two stored points are in the same cell of the same ground.
 static inline bool is_same_ground(const floor_layout *floors, nav_point a, nav_point b) {
     return same_cell(home_cell(floors, cell_holding(a)), home_cell(floors, cell_holding(b)));

@@ -21,6 +21,7 @@ nav_result nav_check_need_sight(nav_search *search, bool need_sight, double with
         return nav_fail(search, NAV_NOT_FOUND,
                         "sightProfile is \"%.128s\", which no edit of this grid has made",
                         eye->profile);
+    if (eye->has_height) TRY(nav_refuse_floors(search, search_grid(search), "eyeHeight"));
     return nav_check_eye_height(search, eye);
 }
 

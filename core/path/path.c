@@ -6,6 +6,7 @@
 #include "moves/query_context.h"
 #include "path/output.h"
 #include "path/route_cost.h"
+#include "search/goal_floors.h"
 #include "search/goal_sight.h"
 #include "solver/route_search.h"
 
@@ -29,6 +30,8 @@ struct path_task {
     goal_sight *sight;
     bool is_narrowing;  // the goal in hand is placed
     int32_t rows_tried; // of that goal, for a cell to stand on
+    goal_splitter splitter;
+    goal_array parts; // on several floors, what replaces goals with a range
     goal_set goals;
     route_search search;
     path_output output;
@@ -51,9 +54,9 @@ static nav_result write_output(nav_search *search, path_task *task) {
 static const endpoint *find_reached_goal(nav_search *search, path_task *task,
                                          const cell_route *route) {
     nav_cell last = route->items[route->count - 1].cell;
-    size_t index = 0;
-    while (!nav_goal_holds(&task->goal_list[index], last)) index++;
-    const search_goal *goal = &task->goal_list[index];
+    const search_goal *goal = task->parts.count ? task->parts.items : task->goal_list;
+    while (!nav_goal_holds(goal, last)) goal++;
+    size_t index = task->parts.count ? goal->place : (size_t)(goal - task->goal_list);
     endpoint *end = &task->ends[index];
     task->path.goal = (int32_t)index;
     task->path.goal_snapped = end->snapped;
@@ -61,7 +64,8 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
     const profile_map *map = search_view(search)->map;
     if (map_squared_distance(map, task->start.point, goal->point) <= squared_reach(goal->range) &&
         route->count == 1 &&
-        (!task->sight || nav_sight_share(&task->sight->rules, task->start.point, goal->point) > 1))
+        (!task->query.need_sight ||
+         (task->sight && nav_sight_share(&task->sight->rules, task->start.point, goal->point) > 1)))
         return NULL;
     if (map_squared_distance(map, map_centre(map, last), goal->point) <= squared_reach(goal->range))
         *end = nav_endpoint_in(search_view(search), last);
@@ -220,17 +224,40 @@ static nav_result place_narrow_goal(nav_search *search, path_task *task, size_t 
     return NAV_OK;
 }
 
+// The same for a goal with a range on several floors.
+static nav_result place_split_goal(nav_search *search, path_task *task, size_t index) {
+    const nav_path_query *query = &task->query;
+    const nav_grid *grid = search_grid(search);
+    if (!task->is_narrowing) {
+        TRY(nav_endpoint_step(search, &task->snap_state, query->to[index], AS_GOAL, query->snap,
+                              &task->ends[index]));
+        task->splitter = nav_goal_split_begin(grid, query->to[index], &task->ends[index],
+                                              length_in_cells(grid, query->within),
+                                              query->need_sight ? &query->eye : NULL);
+        task->splitter.place = index;
+        task->is_narrowing = true;
+    }
+    TRY(nav_goal_split_step(search, &task->splitter, &task->parts));
+    task->any_goal = task->parts.count;
+    task->is_narrowing = false;
+    return NAV_OK;
+}
+
 static nav_result place_goals(nav_search *search, path_task *task) {
+    bool is_split = grid_floors(search_grid(search)) && task->query.within > 0;
     bool is_narrow = task->query.need_sight || task->query.stops.no_stop_count;
     if (has_stops(&task->query.stops))
         TRY(nav_stops_step(search, &task->stops, &task->query.stops, &task->context.body));
     while (task->done < task->query.to_count) {
-        TRY((is_narrow ? place_narrow_goal : place_goal)(search, task, task->done));
+        TRY((is_split    ? place_split_goal
+             : is_narrow ? place_narrow_goal
+                         : place_goal)(search, task, task->done));
         task->done++;
         if (spend(search, 50)) return NAV_PENDING;
     }
     if (!task->any_goal) return handle_no_path(search, task);
-    begin_search(task, task->goal_list, task->query.to_count, search_goals);
+    begin_search(task, is_split ? task->parts.items : task->goal_list,
+                 is_split ? task->parts.count : task->query.to_count, search_goals);
     return NAV_OK;
 }
 
@@ -322,7 +349,6 @@ static nav_result check_query(nav_search *search, const nav_path_query *query) {
     if (query->turn_cost != 0)
         TRY(nav_check_range(search, "turnCost", query->turn_cost, 0, NAV_MAX_TURN_COST));
     if (query->turn_cost != 0) TRY(nav_refuse_floors(search, search_grid(search), "turnCost"));
-    if (query->within != 0) TRY(nav_refuse_floors(search, search_grid(search), "within"));
     TRY(check_not_negative(search, "snap", query->snap));
     TRY(check_not_negative(search, "within", query->within));
     TRY(nav_check_need_sight(search, query->need_sight, query->within, &query->eye));

@@ -3,6 +3,7 @@
 #include "moves/grid_task.h"
 #include "moves/query_context.h"
 #include "nav/query.h"
+#include "search/node_table.h"
 #include "solver/astar.h"
 
 typedef struct {
@@ -30,12 +31,28 @@ static size_t list_some(const flood_task *task, bool are_ends, size_t count, nav
     return count;
 }
 
+// The listed node before another. Copies are not listed, so each stands for its original.
+static uint32_t listed_parent(grid_view *view, const astar *dijkstra, uint32_t number) {
+    const astar_node *nodes = dijkstra->nodes.items;
+    uint32_t parent = nodes[number].parent;
+    for (; parent && is_copy(view->map->floors, nodes[parent].cell);
+         parent = nodes[parent].parent) {
+        nav_cell home = home_cell(view->map->floors, nodes[parent].cell);
+        bool known;
+        const uint32_t *original = node_slot(view, view_chunk(view, chunk_of(home)),
+                                             home.col & CHUNK_MASK, home.row & CHUNK_MASK, &known);
+        if (original && known && nodes[*original].cost < nodes[number].cost) return *original;
+    }
+    return parent;
+}
+
 static const int32_t *list_parents(nav_search *search, const astar *dijkstra,
                                    const int32_t *places) {
     int32_t *parents = arena_take(&search->scratch, dijkstra->closed.count * sizeof *parents);
     for (size_t i = 0; parents && i < dijkstra->closed.count; i++) {
         uint32_t number = dijkstra->closed.items[i];
-        parents[places[number]] = number ? places[dijkstra->nodes.items[number].parent] : -1;
+        parents[places[number]] =
+            number ? places[listed_parent(search_view(search), dijkstra, number)] : -1;
     }
     return parents;
 }
@@ -59,6 +76,7 @@ static void list_cells(nav_search *search, flood_task *task) {
                                                        task->dijkstra.nodes.count * sizeof *places)
                                           : NULL;
     if (!cells || !costs) return;
+    if (places) memset(places, -1, task->dijkstra.nodes.count * sizeof *places);
     size_t count = list_some(task, true, 0, cells, costs, places);
     task->flood = (nav_flood){cells,
                               costs,
@@ -101,7 +119,6 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_floo
     TRY(nav_check_place(search, "from", query->from));
     TRY(check_not_negative(search, "maxCost", query->max_cost));
     TRY(check_not_negative(search, "snap", query->snap));
-    if (query->parents) TRY(nav_refuse_floors(search, grid, "parents"));
     TRY(nav_check_stops(search, &query->stops));
     return nav_context_begin(search, &task->context, query->body, query->avoid, query->avoid_count);
 }

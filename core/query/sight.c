@@ -1,5 +1,6 @@
 #include "moves/floor_cast.h"
 #include "moves/grid_task.h"
+#include "moves/ground.h"
 #include "moves/query_context.h"
 #include "moves/sight_line.h"
 #include "nav/query.h"
@@ -21,13 +22,22 @@ static nav_point far_end(const nav_grid *grid, nav_point from, nav_point to) {
     return (nav_point){from.x + dx / length * limit, from.y + dy / length * limit};
 }
 
-static nav_sight slide(nav_search *search, nav_point from, nav_point to) {
+// 0 on a grid of one floor, and where there is no ground.
+static float height_on_floor(grid_view *view, int floor, nav_point flat) {
+    const floor_layout *floors = view->map->floors;
+    if (!floors || !box_holds(floors->bounds, cell_holding(flat))) return 0;
+    float height = nav_ground_height(&view->reader, stored_point(floors, floor, flat));
+    return isnan(height) ? 0 : height;
+}
+
+static nav_sight slide(nav_search *search, nav_point from, nav_point to, const float *heights) {
     const nav_grid *grid = search_grid(search);
     to = far_end(grid, from, to);
     nav_point start = from_world(grid, from), end;
-    if (nav_slide_move(search_view(search), start, from_world(grid, to), &end))
-        return (nav_sight){true, to};
-    return (nav_sight){false, same_point(start, end) ? from : to_world(grid, end)};
+    int floor = nav_floor_near(grid, cell_holding(start), heights ? heights[0] : NAN);
+    bool is_clear = nav_slide_move(search_view(search), start, from_world(grid, to), &end, &floor);
+    if (!is_clear) to = same_point(start, end) ? from : to_world(grid, end);
+    return (nav_sight){is_clear, to, height_on_floor(search_view(search), floor, end)};
 }
 
 // A line that arrives above or below its end is stopped there.
@@ -50,9 +60,10 @@ static nav_sight look(nav_search *search, sight_rules *rules, nav_point from, na
                    : view->map->floors ? cast_across_floors(view, start, end, heights)
                                        : nav_cast(&view->reader, &view->body, start, end);
     spend(search, rules ? sight_effort(rules, start, end) : cast_effort(&view->body, start, end));
-    if (share > 1) return (nav_sight){true, to};
-    if (share == 0) return (nav_sight){false, from};
-    return (nav_sight){false, {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)}};
+    if (share > 1) return (nav_sight){.clear = true, .stop = to};
+    if (share == 0) return (nav_sight){.stop = from};
+    return (nav_sight){
+        .stop = {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)}};
 }
 
 static nav_result step(nav_search *search, void *state) {
@@ -65,7 +76,7 @@ static nav_result step(nav_search *search, void *state) {
         const nav_point *ends = &task->query.segments[2 * task->done];
         const float *heights = task->query.heights ? &task->query.heights[2 * task->done] : NULL;
         task->sights[task->done++] = task->query.slide
-                                         ? slide(search, ends[0], ends[1])
+                                         ? slide(search, ends[0], ends[1], heights)
                                          : look(search, task->rules, ends[0], ends[1], heights);
         if (spend(search, 0)) return NAV_PENDING;
     }
@@ -92,7 +103,6 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_sigh
     TRY(nav_check_count(search, "segments", query->segment_count, 0, NAV_MAX_PLACES));
     TRY(nav_check_points(search, "segments", query->segments, 2 * query->segment_count));
     task->sights = arena_take(&search->scratch, query->segment_count * sizeof *task->sights);
-    if (query->slide) TRY(nav_refuse_floors(search, grid, "slide"));
     if (query->has_eye_height) {
         TRY(nav_refuse_floors(search, grid, "eyeHeight"));
         TRY(check_eye(search, query));

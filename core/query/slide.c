@@ -4,7 +4,7 @@
 #include "query/slide.h"
 
 #include "base/vector.h"
-#include "moves/cast.h"
+#include "moves/floor_cast.h"
 
 enum { MOST_CONTACTS = 8 };
 
@@ -70,6 +70,7 @@ static nav_point leave_wall(grid_view *view, nav_point start) {
 typedef struct {
     nav_point end, rest; // `rest` is the part of the move that a wall stopped
     bool is_clear;
+    int floor; // at `end`
 } advance;
 
 static double clamp_into(double at, int32_t cell) {
@@ -77,17 +78,20 @@ static double clamp_into(double at, int32_t cell) {
 }
 
 // A body stops just short, since a centre on a cell's far edge would count as in the next cell.
-static advance advance_by(grid_view *view, nav_point from, nav_point by) {
+static advance advance_by(grid_view *view, int floor, nav_point from, nav_point by) {
+    const floor_layout *floors = view->map->floors;
     nav_point to = point_moved(from, by, 1);
-    double share = nav_cast(&view->reader, &view->body, from, to);
+    double share = nav_cast_from_floor(&view->reader, &view->body, floor, from, to);
     *view->spent += cast_effort(&view->body, from, to);
-    if (share > 1) return (advance){to, {0, 0}, true};
+    if (share > 1) return (advance){to, {0, 0}, true, nav_floor_after(floors, floor, from, to)};
     share = share == 0 ? 0 : MAX(share - GAP / 10 / sqrt(point_dot(by, by)), 0.0);
     nav_point end = point_moved(from, by, share);
     nav_cell cell = cell_holding(end);
-    if (view->body.kind == BODY_POINT && read_cost(&view->reader, cell) > 0)
+    floor = nav_floor_after(floors, floor, from, end);
+    if (view->body.kind == BODY_POINT &&
+        read_cost(&view->reader, stored_cell(floors, floor, cell)) > 0)
         end = (nav_point){clamp_into(end.x, cell.col), clamp_into(end.y, cell.row)};
-    return (advance){end, {by.x * (1 - share), by.y * (1 - share)}, false};
+    return (advance){end, {by.x * (1 - share), by.y * (1 - share)}, false, floor};
 }
 
 typedef struct {
@@ -102,7 +106,7 @@ static void try_slide(slide_choice *choice, nav_point along) {
     nav_point from = choice->stopped.end;
     nav_point by = point_moved((nav_point){0, 0}, along, point_dot(along, choice->stopped.rest));
     if (point_dot(by, choice->wanted) <= choice->most) return;
-    advance tried = advance_by(choice->view, from, by);
+    advance tried = advance_by(choice->view, choice->stopped.floor, from, by);
     double progress = point_dot(point_minus(tried.end, from), choice->wanted);
     if (progress <= choice->most) return;
     choice->most = progress;
@@ -124,27 +128,31 @@ static void try_tangents(slide_choice *choice) {
     *choice->view->spent += 10 * (int64_t)box_area(corners);
 }
 
-static bool fits_or_escapes(grid_view *view, nav_point *at) {
+static bool fits_or_escapes(grid_view *view, int floor, nav_point *at) {
     if (view->body.kind == BODY_TOO_LARGE ||
-        !box_holds(box_grown(view->map->bounds, 1), cell_holding(*at)))
+        !box_holds(box_grown(flat_bounds(view->map), 1), cell_holding(*at)))
         return false;
-    if (!nav_has_room(&view->reader, &view->body, *at, *at)) *at = leave_wall(view, *at);
-    return nav_has_room(&view->reader, &view->body, *at, *at);
+    nav_point stored = stored_point(view->map->floors, floor, *at);
+    if (nav_has_room(&view->reader, &view->body, stored, stored)) return true;
+    stored = leave_wall(view, stored);
+    if (!nav_has_room(&view->reader, &view->body, stored, stored)) return false;
+    *at = flat_point(view->map->floors, stored);
+    return true;
 }
 
-bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *end) {
+bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *end, int *floor) {
     if (has_hexagons(view->map)) return nav_hex_slide(view, from, to, end);
     *end = from;
-    if (!fits_or_escapes(view, end)) return false;
+    if (!fits_or_escapes(view, *floor, end)) return false;
     nav_point by = point_minus(to, *end);
-    advance last = advance_by(view, *end, by);
+    advance last = advance_by(view, *floor, *end, by);
     bool is_clear = last.is_clear;
     double length = sqrt(point_dot(by, by));
     for (int contacts = 0; !last.is_clear && contacts < MOST_CONTACTS; contacts++) {
         slide_choice choice = {view,
                                {by.x / length, by.y / length},
                                last,
-                               {.end = last.end, .is_clear = true},
+                               {.end = last.end, .is_clear = true, .floor = last.floor},
                                2 * GAP};
         try_slide(&choice, (nav_point){1, 0});
         try_slide(&choice, (nav_point){0, 1});
@@ -152,5 +160,6 @@ bool nav_slide_move(grid_view *view, nav_point from, nav_point to, nav_point *en
         last = choice.best;
     }
     *end = last.end;
+    *floor = last.floor;
     return is_clear;
 }

@@ -70,18 +70,16 @@ static void gather_all(goal_set *goals, nav_cell start) {
     nav_point centre = nav_cell_centre(goals->items->layout->kind, flat_cell(goals->floors, start));
     for (const search_goal *goal = goals->items; goal < goals->items + goals->count; goal++) {
         if (box_is_empty(goal->area)) continue;
-        nav_point point = flat_point(goals->floors, goal->point);
+        nav_point point = nav_goal_flat_point(goal);
         const search_goal *far =
             rank_goal(nearest, (ranked_goal){goal, squared_length(goal->layout, point, centre)});
         if (!far) continue;
-        box *shared = &octants[octant_of(flat_point(goals->floors, far->point), centre)];
+        box *shared = &octants[octant_of(nav_goal_flat_point(far), centre)];
         *shared = box_union(*shared, flat_box(goals->floors, far->area));
     }
     goals->box_count = goals->fallback_count = 0;
     for (int i = 0; i < MAX_LONE_GOALS && nearest[i].goal; i++) {
-        if (!i)
-            goals->fallbacks[goals->fallback_count++] =
-                flat_point(goals->floors, nearest[i].goal->point);
+        if (!i) goals->fallbacks[goals->fallback_count++] = nav_goal_flat_point(nearest[i].goal);
         goals->boxes[goals->box_count++] = flat_box(goals->floors, nearest[i].goal->area);
     }
     for (int i = 0; i < DIRECTIONS; i++)
@@ -103,7 +101,7 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
             return;
         }
         goals->boxes[goals->box_count++] = flat_box(goals->floors, goal_list[i].area);
-        goals->fallbacks[goals->fallback_count++] = flat_point(goals->floors, goal_list[i].point);
+        goals->fallbacks[goals->fallback_count++] = nav_goal_flat_point(&goal_list[i]);
     }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     const floor_layout *floors; // of the map
     const cell_layout *layout;
     const cell_set *only, *except; // if set, they narrow the cells in range
+    size_t place; // of a path on several floors: which of its places this is a part of
 } search_goal;
 
 // So many goals have a box of their own. The others share one for each direction from the start.
@@ -34,6 +35,13 @@ typedef struct {
 
 search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_cell *cell,
                             double range);
+
+// `point` may be off the grid, so it is the area that tells the goal's floor.
+static inline nav_point nav_goal_flat_point(const search_goal *goal) {
+    nav_cell offset = floor_offset(
+        goal->floors, floor_of(goal->floors, (nav_cell){goal->area.x0, goal->area.y0}));
+    return (nav_point){goal->point.x - offset.col, goal->point.y - offset.row};
+}
 
 // The goal's cells in a row, within one column of chunks, whether the body stands there or not.
 uint64_t nav_goal_row(const search_goal *goal, int32_t chunk_col, int32_t row);

@@ -66,7 +66,7 @@ static nav_result look_for_goals(nav_search *search, route_search *state) {
         if (!state->finding)
             nav_nearest_begin(&state->finder,
                               (nearest_rules){.limit = goal->range, .region = state->region},
-                              goal->point);
+                              nav_goal_flat_point(goal));
         state->finding = true;
         TRY(nav_nearest_step(search, &state->finder));
         state->finding = false;

@@ -1,6 +1,10 @@
 #include "steering/corridor.h"
 
-#include "map/grid.h"
+#include "moves/floor_cast.h"
+#include "moves/storey.h"
+
+// A climb to another floor is this many times as far to walk as it is high, or more.
+static const float CLIMB_LENGTH = 8;
 
 corridor *nav_corridor_create(nav_memory *memory, size_t count) {
     corridor *path =
@@ -19,32 +23,40 @@ void nav_corridor_measure(corridor *path) {
     }
 }
 
-corridor *nav_corridor_join(nav_memory *memory, const corridor *head, const corridor *tail,
+corridor *nav_corridor_join(const nav_grid *grid, const corridor *head, const corridor *tail,
                             size_t first, nav_point end) {
     size_t before = head ? head->count : 0, count = before + tail->count - first;
     bool ends_by_link = tail->waypoints[tail->count - 1].is_linked;
-    corridor *path = nav_corridor_create(memory, count + ends_by_link);
+    corridor *path = nav_corridor_create(grid->memory, count + ends_by_link);
     if (!path) return NULL;
     for (size_t i = 0; i < count; i++)
         path->waypoints[i] = i < before ? head->waypoints[i] : tail->waypoints[i - before + first];
-    path->waypoints[path->count - 1] = (corridor_point){.point = end};
+    const corridor_point *last = corridor_last(tail);
+    int floor = nav_floor_after(grid_floors(grid), last->floor, last->point, end);
+    path->waypoints[path->count - 1] = (corridor_point){.point = end, .floor = (uint8_t)floor};
     nav_corridor_measure(path);
     return path;
 }
 
-static float squared_gap_to_leg(const corridor_point *end, nav_point point) {
+static float squared_gap_to_leg(const nav_grid *grid, const corridor_point *end, nav_point point,
+                                float height) {
     vec offset = vec_between(end[-1].point, point);
     vec leg = end->is_linked ? (vec){0} : vec_between(end[-1].point, end->point);
     float share = MIN(MAX(vec_dot(offset, leg) / (vec_dot(leg, leg) + 1e-12f), 0.0f), 1.0f);
     vec gap = vec_sub(offset, vec_scale(leg, share));
-    return vec_dot(gap, gap);
+    if (!grid_floors(grid)) return vec_dot(gap, gap);
+    float ground =
+        nav_height_after(grid, end[-1].floor, end[-1].point, point_plus(end[-1].point, leg, share));
+    float climb = CLIMB_LENGTH * (float)rise_between(grid, ground, height);
+    return vec_dot(gap, gap) + (climb > 0 ? climb * climb : 0);
 }
 
-uint32_t nav_corridor_nearest_leg(const corridor *path, nav_point point) {
+uint32_t nav_corridor_nearest_leg(const nav_grid *grid, const corridor *path, nav_point point,
+                                  float height) {
     uint32_t nearest = 1;
     float least = INFINITY;
     for (uint32_t i = 1; i < path->count; i++) {
-        float squared = squared_gap_to_leg(&path->waypoints[i], point);
+        float squared = squared_gap_to_leg(grid, &path->waypoints[i], point, height);
         if (squared > least + 1e-4f) continue;
         least = squared;
         nearest = path->waypoints[i].is_linked ? i - 1 : i;

@@ -1,7 +1,7 @@
 // The waypoints of a smoothed path. A corridor is immutable and counted, so agents may share one.
 #pragma once
 
-#include "base/counted.h"
+#include "map/grid.h"
 #include "steering/vec.h"
 
 typedef struct {
@@ -25,12 +25,18 @@ corridor *nav_corridor_create(nav_memory *memory, size_t count);
 void nav_corridor_measure(corridor *path);
 
 // `head`, which may be NULL, and then `tail` from its waypoint `first` on, but ending at `end`.
-// NULL if memory runs out.
-corridor *nav_corridor_join(nav_memory *memory, const corridor *head, const corridor *tail,
+// That is on the floor to which a line leads from the end of `tail`. NULL if memory runs out.
+corridor *nav_corridor_join(const nav_grid *grid, const corridor *head, const corridor *tail,
                             size_t first, nav_point end);
 
-// The waypoint that ends the leg nearest to a point. `path` has at least two.
-uint32_t nav_corridor_nearest_leg(const corridor *path, nav_point point);
+// The waypoint that ends the leg nearest to a point, of a height that counts among several floors.
+// `path` has at least two.
+uint32_t nav_corridor_nearest_leg(const nav_grid *grid, const corridor *path, nav_point point,
+                                  float height);
+
+static inline const corridor_point *corridor_last(const corridor *path) {
+    return &path->waypoints[path->count - 1];
+}
 
 static inline nav_point corridor_end(const corridor *path) {
     return path->waypoints[path->count - 1].point;

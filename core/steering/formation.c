@@ -1,5 +1,6 @@
 #include "steering/formation.h"
 
+#include "moves/floor_cast.h"
 #include "steering/lanes.h"
 #include "steering/walls.h"
 
@@ -72,6 +73,8 @@ static void try_swap(agent *a, agent *b) {
     agent held = *a;
     a->offset = b->offset;
     a->goal = b->goal;
+    a->goal_height = b->goal_height;
+    b->goal_height = held.goal_height;
     b->offset = held.offset;
     b->goal = held.goal;
     set_flag(a, AGENT_SWAPPED, true);
@@ -114,9 +117,11 @@ static corridor *make_track(const formation *group, const nav_grid *grid) {
     corridor *track = nav_corridor_create(grid->memory, group->route->count);
     if (!track) return NULL;
     map_reader reader;
-    reader_open(&reader, grid_map(grid, group->profile));
-    for (size_t i = 0; i < track->count; i++)
+    for (size_t i = 0; i < track->count; i++) {
+        reader_open_floor(&reader, grid_map(grid, group->profile),
+                          group->route->waypoints[i].floor);
         track->waypoints[i] = (corridor_point){.point = widened(&reader, group, i)};
+    }
     double count = (double)group->tally.count;
     track->waypoints->point = (nav_point){group->tally.sum.x / count, group->tally.sum.y / count};
     nav_corridor_measure(track);
@@ -162,11 +167,13 @@ static nav_point track_ahead(const formation *group, float distance) {
     return point_on(group->track, leg, share_of(group->track, leg, covered));
 }
 
-void nav_formation_locate(formation *group) {
+void nav_formation_locate(formation *group, const floor_layout *floors) {
     if (!group->track) return;
     float share = share_of(group->track, group->leg, group->covered);
     group->anchor = point_on(group->track, group->leg, share);
     group->guide = point_on(group->route, group->leg, share);
+    const corridor_point *passed = &group->route->waypoints[group->leg - 1];
+    group->guide_floor = nav_floor_after(floors, passed->floor, passed->point, group->guide);
     group->heading = vec_unit(vec_between(group->anchor, track_ahead(group, 2)));
     if (vec_is_zero(group->heading)) group->heading = (vec){1, 0};
     group->remaining = group->route->waypoints[group->leg].remaining +
@@ -208,7 +215,7 @@ static void open_ranks(formation *group, float seconds) {
     group->opening = MIN(MAX(group->opening, 0.0f), WIDEST_OPENING);
 }
 
-void nav_formation_advance(formation *group, float seconds) {
+void nav_formation_advance(formation *group, const floor_layout *floors, float seconds) {
     const formation_tally *tally = &group->tally;
     group->pace = tally->pace;
     if (!group->track || !tally->count || tally->pace == INFINITY) return;
@@ -218,7 +225,7 @@ void nav_formation_advance(formation *group, float seconds) {
     if (group->remaining == 0) group->speed = 0;
     open_ranks(group, seconds);
     move_along(group->track, &group->leg, &group->covered, group->speed * seconds);
-    nav_formation_locate(group);
+    nav_formation_locate(group, floors);
 }
 
 // The members
@@ -237,14 +244,33 @@ static bool is_beside(map_reader *reader, nav_point guide, nav_point place) {
     return false;
 }
 
-nav_point nav_formation_final_place(map_reader *reader, const formation *group,
+// `reader` if it is open on that floor, and otherwise `spare`.
+static map_reader *reader_on(map_reader *reader, int floor, map_reader *spare) {
+    if (reader->floor == floor) return reader;
+    reader_open_floor(spare, reader->map, floor);
+    return spare;
+}
+
+nav_point nav_formation_final_place(const profile_map *map, const formation *group,
                                     const agent *member) {
     nav_point centre = corridor_end(group->route), place = point_plus(centre, member->offset, 1);
     if (member->profile != group->profile) return place;
-    if (nav_push_out(reader, wall_radius(member), &place) && is_beside(reader, centre, place))
+    map_reader reader, spare;
+    reader_open_floor(&reader, map, corridor_last(group->route)->floor);
+    int floor = nav_floor_after(map->floors, reader.floor, centre, place);
+    if (nav_push_out(reader_on(&reader, floor, &spare), wall_radius(member), &place) &&
+        is_beside(&reader, centre, place))
         return place;
     grid_body body = disc_of(wall_radius(member));
-    return point_along(centre, place, MIN(nav_cast(reader, &body, centre, place), 1.0) * 0.99);
+    double share =
+        nav_cast_from_floor(reader_on(&reader, 0, &spare), &body, reader.floor, centre, place);
+    return point_along(centre, place, MIN(share, 1.0) * 0.99);
+}
+
+static bool can_walk_to(map_reader *reader, double radius, const agent *member, nav_point point,
+                        int floor) {
+    return nav_is_shortcut(reader, radius, member->position, point) &&
+           nav_leads_to_floor(reader, member->position, point, floor);
 }
 
 // A member that is far out on a flank looks further ahead, since it has further to come in.
@@ -252,8 +278,8 @@ void nav_formation_check_place(map_reader *reader, const formation *group, agent
     bool was_in_ranks = has_flag(member, AGENT_IN_RANKS);
     set_flag(member, AGENT_IN_RANKS | AGENT_SQUEEZED, false);
     if (group->track && is_at_end(group) && member->path &&
-        (was_in_ranks ||
-         nav_is_shortcut(reader, wall_radius(member), member->position, member->goal)) &&
+        (was_in_ranks || can_walk_to(reader, wall_radius(member), member, member->goal,
+                                     corridor_last(member->path)->floor)) &&
         !has_flag(member, AGENT_DETOURING))
         nav_agent_start_walk(member, NULL, 0);
     if (!group->track || is_at_end(group)) return;
@@ -262,11 +288,14 @@ void nav_formation_check_place(map_reader *reader, const formation *group, agent
     nav_point place = place_of(group, member);
     nav_point ahead = point_plus(track_ahead(group, look), member->offset, 1 + group->opening);
     double radius = wall_radius(member) * 0.8;
-    if (fabsf(member->veer) > 0.1f || !nav_is_shortcut(reader, radius, place, ahead) ||
-        !is_beside(reader, group->guide, place))
+    int floor = nav_floor_after(reader->map->floors, group->guide_floor, group->guide, place);
+    map_reader spare;
+    if (fabsf(member->veer) > 0.1f ||
+        !nav_is_shortcut(reader_on(reader, floor, &spare), radius, place, ahead) ||
+        !is_beside(reader_on(reader, group->guide_floor, &spare), group->guide, place))
         set_flag(member, AGENT_SQUEEZED, true);
     else if (member->stall_time < 1 && !has_flag(member, AGENT_DETOURING))
-        set_flag(member, AGENT_IN_RANKS, nav_is_shortcut(reader, radius, member->position, place));
+        set_flag(member, AGENT_IN_RANKS, can_walk_to(reader, radius, member, place, floor));
     if (was_in_ranks && !has_flag(member, AGENT_IN_RANKS))
         set_flag(member, AGENT_HAS_CORNER, false);
 }

@@ -22,6 +22,7 @@ typedef struct {
     const corridor
         *track; // the anchor's: the route with room left at corners; NULL if it has links
     nav_point goal;
+    float goal_height; // as a place's, or NaN
     float within, snap;
     bool may_swap; // any place is as good as another
     bool is_partial, needs_route, may_shorten;
@@ -40,6 +41,7 @@ typedef struct {
     float remaining; // of the route
     nav_point anchor;
     nav_point guide; // the point of the route that matches the anchor
+    int guide_floor;
     vec heading;
 } formation;
 
@@ -57,13 +59,13 @@ void nav_formation_swap_places(formation *group, uint64_t turn);
 bool nav_formation_set_route(formation *group, const nav_grid *grid, const corridor *route);
 
 // Sets `anchor` and what follows from it.
-void nav_formation_locate(formation *group);
+void nav_formation_locate(formation *group, const floor_layout *floors);
 
 // Moves the anchor on, as the tally allows.
-void nav_formation_advance(formation *group, float seconds);
+void nav_formation_advance(formation *group, const floor_layout *floors, float seconds);
 
 // Where a member's walk ends: at its place if walls allow, and else nearer to the centre.
-nav_point nav_formation_final_place(map_reader *reader, const formation *group,
+nav_point nav_formation_final_place(const profile_map *map, const formation *group,
                                     const agent *member);
 
 // Decides whether a member is in ranks.

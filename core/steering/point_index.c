@@ -1,17 +1,18 @@
 #include "steering/point_index.h"
 
-#include "map/grid.h"
-
 enum { LEAF_POINTS = 8 };
 
-point_index *nav_point_index_create(nav_memory *memory, size_t capacity) {
+point_index *nav_point_index_create(const nav_grid *grid, size_t capacity, size_t numbers) {
     size_t leaves = 1, head = sizeof(point_index) + capacity * sizeof(indexed_point);
     while (leaves * LEAF_POINTS < capacity) leaves *= 2;
-    point_index *index = counted_create(memory, head + 2 * leaves * sizeof(index_node), nav_free);
+    size_t heights_size = grid_floors(grid) ? numbers * sizeof(float) : 0;
+    point_index *index = counted_create(
+        grid->memory, head + 2 * leaves * sizeof(index_node) + heights_size, nav_free);
     if (!index) return NULL;
     index->count = index->built = 0;
     index->node_count = 2 * leaves - 1;
     index->nodes = (index_node *)(void *)(index->points + capacity);
+    index->heights = grid_floors(grid) ? (float *)(void *)(index->nodes + 2 * leaves) : NULL;
     return index;
 }
 
@@ -88,9 +89,20 @@ static bool could_match(const point_query *query, double squared, uint32_t numbe
     return precedes(squared, number, &query->matches[query->count - 1]);
 }
 
-static void offer(point_query *query, const indexed_point *entry) {
+// May add to `*squared`.
+static bool suits_height(point_query *query, const indexed_point *entry, float height,
+                         double *squared) {
+    if (!query->leaves_storey)
+        return nav_storey_holds(&query->storey, entry->point, height, &query->effort);
+    double rise = rise_between(query->storey.grid, query->storey.height, height);
+    if (rise > 0) *squared += rise * rise;
+    return could_match(query, *squared, entry->number);
+}
+
+static void offer(point_query *query, const indexed_point *entry, const float *heights) {
     double squared = squared_distance(query->from, entry->point);
     if (!(entry->mask & query->mask) || !could_match(query, squared, entry->number)) return;
+    if (heights && !suits_height(query, entry, heights[entry->number], &squared)) return;
     if (query->count < query->limit) query->count++;
     size_t at = query->count - 1;
     for (; at && precedes(squared, entry->number, &query->matches[at - 1]); at--)
@@ -104,7 +116,8 @@ static void visit(const point_index *index, point_query *query, size_t at, doubl
     if (!(node->mask & query->mask) || !could_match(query, gap, node->least_number)) return;
     query->effort += 10;
     if (is_leaf(index, at)) {
-        for (uint32_t i = 0; i < node->count; i++) offer(query, &index->points[node->first + i]);
+        for (uint32_t i = 0; i < node->count; i++)
+            offer(query, &index->points[node->first + i], index->heights);
         return;
     }
     size_t left = 2 * at + 1;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/task.h"
-#include "nav/geometry.h"
+#include "moves/storey.h"
 
 typedef struct {
     nav_point point;
@@ -21,12 +21,13 @@ typedef struct {
     counted head;
     size_t count, node_count, built;
     index_node *nodes; // the children of node i are 2i + 1 and 2i + 2
+    float *heights;    // by the points' numbers, on a grid with several floors; else NULL
     indexed_point points[];
 } point_index;
 
 // Has room for `capacity` points, which the caller appends before building. NULL if memory runs
-// out.
-point_index *nav_point_index_create(nav_memory *memory, size_t capacity);
+// out. Their numbers are below `numbers`.
+point_index *nav_point_index_create(const nav_grid *grid, size_t capacity, size_t numbers);
 
 // Call it again for as long as it returns NAV_PENDING.
 nav_result nav_point_index_build(nav_search *search, point_index *index);
@@ -49,6 +50,10 @@ typedef struct {
     point_match *matches; // gets up to `limit`, nearest first
     size_t count;
     int64_t effort; // in work units
+    // On a grid with several floors, only points on this storey match. If it `leaves_storey` all
+    // do, and a difference in height counts as distance.
+    storey storey;
+    bool leaves_storey;
 } point_query;
 
 void nav_point_index_find(const point_index *index, point_query *query);

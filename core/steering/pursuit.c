@@ -1,5 +1,6 @@
 #include "steering/pursuit.h"
 
+#include "moves/floor_cast.h"
 #include "steering/walls.h"
 
 enum { SPOTS = 32, REFUGE_WAYS = 16 };
@@ -83,10 +84,11 @@ bool nav_find_free_spot(map_reader *reader, const neighbour_grid *others, size_t
 
 // Fleeing
 
-static nav_point run_towards(map_reader *reader, const agent *self, nav_point from, vec way,
-                             float stride) {
+static nav_point run_towards(map_reader *reader, const agent *self, int floor, nav_point from,
+                             vec way, float stride) {
     grid_body body = disc_of(wall_radius(self));
-    double share = MIN(nav_cast(reader, &body, from, point_plus(from, way, stride)), 1.0);
+    double share =
+        MIN(nav_cast_from_floor(reader, &body, floor, from, point_plus(from, way, stride)), 1.0);
     return point_plus(from, way, stride * (float)share * 0.98f);
 }
 
@@ -94,13 +96,13 @@ static nav_point run_towards(map_reader *reader, const agent *self, nav_point fr
 static float best_prospect(map_reader *reader, const agent *self, nav_point from, nav_point threat,
                            float stride) {
     vec way = vec_unit(vec_between(threat, from));
+    int floor = nav_floor_after(reader->map->floors, self->floor, self->position, from);
     float best = 0;
     const vec ways[] = {way,     vec_right(way), vec_scale(vec_right(way), -1), {1, 0}, {0, 1},
                         {-1, 0}, {0, -1}};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
-        best =
-            MAX(best,
-                vec_length(vec_between(threat, run_towards(reader, self, from, ways[i], stride))));
+        best = MAX(best, vec_length(vec_between(
+                             threat, run_towards(reader, self, floor, from, ways[i], stride))));
     return best;
 }
 
@@ -114,14 +116,17 @@ static float refuge_score(map_reader *reader, const agent *self, nav_point end, 
            best_prospect(reader, self, end, threat, stride) / 2;
 }
 
-nav_point nav_find_refuge(map_reader *reader, const agent *self, nav_point threat, float stride) {
+nav_point nav_find_refuge(const profile_map *map, const agent *self, nav_point threat,
+                          float stride) {
+    map_reader reader;
+    reader_open(&reader, map);
     vec way = vec_unit(vec_between(threat, self->position));
     if (vec_is_zero(way)) way = self->facing;
     nav_point refuge = self->position;
-    float best = refuge_score(reader, self, refuge, threat, stride) + 0.1f * stride;
+    float best = refuge_score(&reader, self, refuge, threat, stride) + 0.1f * stride;
     for (int i = 0; i < REFUGE_WAYS; i++, way = next_way(next_way(way, 1), 1)) {
-        nav_point end = run_towards(reader, self, self->position, way, stride);
-        float score = refuge_score(reader, self, end, threat, stride) +
+        nav_point end = run_towards(&reader, self, self->floor, self->position, way, stride);
+        float score = refuge_score(&reader, self, end, threat, stride) +
                       0.2f * stride * vec_dot(way, self->velocity) / (self->max_speed + 1e-6f);
         if (score <= best) continue;
         best = score;

@@ -26,4 +26,5 @@ bool nav_find_free_spot(map_reader *reader, const neighbour_grid *others, size_t
 
 // Where to run from a threat: the end of a straight walk of at most `stride`. It is the agent's own
 // position if it is cornered.
-nav_point nav_find_refuge(map_reader *reader, const agent *self, nav_point threat, float stride);
+nav_point nav_find_refuge(const profile_map *map, const agent *self, nav_point threat,
+                          float stride);

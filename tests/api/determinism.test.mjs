@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "59a914e2c4dad52e";
+const PINNED = "86972ab7bfce85fa";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

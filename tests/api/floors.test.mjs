@@ -126,13 +126,46 @@ describe("floors", () => {
     assert.deepEqual(now.heights, [3, 3]);
   });
 
-  it("refuses what does not work across floors", async () => {
+  it("keeps ranges to a storey", async () => {
+    const grid = await level();
+    const { heights } = await grid.way(road, deck, { within: 2 });
+    assertNear(heights.at(-1), 3, 0.1);
+    await grid.call("PutCrowd", { crowd: "c" });
+    const commands = [road, deck, foot].map((place, id) => ({ add: { id, at: place } }));
+    await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 0.05, commands });
+    const query = { crowd: "c", points: [15, 10, 15, 10], range: 14 };
+    const { results } = await grid.call("FindAgents", { ...query, heights: [0, 3] });
+    assert.deepEqual(results.map(({ ids }) => ids), [[0, 2], [1, 2]]);
+    await isInvalid(grid.call("FindAgents", { ...query, heights: [0] }), /has 1 numbers.* 2 points/);
+  });
+
+  it("slides up a ramp and along the deck's edge", async () => {
+    const grid = await level();
+    const slid = await grid.call("TestSight", { segments: [2, 10, 17, 13], heights: [0, 0], slide: true });
+    assert.deepEqual([slid.clear, slid.heights], [[false], [3]]);
+    assertNear(slid.stops[0], 17, 0.01);
+  });
+
+  it("turns followers round when a field's goal moves to another floor", async () => {
     const grid = await level();
     await grid.call("PutCrowd", { crowd: "c" });
+    let tick = 0;
+    const step = (...commands) => grid.call("StepCrowd", { crowd: "c", tick: ++tick, dt: 1, commands });
+    await step({ add: { id: 0, at: foot, radius: 0.3 } });
+    for (const goal of [deck, road]) {
+      await grid.call("PutField", { field: "f", goals: [{ at: goal }] });
+      if (goal === deck) await step({ follow: { ids: [0], field: "f" } });
+      for (let i = 0; i < 12; i++) await step();
+      assert.deepEqual((await step()).heights, [goal.height]);
+    }
+  });
+
+  it("refuses what does not work across floors", async () => {
+    const grid = await level();
     const goals = [{ at: deck }];
-    const moveTo = (more) => ({ crowd: "c", tick: 1, dt: 0.05, commands: [{ add: { id: 0, at: foot } }, { moveTo: { ids: [0], to: deck, ...more } }] });
     const refused = [
-      ["within", "FindPath", { from: foot, to: deck, within: 1 }],
+      ["eyeHeight", "FindPath", { from: foot, to: deck, within: 1, needSight: true, eyeHeight: 1 }],
+      ["eyeHeight", "TestSight", { segments: [1, 1, 2, 2], eyeHeight: 1 }],
       ["turnCost", "FindPath", { from: foot, to: deck, turnCost: 1 }],
       ["agentSize", "FindPath", { from: foot, to: deck, agentSize: 2 }],
       ["anyAngle", "PutField", { field: "f", goals, anyAngle: true }],
@@ -141,8 +174,6 @@ describe("floors", () => {
       ["firstCell", "Edit", { ops: [{ moveWindow: { firstCell: cell(1, 1) } }] }],
       ["heights", "Edit", { ops: [{ patch: { cols: 1, rows: 1, heights: [1] } }] }],
       ["profiles", "Edit", { ops: [{ clearObstacles: { profiles: ["air"] } }] }],
-      ["formation", "StepCrowd", moveTo({ formation: "BOX" })],
-      ["FindAgents", "FindAgents", { crowd: "c", points: [1, 1], range: 1 }],
     ];
     for (const [name, method, request] of refused) {
       await isInvalid(grid.call(method, request), new RegExp(`${name} is not .* several floors`));

@@ -1,12 +1,6 @@
 #include "support/building.h"
 #include "support/scene.h"
 
-static building random_building(void) {
-    if (one_in(3))
-        return spiral_stair(random_between(2, 5), random_between(2, 6), random_between(2, 12));
-    return random_storeys(random_between(2, 5));
-}
-
 static nav_shape between_heights(nav_shape shape, float low, float high) {
     shape.has_heights = true;
     shape.min_height = low;
@@ -57,11 +51,21 @@ static void check_paths(const building *b, const nav_grid *grid, int start, cons
 static void check_flood(const building *b, const nav_grid *grid, int start, const double *costs) {
     size_t reached = 0;
     for (int span = 0; span < span_count(b); span++) reached += isfinite(costs[span]);
-    FINISH(nav_flood_begin(search, grid, &(nav_flood_query){place_of_span(b, start), INFINITY}));
+    FINISH(nav_flood_begin(search, grid,
+                           &(nav_flood_query){place_of_span(b, start), INFINITY, .parents = true}));
     const nav_flood *flood = nav_flood_result(search);
     CHECK_EQUAL(flood->count, reached);
-    for (size_t i = 0; i < flood->count; i++)
-        CHECK_NEAR(flood->costs[i], costs[span_near(b, flood->cells[i], flood->heights[i])], 1e-6);
+    for (size_t i = 0; i < flood->count; i++) {
+        int span = span_near(b, flood->cells[i], flood->heights[i]), parent = flood->parents[i];
+        CHECK_NEAR(flood->costs[i], costs[span], 1e-6);
+        CHECK_EQUAL(parent < 0, span == start);
+        if (parent < 0) continue;
+        int dx = flood->cells[i].col - flood->cells[parent].col,
+            dy = flood->cells[i].row - flood->cells[parent].row;
+        CHECK(abs(dx) <= 1 && abs(dy) <= 1 &&
+              fabsf(flood->heights[i] - flood->heights[parent]) <= 1);
+        CHECK_NEAR(flood->costs[i] - flood->costs[parent], b->costs[span] * hypot(dx, dy), 1e-6);
+    }
 }
 
 SEEDED_TEST(a_building_agrees_with_a_plain_search_over_its_spans, 30) {
@@ -107,17 +111,6 @@ SEEDED_TEST(a_field_leads_across_floors_and_is_repaired, 10) {
                          at.cell.row + lround(sample.direction.y)};
         CHECK(costs[span_near(&b, next, at.height)] < costs[span]);
     }
-}
-
-// A wide ramp with pillars on it. The ground beside it also goes on under it if it `is_hollow`.
-static building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow) {
-    building b = empty_building(120, 64);
-    b.first = (nav_cell){0};
-    add_box(&b, 0, 0, 120, 64, -1, 0);
-    for (int x = 0; x < 120; x++)
-        add_box(&b, x, 0, 1, 60, is_hollow ? x / 4.0f - 0.5f : -1, x / 4.0f);
-    for (size_t i = 0; i < count; i++) add_box(&b, pillars[i].col, pillars[i].row, 2, 2, 0, 99);
-    return b;
 }
 
 // A taut path turns only where it touches a pillar.

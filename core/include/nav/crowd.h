@@ -120,6 +120,8 @@ typedef struct {
     uint32_t teams;   // a mask; 0 for all
     size_t limit;     // of agents for each point: from 1 to NAV_MAX_NEARBY
     size_t max_total; // if not 0, fail with NAV_LIMIT to find more in all
+    // One for each point, as a place's; may be NULL. No agent is found through a floor.
+    const float *heights;
 } nav_nearby_query;
 
 typedef struct {

@@ -57,13 +57,15 @@ typedef struct {
     bool has_eye_height;  // the body is then a point; see `nav_eye`
     double eye_height;
     // A stopped body goes on along the wall, and `stop` is where it ends. One that starts up to a
-    // quarter of a cell inside a wall first leaves it by the shortest way.
+    // quarter of a cell inside a wall first leaves it by the shortest way. Only the height of a
+    // segment's start counts.
     bool slide;
 } nav_sight_query;
 
 typedef struct {
     bool clear;
     nav_point stop; // where the body is when it is stopped, or the segment's end
+    float height;   // of the ground there, after a slide on a grid with several floors
 } nav_sight;
 
 // Sweeps the body along each segment, exactly. The result has an entry for each.

@@ -19,7 +19,9 @@ static nav_result begin_nearby(task *t, nav_search *search) {
                               .limit = request->limit ? request->limit : NAV_MAX_NEARBY,
                               .max_total = MAX_FOUND};
     if (!read_points("points", request->points, request->n_points, &query.points,
-                     &query.point_count, &t->error))
+                     &query.point_count, &t->error) ||
+        !read_point_heights(request->heights, request->n_heights, query.point_count, &query.heights,
+                            &t->error))
         return NAV_INVALID;
     return nav_nearby_begin(search, crowd_of(t->call), &query);
 }

@@ -129,7 +129,8 @@ static void read_sight(task *t, nav_search *search) {
     const nav_sight *sights = nav_sight_result(search);
     Navd__V1__TestSightResponse *reply = t->call->reply;
     reply->revision = revision_of(t->call->grid);
-    reply->n_clear = ((Navd__V1__TestSightRequest *)t->call->request)->n_segments / 4;
+    const Navd__V1__TestSightRequest *request = t->call->request;
+    reply->n_clear = request->n_segments / 4;
     reply->n_stops = 2 * reply->n_clear;
     reply->clear = task_allocate(t, reply->n_clear, sizeof *reply->clear);
     reply->stops = task_allocate(t, reply->n_stops, sizeof *reply->stops);
@@ -138,6 +139,10 @@ static void read_sight(task *t, nav_search *search) {
         reply->stops[2 * i] = sights[i].stop.x;
         reply->stops[2 * i + 1] = sights[i].stop.y;
     }
+    if (!request->slide || nav_grid_floor_count(t->call->grid) == 1) return;
+    reply->heights = task_allocate(t, reply->n_clear, sizeof *reply->heights);
+    for (size_t i = 0; reply->heights && i < reply->n_clear; i++)
+        reply->heights[reply->n_heights++] = sights[i].height;
 }
 
 void test_sight(call *c) {

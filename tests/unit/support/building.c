@@ -66,6 +66,22 @@ building spiral_stair(int turns, int post_radius, int width) {
     return b;
 }
 
+building random_building(void) {
+    if (one_in(3))
+        return spiral_stair(random_between(2, 5), random_between(2, 6), random_between(2, 12));
+    return random_storeys(random_between(2, 5));
+}
+
+building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow) {
+    building b = empty_building(120, 64);
+    b.first = (nav_cell){0};
+    add_box(&b, 0, 0, 120, 64, -1, 0);
+    for (int x = 0; x < 120; x++)
+        add_box(&b, x, 0, 1, 60, is_hollow ? x / 4.0f - 0.5f : -1, x / 4.0f);
+    for (size_t i = 0; i < count; i++) add_box(&b, pillars[i].col, pillars[i].row, 2, 2, 0, 99);
+    return b;
+}
+
 static nav_cell cell_of_span(const building *b, int span) {
     return (nav_cell){b->first.col + span / MAX_STACKED % b->cols,
                       b->first.row + span / MAX_STACKED / b->cols};
@@ -155,7 +171,7 @@ static int open_beside(const building *b, int span, int direction) {
 }
 
 // A diagonal step needs both ways round its corner.
-static int step_from(const building *b, int span, int direction) {
+int span_after_step(const building *b, int span, int direction) {
     int next = open_beside(b, span, direction);
     if (direction % 2 == 0) return next;
     bool is_free = open_beside(b, open_beside(b, span, direction - 1), direction + 1) == next &&
@@ -173,7 +189,7 @@ double *span_costs_from(const building *b, int start) {
         int span = queue[head];
         is_queued[span] = false;
         for (int direction = 0; direction < 8; direction++) {
-            int next = step_from(b, span, direction);
+            int next = span_after_step(b, span, direction);
             double cost =
                 next < 0 ? 0 : costs[span] + b->costs[next] * (direction % 2 ? M_SQRT2 : 1);
             if (next < 0 || cost >= costs[next] - 1e-9) continue;

@@ -21,6 +21,10 @@ void add_box(building *b, int x, int y, int cols, int rows, float bottom, float 
 building random_storeys(int storeys);
 // A ramp that winds round a post.
 building spiral_stair(int turns, int post_radius, int width);
+// One of those two.
+building random_building(void);
+// A wide ramp with pillars on it. The ground beside it also goes on under it if it `is_hollow`.
+building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow);
 
 // Reads the boxes as a mesh, and lists their spans by brute force.
 nav_grid *grid_of_building(building *b);
@@ -33,6 +37,9 @@ int random_span(const building *b);
 nav_place place_of_span(const building *b, int span);
 // The span of a cell at a height, give or take a step; or -1.
 int span_near(const building *b, nav_cell cell, float height);
+
+// -1 if a point cannot take that step.
+int span_after_step(const building *b, int span, int direction);
 
 // A point's cheapest ways over the spans, by relaxing steps until none improves.
 double *span_costs_from(const building *b, int start);

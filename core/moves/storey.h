@@ -1,0 +1,26 @@
+// What a range takes in on a grid with several floors. It passes through walls, as on any grid, but
+// not through a floor. It keeps to a *storey*: the ground that is level with its centre, and the
+// ground to which a straight line from there is led by ramps and stairs.
+#pragma once
+
+#include "map/grid.h"
+
+// The centre of a range.
+typedef struct {
+    const nav_grid *grid;
+    nav_point point; // flat
+    float height;    // NaN if it is not known, which stands for the highest ground
+} storey;
+
+// `height` is a place's. The storey is that of the nearest ground, unless that is an agent's height
+// away or more, as it is from a place in an upstairs wall. On a grid of one floor it is zeroed.
+storey nav_storey_at(const nav_grid *grid, nav_point flat, float height);
+
+// By how much two heights differ beyond half an agent's, within which they are level. In cells.
+static inline double rise_between(const nav_grid *grid, float a, float b) {
+    double rise = fabs((double)a - b) - grid_floors(grid)->agent_height / 2;
+    return rise <= 0 ? 0 : rise / grid->def.cell_size;
+}
+
+// Whether ground of some height at a flat point is on the storey. Adds its work to `*spent`.
+bool nav_storey_holds(const storey *own, nav_point flat, float height, int64_t *spent);

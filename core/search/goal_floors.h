@@ -1,0 +1,30 @@
+// Splits a goal with a range, on a grid with several floors, into a goal for each floor that has
+// some of its cells. Those are the cells in range that are on the goal's storey.
+#pragma once
+
+#include "analysis/endpoint.h"
+#include "moves/storey.h"
+#include "nav/eye.h"
+#include "search/goals.h"
+
+typedef ARRAY(search_goal) goal_array;
+
+typedef struct {
+    endpoint end;
+    storey storey;
+    double range;
+    const nav_eye *eye; // if set, the cells must also see the goal's point
+    size_t place;       // the caller may set it, for the parts
+    int floor;
+    search_goal part; // on that floor
+    cell_set *cells;  // of `part`; NULL until it has any
+    box found;        // holds them
+    size_t next_cell;
+} goal_splitter;
+
+// `end` is where `place` was put. `eye` may be NULL, and has no height.
+goal_splitter nav_goal_split_begin(const nav_grid *grid, nav_place place, const endpoint *end,
+                                   double range, const nav_eye *eye);
+
+// Appends the goals, each of which has a cell where the body stands. The view is open.
+nav_result nav_goal_split_step(nav_search *search, goal_splitter *state, goal_array *parts);
