@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-enum { ALIGNMENT = 8, SMALLEST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { SMALLEST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
 
 typedef struct arena_block {
     struct arena_block *next;
@@ -28,7 +28,7 @@ static char *add_block(arena *a, size_t size) {
 
 // Each new block is larger than the last. A large allocation gets a block to itself, so that the
 // free end of the current block is not wasted.
-static void *allocate_from_new_block(arena *a, size_t size) {
+void *arena_grow(arena *a, size_t size) {
     size_t block_size = a->used < LARGEST_BLOCK ? a->used + SMALLEST_BLOCK : LARGEST_BLOCK;
     if (size > block_size / 4) return add_block(a, size);
     char *block = add_block(a, block_size);
@@ -36,17 +36,6 @@ static void *allocate_from_new_block(arena *a, size_t size) {
     a->next = block + size;
     a->left = block_size - size;
     return block;
-}
-
-void *arena_allocate(arena *a, size_t size) {
-    if (size > SIZE_MAX / 2) return NULL;
-    if (size == 0) size = 1;
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    a->used += size;
-    if (size > a->left) return allocate_from_new_block(a, size);
-    a->left -= size;
-    a->next += size;
-    return a->next - size;
 }
 
 void *arena_array(arena *a, size_t count, size_t size) {

@@ -47,27 +47,6 @@ size_t field_json_name(const message_field *field, char *name) {
     return size;
 }
 
-size_t field_value_size(const message_field *field) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_INT64:
-    case PROTOBUF_C_TYPE_SINT64:
-    case PROTOBUF_C_TYPE_SFIXED64:
-    case PROTOBUF_C_TYPE_UINT64:
-    case PROTOBUF_C_TYPE_FIXED64:
-    case PROTOBUF_C_TYPE_DOUBLE: return 8;
-    case PROTOBUF_C_TYPE_STRING:
-    case PROTOBUF_C_TYPE_MESSAGE: return sizeof(void *);
-    case PROTOBUF_C_TYPE_BYTES: return sizeof(ProtobufCBinaryData);
-    default: return 4;
-    }
-}
-
-bool field_is_present(const message *m, const message_field *field) {
-    const uint32_t *oneof_case = field_oneof_case(m, field);
-    if (oneof_case) return *oneof_case == field->id;
-    return field->type != PROTOBUF_C_TYPE_MESSAGE || *(void **)field_storage(m, field);
-}
-
 bool field_is_set(const message *m, const message_field *field) {
     static const char zeros[sizeof(ProtobufCBinaryData)];
     if (field_is_repeated(field)) return *field_count(m, field);

@@ -30,10 +30,20 @@ const char *message_string(const message *m, const char *name);
 size_t field_json_name(const message_field *field, char *name);
 
 // The size of one value of the field in memory.
-size_t field_value_size(const message_field *field);
-
-// Whether a field that is not repeated has a value. One without presence always does.
-bool field_is_present(const message *m, const message_field *field);
+static inline size_t field_value_size(const message_field *field) {
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_INT64:
+    case PROTOBUF_C_TYPE_SINT64:
+    case PROTOBUF_C_TYPE_SFIXED64:
+    case PROTOBUF_C_TYPE_UINT64:
+    case PROTOBUF_C_TYPE_FIXED64:
+    case PROTOBUF_C_TYPE_DOUBLE: return 8;
+    case PROTOBUF_C_TYPE_STRING:
+    case PROTOBUF_C_TYPE_MESSAGE: return sizeof(void *);
+    case PROTOBUF_C_TYPE_BYTES: return sizeof(ProtobufCBinaryData);
+    default: return 4;
+    }
+}
 
 // Whether a field differs from that of a new message.
 bool field_is_set(const message *m, const message_field *field);
@@ -60,4 +70,11 @@ static inline size_t *field_count(const message *m, const message_field *field) 
 static inline uint32_t *field_oneof_case(const message *m, const message_field *field) {
     if (!(field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)) return NULL;
     return (uint32_t *)((char *)m + field->quantifier_offset);
+}
+
+// Whether a field that is not repeated has a value. One without presence always does.
+static inline bool field_is_present(const message *m, const message_field *field) {
+    const uint32_t *oneof_case = field_oneof_case(m, field);
+    if (oneof_case) return *oneof_case == field->id;
+    return field->type != PROTOBUF_C_TYPE_MESSAGE || *(void **)field_storage(m, field);
 }

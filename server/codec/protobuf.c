@@ -1,4 +1,4 @@
-// Protobuf to messages and back. It is read here, and checked in the same pass, since protobuf-c's
+// Protobuf to messages. It is read here, and checked in the same pass, since protobuf-c's
 // reader has no limits, says nothing of why it failed, and hides a NUL in a string.
 #include <math.h>
 
@@ -10,21 +10,6 @@ typedef struct reader {
     size_t values;
     int depth;
 } reader;
-
-static ProtobufCWireType wire_type_of(const message_field *field) {
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_SFIXED32:
-    case PROTOBUF_C_TYPE_FIXED32:
-    case PROTOBUF_C_TYPE_FLOAT: return PROTOBUF_C_WIRE_TYPE_32BIT;
-    case PROTOBUF_C_TYPE_SFIXED64:
-    case PROTOBUF_C_TYPE_FIXED64:
-    case PROTOBUF_C_TYPE_DOUBLE: return PROTOBUF_C_WIRE_TYPE_64BIT;
-    case PROTOBUF_C_TYPE_STRING:
-    case PROTOBUF_C_TYPE_BYTES:
-    case PROTOBUF_C_TYPE_MESSAGE: return PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
-    default: return PROTOBUF_C_WIRE_TYPE_VARINT;
-    }
-}
 
 static double real_of(const wire_field *value) {
     union {
@@ -63,7 +48,7 @@ static void store_bits(const message_field *field, uint64_t bits, void *slot) {
         memcpy(slot, &bits, sizeof(uint32_t));
 }
 
-static bool read_value(reader *r, const location *at, const wire_field *value, void *slot) {
+static inline bool read_value(reader *r, const location *at, const wire_field *value, void *slot) {
     const decoder *d = r->decoder;
     if (++r->values > d->max_values) return fail_too_many_values(d);
     switch (at->field->type) {
@@ -122,7 +107,7 @@ static bool read_packed(reader *r, location at, message *m, text bytes) {
     return true;
 }
 
-static bool read_single(reader *r, const location *at, message *m, const wire_field *value) {
+static inline bool read_single(reader *r, const location *at, message *m, const wire_field *value) {
     // Standard parsers merge a message field that occurs twice. No standard writer emits that.
     if (at->field->type == PROTOBUF_C_TYPE_MESSAGE && field_is_present(m, at->field))
         return fail_at(r->decoder, at, "is given twice");
@@ -131,7 +116,7 @@ static bool read_single(reader *r, const location *at, message *m, const wire_fi
     return read_value(r, at, value, field_storage(m, at->field));
 }
 
-static bool read_field(reader *r, location at, message *m, const wire_field *value) {
+static inline bool read_field(reader *r, location at, message *m, const wire_field *value) {
     bool is_list = field_is_repeated(at.field);
     if (value->type == wire_type_of(at.field))
         return is_list ? read_item(r, at, m, value) : read_single(r, &at, m, value);
@@ -173,11 +158,6 @@ static bool read_message(reader *r, const location *at, const message_type *type
 message *decode_protobuf(const decoder *d, const message_type *type, text bytes) {
     message *m = NULL;
     return read_message(&(reader){.decoder = d}, NULL, type, bytes, &m) ? m : NULL;
-}
-
-void encode_protobuf(buffer *out, const message *m) {
-    char *at = buffer_reserve(out, protobuf_c_message_get_packed_size(m));
-    if (at) out->size += protobuf_c_message_pack(m, (uint8_t *)at);
 }
 
 message *copy_message(arena *a, const message *m, failure *error) {

@@ -1,13 +1,9 @@
 #include "codec/wire.h"
 
-static void write_varint(buffer *out, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) buffer_append_char(out, (char)(value | 0x80));
-    buffer_append_char(out, (char)value);
-}
-
 void wire_write_field(buffer *out, uint32_t number, ProtobufCWireType type, uint64_t value) {
-    write_varint(out, (uint64_t)number << 3 | type);
-    write_varint(out, value);
+    uint64_t tag = (uint64_t)number << 3 | type;
+    char *at = buffer_reserve(out, wire_varint_size(tag) + wire_varint_size(value));
+    if (at) out->size += (size_t)(wire_put_varint(wire_put_varint(at, tag), value) - at);
 }
 
 bool wire_next_field(text *rest, uint64_t number, wire_field *field) {

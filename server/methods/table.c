@@ -106,8 +106,8 @@ void methods_init(void) {
 }
 
 const method *method_find(text name) {
-    for (size_t i = 0; i < method_count; i++)
-        if (text_is(name, rows[i].name)) return &rows[i];
+    for (size_t i = 0; i < method_count && name.size; i++)
+        if (*rows[i].name == *name.data && text_is(name, rows[i].name)) return &rows[i];
     return NULL;
 }
 

@@ -24,6 +24,8 @@ static size_t receive_preamble(connection *c, char byte) {
 static size_t receive_frame(connection *c, text input) {
     stream_state *s = &c->stream;
     size_t taken = 0;
+    if (!s->length_seen && input.size >= LENGTH_SIZE)
+        memcpy(&s->length, input.data, s->length_seen = taken = LENGTH_SIZE);
     for (; s->length_seen < LENGTH_SIZE && taken < input.size; s->length_seen++)
         s->length |= (uint32_t)(uint8_t)input.data[taken++] << 8 * s->length_seen;
     if (s->length_seen < LENGTH_SIZE) return taken;
