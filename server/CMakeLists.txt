@@ -33,6 +33,10 @@ set_source_files_properties(net/grpc/reflection.c PROPERTIES
     COMPILE_DEFINITIONS NAVD_REFLECTION_SET="${PROJECT_BINARY_DIR}/reflection.binpb"
     OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/reflection.binpb)
 
+if(NAVD_SANITIZE) # which must see each block freed
+    set_source_files_properties(net/grpc/blocks.c PROPERTIES COMPILE_DEFINITIONS MOST_BLOCKS_KEPT=0)
+endif()
+
 add_executable(navd main.c)
 pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 target_link_libraries(navd PRIVATE navd_server PkgConfig::SYSTEMD)

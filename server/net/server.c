@@ -47,11 +47,13 @@ static void end_turn(uv_prepare_t *handle) {
     server *s = CONTAINER_OF(handle, server, turn_end);
     for (list *link; (link = list_take(&s->to_update));)
         connection_update(CONTAINER_OF(link, connection, update_link));
+    block_cache_clear(&s->grpc_blocks);
 }
 
 bool server_start(server *s, service *backend, failure *error) {
     memset(s, 0, offsetof(server, read_buffer));
     s->service = backend;
+    s->grpc_blocks.memory = backend->memory;
     list_init(&s->connections);
     list_init(&s->to_update);
     uv_timer_init(backend->loop, &s->timer);
@@ -73,6 +75,7 @@ static void finish_if_idle(server *s) {
     uv_close((uv_handle_t *)&s->timer, NULL);
     uv_close((uv_handle_t *)&s->turn_end, NULL);
     uv_close((uv_handle_t *)&s->watchdog, NULL);
+    block_cache_clear(&s->grpc_blocks);
     uv_stop(s->service->loop);
 }
 

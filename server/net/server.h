@@ -1,6 +1,7 @@
 // The listening sockets and their connections. Everything in net/ runs on the loop thread.
 #pragma once
 
+#include "net/grpc/blocks.h"
 #include "rpc/service.h"
 
 typedef union socket_handle {
@@ -28,6 +29,7 @@ typedef struct server {
     uv_timer_t timer;      // retries accepting, and later ends the wait to stop
     uv_timer_t watchdog;
     uint64_t quiet_until; // no more warnings about accepting before this
+    block_cache grpc_blocks;
     bool is_stopping;
     char read_buffer[64 << 10]; // shared, since a connection keeps what it has not parsed
 } server;

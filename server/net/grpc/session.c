@@ -12,26 +12,8 @@ enum {
 
 // Opening
 
-static void *allocate(size_t size, void *memory) {
-    return nav_alloc(memory, size);
-}
-
-static void release(void *block, void *memory) {
-    (void)memory;
-    nav_free(block);
-}
-
-static void *allocate_zeroed(size_t count, size_t size, void *memory) {
-    return nav_alloc_zeroed(memory, count, size);
-}
-
-static void *reallocate(void *block, size_t size, void *memory) {
-    return nav_realloc(memory, block, size);
-}
-
 static nghttp2_session *create_session(connection *c) {
-    nghttp2_mem allocator = {c->server->service->memory, allocate, release, allocate_zeroed,
-                             reallocate};
+    nghttp2_mem allocator = block_cache_allocator(&c->server->grpc_blocks);
     nghttp2_session_callbacks *callbacks = NULL;
     nghttp2_option *options = NULL;
     nghttp2_session *http2 = NULL;
@@ -65,11 +47,23 @@ static void open_grpc(connection *c) {
 
 // Reading and writing
 
+static void take_frames(connection *c) {
+    while (c->output.size + c->bytes_queued < LARGEST_WRITE && !c->is_closed) {
+        const uint8_t *frame;
+        ssize_t size = nghttp2_session_mem_send(c->grpc.http2, &frame);
+        if (size < 0 || c->output.failed) connection_close(c);
+        if (size <= 0) break;
+        buffer_append(&c->output, frame, (size_t)size);
+    }
+}
+
+// The streams that were answered at once are ended now, while their memory is in cache.
 static size_t receive(connection *c, text input) {
     if (input.size > LARGEST_PARSED) input.size = LARGEST_PARSED;
     nghttp2_session *http2 = c->grpc.http2;
     if (nghttp2_session_mem_recv(http2, (const uint8_t *)input.data, input.size) < 0)
         connection_close(c);
+    take_frames(c);
     return input.size;
 }
 
@@ -80,13 +74,7 @@ static bool has_room(const connection *c) {
 
 static bool produce(connection *c) {
     nghttp2_session *http2 = c->grpc.http2;
-    while (c->output.size + c->bytes_queued < LARGEST_WRITE && !c->is_closed) {
-        const uint8_t *frame;
-        ssize_t size = nghttp2_session_mem_send(http2, &frame);
-        if (size < 0 || c->output.failed) connection_close(c);
-        if (size <= 0) break;
-        buffer_append(&c->output, frame, (size_t)size);
-    }
+    take_frames(c);
     bool wants_write = nghttp2_session_want_write(http2);
     if (!c->grpc.is_over && !wants_write && !nghttp2_session_want_read(http2)) {
         c->grpc.is_over = true;

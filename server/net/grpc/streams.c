@@ -11,12 +11,12 @@ void grpc_destroy_stream(grpc_stream *s) {
     list_remove(&s->link);
     buffer_free(&s->unsent);
     buffer_free(&s->last_body);
-    nav_free(s);
+    block_give(&s->connection->server->grpc_blocks, s);
 }
 
 static grpc_stream *create_stream(connection *c, int32_t id) {
     nav_memory *memory = c->server->service->memory;
-    grpc_stream *s = nav_alloc(memory, sizeof *s);
+    grpc_stream *s = block_take(&c->server->grpc_blocks, sizeof *s);
     if (!s) return NULL;
     *s = (grpc_stream){.connection = c, .id = id};
     s->unsent = s->last_body = (buffer){.memory = memory};
