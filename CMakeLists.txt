@@ -20,6 +20,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # A fused multiply-add rounds differently, and answers must be the same on every machine.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wshadow)
+# gcc clears and copies structs of a few hundred bytes with `rep`, which is slow to start.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64"
+   AND NOT NAVD_SANITIZE)
+    add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(NAVD_WERROR)
     # A newer library may deprecate a function, which must not stop a release from building.
     add_compile_options(-Werror -Wno-error=deprecated-declarations)

@@ -78,8 +78,10 @@ static nav_result finish_route(nav_search *search, path_task *task, nav_path_sta
     task->path.cost = nav_route_cost(search_view(search), route, &task->query, &trimmed);
     task->path.status = trimmed && status == NAV_PATH_FOUND ? NAV_PATH_BUDGET_EXCEEDED : status;
     task->path.expanded = task->search.run.expanded;
-    task->output = (path_output){
-        .query = &task->query, .route = route, .start = &task->start, .path = &task->path};
+    task->output.query = &task->query;
+    task->output.route = route;
+    task->output.start = &task->start;
+    task->output.path = &task->path;
     if (search->out_of_memory) return NAV_NO_MEMORY;
     if (task->path.status == NAV_PATH_FOUND && task->field) {
         task->ends[0] = nav_endpoint_in(search_view(search), route->items[route->count - 1].cell);
