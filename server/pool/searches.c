@@ -27,8 +27,12 @@ nav_search *search_pool_borrow(search_pool *p) {
     return search ? search : nav_search_create(p->memory, p->simd);
 }
 
-void search_pool_return(search_pool *p, nav_search *search) {
+void search_pool_reset(const search_pool *p, nav_search *search) {
     nav_search_reset(search, p->bytes_kept);
+}
+
+void search_pool_return(search_pool *p, nav_search *search) {
+    search_pool_reset(p, search);
     pthread_mutex_lock(&p->lock);
     bool is_kept = p->idle_count < p->most_idle;
     if (is_kept) p->idle[p->idle_count++] = search;

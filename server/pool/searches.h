@@ -24,3 +24,6 @@ void search_pool_free(search_pool *p);
 // Returns NULL when out of memory.
 nav_search *search_pool_borrow(search_pool *p);
 void search_pool_return(search_pool *p, nav_search *search);
+
+// Makes a search as it would be if it were returned and borrowed again.
+void search_pool_reset(const search_pool *p, nav_search *search);

@@ -10,6 +10,7 @@ enum {
     LARGEST_FREED_ON_LOOP = 4 << 20,
     // The stages that are ready after this long wait until the loop has seen to its sockets.
     STAGE_NANOSECONDS_IN_A_TURN = 2000000,
+    STAGES_PER_READING = 3, // of the clock
     MOST_RESERVED_ON_LOOP = 256,
     RESERVING_COST = 2000, // of one call, in the units of a budget
 };
@@ -252,24 +253,27 @@ static void run_postponed(uv_idle_t *handle) {
     calls_run(s);
 }
 
-void service_note_turn(service *s) {
-    if (s->turn == uv_now(s->loop)) return;
-    s->turn = uv_now(s->loop);
-    s->turn_work = s->turn_stages = 0;
-}
-
-void calls_run(service *s) {
+// Reading the clock takes as long as a short stage, so it is read after every few. The reading that
+// times an answer counts as one.
+static void run_ready(service *s, uint64_t now) {
     if (s->is_running_calls || list_is_empty(&s->ready)) return;
     s->is_running_calls = true;
-    service_note_turn(s);
-    uint64_t started = uv_hrtime() - s->turn_stages;
+    if (s->turn != uv_now(s->loop)) s->turn_stages = 0;
+    s->turn = uv_now(s->loop);
+    uint64_t started = (now ? now : uv_hrtime()) - s->turn_stages;
     while (!list_is_empty(&s->ready) && s->turn_stages < STAGE_NANOSECONDS_IN_A_TURN) {
-        run_stage(CALL_OF(list_take(&s->ready), ready_link));
-        s->turn_stages = uv_hrtime() - started;
+        s->answered_at = 0;
+        for (int i = 0; i < STAGES_PER_READING && !s->answered_at && !list_is_empty(&s->ready); i++)
+            run_stage(CALL_OF(list_take(&s->ready), ready_link));
+        s->turn_stages = (s->answered_at ? s->answered_at : uv_hrtime()) - started;
     }
     if (!list_is_empty(&s->ready)) uv_idle_start(&s->postponed, run_postponed);
     service_keep_reserve(s);
     s->is_running_calls = false;
+}
+
+void calls_run(service *s) {
+    run_ready(s, 0);
 }
 
 static bool is_allowed(call *c) {
@@ -327,7 +331,7 @@ void call_submit(call *c, uint64_t timeout_ms) {
     if (timeout_ms) deadline_set(c, timeout_ms);
     c->private->next = decode;
     call_schedule(c);
-    calls_run(c->service);
+    run_ready(c->service, c->private->submitted_at);
 }
 
 void call_run_at_start(call *c) {

@@ -46,6 +46,8 @@ struct task {
     const core_task *core;
     nav_search *search;
     bool is_searching;
+    bool is_finished; // by its step in a bundle
+    task *next_in_bundle;
     arena own_arena;
 };
 

@@ -72,8 +72,6 @@ typedef struct call_private {
 
 // Puts the call's next stage on the ready list, which calls_run works through.
 void call_schedule(call *c);
-// Starts the counts of a turn's work again if the loop has begun another.
-void service_note_turn(service *s);
 void call_stop(call *c, code reason, const char *why);
 void calls_free_spares(service *s);
 
@@ -119,3 +117,13 @@ void call_encode(call *c);
 // task.c
 
 void call_recall_tasks(call *c);
+// The first step of a task that may be short, with a budget of at most this. Any thread may take
+// it.
+bool task_step_briefly(task *t, int64_t budget);
+void task_send_to_workers(task *t);
+void task_finish(task *t);
+
+// bundle.c
+
+// Takes over a call's only task, which may be short, if that is worth it.
+bool bundle_take(task *t);

@@ -76,7 +76,8 @@ void monitor_answer(const call *c) {
     stats->outcomes[c->error.code]++;
     count_refusal(c);
     if (c->method && c->method->access == LISTENS) return;
-    uint64_t took = uv_hrtime() - c->private->submitted_at;
+    c->service->answered_at = uv_hrtime();
+    uint64_t took = c->service->answered_at - c->private->submitted_at;
     histogram_add(&stats->durations, took);
     if (is_slow(c, took) && m->slow_lines) {
         log_request(LOG_WARN, "slow request", c, took, m->slow_unlogged);

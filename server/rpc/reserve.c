@@ -7,7 +7,7 @@ enum { FOR_GROWTH = 16, FOR_ORDINARY = 8, FOR_DIAGNOSTICS = 16 };
 enum { MOST_FOR_DIAGNOSTICS = 4 << 20, BYTES_TO_LIST_ONE = 2 << 10 };
 
 // Any thread may ask, so it reads the atomic copy of the world's counts.
-size_t reserve_threshold(const service *s, memory_use use) {
+inline size_t reserve_threshold(const service *s, memory_use use) {
     size_t limit = s->settings->max_memory;
     if (!limit || use == USE_RESERVE) return SIZE_MAX;
     size_t kept = limit / FOR_DIAGNOSTICS;
@@ -25,7 +25,7 @@ bool reserve_has_room(const service *s, memory_use use) {
 
 // What a store or --maps brings in is not refused for the sake of a reserve. Neither is the reply
 // to a change that has been made.
-static bool may_use_reserve(const call *c) {
+static inline bool may_use_reserve(const call *c) {
     if (!c->session->can_send && c->session != c->service->background) return true;
     return c->method &&
            (c->method->uses_reserve || (c->private->is_cleaned_up && method_writes(c->method)));

@@ -50,6 +50,8 @@ bool service_start(service *s, uv_loop_t *loop, const settings *options, nav_mem
     list_init(&s->spare_calls);
     uv_timer_init(loop, &s->deadline_timer);
     uv_idle_init(loop, &s->postponed);
+    uv_idle_init(loop, &s->bundles.turn_end);
+    job_queue_init(&s->bundles.jobs);
     monitor_start(&s->monitor, loop);
 
     if (!(s->background = nav_alloc(memory, sizeof *s->background))) return fail_memory(error);
@@ -78,4 +80,5 @@ void service_stop(service *s) {
     calls_free_spares(s);
     uv_close((uv_handle_t *)&s->deadline_timer, NULL);
     uv_close((uv_handle_t *)&s->postponed, NULL);
+    uv_close((uv_handle_t *)&s->bundles.turn_end, NULL);
 }

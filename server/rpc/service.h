@@ -1,6 +1,8 @@
 // All that requests are served from. It belongs to the loop thread, except where noted.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "config/settings.h"
 #include "pool/pool.h"
 #include "pool/searches.h"
@@ -8,6 +10,15 @@
 #include "rpc/monitor.h"
 #include "rpc/tracer.h"
 #include "world/world.h"
+
+// Gathers short reads for the workers: see bundle.c.
+typedef struct bundler {
+    struct task *first, *last; // of the bundle being gathered
+    size_t size, reads_in_turn;
+    uv_idle_t turn_end;
+    job_queue jobs;
+    atomic_size_t unfinished; // bundles that were sent; any thread may count one off
+} bundler;
 
 typedef struct service {
     // Any thread may use these.
@@ -30,6 +41,8 @@ typedef struct service {
     uv_idle_t postponed; // active while some are left over from the last turn of the loop
     list deadlines;      // calls that have one, soonest first
     uv_timer_t deadline_timer;
+    size_t tasks_on_workers; // apart from those in bundles
+    bundler bundles;
     list spare_calls;
     size_t spare_count;
     size_t listener_count;
@@ -41,9 +54,9 @@ typedef struct service {
     size_t used_after_restoring;
     uint64_t unused_dropped_at;
 
-    uint64_t turn;        // the loop's clock in the turn that `turn_work` counts
-    uint64_t turn_work;   // nanoseconds of tasks run on the loop
-    uint64_t turn_stages; // and of stages, with those tasks
+    uint64_t turn;        // the loop's clock in the turn that `turn_stages` counts
+    uint64_t turn_stages; // nanoseconds of stages, with the tasks that they ran on the loop
+    uint64_t answered_at; // uv_hrtime at the last answer, or 0 once calls_run has counted up to it
 } service;
 
 // Whether or not it succeeds, service_stop must follow.

@@ -7,8 +7,11 @@ enum {
     // A hop to a worker and back costs tens of microseconds, so work of that size stays.
     LOOP_EFFORT = 32 << 10,
     LOOP_BUDGET = 40000,
-    // Past this much work in one turn of the loop, the rest goes to the workers.
+    // Past this much time in the stages of one turn, the loop keeps only work that takes it no
+    // longer than handing that over.
     TURN_NANOSECONDS = 1000000,
+    BUSY_LOOP_EFFORT = 4 << 10,
+    BUSY_LOOP_BUDGET = 4000,
 };
 
 // Core is given these limits as numbers, so its message cannot name their flags.
@@ -95,7 +98,7 @@ static bool step_on_worker(job *j) {
     return true;
 }
 
-static void finish_task(task *t) {
+void task_finish(task *t) {
     call *c = t->call;
     return_search(t);
     c->worked += t->worked;
@@ -112,9 +115,10 @@ static void on_job_done(job *j) {
     task *t = CONTAINER_OF(j, task, job);
     service *s = t->call->service;
     uint64_t waited = (t->started_at ? t->started_at : uv_hrtime()) - t->sent_at;
+    s->tasks_on_workers--;
     histogram_add(&s->monitor.worker_waits, waited);
     if (t == t->call->private->tasks) t->call->private->waited += waited;
-    finish_task(t);
+    task_finish(t);
     calls_run(s);
 }
 
@@ -125,8 +129,7 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
         t->error.code = CODE_OK;
         t->state = NULL;
         t->worked = 0;
-        t->job =
-            (job){.step = step_on_worker, .done = on_job_done, .is_throttled = c->builds_fields};
+        t->job.is_queued = false;
         t->pool = c->is_unsliced ? &c->service->unsliced_pool : &c->service->pool;
         t->step = step;
         t->search = NULL;
@@ -138,34 +141,43 @@ static void begin_tasks(call *c, task *tasks, size_t count, task_step *step, cal
     c->private->phase = CALL_WORKING;
 }
 
-static void send_to_workers(task *t) {
+void task_send_to_workers(task *t) {
     call *c = t->call;
     c->private->has_used_workers = true;
+    c->service->tasks_on_workers++;
+    t->job = (job){.step = step_on_worker, .done = on_job_done, .is_throttled = c->builds_fields};
     t->sent_at = uv_hrtime();
     t->started_at = 0;
     job_queue *sliced = c->slot ? &c->slot->jobs : &c->session->jobs;
     pool_submit(t->pool, c->is_unsliced ? &c->session->unsliced_jobs : sliced, &t->job);
 }
 
+bool task_step_briefly(task *t, int64_t budget) {
+    return task_step_gated(t, slice_budget(t) < budget ? slice_budget(t) : budget);
+}
+
+static bool may_be_short(const call *c, uint64_t effort, uint64_t most_effort) {
+    return !c->is_unsliced && effort + c->arena.used <= most_effort;
+}
+
 static bool try_on_loop(task *t, uint64_t effort) {
-    service *s = t->call->service;
-    if (t->call->is_unsliced || effort + t->call->arena.used > LOOP_EFFORT) return false;
-    service_note_turn(s);
-    if (s->turn_work > TURN_NANOSECONDS) return false;
-    uint64_t started = uv_hrtime();
-    bool is_finished =
-        task_step_gated(t, slice_budget(t) < LOOP_BUDGET ? slice_budget(t) : LOOP_BUDGET);
-    t->worked = uv_hrtime() - started;
-    s->turn_work += t->worked;
+    const service *s = t->call->service;
+    bool is_busy = s->turn_stages > TURN_NANOSECONDS;
+    if (!may_be_short(t->call, effort, is_busy ? BUSY_LOOP_EFFORT : LOOP_EFFORT)) return false;
+    uint64_t started = s->journal ? uv_hrtime() : 0; // only the journal asks how long it took
+    bool is_finished = task_step_briefly(t, is_busy ? BUSY_LOOP_BUDGET : LOOP_BUDGET);
+    if (started) t->worked = uv_hrtime() - started;
     return is_finished;
 }
 
 void call_work(call *c, uint64_t effort, task_step *step, call_stage *then) {
-    begin_tasks(c, &c->private->first_task, 1, step, then);
-    if (try_on_loop(c->private->tasks, effort))
-        finish_task(c->private->tasks);
+    task *t = &c->private->first_task;
+    begin_tasks(c, t, 1, step, then);
+    if (may_be_short(c, effort, LOOP_EFFORT) && bundle_take(t)) return;
+    if (try_on_loop(t, effort))
+        task_finish(t);
     else
-        send_to_workers(c->private->tasks);
+        task_send_to_workers(t);
 }
 
 static bool step_core(task *t, int64_t budget) {
@@ -190,10 +202,10 @@ void call_parallel(call *c, size_t count, task_step *step, call_stage *then) {
     }
     if (try_on_loop(tasks, 0)) {
         c->private->unfinished = 1;
-        finish_task(tasks);
+        task_finish(tasks);
         return;
     }
-    for (task *t = tasks; t < tasks + count; t++) send_to_workers(t);
+    for (task *t = tasks; t < tasks + count; t++) task_send_to_workers(t);
 }
 
 void call_recall_tasks(call *c) {

@@ -85,7 +85,7 @@ static void decode(call *c, failure *error) {
     decoder d = {&c->arena, error, c->service->settings->max_values,
                  (int)c->service->settings->max_nesting};
     c->request = decode_body(&d, c->method, input);
-    if (!c->request || !decode_query(&d, c->request, input->query)) return;
+    if (!c->request || (input->query.size && !decode_query(&d, c->request, input->query))) return;
     for (size_t i = 0; i < input->variable_count && !error->code; i++)
         decode_path_variable(&d, c->request, input->variables[i].name, input->variables[i].value);
 }

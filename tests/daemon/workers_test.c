@@ -170,9 +170,64 @@ static void a_waiting_export_lets_fields_be_dropped(rig *r) {
     finish(r, export);
 }
 
+enum { MANY_READS = 200 };
+
+// Read `i` walks i % 100 cells. Every seventh is too long for one step, and every eleventh is bad.
+static void submit_reads(rig *r, call **reads) {
+    for (int i = 0; i < MANY_READS; i++) {
+        char json[200];
+        snprintf(json, sizeof json,
+                 "{\"grid\":\"b\",\"from\":{\"col\":0,\"row\":0},\"to\":{\"col\":%d,\"row\":0},"
+                 "\"snap\":%d}",
+                 i % 100, i % 11 ? 0 : -1);
+        r->service.turn_stages = 0; // as on a fast machine
+        reads[i] = submit(r, "FindPath", i % 7 == 6 ? LONG_SEARCH : json);
+    }
+}
+
+static void check_read(rig *r, call *read, int i) {
+    code outcome = rig_await(r, read)->error.code;
+    REQUIRE(outcome == (i % 7 == 6 || i % 11 ? CODE_OK : CODE_INVALID_ARGUMENT), "read %d: %s", i,
+            read->error.message);
+    double cost = outcome ? 0 : ((Navd__V1__Path *)read->reply)->cost;
+    REQUIRE(outcome || (i % 7 == 6 ? cost > 139 : cost == i % 100), "read %d costs %g", i, cost);
+}
+
+// The blockers are no tasks, so bundles are sent as if the workers were free, and then wait.
+static void bundled_reads_answer_and_cancel_one_by_one(rig *r) {
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
+    call *reads[MANY_READS];
+    for (int i = 0; i < 16; i++) // which the loop keeps
+        submit(r, "FindPath", "{\"grid\":\"b\"}");
+    submit_reads(r, reads);
+    REQUIRE(r->service.bundles.unfinished == 3, "they were not bundled");
+    // The first of a bundle, and one inside another.
+    for (int i = 0; i <= 100; i += 100) call_cancel(reads[i], CODE_CANCELED, "for the test");
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
+    for (int i = 0; i < MANY_READS; i++)
+        if (i % 100)
+            check_read(r, reads[i], i);
+        else
+            REQUIRE(rig_await(r, reads[i])->error.code == CODE_CANCELED, "read %d went on", i);
+    REQUIRE(!r->service.bundles.unfinished && !r->service.tasks_on_workers, "a count is off");
+}
+
+static void short_reads_do_not_wait_for_busy_workers(rig *r) {
+    blocking_job blockers[2];
+    for (int i = 0; i < 2; i++) occupy_worker(&r->service.pool, &blockers[i], false);
+    call *reads[MANY_READS];
+    submit_reads(r, reads);
+    for (int i = 20; i < MANY_READS; i++)
+        if (i % 7 != 6 && i % 100 < 10) check_read(r, reads[i], i);
+    for (int i = 0; i < 2; i++) release_worker(r, &blockers[i]);
+}
+
 int main(void) {
     void (*const tests[])(rig *) = {field_builds_hold_their_cap,
                                     field_builds_take_turns,
+                                    bundled_reads_answer_and_cancel_one_by_one,
+                                    short_reads_do_not_wait_for_busy_workers,
                                     a_large_body_needs_no_search_worker,
                                     a_long_batch_lets_the_loop_turn,
                                     long_listings_and_freeing_need_no_search_worker,

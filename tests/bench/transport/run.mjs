@@ -97,7 +97,7 @@ async function measureStream(port, queries) {
     `Redis GET ${redis}/s`,
     ours / redis,
     "at least",
-    0.3,
+    0.6,
   );
 }
 
