@@ -120,7 +120,7 @@ const tiled_moves *nav_tiled_moves_create(nav_memory *memory, move_planes moves)
             for (int x = 0; x < CHUNK; x += TILE) {
                 tile_moves *own = &tiled->tiles[tile_number(x, y)];
                 uint16_t *lines =
-                    (is_diagonal(direction) ? own->slanted : own->straight)[direction / 2];
+                    (is_diagonal(direction) ? own->diagonal : own->straight)[direction / 2];
                 for (int i = 0; i < TILE; i++) lines[i] = (uint16_t)(rows[y + i] >> x);
             }
     }

@@ -41,7 +41,7 @@ typedef struct {
 // The moves of one tile, together in the cache: north and south row by row, and the others column
 // by column.
 typedef struct {
-    uint16_t straight[4][TILE], slanted[4][TILE]; // by direction / 2
+    uint16_t straight[4][TILE], diagonal[4][TILE]; // by direction / 2
 } tile_moves;
 
 typedef struct {

@@ -154,10 +154,11 @@ static inline lane lane_of_cost(float cost) {
 // The costs of the row of a tile that starts at `index`. Those of walls mean nothing.
 ALWAYS_INLINE row row_of_costs(const cell_block *block, cells_form form, int index) {
     row result = row_splat(lane_of_cost(block->stats.max_cost));
-    if (form == CELLS_BYTES)
-        EACH_VECTOR(i) result.vectors[i] = vector_of_bytes(block->costs + index + i * VECTOR_LANES);
-    if (form == CELLS_FLOATS) EACH_VECTOR(i)
-    result.vectors[i] = vector_of_floats(cells_floats(block) + index + i * VECTOR_LANES);
+    EACH_VECTOR(i) {
+        int first = index + i * VECTOR_LANES;
+        if (form == CELLS_BYTES) result.vectors[i] = vector_of_bytes(block->costs + first);
+        if (form == CELLS_FLOATS) result.vectors[i] = vector_of_floats(cells_floats(block) + first);
+    }
     return result;
 }
 

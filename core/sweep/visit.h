@@ -1,5 +1,5 @@
 // Visiting a tile. A pass runs down and up the rows at once, each row taking the least of itself
-// and the row before plus a straight or slanted step. The tile is then transposed, and the same
+// and the row before plus a straight or diagonal step. The tile is then transposed, and the same
 // pass runs along its columns, until one changes nothing.
 #pragma once
 
@@ -20,10 +20,10 @@ ALWAYS_INLINE row relax(const pass_steps *steps, bool is_simple, int line, row d
     }
     unsigned open = steps->masks[0][line];
     row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
-    row slanted = row_mask(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
-    // The straight step is taken while the slanted ones change lanes.
+    row diagonal = row_mask(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
+    // The straight step is taken while the diagonal ones change lanes.
     return row_min_where(row_min_where(next, straight, open),
-                         row_min(row_down(slanted), row_up(slanted)), open);
+                         row_min(row_down(diagonal), row_up(diagonal)), open);
 }
 
 // The two directions share a loop because each waits on its own last row.
@@ -147,8 +147,8 @@ static row hex_estimate_line(const tile_sweep *sweep, nav_cell first, int lines)
             gaps_outside(2 * (by_cols ? first.row : first.col), half_cells, span.first, span.last);
         row across = by_cols ? gaps_outside(first.col, line_steps, area->x0, area->x1 - 1)
                              : gaps_outside(first.row, line_steps, area->y0, area->y1 - 1);
-        row slanted = row_shift_down(row_add(row_add(along, across), row_splat(1)), 1);
-        least = row_min(least, row_max(across, slanted));
+        row diagonal = row_shift_down(row_add(row_add(along, across), row_splat(1)), 1);
+        least = row_min(least, row_max(across, diagonal));
     }
     return row_times(least, (lane)(OCTILE_STRAIGHT * sweep->octile_weight));
 }
@@ -239,7 +239,7 @@ ALWAYS_INLINE void offer_corner(tile_sweep *sweep, sweep_tile *tile, const tile_
     int y = way == ONWARD ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
     int direction = PASS_DIRECTIONS[BY_ROWS][way][k];
     uint64_t offer = (uint64_t)((const lane *)tile->distances)[index] + steps->weights[k][index];
-    if (!has_bit(weighed->moves->slanted[direction / 2][x], y) || offer >= sweep->limit) return;
+    if (!has_bit(weighed->moves->diagonal[direction / 2][x], y) || offer >= sweep->limit) return;
     sweep_tile *next = tile_beside(sweep, tile, direction);
     if (UNLIKELY(!next) || offer >= edge_of(next, BY_ROWS, way)[TILE_MASK - x]) return;
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;

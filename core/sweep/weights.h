@@ -22,11 +22,11 @@ typedef struct {
     _Alignas(64) lane weights[2][2][3][TILE_CELLS];
     pass_steps passes[2][2];
     const tile_moves *moves;
-    // A slanted step is open just where the straight steps from and to its lanes are, and both
-    // slanted steps from a cell cost the same. That saves a third of the work.
+    // A diagonal step is open just where the straight steps from and to its lanes are, and both
+    // diagonal steps from a cell cost the same. That saves a third of the work.
     bool is_simple;
-    bool
-        is_open_ground; // it is simple or of hexagons, every step costs the same and none is barred
+    // It is simple or of hexagons, every step costs the same, and none is barred.
+    bool is_open_ground;
 } tile_weights;
 
 static const _Alignas(64) lane unreached_tile[TILE_CELLS] = {[0 ... TILE_CELLS - 1] = UNREACHED};
@@ -72,9 +72,9 @@ static void weigh_backward(const tile_sweep *sweep, const sweep_tile *tile, tile
 }
 
 // See `tile_sweep.reversible`. The bits of positive floats are in the order of their values.
-ALWAYS_INLINE row weigh_reversibly(const tile_sweep *sweep, row own, row next, bool is_slanted) {
+ALWAYS_INLINE row weigh_reversibly(const tile_sweep *sweep, row own, row next, bool is_diagonal) {
     row cheaper = row_min(own, next);
-    row extra = row_subtract(row_weigh(cheaper, sweep->scales[is_slanted]),
+    row extra = row_subtract(row_weigh(cheaper, sweep->scales[is_diagonal]),
                              row_weigh(cheaper, sweep->scales[0]));
     return row_add(row_weigh(own, sweep->scales[0]), extra);
 }
@@ -133,7 +133,7 @@ ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell
         steps->mask_stride = lines == BY_ROWS ? MASK_STRIDE : 1;
         for (int k = lines == BY_COLUMNS; k < 3; k++)
             steps->masks[k] = lines == BY_ROWS ? mask_words_of(moves[directions[k]], first)
-                                               : weighed->moves->slanted[directions[k] / 2];
+                                               : weighed->moves->diagonal[directions[k] / 2];
     }
 }
 
