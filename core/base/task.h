@@ -22,8 +22,8 @@ struct nav_search {
     const void *input; // the counted object that the task reads, such as a grid; retained
     nav_result state;
     int64_t spent, deadline; // in work units; the task pauses when they meet
-    int64_t
-        startup_cost; // charged before the first step, so that a small budget starts nothing heavy
+    // Charged before the first step, so that a small budget starts nothing heavy.
+    int64_t startup_cost;
     bool out_of_memory;
     arena scratch; // lasts as long as the task
     // Resets the larger struct that begins with this one. Up to `keep_bytes` of its memory stay.

@@ -2,7 +2,7 @@
 // before any search runs, so it is the same on every machine and the searches can run side by side.
 // Agents that stand close together and ask for the same thing share one search.
 #include "crowd/follow.h"
-#include "nav/path.h"
+#include "path/path.h"
 #include "steering/walls.h"
 
 enum {
@@ -186,7 +186,7 @@ nav_result nav_path_job_begin(nav_search *search, const nav_step *step, plan_job
     if (!(request->is_chase && is_open)) query.within = request->within * grid->def.cell_size;
     if (request->avoider && plan_detour(step, job, &query) != NAV_OK)
         return nav_fail(search, NAV_NO_MEMORY, "there is not enough memory");
-    return nav_path_begin(search, grid, &query);
+    return nav_path_begin_with_shared_moves(search, grid, &query);
 }
 
 static void mark_link(const nav_grid *grid, const nav_path_link *taken, corridor_point *end) {

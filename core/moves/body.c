@@ -84,3 +84,11 @@ grid_body nav_body_create(const nav_grid *grid, double radius, int32_t size) {
     body.key |= body.rule;
     return body;
 }
+
+void nav_body_share_moves(const nav_grid *grid, grid_body *body) {
+    if (body->kind != BODY_DISC) return;
+    grid_body widest = nav_body_create(grid, nav_widest_radius_like(body->radius), 0);
+    if (widest.kind != BODY_DISC || widest.radius > NAV_MAX_BODY_CELLS) return;
+    body->key = widest.key;
+    body->reach = widest.reach;
+}

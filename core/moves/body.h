@@ -35,6 +35,9 @@ grid_body nav_body_for_moves(const grid_body *body);
 // little further from corners.
 double nav_widest_radius_like(double radius);
 
+// Gives a disc the moves of that radius. Its casts keep its own.
+void nav_body_share_moves(const nav_grid *grid, grid_body *body);
+
 static inline bool is_disc(const grid_body *body) {
     return body->kind == BODY_SMALL_DISC || body->kind == BODY_DISC;
 }

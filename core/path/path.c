@@ -1,5 +1,7 @@
 // A path query from end to end: place the ends, search, fall back on a partial path, and write the
 // output.
+#include "path/path.h"
+
 #include "analysis/reachability.h"
 #include "field/field.h"
 #include "moves/grid_task.h"
@@ -382,6 +384,13 @@ static nav_result begin(nav_search *search, const nav_grid *grid, const nav_path
 
 nav_result nav_path_begin(nav_search *search, const nav_grid *grid, const nav_path_query *query) {
     return nav_task_begun(search, begin(search, grid, query));
+}
+
+nav_result nav_path_begin_with_shared_moves(nav_search *search, const nav_grid *grid,
+                                            const nav_path_query *query) {
+    nav_result result = begin(search, grid, query);
+    if (result == NAV_OK) nav_body_share_moves(grid, &((path_task *)search->task)->context.body);
+    return nav_task_begun(search, result);
 }
 
 const nav_path *nav_path_result(const nav_search *search) {

@@ -200,6 +200,21 @@ TEST(discs_pass_gaps_of_exactly_their_width) {
         }
 }
 
+// Agents search with the moves of a wider disc, which must not cost them a way.
+SEEDED_TEST(an_agent_finds_a_way_among_pillars_just_where_its_own_radius_does, 60) {
+    double radius = random_real(0.51, 1.6);
+    scene *s = new_scene(open_grid(20, 20), NULL);
+    for (int i = 0; i < 60 / radius / radius; i++)
+        paint(s, (nav_rect){random_between(5, 14), random_between(0, 19), 1, 1}, one_in(3));
+    add_agent(s, 0, 2.5, 10.5, radius);
+    send_to(s, 0, 1, 17.5, 10.5);
+    tick(s);
+    nav_path_query query = between(CELL(2, 10), CELL(17, 10));
+    query.body = (nav_body){.has_radius = true, .radius = (float)radius};
+    CHECK_EQUAL(count_of(s, 0, NAV_EVENT_NO_PATH) == 0,
+                path_of(s->grid, query).status == NAV_PATH_FOUND);
+}
+
 TEST(an_agent_plans_again_when_blocked_and_sets_out_when_a_way_reopens) {
     for (int count = 1; count <= 4; count += 3) {
         scene *s = new_scene(open_grid(20, 9), NULL);
