@@ -1,5 +1,7 @@
 #include "map/edges.h"
 
+#include "nav/floors.h"
+
 #include <float.h>
 #include <string.h>
 
@@ -146,6 +148,11 @@ static bool has_lone_diagonal(const float *row, uint64_t cliffs, int direction, 
 static float step_limit(const nav_grid_def *def, int direction) {
     double run = def->cell_size * (is_diagonal(direction) ? M_SQRT2 : 1);
     return (float)MIN(def->relief.max_step, def->relief.max_slope * run);
+}
+
+bool nav_floor_has_cliff(const nav_grid *grid, int32_t floor, nav_cell a, nav_cell b) {
+    return is_cliff(nav_floor_height(grid, floor, a), nav_floor_height(grid, floor, b),
+                    step_limit(&grid->def, EAST));
 }
 
 // Returns the greatest climb that is no cliff.

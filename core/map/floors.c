@@ -105,3 +105,8 @@ float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell) {
     cell = stored_cell(grid_floors(grid), floor, cell);
     return cells_cost(map_chunk_at(&grid->default_map, chunk_of(cell))->cells, cell.col, cell.row);
 }
+
+float nav_floor_height(const nav_grid *grid, int32_t floor, nav_cell cell) {
+    if (!box_holds(flat_bounds(&grid->default_map), cell)) return NAN;
+    return grid_height(grid, stored_cell(grid_floors(grid), floor, cell));
+}

@@ -1,6 +1,8 @@
 // What DrawGrid has gathered, for its two formats to draw.
 #pragma once
 
+#include <math.h>
+
 #include "convert/convert.h"
 #include "draw/png_writer.h"
 #include "rpc/call.h"
@@ -59,11 +61,29 @@ static inline bool is_avoided(const drawing *d, nav_cell cell) {
     return cost != part_value(d, PART_CELLS, cell);
 }
 
+// Whether the floor drawn shows the ground that a place means, if there is any.
+static inline bool shows_place(const drawing *d, const nav_grid *grid, nav_place at) {
+    if (nav_grid_floor_count(grid) == 1) return true;
+    nav_cell cell = at.is_cell ? at.cell : nav_grid_cell_at(grid, at.point);
+    float ground = nav_floor_height(grid, nav_grid_floor_at(grid, at), cell);
+    return isnan(ground) || ground == nav_floor_height(grid, d->floor, cell);
+}
+
 static inline bool shows_agent(const drawing *d, const nav_grid *grid, size_t index) {
     const Navd__V1__Crowd *crowd = part_reply(d, PART_CROWD);
     if (nav_grid_floor_count(grid) == 1) return true;
     nav_place at = nav_place_point(crowd->positions[2 * index], crowd->positions[2 * index + 1]);
-    return nav_grid_floor_at(grid, nav_place_at_height(at, crowd->heights[index])) == d->floor;
+    return shows_place(d, grid, nav_place_at_height(at, crowd->heights[index]));
+}
+
+// Moves a place that has a height on to a point at most a cell away, along the ground.
+static inline void step_on_ground(const nav_grid *grid, nav_place *at, nav_point to) {
+    at->point = to;
+    if (nav_grid_floor_count(grid) == 1) return;
+    float ground = nav_floor_height(grid, nav_grid_floor_at(grid, *at), nav_grid_cell_at(grid, to));
+    // A line may graze a cell that has ground only on another floor.
+    if (fabsf(ground - at->height) <= 1.01 * nav_grid_definition(grid)->relief.max_step)
+        at->height = ground;
 }
 
 // A smoothed path has points, and any other has cells.
@@ -74,6 +94,11 @@ static inline size_t path_corner_count(const Navd__V1__Path *path) {
 static inline nav_point path_corner(const nav_grid *grid, const Navd__V1__Path *path, size_t i) {
     if (path->n_points) return (nav_point){path->points[2 * i], path->points[2 * i + 1]};
     return nav_grid_centre(grid, (nav_cell){path->cells[2 * i], path->cells[2 * i + 1]});
+}
+
+static inline nav_place path_place(const nav_grid *grid, const Navd__V1__Path *path, size_t i) {
+    nav_place at = {.point = path_corner(grid, path, i)};
+    return i < path->n_heights ? nav_place_at_height(at, path->heights[i]) : at;
 }
 
 // Whether the leg from this corner to the next is a link. A path lists its links in order.

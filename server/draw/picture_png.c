@@ -135,7 +135,15 @@ static int64_t measure_cell(easel *e, size_t index) {
     float value = layer_value(e, cell_of(e, index));
     e->lowest = fminf(e->lowest, value);
     e->highest = fmaxf(e->highest, value);
-    return 1;
+    int32_t floors = nav_grid_floor_count(e->grid);
+    if (e->layer != LAYER(HEIGHT) || floors == 1) return 1;
+    // A height has the same colour on every floor.
+    for (int32_t floor = 0; floor < floors; floor++) {
+        value = nav_floor_height(e->grid, floor, cell_of(e, index));
+        e->lowest = fminf(e->lowest, value);
+        e->highest = fmaxf(e->highest, value);
+    }
+    return floors;
 }
 
 static int64_t paint_cell(easel *e, size_t index) {
@@ -272,10 +280,31 @@ static bool has_profile_drawn(const easel *e, uint32_t profiles) {
     return profiles & 1;
 }
 
+// Only the default profile, and those that follow it, have heights.
+static size_t count_cells_with_heights(const easel *e) {
+    bool has_heights = nav_grid_definition(e->grid)->relief.enabled && has_profile_drawn(e, 1);
+    return has_heights && e->scale >= SMALLEST_SIDED_SCALE ? count_cells(e) : 0;
+}
+
+// Those on the cell's east and south sides.
+static int64_t paint_cliffs(easel *e, size_t index) {
+    nav_cell cell = cell_of(e, index);
+    nav_point corner = {(cell.col - e->drawing->area.col + 1) * e->scale,
+                        (cell.row - e->drawing->area.row + 1) * e->scale};
+    int64_t work = 4;
+    for (int south = 0; south < 2 && is_open_in_picture(e, cell); south++) {
+        nav_cell beyond = {cell.col + !south, cell.row + south};
+        nav_point end = {corner.x - south * e->scale, corner.y - !south * e->scale};
+        if (is_open_in_picture(e, beyond) &&
+            nav_floor_has_cliff(e->grid, e->drawing->floor, cell, beyond))
+            work += raster_stroke(&e->image, corner, end, fmax(0.6, e->scale / 16.0), WALL);
+    }
+    return work;
+}
+
 static bool reaches_floor_drawn(const easel *e, const nav_link *link) {
-    return nav_grid_floor_count(e->grid) == 1 ||
-           nav_grid_floor_at(e->grid, link->from) == e->drawing->floor ||
-           nav_grid_floor_at(e->grid, link->to) == e->drawing->floor;
+    return shows_place(e->drawing, e->grid, link->from) ||
+           shows_place(e->drawing, e->grid, link->to);
 }
 
 static nav_point link_end(const easel *e, nav_place end) {
@@ -308,11 +337,37 @@ static size_t count_corners(const easel *e) {
     return path_corner_count(e->path);
 }
 
+static colour faded(colour ink) {
+    return colour_mix(ink, WALL, 0.6);
+}
+
+// What lies on other floors is thin and faded.
+static int64_t paint_leg_across_floors(easel *e, nav_place at, nav_point to, colour ink) {
+    nav_point from = at.point;
+    double cells = hypot(to.x - from.x, to.y - from.y) / nav_grid_definition(e->grid)->cell_size;
+    int64_t work = 1;
+    for (int i = 1, steps = (int)ceil(cells); i <= steps; i++) {
+        nav_point before = to_pixels(e, at.point);
+        step_on_ground(e->grid, &at,
+                       (nav_point){from.x + (to.x - from.x) * i / steps,
+                                   from.y + (to.y - from.y) * i / steps});
+        bool is_shown = shows_place(e->drawing, e->grid, at);
+        work += 3 * (int64_t)nav_grid_floor_count(e->grid) +
+                raster_stroke(&e->image, before, to_pixels(e, at.point),
+                              fmax(1, e->scale / 10.0) / (is_shown ? 1 : 2),
+                              is_shown ? ink : faded(ink));
+    }
+    return work;
+}
+
 static int64_t paint_leg(easel *e, size_t index) {
     nav_point from = to_pixels(e, path_corner(e->grid, e->path, index ? index - 1 : 0));
     nav_point to = to_pixels(e, path_corner(e->grid, e->path, index));
     colour ink = e->path->status == NAVD__V1__PATH__STATUS__FOUND ? PATH : FAILED_PATH;
     if (index && path_takes_link(e->path, index - 1)) return paint_dashes(e, from, to, ink);
+    if (index && nav_grid_floor_count(e->grid) > 1)
+        return paint_leg_across_floors(e, path_place(e->grid, e->path, index - 1),
+                                       path_corner(e->grid, e->path, index), ink);
     return raster_stroke(&e->image, from, to, fmax(1, e->scale / 10.0), ink);
 }
 
@@ -347,10 +402,12 @@ static int64_t paint_end(easel *e, size_t index) {
     nav_place end;
     if (!given && !count_corners(e)) return 1;
     if (!given || !read_place("", given, &end, &(failure){0}))
-        end = (nav_place){.point = path_corner(e->grid, e->path, count_corners(e) - 1)};
+        end = path_place(e->grid, e->path, count_corners(e) - 1);
     nav_point at = to_pixels(e, end.is_cell ? nav_grid_centre(e->grid, end.cell) : end.point);
     if (!(fabs(at.x) + fabs(at.y) < INT32_MAX)) return 1;
     double radius = fmax(4, e->scale * 0.3);
+    if (!shows_place(e->drawing, e->grid, end))
+        return raster_stroke(&e->image, at, at, radius, faded(index ? GOAL : START));
     return raster_stroke(&e->image, at, at, radius * 1.3, GROUND) +
            raster_stroke(&e->image, at, at, radius, index ? GOAL : START);
 }
@@ -363,6 +420,7 @@ static const struct {
     {count_squares, paint_cell},
     {count_hexagon_scan_lines, paint_hexagon_scan_line},
     {count_arrows, paint_arrow},
+    {count_cells_with_heights, paint_cliffs},
     {count_sided_cells, paint_sides},
     {count_links, paint_link},
     {count_corners, paint_leg},

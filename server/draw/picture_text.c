@@ -71,12 +71,13 @@ static uint8_t *draw_row(const page *p, int32_t row, uint8_t *at) {
     return at + 1;
 }
 
-static void mark(const page *p, nav_point point, char glyph) {
-    char *at = mark_at(p, nav_grid_cell_at(p->grid, point));
-    if (at) *at = glyph;
+static void mark(const page *p, nav_place place, char glyph) {
+    char *at = mark_at(p, nav_grid_cell_at(p->grid, place.point));
+    if (at && shows_place(p->drawing, p->grid, place)) *at = glyph;
 }
 
-static void mark_leg(const page *p, nav_point from, nav_point to) {
+static void mark_leg(const page *p, nav_place at, nav_point to) {
+    nav_point from = at.point;
     nav_point span = {to.x - from.x, to.y - from.y};
     nav_frame frame = grid_frame(p->grid);
     double across = fabs(span.x) / frame.unit.x, down = fabs(span.y) / frame.unit.y;
@@ -87,26 +88,28 @@ static void mark_leg(const page *p, nav_point from, nav_point to) {
     int steps = (int)lround(fmax(across, down));
     for (int i = 0; i <= steps; i++) {
         double part = steps ? (double)i / steps : 0;
-        mark(p, (nav_point){from.x + span.x * part, from.y + span.y * part}, '*');
+        step_on_ground(p->grid, &at, (nav_point){from.x + span.x * part, from.y + span.y * part});
+        mark(p, at, '*');
     }
 }
 
 static void mark_path(const page *p, const Navd__V1__Path *path) {
     size_t count = path_corner_count(path);
     if (!count) return;
-    for (size_t i = 1; i < count; i++) {
-        nav_point to = path_corner(p->grid, path, i);
-        mark_leg(p, path_takes_link(path, i - 1) ? to : path_corner(p->grid, path, i - 1), to);
-    }
-    mark(p, path_corner(p->grid, path, 0), 'S');
-    mark(p, path_corner(p->grid, path, count - 1),
+    for (size_t i = 1; i < count; i++)
+        mark_leg(p, path_place(p->grid, path, path_takes_link(path, i - 1) ? i : i - 1),
+                 path_corner(p->grid, path, i));
+    mark(p, path_place(p->grid, path, 0), 'S');
+    mark(p, path_place(p->grid, path, count - 1),
          path->status == NAVD__V1__PATH__STATUS__FOUND ? 'G' : 'E');
 }
 
 static void mark_agents(const page *p, const Navd__V1__Crowd *crowd) {
-    for (size_t i = 0; crowd && i < crowd->n_positions; i += 2)
-        if (shows_agent(p->drawing, p->grid, i / 2))
-            mark(p, (nav_point){crowd->positions[i], crowd->positions[i + 1]}, 'o');
+    for (size_t i = 0; crowd && i < crowd->n_positions; i += 2) {
+        nav_point point = {crowd->positions[i], crowd->positions[i + 1]};
+        char *at = mark_at(p, nav_grid_cell_at(p->grid, point));
+        if (at && shows_agent(p->drawing, p->grid, i / 2)) *at = 'o';
+    }
 }
 
 static void caption_failed_path(const Navd__V1__Path *path, ProtobufCBinaryData *out) {

@@ -3,6 +3,7 @@ import { describe, it } from "node:test";
 import { assertNear, cell, floats, isInvalid } from "./support/client.mjs";
 import { sharedDaemon } from "./support/daemon.mjs";
 import { bridge, ground, wall } from "./support/meshes.mjs";
+import { readPng } from "./support/png.mjs";
 import { everything, withStore } from "./support/store.mjs";
 
 const at = (x, height, y) => ({ x, y, height });
@@ -124,6 +125,26 @@ describe("floors", () => {
     assert.deepEqual([now.heights, now.positions.slice(2)], [[3, 0], [15, 10]]);
     now = await step({ setPositions: { ids: [1], points: [15, 10], heights: [3] } });
     assert.deepEqual(now.heights, [3, 3]);
+  });
+
+  it("draws on each floor its own part of a path, and its cliffs", async () => {
+    const grid = await level();
+    const way = { from: at(1.1, 0, 10.1), to: at(17.1, 3, 10.1), smooth: true };
+    const row = (floor) => grid.picture({ ...way, floor, row: 40, rows: 1, cols: 72 });
+    assert.match(await row(0), /^\.+S\*+[#.]+\.{20}$/);
+    assert.match(await row(1), /^#+\*+G\.+$/);
+    const draw = async (more) => {
+      const { data } = await daemon.connectJson("DrawGrid", { grid: grid.name, format: "PNG", scale: 16, cols: 72, ...more });
+      return readPng(Buffer.from(data, "base64")).at;
+    };
+    const [below, above] = [await draw(way), await draw({ ...way, floor: 1 })];
+    const isPath = (picture, x) => picture(64 * x, 646) === "ffd95a";
+    assert.deepEqual([isPath(below, 2), isPath(below, 15), isPath(above, 2), isPath(above, 15)], [true, false, false, true]);
+    assert.deepEqual([below(64 * 6 + 4, 64 * 8), below(64 * 15 + 4, 64 * 8)], ["7585a3", "182030"]);
+    const heights = [await draw({ layer: "HEIGHT" }), await draw({ layer: "HEIGHT", floor: 1 })];
+    const shared = (await row(1)).indexOf("*"); // a cell that both floors show
+    const onRamp = heights.map((picture) => picture(16 * shared + 4, 644));
+    assert.equal(onRamp[0], onRamp[1]);
   });
 
   it("keeps ranges to a storey", async () => {

@@ -57,6 +57,12 @@ int32_t nav_grid_floor_at(const nav_grid *grid, nav_place place);
 // As `nav_grid_cost`, which reads the top floor.
 float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell);
 
+// The height of a floor's ground in a cell: NaN if it has none, and 0 on a grid without heights.
+float nav_floor_height(const nav_grid *grid, int32_t floor, nav_cell cell);
+
+// Whether the ground of two cells that share a side differs by too much for a step.
+bool nav_floor_has_cliff(const nav_grid *grid, int32_t floor, nav_cell a, nav_cell b);
+
 // A rectangle, possibly empty, outside which a floor has no ground.
 nav_rect nav_floor_extent(const nav_grid *grid, int32_t floor);
 
