@@ -6,6 +6,10 @@
 typedef struct {
     search_run *run;
     tile_sweep sweep;
+    // Once it is known that no goal is within `max_cost`, the sweep looks for the nearest cell that
+    // is. Tiles with keys above `last_key` cannot lead to it.
+    bool is_over_budget;
+    uint64_t last_key, next_review; // the key is worked out again after so many visits
     bool tracing;
     nav_cell at;
     int heading;
@@ -33,7 +37,9 @@ static void start_sweep(nav_search *search, sweep_solver *state, bool wide) {
     sweep->forward = !may_run_backward(run) || nav_landmarks_direction(sweep->view, run) == FORWARD;
     nav_cell seed = sweep->forward ? run->start : run->goals->items[0].cell;
     const goal_set *goals = sweep->forward ? run->goals : nav_reversed_goals(sweep->view, run);
-    nav_landmark_bound_init(sweep->view, goals, seed, sweep->forward, &sweep->bound);
+    if (!state->is_over_budget)
+        nav_landmark_bound_init(sweep->view, goals, seed, sweep->forward, &sweep->bound);
+    state->last_key = UINT64_MAX;
     // Landmarks know the cheap ground already, and count in the cheapest cost.
     const cheap_ground *ground = sweep->bound.table ? NULL : nav_cheap_ground(sweep->view);
     sweep->goals = nav_goals_with_shortcuts(sweep->view, goals, seed,
@@ -54,7 +60,8 @@ static void start_sweep(nav_search *search, sweep_solver *state, bool wide) {
 static void begin(nav_search *search, void *memory, search_run *run) {
     sweep_solver *state = memory;
     state->run = run;
-    state->tracing = false;
+    state->tracing = state->is_over_budget = false;
+    state->next_review = 0;
     state->heading = EAST;
     start_sweep(search, state, false);
 }
@@ -91,18 +98,52 @@ static nav_cell nearest_reached(const sweep_solver *state) {
     return best;
 }
 
+// A cell that is as near to a goal as the best so far has an estimate of at most so much, and the
+// keys along its route are no more than that plus the budget.
+static uint64_t last_useful_key(const sweep_solver *state) {
+    const tile_sweep *sweep = &state->sweep;
+    uint64_t at_goals = 0;
+    for (int i = 0; i < sweep->goals->fallback_count; i++) {
+        nav_cell goal = cell_holding(sweep->goals->fallbacks[i]);
+        if (!box_holds(sweep->view->map->bounds, goal)) return UINT64_MAX;
+        at_goals = MAX(at_goals, sweep_estimate(sweep, goal));
+    }
+    double cells = sqrt(nav_goal_distance(sweep->goals, nearest_reached(state))) + 2;
+    double steepest = hypot(OCTILE_STRAIGHT, (double)(sweep->octile_diagonal - OCTILE_STRAIGHT));
+    return sweep->limit + at_goals + (uint64_t)(cells * steepest * (double)sweep->octile_weight);
+}
+
+// For when the least key in the queue is over the budget. Landmarks say nothing of how near a cell
+// lies, so the sweep starts again without them.
+static void narrow_to_nearest(nav_search *search, sweep_solver *state) {
+    const profile_map *map = search_view(search)->map;
+    search_run *run = state->run;
+    if (run->max_expanded < UINT64_MAX || has_hexagons(map) || map->floors) return;
+    state->is_over_budget = true;
+    if (state->sweep.bound.table) {
+        nav_view_rewind(search_view(search));
+        start_sweep(search, state, false);
+    } else if (run->expanded >= state->next_review) {
+        state->last_key = last_useful_key(state);
+        state->next_review = run->expanded + run->expanded / 4 + 8;
+    }
+}
+
 static nav_result run_sweep(nav_search *search, sweep_solver *state) {
     tile_sweep *sweep = &state->sweep;
     search_run *run = state->run;
     run->end = RUN_STOPPED;
-    for (sweep_tile *tile; (tile = nav_sweep_peek(sweep));) {
+    for (sweep_tile *tile; (tile = nav_sweep_peek(sweep)) && tile->key <= state->last_key;) {
         if (run->expanded == run->max_expanded) return NAV_OK;
         run->expanded++;
+        bool is_over_budget = tile->key >= sweep->limit && run->max_cost < INFINITY;
         sweep_pop(sweep, tile);
         nav_sweep_visit(sweep, tile);
         if (sweep->overflowed && run->expanded < run->max_expanded) {
             nav_view_rewind(search_view(search));
             start_sweep(search, state, true);
+        } else if (UNLIKELY(is_over_budget)) {
+            narrow_to_nearest(search, state);
         }
         if (run_spend(search, run, VISIT_EFFORT)) return NAV_PENDING;
     }

@@ -7,7 +7,7 @@ import { CostMap, seeded } from "./support/maps.mjs";
 
 // Changes when a search breaks ties or counts `expanded` differently. If that was meant, copy the
 // new value from the failure.
-const PINNED = "86972ab7bfce85fa";
+const PINNED = "4c79d8b35e67f973";
 
 // Transports order a reply's fields differently.
 const canonical = (reply) =>

@@ -203,7 +203,7 @@ static bool may_not_know(const model *map, nav_path_status unbounded) {
 }
 
 SEEDED_TEST(a_cost_budget_gives_the_nearest_cell_within_it, 70) {
-    model map = random_level(80);
+    model map = random_level(130);
     oracle truth = oracle_for(&map, random_body(&map));
     for (int i = 0; i < 6; i++) {
         errand job = random_errand(&truth, random_between(1, 3));
@@ -220,6 +220,17 @@ SEEDED_TEST(a_cost_budget_gives_the_nearest_cell_within_it, 70) {
         if (path.status == NAV_PATH_BUDGET_EXCEEDED)
             check_ends_nearest(&map, &job, &path,
                                job.query.max_cost - 2 * tolerance_of(&map, job.query.max_cost));
+    }
+}
+
+TEST(a_cost_budget_that_falls_short_does_not_flood_all_within_it) {
+    nav_grid *plain = edited(open_grid(600, 600), set_op(block_shape(0, 0, 1, 1), 2));
+    for (int is_baked = 0; is_baked < 2; is_baked++) {
+        nav_path_query query = between(CELL(300, 300), CELL(590, 300));
+        query.max_cost = 280;
+        nav_path path = path_of(is_baked ? baked(plain) : plain, query);
+        CHECK(path.status == NAV_PATH_BUDGET_EXCEEDED && path.cost == 280);
+        CHECK(path.expanded < 100); // of some 900 tiles within that cost
     }
 }
 

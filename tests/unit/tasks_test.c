@@ -216,7 +216,7 @@ TEST(answers_hash_to_one_pinned_value) {
         for (int task = 0; task < 12; task++)
             CHECK(run_task(search, &setup, grids[task / 6], task % 6, cells, &hash) == NAV_OK);
     }
-    CHECK_EQUAL(hash >> 16, 16113550342929);
+    CHECK_EQUAL(hash >> 16, 188819804863023);
 }
 
 TEST(a_small_budget_starts_no_heavy_work) {
