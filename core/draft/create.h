@@ -10,6 +10,7 @@ typedef struct {
     floor_layout *layout; // NULL for one floor
     size_t done;          // blocks
     ARRAY(floor_seam) seams;
+    ARRAY(floor_crossing) crossings;
 } floor_maker;
 
 // Checks the floors, and sets `stored` to the definition of a map that holds them all.

@@ -26,6 +26,7 @@ static void destroy_layout(void *object) {
     floor_layout *layout = object;
     for (size_t i = 0; i < box_area(layout->chunks); i++) nav_free(layout->homes[i]);
     nav_free(layout->seams);
+    nav_free(layout->crossings);
     nav_free(layout);
 }
 
@@ -139,6 +140,25 @@ static bool is_entered_from_home(const floor_layout *layout, map_reader *reader,
     return false;
 }
 
+// A seam joins the latest crossing that it is close to, or else begins one.
+static void add_seam(nav_search *search, floor_maker *maker, floor_seam seam) {
+    ARRAY_PUSH(&search->scratch, &maker->seams, seam);
+    if (maker->crossings.count > MAX_FLOOR_CROSSINGS) return;
+    bool is_falling = floor_of(maker->layout, seam.ends[0]) > floor_of(maker->layout, seam.ends[1]);
+    const nav_cell ends[] = {seam.ends[is_falling], seam.ends[!is_falling]};
+    for (size_t i = maker->crossings.count; i--; spend(search, 2)) {
+        box *areas = maker->crossings.items[i].areas;
+        if (!box_holds(box_grown(areas[0], 2), ends[0]) ||
+            !box_holds(box_grown(areas[1], 2), ends[1]))
+            continue;
+        for (int end = 0; end < 2; end++)
+            areas[end] = box_union(areas[end], box_of_cell(ends[end]));
+        return;
+    }
+    ARRAY_PUSH(&search->scratch, &maker->crossings,
+               (floor_crossing){{box_of_cell(ends[0]), box_of_cell(ends[1])}});
+}
+
 static nav_result find_seams(nav_search *search, floor_maker *maker, const nav_grid *grid,
                              size_t index) {
     box area = block_area(maker, index);
@@ -154,9 +174,16 @@ static nav_result find_seams(nav_search *search, floor_maker *maker, const nav_g
                 return nav_fail(search, NAV_INVALID, "floors: block %zu has a copy of no ground",
                                 index);
             if (is_entered_from_home(maker->layout, &reader, copy))
-                ARRAY_PUSH(&search->scratch, &maker->seams, (floor_seam){{copy, original}});
+                add_seam(search, maker, (floor_seam){{copy, original}});
         }
     return NAV_OK;
+}
+
+// NULL if `size` is 0 or memory runs out.
+static void *kept_copy(nav_search *search, floor_layout *layout, const void *items, size_t size) {
+    void *copy = size ? nav_alloc(search->memory, size) : NULL;
+    layout->bytes += size;
+    return copy ? memcpy(copy, items, size) : NULL;
 }
 
 nav_result nav_floor_maker_step(nav_search *search, floor_maker *maker, grid_draft *draft) {
@@ -169,11 +196,13 @@ nav_result nav_floor_maker_step(nav_search *search, floor_maker *maker, grid_dra
                            : find_seams(search, maker, draft->grid, index - blocks));
         if (spend(search, CHUNK_CELLS)) return NAV_PENDING;
     }
-    size_t size = maker->seams.count * sizeof *layout->seams;
-    if (size && !(layout->seams = nav_alloc(search->memory, size))) return NAV_NO_MEMORY;
-    if (size) memcpy(layout->seams, maker->seams.items, size);
     layout->seam_count = maker->seams.count;
-    layout->bytes += size;
+    layout->seams =
+        kept_copy(search, layout, maker->seams.items, maker->seams.count * sizeof(floor_seam));
+    layout->crossing_count = maker->crossings.count;
+    layout->crossings = kept_copy(search, layout, maker->crossings.items,
+                                  maker->crossings.count * sizeof(floor_crossing));
+    if (layout->seam_count && (!layout->seams || !layout->crossings)) return NAV_NO_MEMORY;
     draft->grid->default_map.floors = layout;
     draft->grid->def.cols = layout->bounds.x1 - layout->bounds.x0;
     draft->grid->def.rows = layout->bounds.y1 - layout->bounds.y0;

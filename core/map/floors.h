@@ -20,6 +20,13 @@ typedef struct {
     nav_cell ends[2]; // stored
 } floor_seam;
 
+// Seams that lie together between the same two floors, as on one flight of stairs.
+typedef struct {
+    box areas[2]; // stored; that on the lower-numbered floor comes first
+} floor_crossing;
+
+enum { MAX_FLOOR_CROSSINGS = 1024 };
+
 typedef struct {
     counted head;
     int count, across; // floors in all, and in each row of them
@@ -30,6 +37,8 @@ typedef struct {
     double agent_height;
     size_t seam_count, bytes;
     floor_seam *seams;
+    size_t crossing_count; // if over MAX_FLOOR_CROSSINGS, some seams are in none
+    floor_crossing *crossings;
     home_block *homes[]; // for each chunk; NULL if it has no copies
 } floor_layout;
 
@@ -100,6 +109,12 @@ static inline nav_point flat_point(const floor_layout *floors, nav_point stored)
 static inline const home_block *homes_in(const floor_layout *floors, nav_cell chunk_pos) {
     if (!floors || !box_holds(floors->chunks, chunk_pos)) return NULL;
     return floors->homes[box_index(floors->chunks, chunk_pos)];
+}
+
+// The same chunk's rows of copies, or NULL.
+static inline const uint64_t *copies_in(const floor_layout *floors, nav_cell chunk_pos) {
+    const home_block *block = homes_in(floors, chunk_pos);
+    return block ? block->copies : NULL;
 }
 
 static inline bool is_copy(const floor_layout *floors, nav_cell stored) {

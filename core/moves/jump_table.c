@@ -1,7 +1,8 @@
 // Jump point search's pruning rules (Harabor and Grastien, 2011), stated over moves rather than
 // walls, so that they hold for every body and corner rule. After a step into a cell, a turn is
 // needed unless the cell before has a shorter way to the same place, or an equal one that takes its
-// diagonal first.
+// diagonal first. A copy from another floor counts as a turn too, since a scan must go on at its
+// home.
 #include "moves/move_masks.h"
 
 #include <string.h>
@@ -12,6 +13,10 @@ enum { HERE = DIRECTIONS };
 ALWAYS_INLINE uint64_t moves_at(const stencil *source, int y, int place, int direction) {
     int dx = place == HERE ? 0 : DX[place], dy = place == HERE ? 0 : DY[place];
     return (uint64_t)(source->moves[direction][y + 1 + dy] >> (1 + dx));
+}
+
+ALWAYS_INLINE uint64_t copies_at(const stencil *source, int y) {
+    return source->copies ? source->copies[y] : 0;
 }
 
 // `side` is -1 for left and 1 for right.
@@ -37,7 +42,7 @@ ALWAYS_INLINE void fill_straight(jump_table *table, const stencil *source, int a
     for (int y = 0; y < CHUNK; y++) {
         uint64_t entered = moves_at(source, y, opposite(ahead), ahead);
         moves[y] = moves_at(source, y, HERE, ahead);
-        left[y] = entered & straight_turns(source, y, ahead, -1);
+        left[y] = entered & (straight_turns(source, y, ahead, -1) | copies_at(source, y));
         right[y] = entered & straight_turns(source, y, ahead, 1);
         turns[y] = left[y] | right[y];
     }
@@ -56,7 +61,8 @@ ALWAYS_INLINE void fill_straight(jump_table *table, const stencil *source, int a
 ALWAYS_INLINE void fill_diagonal(uint64_t turns[CHUNK], const stencil *source, int ahead) {
     for (int y = 0; y < CHUNK; y++)
         turns[y] = moves_at(source, y, opposite(ahead), ahead) &
-                   (diagonal_turns(source, y, ahead, -1) | diagonal_turns(source, y, ahead, 1));
+                   (diagonal_turns(source, y, ahead, -1) | diagonal_turns(source, y, ahead, 1) |
+                    copies_at(source, y));
 }
 
 const jump_table *nav_jumps_create(nav_memory *memory, const stencil *source) {

@@ -89,7 +89,7 @@ static bool find_entries(const stencil *source, uint64_t entries[DIRECTIONS][CHU
 }
 
 const move_masks *nav_masks_create(nav_memory *memory, const stencil *source, nav_diagonal rule) {
-    if (!source->has_shut_sides && is_open_ground(source, rule))
+    if (!source->has_shut_sides && !source->copies && is_open_ground(source, rule))
         return rule == NAV_DIAGONAL_NEVER ? &four_way_masks : &eight_way_masks;
     uint64_t entries[DIRECTIONS][CHUNK];
     size_t entry_bytes =

@@ -102,6 +102,7 @@ int64_t nav_stencil_fill(stencil *result, map_reader *reader, const grid_body *b
     const grid_body typical = nav_body_for_moves(body);
     body = &typical;
     int64_t work = 1500 + 100 * body->size;
+    result->copies = copies_in(reader->map->floors, chunk_pos);
     find_open(result, reader, body->size, chunk_pos);
     box area = result->disc ? recall_layout(result->disc, body, chunk_pos, before) : (box){0};
     if (result->disc) work += nav_place_disc(result, reader, body, chunk_pos, area);

@@ -33,6 +33,7 @@ typedef struct {
     wide_row moves[DIRECTIONS][STENCIL]; // the steps that may leave each cell
     bool has_shut_sides;                 // some side of these cells is shut
     disc_layout *disc;                   // the caller's, for a disc wider than a cell; else NULL
+    const uint64_t *copies;              // the chunk's rows of copies from other floors, or NULL
 } stencil;
 
 static inline nav_point offset_point(nav_cell cell, route_offset where) {

@@ -25,6 +25,7 @@ struct search_chunk {
             search_chunk *beside[4]; // by direction / 2
             struct node_table *nodes;
             const uint64_t *linked; // the rows of cells where a link begins, or NULL
+            const uint64_t *copies; // those of copies from other floors, or NULL
         };
         struct sweep_tile *tiles[CHUNK_TILES];
     };

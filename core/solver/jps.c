@@ -1,14 +1,17 @@
 // Jump point search as in Harabor and Grastien, "Improving Jump Point Search" (2014): rows and
 // columns are scanned a word at a time, and the cells along a diagonal are not queued. It differs
-// in three ways.
+// in four ways.
 //
 // - Goals and links are marked as turns in a private copy of their chunk's table, so no scan tests
 //   for them.
+// - A scan that comes to a copy from another floor goes on from its original, in the same
+// direction.
 // - A scan that leads away from the goal, or runs very far, is queued to go on later. A short path
 //   on a huge open map then touches only its own surroundings.
 // - The queue is a ring of buckets about one cell wide. The order within a bucket is not exact, so
 //   a cell may be reached again more cheaply, and the search ends only when no bucket can improve
 //   on the best goal.
+#include "search/floor_bounds.h"
 #include "search/heuristic.h"
 #include "search/landmarks.h"
 #include "search/node_table.h"
@@ -19,6 +22,8 @@
 
 enum { JPS_BUCKETS = 1024 };
 
+enum { BY_WALK, BY_LINK, BY_SEAM };
+
 typedef struct jump_node {
     uint64_t cost;
     search_chunk *chunk;
@@ -27,7 +32,7 @@ typedef struct jump_node {
     uint32_t estimate; // of the cost from here
     uint8_t x, y;      // in `chunk`
     uint8_t onward;    // a bit for each direction to look in; 0 once a better node replaced it
-    bool took_link;    // from its parent
+    uint8_t way_in;    // from its parent
 } jump_node;
 
 typedef struct {
@@ -35,14 +40,18 @@ typedef struct {
     grid_view *view;
     const goal_set *goals;
     landmark_bound bound;
+    const floor_bounds *floor_bounds; // may be NULL
     ARRAY(jump_node) nodes;
     uint32_t queued; // the nodes before this have been queued
     uint64_t best;   // the cost of the best goal so far, or just over the budget
     uint32_t arrival;
     uint64_t bucket; // the least total in the queue, in buckets
 
-    int horizon;   // a straight scan longer than this many cells is queued to go on later
-    int longest;   // and so is a diagonal one of this many
+    int horizon; // a straight scan longer than this many cells is queued to go on later
+    int longest; // and so is a diagonal one of this many
+    // Where ground winds tightly over itself, a floor may lack some that a disc at home touches.
+    // The cheapest route may then run over copies.
+    bool has_uneven_seam;
     bool backward; // from the goal
     bool plain;    // a point's moves under the default rule
     uint64_t filled[JPS_BUCKETS / 64];
@@ -89,7 +98,9 @@ static void add_stops(grid_view *view, search_chunk *chunk, const uint64_t *stop
 static const uint64_t *find_linked(grid_view *view, const search_chunk *chunk) {
     uint64_t *rows = NULL;
     nav_cell first = {chunk->pos.col * CHUNK, chunk->pos.row * CHUNK};
+    if (!map_link_count(view->map)) return NULL;
     EACH_LINK(link, view->map->links, LINK_FROM, first, CHUNK_CELLS) {
+        if (is_seam(link)) continue;
         nav_cell from = link->ends[LINK_FROM];
         if (!rows && !(rows = arena_take_zeroed(&view->scratch, CHUNK * sizeof *rows))) return NULL;
         rows[from.row & CHUNK_MASK] |= bit(from.col & CHUNK_MASK);
@@ -104,6 +115,7 @@ static search_chunk *prepared_chunk(jps *state, nav_cell chunk_pos) {
     chunk->jumps = nav_view_jumps(state->view, chunk);
     nav_mark_goal_cells(state->goals, state->view, chunk);
     if (chunk->goal_cells) add_stops(state->view, chunk, chunk->goal_cells);
+    chunk->copies = copies_in(state->view->map->floors, chunk_pos);
     chunk->linked = find_linked(state->view, chunk);
     if (chunk->linked) add_stops(state->view, chunk, chunk->linked);
     return chunk;
@@ -129,8 +141,14 @@ static inline uint64_t landmark_estimate_at(const jps *state, nav_cell cell) {
     return MIN(estimate, (uint64_t)UINT32_MAX);
 }
 
-static uint64_t estimate_at(const jps *state, nav_cell cell) {
+ALWAYS_INLINE uint64_t live_estimate_at(const jps *state, nav_cell cell) {
     uint64_t estimate = octile_estimate(state->goals, cell, STRAIGHT, DIAGONAL);
+    if (!UNLIKELY(state->floor_bounds)) return estimate;
+    return MAX(estimate, (uint64_t)nav_floor_estimate(state->floor_bounds, cell) * OCTILE_WEIGHT);
+}
+
+static uint64_t estimate_at(const jps *state, nav_cell cell) {
+    uint64_t estimate = live_estimate_at(state, cell);
     return state->bound.table ? MAX(estimate, landmark_estimate_at(state, cell)) : estimate;
 }
 
@@ -157,10 +175,10 @@ typedef struct {
 ALWAYS_INLINE uint32_t add_node(jps *state, scan_position at, unsigned onward) {
     nav_cell cell = cell_in(at.chunk, at.x, at.y);
     if (state->bound.table) __builtin_prefetch(landmark_distances_at(state->bound.table, cell));
-    uint64_t estimate = octile_estimate(state->goals, cell, STRAIGHT, DIAGONAL);
+    uint64_t estimate = live_estimate_at(state, cell);
     uint32_t number = (uint32_t)state->nodes.count;
     jump_node node = {at.cost,       at.chunk,      at.parent,       NO_NODE, (uint32_t)estimate,
-                      (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward, false};
+                      (uint8_t)at.x, (uint8_t)at.y, (uint8_t)onward, BY_WALK};
     if (at.cost + estimate >= state->best ||
         !ARRAY_PUSH(&state->view->scratch, &state->nodes, node))
         return NO_NODE;
@@ -193,6 +211,48 @@ ALWAYS_INLINE unsigned side_turns(const jps *state, int ahead, int side) {
     return 1u << turned(ahead, side) | 1u << turned(ahead, 2 * side) | back;
 }
 
+// The directions to look in after a straight step into a cell of this lane.
+ALWAYS_INLINE unsigned onward_from(const jps *state, const jump_line *line, int stop, int ahead) {
+    return 1u << ahead | (has_bit(line->left, stop) ? side_turns(state, ahead, -1) : 0) |
+           (has_bit(line->right, stop) ? side_turns(state, ahead, 1) : 0);
+}
+
+static void reach_by(jps *state, scan_position at, unsigned onward, uint8_t way_in) {
+    size_t count = state->nodes.count;
+    reach_jump_point(state, at.chunk, at.x, at.y, at.cost, at.parent, onward);
+    if (state->nodes.count > count) state->nodes.items[count].way_in = way_in;
+}
+
+static bool have_same_moves(const move_masks *a, const move_masks *b, int x, int y) {
+    uint64_t differing = a->stands[y] ^ b->stands[y];
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        differing |= a->moves[direction][y] ^ b->moves[direction][y];
+    return !has_bit(differing, x);
+}
+
+// A scan has come to a copy. Floors lie whole chunks apart, so its original has the same x and y.
+static void cross_seam(jps *state, scan_position at, int ahead) {
+    nav_cell home = home_cell(state->view->map->floors, cell_in(at.chunk, at.x, at.y));
+    const move_masks *of_copy = at.chunk->masks;
+    at.chunk = prepared_chunk(state, chunk_of(home));
+    state->has_uneven_seam |= !have_same_moves(of_copy, at.chunk->masks, at.x, at.y);
+    unsigned onward = ALL_WAYS & ~(1u << opposite(ahead));
+    const jump_table *table = at.chunk->jumps;
+    if (!is_diagonal(ahead))
+        onward = onward_from(state, &table->straight[ahead / 2][DX[ahead] ? at.y : at.x],
+                             DX[ahead] ? at.x : at.y, ahead);
+    else if (!has_bit(table->turns[ahead / 2][at.y], at.x))
+        onward = 1u << turned(ahead, -1) | 1u << ahead | 1u << turned(ahead, 1);
+    reach_by(state, at, onward, BY_SEAM);
+}
+
+ALWAYS_INLINE void end_scan(jps *state, scan_position at, int ahead, unsigned onward) {
+    if (UNLIKELY(at.chunk->copies) && has_bit(at.chunk->copies[at.y], at.x))
+        cross_seam(state, at, ahead);
+    else
+        reach_jump_point(state, at.chunk, at.x, at.y, at.cost, at.parent, onward);
+}
+
 ALWAYS_INLINE scan_outcome scan_outcome_at(scan_position at, int ahead) {
     return at.chunk->jumps->from[ahead / 2][DX[ahead] ? at.x : at.y] & bit(DX[ahead] ? at.y : at.x);
 }
@@ -219,10 +279,10 @@ ALWAYS_INLINE void scan_straight(jps *state, scan_position at, int ahead) {
     uint64_t turns = (line->left | line->right) & before;
     int stop = rising ? lowest_bit(turns) : highest_bit(turns);
     steps += rising ? stop - from : from - stop;
-    unsigned onward = 1u << ahead | (has_bit(line->left, stop) ? side_turns(state, ahead, -1) : 0) |
-                      (has_bit(line->right, stop) ? side_turns(state, ahead, 1) : 0);
-    reach_jump_point(state, at.chunk, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
-                     at.cost + (uint64_t)steps * STRAIGHT, at.parent, onward);
+    end_scan(state,
+             (scan_position){at.chunk, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
+                             at.cost + (uint64_t)steps * STRAIGHT, at.parent},
+             ahead, onward_from(state, line, stop, ahead));
 }
 
 // Few of the scans that branch off a diagonal find anything, so they are sifted together. They
@@ -282,8 +342,7 @@ ALWAYS_INLINE int scan_diagonal(jps *state, scan_position at, int ahead) {
         scan_branches(state, rows, at, ahead, across);
         scan_branches(state, columns, at, ahead, down);
         if (UNLIKELY(turns)) {
-            reach_jump_point(state, at.chunk, at.x, at.y, at.cost, at.parent,
-                             ALL_WAYS & ~(1u << opposite(ahead)));
+            end_scan(state, at, ahead, ALL_WAYS & ~(1u << opposite(ahead)));
             break;
         }
         if (steps % PAUSE_STEPS == 0 &&
@@ -302,12 +361,11 @@ static void take_links(jps *state, scan_position at) {
     double unit = STRAIGHT / (double)view->map->stats.min_cost;
     EACH_LINK(link, view->map->links, LINK_FROM, cell_in(at.chunk, at.x, at.y), 1) {
         nav_cell to = link->ends[LINK_TO];
-        size_t count = state->nodes.count;
-        if (!view_stands(view, to)) continue;
-        reach_jump_point(state, prepared_chunk(state, chunk_of(to)), to.col & CHUNK_MASK,
-                         to.row & CHUNK_MASK, at.cost + link_weight(link, unit), at.parent,
-                         ALL_WAYS);
-        if (state->nodes.count > count) state->nodes.items[count].took_link = true;
+        if (is_seam(link) || !view_stands(view, to)) continue;
+        reach_by(state,
+                 (scan_position){prepared_chunk(state, chunk_of(to)), to.col & CHUNK_MASK,
+                                 to.row & CHUNK_MASK, at.cost + link_weight(link, unit), at.parent},
+                 ALL_WAYS, BY_LINK);
     }
 }
 
@@ -390,6 +448,7 @@ static void begin(nav_search *search, void *memory, search_run *run) {
         .run = run,
         .view = view,
         .goals = goals,
+        .floor_bounds = nav_floor_bounds(view, goals, first),
         .best = budget < 0x1p62 ? (uint64_t)budget + 1 : UINT64_MAX,
         .arrival = NO_NODE,
         .backward = backward,
@@ -434,7 +493,13 @@ static void trace(nav_search *search, const jps *state, uint32_t number) {
         nav_route_extend(&search->scratch, route, to, via);
         if (node->parent == NO_NODE) continue;
         nav_cell from = cell_of(&state->nodes.items[node->parent]);
-        via = node->took_link ? nav_link_between(state->view->map->links, from, to) : NULL;
+        via = node->way_in == BY_LINK ? nav_link_between(state->view->map->links, from, to) : NULL;
+        if (node->way_in == BY_SEAM) {
+            static const directed_link seam;
+            const floor_layout *floors = state->view->map->floors;
+            to = stored_cell(floors, floor_of(floors, from), flat_cell(floors, to));
+            nav_route_extend(&search->scratch, route, to, &seam);
+        }
         int dx = to.col - from.col, dy = to.row - from.row, slant = MIN(abs(dx), abs(dy));
         if (!via)
             nav_route_extend(&search->scratch, route,
@@ -444,11 +509,20 @@ static void trace(nav_search *search, const jps *state, uint32_t number) {
     if (!state->backward) nav_route_reverse(route);
 }
 
+static bool must_decline(const jps *state) {
+    if (state->has_uneven_seam) return true;
+    if (state->run->end != RUN_EXHAUSTED) return false;
+    // Jump points are too sparse to give the best cell within a cost. And among copies, a disc has
+    // other route points, by which it may pass a gap that it only just fits.
+    return state->run->max_cost < INFINITY ||
+           (state->view->map->floors && state->view->body.kind == BODY_DISC);
+}
+
 static nav_result step(nav_search *search, void *memory) {
     jps *state = memory;
     search_run *run = state->run;
     if (search->out_of_memory) return NAV_NO_MEMORY;
-    for (uint32_t number; (number = next_node(state)) != NO_NODE;) {
+    for (uint32_t number; !state->has_uneven_seam && (number = next_node(state)) != NO_NODE;) {
         if (run->expanded == run->max_expanded) {
             run->end = RUN_STOPPED;
             trace(search, state, nearest_node(state));
@@ -458,19 +532,27 @@ static nav_result step(nav_search *search, void *memory) {
         if (run_spend(search, run, expand(state, number))) return NAV_PENDING;
     }
     run->end = state->arrival == NO_NODE ? RUN_EXHAUSTED : RUN_ARRIVED;
-    trace(search, state, state->arrival);
-    if (run->end == RUN_EXHAUSTED && run->max_cost < INFINITY) {
-        // Jump points are too sparse to give the best cell within a cost.
+    if (must_decline(state)) {
         nav_view_rewind(state->view);
         run->end = RUN_DECLINED;
+    } else {
+        trace(search, state, state->arrival);
     }
     return NAV_OK;
 }
 
+// Scans never stop at a copy. Only a disc's end beside a seam may be one.
+static bool ends_at_copy(const floor_layout *floors, const search_run *run) {
+    for (size_t i = 0; i < run->goals->count; i++)
+        if (run->goals->items[i].has_cell && is_copy(floors, run->goals->items[i].cell))
+            return true;
+    return is_copy(floors, run->start);
+}
+
 // Each link is a jump point that scans every way, so among many the sweeps are quicker.
 static bool suits(const grid_view *view, const search_run *run) {
-    (void)run;
     const profile_map *map = view->map;
+    if (map->floors && ends_at_copy(map->floors, run)) return false;
     return view->suits_jumps && map_link_count(map) <= 64 + map->stats.walkable / (2 * TILE_CELLS);
 }
 

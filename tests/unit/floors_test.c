@@ -90,6 +90,45 @@ SEEDED_TEST(a_spiral_stair_of_sixteen_turns_is_climbed, 3) {
     check_paths(&b, grid, start, span_costs_from(&b, start));
 }
 
+// A plain search also walks among copies, where a wide disc's route points may suit a gap better.
+SEEDED_TEST(a_discs_path_across_floors_agrees_with_a_plain_search, 20) {
+    building b = random_building();
+    const nav_grid *grid = grid_of_building(&b);
+    if (one_in(2)) grid = edit_building(&b, grid, 0);
+    for (int i = 0; i < 20; i++) {
+        nav_path_query query =
+            between(place_of_span(&b, random_span(&b)), place_of_span(&b, random_span(&b)));
+        query.body = DISC(random_real(0, 2.5));
+        query.snap = 4;
+        query.smooth = true;
+        nav_path path = path_of(grid, query);
+        query.pruning = false;
+        nav_path plain = path_of(grid, query);
+        CHECK_EQUAL(path.status, plain.status);
+        if (path.status != NAV_PATH_FOUND) continue;
+        CHECK_NEAR(path.cost, plain.cost, query.body.radius > 0.5 ? 0.1 * plain.cost : 1e-3);
+        CHECK(stays_on_spans(&b, &path));
+    }
+}
+
+SEEDED_TEST(paths_stay_cheapest_with_a_lift_between_floors, 20) {
+    building b = random_storeys(random_between(3, 5));
+    const nav_grid *grid = grid_of_building(&b);
+    nav_link lift = {"lift", place_of_span(&b, random_span(&b)), place_of_span(&b, random_span(&b)),
+                     .cost = random_real(1, 30), .two_way = one_in(2)};
+    grid = edited(grid, (nav_op){NAV_OP_PUT_LINK, .link = lift});
+    for (int i = 0; i < 20; i++) {
+        nav_place goals[] = {place_of_span(&b, random_span(&b)),
+                             place_of_span(&b, random_span(&b))};
+        nav_path_query query = between(place_of_span(&b, random_span(&b)), goals[0]);
+        query.to = goals;
+        query.to_count = random_between(1, 2);
+        nav_path path = path_of(grid, query);
+        query.pruning = false;
+        CHECK_NEAR(path.cost, path_of(grid, query).cost, 1e-3);
+    }
+}
+
 SEEDED_TEST(a_field_leads_across_floors_and_is_repaired, 10) {
     building b = random_building();
     const nav_grid *grid = grid_of_building(&b);
