@@ -45,13 +45,15 @@ static void *allocate(void *context, size_t size) {
     return nav_system_allocate(context, size);
 }
 
+// Left to itself, malloc also returns the pages of each field that is freed, and the next field
+// then waits for fresh ones.
 nav_memory *heap_create(size_t limit) {
-    if (!limit) return nav_memory_create(NULL);
-    size_t share = limit / MAPPED_SHARE;
+    size_t share = limit ? limit / MAPPED_SHARE : LARGEST_UNMAPPED;
     if (share < SMALLEST_MAPPED) share = SMALLEST_MAPPED;
     if (share > LARGEST_UNMAPPED) share = LARGEST_UNMAPPED;
     mallopt(M_MMAP_THRESHOLD, (int)share);
     mallopt(M_TRIM_THRESHOLD, 2 * (int)share);
+    if (!limit) return nav_memory_create(NULL);
     heap.limit = limit;
     heap.memory = nav_memory_create(&(nav_memory_def){.limit = limit, .allocate = allocate});
     return heap.memory;

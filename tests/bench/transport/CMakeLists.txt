@@ -3,3 +3,6 @@ target_compile_definitions(navd-load PRIVATE _GNU_SOURCE)
 
 add_executable(navd-lookups lookups.c)
 target_link_libraries(navd-lookups PRIVATE navd_client)
+
+add_executable(navd-field field.c)
+target_link_libraries(navd-field PRIVATE bench-support)

@@ -171,6 +171,11 @@ async function measureRest(port, queries) {
   report("REST, 50 connections", `${ours}/s`, `nginx ${nginx}/s`, ours / nginx, "at least", 0.5);
 }
 
+function measureField(port) {
+  const [served, inCore] = output(join(build, "navd-field"), [port]).split(" ").map(Number);
+  report("a field through REST", `${served} us`, `in core ${inCore} us`, served / inCore, "at most", 1.25);
+}
+
 async function measureLookups(nav, address, goal) {
   await nav.putField({ grid: "arena", field: "goal", goals: [{ at: goal }] });
   const text = output(join(build, "navd-lookups"), [address, "arena", "goal"]);
@@ -231,6 +236,7 @@ const port = daemon.address.split(":")[1];
 const queries = await makeArena(nav);
 await measureStream(port, queries);
 await measureRest(port, queries);
+measureField(port);
 measureWebSocketAndGrpc(port, queries);
 await measureLookups(nav, daemon.address, queries[0].to);
 await measureCSharp(nav, daemon.address, queries);
