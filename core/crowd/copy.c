@@ -41,7 +41,7 @@ static void carry_profiles(const nav_step *step) {
         crowd->formations[i].profile = carry_profile(step, crowd->formations[i].profile);
 }
 
-static const nav_behaviour *tree_given(const nav_command *command) {
+const nav_behaviour *nav_tree_given(const nav_command *command) {
     if (command->kind == NAV_COMMAND_ADD) return command->add.tree;
     bool is_given = command->kind == NAV_COMMAND_CONFIGURE && command->configure.has_tree;
     return is_given ? command->configure.tree : NULL;
@@ -76,17 +76,16 @@ static bool make_room(nav_step *step) {
     size_t adds = 0, state_bytes = step->before->tree_state_size;
     for (size_t i = 0; i < step->input.command_count; i++) {
         adds += step->input.commands[i].kind == NAV_COMMAND_ADD;
-        state_bytes = MAX(state_bytes, tree_state_size(tree_given(&step->input.commands[i])));
+        state_bytes = MAX(state_bytes, tree_state_size(nav_tree_given(&step->input.commands[i])));
     }
     if (adds) {
         step->added_mask = bit(highest_bit(adds) + 2) - 1;
         step->added = arena_take_zeroed(&step->scratch, (step->added_mask + 1) * sizeof(uint32_t));
     }
-    return !step->out_of_memory &&
-           nav_crowd_reserve(step->crowd, step->before->count + adds, state_bytes);
+    return !step->out_of_memory && nav_crowd_reserve(step->crowd, step->copied + adds, state_bytes);
 }
 
-nav_result nav_copy_tables(step_worker *worker) {
+static nav_result copy_all_but_agents(step_worker *worker) {
     nav_step *step = worker->step;
     TRY(check_input(worker->search, step));
     step->crowd = nav_crowd_create(step->grid, &step->before->def);
@@ -100,7 +99,7 @@ nav_result nav_copy_tables(step_worker *worker) {
 
 nav_result nav_copy_start(step_worker *worker) {
     nav_step *step = worker->step;
-    TRY(nav_copy_tables(worker));
+    TRY(copy_all_but_agents(worker));
     step->crowd->next_to_plan = step->before->next_to_plan;
     return make_room(step) ? NAV_OK : NAV_NO_MEMORY;
 }
@@ -109,7 +108,7 @@ nav_result nav_copy_agent(step_worker *worker, size_t index) {
     const nav_crowd *before = worker->step->before;
     nav_crowd *crowd = worker->step->crowd;
     agent *self = &crowd->agents[crowd->count++];
-    if (before->full)
+    if (before->is_compact)
         nav_compact_read(before, index, self);
     else
         *self = before->agents[index];
@@ -132,7 +131,7 @@ uint32_t *nav_added_entry(const nav_step *step, uint32_t id) {
 }
 
 agent *nav_step_agent(const nav_step *step, uint32_t id) {
-    size_t old = step->before->count, added = step->added ? *nav_added_entry(step, id) : 0;
+    size_t old = step->copied, added = step->added ? *nav_added_entry(step, id) : 0;
     size_t index = added ? added - 1 : nav_crowd_find(step->crowd, old, id);
     if (!added && index == old) return NULL;
     return has_flag(&step->crowd->agents[index], AGENT_REMOVED) ? NULL
@@ -184,23 +183,34 @@ static nav_result put_in_order(nav_step *step) {
         keys[i] = (uint64_t)crowd->agents[old + i].id << 32 | (old + i);
     nav_crowd mixed = {.count = crowd->count,
                        .agents = crowd->agents,
+                       .array = crowd->array,
                        .tree_states = crowd->tree_states,
                        .tree_state_size = crowd->tree_state_size};
     bool has_room = nav_crowd_reserve(crowd, mixed.count - step->removed, mixed.tree_state_size);
     crowd->count = 0;
     if (has_room) merge(crowd, &mixed, keys, added);
     for (size_t i = 0; i < mixed.count && !has_room; i++) release(mixed.agents[i].path);
-    nav_free(mixed.agents);
+    release(mixed.array);
     nav_free(mixed.tree_states);
     return has_room ? NAV_OK : NAV_NO_MEMORY;
 }
 
-nav_result nav_commands_finish(step_worker *worker) {
-    nav_step *step = worker->step;
-    size_t count = step->crowd->count - step->removed, limit = step->input.max_agents;
+size_t nav_count_after_commands(const nav_step *step) {
+    return step->before->count + (step->crowd->count - step->copied) - step->removed;
+}
+
+nav_result nav_check_agent_count(step_worker *worker) {
+    const nav_step *step = worker->step;
+    size_t count = nav_count_after_commands(step), limit = step->input.max_agents;
     if (!limit || limit > NAV_MAX_AGENTS) limit = NAV_MAX_AGENTS;
     if (count > limit && count > step->before->count)
         return nav_fail(worker->search, NAV_LIMIT,
                         "the crowd would have %zu agents; the limit is %zu", count, limit);
+    return NAV_OK;
+}
+
+nav_result nav_commands_finish(step_worker *worker) {
+    nav_step *step = worker->step;
+    TRY(nav_check_agent_count(worker));
     return is_in_order(step) ? NAV_OK : put_in_order(step);
 }

@@ -12,9 +12,9 @@ nav_agent_def nav_agent_defaults(void) {
 
 static void destroy_crowd(void *object) {
     nav_crowd *crowd = object;
-    for (size_t i = 0; !crowd->full && !crowd->has_no_paths && i < crowd->count; i++)
+    for (size_t i = 0; !crowd->is_compact && !crowd->has_no_paths && i < crowd->count; i++)
         release(crowd->agents[i].path);
-    if (!crowd->full) nav_free(crowd->agents);
+    release(crowd->array);
     nav_compact_destroy(crowd);
     for (size_t i = 0; i < crowd->field_count; i++) release(crowd->fields[i].field);
     for (size_t i = 0; i < crowd->tree_count; i++) release(crowd->trees[i]);
@@ -42,7 +42,9 @@ nav_crowd *nav_crowd_create(const nav_grid *grid, const nav_crowd_def *def) {
 bool nav_crowd_reserve(nav_crowd *crowd, size_t agents, size_t state_bytes) {
     nav_memory *memory = crowd->grid->memory;
     crowd->tree_state_size = state_bytes;
-    crowd->agents = nav_alloc(memory, agents * sizeof(agent) + 1);
+    agent_array *array = counted_create(memory, sizeof *array + agents * sizeof(agent), nav_free);
+    crowd->array = array;
+    crowd->agents = array ? array->agents : NULL;
     crowd->tree_states = nav_alloc(memory, agents * state_bytes + 1);
     return crowd->agents && crowd->tree_states;
 }
@@ -87,16 +89,16 @@ nav_agent nav_crowd_agent(const nav_crowd *crowd, size_t index) {
 }
 
 static uint64_t emitted_by(const nav_crowd *crowd, size_t index) {
-    return crowd->agents[index].tree ? tree_state_at(crowd, index)->emitted : 0;
+    return peek_agent(crowd, index)->tree ? tree_state_at(crowd, index)->emitted : 0;
 }
 
 static nav_event emit_event(const nav_crowd *crowd, size_t index, int emit) {
-    const nav_behaviour *behaviour = tree_of(crowd, &crowd->agents[index]);
+    const nav_behaviour *behaviour = tree_of(crowd, peek_agent(crowd, index));
     double target = has_bit(behaviour->targeted_emits, emit)
                         ? tree_state_at(crowd, index)->values[emit_target_slot(behaviour, emit)]
                         : -1;
     bool has_target = target >= 0 && target <= UINT32_MAX;
-    return (nav_event){.id = crowd->agents[index].id,
+    return (nav_event){.id = peek_agent(crowd, index)->id,
                        .kind = NAV_EVENT_EMIT,
                        .name = behaviour->events[emit],
                        .has_target = has_target,
@@ -124,16 +126,16 @@ size_t nav_crowd_event_count(const nav_crowd *crowd, size_t index) {
 size_t nav_crowd_find(const nav_crowd *crowd, size_t count, uint32_t id) {
     if (!count) return count;
     // Ids are most often consecutive.
-    size_t low = 0, high = count, guess = id - crowd->agents[0].id;
-    if (guess < count && crowd->agents[guess].id == id) return guess;
+    size_t low = 0, high = count, guess = id - peek_agent(crowd, 0)->id;
+    if (guess < count && peek_agent(crowd, guess)->id == id) return guess;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (crowd->agents[middle].id < id)
+        if (peek_agent(crowd, middle)->id < id)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < count && crowd->agents[low].id == id ? low : count;
+    return low < count && peek_agent(crowd, low)->id == id ? low : count;
 }
 
 static bool same_key(const field_key *a, const field_key *b) {

@@ -39,13 +39,17 @@ struct nav_crowd {
     uint32_t next_to_plan; // the id at which the queue for paths starts
     size_t count;
     atomic_size_t changed, events;
-    bool has_no_paths; // so none need be released; it may be false even so
-    agent *agents;     // in order of id
-    // In the compact form, `agents` belongs to `full`, and is up to date only in what commands set.
-    const nav_crowd *full;
+    bool has_no_paths;        // so none need be released; it may be false even so
+    agent *agents;            // in order of id; NULL in the compact form
+    const agent_array *array; // holds them, or in the compact form those of the last full crowd
+    // The compact form.
+    bool is_compact;
+    size_t full_count; // of the agents in `array`
     motion_block **blocks;
-    bool only_follows; // so its next step may be compact; not saved
-    char *tree_states; // one for each agent
+    size_t slot_count;
+    const slot_list *slots; // NULL if no slot is empty
+    bool only_follows;      // so its next step may be compact; not saved
+    char *tree_states;      // one for each agent
     size_t tree_state_size;
     size_t field_count, tree_count;
     shared_field *fields;
@@ -57,9 +61,22 @@ struct nav_crowd {
 
 // An agent of a crowd in either form. The result may point to `spare`.
 static inline const agent *agent_at(const nav_crowd *crowd, size_t index, agent *spare) {
-    if (!crowd->full) return &crowd->agents[index];
+    if (!crowd->is_compact) return &crowd->agents[index];
     nav_compact_read(crowd, index, spare);
     return spare;
+}
+
+// Likewise, for reading only what commands set, such as its id, team or tree.
+static inline const agent *peek_agent(const nav_crowd *crowd, size_t index) {
+    return crowd->is_compact ? nav_compact_peek(crowd, index) : &crowd->agents[index];
+}
+
+static inline size_t slot_count_of(const nav_crowd *crowd) {
+    return crowd->is_compact ? crowd->slot_count : crowd->count;
+}
+
+static inline size_t slot_at(const nav_crowd *crowd, size_t index) {
+    return crowd->slots ? crowd->slots->slots[index] : index;
 }
 
 static inline tree_state *tree_state_at(const nav_crowd *crowd, size_t index) {

@@ -15,7 +15,7 @@ typedef struct {
 
 point_index *nav_crowd_list_teams(const nav_crowd *crowd, uint32_t teams) {
     size_t count = 0;
-    for (size_t i = 0; i < crowd->count; i++) count += teams >> crowd->agents[i].team & 1;
+    for (size_t i = 0; i < crowd->count; i++) count += teams >> peek_agent(crowd, i)->team & 1;
     point_index *index = nav_point_index_create(crowd->grid, count, crowd->count);
     for (uint32_t i = 0; index && i < crowd->count; i++) {
         agent spare;
@@ -40,7 +40,7 @@ static void find_near(nav_search *search, nearby_task *task, size_t index) {
     nav_point_index_find(task->index, &query);
     for (const point_match *each = query.matches; each < query.matches + query.count; each++)
         ARRAY_PUSH(&search->scratch, &task->found,
-                   (nav_nearby_agent){task->crowd->agents[each->entry->number].id,
+                   (nav_nearby_agent){peek_agent(task->crowd, each->entry->number)->id,
                                       sqrt(each->squared) * grid->def.cell_size});
     spend(search, query.effort);
 }

@@ -92,12 +92,6 @@ static bool is_redefined(const nav_step *step, shared_field *shared) {
     return shared->fingerprint != (job.named ? fingerprint_of(&def) : 0);
 }
 
-bool nav_has_redefined_fields(const nav_step *step) {
-    for (size_t i = 0; i < step->before->field_count; i++)
-        if (is_redefined(step, &step->before->fields[i])) return true;
-    return false;
-}
-
 nav_result nav_resolve_fields(step_worker *worker) {
     nav_step *step = worker->step;
     for (size_t i = 0; i < step->crowd->field_count; i++)

@@ -105,9 +105,8 @@ static bool needs_regions(const nav_step *step, const agent *self) {
     return self->tree && tree_of(step->crowd, self)->asks_reach;
 }
 
-nav_result nav_prepare_agent(step_worker *worker, size_t index) {
+nav_result nav_prepare_agent(step_worker *worker, agent *self, size_t index) {
     const nav_step *step = worker->step;
-    agent *self = &step->crowd->agents[index];
     select_profile(worker, self);
     if (needs_regions(step, self) && !nav_worker_view(worker, self)->regions)
         TRY(nav_regions_step(worker->search));
@@ -125,4 +124,8 @@ nav_result nav_prepare_agent(step_worker *worker, size_t index) {
     if (self->field || self->order == ORDER_FOLLOW) return NAV_OK;
     if (self->state == WALK_WAITING || has_flag(self, AGENT_NEEDS_PATH)) request_path(worker, self);
     return NAV_OK;
+}
+
+nav_result nav_prepare(step_worker *worker, size_t index) {
+    return nav_prepare_agent(worker, &worker->step->crowd->agents[index], index);
 }

@@ -56,7 +56,7 @@ static nav_agent_state state_of(const agent *self) {
 }
 
 static void describe_node(const nav_crowd *crowd, size_t index, nav_agent_details *details) {
-    const nav_behaviour *behaviour = tree_of(crowd, &crowd->agents[index]);
+    const nav_behaviour *behaviour = tree_of(crowd, peek_agent(crowd, index));
     if (!behaviour || tree_state_at(crowd, index)->running == NO_OP) return;
     const nav_node *node = behaviour->ops[tree_state_at(crowd, index)->running].node;
     details->node = (int32_t)(node - behaviour->nodes);

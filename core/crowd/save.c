@@ -176,7 +176,7 @@ static void pass_agent(archive *file, nav_crowd *crowd, size_t index) {
                                          : (agent *)agent_at(crowd, index, &copy);
     if (is_reading(file)) *self = (agent){0};
     PASS(file, self->id);
-    require(file, !index || crowd->agents[index - 1].id < self->id, "order of ids");
+    require(file, !index || peek_agent(crowd, index - 1)->id < self->id, "order of ids");
     PASS_UP_TO(file, self->flags, AGENT_SAVED_FLAGS);
     PASS(file, self->events);
     require(file, !(self->events & ~SAVED_EVENTS), "event");

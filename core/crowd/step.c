@@ -22,7 +22,9 @@ typedef enum {
     STAGE_INSERT_NEIGHBOURS,
     STAGE_MOVE,
     STAGE_DONE,
-    STAGE_COMPACT_START,
+    STAGE_COMPACT_COPY,
+    STAGE_COMPACT_COMMANDS,
+    STAGE_COMPACT_PLAN,
     STAGE_COMPACT_MOVE,
     STAGE_NEW,
 } stage_name;
@@ -68,7 +70,7 @@ static const stage stages[] = {
     [STAGE_RESOLVE] = {false, nav_resolve_fields, nav_resolve_targets, NULL},
     [STAGE_INDEX_TEAMS] = {false, NULL, nav_index_teams, NULL},
     [STAGE_CHECK_ROUTES] = {false, NULL, nav_check_route, NULL},
-    [STAGE_PREPARE] = {true, NULL, nav_prepare_agent, NULL},
+    [STAGE_PREPARE] = {true, NULL, nav_prepare, NULL},
     [STAGE_QUEUE] = {false, nav_queue_start, nav_queue_agent, nav_queue_finish},
     [STAGE_PLAN] = {true, NULL, NULL, NULL},
     [STAGE_MARCH] = {false, nav_march_start, nav_march_tally, nav_march_finish},
@@ -76,7 +78,9 @@ static const stage stages[] = {
     [STAGE_INSERT_NEIGHBOURS] = {false, NULL, insert_neighbour, NULL},
     [STAGE_MOVE] = {true, NULL, nav_move, NULL},
     [STAGE_DONE] = {true, NULL, NULL, NULL},
-    [STAGE_COMPACT_START] = {false, nav_compact_start, NULL, NULL},
+    [STAGE_COMPACT_COPY] = {false, nav_compact_start, nav_compact_copy, NULL},
+    [STAGE_COMPACT_COMMANDS] = {false, NULL, nav_apply_command, nav_compact_commands_finish},
+    [STAGE_COMPACT_PLAN] = {true, NULL, NULL, NULL},
     [STAGE_COMPACT_MOVE] = {true, NULL, NULL, NULL},
     [STAGE_NEW] = {true, NULL, NULL, NULL},
 };
@@ -84,15 +88,18 @@ static const stage stages[] = {
 static size_t item_count(const nav_step *step, int which) {
     switch (which) {
     case STAGE_COPY: return step->before->count;
+    case STAGE_COMPACT_COMMANDS:
     case STAGE_COMMANDS: return step->input.command_count;
     case STAGE_RESOLVE: return step->crowd->tree_count;
     case STAGE_INDEX_TEAMS: return step->asked_teams != 0;
     case STAGE_CHECK_ROUTES: return step->crowd->formation_count;
+    case STAGE_COMPACT_PLAN:
     case STAGE_PLAN: return step->jobs.count;
     case STAGE_MARCH: return step->crowd->formation_count ? step->crowd->count : 0;
     case STAGE_COUNT_NEIGHBOURS:
     case STAGE_INSERT_NEIGHBOURS: return step->crowd->def.avoidance ? step->crowd->count : 0;
-    case STAGE_COMPACT_START: return 0;
+    case STAGE_COMPACT_COPY: return step->copied ? (step->before->count + 63) / 64 : 0;
+    case STAGE_COMPACT_MOVE: return step->crowd->slot_count;
     default: return step->crowd->count;
     }
 }
@@ -104,6 +111,7 @@ nav_step *nav_step_create(const nav_crowd *crowd, const nav_grid *grid,
     step->before = retain(crowd);
     step->grid = retain(grid);
     step->input = *input;
+    step->copied = crowd->count;
     step->edited = crowd->is_behind || !is_same_revision(grid, crowd->grid);
     step->has_opened = step->edited && nav_crowd_missed_opening(crowd, grid);
     step->scratch = (arena){.memory = grid->memory, .out_of_memory = &step->out_of_memory};
@@ -117,6 +125,7 @@ void nav_step_destroy(nav_step *step) {
         release(step->jobs.items[i].path);
         nav_free(step->jobs.items[i].avoided);
     }
+    release(step->commanded);
     release(step->teams);
     release(step->before);
     release(step->crowd);
@@ -155,13 +164,17 @@ static void divide_time(nav_step *step) {
     step->substep = (float)(step->input.dt / step->substeps_left);
 }
 
+static bool is_planning(const nav_step *step) {
+    return step->stage == STAGE_PLAN || step->stage == STAGE_COMPACT_PLAN;
+}
+
 static int stage_after(nav_step *step) {
     int next = step->stage;
     if (next == STAGE_NEW && step->input.tick && step->input.tick == step->before->tick)
         return STAGE_DONE;
-    if (next == STAGE_NEW) return nav_can_step_compactly(step) ? STAGE_COMPACT_START : STAGE_COPY;
+    if (next == STAGE_NEW) return nav_can_step_compactly(step) ? STAGE_COMPACT_COPY : STAGE_COPY;
     if (next == STAGE_COMPACT_MOVE) return STAGE_DONE;
-    if (next == STAGE_PLAN || next == STAGE_COMPACT_START) divide_time(step);
+    if (is_planning(step)) divide_time(step);
     if (next == STAGE_PLAN || (next == STAGE_MOVE && --step->substeps_left)) return STAGE_MARCH;
     if (stages[next].is_spread) return next + 1;
     while (!stages[next].is_spread) next++;
@@ -169,9 +182,7 @@ static int stage_after(nav_step *step) {
 }
 
 static size_t part_size(const nav_step *step) {
-    return step->stage == STAGE_PLAN           ? 1
-           : step->stage == STAGE_COMPACT_MOVE ? BLOCK_AGENTS
-                                               : PART_AGENTS;
+    return is_planning(step) ? 1 : step->stage == STAGE_COMPACT_MOVE ? BLOCK_AGENTS : PART_AGENTS;
 }
 
 static size_t part_count(const nav_step *step) {
@@ -222,7 +233,7 @@ static const task_kind kind = {work, NULL, sizeof(step_worker)};
 
 nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
     TRY(nav_require_squares(search, &step->grid->def, "crowd"));
-    if (step->stage == STAGE_PLAN) return nav_job_begin(search, step, &step->jobs.items[part]);
+    if (is_planning(step)) return nav_job_begin(search, step, &step->jobs.items[part]);
     step_worker *worker = nav_task_start(search, &kind, step->grid);
     if (!worker) return nav_task_begun(search, NAV_NO_MEMORY);
     worker->search = search;
@@ -235,7 +246,7 @@ nav_result nav_part_begin(nav_search *search, nav_step *step, size_t part) {
 }
 
 nav_result nav_part_end(nav_search *search, nav_step *step, size_t part) {
-    if (step->stage == STAGE_PLAN) return nav_job_end(search, step, &step->jobs.items[part]);
+    if (is_planning(step)) return nav_job_end(search, step, &step->jobs.items[part]);
     const step_worker *worker = nav_task_finished(search, &kind);
     if (worker->changed) atomic_fetch_add(&step->crowd->changed, worker->changed);
     if (worker->events) atomic_fetch_add(&step->crowd->events, worker->events);

@@ -56,6 +56,7 @@ struct nav_step {
     int substeps, substeps_left;
     float substep; // seconds
 
+    size_t copied; // agents of `before` that commands can reach, at the start of the crowd's
     size_t removed;
     uint32_t *added; // a hash table of the indexes of new agents, plus 1
     size_t added_mask;
@@ -71,6 +72,13 @@ struct nav_step {
     point_index *teams;    // the agents that trees look for, numbered by index
     uint32_t asked_teams;
     neighbour_grid neighbours;
+
+    // For a compact step.
+    uint64_t *named;              // a bit for each agent of `before` that a command names
+    const agent_array *commanded; // those and the new ones, after the commands
+    uint32_t *commanded_slots;
+    size_t commanded_count;
+    bool wakes_all; // every agent must look at its way again
 };
 
 // The task of one part.
@@ -133,7 +141,7 @@ nav_result nav_resolve_fields(step_worker *worker);
 nav_result nav_resolve_targets(step_worker *worker, size_t index);
 nav_result nav_index_teams(step_worker *worker, size_t unused);
 nav_result nav_check_route(step_worker *worker, size_t index);
-nav_result nav_prepare_agent(step_worker *worker, size_t index);
+nav_result nav_prepare(step_worker *worker, size_t index);
 nav_result nav_queue_start(step_worker *worker);
 nav_result nav_queue_agent(step_worker *worker, size_t turn);
 nav_result nav_queue_finish(step_worker *worker);
@@ -145,20 +153,22 @@ nav_result nav_march_finish(step_worker *worker);
 nav_result nav_move(step_worker *worker, size_t turn);
 
 nav_result nav_move_agent(step_worker *worker, agent *self, size_t index);
-// Whether a named field that agents follow was replaced, deleted or put again since the last tick.
-bool nav_has_redefined_fields(const nav_step *step);
+nav_result nav_prepare_agent(step_worker *worker, agent *self, size_t index);
 
-// compact.c: the stages of a step that makes a compact crowd
+// The stages of a step that makes a compact crowd: compact_commands.c, and for the last compact.c
 
 bool nav_can_step_compactly(const nav_step *step);
 nav_result nav_compact_start(step_worker *worker);
+nav_result nav_compact_copy(step_worker *worker, size_t word);
+nav_result nav_compact_commands_finish(step_worker *worker);
 // Moves all the agents of the worker's part.
 nav_result nav_compact_move(step_worker *worker);
 
 // copy.c
 
-// Checks the input, and makes the step's crowd with all but its agents.
-nav_result nav_copy_tables(step_worker *worker);
+const nav_behaviour *nav_tree_given(const nav_command *command);
+size_t nav_count_after_commands(const nav_step *step);
+nav_result nav_check_agent_count(step_worker *worker);
 // The entry of `added` that holds an id, or the free one where it would go.
 uint32_t *nav_added_entry(const nav_step *step, uint32_t id);
 // While commands are applied. NULL if there is no such agent.

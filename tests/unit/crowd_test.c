@@ -193,6 +193,31 @@ SEEDED_TEST(a_long_game_is_the_same_if_reloaded_at_every_tick, 1) {
           crowd_hash(play(seed, 8, 400, false)->crowd));
 }
 
+static void command_a_follower(scene *s, uint64_t *seed, int *next_id) {
+    int id = draw(seed, *next_id), col = draw(seed, 36), row = draw(seed, 36),
+        what = draw(seed, 12);
+    nav_point *velocity = scratch(1, sizeof *velocity);
+    *velocity = (nav_point){col - 18, row - 18};
+    if (!s->agents[id].is_present) {
+        if (what == 0) add_agent(s, id, col, row, 0.3); // out of the order of ids
+        return;
+    }
+    if (what == 0) teleport(s, id, row, col);
+    if (what == 1) command_for(s, NAV_COMMAND_HOLD, id, 1);
+    if (what == 2) command_for(s, NAV_COMMAND_STOP, id, 1);
+    if (what == 3) command_for(s, NAV_COMMAND_STEER, id, 1)->points = velocity;
+    if (what == 4) command_for(s, NAV_COMMAND_FOLLOW, id, 1)->follow.group = 1 + col % 2;
+    if (what == 5)
+        command_for(s, NAV_COMMAND_CONFIGURE, id, 1)->configure = (nav_agent_changes){
+            .has_radius = true, .radius = col / 30.0, .has_team = true, .team = 1};
+    for (int i = what < 8 ? 0 : 1 + col % 2; i > 0; i--) {
+        add_agent(s, *next_id, col + i, row, 0.3);
+        command_for(s, NAV_COMMAND_FOLLOW, (*next_id)++, 1)->follow.group = 1;
+    }
+    if (what == 11) command_for(s, NAV_COMMAND_REMOVE, *next_id - 1, 1);
+    if (what >= 6 && what != 8) command_for(s, NAV_COMMAND_REMOVE, id, 1);
+}
+
 // A loaded crowd always takes its next step in the full form.
 static uint64_t follow_without_avoidance(uint64_t seed, int agents, bool reloads) {
     nav_crowd_def def = nav_crowd_defaults();
@@ -207,7 +232,8 @@ static uint64_t follow_without_avoidance(uint64_t seed, int agents, bool reloads
     for (int i = 0; i < 120; i++) {
         int col = draw(&seed, 36), row = draw(&seed, 36), what = draw(&seed, 40);
         if (what < 2) paint(s, (nav_rect){col, row, 5, 3}, what ? 3 : 0);
-        if (what == 2) teleport(s, col, row, col);
+        if (what == 2) put_target(s, "flag", col + 0.5, row + 0.5);
+        if (i && draw(&seed, 3)) command_a_follower(s, &seed, &agents);
         s->dt = what > 35 ? 0.3 : 0.05;
         if (reloads) reload(s);
         tick(s);
@@ -216,11 +242,50 @@ static uint64_t follow_without_avoidance(uint64_t seed, int agents, bool reloads
     return hash;
 }
 
-SEEDED_TEST(the_compact_form_of_a_crowd_changes_no_result, 4) {
+SEEDED_TEST(the_compact_form_of_a_crowd_changes_no_result, 12) {
     uint64_t seed = random_bits();
     int agents = random_between(40, 150);
     CHECK(follow_without_avoidance(seed, agents, false) ==
           follow_without_avoidance(seed, agents, true));
+}
+
+// Its agents fill two blocks exactly, so that the new ones begin a third.
+TEST(a_compact_step_survives_each_failed_allocation) {
+    enum { AGENTS = 4096 };
+    nav_crowd_def def = nav_crowd_defaults();
+    def.avoidance = false;
+    scene *s = new_scene(open_grid(70, 70), &def);
+    put_target(s, "flag", 20.5, 20.5);
+    nav_command *commands = scratch(AGENTS + 2, sizeof *commands);
+    uint32_t *ids = scratch(AGENTS + 1, sizeof *ids);
+    for (int i = 0; i <= AGENTS; i++) {
+        commands[i] = (nav_command){NAV_COMMAND_ADD, .add = nav_agent_defaults()};
+        commands[i].add.id = ids[i] = i;
+        commands[i].add.at = CELL(i % 64, i / 64);
+    }
+    commands[AGENTS + 1] = (nav_command){NAV_COMMAND_REMOVE, ids + 2040, 20};
+    nav_step_input input = {.tick = 1, .dt = 0.05, .commands = commands, .command_count = AGENTS};
+    nav_crowd *full, *expected, *next = NULL;
+    CHECK_EQUAL(nav_crowd_step(search, s->crowd, s->grid, &input, &full), NAV_OK);
+    nav_crowd_release(s->crowd);
+    s->crowd = full;
+    paint(s, (nav_rect){10, 10, 3, 1}, 0);
+    commands[AGENTS - 1] = (nav_command){NAV_COMMAND_FOLLOW, ids + 2030, 40, .follow.group = 1};
+    input = (nav_step_input){
+        .tick = 2, .dt = 0.05, .commands = commands + AGENTS - 1, .command_count = 3};
+    for (long nth = 1; !next; nth++) {
+        nav_search_reset(search, 0);
+        fail_allocation(nth);
+        nav_result result = nav_crowd_step(search, s->crowd, s->grid, &input, &next);
+        bool failed = fail_allocation(0);
+        CHECK(result == NAV_OK || (failed && result == NAV_NO_MEMORY));
+    }
+    reload(s);
+    CHECK_EQUAL(nav_crowd_step(search, s->crowd, s->grid, &input, &expected), NAV_OK);
+    CHECK(crowd_hash(next) == crowd_hash(expected));
+    CHECK_EQUAL(nav_crowd_statistics(next).agents, AGENTS + 1 - 20);
+    nav_crowd_release(next);
+    nav_crowd_release(expected);
 }
 
 TEST(a_step_or_a_load_survives_each_failed_allocation) {

@@ -55,13 +55,17 @@ static inline nav_grid *walled_grid(int cols, int rows, double radius, const nav
 }
 
 // Replaces a crowd with its next tick.
-static inline void step_crowd(nav_crowd **crowd, nav_step_input input) {
+static inline void step_crowd_on(nav_crowd **crowd, const nav_grid *grid, nav_step_input input) {
     nav_crowd *next;
     input.tick = nav_crowd_statistics(*crowd).tick + 1;
-    require(nav_crowd_step(search, *crowd, nav_crowd_grid(*crowd), &input, &next) == NAV_OK,
+    require(nav_crowd_step(search, *crowd, grid, &input, &next) == NAV_OK,
             nav_search_error(search));
     nav_crowd_release(*crowd);
     *crowd = next;
+}
+
+static inline void step_crowd(nav_crowd **crowd, nav_step_input input) {
+    step_crowd_on(crowd, nav_crowd_grid(*crowd), input);
 }
 
 void measure_million(void);

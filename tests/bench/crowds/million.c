@@ -2,7 +2,7 @@
 // direction, accelerates it and slides it along walls. They take turns, once both are up to speed.
 #include "bench.h"
 
-enum { AGENTS = 1000000, SIDE = 1024, WARM_STEPS = 10, TURNS = 5, TURN_STEPS = 10 };
+enum { AGENTS = 1000000, SIDE = 1024, WARM_STEPS = 10, TURNS = 5, TURN_STEPS = 10, SPAWNED = 1000 };
 
 static const float DT = 1.0f / 30, SPEED = 3.5f, ACCEL = 20;
 
@@ -80,6 +80,49 @@ static double mean_distance(const nav_crowd *crowd, const nav_field *field) {
     return sum / (AGENTS / 100.0);
 }
 
+// Each step removes some agents, adds as many, and tells the new ones to follow the field.
+static double time_commands(nav_crowd **crowd, const plain_crowd *plain, nav_step_input input) {
+    nav_command commands[SPAWNED + 2];
+    uint32_t removed[SPAWNED], added[SPAWNED];
+    input.commands = commands;
+    input.command_count = SPAWNED + 2;
+    commands[SPAWNED] = (nav_command){NAV_COMMAND_REMOVE, removed, SPAWNED};
+    commands[SPAWNED + 1] =
+        (nav_command){NAV_COMMAND_FOLLOW, added, SPAWNED, .follow.field = input.fields->name};
+    double started = cpu_micros();
+    for (int turn = 0; turn < TURN_STEPS; turn++) {
+        for (int i = 0; i < SPAWNED; i++) {
+            removed[i] = i * (AGENTS / SPAWNED) + turn;
+            commands[i] = (nav_command){NAV_COMMAND_ADD, .add = nav_agent_defaults()};
+            commands[i].add.id = added[i] = AGENTS + turn * SPAWNED + i;
+            plain_agent place = plain->agents[removed[i]];
+            commands[i].add.at = nav_place_point(place.x, place.y);
+        }
+        step_crowd(crowd, input);
+    }
+    return (cpu_micros() - started) / TURN_STEPS / 1000;
+}
+
+// Each step follows an edit that adds an obstacle of 2 by 2 cells, and repairs the field.
+static double time_edits(nav_crowd **crowd, nav_step_input input) {
+    double total = 0;
+    for (int turn = 0; turn < TURNS; turn++) {
+        char id[] = {'a' + turn, 0};
+        nav_rect cells = {lrand48() % SIDE, lrand48() % SIDE, 2, 2};
+        nav_op op = {NAV_OP_PUT_OBSTACLE, .obstacle = {id, {.cells = cells}}};
+        nav_edit edit = {.ops = &op, .op_count = 1};
+        require(nav_search_run(search, nav_edit_begin(search, nav_crowd_grid(*crowd), &edit)) ==
+                    NAV_OK,
+                "no edit");
+        nav_grid *grid = nav_grid_retain(nav_edit_result(search)->grid);
+        total -= cpu_micros();
+        step_crowd_on(crowd, grid, input);
+        total += cpu_micros();
+        nav_grid_release(grid);
+    }
+    return total / TURNS / 1000;
+}
+
 static void race(const char *ground, const nav_grid *grid, const nav_named_field *named) {
     nav_step_input input = {.dt = DT, .fields = named, .field_count = 1};
     plain_crowd plain = make_plain(grid, named->built);
@@ -103,6 +146,9 @@ static void race(const char *ground, const nav_grid *grid, const nav_named_field
     report("ms a step", ours, "<=", 35);
     report("over the plain loop's", ours / theirs, "<=", 3);
     report("ms a step while they all set out", warming, NULL, 0);
+    report("ms a step that removes 1,000 and adds 1,000", time_commands(&crowd, &plain, input),
+           "<=", 35);
+    report("ms a step after an edit", time_edits(&crowd, input), NULL, 0);
     nav_crowd_release(crowd);
     free(plain.agents);
     free(plain.directions);
