@@ -152,7 +152,7 @@ static nav_result check_fields(nav_search *search, const nav_grid *grid, const n
     return NAV_OK;
 }
 
-static nav_result check_profiles(nav_search *search, const nav_grid *grid, const nav_op *op) {
+static nav_result check_profiles(nav_search *search, const nav_op *op) {
     const unsigned ops_with_profiles = 1 << NAV_OP_SET | 1 << NAV_OP_PATCH |
                                        1 << NAV_OP_PUT_OBSTACLE | 1 << NAV_OP_CLEAR_OBSTACLES |
                                        1 << NAV_OP_PUT_LINK | 1 << NAV_OP_SET_EXITS |
@@ -160,18 +160,15 @@ static nav_result check_profiles(nav_search *search, const nav_grid *grid, const
     if (op->profiles.count && !has_bit(ops_with_profiles, (int)op->kind))
         return nav_fail(search, NAV_INVALID, "profiles is set, but this op takes none");
     TRY(nav_check_count(search, "profiles", op->profiles.count, 0, NAV_MAX_PROFILES));
-    for (size_t i = 0; i < op->profiles.count; i++) {
+    for (size_t i = 0; i < op->profiles.count; i++)
         TRY(nav_check_id(search, "profiles: a name", op->profiles.names[i]));
-        if (nav_find_profile(grid, op->profiles.names[i]))
-            TRY(nav_refuse_floors(search, grid, "profiles"));
-    }
     return NAV_OK;
 }
 
 nav_result nav_check_op(nav_search *search, const nav_grid *grid, const nav_op *op) {
     if (!nav_op_name(op->kind))
         return nav_fail(search, NAV_INVALID, "kind is %d, which is no op", (int)op->kind);
-    if (check_fields(search, grid, op) || check_profiles(search, grid, op))
+    if (check_fields(search, grid, op) || check_profiles(search, op))
         return nav_blame(search, "%s", nav_op_name(op->kind));
     return NAV_OK;
 }

@@ -102,9 +102,12 @@ static nav_result advance_stroke(nav_search *search, grid_draft *draft, draft_st
     while (stroke->next_chunk < box_area(stroke->chunks)) {
         nav_cell chunk_pos = box_cell(stroke->chunks, stroke->next_chunk++);
         box area = box_overlap(stroke->area, box_of_chunk(chunk_pos));
-        if (map->floors && map_chunk_at(map, chunk_pos)->heights == &nav_no_floor) continue;
+        const cell_block *ground =
+            map->floors ? map_chunk_at(&draft->grid->default_map, chunk_pos)->heights : NULL;
+        if (ground == &nav_no_floor) continue;
         map_chunk *own = own_chunk(draft->grid->memory, map, chunk_pos);
         if (!own) return fail_out_of_memory(search);
+        if (ground && own->heights == &nav_no_floor) own->heights = retain(ground);
         if (box_is_empty(own->dirty) && !ARRAY_PUSH(&search->scratch, &draft->touched,
                                                     (profile_cell){stroke->profile, chunk_pos}))
             return NAV_NO_MEMORY;

@@ -36,10 +36,11 @@ static nav_result make_profile(nav_search *search, grid_draft *draft, const char
         return nav_fail(search, NAV_LIMIT, "the edit would make more than %d profiles",
                         NAV_MAX_PROFILES);
     if (!nav_add_profile(grid, name)) return fail_out_of_memory(search);
-    return add_strokes(
-        search, draft,
-        (draft_stroke){.kind = STROKE_OPEN, .outline = outline_of(grid->default_map.bounds)},
-        bit(grid->profile_count - 1));
+    draft_stroke stroke = {.kind = STROKE_OPEN,
+                           .edges_dirty = grid_floors(grid),
+                           .outline = outline_of(flat_bounds(&grid->default_map))};
+    if (grid_floors(grid)) draft->relinked |= 1u << (grid->profile_count - 1); // for the seams
+    return add_strokes(search, draft, stroke, bit(grid->profile_count - 1));
 }
 
 static nav_result find_profiles(nav_search *search, grid_draft *draft, const nav_op *op,

@@ -47,7 +47,7 @@ nav_result nav_check_shape(nav_search *search, const nav_grid *grid, const nav_s
 
 nav_result nav_check_shape_profile(nav_search *search, const nav_grid *grid, const nav_shape *shape,
                                    const char *profile) {
-    if (!shape->has_heights) return NAV_OK;
+    if (!shape->has_heights || grid_floors(grid)) return NAV_OK;
     int index = nav_find_profile(grid, profile);
     if (index >= 0 && grid_map(grid, index)->has_relief) return NAV_OK;
     return nav_fail(search, NAV_INVALID,

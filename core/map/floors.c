@@ -100,10 +100,12 @@ nav_floors nav_grid_floors(const nav_grid *grid, nav_floor_block *blocks) {
     return result;
 }
 
-float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell) {
-    if (!box_holds(flat_bounds(&grid->default_map), cell)) return 0;
+float nav_floor_cost(const nav_grid *grid, const char *profile, int32_t floor, nav_cell cell) {
+    int index = nav_find_profile(grid, profile);
+    if (index < 0 || !box_holds(flat_bounds(&grid->default_map), cell)) return 0;
     cell = stored_cell(grid_floors(grid), floor, cell);
-    return cells_cost(map_chunk_at(&grid->default_map, chunk_of(cell))->cells, cell.col, cell.row);
+    return cells_cost(map_chunk_at(grid_map(grid, index), chunk_of(cell))->cells, cell.col,
+                      cell.row);
 }
 
 float nav_floor_height(const nav_grid *grid, int32_t floor, nav_cell cell) {

@@ -160,17 +160,33 @@ int nav_find_profile(const nav_grid *grid, const char *name) {
     return index < 0 ? -1 : FIRST_FOLLOWER + index;
 }
 
+// On several floors there is nowhere to go but the ground, so every map has the relief.
+static profile_map empty_map_for(const nav_grid *grid) {
+    const profile_map *ground = &grid->default_map;
+    nav_grid_def stored = grid->def;
+    stored.cols = ground->bounds.x1 - ground->bounds.x0;
+    stored.rows = ground->bounds.y1 - ground->bounds.y0;
+    profile_map map = nav_map_create(&stored);
+    if (!ground->floors) return map;
+    map.floors = ground->floors;
+    map.has_relief = true;
+    map.climb_cost = ground->climb_cost;
+    return map;
+}
+
 bool nav_add_profile(nav_grid *grid, const char *name) {
     profile_map *other_maps = nav_realloc(grid->memory, grid->other_maps,
                                           (size_t)grid->profile_count * sizeof *other_maps);
     if (!other_maps) return false;
     grid->other_maps = other_maps;
     profile_map *added = &other_maps[grid->profile_count - 1];
-    *added = nav_map_create(&grid->def);
+    *added = empty_map_for(grid);
     added->last_cheaper_edit = grid->edit_number;
     added->name = nav_record_create(grid->memory, sizeof(record), name);
-    grid->profile_count += added->name != NULL;
-    return added->name;
+    if (!added->name) return false;
+    retain(added->floors);
+    grid->profile_count++;
+    return true;
 }
 
 static bool drop_chunk_caches(nav_memory *memory, tree *chunks, box extent) {

@@ -54,11 +54,8 @@ static inline size_t field_index(const Navd__V1__GetFieldResponse *field, nav_ce
 }
 
 static inline bool is_avoided(const drawing *d, nav_cell cell) {
-    if (!d->walled) return false;
-    float cost = nav_grid_floor_count(d->walled) > 1
-                     ? nav_floor_cost(d->walled, d->floor, cell)
-                     : nav_grid_profile_cost(d->walled, d->profile, cell);
-    return cost != part_value(d, PART_CELLS, cell);
+    return d->walled &&
+           nav_floor_cost(d->walled, d->profile, d->floor, cell) != part_value(d, PART_CELLS, cell);
 }
 
 // Whether the floor drawn shows the ground that a place means, if there is any.

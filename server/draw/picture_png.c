@@ -280,9 +280,10 @@ static bool has_profile_drawn(const easel *e, uint32_t profiles) {
     return profiles & 1;
 }
 
-// Only the default profile, and those that follow it, have heights.
+// On a grid of one floor, only the default profile and those that follow it have heights.
 static size_t count_cells_with_heights(const easel *e) {
-    bool has_heights = nav_grid_definition(e->grid)->relief.enabled && has_profile_drawn(e, 1);
+    bool has_heights = nav_grid_definition(e->grid)->relief.enabled &&
+                       (has_profile_drawn(e, 1) || nav_grid_floor_count(e->grid) > 1);
     return has_heights && e->scale >= SMALLEST_SIDED_SCALE ? count_cells(e) : 0;
 }
 

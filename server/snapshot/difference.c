@@ -151,7 +151,7 @@ static bool compare_block(grid_difference *d, arena *a, const layer_kind *kind, 
     // Only a patch keeps the areas, and only a patch takes a floor.
     bool has_floors = nav_grid_floor_count(d->to) > 1;
     bool needs_patch =
-        kind->layer == NAV_LAYER_TERRAIN && !profile && (has_floors || has_areas(d->to, block));
+        kind->layer == NAV_LAYER_TERRAIN && (has_floors || (!profile && has_areas(d->to, block)));
     Navd__V1__EditOp *op =
         (needs_patch ? describe_costs : kind->describe)(a, next.area, d->new_values);
     if (op && has_floors) SET_OPTIONAL(op->patch, floor, (uint32_t)next.floor);
@@ -186,7 +186,8 @@ static bool compare_next_block(grid_difference *d, arena *a, int64_t *budget) {
     }
     size_t profile = d->layer / COUNT_OF(profile_layers);
     const layer_kind *kind = &profile_layers[d->layer % COUNT_OF(profile_layers)];
-    bool starts_profile = kind == profile_layers && !d->next_block.col && !d->next_block.row;
+    bool starts_profile =
+        kind == profile_layers && !d->floor && !d->next_block.col && !d->next_block.row;
     if (starts_profile && profile >= profile_count(d->from) &&
         !overwrite(d, describe_profile(a, d->to, profile)))
         return false;

@@ -94,6 +94,22 @@ describe("floors", () => {
     assert.equal((await grid.way(foot, at(29, 0, 10), { profile: "keyed" })).length, 27);
   });
 
+  it("gives a profile of its own the bare ground of every floor", async () => {
+    const grid = await level();
+    await grid.edit(put("shut", gate(13, { minHeight: 1 })));
+    await grid.edit({ putObstacle: { id: "low", shape: gate(14, { maxHeight: 1 }), profiles: ["cart"] } });
+    const profile = "cart";
+    assert.equal((await grid.way(foot, deck, { profile, watch: "w" })).length, 13);
+    assert.ok((await grid.way(foot, deck, { profile, avoid: [gate(13, { minHeight: 1 })] })).length > 30);
+    assert.ok((await grid.way(at(13, 0, 10), road, { profile })).length > 6);
+    await grid.call("PutCrowd", { crowd: "c" });
+    const commands = [{ add: { id: 0, at: foot, profile, maxSpeed: 20 } }, { moveTo: { ids: [0], to: deck } }];
+    await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 1, commands });
+    assert.deepEqual((await grid.call("StepCrowd", { crowd: "c", tick: 2, dt: 1 })).heights, [3]);
+    const high = { putObstacle: { id: "high", shape: gate(14, { minHeight: 1 }), profiles: [profile] } };
+    assert.deepEqual((await grid.edit(high)).stale, ["w"]);
+  });
+
   it("takes a ladder, on paths and in fields", async () => {
     const grid = await level();
     await grid.edit({ putLink: { id: "ladder", from: road, to: deck, cost: 1 } });
@@ -194,8 +210,11 @@ describe("floors", () => {
       ["GetBuildable", "GetBuildable", { keepConnected: { from: [foot], to: [deck] } }],
       ["firstCell", "Edit", { ops: [{ moveWindow: { firstCell: cell(1, 1) } }] }],
       ["heights", "Edit", { ops: [{ patch: { cols: 1, rows: 1, heights: [1] } }] }],
-      ["profiles", "Edit", { ops: [{ clearObstacles: { profiles: ["air"] } }] }],
     ];
+    await grid.call("PutCrowd", { crowd: "c" });
+    await grid.call("PutTree", { tree: "t", nodes: [{ kind: "IN_SIGHT", target: { at: deck }, eyeHeight: 1 }] });
+    const commands = [{ add: { id: 0, at: foot, tree: "t" } }];
+    refused.push(["eyeHeight", "StepCrowd", { crowd: "c", tick: 1, dt: 0.05, commands }]);
     for (const [name, method, request] of refused) {
       await isInvalid(grid.call(method, request), new RegExp(`${name} is not .* several floors`));
     }
@@ -221,13 +240,19 @@ for (const how of ["kill", "stop"]) {
         { set: { shape: gate(20, { minHeight: 1 }), cost: 3 } },
         { patch: { col: 64, row: 40, text: ["55"], floor: 1 } },
         { putLink: { id: "drop", from: deck, to: road } },
+        { set: { shape: gate(14, { minHeight: 1 }), cost: 5, profiles: ["cart"] } },
+        { setExits: { shape: gate(22, { maxHeight: 1 }), exits: ["EAST"], profiles: ["cart"] } },
       ];
       await store.call("Edit", { grid: "room", ops });
       await store.call("PutCrowd", { grid: "room", crowd: "c" });
       const commands = [{ add: { id: 0, at: deck } }, { moveTo: { ids: [0], to: foot } }];
       await store.call("StepCrowd", { grid: "room", crowd: "c", tick: 1, dt: 0.05, commands });
-      const way = async (grid) => (await store.call("FindPath", { grid, from: foot, to: deck })).cost;
+      const way = async (grid) => {
+        const queries = ["default", "cart"].map((profile) => ({ from: foot, to: deck, profile }));
+        return (await store.call("FindPaths", { grid, queries })).paths.map(({ cost }) => cost);
+      };
       const [before, cost] = [await everything(store.daemon), await way("room")];
+      assert.equal(cost[1], 52 + 2 * 4);
       await store.restart(how);
       assert.deepEqual(await everything(store.daemon), before);
       await store.daemon.rest("RestoreGrid", { grid: "copy", data: before.room.data });

@@ -8,8 +8,9 @@ static nav_shape between_heights(nav_shape shape, float low, float high) {
     return shape;
 }
 
-// Paints or covers a block of one storey, in the grid and in the building.
-static nav_grid *edit_building(building *b, const nav_grid *grid, float cost) {
+// Paints or covers a block of one storey in the building, and returns the op that does so in a
+// grid.
+static nav_op building_op(building *b, float cost) {
     nav_place at = place_of_span(b, random_span(b));
     nav_rect area = {at.cell.col, at.cell.row, random_between(1, 8), random_between(1, 8)};
     for (int span = 0; span < span_count(b); span++) {
@@ -20,7 +21,11 @@ static nav_grid *edit_building(building *b, const nav_grid *grid, float cost) {
             b->costs[span] = cost;
     }
     nav_shape shape = between_heights((nav_shape){.cells = area}, at.height - 3, at.height + 3);
-    return edited(grid, cost == 0 ? obstacle_op("crate", shape, 0) : set_op(shape, cost));
+    return cost == 0 ? obstacle_op("crate", shape, 0) : set_op(shape, cost);
+}
+
+static nav_grid *edit_building(building *b, const nav_grid *grid, float cost) {
+    return edited(grid, building_op(b, cost));
 }
 
 static nav_check_state check_of(const nav_grid *grid, const nav_path *path, nav_body body,
@@ -31,10 +36,12 @@ static nav_check_state check_of(const nav_grid *grid, const nav_path *path, nav_
     return nav_check_result(search)->state;
 }
 
-static void check_paths(const building *b, const nav_grid *grid, int start, const double *costs) {
+static void check_paths(const building *b, const nav_grid *grid, const char *profile, int start,
+                        const double *costs) {
     for (int i = 0; i < 8; i++) {
         int goal = random_span(b);
         nav_path_query query = between(place_of_span(b, start), place_of_span(b, goal));
+        query.body.profile = profile;
         query.pruning = !one_in(4);
         query.smooth = !one_in(4);
         nav_path path = path_of(grid, query);
@@ -78,8 +85,23 @@ SEEDED_TEST(a_building_agrees_with_a_plain_search_over_its_spans, 30) {
     CHECK_EQUAL(nav_grid_statistics(grid).walkable, open);
     int start = random_span(&b);
     const double *costs = span_costs_from(&b, start);
-    check_paths(&b, grid, start, costs);
+    check_paths(&b, grid, NULL, start, costs);
     check_flood(&b, grid, start, costs);
+}
+
+SEEDED_TEST(a_profile_of_its_own_has_the_floors_but_not_the_edits_of_the_default, 10) {
+    building b = random_building();
+    const nav_grid *grid = edited(
+        grid_of_building(&b), set_op((nav_shape){.cells = {b.first.col, b.first.row, 20, 20}}, 0));
+    const char *cart = "cart";
+    for (int cost = 3; cost >= 0; cost -= 3) {
+        nav_op op = building_op(&b, cost);
+        op.profiles.names = &cart;
+        op.profiles.count = 1;
+        grid = edited(grid, op);
+    }
+    int start = random_span(&b);
+    check_paths(&b, grid, cart, start, span_costs_from(&b, start));
 }
 
 SEEDED_TEST(a_spiral_stair_of_sixteen_turns_is_climbed, 3) {
@@ -87,7 +109,7 @@ SEEDED_TEST(a_spiral_stair_of_sixteen_turns_is_climbed, 3) {
     const nav_grid *grid = grid_of_building(&b);
     CHECK(nav_grid_floor_count(grid) >= 16 && nav_grid_floor_count(grid) <= 64);
     int start = random_span(&b);
-    check_paths(&b, grid, start, span_costs_from(&b, start));
+    check_paths(&b, grid, NULL, start, span_costs_from(&b, start));
 }
 
 // A plain search also walks among copies, where a wide disc's route points may suit a gap better.

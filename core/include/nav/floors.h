@@ -54,8 +54,8 @@ nav_floors nav_grid_floors(const nav_grid *grid, nav_floor_block *blocks);
 // The floor whose ground at a place is nearest to the place's height, or is highest if it has none.
 int32_t nav_grid_floor_at(const nav_grid *grid, nav_place place);
 
-// As `nav_grid_cost`, which reads the top floor.
-float nav_floor_cost(const nav_grid *grid, int32_t floor, nav_cell cell);
+// As `nav_grid_profile_cost`, which reads the top floor.
+float nav_floor_cost(const nav_grid *grid, const char *profile, int32_t floor, nav_cell cell);
 
 // The height of a floor's ground in a cell: NaN if it has none, and 0 on a grid without heights.
 float nav_floor_height(const nav_grid *grid, int32_t floor, nav_cell cell);

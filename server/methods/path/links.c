@@ -57,7 +57,7 @@ static taken_link link_taken(const nav_field *field, int32_t floor, nav_cell fro
     taken_link taken = {.from = from, .has_heights = nav_grid_floor_count(grid) > 1};
     nav_rect area = nav_floor_area(grid, floor, (nav_rect){from.col, from.row, 1, 1});
     nav_cell stored = {area.col, area.row};
-    if (taken.has_heights && nav_floor_cost(grid, floor, from) == 0) return taken;
+    if (taken.has_heights && isnan(nav_floor_height(grid, floor, from))) return taken;
     taken.link = nav_field_link(field, stored, &taken.to);
     if (taken.link && taken.has_heights) nav_field_link_heights(field, stored, taken.heights);
     return taken;

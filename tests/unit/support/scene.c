@@ -95,7 +95,7 @@ static double apart(nav_point a, nav_point b) {
 
 static float cost_near(const scene *s, const nav_agent *agent, nav_cell cell) {
     nav_place at = nav_place_at_height(POINT(agent->position.x, agent->position.y), agent->height);
-    return nav_floor_cost(s->grid, nav_grid_floor_at(s->grid, at), cell);
+    return nav_floor_cost(s->grid, NULL, nav_grid_floor_at(s->grid, at), cell);
 }
 
 static void check_walls(const scene *s, const nav_agent *agent) {
