@@ -97,6 +97,7 @@ static bool has_free_worker(const service *s) {
 bool bundle_take(task *t) {
     const call *c = t->call;
     bundler *b = &c->service->bundles;
+    if (!c->session->may_bundle) return false;
     // Later calls wait for any other, and would each wait for a bundle in turn.
     if (c->method->access != READS || c->parent || c->private->tickets[STAGE_TICKET].queue)
         return false;

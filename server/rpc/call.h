@@ -63,6 +63,9 @@ typedef struct session {
     // For a client that can listen to events: whether it has room for one, and sends one.
     bool (*can_push)(struct session *, const call *);
     void (*push)(struct session *, call *, const message *event);
+    // Its short reads may go to the workers in bundles. That pays only if the transport's own work
+    // for a call is little, since its state for the call leaves the cache meanwhile.
+    bool may_bundle;
     size_t listeners;            // submitted calls that stay open for events
     list lagging;                // the listeners that have missed some
     list calls;                  // every call not yet destroyed, oldest first

@@ -77,6 +77,7 @@ void rig_start(rig *r, const nav_memory_def *allocator) {
                 server_start(&r->server, &r->service, &error),
             "%s", error.message);
     session_init(&r->client, &r->service, keep_answer);
+    r->client.may_bundle = true;
 }
 
 bool rig_open_store(rig *r, const nav_memory_def *allocator, failure *error) {

@@ -98,6 +98,7 @@ static void submit(connection *c, const client_frame *frame) {
     request->method = method_find(frame->method);
     request->input.encoding = request->output_encoding = ENCODING_PROTOBUF;
     request->input.body = frame->request;
+    c->session.may_bundle = true;
     request->is_observer = c->stream.is_observer;
     if (frame->unknown_field)
         fail_invalid(&request->error, "unknown field number %u in navd.v1.ClientFrame",
