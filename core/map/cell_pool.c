@@ -35,9 +35,9 @@ static block_contents contents_of(block_kind kind, const void *block) {
     if (kind == BLOCK_EDGES)
         return (block_contents){start + offsetof(edge_block, shut),
                                 offsetof(edge_block, one_way) - offsetof(edge_block, shut)};
-    return (block_contents){start + offsetof(cell_block, open), offsetof(cell_block, costs) -
-                                                                    offsetof(cell_block, open) +
-                                                                    cells_costs_size(block)};
+    return (block_contents){start + offsetof(cell_block, open),
+                            offsetof(cell_block, costs) - offsetof(cell_block, open) +
+                                cost_bytes(((const cell_block *)block)->form)};
 }
 
 static uint32_t hash_of(block_kind kind, const void *block) {

@@ -13,8 +13,8 @@ const cell_block nav_plain_cells = {
 };
 
 static size_t size_of(cells_form form) {
-    static const size_t cell_bytes[] = {0, sizeof(uint8_t), sizeof(float)};
-    return sizeof(cell_block) + CHUNK_CELLS * cell_bytes[form];
+    size_t range_bytes = form == CELLS_ONE_COST ? 0 : CHUNK_TILES * sizeof(cost_range);
+    return sizeof(cell_block) + cost_bytes(form) + range_bytes;
 }
 
 static void store_costs(cell_block *block, int y, uint64_t mask, float cost) {
@@ -110,28 +110,40 @@ bool nav_cells_copy(nav_memory *memory, const cell_block **block, int y, uint64_
 }
 
 // Subtracting 1 turns a wall's 0 into the greatest value, so the loops need no branch.
-static void find_byte_range(cell_block *block) {
-    uint8_t below_min = UINT8_MAX, max = 0;
-    for (int i = 0; i < CHUNK_CELLS; i++) {
-        below_min = (uint8_t)MIN(below_min, (uint8_t)(block->costs[i] - 1));
-        max = (uint8_t)MAX(max, block->costs[i]);
+static cost_range range_of_bytes(const uint8_t costs[TILE_CELLS]) {
+    uint8_t below = UINT8_MAX, most = 0;
+    for (int i = 0; i < TILE_CELLS; i++) {
+        below = (uint8_t)MIN(below, (uint8_t)(costs[i] - 1));
+        most = (uint8_t)MAX(most, costs[i]);
     }
-    block->stats.min_cost = (float)below_min + 1;
-    block->stats.max_cost = (float)max;
+    return (cost_range){(uint8_t)(below + 1), most};
 }
 
-// Positive floats are ordered like their bits.
-static void find_float_range(cell_block *block) {
-    uint32_t min = UINT32_MAX, max = 0;
-    for (size_t i = 0; i < CHUNK_CELLS; i++) {
-        uint32_t bits;
-        memcpy(&bits, block->costs + i * sizeof bits, sizeof bits);
-        min = MIN(min, bits - 1);
-        max = MAX(max, bits);
+// The same on the floats' bits, which for positive ones are in the order of their values.
+static cost_range range_of_floats(const float costs[TILE_CELLS]) {
+    uint32_t below = UINT32_MAX, most = 0, bits;
+    for (int i = 0; i < TILE_CELLS; i++) {
+        memcpy(&bits, &costs[i], sizeof bits);
+        below = MIN(below, bits - 1);
+        most = MAX(most, bits);
     }
-    min++;
-    memcpy(&block->stats.min_cost, &min, sizeof min);
-    memcpy(&block->stats.max_cost, &max, sizeof max);
+    cost_range range;
+    memcpy(&range, (uint32_t[]){below + 1, most}, sizeof range);
+    return range;
+}
+
+static void find_cost_ranges(cell_block *block) {
+    cost_range *ranges = (cost_range *)(void *)(block->costs + cost_bytes(block->form));
+    block->stats.min_cost = INFINITY;
+    block->stats.max_cost = 0;
+    for (int i = 0; i < CHUNK_TILES; i++) {
+        ranges[i] = block->form == CELLS_BYTES
+                        ? range_of_bytes(block->costs + i * TILE_CELLS)
+                        : range_of_floats(cells_floats(block) + i * TILE_CELLS);
+        if (ranges[i].least > 0)
+            block->stats.min_cost = MIN(block->stats.min_cost, ranges[i].least);
+        block->stats.max_cost = MAX(block->stats.max_cost, ranges[i].most);
+    }
 }
 
 // Squares of 2x2 cells with exactly one wall.
@@ -152,8 +164,7 @@ static void update_stats(cell_block *block) {
     block->stats.corners = (uint32_t)corners;
     block->stats.squares = (uint32_t)squares;
     block->stats.min_cost = block->stats.max_cost;
-    if (block->form == CELLS_BYTES) find_byte_range(block);
-    if (block->form == CELLS_FLOATS) find_float_range(block);
+    if (block->form != CELLS_ONE_COST) find_cost_ranges(block);
 }
 
 void nav_cells_seal(nav_memory *memory, const cell_block **block) {

@@ -46,28 +46,22 @@ static inline float cells_cost(const cell_block *block, int x, int y) {
     return cells_is_open(block, x, y) ? cells_open_cost(block, index_in_chunk(x, y)) : 0;
 }
 
-// The least and the greatest cost of the open cells of a tile, by its `tile_number`. If it has
-// none, they are 0, or the cost of a block of one cost. Subtracting 1 turns a wall's 0 into the
-// greatest value, and positive floats are ordered like their bits.
-ALWAYS_INLINE void tile_cost_range(const cell_block *block, int tile, float range[2]) {
-    range[0] = range[1] = block->stats.max_cost;
-    if (block->form == CELLS_BYTES) {
-        uint8_t below = UINT8_MAX, most = 0;
-        for (int i = 0; i < TILE_CELLS; i++) {
-            below = (uint8_t)MIN(below, (uint8_t)(block->costs[tile * TILE_CELLS + i] - 1));
-            most = (uint8_t)MAX(most, block->costs[tile * TILE_CELLS + i]);
-        }
-        range[0] = (uint8_t)(below + 1);
-        range[1] = most;
-    } else if (block->form == CELLS_FLOATS) {
-        uint32_t below = UINT32_MAX, most = 0, bits;
-        for (int i = 0; i < TILE_CELLS; i++) {
-            __builtin_memcpy(&bits, &cells_floats(block)[tile * TILE_CELLS + i], sizeof bits);
-            below = MIN(below, bits - 1);
-            most = MAX(most, bits);
-        }
-        __builtin_memcpy(range, (uint32_t[]){below + 1, most}, 2 * sizeof *range);
-    }
+// The least and the greatest cost of the open cells of a tile.
+typedef struct {
+    float least, most;
+} cost_range;
+
+// The bytes of `costs` that hold the cells. Unless those are none, the tiles' ranges follow them.
+static inline size_t cost_bytes(cells_form form) {
+    return CHUNK_CELLS * (form == CELLS_FLOATS ? sizeof(float) : form == CELLS_BYTES);
+}
+
+// Of a sealed block, by `tile_number`. For a tile with no open cell both costs are 0, or that of a
+// block of one cost.
+static inline cost_range tile_cost_range(const cell_block *block, int tile) {
+    if (block->form == CELLS_ONE_COST)
+        return (cost_range){block->stats.max_cost, block->stats.max_cost};
+    return ((const cost_range *)(const void *)(block->costs + cost_bytes(block->form)))[tile];
 }
 
 // Gives `cost` to the cells `mask` of a row, first copying the block if it is shared or too narrow

@@ -14,7 +14,7 @@ bool nav_cells_equal(const cell_block *a, const cell_block *b) {
     memcpy(&cost_b, &b->stats.max_cost, sizeof cost_b);
     return a->form == b->form && cost_a == cost_b &&
            memcmp(a->open, b->open, sizeof a->open) == 0 &&
-           memcmp(a->costs, b->costs, cells_costs_size(a)) == 0;
+           memcmp(a->costs, b->costs, cost_bytes(a->form)) == 0;
 }
 
 static box box_of_area(nav_rect area) {

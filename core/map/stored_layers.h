@@ -13,11 +13,5 @@ static inline uint8_t chunk_exits(const map_chunk *chunk, nav_cell cell) {
     return (uint8_t)sides;
 }
 
-// The size of a block's `costs`, in bytes.
-static inline size_t cells_costs_size(const cell_block *block) {
-    size_t cell_size = block->form == CELLS_FLOATS ? sizeof(float) : block->form == CELLS_BYTES;
-    return CHUNK_CELLS * cell_size;
-}
-
 // Whether two sealed blocks hold the same costs in the same form.
 bool nav_cells_equal(const cell_block *a, const cell_block *b);

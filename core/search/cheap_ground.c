@@ -36,10 +36,9 @@ static bool is_of_interest(const tile_ranking *ranking, float least_cost) {
 
 static void rank_chunk(tile_ranking *ranking, const map_chunk *chunk) {
     for (int i = 0; i < CHUNK_TILES && is_of_interest(ranking, chunk->cells->stats.min_cost); i++) {
-        float range[2];
-        tile_cost_range(chunk->cells, i, range);
-        if (range[0] > 0) rank_tile(ranking, (ranked_tile){range[0], i, chunk});
-        ranking->work += 30;
+        float least = tile_cost_range(chunk->cells, i).least;
+        if (least > 0) rank_tile(ranking, (ranked_tile){least, i, chunk});
+        ranking->work += 5;
     }
 }
 

@@ -45,7 +45,7 @@ sweep_tile *nav_sweep_tile(tile_sweep *sweep, nav_cell cell) {
     if (!tile || !ARRAY_PUSH(&view->scratch, &sweep->tiles, tile)) return NULL;
     nav_cell first = tile_start(cell);
     // Copying it is faster than gcc's way to clear one.
-    static const sweep_tile blank = {.key = UINT64_MAX, .level_cost = -1};
+    static const sweep_tile blank = {.key = UINT64_MAX};
     memcpy(tile, &blank, sizeof blank);
     tile->first = first;
     tile->chunk = chunk;

@@ -22,7 +22,6 @@ struct sweep_tile {
     uint64_t key;         // in the queue, or UINT64_MAX
     bool owned;           // `distances` may be written
     uint8_t offered;      // bit BY_ROWS or BY_COLUMNS: a neighbour has lowered those edges
-    float level_cost;     // of all its steps, or 0 if they differ; negative until its first visit
     bool dirty;           // a field's repair must look at this tile again
     const void *seeds[2]; // for a field's repair: the new and the old goal cells here
     sweep_tile *around[DIRECTIONS];

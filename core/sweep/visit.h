@@ -10,44 +10,55 @@ ALWAYS_INLINE row step_from(const pass_steps *steps, int k, int line, row distan
                     steps->masks[k][line * steps->mask_stride]);
 }
 
-// The least of `next` and what the line before offers it.
-ALWAYS_INLINE row relax(const pass_steps *steps, bool is_simple, int line, row distances,
-                        row next) {
-    if (!is_simple) {
+// The least of `next` and what the line before offers it. `line` is the number of the line before,
+// and `next_line` where the weights of `next` lie.
+ALWAYS_INLINE row relax(const pass_steps *steps, step_layout layout, int line, row distances,
+                        int next_line, row next) {
+    if (layout == BY_STEP) {
         next = row_min(next, step_from(steps, 0, line, distances));
         return row_min(row_min(next, row_down(step_from(steps, 1, line, distances))),
                        row_up(step_from(steps, 2, line, distances)));
     }
     unsigned open = steps->masks[0][line];
-    row straight = row_add(distances, row_load(steps->weights[0] + line * TILE));
-    row diagonal = row_mask(row_add(distances, row_load(steps->weights[1] + line * TILE)), open);
+    int first = (layout == BY_SOURCE ? line : next_line) * TILE;
+    row diagonal = row_load(steps->weights[1] + first);
     // The straight step is taken while the diagonal ones change lanes.
-    return row_min_where(row_min_where(next, straight, open),
-                         row_min(row_down(diagonal), row_up(diagonal)), open);
+    next = row_min_where(next, row_add(distances, row_load(steps->weights[0] + first)), open);
+    if (layout == BY_SOURCE) {
+        row offers = row_mask(row_add(distances, diagonal), open);
+        return row_min_where(next, row_min(row_down(offers), row_up(offers)), open);
+    }
+    row nearer =
+        row_min(row_mask(row_down(distances), open >> 1), row_mask(row_up(distances), open << 1));
+    return row_min_where(next, row_add(nearer, diagonal), open);
 }
 
 // The two directions share a loop because each waits on its own last row.
-ALWAYS_INLINE bool run_both_ways(lane *distances, const pass_steps both[2], bool is_simple) {
+ALWAYS_INLINE bool run_both_ways(lane *distances, const pass_steps both[2], step_layout layout) {
     pass_steps on = both[ONWARD], back = both[BACK];
-    if (is_simple) memcpy(back.weights, on.weights, sizeof on.weights); // to need fewer registers
+    // On simple ground they are the same, and saying so needs fewer registers.
+    if (layout != BY_STEP) memcpy(back.weights, on.weights, sizeof on.weights);
     row onward = row_load(distances), backward = row_load(distances + TILE_MASK * TILE);
     vector changed = {0};
     UNROLL_PASS
     for (int i = 0; i < TILE_MASK; i++) {
         lane *ahead = distances + (i + 1) * TILE, *behind = distances + (TILE_MASK - 1 - i) * TILE;
         row before = row_load(ahead);
-        row_store(ahead, onward = relax(&on, is_simple, i, onward, before));
+        row_store(ahead, onward = relax(&on, layout, i, onward, i + 1, before));
         changed = note_change(changed, before, onward);
         before = row_load(behind);
-        row_store(behind, backward = relax(&back, is_simple, TILE_MASK - i, backward, before));
+        row_store(behind, backward = relax(&back, layout, TILE_MASK - i, backward,
+                                           TILE_MASK - 1 - i, before));
         changed = note_change(changed, before, backward);
     }
     return has_any_bit(changed);
 }
 
 static bool run_pass(lane *distances, const tile_weights *weighed, int lines) {
-    return weighed->is_simple ? run_both_ways(distances, weighed->passes[lines], true)
-                              : run_both_ways(distances, weighed->passes[lines], false);
+    const pass_steps *both = weighed->passes[lines];
+    if (weighed->layout == BY_SOURCE) return run_both_ways(distances, both, BY_SOURCE);
+    if (weighed->layout == BY_TARGET) return run_both_ways(distances, both, BY_TARGET);
+    return run_both_ways(distances, both, BY_STEP);
 }
 
 // `end` is ONWARD for the first line and BACK for the last: where the pass in that direction
@@ -205,9 +216,10 @@ ALWAYS_INLINE sweep_tile *tile_beside(tile_sweep *sweep, sweep_tile *tile, int d
 ALWAYS_INLINE void offer_side(tile_sweep *sweep, sweep_tile *tile, const tile_weights *weighed,
                               const lane *form, int lines, int way) {
     int line = way == ONWARD ? TILE_MASK : 0;
+    const pass_steps *steps =
+        weighed->layout == BY_TARGET ? &weighed->beyond[lines][way] : &weighed->passes[lines][way];
     row limit = row_splat((lane)sweep->limit);
-    row offers = relax(&weighed->passes[lines][way], weighed->is_simple, line,
-                       row_load(form + line * TILE), limit);
+    row offers = relax(steps, weighed->layout, line, row_load(form + line * TILE), 0, limit);
     if (!row_less(offers, limit)) return;
     sweep_tile *next = tile_beside(sweep, tile, PASS_DIRECTIONS[lines][way][0]);
     if (UNLIKELY(!next)) return;
@@ -217,12 +229,7 @@ ALWAYS_INLINE void offer_side(tile_sweep *sweep, sweep_tile *tile, const tile_we
     row_store(edge, row_min(row_load(edge), row_mask(offers, better)));
     next->offered |= (uint8_t)(1 << lines);
     if (sweep->goals) {
-        nav_cell first = next->first;
-        if (lines == BY_ROWS)
-            first.row += TILE_MASK - line;
-        else
-            first.col += TILE_MASK - line;
-        row estimates = estimate_line(sweep, first, lines);
+        row estimates = estimate_line(sweep, first_beyond(tile, lines, way), lines);
         if (tile->border)
             estimates = row_max(
                 estimates, landmark_line(&sweep->bound,
@@ -238,13 +245,19 @@ ALWAYS_INLINE void offer_corner(tile_sweep *sweep, sweep_tile *tile, const tile_
     const pass_steps *steps = &weighed->passes[BY_ROWS][way];
     int y = way == ONWARD ? TILE_MASK : 0, x = k == 1 ? 0 : TILE_MASK, index = y * TILE + x;
     int direction = PASS_DIRECTIONS[BY_ROWS][way][k];
-    uint64_t offer = (uint64_t)((const lane *)tile->distances)[index] + steps->weights[k][index];
-    if (!has_bit(weighed->moves->diagonal[direction / 2][x], y) || offer >= sweep->limit) return;
+    if (!has_bit(weighed->moves->diagonal[direction / 2][x], y)) return;
+    nav_cell cell = stepped((nav_cell){tile->first.col + x, tile->first.row + y}, direction);
+    uint64_t weight = weighed->layout == BY_TARGET
+                          ? weigh(cells_open_cost(block_near(sweep, tile, cell),
+                                                  index_in_chunk(cell.col, cell.row)),
+                                  sweep->scales[1])
+                          : steps->weights[k][index];
+    uint64_t offer = ((const lane *)tile->distances)[index] + weight;
+    if (offer >= sweep->limit) return;
     sweep_tile *next = tile_beside(sweep, tile, direction);
     if (UNLIKELY(!next) || offer >= edge_of(next, BY_ROWS, way)[TILE_MASK - x]) return;
     edge_of(next, BY_ROWS, way)[TILE_MASK - x] = (lane)offer;
     next->offered |= 1 << BY_ROWS;
-    nav_cell cell = stepped((nav_cell){tile->first.col + x, tile->first.row + y}, direction);
     uint64_t estimate = sweep_estimate(sweep, cell);
     if (tile->border)
         estimate =

@@ -11,7 +11,16 @@ static const int PASS_DIRECTIONS[2][2][3] = {
 };
 enum { ONWARD, BACK };
 
-// What passing a distance on costs, and where it may be, by the cell that it comes from.
+// How the weights and masks of a tile's steps are laid out. On *simple* ground a diagonal step is
+// open just where the straight steps from and to its lanes are, and its weight follows from one of
+// its two cells. That saves a third of the work.
+typedef enum {
+    BY_STEP,   // each of a pass's three directions has its own, by the cell that it comes from
+    BY_SOURCE, // simple, and weighed by the cell that a distance comes from
+    BY_TARGET, // simple, and weighed by the cell that a distance is passed on to
+} step_layout;
+
+// What passing a distance on costs, and where it may be.
 typedef struct {
     const lane *weights[3];
     const mask_word *masks[3]; // on simple ground only the first, whose stride is 1
@@ -21,10 +30,9 @@ typedef struct {
 typedef struct {
     _Alignas(64) lane weights[2][2][3][TILE_CELLS];
     pass_steps passes[2][2];
+    pass_steps beyond[2][2]; // for BY_TARGET: the steps out of the tile, with weights for one line
     const tile_moves *moves;
-    // A diagonal step is open just where the straight steps from and to its lanes are, and both
-    // diagonal steps from a cell cost the same. That saves a third of the work.
-    bool is_simple;
+    step_layout layout;
     // It is simple or of hexagons, every step costs the same, and none is barred.
     bool is_open_ground;
 } tile_weights;
@@ -50,8 +58,8 @@ ALWAYS_INLINE void weigh_level(tile_sweep *sweep, float cost, tile_weights *weig
     use_weights(weighed->passes[BY_COLUMNS], weights[0], weights[1]);
 }
 
-// Backward, a distance is passed on from the cell that the real step enters.
-static void weigh_backward(const tile_sweep *sweep, const sweep_tile *tile, tile_weights *weighed) {
+// A step weighs as the cell that it enters. Backward, that is the cell that a distance comes from.
+static void weigh_cells(const tile_sweep *sweep, const sweep_tile *tile, tile_weights *weighed) {
     const cell_block *block = tile->chunk->source->cells;
     int first = index_in_chunk(tile->first.col, tile->first.row);
     cells_form form = block->form;
@@ -79,7 +87,7 @@ ALWAYS_INLINE row weigh_reversibly(const tile_sweep *sweep, row own, row next, b
     return row_add(row_weigh(own, sweep->scales[0]), extra);
 }
 
-// Forward or reversibly, a step's weight depends on the cell that a distance is passed on to.
+// For forward or reversible sweeps that cannot take the ground as simple.
 static void weigh_each_step(const tile_sweep *sweep, const sweep_tile *tile,
                             tile_weights *weighed) {
     bool forward = sweep->forward;
@@ -122,6 +130,40 @@ static void weigh_climbs(const tile_sweep *sweep, const sweep_tile *tile, tile_w
     }
 }
 
+// The first of the cells that lie along one side of a tile, outside it.
+ALWAYS_INLINE nav_cell first_beyond(const sweep_tile *tile, int lines, int way) {
+    int offset = way == ONWARD ? TILE : -1;
+    return lines == BY_ROWS ? (nav_cell){tile->first.col, tile->first.row + offset}
+                            : (nav_cell){tile->first.col + offset, tile->first.row};
+}
+
+ALWAYS_INLINE const cell_block *block_near(const tile_sweep *sweep, const sweep_tile *tile,
+                                           nav_cell cell) {
+    return in_same_chunk(cell, tile->first) ? tile->chunk->source->cells
+                                            : read_cells(&sweep->view->reader, chunk_of(cell));
+}
+
+// Simple ground leaves each pass's third plane of weights free for these.
+static void weigh_beyond(const tile_sweep *sweep, const sweep_tile *tile, tile_weights *weighed) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        int lines = i / 2, way = i % 2;
+        nav_cell first = first_beyond(tile, lines, way);
+        const cell_block *block = block_near(sweep, tile, first);
+        int index = index_in_chunk(first.col, first.row);
+        lane *weights = weighed->weights[lines][way][2];
+        if (lines == BY_ROWS)
+            row_store(weights, row_of_costs(block, block->form, index));
+        else
+            gather_column(weights, 1, block, index, TILE);
+        row costs = row_load(weights);
+        row_store(weights, row_weigh(costs, sweep->scales[0]));
+        row_store(weights + TILE, row_weigh(costs, sweep->scales[1]));
+        weighed->beyond[lines][way] =
+            (pass_steps){{weights, weights + TILE}, {weighed->passes[lines][way].masks[0]}, 1};
+    }
+}
+
 ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell first) {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
@@ -129,7 +171,7 @@ ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell
         const int *directions = PASS_DIRECTIONS[lines][i % 2];
         pass_steps *steps = &weighed->passes[lines][i % 2];
         steps->masks[0] = weighed->moves->straight[directions[0] / 2];
-        if (weighed->is_simple) continue;
+        if (weighed->layout != BY_STEP) continue;
         steps->mask_stride = lines == BY_ROWS ? MASK_STRIDE : 1;
         for (int k = lines == BY_COLUMNS; k < 3; k++)
             steps->masks[k] = lines == BY_ROWS ? mask_words_of(moves[directions[k]], first)
@@ -137,15 +179,25 @@ ALWAYS_INLINE void find_masks(tile_weights *weighed, move_planes moves, nav_cell
     }
 }
 
-// The cost of all the steps that pass a distance on from the tile, or 0 if they differ.
+ALWAYS_INLINE bool has_simple_moves(const tile_sweep *sweep) {
+    return !sweep->irregular && !sweep->cuts_corners;
+}
+
+// The cost of all the steps that the tile's weights are used for, or 0 if they differ. A forward
+// sweep by steps also uses them for the steps that leave the tile.
 ALWAYS_INLINE float level_cost(const tile_sweep *sweep, const sweep_tile *tile) {
     const cell_stats *map = &sweep->view->map->stats;
-    if (sweep->forward || map->max_cost == map->min_cost)
-        return map->max_cost == map->min_cost ? map->min_cost : 0;
-    float range[2];
-    tile_cost_range(tile->chunk->source->cells, tile_number(tile->first.col, tile->first.row),
-                    range);
-    return range[1] > (sweep->reversible ? map->min_cost : range[0]) ? 0 : range[1];
+    if (map->max_cost == map->min_cost) return map->min_cost;
+    if (sweep->forward && !has_simple_moves(sweep)) return 0;
+    cost_range range =
+        tile_cost_range(tile->chunk->source->cells, tile_number(tile->first.col, tile->first.row));
+    return range.most > (sweep->reversible ? map->min_cost : range.least) ? 0 : range.most;
+}
+
+ALWAYS_INLINE step_layout layout_for(const tile_sweep *sweep, bool is_level) {
+    const cell_stats *map = &sweep->view->map->stats;
+    if (!has_simple_moves(sweep) || (sweep->reversible && !is_level)) return BY_STEP;
+    return sweep->forward && map->max_cost != map->min_cost ? BY_TARGET : BY_SOURCE;
 }
 
 ALWAYS_INLINE bool has_no_wall(const tile_moves *moves) {
@@ -161,19 +213,20 @@ ALWAYS_INLINE void weigh_tile(tile_sweep *sweep, sweep_tile *tile, tile_weights 
     if (UNLIKELY(!tiled)) tiled = nav_view_tiled_moves(sweep->view, tile->chunk, !sweep->forward);
     weighed->moves = &tiled->tiles[tile_number(tile->first.col, tile->first.row)];
     prefetch(weighed->moves, sizeof *weighed->moves + 63);
-    if (tile->level_cost < 0) tile->level_cost = level_cost(sweep, tile);
-    bool is_level = tile->level_cost > 0;
-    weighed->is_simple = !sweep->irregular && !sweep->cuts_corners &&
-                         (is_level || !(sweep->forward || sweep->reversible));
+    float level = level_cost(sweep, tile);
+    bool is_level = level > 0;
+    weighed->layout = layout_for(sweep, is_level);
     find_masks(weighed, moves, tile->first);
-    weighed->is_open_ground = is_level && (weighed->is_simple || has_hexagons(sweep->view->map)) &&
+    weighed->is_open_ground = is_level &&
+                              (weighed->layout != BY_STEP || has_hexagons(sweep->view->map)) &&
                               has_no_wall(weighed->moves);
     if (is_level) {
-        weigh_level(sweep, tile->level_cost, weighed);
-    } else if (sweep->forward || sweep->reversible) {
+        weigh_level(sweep, level, weighed);
+    } else if (weighed->layout == BY_STEP && (sweep->forward || sweep->reversible)) {
         weigh_each_step(sweep, tile, weighed);
     } else {
-        weigh_backward(sweep, tile, weighed);
+        weigh_cells(sweep, tile, weighed);
     }
+    if (weighed->layout == BY_TARGET) weigh_beyond(sweep, tile, weighed);
     if (sweep->climb_scale > 0) weigh_climbs(sweep, tile, weighed);
 }

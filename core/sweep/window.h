@@ -48,15 +48,16 @@ ALWAYS_INLINE const cell_block *block_at(map_reader *reader, cell_values which, 
                             : read_cells(reader, chunk_of(cell));
 }
 
-ALWAYS_INLINE void gather_column(lane *to, const cell_block *block, int index, int count) {
+ALWAYS_INLINE void gather_column(lane *to, int stride, const cell_block *block, int index,
+                                 int count) {
     if (block->form == CELLS_BYTES) {
 #pragma GCC unroll 16
         for (int i = 0; i < count; i++)
-            to[i * WINDOW] = lane_of_cost(block->costs[index + i * TILE]);
+            to[i * stride] = lane_of_cost(block->costs[index + i * TILE]);
         return;
     }
     for (int i = 0; i < count; i++)
-        to[i * WINDOW] = lane_of_cost(cells_open_cost(block, index + i * TILE));
+        to[i * stride] = lane_of_cost(cells_open_cost(block, index + i * TILE));
 }
 
 static void gather_values(window *result, map_reader *reader, cell_values which, nav_cell first) {
@@ -73,7 +74,7 @@ static void gather_values(window *result, map_reader *reader, cell_values which,
         for (int x = -1; x <= TILE; x += TILE + 1) {
             block = block_at(reader, which, (nav_cell){own.col + x, own.row});
             index = index_in_chunk(own.col + x, own.row);
-            gather_column(to + 1 + x, block, index, BAND_ROWS[band]);
+            gather_column(to + 1 + x, WINDOW, block, index, BAND_ROWS[band]);
         }
     }
 }
