@@ -34,7 +34,7 @@ struct bake_task {
     ARRAY(nav_cell) tiles; // an open cell of each that has one
     region_entry *regions; // hashed by region
     size_t region_slots, region_count;
-    nav_goal *goals; // by land
+    nav_goal *goals; // one for each region, by its `number`
     dead_end_finder dead_ends;
     nav_grid *deep_terrain;
     deep_bake deep;

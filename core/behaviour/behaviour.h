@@ -36,9 +36,9 @@ typedef struct {
     uint16_t running;     // or NO_OP
     uint16_t ordering_op; // the op that gave the agent its order, or NO_OP
     uint8_t outcome;      // a `nav_node_status`: what was reported to the running emit
-    float
-        retry_delay; // seconds until `failed_walks` is forgotten; above 0 only while that has a bit
-    double waited;   // in the running wait
+    // Seconds until `failed_walks` is forgotten. It is above 0 only while that has a bit.
+    float retry_delay;
+    double waited;                             // in the running wait
     uint64_t emitted;                          // in the last tick
     uint64_t failed_walks[NAV_MAX_NODES / 64]; // a bit for each op whose walk found no path
     double values[]; // the blackboard; then for each emit with a target, an agent's id or -1

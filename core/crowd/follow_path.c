@@ -10,7 +10,7 @@ bool nav_can_head_for(step_worker *worker, const agent *self, nav_point point) {
     double distance = sqrt(squared_distance(self->position, point));
     // One that walks straight to its goal has already seen the whole way.
     double look = self->path || self->field || self->formation ? SIGHT_CELLS : SIGHT_CELLS / 2.0;
-    if (distance > look) point = point_along(self->position, point, look / distance);
+    if (distance > look) point = point_between(self->position, point, look / distance);
     double radius = wall_radius(self);
     return disc_passes(&worker->reader, MAX(radius / 2, radius - 0.25), self->position, point);
 }
@@ -134,7 +134,7 @@ static void aim_at_place(step_worker *worker, agent *self) {
     grid_body body = disc_of(wall_radius(self));
     nav_point place = point_plus(self->corner, self->offset, 1);
     double share = nav_cast(&worker->reader, &body, self->corner, place);
-    if (share <= 1) place = point_along(self->corner, place, 0.99 * share);
+    if (share <= 1) place = point_between(self->corner, place, 0.99 * share);
     if (nav_can_head_for(worker, self, place)) self->corner = place;
 }
 

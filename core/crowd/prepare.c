@@ -8,7 +8,7 @@
 static nav_point edge_towards(step_worker *worker, const agent *self, nav_point stand) {
     grid_body body = disc_of(wall_radius(self));
     double share = nav_cast(&worker->reader, &body, stand, self->position);
-    nav_point stop = point_along(stand, self->position, MIN(share, 1.0));
+    nav_point stop = point_between(stand, self->position, MIN(share, 1.0));
     return nav_is_clear(&worker->reader, &body, stop, stop) ? stop : stand;
 }
 

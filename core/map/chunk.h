@@ -36,8 +36,8 @@ typedef struct {
     uint64_t shut[DIRECTIONS][CHUNK]; // by exits or cliffs; a diagonal only by a cliff of its own
     uint64_t solid[2][CHUNK]; // the east and south sides that are shut from both their cells
     bool one_way;             // some such side is shut from one only
-    bool
-        has_lone_diagonal; // a diagonal is a cliff, though no side at the corner that it crosses is
+    // Some diagonal is a cliff, though no side at the corner that it crosses is.
+    bool has_lone_diagonal;
 } edge_block;
 
 extern const edge_block nav_no_edges;

@@ -56,6 +56,15 @@ void nav_goal_set_init(goal_set *goals, const search_goal *goal_list, size_t cou
 // Sets `chunk->goal_cells` to the goals in that chunk on which the body can stand.
 void nav_mark_goal_cells(const goal_set *goals, grid_view *view, search_chunk *chunk);
 
+// The chunk that holds a cell, with its goal cells marked. `goals` may be NULL.
+static inline search_chunk *chunk_with_goals(grid_view *view, const goal_set *goals,
+                                             nav_cell cell) {
+    search_chunk *chunk = view_chunk(view, chunk_of(cell));
+    if (goals && !chunk->prepared) nav_mark_goal_cells(goals, view, chunk);
+    chunk->prepared = true;
+    return chunk;
+}
+
 // The squared distance from a cell to the nearest of `fallbacks`.
 double nav_goal_distance(const goal_set *goals, nav_cell cell);
 

@@ -52,3 +52,13 @@ ALWAYS_INLINE uint64_t octile_estimate(const goal_set *goals, nav_cell cell, int
         MIN(direct, nav_shortcut_estimate(goals->shortcuts, cell) * (straight / OCTILE_STRAIGHT));
     return (uint64_t)(least + (direct - least) / 16 * goals->shortcuts->direct_share);
 }
+
+// The same as a cost, for the solvers that count in doubles.
+static inline double cost_estimate(const grid_view *view, const goal_set *goals, nav_cell cell) {
+    const int64_t straight = (int64_t)1 << 40;
+    int64_t diagonal = view->body.rule == NAV_DIAGONAL_NEVER
+                           ? 2 * straight
+                           : (int64_t)(diagonal_length(view->map->layout.kind) * 0x1p40);
+    return (double)octile_estimate(goals, cell, straight, diagonal) * 0x1p-40 *
+           view->map->stats.min_cost;
+}

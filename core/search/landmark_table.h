@@ -29,8 +29,8 @@ typedef struct {
 // keeps.
 typedef struct {
     uint16_t number;
-    uint16_t
-        more; // the dead end's cells go up to number + more; UINT16_MAX if no dead end begins here
+    // The dead end's cells go up to number + more. It is UINT16_MAX if no dead end begins here.
+    uint16_t more;
 } dead_end;
 
 static inline bool dead_ends_meet(dead_end a, dead_end b) {

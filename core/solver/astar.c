@@ -4,26 +4,9 @@
 #include "search/node_table.h"
 #include "solver/solver.h"
 
-// The estimate is counted in 2^-40 of the cheapest step.
-static const int64_t STRAIGHT = (int64_t)1 << 40;
-
-static int64_t least_diagonal(const grid_view *view) {
-    if (has_hexagons(view->map)) return STRAIGHT;
-    return view->body.rule == NAV_DIAGONAL_NEVER ? 2 * STRAIGHT : (int64_t)(M_SQRT2 * 0x1p40);
-}
-
 // The estimate is raised by a hair, so that ties go to the node nearer to the goal.
 static double estimate(const grid_view *view, const goal_set *goals, nav_cell cell) {
-    if (!goals) return 0;
-    double steps = (double)octile_estimate(goals, cell, STRAIGHT, least_diagonal(view)) * 0x1p-40;
-    return steps * view->map->stats.min_cost * (1 + 1e-9);
-}
-
-static search_chunk *prepared_chunk(grid_view *view, const goal_set *goals, nav_cell cell) {
-    search_chunk *chunk = view_chunk(view, chunk_of(cell));
-    if (goals && !chunk->prepared) nav_mark_goal_cells(goals, view, chunk);
-    chunk->prepared = true;
-    return chunk;
+    return goals ? cost_estimate(view, goals, cell) * (1 + 1e-9) : 0;
 }
 
 ALWAYS_INLINE void reach(grid_view *view, astar *state, search_chunk *chunk, astar_node found) {
@@ -115,7 +98,7 @@ nav_result nav_astar_step(nav_search *search, astar *state) {
         uint32_t number = (uint32_t)heap_pop(&state->queue).value;
         astar_node *node = &state->nodes.items[number];
         if (node->closed) continue;
-        const search_chunk *own = prepared_chunk(view, run->goals, node->cell);
+        const search_chunk *own = chunk_with_goals(view, run->goals, node->cell);
         if (is_goal(own, node->cell)) return finish(search, state, RUN_ARRIVED, number);
         // A flood lists no copies, and counts only the cells where it may end.
         bool is_listed = !run->goals && !is_copy(view->map->floors, node->cell);

@@ -38,19 +38,12 @@ typedef struct {
     const cell_block *cells;
 } walker;
 
-static search_chunk *prepared_chunk(const corridor_search *state, nav_cell cell) {
-    search_chunk *chunk = view_chunk(state->view, chunk_of(cell));
-    if (!chunk->prepared) nav_mark_goal_cells(state->run->goals, state->view, chunk);
-    chunk->prepared = true;
-    return chunk;
-}
-
 ALWAYS_INLINE nav_cell cell_of(const walker *at) {
     return (nav_cell){at->col, at->row};
 }
 
 ALWAYS_INLINE void enter_chunk(const corridor_search *state, walker *at) {
-    at->chunk = prepared_chunk(state, cell_of(at));
+    at->chunk = chunk_with_goals(state->view, state->run->goals, cell_of(at));
     at->directions = nav_view_directions(state->view, at->chunk);
     at->cells = at->chunk->source->cells;
 }
@@ -78,11 +71,11 @@ ALWAYS_INLINE void take_step(const corridor_search *state, walker *at, int direc
 // A lower bound on the cost to a goal. Landmarks make it not quite consistent, so a junction may be
 // reached again more cheaply after its turn.
 static double estimate(const corridor_search *state, nav_cell cell) {
-    uint64_t weight = octile_estimate(state->run->goals, cell, SWEEP_STRAIGHT, SWEEP_DIAGONAL - 1);
-    if (state->bound.table)
-        weight = MAX(weight, landmark_estimate(&state->bound,
-                                               landmark_distances_at(state->bound.table, cell)));
-    return (double)weight * state->view->map->stats.min_cost * (1.0 / SWEEP_STRAIGHT);
+    const landmark_table *table = state->bound.table;
+    uint64_t weight =
+        table ? landmark_estimate(&state->bound, landmark_distances_at(table, cell)) : 0;
+    return MAX(cost_estimate(state->view, state->run->goals, cell),
+               (double)weight * state->view->map->stats.min_cost * (1.0 / SWEEP_STRAIGHT));
 }
 
 ALWAYS_INLINE void reach(corridor_search *state, const walker *at, uint32_t parent,

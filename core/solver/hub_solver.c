@@ -1,6 +1,7 @@
-// Finds a route from the labels of a deep bake, with no search. Each end is joined to the subgoals
-// that its legs reach, the best hub that their labels share is found, and the steps towards that
-// hub are followed from both ends. It declines if edits have made that route dearer.
+// Finds a route from the labels of a deep bake, with no search. hub_labels.h explains labels and
+// hubs, and subgoals.h explains subgoals and legs. The start and the goal are each joined to the
+// subgoals that their legs reach, and the best hub that those subgoals share gives the route. The
+// solver declines if edits have made that route dearer.
 #include "base/heap.h"
 #include "search/heuristic.h"
 #include "search/landmark_table.h"
@@ -10,16 +11,19 @@
 
 static const uint32_t NO_ROUTE = UINT32_MAX;
 
+enum { AT_START, AT_GOAL };
+
+// The arrays of two have one item for each of those ends.
 typedef struct {
     search_run *run;
     const hub_labels *labels;
-    size_t next_goal;
+    size_t next_goal;          // to be put into `goals`
     heap goals;                // by a lower bound on their distances
-    subgoal_edges all_legs[2]; // from the start, and from the goal in hand
-    ARRAY(uint32_t) bounds[2]; // for each of those, the least weight of a route that takes it
-    subgoal_edges legs[2];     // those whose labels are being compared
-    // By hub: its distance from the start in the high half, and in the low half the start's leg
-    // and the slot that lead there.
+    subgoal_edges all_legs[2]; // the goal is the one that is being tried
+    ARRAY(uint32_t) bounds[2]; // for each of `all_legs`, the least weight of a route that takes it
+    subgoal_edges legs[2];     // those of `all_legs` whose subgoals' labels are being compared
+    // For each hub, its distance from the start in the high half. The low half says which of the
+    // start's `legs`, and which slot of that label, give this distance.
     uint64_t *hubs;
     hub_route best; // so far
 } hub_solver;
@@ -55,7 +59,7 @@ static void begin(nav_search *search, void *memory, search_run *run) {
         .labels = labels,
         .hubs = arena_take(&search->scratch, labels->block->subgoal_count * sizeof *state->hubs),
         .best.weight = NO_ROUTE};
-    find_legs(search, state, 0, run->start);
+    find_legs(search, state, AT_START, run->start);
 }
 
 typedef struct {
@@ -68,17 +72,18 @@ static hub_label label_at_end_of(const hub_labels *labels, subgoal_edge leg) {
     return (hub_label){labels->entries + own->first_entry, own[1].first_entry - own->first_entry};
 }
 
-// Only the goal's hubs are cleared, since what comes of the others is never read.
+// Fills `hubs` from the labels at the start. Only the hubs in the goal's labels will be read, so
+// only those are cleared first.
 static void find_hub_distances(hub_solver *state) {
     uint64_t *hubs = state->hubs;
-    for (size_t i = 0; i < state->legs[1].count; i++) {
-        hub_label label = label_at_end_of(state->labels, state->legs[1].items[i]);
+    for (size_t i = 0; i < state->legs[AT_GOAL].count; i++) {
+        hub_label label = label_at_end_of(state->labels, state->legs[AT_GOAL].items[i]);
         for (uint32_t slot = 0; slot < label.size; slot++)
             hubs[label.entries[slot].hub] = UINT64_MAX;
     }
-    for (size_t i = 0; i < state->legs[0].count; i++) {
-        hub_label label = label_at_end_of(state->labels, state->legs[0].items[i]);
-        uint64_t leg = (uint64_t)state->legs[0].items[i].weight << 32 | i << SLOT_BITS;
+    for (size_t i = 0; i < state->legs[AT_START].count; i++) {
+        hub_label label = label_at_end_of(state->labels, state->legs[AT_START].items[i]);
+        uint64_t leg = (uint64_t)state->legs[AT_START].items[i].weight << 32 | i << SLOT_BITS;
         for (uint32_t slot = 0; slot < label.size; slot++) {
             hub_entry entry = label.entries[slot];
             hubs[entry.hub] = MIN(hubs[entry.hub], ((uint64_t)entry.distance << 32) + leg + slot);
@@ -86,19 +91,20 @@ static void find_hub_distances(hub_solver *state) {
     }
 }
 
+// Keeps the best route through a hub that the labels of both ends' `legs` have.
 static void try_hubs(hub_solver *state, nav_cell goal) {
     find_hub_distances(state);
     const uint64_t *hubs = state->hubs;
     uint64_t least = state->best.weight;
-    for (size_t i = 0; i < state->legs[1].count; i++) {
-        subgoal_edge leg = state->legs[1].items[i];
+    for (size_t i = 0; i < state->legs[AT_GOAL].count; i++) {
+        subgoal_edge leg = state->legs[AT_GOAL].items[i];
         hub_label label = label_at_end_of(state->labels, leg);
         for (uint32_t slot = 0; slot < label.size; slot++) {
             uint64_t way = hubs[label.entries[slot].hub];
             uint64_t weight = (way >> 32) + label.entries[slot].distance + leg.weight;
             if (!UNLIKELY(weight < least)) continue;
             least = weight;
-            label_place start = {state->legs[0].items[(uint32_t)way >> SLOT_BITS].subgoal,
+            label_place start = {state->legs[AT_START].items[(uint32_t)way >> SLOT_BITS].subgoal,
                                  way % (1 << SLOT_BITS)};
             state->best = (hub_route){
                 (uint32_t)weight, state->run->start, goal, BY_HUB, {start, {leg.subgoal, slot}}};
@@ -115,10 +121,11 @@ static bool has_links(const hub_solver *state) {
     return state->labels->handle.terrain->default_map.links;
 }
 
-// The legs of the goal pass over a subgoal of the start that is one leg away.
+// A route may turn at just one subgoal. The goal's own legs may pass over that subgoal, so the
+// labels would miss it.
 static void try_two_legs(hub_solver *state, nav_cell goal) {
-    for (size_t i = 0; i < state->all_legs[0].count; i++) {
-        subgoal_edge leg = state->all_legs[0].items[i];
+    for (size_t i = 0; i < state->all_legs[AT_START].count; i++) {
+        subgoal_edge leg = state->all_legs[AT_START].items[i];
         nav_cell middle = subgoal_cell(state->labels, leg.subgoal);
         uint32_t weight = leg.weight + leg_weight(state, goal, middle);
         if (weight < state->best.weight &&
@@ -128,8 +135,8 @@ static void try_two_legs(hub_solver *state, nav_cell goal) {
     }
 }
 
-// Sets the bounds of the legs of one end, and returns the place of the least. The landmarks measure
-// as the labels do only on one cost.
+// Sets the `bounds` of one end, and returns the index of the least. The quick bake's landmarks help
+// only on terrain of one cost, since the labels count every cell at the lowest cost.
 static size_t bound_legs(nav_search *search, hub_solver *state, int end, nav_cell other_end) {
     const hub_labels *labels = state->labels;
     const landmark_table *table = landmark_table_of(&labels->handle);
@@ -151,6 +158,7 @@ static size_t bound_legs(nav_search *search, hub_solver *state, int end, nav_cel
     return (uint32_t)least;
 }
 
+// Adds one of `all_legs` to `legs`.
 static void choose_leg(nav_search *search, hub_solver *state, int end, size_t place) {
     subgoal_edge leg = state->all_legs[end].items[place];
     hub_label label = label_at_end_of(state->labels, leg);
@@ -163,16 +171,16 @@ static void choose_leg(nav_search *search, hub_solver *state, int end, size_t pl
 // the legs that might beat it are then compared.
 static void try_legs(nav_search *search, hub_solver *state, nav_cell goal) {
     try_two_legs(state, goal);
-    if (!state->all_legs[0].count || !state->all_legs[1].count) return;
-    for (int end = 0; end < 2; end++) {
+    if (!state->all_legs[AT_START].count || !state->all_legs[AT_GOAL].count) return;
+    for (int end = AT_START; end <= AT_GOAL; end++) {
         state->legs[end].count = 0;
         choose_leg(search, state, end,
-                   bound_legs(search, state, end, end ? state->run->start : goal));
+                   bound_legs(search, state, end, end == AT_GOAL ? state->run->start : goal));
     }
     if (search->out_of_memory) return;
     try_hubs(state, goal);
-    if (state->all_legs[0].count + state->all_legs[1].count == 2) return;
-    for (int end = 0; end < 2; end++) {
+    if (state->all_legs[AT_START].count + state->all_legs[AT_GOAL].count == 2) return;
+    for (int end = AT_START; end <= AT_GOAL; end++) {
         state->legs[end].count = 0;
         for (size_t i = 0; i < state->all_legs[end].count; i++)
             if (state->bounds[end].items[i] < state->best.weight) choose_leg(search, state, end, i);
@@ -188,7 +196,7 @@ static void try_goal(nav_search *search, hub_solver *state, nav_cell goal) {
         state->best = (hub_route){weight, state->run->start, goal, .kind = BY_ONE_LEG};
         if (!has_links(state)) return;
     }
-    find_legs(search, state, 1, goal);
+    find_legs(search, state, AT_GOAL, goal);
     try_legs(search, state, goal);
 }
 

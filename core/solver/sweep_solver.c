@@ -1,7 +1,7 @@
 // Finds a route by tile sweeps, on any map. It sweeps backward from the goal when it may, because
 // that needs no costs from beyond a tile, and then walks down the distances.
 #include "solver/solver.h"
-#include "sweep/sweep.h"
+#include "solver/sweep_trace.h"
 
 typedef struct {
     search_run *run;
@@ -10,9 +10,7 @@ typedef struct {
     // is. Tiles with keys above `last_key` cannot lead to it.
     bool is_over_budget;
     uint64_t last_key, next_review; // the key is worked out again after so many visits
-    bool tracing;
-    nav_cell at;
-    int heading;
+    sweep_trace trace;              // it has a `sweep` once the search is over
 } sweep_solver;
 
 // Where a few cells are far cheaper than the rest, counting in their cost would soon outgrow narrow
@@ -60,16 +58,10 @@ static void start_sweep(nav_search *search, sweep_solver *state, bool wide) {
 static void begin(nav_search *search, void *memory, search_run *run) {
     sweep_solver *state = memory;
     state->run = run;
-    state->tracing = state->is_over_budget = false;
+    state->trace.sweep = NULL;
+    state->is_over_budget = false;
     state->next_review = 0;
-    state->heading = EAST;
     start_sweep(search, state, false);
-}
-
-static uint64_t distance_in(const tile_sweep *sweep, const search_chunk *chunk, nav_cell cell) {
-    const sweep_tile *tile = chunk->tiles[tile_number(cell.col, cell.row)];
-    if (!tile || !tile->distances) return sweep->kernel->unreached;
-    return lane_at(sweep->kernel, tile->distances, index_in_tile(cell.col, cell.row));
 }
 
 // The reached cell that is nearest to the goal, and the cheapest of those.
@@ -151,128 +143,17 @@ static nav_result run_sweep(nav_search *search, sweep_solver *state) {
     return NAV_OK;
 }
 
-// The distance of the neighbour in `direction` if it accounts for that of `cell`, else UINT64_MAX.
-ALWAYS_INLINE uint64_t descend(const tile_sweep *sweep, const search_chunk *own, nav_cell cell,
-                               uint64_t distance, int direction) {
-    uint64_t moves = masks_planes(own->masks, sweep->forward)[direction][cell.row & CHUNK_MASK];
-    if (!has_bit(moves, cell.col & CHUNK_MASK)) return UINT64_MAX;
-    nav_cell next = stepped(cell, direction), entered = sweep->forward ? cell : next;
-    const search_chunk *chunk = view_chunk(sweep->view, chunk_of(next));
-    const cell_block *block = (sweep->forward ? own : chunk)->source->cells;
-    float cost = cells_open_cost(block, index_in_chunk(entered.col, entered.row));
-    uint64_t there = distance_in(sweep, chunk, next);
-    uint64_t weight = weigh(cost, sweep->scales[direction & 1]);
-    if (sweep->climb_scale > 0)
-        weight += nav_sweep_climb(sweep, sweep->forward ? next : cell, entered);
-    return there + weight <= distance ? there : UINT64_MAX;
-}
-
-// The same for as many steps straight on as stay within the tile. Returns the distance there.
-ALWAYS_INLINE uint64_t descend_within(const tile_sweep *sweep, const search_chunk *own,
-                                      nav_cell *at, uint64_t distance, int direction) {
-    const uint64_t *moves = masks_planes(own->masks, sweep->forward)[direction];
-    const cell_block *block = own->source->cells;
-    int number = tile_number(at->col, at->row), dx = DX[direction], dy = DY[direction];
-    const void *lanes = own->tiles[number]->distances;
-    float scale = sweep->scales[direction & 1];
-    int col = at->col, row = at->row, stride = dy * TILE + dx, index = index_in_tile(col, row);
-    int entered = number * TILE_CELLS + (sweep->forward ? 0 : stride);
-    for (; !(((col ^ (col + dx)) | (row ^ (row + dy))) & ~TILE_MASK);
-         col += dx, row += dy, index += stride) {
-        uint64_t there = lane_at(sweep->kernel, lanes, index + stride);
-        if (!has_bit(moves[row & CHUNK_MASK], col & CHUNK_MASK) ||
-            there + weigh(cells_open_cost(block, entered + index), scale) > distance)
-            break;
-        distance = there;
-    }
-    *at = (nav_cell){col, row};
-    return distance;
-}
-
-// Takes the link that accounts for the distance where no step does, and returns that at its end.
-static uint64_t descend_link(nav_search *search, sweep_solver *state, uint64_t distance) {
-    const tile_sweep *sweep = &state->sweep;
-    int end = sweep->forward ? LINK_TO : LINK_FROM;
-    EACH_LINK(link, sweep->view->map->links, end, state->at, 1) {
-        nav_cell next = link->ends[!end];
-        uint64_t there = distance_in(sweep, view_chunk(sweep->view, chunk_of(next)), next);
-        if (there + link_weight(link, sweep->unit) > distance) continue;
-        nav_route_extend(&search->scratch, &state->run->route, state->at = next, link);
-        return there;
-    }
-    return 0; // only when memory has run out
-}
-
-static const int TURNS[DIRECTIONS] = {0, 1, -1, 2, -2, 3, -3, 4};
-
-// As `trace`. On hexagons the step that keeps a heading differs from line to line.
-static nav_result trace_hexagons(nav_search *search, sweep_solver *state) {
-    const tile_sweep *sweep = &state->sweep;
-    nav_layout layout = sweep->view->map->layout.kind;
-    uint64_t distance = distance_in(sweep, view_chunk(sweep->view, chunk_of(state->at)), state->at);
-    while (distance) {
-        nav_cell at = state->at;
-        const search_chunk *own = view_chunk(sweep->view, chunk_of(at));
-        uint64_t there = UINT64_MAX;
-        int direction = 0;
-        for (int turn = 0; turn < DIRECTIONS && there == UINT64_MAX; turn++) {
-            direction = step_for(layout, at, turned(state->heading, TURNS[turn]));
-            there = descend(sweep, own, at, distance, direction);
-        }
-        if (there != UINT64_MAX) {
-            state->heading = heading_of(layout, at, direction);
-            state->at = stepped(at, direction);
-            nav_route_extend(&search->scratch, &state->run->route, state->at, NULL);
-        }
-        distance = there != UINT64_MAX ? there : descend_link(search, state, distance);
-        if (spend(search, 20)) return NAV_PENDING;
-    }
-    if (sweep->forward) nav_route_reverse(&state->run->route);
-    return NAV_OK;
-}
-
-// Walks down the distances to the seed, and turns only when it must.
-static nav_result trace(nav_search *search, sweep_solver *state) {
-    const tile_sweep *sweep = &state->sweep;
-    cell_route *route = &state->run->route;
-    uint64_t distance = distance_in(sweep, view_chunk(sweep->view, chunk_of(state->at)), state->at);
-    while (distance) {
-        nav_cell at = state->at;
-        const search_chunk *own = view_chunk(sweep->view, chunk_of(at));
-        if (sweep->climb_scale == 0 && !search->out_of_memory)
-            distance = descend_within(sweep, own, &at, distance, state->heading);
-        state->at = at;
-        if (!distance) break;
-        uint64_t there = UINT64_MAX;
-        int turn = 0;
-        for (; turn < DIRECTIONS && there == UINT64_MAX; turn++)
-            there = descend(sweep, own, at, distance, turned(state->heading, TURNS[turn]));
-        if (turn > 1) nav_route_extend(&search->scratch, route, at, NULL);
-        if (there != UINT64_MAX) {
-            state->heading = turned(state->heading, TURNS[turn - 1]);
-            state->at = stepped(at, state->heading);
-        }
-        distance = there != UINT64_MAX ? there : descend_link(search, state, distance);
-        if (spend(search, 50)) return NAV_PENDING;
-    }
-    nav_route_extend(&search->scratch, route, state->at, NULL);
-    if (sweep->forward) nav_route_reverse(route);
-    return NAV_OK;
-}
-
 static nav_result step(nav_search *search, void *memory) {
     sweep_solver *state = memory;
     search_run *run = state->run;
     if (search->out_of_memory) return NAV_NO_MEMORY;
-    if (!state->tracing) {
+    if (!state->trace.sweep) {
         TRY(run_sweep(search, state));
         if (run->end != RUN_ARRIVED && !has_budget(run)) return NAV_OK;
-        state->at = run->end == RUN_ARRIVED ? state->sweep.arrival : nearest_reached(state);
-        nav_route_extend(&search->scratch, &run->route, state->at, NULL);
-        state->tracing = true;
+        nav_cell end = run->end == RUN_ARRIVED ? state->sweep.arrival : nearest_reached(state);
+        nav_trace_begin(search, &state->trace, &state->sweep, end, &run->route);
     }
-    return has_hexagons(state->sweep.view->map) ? trace_hexagons(search, state)
-                                                : trace(search, state);
+    return nav_trace_step(search, &state->trace);
 }
 
 static bool suits(const grid_view *view, const search_run *run) {

@@ -8,8 +8,6 @@
 
 enum { NO_HEADING = DIRECTIONS }; // at the start and after a link, any first step is no turn
 
-static const int64_t STRAIGHT = (int64_t)1 << 40; // the estimate's units in the cheapest step
-
 typedef struct {
     double cost;
     nav_cell cell;
@@ -26,7 +24,6 @@ typedef struct {
 typedef struct {
     search_run *run;
     const goal_set *goals;
-    int64_t diagonal;
     ARRAY(turn_state) states;
     ARRAY(cell_costs) costs;
     heap queue;
@@ -54,8 +51,7 @@ static bool must_turn(const grid_view *view, const goal_set *goals, nav_cell cel
 }
 
 static double estimate(const grid_view *view, const turn_search *work, const turn_state *state) {
-    double steps = (double)octile_estimate(work->goals, state->cell, STRAIGHT, work->diagonal);
-    return steps * 0x1p-40 * view->map->stats.min_cost +
+    return cost_estimate(view, work->goals, state->cell) +
            (must_turn(view, work->goals, state->cell, state->heading) ? work->run->turn_cost : 0);
 }
 
@@ -158,9 +154,7 @@ static nav_result step(nav_search *search, void *solver_state) {
         const cell_costs *costs = &work->costs.items[state->costs_index];
         if (state->cost > MIN(costs->by_heading[state->heading], costs->least + run->turn_cost))
             continue;
-        search_chunk *chunk = view_chunk(view, chunk_of(state->cell));
-        if (!chunk->prepared) nav_mark_goal_cells(run->goals, view, chunk);
-        chunk->prepared = true;
+        const search_chunk *chunk = chunk_with_goals(view, run->goals, state->cell);
         if (is_goal(chunk, state->cell)) return finish(search, work, RUN_ARRIVED, number);
         if (has_budget(run) && may_stop(run->stops, state->cell)) note_if_nearest(work, number);
         if (run->expanded == run->max_expanded)
@@ -175,13 +169,9 @@ static nav_result step(nav_search *search, void *solver_state) {
 static void begin(nav_search *search, void *solver_state, search_run *run) {
     turn_search *work = solver_state;
     grid_view *view = search_view(search);
-    int64_t diagonal = view->body.rule == NAV_DIAGONAL_NEVER
-                           ? 2 * STRAIGHT
-                           : (int64_t)(diagonal_length(view->map->layout.kind) * 0x1p40);
     *work = (turn_search){
         .run = run,
         .goals = nav_goals_with_shortcuts(view, run->goals, run->start, LINK_FROM, NULL),
-        .diagonal = diagonal,
         .nearest_distance = INFINITY};
     reach(view, work, (turn_state){.cell = run->start, .heading = NO_HEADING});
 }

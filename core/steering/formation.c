@@ -153,7 +153,7 @@ static void move_along(const corridor *track, uint32_t *leg, float *covered, flo
 }
 
 static nav_point point_on(const corridor *path, uint32_t leg, float share) {
-    return point_along(path->waypoints[leg - 1].point, path->waypoints[leg].point, share);
+    return point_between(path->waypoints[leg - 1].point, path->waypoints[leg].point, share);
 }
 
 static float share_of(const corridor *track, uint32_t leg, float covered) {
@@ -237,7 +237,7 @@ static bool is_beside(map_reader *reader, nav_point guide, nav_point place) {
     vec across = vec_right(vec_between(guide, place));
     for (int i = 0; i < 4; i++) {
         float swing = (i % 2 ? 1.0f : -1.0f) * (i < 2 ? 1.5f : 4);
-        nav_point via = point_plus(point_along(guide, place, 0.5), vec_unit(across), swing);
+        nav_point via = point_plus(point_between(guide, place, 0.5), vec_unit(across), swing);
         if (disc_passes(reader, thin, guide, via) && disc_passes(reader, thin, via, place))
             return true;
     }
@@ -264,7 +264,7 @@ nav_point nav_formation_final_place(const profile_map *map, const formation *gro
     grid_body body = disc_of(wall_radius(member));
     double share =
         nav_cast_from_floor(reader_on(&reader, 0, &spare), &body, reader.floor, centre, place);
-    return point_along(centre, place, MIN(share, 1.0) * 0.99);
+    return point_between(centre, place, MIN(share, 1.0) * 0.99);
 }
 
 static bool can_walk_to(map_reader *reader, double radius, const agent *member, nav_point point,

@@ -19,7 +19,7 @@ bool nav_building_edge(map_reader *reader, nav_point target, vec way, nav_point 
     nav_point end = point_plus(target, way, BUILDING_REACH);
     for (cell_walk walk = nav_walk_begin(target, end); nav_walk_next(&walk);) {
         if (read_cost(reader, walk.cell) == 0) continue;
-        *edge = point_along(target, end, walk.entered);
+        *edge = point_between(target, end, walk.entered);
         return true;
     }
     return false;
@@ -37,7 +37,7 @@ bool nav_touches_building(map_reader *reader, nav_point point, double reach, nav
 bool nav_faces_building(map_reader *reader, const agent *self, nav_point target) {
     grid_body body = disc_of(wall_radius(self));
     double share = MIN(nav_cast(reader, &body, self->position, target), 1.0);
-    return nav_touches_building(reader, point_along(self->position, target, share),
+    return nav_touches_building(reader, point_between(self->position, target, share),
                                 wall_radius(self) + 0.01, target);
 }
 

@@ -1,7 +1,7 @@
 // Short vectors, such as velocities and the offsets between neighbours.
 #pragma once
 
-#include "nav/geometry.h"
+#include "base/vector.h"
 
 #include <math.h>
 
@@ -69,10 +69,6 @@ static inline vec vec_limit(vec a, float length) {
 static inline vec vec_approach(vec from, vec to, float most) {
     vec change = vec_sub(to, from);
     return vec_dot(change, change) <= most * most ? to : vec_add(from, vec_limit(change, most));
-}
-
-static inline nav_point point_along(nav_point from, nav_point to, double share) {
-    return (nav_point){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
 }
 
 static inline bool is_near_point(nav_point a, nav_point b, double distance) {

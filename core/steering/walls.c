@@ -140,7 +140,7 @@ bool nav_push_out(map_reader *reader, double radius, nav_point *point) {
          i++) {
         double distance = sqrt(squared_distance(at, contact));
         if (distance < radius * 1e-6) return false;
-        at = point_along(contact, at, radius / distance);
+        at = point_between(contact, at, radius / distance);
     }
     if (!disc_passes(reader, radius, at, at)) return false;
     *point = at;
@@ -152,14 +152,14 @@ bool nav_push_out(map_reader *reader, double radius, nav_point *point) {
 static nav_point run_into(map_reader *reader, double radius, nav_point from, nav_point to) {
     grid_body body = disc_of(radius);
     double share = nav_cast(reader, &body, from, to);
-    nav_point stop = share > 1 ? to : point_along(from, to, share * (1 - 1e-4));
+    nav_point stop = share > 1 ? to : point_between(from, to, share * (1 - 1e-4));
     return nav_is_clear(reader, &body, from, stop) ? stop : from;
 }
 
 static nav_point slide_piece(map_reader *reader, double radius, nav_point from, nav_point to) {
     // A push can lengthen a move, and then half of it is tried.
     for (int parts = 1; parts <= 2; parts++) {
-        nav_point at = point_along(from, to, 1.0 / parts);
+        nav_point at = point_between(from, to, 1.0 / parts);
         // The way round a corner is an arc, so its chord is checked with a thinner disc.
         if (nav_push_out(reader, radius, &at) && disc_passes(reader, radius * 0.75, from, at) &&
             squared_distance(from, at) <= squared_distance(from, to) * (1 + 1e-9))

@@ -34,12 +34,10 @@ void nav_sweep_init(tile_sweep *sweep, nav_search *search, bool wide) {
 
 sweep_tile *nav_sweep_tile(tile_sweep *sweep, nav_cell cell) {
     grid_view *view = sweep->view;
-    search_chunk *chunk = view_chunk(view, chunk_of(cell));
+    search_chunk *chunk = chunk_with_goals(view, sweep->goals, cell);
     sweep_tile **slot = &chunk->tiles[tile_number(cell.col, cell.row)];
     if (chunk == &view->outside) return NULL;
     if (*slot) return *slot;
-    if (sweep->goals && !chunk->prepared) nav_mark_goal_cells(sweep->goals, view, chunk);
-    chunk->prepared = true;
     sweep_tile *tile =
         arena_take(&view->scratch, sizeof *tile + sweep->kernel->lane_size * 4 * TILE);
     if (!tile || !ARRAY_PUSH(&view->scratch, &sweep->tiles, tile)) return NULL;

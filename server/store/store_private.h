@@ -141,10 +141,6 @@ static inline text text_of_bytes(ProtobufCBinaryData bytes) {
     return (text){(const char *)bytes.data, bytes.len};
 }
 
-static inline ProtobufCBinaryData bytes_of_text(text t) {
-    return (ProtobufCBinaryData){t.size, (uint8_t *)t.data};
-}
-
 // entries.c
 
 // In the store's files, a graph's name follows this, which no grid's name can hold.
