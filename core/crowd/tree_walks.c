@@ -62,7 +62,7 @@ static bool has_strayed(const tree_context *tick, const target_disc *target) {
     const nav_grid *grid = tick->worker->step->grid;
     double squared = squared_distance(self->position, target->point);
     double rise = grid_floors(grid) ? rise_between(grid, self->height, target->height) : 0;
-    if (rise > 0) squared += rise * rise;
+    squared += rise * rise;
     return squared_distance(self->goal, target->point) > squared / 64 ||
            is_off_goal_floor(tick, target);
 }

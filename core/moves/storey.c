@@ -16,26 +16,33 @@ static nav_point kept_within(box bounds, nav_point point) {
 
 // The line takes the height of each cell's ground that is level with it, and otherwise keeps its
 // own.
-static float height_reached(const storey *own, nav_point to, int64_t *spent) {
-    const nav_grid *grid = own->grid;
-    const floor_layout *floors = grid_floors(grid);
+float nav_storey_height(const storey *own, nav_point flat, int64_t *spent) {
+    const floor_layout *floors = grid_floors(own->grid);
     float height = own->height;
-    int floor = 0;
+    map_reader reader;
+    reader_open(&reader, &own->grid->default_map);
+    nav_cell offset = {0}; // to the floor that had the last ground, and likely has the next
     cell_walk walk =
-        nav_walk_begin(kept_within(floors->bounds, own->point), kept_within(floors->bounds, to));
+        nav_walk_begin(kept_within(floors->bounds, own->point), kept_within(floors->bounds, flat));
     for (; nav_walk_next(&walk); *spent += 10) {
-        float ground = grid_height(grid, stored_cell(floors, floor, walk.cell));
-        if (rise_between(grid, ground, height) != 0) {
-            floor = nav_floor_near(grid, walk.cell, height);
-            ground = grid_height(grid, stored_cell(floors, floor, walk.cell));
-            *spent += 10 * (int64_t)floors->count;
+        float ground = read_height(
+            &reader, (nav_cell){walk.cell.col + offset.col, walk.cell.row + offset.row});
+        if (is_level(floors, ground, height)) {
+            height = ground;
+            continue;
         }
-        if (isnan(height) || rise_between(grid, ground, height) == 0) height = ground;
+        int floor = nav_floor_near(own->grid, walk.cell, height);
+        ground = read_height(&reader, stored_cell(floors, floor, walk.cell));
+        *spent += 10 * (int64_t)floors->count;
+        if (!isnan(height) && !is_level(floors, ground, height)) continue;
+        height = ground;
+        offset = floor_offset(floors, floor);
     }
     return height;
 }
 
 bool nav_storey_holds(const storey *own, nav_point flat, float height, int64_t *spent) {
-    return rise_between(own->grid, own->height, height) == 0 ||
-           rise_between(own->grid, height_reached(own, flat, spent), height) == 0;
+    const floor_layout *floors = grid_floors(own->grid);
+    return is_level(floors, own->height, height) ||
+           is_level(floors, nav_storey_height(own, flat, spent), height);
 }

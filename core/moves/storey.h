@@ -16,11 +16,19 @@ typedef struct {
 // away or more, as it is from a place in an upstairs wall. On a grid of one floor it is zeroed.
 storey nav_storey_at(const nav_grid *grid, nav_point flat, float height);
 
-// By how much two heights differ beyond half an agent's, within which they are level. In cells.
-static inline double rise_between(const nav_grid *grid, float a, float b) {
-    double rise = fabs((double)a - b) - grid_floors(grid)->agent_height / 2;
-    return rise <= 0 ? 0 : rise / grid->def.cell_size;
+// Two heights are level if they differ by at most half an agent's. NaN is level with nothing.
+static inline bool is_level(const floor_layout *floors, float a, float b) {
+    return fabs((double)a - b) <= floors->agent_height / 2;
 }
 
-// Whether ground of some height at a flat point is on the storey. Adds its work to `*spent`.
+// By how much more than that they differ, in cells.
+static inline double rise_between(const nav_grid *grid, float a, float b) {
+    double rise = fabs((double)a - b) - grid_floors(grid)->agent_height / 2;
+    return rise > 0 ? rise / grid->def.cell_size : 0;
+}
+
+// The height at which the line from the centre reaches a flat point. Adds its work to `*spent`.
+float nav_storey_height(const storey *own, nav_point flat, int64_t *spent);
+
+// Whether ground of some height at a flat point is on the storey.
 bool nav_storey_holds(const storey *own, nav_point flat, float height, int64_t *spent);

@@ -19,56 +19,67 @@ static bool sees_goal(nav_search *search, const goal_splitter *state, nav_cell c
     map_reader reader;
     reader_open(&reader, grid_map(grid, hiding_profile(grid, state->eye,
                                                        search_view(search)->body.profile)));
-    spend(search, cast_effort(&point, centre_of(cell), state->part.point));
+    spend(search,
+          cast_effort(&point, centre_of(flat_cell(grid_floors(grid), cell)), state->end.flat));
     return nav_floor_is_clear(&reader, &point, centre_of(cell), state->end.point);
 }
 
-static bool counts(nav_search *search, const goal_splitter *state, nav_cell cell) {
+// Finds the ground above one flat cell that is on the storey. One line serves all the floors.
+static bool add_cells_at(nav_search *search, goal_splitter *state, box area, nav_cell flat) {
     grid_view *view = search_view(search);
     const floor_layout *floors = view->map->floors;
-    return squared_distance(centre_of(cell), state->part.point) <= squared_reach(state->range) &&
-           view_stands(view, cell) && !is_copy(floors, cell) &&
-           nav_storey_holds(&state->storey, centre_of(flat_cell(floors, cell)),
-                            grid_height(view->grid, cell), view->spent) &&
-           (!state->eye || sees_goal(search, state, cell));
+    bool has_line = false;
+    float reached = NAN;
+    for (int floor = 0; floor < floors->count; floor++) {
+        nav_cell cell = stored_cell(floors, floor, flat);
+        if (!view_stands(view, cell) || is_copy(floors, cell)) continue;
+        float ground = grid_height(view->grid, cell);
+        if (!is_level(floors, ground, state->storey.height)) {
+            if (!has_line)
+                reached = nav_storey_height(&state->storey, centre_of(flat), view->spent);
+            has_line = true;
+            if (!is_level(floors, ground, reached)) continue;
+        }
+        if (state->eye && !sees_goal(search, state, cell)) continue;
+        found_cells *found = &state->found[floor];
+        if (!found->cells.rows &&
+            !cell_set_init(&found->cells, &search->scratch, stored_box(floors, floor, area)))
+            return false;
+        cell_set_add(&found->cells, &search->scratch, cell);
+        found->bounds = box_union(found->bounds, box_of_cell(cell));
+    }
+    return true;
 }
 
-static nav_result find_cells(nav_search *search, goal_splitter *state, box area) {
-    while (state->next_cell < box_area(area)) {
-        nav_cell cell = box_cell(area, state->next_cell++);
-        if (counts(search, state, cell)) {
-            if (!state->cells &&
-                !((state->cells = arena_take(&search->scratch, sizeof *state->cells)) &&
-                  cell_set_init(state->cells, &search->scratch, area)))
-                return NAV_NO_MEMORY;
-            cell_set_add(state->cells, &search->scratch, cell);
-            state->found = box_union(state->found, box_of_cell(cell));
-        }
-        if (spend(search, 15)) return NAV_PENDING;
-    }
-    return NAV_OK;
+static void add_part(nav_search *search, const goal_splitter *state, int floor, goal_array *parts) {
+    const profile_map *map = search_view(search)->map;
+    bool has_cell = state->end.fits && floor_of(map->floors, state->end.cell) == floor;
+    search_goal part = nav_goal_create(map, stored_point(map->floors, floor, state->end.flat),
+                                       has_cell ? &state->end.cell : NULL, 0);
+    part.place = state->place;
+    part.range = state->range;
+    part.area = box_union(part.area, state->found[floor].bounds);
+    part.only = &state->found[floor].cells;
+    if (!box_is_empty(part.area)) ARRAY_PUSH(&search->scratch, parts, part);
 }
 
 nav_result nav_goal_split_step(nav_search *search, goal_splitter *state, goal_array *parts) {
-    static const cell_set no_cells;
     const profile_map *map = search_view(search)->map;
+    int floors = map->floors->count;
+    if (state->is_done) return NAV_OK;
+    if (!state->found && !(state->found = arena_take_zeroed(&search->scratch,
+                                                            (size_t)floors * sizeof *state->found)))
+        return NAV_NO_MEMORY;
     box area =
         box_overlap(nav_box_within(&map->layout, state->end.flat, state->range), flat_bounds(map));
-    while (state->floor < map->floors->count) {
-        bool has_cell = state->end.fits && floor_of(map->floors, state->end.cell) == state->floor;
-        search_goal *part = &state->part;
-        *part = nav_goal_create(map, stored_point(map->floors, state->floor, state->end.flat),
-                                has_cell ? &state->end.cell : NULL, 0);
-        TRY(find_cells(search, state, stored_box(map->floors, state->floor, area)));
-        part->place = state->place;
-        part->range = state->range;
-        part->area = box_union(part->area, state->found);
-        part->only = state->cells ? state->cells : &no_cells;
-        if (!box_is_empty(part->area)) ARRAY_PUSH(&search->scratch, parts, *part);
-        state->floor++;
-        state->cells = NULL;
-        state->found = (box){0};
-        state->next_cell = 0;
+    while (state->next_cell < box_area(area)) {
+        nav_cell flat = box_cell(area, state->next_cell++);
+        if (squared_distance(centre_of(flat), state->end.flat) <= squared_reach(state->range) &&
+            !add_cells_at(search, state, area, flat))
+            return NAV_NO_MEMORY;
+        if (spend(search, 15 * (int64_t)floors)) return NAV_PENDING;
     }
+    for (int floor = 0; floor < floors; floor++) add_part(search, state, floor, parts);
+    state->is_done = true;
     return NAV_OK;
 }

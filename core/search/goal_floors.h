@@ -10,16 +10,19 @@
 typedef ARRAY(search_goal) goal_array;
 
 typedef struct {
+    cell_set cells;
+    box bounds; // of those
+} found_cells;
+
+typedef struct {
     endpoint end;
     storey storey;
     double range;
     const nav_eye *eye; // if set, the cells must also see the goal's point
     size_t place;       // the caller may set it, for the parts
-    int floor;
-    search_goal part; // on that floor
-    cell_set *cells;  // of `part`; NULL until it has any
-    box found;        // holds them
+    found_cells *found; // for each floor
     size_t next_cell;
+    bool is_done; // further steps add nothing
 } goal_splitter;
 
 // `end` is where `place` was put. `eye` may be NULL, and has no height.

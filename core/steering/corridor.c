@@ -48,7 +48,7 @@ static float squared_gap_to_leg(const nav_grid *grid, const corridor_point *end,
     float ground =
         nav_height_after(grid, end[-1].floor, end[-1].point, point_plus(end[-1].point, leg, share));
     float climb = CLIMB_LENGTH * (float)rise_between(grid, ground, height);
-    return vec_dot(gap, gap) + (climb > 0 ? climb * climb : 0);
+    return vec_dot(gap, gap) + climb * climb;
 }
 
 uint32_t nav_corridor_nearest_leg(const nav_grid *grid, const corridor *path, nav_point point,

@@ -95,7 +95,7 @@ static bool suits_height(point_query *query, const indexed_point *entry, float h
     if (!query->leaves_storey)
         return nav_storey_holds(&query->storey, entry->point, height, &query->effort);
     double rise = rise_between(query->storey.grid, query->storey.height, height);
-    if (rise > 0) *squared += rise * rise;
+    *squared += rise * rise;
     return could_match(query, *squared, entry->number);
 }
 

@@ -95,6 +95,7 @@ namespace Navd
         internal static FieldFloor Nearest(FieldFloor[] floors, Vector point, double height)
         {
             var first = floors[0];
+            if (floors.Length == 1) return first;
             double x = ToCells(point.X, first._originX, first._cellSize), y = ToCells(point.Y, first._originY, first._cellSize);
             return Nearest(floors, Math.Floor(x), Math.Floor(y), height);
         }

@@ -17,6 +17,7 @@ namespace Navd
     {
         private readonly Room _room;
         private volatile FieldFloor[] _floors = null!;
+        private volatile FieldFloor? _onlyFloor; // null if there are several
 
         // Under the client's lock.
         private TaskCompletionSource<bool>? _nextDownload;
@@ -40,11 +41,7 @@ namespace Navd
         /// The floor whose ground at a point is nearest to a height, or else is the highest. Use it for
         /// look-ups at that point, and do not keep it.
         /// </summary>
-        public FieldFloor FloorAt(Vector point, double height = double.NaN)
-        {
-            var floors = _floors;
-            return floors.Length == 1 ? floors[0] : FieldFloor.Nearest(floors, point, height);
-        }
+        public FieldFloor FloorAt(Vector point, double height = double.NaN) => _onlyFloor ?? FieldFloor.Nearest(_floors, point, height);
 
         /// <summary>The way to go from a point: a unit vector, or zero at a goal, on a wall or cut off.</summary>
         public Vector DirectionAt(Vector point) => FloorAt(point).DirectionAt(point);
@@ -78,7 +75,7 @@ namespace Navd
         public bool Advance(ref Vector unit, ref double height, double distance)
         {
             var floors = _floors;
-            var floor = floors.Length == 1 ? floors[0] : FieldFloor.Nearest(floors, unit, height);
+            var floor = FieldFloor.Nearest(floors, unit, height);
             if (floors.Length > 1 && double.IsNaN(height)) height = floor.HeightAt(unit);
             return floor.Advance(ref unit, ref height, distance, floors);
         }
@@ -164,7 +161,8 @@ namespace Navd
             {
                 reply = await GetAsync(null).ConfigureAwait(false);
                 var grid = await _room.Send(new GetGridRequest(), 0, null, CancellationToken.None).ConfigureAwait(false);
-                _floors = FloorsOf(grid, reply);
+                var floors = _floors = FloorsOf(grid, reply);
+                _onlyFloor = floors.Length == 1 ? floors[0] : null;
             }
             Revision = reply.Revision;
             if (reply.Directions.Length > 0 && Changed != null) _room.Client.Raise(() => Changed?.Invoke(this));
