@@ -45,6 +45,7 @@ typedef struct {
 // From a flat position to the stored one on a floor.
 static inline nav_cell floor_offset(const floor_layout *floors, int floor) {
     if (!floor) return (nav_cell){0};
+    if (floor < floors->across) return (nav_cell){floor * floors->pitch.col, 0};
     return (nav_cell){floor % floors->across * floors->pitch.col,
                       floor / floors->across * floors->pitch.row};
 }
@@ -62,8 +63,9 @@ static inline int floor_count(const floor_layout *floors) {
 // The floor on which a stored cell lies.
 static inline int floor_of(const floor_layout *floors, nav_cell stored) {
     if (!floors) return 0;
-    return MAX(stored.col - floors->corner.col, 0) / floors->pitch.col +
-           MAX(stored.row - floors->corner.row, 0) / floors->pitch.row * floors->across;
+    int32_t x = stored.col - floors->corner.col, y = stored.row - floors->corner.row;
+    return (x < floors->pitch.col ? 0 : x / floors->pitch.col) +
+           (y < floors->pitch.row ? 0 : y / floors->pitch.row * floors->across);
 }
 
 static inline nav_cell stored_cell(const floor_layout *floors, int floor, nav_cell flat) {

@@ -34,39 +34,47 @@ static bool touches_row(const capsule *shape, const map_chunk *chunk, int32_t co
     uint64_t walls = ~chunk->cells->open[y], east_sides = chunk->edges->solid[0][y];
     uint64_t south_sides = chunk->edges->solid[1][y];
     double bottom = MAX(shape->west.y, shape->east.y) + shape->radius;
-    int32_t first = floor_cell(edge_between(shape, row, row + 1, -1)) - col;
-    int32_t last = floor_cell(edge_between(shape, row, row + 1, 1)) - col;
-    if (walls & columns_between(first, last) || east_sides & columns_between(first, last - 1))
+    int32_t first = (int32_t)floor(edge_between(shape, row, row + 1, -1)) - col;
+    int32_t last = (int32_t)floor(edge_between(shape, row, row + 1, 1)) - col;
+    if (walls & bits_between(first, last) || east_sides & bits_between(first, last - 1))
         return true;
-    if (!(south_sides & columns_between(first, last)) || row + 1 > bottom) return false;
-    first = floor_cell(edge_between(shape, row + 1, row + 1, -1)) - col;
-    last = floor_cell(edge_between(shape, row + 1, row + 1, 1)) - col;
-    return south_sides & columns_between(first, last);
+    if (!(south_sides & bits_between(first, last)) || row + 1 > bottom) return false;
+    first = (int32_t)floor(edge_between(shape, row + 1, row + 1, -1)) - col;
+    last = (int32_t)floor(edge_between(shape, row + 1, row + 1, 1)) - col;
+    return south_sides & bits_between(first, last);
 }
 
 segment_room nav_capsule_room(map_reader *reader, nav_point from, nav_point to, double radius) {
-    const capsule shape =
-        from.x <= to.x ? capsule_create(from, to, radius) : capsule_create(to, from, radius);
-    double top = MIN(from.y, to.y), bottom = MAX(from.y, to.y), slope = shape.dx * shape.per_row;
-    int32_t first_row = floor_cell(top - radius), last_row = floor_cell(bottom + radius);
+    int32_t first_row = floor_cell(MIN(from.y, to.y) - radius),
+            last_row = floor_cell(MAX(from.y, to.y) + radius);
     int32_t step = to.y < from.y ? -BAND_ROWS : BAND_ROWS;
-    int32_t band = (step < 0 ? last_row : first_row) & -BAND_ROWS;
+    int32_t band = (step < 0 ? last_row : first_row) & -BAND_ROWS,
+            last_band = (step < 0 ? first_row : last_row) & -BAND_ROWS;
+    double dy = to.y - from.y, slope = (to.x - from.x) / (fabs(dy) < 1e-100 ? 1e-100 : dy);
+    // From a band's top to the y at which the disc touches it furthest west, and east.
+    double west_y = (slope < 0 ? BAND_ROWS + radius : -radius) - from.y,
+           east_y = (slope < 0 ? -radius : BAND_ROWS + radius) - from.y;
+    double west = MIN(from.x, to.x), east = MAX(from.x, to.x);
+    capsule shape = {.radius = 0}; // made when it is first needed
     bool may_be_shut = false;
-    for (; band <= last_row && band + BAND_ROWS > first_row; band += step) {
-        double a = shape.west.x + (band - radius - shape.west.y) * slope;
-        double b = shape.west.x + (band + BAND_ROWS + radius - shape.west.y) * slope;
-        int32_t first = floor_cell(MIN(MAX(MIN(a, b), shape.west.x), shape.east.x) - radius);
-        int32_t last = floor_cell(MAX(MIN(MAX(a, b), shape.east.x), shape.west.x) + radius);
-        for (int32_t col = first & ~CHUNK_MASK; col <= last; col += CHUNK) {
+    for (;; band += step) {
+        int32_t first =
+            (int32_t)floor(MIN(MAX(from.x + (band + west_y) * slope, west), east) - radius);
+        int32_t last =
+            (int32_t)floor(MIN(MAX(from.x + (band + east_y) * slope, west), east) + radius);
+        uint64_t wanted = ALL_BITS << (first & CHUNK_MASK);
+        for (int32_t col = first & ~CHUNK_MASK; col <= last; col += CHUNK, wanted = ALL_BITS) {
             const map_chunk *chunk = read_chunk(reader, chunk_of((nav_cell){col, band}));
-            uint64_t wanted = columns_between(first - col, last - col);
+            if (last - col < CHUNK) wanted &= ALL_BITS >> (CHUNK_MASK - (last - col));
             may_be_shut |= chunk->edges->one_way | chunk->edges->has_lone_diagonal;
-            for (uint64_t rows = rows_with_barriers(chunk, band & CHUNK_MASK, wanted); rows;) {
-                int32_t row = band + take_bit(&rows);
-                if (row >= first_row && row <= last_row && touches_row(&shape, chunk, col, row))
-                    return NO_ROOM;
-            }
+            uint64_t rows = rows_with_barriers(chunk, band & CHUNK_MASK, wanted);
+            if (!rows) continue;
+            if (shape.radius == 0)
+                shape = from.x <= to.x ? capsule_create(from, to, radius)
+                                       : capsule_create(to, from, radius);
+            for (rows &= bits_between(first_row - band, last_row - band); rows;)
+                if (touches_row(&shape, chunk, col, band + take_bit(&rows))) return NO_ROOM;
         }
+        if (band == last_band) return may_be_shut ? ROOM : ROOM_AND_NO_SHUT_SIDE;
     }
-    return may_be_shut ? ROOM : ROOM_AND_NO_SHUT_SIDE;
 }

@@ -55,8 +55,8 @@ static inline box ray_row(const ray *path, int32_t row) {
 // Scans over rows first test a band of this many at once, since most bands hold no barrier.
 enum { BAND_ROWS = 8 };
 
-// The bits for the columns from `first` to `last`, counted from a chunk's first.
-ALWAYS_INLINE uint64_t columns_between(int32_t first, int32_t last) {
+// Those of the bits from `first` to `last` that a word has.
+ALWAYS_INLINE uint64_t bits_between(int32_t first, int32_t last) {
     if (last < 0 || first > CHUNK_MASK) return 0;
     return ALL_BITS << MAX(first, 0) & ALL_BITS >> MAX(CHUNK_MASK - last, 0);
 }
@@ -64,16 +64,17 @@ ALWAYS_INLINE uint64_t columns_between(int32_t first, int32_t last) {
 // A bit for each row of a band that has a barrier of any kind in these columns. The band begins at
 // row `y` of the chunk.
 ALWAYS_INLINE uint64_t rows_with_barriers(const map_chunk *chunk, int y, uint64_t columns) {
-    const uint64_t *open = chunk->cells->open + y, *east = chunk->edges->solid[0] + y,
-                   *south = chunk->edges->solid[1] + y;
     typedef uint64_t row_pair __attribute__((vector_size(16), aligned(8), may_alias));
-    row_pair found = {0};
+    const row_pair *open = (const row_pair *)&chunk->cells->open[y];
+    const row_pair *east = (const row_pair *)&chunk->edges->solid[0][y];
+    const row_pair *south = (const row_pair *)&chunk->edges->solid[1][y];
+    row_pair barriers[BAND_ROWS / 2], any = {0}, found = {0};
 #pragma GCC unroll 4
-    for (int i = 0; i < BAND_ROWS; i += 2) {
-        row_pair barriers = ~*(const row_pair *)(open + i) | *(const row_pair *)(east + i) |
-                            *(const row_pair *)(south + i);
-        found |= (row_pair)((barriers & columns) != 0) & (row_pair){bit(i), bit(i + 1)};
-    }
+    for (int i = 0; i < BAND_ROWS / 2; i++) any |= barriers[i] = ~open[i] | east[i] | south[i];
+    if (!((any[0] | any[1]) & columns)) return 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < BAND_ROWS / 2; i++)
+        found |= (row_pair)((barriers[i] & columns) != 0) & (row_pair){bit(2 * i), bit(2 * i + 1)};
     return found[0] | found[1];
 }
 

@@ -87,7 +87,22 @@ bool nav_floor_walk_next(floor_walk *walk) {
     return true;
 }
 
+// Whether the box about two stored points of one floor, which are near the grid, has no copy.
+static bool is_far_from_copies(const floor_layout *floors, nav_point from, nav_point to) {
+    box area = {floor_cell(MIN(from.x, to.x)), floor_cell(MIN(from.y, to.y)),
+                floor_cell(MAX(from.x, to.x)) + 1, floor_cell(MAX(from.y, to.y)) + 1};
+    box chunks = chunks_of(area);
+    for (nav_cell at = {0, chunks.y0}; at.row < chunks.y1; at.row++)
+        for (at.col = chunks.x0; at.col < chunks.x1; at.col++) {
+            const home_block *block = homes_in(floors, at);
+            if (block && !box_is_empty(box_overlap(block->area, area))) return false;
+        }
+    return true;
+}
+
 nav_point nav_floor_walk_end(const floor_layout *floors, nav_point from, nav_point to) {
+    nav_point end = stored_point(floors, floor_of_point(floors, from), to);
+    if (is_far_from_copies(floors, from, end)) return end;
     floor_walk walk = nav_floor_walk_begin(floors, from, to);
     while (nav_floor_walk_next(&walk)) continue;
     return walk.end;
@@ -106,6 +121,9 @@ double nav_floor_cast(map_reader *reader, const grid_body *body, nav_point from,
 
 bool nav_floor_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to) {
     const floor_layout *floors = reader->map->floors;
+    if (floor_of_point(floors, from) == floor_of_point(floors, to) &&
+        is_far_from_copies(floors, from, to))
+        return is_clear_from_end(reader, body, from, to);
     floor_walk walk = nav_floor_walk_begin(floors, from, flat_point(floors, to));
     while (nav_floor_walk_next(&walk))
         if (!is_clear_from_end(reader, body, walk.start, walk.end)) return false;

@@ -21,7 +21,8 @@ floor_walk nav_floor_walk_begin(const floor_layout *floors, nav_point from, nav_
 // Moves to the first or next piece. False after the last.
 bool nav_floor_walk_next(floor_walk *walk);
 
-// Where the ground leads from a stored point to a flat one, whatever walls are in the way.
+// Where the ground leads from a stored point to a flat one, whatever walls are in the way. Both are
+// near the grid.
 nav_point nav_floor_walk_end(const floor_layout *floors, nav_point from, nav_point to);
 
 // As `nav_cast`, from a stored point to a flat one. If the body covers the whole line, `end` gets
@@ -46,5 +47,5 @@ static inline bool is_same_ground(const floor_layout *floors, nav_point a, nav_p
     return same_cell(home_cell(floors, cell_holding(a)), home_cell(floors, cell_holding(b)));
 }
 
-// Whether the body can walk straight from one stored point to another.
+// Whether the body can walk straight from one stored point to another. Both are near the grid.
 bool nav_floor_is_clear(map_reader *reader, const grid_body *body, nav_point from, nav_point to);

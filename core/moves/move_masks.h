@@ -94,9 +94,13 @@ static inline bool masks_allows(const move_masks *masks, nav_cell cell, int dire
     return has_bit(masks->moves[direction][cell.row & CHUNK_MASK], cell.col & CHUNK_MASK);
 }
 
-static inline nav_point masks_point(const move_masks *masks, nav_cell cell) {
+static inline route_offset masks_offset(const move_masks *masks, nav_cell cell) {
     int x = (cell.col & CHUNK_MASK) + 1, y = (cell.row & CHUNK_MASK) + 1;
-    return offset_point(cell, masks->disc ? masks->disc->route_offsets[y][x] : 0);
+    return masks->disc ? masks->disc->route_offsets[y][x] : 0;
+}
+
+static inline nav_point masks_point(const move_masks *masks, nav_cell cell) {
+    return offset_point(cell, masks_offset(masks, cell));
 }
 
 // These return a new reference, which may be to a constant, or NULL if memory runs out.

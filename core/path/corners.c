@@ -52,36 +52,45 @@ static uint64_t dearer_cells(const cell_block *cells, int32_t row, uint64_t want
     return dearer;
 }
 
-ALWAYS_INLINE uint64_t chunk_obstacles(const corner_scan *scan, int32_t chunk_col, int32_t row,
-                                       uint64_t wanted) {
-    const cell_block *cells = read_cells(scan->reader, (nav_cell){chunk_col, row >> CHUNK_SHIFT});
-    uint64_t walls = ~cells->open[row & CHUNK_MASK];
-    if (scan->kind == STOPS_BODY) return walls;
-    return walls | dearer_cells(cells, row, wanted, scan->turn->ground_cost);
+// The obstacles about a row of lattice points, as bits for the cells above it and below it.
+typedef struct {
+    uint64_t above, below;
+    uint64_t east_above, east_below; // the shut east sides of those cells
+    uint64_t between;                // the shut sides on the row itself
+} obstacle_rows;
+
+ALWAYS_INLINE uint64_t obstacles_in(const corner_scan *scan, const map_chunk *chunk, int32_t row,
+                                    uint64_t wanted) {
+    uint64_t walls = ~chunk->cells->open[row & CHUNK_MASK];
+    if (scan->has_only_barriers) return walls;
+    return walls | dearer_cells(chunk->cells, row, wanted, scan->turn->ground_cost);
 }
 
-// The obstacles among the `wanted` cells of a row, with bit 0 for column `col`.
-ALWAYS_INLINE uint64_t read_obstacles(const corner_scan *scan, int32_t col, int32_t row,
-                                      uint64_t wanted) {
-    int shift = col & CHUNK_MASK;
-    uint64_t cells = chunk_obstacles(scan, col >> CHUNK_SHIFT, row, wanted << shift) >> shift;
-    if (shift && wanted >> (CHUNK - shift))
-        cells |= chunk_obstacles(scan, (col >> CHUNK_SHIFT) + 1, row, wanted >> (CHUNK - shift))
-                 << (CHUNK - shift);
-    return cells & wanted;
+// The `wanted` cells of one column of chunks, about the top of `row`.
+ALWAYS_INLINE obstacle_rows read_in_chunk(const corner_scan *scan, int32_t chunk_col, int32_t row,
+                                          uint64_t wanted) {
+    const map_chunk *below = read_chunk(scan->reader, (nav_cell){chunk_col, row >> CHUNK_SHIFT});
+    const map_chunk *above =
+        row & CHUNK_MASK
+            ? below
+            : read_chunk(scan->reader, (nav_cell){chunk_col, (row - 1) >> CHUNK_SHIFT});
+    int y = row & CHUNK_MASK, y_above = (row - 1) & CHUNK_MASK;
+    return (obstacle_rows){obstacles_in(scan, above, row - 1, wanted),
+                           obstacles_in(scan, below, row, wanted), above->edges->solid[0][y_above],
+                           below->edges->solid[0][y], above->edges->solid[1][y_above]};
 }
 
-// Whether each cell's east side (axis 0) or south side (axis 1) is shut, with bit 0 for `cell`.
+// Whether each cell's east side (axis 0) or south side (axis 1) is shut in the direction that the
+// path takes, with bit 0 for `cell`.
 static uint64_t read_shut_sides(const corner_scan *scan, int axis, nav_cell cell) {
     int direction = scan->shut_directions[axis];
-    if (scan->kind == STOPS_CENTRE && direction >= WEST)
+    if (direction >= WEST)
         cell = stepped(cell, turned(direction, 4)); // that side is then left from the next cell
     uint64_t words[2];
     for (int i = 0; i < 2; i++) {
         nav_cell chunk_pos = {(cell.col >> CHUNK_SHIFT) + i, cell.row >> CHUNK_SHIFT};
-        const edge_block *edges = read_chunk(scan->reader, chunk_pos)->edges;
-        words[i] = (scan->kind == STOPS_BODY ? edges->solid[axis]
-                                             : edges->shut[direction])[cell.row & CHUNK_MASK];
+        words[i] =
+            read_chunk(scan->reader, chunk_pos)->edges->shut[direction][cell.row & CHUNK_MASK];
     }
     int shift = cell.col & CHUNK_MASK;
     return shift ? words[0] >> shift | words[1] << (CHUNK - shift) : words[0];
@@ -127,19 +136,34 @@ static void add_corner(const corner_scan *scan, nav_point at, nav_point facing) 
                    (obstacle_corner){centre, scan->radius, inside, ground});
 }
 
+// Bit 0 is for the cells in column `col`.
+ALWAYS_INLINE obstacle_rows read_obstacles(const corner_scan *scan, int32_t col, int32_t row,
+                                           uint64_t wanted) {
+    int shift = col & CHUNK_MASK, rest = CHUNK - shift;
+    obstacle_rows a = read_in_chunk(scan, col >> CHUNK_SHIFT, row, wanted << shift);
+    a = (obstacle_rows){a.above >> shift, a.below >> shift, a.east_above >> shift,
+                        a.east_below >> shift, a.between >> shift};
+    if (shift && wanted >> rest) {
+        obstacle_rows b = read_in_chunk(scan, (col >> CHUNK_SHIFT) + 1, row, wanted >> rest);
+        a = (obstacle_rows){a.above | b.above << rest, a.below | b.below << rest,
+                            a.east_above | b.east_above << rest,
+                            a.east_below | b.east_below << rest, a.between | b.between << rest};
+    }
+    if (scan->kind == STOPS_BODY || !scan->reader->map->stats.one_way) return a;
+    a.east_above = read_shut_sides(scan, 0, (nav_cell){col, row - 1});
+    a.east_below = read_shut_sides(scan, 0, (nav_cell){col, row});
+    a.between = read_shut_sides(scan, 1, (nav_cell){col, row - 1});
+    return a;
+}
+
 // Scans `count` lattice points from (x, y) eastwards.
 ALWAYS_INLINE void scan_word(const corner_scan *scan, int32_t x, int32_t y, int count) {
     uint64_t cells = ALL_BITS >> (WORD_POINTS - count);
-    int32_t col = x - 1 + scan->offset.col, row = y + scan->offset.row;
-    uint64_t above = read_obstacles(scan, col, row - 1, cells);
-    uint64_t below = read_obstacles(scan, col, row, cells);
-    uint64_t north = above | above >> 1, south = below | below >> 1, level = above | below;
-    if (scan->reader->map->stats.has_shut_sides) {
-        north |= read_shut_sides(scan, 0, (nav_cell){col, row - 1});
-        south |= read_shut_sides(scan, 0, (nav_cell){col, row});
-        level |= read_shut_sides(scan, 1, (nav_cell){col, row - 1});
-    }
-    uint64_t west = level, east = level >> 1;
+    obstacle_rows rows =
+        read_obstacles(scan, x - 1 + scan->offset.col, y + scan->offset.row, cells);
+    uint64_t north = rows.above | rows.above >> 1 | rows.east_above;
+    uint64_t south = rows.below | rows.below >> 1 | rows.east_below;
+    uint64_t west = rows.above | rows.below | rows.between, east = west >> 1;
     uint64_t found = (north | south | west | east) & ~(north & south) & ~(west & east) & cells >> 1;
     while (found) {
         int i = take_bit(&found);
@@ -206,8 +230,7 @@ static uint64_t rows_to_scan(const corner_scan *scan, const scan_area *area, int
     for (int32_t col = first & ~CHUNK_MASK; col <= last; col += CHUNK) {
         const map_chunk *chunk =
             read_chunk(scan->reader, chunk_of((nav_cell){col, band + scan->offset.row}));
-        rows |=
-            rows_with_barriers(chunk, band & CHUNK_MASK, columns_between(first - col, last - col));
+        rows |= rows_with_barriers(chunk, band & CHUNK_MASK, bits_between(first - col, last - col));
     }
     return rows | rows << 1;
 }

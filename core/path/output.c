@@ -55,6 +55,7 @@ static void list_cells(nav_search *search, path_output *state, bool every_step) 
 // diagonal step, which a shut side may forbid.
 static bool may_run_through(grid_view *view, nav_point point, double dx, double dy) {
     if (view->body.kind != BODY_DISC || !view->map->stats.has_shut_sides) return true;
+    if (dx == 0 || dy == 0 || point.x != floor(point.x) || point.y != floor(point.y)) return true;
     nav_point ahead = {0.25 * ((dx > 0) - (dx < 0)), 0.25 * ((dy > 0) - (dy < 0))};
     return nav_exit_share(&view->reader, view->body.rule,
                           (nav_point){point.x - ahead.x, point.y - ahead.y},
@@ -80,21 +81,30 @@ static void add_corner(nav_search *search, path_output *state, nav_point point) 
 }
 
 // A disc's route points may leave the line of their cells anywhere along a leg.
+static void add_shifted_points(nav_search *search, path_output *state, nav_cell from, nav_cell to) {
+    grid_view *view = search_view(search);
+    const move_masks *masks = view_masks(view, from);
+    int direction = direction_between(from, to);
+    route_offset last = masks_offset(masks, from);
+    for (int left = steps_between(from, to); left > 0; left--) {
+        nav_cell next = stepped(from, direction);
+        if (UNLIKELY(!in_same_chunk(from, next))) masks = view_masks(view, next);
+        route_offset offset = masks_offset(masks, next);
+        if (UNLIKELY(offset | last)) {
+            if (!last) add_corner(search, state, centre_of(from));
+            add_corner(search, state, offset_point(next, offset));
+        }
+        from = next;
+        last = offset;
+    }
+}
+
 static void add_leg(nav_search *search, path_output *state, nav_cell from, nav_cell to) {
     grid_view *view = search_view(search);
     int direction = direction_between(from, to);
     for (; has_hexagons(view->map) && !same_cell(from, to); from = stepped(from, direction))
         add_corner(search, state, map_centre(view->map, from));
-    bool shifted = !same_point(view_point(view, from), centre_of(from));
-    while (view->body.kind == BODY_DISC && !same_cell(from, to)) {
-        nav_cell next = stepped(from, direction);
-        nav_point point = masks_point(view_masks(view, next), next);
-        bool next_shifted = !same_point(point, centre_of(next));
-        if (next_shifted && !shifted) add_corner(search, state, centre_of(from));
-        if (next_shifted || shifted) add_corner(search, state, point);
-        from = next;
-        shifted = next_shifted;
-    }
+    if (view->body.kind == BODY_DISC) add_shifted_points(search, state, from, to);
     add_corner(search, state, view_point(view, to));
 }
 

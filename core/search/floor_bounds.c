@@ -3,12 +3,11 @@
 #include "search/floor_bounds.h"
 
 #include "base/heap.h"
-#include "search/units.h"
+#include "nav/floors.h"
 
 enum {
     MAX_LINKS = 128,
-    MAX_FLOOR_EXITS = 64,   // each estimate reads all of a floor's
-    MAX_REMAINDER = 1 << 27 // in the units of the solvers, it still fits in 32 bits
+    MAX_FLOOR_EXITS = 64, // each estimate reads all of a floor's
 };
 
 // Where a crossing or link leads from an exit. A goal leads to itself.
@@ -18,52 +17,37 @@ typedef struct {
 } far_end;
 
 typedef struct {
-    floor_bounds *bounds;
-    far_end *far_ends; // for each exit
+    const floor_layout *floors;
+    int firsts[NAV_MAX_FLOORS + 1]; // for each floor its first exit, and then how many there are
+    shortcut_bounds exits;          // floor by floor
+    far_end *far_ends;              // for each exit
     arena *scratch;
     heap queue; // of exits, each with its floor in the high half
 } bound_builder;
-
-static int32_t distance_between(box a, box b) {
-    int32_t dx = MAX(MAX(a.x0 - b.x1, b.x0 - a.x1) + 1, 0);
-    int32_t dy = MAX(MAX(a.y0 - b.y1, b.y0 - a.y1) + 1, 0);
-    return MAX(dx, dy) * OCTILE_STRAIGHT + MIN(dx, dy) * (OCTILE_DIAGONAL - OCTILE_STRAIGHT);
-}
-
-int32_t nav_floor_estimate(const floor_bounds *bounds, nav_cell cell) {
-    int floor = floor_of(bounds->floors, cell);
-    int32_t least = MAX_REMAINDER;
-    for (int i = bounds->firsts[floor]; i < bounds->firsts[floor + 1]; i++) {
-        const floor_exit *exit = &bounds->exits[i];
-        least = MIN(least, distance_between(exit->area, box_of_cell(cell)) + exit->remainder);
-    }
-    return least;
-}
 
 static int floor_of_box(const floor_layout *floors, box area) {
     return floor_of(floors, (nav_cell){area.x0, area.y0});
 }
 
 static void lower(bound_builder *work, int exit, int floor, int32_t remainder) {
-    if (remainder >= work->bounds->exits[exit].remainder) return;
-    work->bounds->exits[exit].remainder = remainder;
+    if (remainder >= work->exits.remainders[exit]) return;
+    work->exits.remainders[exit] = remainder;
     heap_push(work->scratch, &work->queue,
               (heap_entry){(uint64_t)remainder, (uint64_t)floor << 32 | (uint32_t)exit});
 }
 
-// While there are no exits yet, this only counts. Then it fills each floor from its end.
+// While there is no room for exits yet, this only counts. Then it fills each floor from its end.
 static far_end add_exit(bound_builder *work, box area) {
-    floor_bounds *bounds = work->bounds;
-    int floor = floor_of_box(bounds->floors, area);
-    if (!bounds->exits) return (far_end){.exit = bounds->firsts[floor]++};
-    int exit = --bounds->firsts[floor];
-    bounds->exits[exit] = (floor_exit){area, MAX_REMAINDER};
+    int floor = floor_of_box(work->floors, area);
+    if (!work->far_ends) return (far_end){.exit = work->firsts[floor]++};
+    int exit = --work->firsts[floor];
+    set_area(&work->exits, exit, area, MAX_REMAINDER);
     return work->far_ends[exit] = (far_end){exit, floor, 0};
 }
 
 static void add_pair(bound_builder *work, box a, box b, int32_t weight) {
     far_end ends[] = {add_exit(work, a), add_exit(work, b)};
-    for (int i = 0; work->bounds->exits && i < 2; i++)
+    for (int i = 0; work->far_ends && i < 2; i++)
         work->far_ends[ends[i].exit] = (far_end){ends[!i].exit, ends[!i].floor, weight};
 }
 
@@ -80,26 +64,34 @@ static void add_exits(bound_builder *work, const profile_map *map, const goal_se
     for (size_t i = 0; i < goals->count; i++) {
         if (box_is_empty(goals->items[i].area)) continue;
         far_end goal = add_exit(work, goals->items[i].area);
-        if (work->bounds->exits) lower(work, goal.exit, goal.floor, 0);
+        if (work->far_ends) lower(work, goal.exit, goal.floor, 0);
     }
 }
 
 // Returns about how many areas it compared.
 static int64_t find_remainders(bound_builder *work) {
-    const floor_bounds *bounds = work->bounds;
     int64_t comparisons = 0;
     while (work->queue.count) {
         heap_entry next = heap_pop(&work->queue);
-        int floor = (int)(next.value >> 32);
-        floor_exit from = bounds->exits[(uint32_t)next.value];
-        far_end far = work->far_ends[(uint32_t)next.value];
-        if ((int32_t)next.key != from.remainder) continue;
-        lower(work, far.exit, far.floor, from.remainder + far.weight);
-        for (int i = bounds->firsts[floor]; i < bounds->firsts[floor + 1]; i++, comparisons++)
-            lower(work, i, floor,
-                  from.remainder + distance_between(from.area, bounds->exits[i].area));
+        int floor = (int)(next.value >> 32), exit = (int)(uint32_t)next.value;
+        int32_t remainder = (int32_t)next.key;
+        if (remainder != work->exits.remainders[exit]) continue;
+        far_end far = work->far_ends[exit];
+        box area = area_of(&work->exits, exit);
+        lower(work, far.exit, far.floor, remainder + far.weight);
+        for (int i = work->firsts[floor]; i < work->firsts[floor + 1]; i++, comparisons++)
+            lower(work, i, floor, remainder + distance_to(&work->exits, i, area));
     }
     return comparisons;
+}
+
+static shortcut_bounds exits_of_floor(const bound_builder *work, int floor) {
+    const shortcut_bounds *all = &work->exits;
+    int first = work->firsts[floor];
+    return (shortcut_bounds){all->x0 + first,         all->y0 + first,
+                             all->x1 + first,         all->y1 + first,
+                             all->remainders + first, work->firsts[floor + 1] - first,
+                             OCTILE_DIAGONAL,         0};
 }
 
 static bool may_pay(const profile_map *map, const goal_set *goals, nav_cell first) {
@@ -116,20 +108,22 @@ const floor_bounds *nav_floor_bounds(grid_view *view, const goal_set *goals, nav
     const profile_map *map = view->map;
     if (!may_pay(map, goals, first)) return NULL;
     int floors = map->floors->count, total = 0;
-    floor_bounds *bounds = arena_take(&view->scratch, sizeof *bounds);
-    int *firsts = arena_take_zeroed(&view->scratch, (size_t)(floors + 1) * sizeof *firsts);
-    if (!bounds || !firsts) return NULL;
-    *bounds = (floor_bounds){.floors = map->floors, .firsts = firsts};
-    bound_builder work = {.bounds = bounds, .scratch = &view->scratch};
+    bound_builder work = {.floors = map->floors, .scratch = &view->scratch};
     add_exits(&work, map, goals);
     for (int floor = 0; floor <= floors; floor++) {
-        if (firsts[floor] > MAX_FLOOR_EXITS) return NULL;
-        firsts[floor] = total += firsts[floor];
+        if (work.firsts[floor] > MAX_FLOOR_EXITS) return NULL;
+        work.firsts[floor] = total += work.firsts[floor];
     }
-    bounds->exits = arena_take(&view->scratch, (size_t)total * sizeof *bounds->exits);
+    floor_bounds *bounds =
+        arena_take(&view->scratch, sizeof *bounds + (size_t)floors * sizeof *bounds->exits);
     work.far_ends = arena_take(&view->scratch, (size_t)total * sizeof *work.far_ends);
-    if (!bounds->exits || !work.far_ends) return NULL;
+    if (!bounds || !work.far_ends ||
+        !allocate_areas(&view->scratch, &work.exits, (size_t)total, OCTILE_DIAGONAL))
+        return NULL;
     add_exits(&work, map, goals);
     *view->spent += 20 * (int64_t)total + 2 * find_remainders(&work);
+    bounds->floors = map->floors;
+    for (int floor = 0; floor < floors; floor++)
+        bounds->exits[floor] = exits_of_floor(&work, floor);
     return bounds;
 }

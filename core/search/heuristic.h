@@ -5,19 +5,8 @@
 
 #include "search/cheap_ground.h"
 #include "search/goals.h"
+#include "search/shortcut_bounds.h"
 #include "search/units.h"
-
-// Areas where shortcuts begin, each with a lower bound on the cost from there to a goal. They are
-// stored member by member, for the compiler's vectors. Costs are in octile units.
-typedef struct shortcut_bounds {
-    int32_t *x0, *y0, *x1, *y1; // the first and the last cells
-    int32_t *remainders;
-    int count;
-    int32_t diagonal;
-    // Shortcuts may count as free in the bounds, but cost this many sixteenths of the usual. So
-    // that share of the estimate is the distance with no shortcuts.
-    int direct_share;
-} shortcut_bounds;
 
 // Returns a copy of `goals` whose estimate stays a lower bound on a map with links. The search
 // begins at `first`, takes links at their end `entry`, and reads `ground` as cheap; that may be

@@ -8,7 +8,6 @@
 enum {
     MAX_BOUNDS = 1024,
     MAX_COMPARISONS = 2 << 20,
-    MAX_REMAINDER = 1 << 24, // more than any distance on a grid
     NEARBY = 64 * OCTILE_STRAIGHT,
 };
 
@@ -22,13 +21,6 @@ typedef struct {
     double best_rate; // the least share of the usual cost that a shortcut takes for its length
 } bound_builder;
 
-// Between one of the areas and another area.
-ALWAYS_INLINE int32_t distance_to(const shortcut_bounds *areas, int i, box other) {
-    int32_t dx = MAX(MAX(areas->x0[i] - (other.x1 - 1), other.x0 - areas->x1[i]), 0);
-    int32_t dy = MAX(MAX(areas->y0[i] - (other.y1 - 1), other.y0 - areas->y1[i]), 0);
-    return MAX(dx, dy) * OCTILE_STRAIGHT + MIN(dx, dy) * (areas->diagonal - OCTILE_STRAIGHT);
-}
-
 int32_t nav_shortcut_estimate(const shortcut_bounds *bounds, nav_cell cell) {
     int32_t least = MAX_REMAINDER;
     for (int i = 0; i < bounds->count; i++)
@@ -41,26 +33,6 @@ int32_t nav_hex_estimate(const goal_set *goals, nav_cell cell) {
     for (int i = 0; i < goals->box_count; i++)
         least = MIN(least, hex_steps_to_box(goals->measure, goals->boxes[i], cell));
     return least;
-}
-
-static bool allocate_areas(arena *scratch, shortcut_bounds *areas, size_t most, int32_t diagonal) {
-    int32_t *all = arena_take(scratch, 5 * most * sizeof *all);
-    if (all)
-        *areas = (shortcut_bounds){
-            all, all + most, all + 2 * most, all + 3 * most, all + 4 * most, 0, diagonal, 0};
-    return all;
-}
-
-static box area_of(const shortcut_bounds *areas, int i) {
-    return (box){areas->x0[i], areas->y0[i], areas->x1[i] + 1, areas->y1[i] + 1};
-}
-
-static void set_area(shortcut_bounds *areas, int i, box area, int32_t remainder) {
-    areas->x0[i] = area.x0;
-    areas->y0[i] = area.y0;
-    areas->x1[i] = area.x1 - 1;
-    areas->y1[i] = area.y1 - 1;
-    areas->remainders[i] = remainder;
 }
 
 static void add_shortcut(bound_builder *work, const box ends[2], int entry, int32_t weight) {

@@ -144,7 +144,7 @@ static inline uint64_t landmark_estimate_at(const jps *state, nav_cell cell) {
 ALWAYS_INLINE uint64_t live_estimate_at(const jps *state, nav_cell cell) {
     uint64_t estimate = octile_estimate(state->goals, cell, STRAIGHT, DIAGONAL);
     if (!UNLIKELY(state->floor_bounds)) return estimate;
-    return MAX(estimate, (uint64_t)nav_floor_estimate(state->floor_bounds, cell) * OCTILE_WEIGHT);
+    return MAX(estimate, (uint64_t)floor_estimate(state->floor_bounds, cell) * OCTILE_WEIGHT);
 }
 
 static uint64_t estimate_at(const jps *state, nav_cell cell) {
