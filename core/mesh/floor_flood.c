@@ -7,7 +7,7 @@
 enum { VISIT_COST = 30 };
 
 // False if another span has its column.
-static bool place(nav_search *search, floor_plan *plan, uint32_t number) {
+ALWAYS_INLINE bool place(nav_search *search, floor_plan *plan, uint32_t number) {
     uint32_t *occupant = &plan->occupants[plan->spans[number].column];
     if (*occupant) return plan->members.items[*occupant - 1] == number;
     if (!ARRAY_PUSH(&search->scratch, &plan->members, number)) return false;
@@ -37,7 +37,7 @@ static void spread_margin(nav_search *search, floor_plan *plan) {
     }
 }
 
-static void reach(nav_search *search, floor_plan *plan, const span *from, uint32_t number) {
+ALWAYS_INLINE void reach(nav_search *search, floor_plan *plan, const span *from, uint32_t number) {
     span_state *state = &plan->states[number];
     if (!number || state->flood == plan->flood) return;
     if (state->home != NO_HOME) {
@@ -59,15 +59,19 @@ static void visit(nav_search *search, floor_plan *plan, uint32_t number) {
         plan->is_flood_blocked |= plan->occupants[own->column] <= plan->flood_start;
         return;
     }
-    for (int side = 0; side < SIDES; side++) reach(search, plan, own, own->beside[side]);
+    // East and west are visited first, since spans lie in memory row by row.
+    static const int ORDER[SIDES] = {SOUTH_SIDE, NORTH_SIDE, WEST_SIDE, EAST_SIDE};
+#pragma GCC unroll 4
+    for (int i = 0; i < SIDES; i++) reach(search, plan, own, own->beside[ORDER[i]]);
 }
 
 static void take_back_one(floor_plan *plan) {
     plan->level.count = plan->higher.count = plan->margin.count = 0;
-    if (plan->members.count > plan->flood_start)
-        plan->occupants[plan->spans[plan->members.items[--plan->members.count]].column] = 0;
-    else
-        plan->is_flood_blocked = false;
+    plan->is_flood_blocked = plan->members.count > plan->flood_start;
+    if (!plan->is_flood_blocked) return;
+    uint32_t number = plan->members.items[--plan->members.count];
+    plan->occupants[plan->spans[number].column] = 0;
+    plan->states[number].distance = OFF_FLOOR;
 }
 
 static void start_flood(nav_search *search, floor_plan *plan, uint32_t seed) {

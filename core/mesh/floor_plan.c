@@ -3,7 +3,7 @@
 // margins. The rest wait for the next floor.
 #include "mesh/floor_plan.h"
 
-enum { FAR = 1000, VISIT_COST = 10 };
+enum { FAR = 1000, VISIT_COST = 10, BATCH = 256 };
 
 static nav_result find_seeds(nav_search *search, floor_plan *plan);
 
@@ -19,35 +19,21 @@ static void mark_cut(floor_plan *plan, uint32_t number) {
     bool is_cut = false;
     for (int side = 0; side < SIDES; side++) {
         uint32_t next = plan->spans[number].beside[side];
-        is_cut |= next && !is_on_floor(plan, next);
+        is_cut |= next && plan->states[next].distance == OFF_FLOOR;
     }
     plan->states[number].distance = is_cut ? 0 : FAR;
 }
 
-static void lower_distance(floor_plan *plan, uint32_t number, int first_side) {
+ALWAYS_INLINE void lower_distance(floor_plan *plan, uint32_t number, int first_side) {
     int least = plan->states[number].distance;
+#pragma GCC unroll 2
     for (int side = first_side; side < first_side + 2; side++) {
         uint32_t straight = plan->spans[number].beside[side];
         uint32_t diagonal = span_diagonal(plan->spans, number, side);
-        if (is_on_floor(plan, straight))
-            least = MIN(least, plan->states[straight].distance + SPAN_STEP);
-        if (is_on_floor(plan, diagonal))
-            least = MIN(least, plan->states[diagonal].distance + SPAN_DIAGONAL);
+        least = MIN(least, plan->states[straight].distance + SPAN_STEP);
+        least = MIN(least, plan->states[diagonal].distance + SPAN_DIAGONAL);
     }
     plan->states[number].distance = (uint16_t)least;
-}
-
-static void measure_cut_forwards(floor_plan *plan, uint32_t number) {
-    mark_cut(plan, number);
-    lower_distance(plan, number, WEST_SIDE);
-}
-
-static void measure_forwards(floor_plan *plan, uint32_t number) {
-    lower_distance(plan, number, WEST_SIDE);
-}
-
-static void measure_backwards(floor_plan *plan, uint32_t number) {
-    lower_distance(plan, number, EAST_SIDE);
 }
 
 // From here on, a `distance` below FAR means that the span is in the margin of one at home.
@@ -62,34 +48,77 @@ static void settle(floor_plan *plan, uint32_t number) {
     state->distance = (uint16_t)(is_settled ? FAR - needed_margin(own) - 2 * SPAN_STEP : FAR);
 }
 
-static void leave_floor(floor_plan *plan, uint32_t number) {
-    uint32_t *occupant = &plan->occupants[plan->spans[number].column];
-    if (plan->states[number].distance >= FAR) plan->members.items[*occupant - 1] = NO_SPAN;
-    *occupant = 0;
+// A span that has just got its home may leave a neighbour as the lowest of its stretch.
+static void leave_floor(nav_search *search, floor_plan *plan, uint32_t number) {
+    const span *own = &plan->spans[number];
+    span_state *state = &plan->states[number];
+    if (state->distance < FAR) plan->members.items[plan->members.count++] = number;
+    plan->occupants[own->column] = 0;
+    state->distance = OFF_FLOOR;
+    for (int side = 0; state->home == plan->floor && side < SIDES; side++)
+        if (own->beside[side] && plan->states[own->beside[side]].home == NO_HOME)
+            ARRAY_PUSH(&search->scratch, &plan->candidates, own->beside[side]);
+}
+
+enum { MEASURE_CUTS, MEASURE_CUTS_BACK, SETTLE, MEASURE_MARGINS_BACK, LEAVE, PASSES };
+
+static void run_batch(nav_search *search, floor_plan *plan, size_t first, size_t end) {
+    const uint32_t *spans = plan->in_order.items, *last = spans + plan->in_order.count - 1;
+    switch (plan->pass) {
+    case MEASURE_CUTS:
+        for (size_t i = first; i < end; i++) {
+            mark_cut(plan, spans[i]);
+            lower_distance(plan, spans[i], WEST_SIDE);
+        }
+        break;
+    case SETTLE:
+        for (size_t i = first; i < end; i++) {
+            settle(plan, spans[i]);
+            lower_distance(plan, spans[i], WEST_SIDE);
+        }
+        break;
+    case LEAVE:
+        for (size_t i = first; i < end; i++) leave_floor(search, plan, spans[i]);
+        break;
+    default:
+        for (size_t i = first; i < end; i++) lower_distance(plan, *(last - i), EAST_SIDE);
+    }
 }
 
 static nav_result settle_floor(nav_search *search, floor_plan *plan) {
-    static void (*const passes[])(floor_plan *, uint32_t) = {
-        measure_cut_forwards, measure_backwards, settle,
-        measure_forwards,     measure_backwards, leave_floor};
-    for (; plan->pass < (int)(sizeof passes / sizeof *passes); plan->pass++, plan->done = 0) {
-        bool is_backwards = passes[plan->pass] == measure_backwards;
-        while (plan->done < plan->column_count) {
-            size_t index = plan->done++;
-            uint32_t entry = plan->occupants[is_backwards ? plan->column_count - 1 - index : index];
-            if (entry) passes[plan->pass](plan, plan->members.items[entry - 1]);
-            if (spend(search, entry ? VISIT_COST : 1)) return NAV_PENDING;
+    for (; plan->pass < PASSES; plan->pass++, plan->done = 0)
+        while (plan->done < plan->in_order.count) {
+            size_t first = plan->done;
+            plan->done = MIN(first + BATCH, plan->in_order.count);
+            run_batch(search, plan, first, plan->done);
+            if (spend(search, BATCH * VISIT_COST)) return NAV_PENDING;
         }
-    }
     plan->starts[++plan->floor] = plan->members.count;
     plan->pass = 0;
+    plan->in_order.count = 0;
     plan->next = plan->homeless ? find_seeds : NULL;
+    return NAV_OK;
+}
+
+static nav_result list_in_order(nav_search *search, floor_plan *plan) {
+    while (plan->done < plan->column_count) {
+        size_t first = plan->done,
+               end = plan->done = MIN(first + BATCH, (size_t)plan->column_count);
+        for (const uint32_t *entry = plan->occupants + first; entry < plan->occupants + end;
+             entry++)
+            if (*entry)
+                ARRAY_PUSH(&search->scratch, &plan->in_order, plan->members.items[*entry - 1]);
+        if (spend(search, 2 * (int64_t)BATCH)) return NAV_PENDING;
+    }
+    plan->done = 0;
+    plan->members.count = plan->starts[plan->floor]; // those that stay are put back in order
+    plan->next = settle_floor;
     return NAV_OK;
 }
 
 static nav_result flood_floor(nav_search *search, floor_plan *plan) {
     TRY(nav_flood_floor(search, plan));
-    plan->next = settle_floor;
+    plan->next = list_in_order;
     return NAV_OK;
 }
 
@@ -111,10 +140,14 @@ static nav_result find_seeds(nav_search *search, floor_plan *plan) {
             search, NAV_LIMIT,
             "the mesh needs over %d floors; read a part of it, with minHeight and maxHeight",
             NAV_MAX_FLOORS);
-    while (plan->done + 1 < plan->span_count) {
-        uint32_t number = (uint32_t)++plan->done;
-        if (is_seed(plan, number))
-            heap_push(&search->scratch, &plan->seeds, by_height(plan, number));
+    while (plan->done < plan->candidates.count) {
+        uint32_t *number = &plan->candidates.items[plan->done];
+        if (is_seed(plan, *number)) {
+            heap_push(&search->scratch, &plan->seeds, by_height(plan, *number));
+            plan->done++;
+        } else {
+            *number = plan->candidates.items[--plan->candidates.count];
+        }
         if (spend(search, VISIT_COST)) return NAV_PENDING;
     }
     plan->done = 0;
@@ -123,15 +156,26 @@ static nav_result find_seeds(nav_search *search, floor_plan *plan) {
     return NAV_OK;
 }
 
+static nav_result find_first_candidates(nav_search *search, floor_plan *plan) {
+    while (plan->done + 1 < plan->span_count) {
+        uint32_t number = (uint32_t)++plan->done;
+        if (is_seed(plan, number)) ARRAY_PUSH(&search->scratch, &plan->candidates, number);
+        if (spend(search, VISIT_COST)) return NAV_PENDING;
+    }
+    plan->done = 0;
+    plan->next = find_seeds;
+    return NAV_OK;
+}
+
 static nav_result clear_states(nav_search *search, floor_plan *plan) {
     while (plan->done < plan->span_count) {
         size_t number = plan->done++;
-        plan->states[number] = (span_state){.home = NO_HOME};
+        plan->states[number] = (span_state){.distance = OFF_FLOOR, .home = NO_HOME};
         plan->homeless += number && !plan->spans[number].is_cramped;
         if (spend(search, 2)) return NAV_PENDING;
     }
     plan->done = 0;
-    plan->next = find_seeds;
+    plan->next = find_first_candidates;
     return NAV_OK;
 }
 

@@ -8,11 +8,11 @@
 #include "mesh/spans.h"
 #include "nav/floors.h"
 
-enum { NO_HOME = UINT8_MAX };
+enum { NO_HOME = UINT8_MAX, OFF_FLOOR = INT16_MAX };
 
 typedef struct {
     uint32_t flood;    // the last that reached it
-    uint16_t distance; // what the current stage measures
+    uint16_t distance; // what the current stage measures; OFF_FLOOR unless the floor holds it
     uint8_t home;
     uint8_t refusals; // how many floors held it, but had too little of its surroundings
 } span_state;
@@ -24,7 +24,7 @@ struct floor_plan {
     span_state *states;
     uint32_t homeless;
 
-    // The spans of each floor, one floor after another. Some are NO_SPAN.
+    // The spans of each floor, one floor after another.
     ARRAY(uint32_t) members;
     size_t starts[NAV_MAX_FLOORS + 1];
     int floor; // that is being filled; in the end, how many there are
@@ -33,6 +33,8 @@ struct floor_plan {
     nav_result (*next)(nav_search *search, floor_plan *plan);
     size_t done; // items of that stage
     int pass;
+    ARRAY(uint32_t) in_order;   // the floor's spans, by column
+    ARRAY(uint32_t) candidates; // these spans include every seed of the next floor
 
     // A flood adds one connected stretch of homeless ground to the floor, lowest first.
     heap seeds, higher, margin;
@@ -41,11 +43,6 @@ struct floor_plan {
     size_t flood_start;          // in `members`
     bool is_flood_blocked;       // by what another flood has put on this floor
 };
-
-static inline bool is_on_floor(const floor_plan *plan, uint32_t number) {
-    uint32_t entry = plan->occupants[plan->spans[number].column];
-    return number && entry && plan->members.items[entry - 1] == number;
-}
 
 // How far round a span its home floor must go on, unless the ground itself ends. A disc's step
 // sweeps up to three cells beyond its radius, and distances over spans are up to a tenth out.

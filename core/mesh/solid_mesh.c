@@ -19,19 +19,24 @@ typedef struct {
     nav_floors floors;
 } solid_task;
 
-static uint32_t *block_number(const solid_task *task, nav_cell cell) {
+static nav_cell cell_of_member(const solid_task *task, uint32_t number) {
+    nav_cell cell = cell_of_span(&task->graph.items[number], task->columns.input.def.cols);
+    return (nav_cell){task->bounds.x0 + cell.col, task->bounds.y0 + cell.row};
+}
+
+ALWAYS_INLINE uint32_t *block_number(const solid_task *task, nav_cell cell) {
     return &task->block_numbers[(size_t)task->floor * box_area(task->chunks) +
                                 box_index(task->chunks, chunk_of(cell))];
 }
 
 static void count_member(solid_task *task, uint32_t number) {
-    uint32_t *block = block_number(task, box_cell(task->bounds, task->graph.items[number].column));
+    uint32_t *block = block_number(task, cell_of_member(task, number));
     if (!*block) *block = (uint32_t)++task->floors.block_count;
 }
 
 // Blocks come up in the order in which they were counted.
 static void write_member(solid_task *task, uint32_t number) {
-    nav_cell cell = box_cell(task->bounds, task->graph.items[number].column);
+    nav_cell cell = cell_of_member(task, number);
     nav_floor_block *block = &task->blocks[*block_number(task, cell) - 1];
     if (block == &task->blocks[task->floors.block_count]) {
         task->floors.block_count++;
@@ -45,12 +50,11 @@ static void write_member(solid_task *task, uint32_t number) {
     block->homes[index] = task->plan.states[number].home;
 }
 
-static nav_result visit_members(nav_search *search, solid_task *task,
-                                void (*visit)(solid_task *, uint32_t)) {
+ALWAYS_INLINE nav_result visit_members(nav_search *search, solid_task *task,
+                                       void (*visit)(solid_task *, uint32_t)) {
     while (task->done < task->plan.members.count) {
         while (task->done >= task->plan.starts[task->floor + 1]) task->floor++;
-        uint32_t number = task->plan.members.items[task->done++];
-        if (number) visit(task, number);
+        visit(task, task->plan.members.items[task->done++]);
         if (spend(search, 20)) return NAV_PENDING;
     }
     return NAV_OK;

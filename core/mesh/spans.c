@@ -32,13 +32,10 @@ static void list_column(span_graph *graph, const solid_columns *columns, uint32_
     graph->firsts[column + 1] = graph->count;
 }
 
-// The span beside one that is nearest to it in height, if a step leads there.
-static uint32_t span_beside(const span_graph *graph, const nav_grid_def *def, const span *from,
-                            int side) {
+// The span of a cell beside one that is nearest to it in height, if a step leads there.
+ALWAYS_INLINE uint32_t span_beside(const span_graph *graph, const nav_grid_def *def,
+                                   const span *from, nav_cell cell) {
     box bounds = {0, 0, def->cols, def->rows};
-    nav_cell cell = {(int32_t)(from->column % (uint32_t)def->cols),
-                     (int32_t)(from->column / (uint32_t)def->cols)};
-    cell = stepped(cell, 2 * side);
     if (!box_holds(bounds, cell)) return NO_SPAN;
     size_t column = box_index(bounds, cell);
     uint32_t best = NO_SPAN;
@@ -54,8 +51,11 @@ static uint32_t span_beside(const span_graph *graph, const nav_grid_def *def, co
 
 static void find_neighbours(span_graph *graph, const solid_columns *columns, uint32_t index) {
     span *own = &graph->items[index + 1];
+    nav_cell cell = cell_of_span(own, columns->input.def.cols);
+#pragma GCC unroll 4
     for (int side = 0; side < SIDES; side++) {
-        uint32_t next = own->beside[side] = span_beside(graph, &columns->input.def, own, side);
+        uint32_t next = own->beside[side] =
+            span_beside(graph, &columns->input.def, own, stepped(cell, 2 * side));
         own->is_cramped |= next && own->ceiling - graph->items[next].height < columns->headroom;
     }
 }
@@ -74,7 +74,7 @@ static void prune_neighbours(span_graph *graph, const solid_columns *columns, ui
     }
 }
 
-static void lower_clearance(span *spans, uint32_t number, int first_side) {
+ALWAYS_INLINE void lower_clearance(span *spans, uint32_t number, int first_side) {
     int least = spans[number].clearance;
     for (int side = first_side; least && side < first_side + 2; side++) {
         least = MIN(least, spans[spans[number].beside[side]].clearance + SPAN_STEP);

@@ -27,6 +27,12 @@ typedef struct {
 // Zeroed, `graph` is at the start.
 nav_result nav_spans_step(nav_search *search, span_graph *graph, const solid_columns *columns);
 
+// Counted from the first cell of a grid that is `cols` wide.
+static inline nav_cell cell_of_span(const span *own, int32_t cols) {
+    return (nav_cell){(int32_t)(own->column % (uint32_t)cols),
+                      (int32_t)(own->column / (uint32_t)cols)};
+}
+
 // The span that lies diagonally between a side and the next one clockwise.
 static inline uint32_t span_diagonal(const span *spans, uint32_t number, int side) {
     int next = (side + 1) % SIDES;
@@ -36,4 +42,4 @@ static inline uint32_t span_diagonal(const span *spans, uint32_t number, int sid
 
 // A distance transform takes two passes: in order of column, reading the neighbours west and north
 // from WEST_SIDE on; then backwards, reading the others from EAST_SIDE on (Borgefors, 1986).
-enum { EAST_SIDE = 0, WEST_SIDE = 2 };
+enum { EAST_SIDE, SOUTH_SIDE, WEST_SIDE, NORTH_SIDE };
