@@ -47,7 +47,7 @@ ALWAYS_INLINE void reach(nav_search *search, floor_plan *plan, const span *from,
     }
     plan->is_flood_blocked |= state->flood >= plan->first_flood;
     state->flood = plan->flood;
-    if (plan->spans[number].height > from->height)
+    if (plan->spans[number].height > MAX(from->height, plan->level_top))
         heap_push(&search->scratch, &plan->higher, by_height(plan, number));
     else
         ARRAY_PUSH(&search->scratch, &plan->level, number);
@@ -65,6 +65,12 @@ static void visit(nav_search *search, floor_plan *plan, uint32_t number) {
     for (int i = 0; i < SIDES; i++) reach(search, plan, own, own->beside[ORDER[i]]);
 }
 
+// Sorting every span of a gentle slope by height would take long, so a flood rises by bands.
+static void rise_to(nav_search *search, floor_plan *plan, uint32_t number) {
+    plan->level_top = plan->spans[number].height + plan->band;
+    visit(search, plan, number);
+}
+
 static void take_back_one(floor_plan *plan) {
     plan->level.count = plan->higher.count = plan->margin.count = 0;
     plan->is_flood_blocked = plan->members.count > plan->flood_start;
@@ -78,7 +84,7 @@ static void start_flood(nav_search *search, floor_plan *plan, uint32_t seed) {
     if (plan->states[seed].flood >= plan->first_flood) return;
     plan->states[seed].flood = ++plan->flood;
     plan->flood_start = plan->members.count;
-    visit(search, plan, seed);
+    rise_to(search, plan, seed);
 }
 
 nav_result nav_flood_floor(nav_search *search, floor_plan *plan) {
@@ -90,7 +96,7 @@ nav_result nav_flood_floor(nav_search *search, floor_plan *plan) {
         else if (plan->margin.count)
             spread_margin(search, plan);
         else if (plan->higher.count)
-            visit(search, plan, (uint32_t)heap_pop(&plan->higher).value);
+            rise_to(search, plan, (uint32_t)heap_pop(&plan->higher).value);
         else if (plan->seeds.count)
             start_flood(search, plan, (uint32_t)heap_pop(&plan->seeds).value);
         else

@@ -39,6 +39,8 @@ struct floor_plan {
     // A flood adds one connected stretch of homeless ground to the floor, lowest first.
     heap seeds, higher, margin;
     ARRAY(uint32_t) level;
+    float band,
+        level_top; // ground up to `level_top` counts as level; that is `band` above the last rise
     uint32_t flood, first_flood; // the current one, and the first of this floor
     size_t flood_start;          // in `members`
     bool is_flood_blocked;       // by what another flood has put on this floor
@@ -50,7 +52,7 @@ static inline int needed_margin(const span *own) {
     return own->clearance + own->clearance / 10 + 3 * SPAN_STEP;
 }
 
-// Zeroed, `plan` is at the start.
+// Zeroed but for `band`, `plan` is at the start.
 nav_result nav_floor_plan_step(nav_search *search, floor_plan *plan, const span_graph *graph,
                                uint32_t column_count);
 

@@ -106,6 +106,7 @@ static nav_result begin(nav_search *search, const mesh_input *input, double agen
     TRY(check_agent(search, agent_height, &def->relief));
     task->columns.input = *input;
     task->columns.headroom = (float)(agent_height * (1 - 1e-4));
+    task->plan.band = task->columns.headroom / 16;
     task->floors.agent_height = agent_height;
     task->bounds = (box){first.col, first.row, first.col + def->cols, first.row + def->rows};
     task->chunks = chunks_of(task->bounds);

@@ -31,6 +31,8 @@ void recast_rebuild_tile(const level_mesh *mesh, const float at[3]);
 void recast_random_point(recast_level *level, float point[3]);
 // findPath and findStraightPath. Returns the length as seen from above, or -1.
 double recast_path(recast_level *level, const float from[3], const float to[3]);
+// The corners of that path, as x, y and z.
+const float *recast_last_path(const recast_level *level, int *count);
 
 #ifdef __cplusplus
 }

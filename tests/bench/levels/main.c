@@ -48,6 +48,22 @@ static double path_length(const nav_grid *grid, const trip *way) {
     return nav_path_result(search)->status == NAV_PATH_FOUND ? nav_path_result(search)->length : -1;
 }
 
+// Whether Detour's last path comes nearer to a wall than the agent's radius, by over half a cell.
+static bool touches_wall(const nav_grid *grid, const recast_level *peer) {
+    int count;
+    const float *corners = recast_last_path(peer, &count);
+    nav_point points[count];
+    float heights[count];
+    for (int i = 0; i < count; i++, corners += 3) {
+        points[i] = (nav_point){corners[0], corners[2]};
+        heights[i] = corners[1];
+    }
+    nav_body slimmer = {.has_radius = true, .radius = AGENT_RADIUS - CELL_SIZE / 2};
+    run(nav_check_begin(search, grid,
+                        &(nav_check_query){points, count, slimmer, .heights = heights}));
+    return nav_check_result(search)->state == NAV_CHECK_BLOCKED;
+}
+
 // Each obstacle stands near the start of the next path, so that the search meets what it changed.
 static double time_edits(const nav_grid *level, const trip *trips) {
     nav_grid *grid = nav_grid_retain(level);
@@ -64,12 +80,13 @@ static double time_edits(const nav_grid *level, const trip *trips) {
 static void compare_paths(const level_mesh *mesh, const nav_grid *grid, recast_level *peer) {
     trip trips[PATHS];
     double ratios = 0;
-    int found = 0;
+    int found = 0, too_close = 0;
     for (trip *way = trips; way < trips + PATHS; way++) {
         do {
             recast_random_point(peer, way->from);
             recast_random_point(peer, way->to);
         } while ((way->length = recast_path(peer, way->from, way->to)) < 1);
+        too_close += touches_wall(grid, peer);
         double length = path_length(grid, way);
         found += length >= 0;
         ratios += length >= 0 ? length / way->length : 0;
@@ -84,6 +101,8 @@ static void compare_paths(const level_mesh *mesh, const nav_grid *grid, recast_l
     printf("  %d of %d paths found; a path %.1f us, Detour's %.1f; an obstacle and a path %.0f us, "
            "a tile %.0f\n",
            found, PATHS, own, theirs, edit, tile);
+    printf("  length %.4f of Detour's; %d of its paths cut into the radius by over half a cell\n",
+           ratios / found, too_close);
     report_at_most("length over Detour's", ratios / found, 1);
     report_at_most("a smoothed path over Detour's", own / theirs, 3);
     report_at_most("an obstacle and a path over a tile", edit / tile, 1);

@@ -13,16 +13,20 @@
 #include <random>
 #include <vector>
 
+constexpr int MAX_POLYGONS = 2048;
+
 struct recast_level {
     dtNavMesh mesh;
     dtNavMeshQuery query;
     dtQueryFilter filter;
+    float points[3 * MAX_POLYGONS]; // of the last path
+    int corners;
 };
 
 namespace {
 
 constexpr float CELL_HEIGHT = 0.1f;
-constexpr int TILE = 64, MAX_POLYGONS = 2048;
+constexpr int TILE = 64;
 const int RADIUS = static_cast<int>(std::lround(AGENT_RADIUS / CELL_SIZE));
 const int HEIGHT = static_cast<int>(std::lround(AGENT_HEIGHT / CELL_HEIGHT));
 const int CLIMB = static_cast<int>(std::lround(MAX_STEP / CELL_HEIGHT));
@@ -149,10 +153,10 @@ void recast_random_point(recast_level *level, float point[3]) {
 
 double recast_path(recast_level *level, const float from[3], const float to[3]) {
     static dtPolyRef polygons[MAX_POLYGONS];
-    static float points[3 * MAX_POLYGONS];
+    float *points = level->points;
     const float reach[] = {0.5f, 1, 0.5f};
     dtPolyRef first, last;
-    int count = 0, corners = 0;
+    int count = 0, &corners = level->corners;
     level->query.findNearestPoly(from, reach, &level->filter, &first, nullptr);
     level->query.findNearestPoly(to, reach, &level->filter, &last, nullptr);
     level->query.findPath(first, last, from, to, &level->filter, polygons, &count, MAX_POLYGONS);
@@ -163,4 +167,9 @@ double recast_path(recast_level *level, const float from[3], const float to[3]) 
     for (const float *at = points + 3; at < points + 3 * corners; at += 3)
         length += std::hypot(at[0] - at[-3], at[2] - at[-1]);
     return length;
+}
+
+const float *recast_last_path(const recast_level *level, int *count) {
+    *count = level->corners;
+    return level->points;
 }
