@@ -145,6 +145,9 @@ static bool decode_or_jump(png_reader *reader) {
 }
 
 static bool read_image(importer *im) {
+    // The signature goes on with CR LF, so that a file whose line ends were stripped can be told.
+    if (text_skip(&(text){im->file.data, im->file.size}, "\x89PNG\x1a"))
+        return fail_invalid(im->error, "it was sent as text; with curl, use --data-binary, not -d");
     png_reader reader = {im, .rest = im->file};
     reader.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, im->error, on_error, on_warning,
                                           im, allocate, release);

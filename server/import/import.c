@@ -1,4 +1,6 @@
 // Picks a file's format, and sees that the options suit it.
+#include <limits.h>
+
 #include "import/document.h"
 #include "import/rule.h"
 
@@ -28,6 +30,9 @@ static const char *name_other_format(const importer *im) {
         {"\x1f\x8b", "compressed with gzip; unpack it first"},
         {"\xff\xd8\xff", "a JPEG image; save it as PNG"},
         {"GIF8", "a GIF image; save it as PNG"},
+        {"Kaydara FBX", "an FBX model; export it as glTF or OBJ"},
+        {"; FBX", "an FBX model; export it as glTF or OBJ"},
+        {"BLENDER", "a Blender file; export it as glTF or OBJ"},
         {"\n\rnavd snapshot", "a snapshot; send it to RestoreGrid"},
         {"version https://git-lfs", "a Git LFS pointer; run git lfs pull"},
     };
@@ -40,9 +45,19 @@ static const char *name_other_format(const importer *im) {
     return NULL;
 }
 
+// Whether the body is one short line that ends in a map's extension, as "maps/level.tmx" does.
+static bool is_file_name(text body) {
+    if (!body.size || body.size > PATH_MAX || memchr(body.data, '\n', body.size)) return false;
+    const char *dot = memrchr(body.data, '.', body.size);
+    return dot && is_map_extension((text){dot + 1, (size_t)(body.data + body.size - dot - 1)});
+}
+
 static bool fail_unknown_format(importer *im) {
     const char *what = name_other_format(im);
     if (!what && !im->document && !check_utf8(im, im->file)) return false;
+    if (!what && is_file_name(im->file))
+        return fail_invalid(im->error, "the body is a file's name, not its contents; with curl, "
+                                       "put @ before the name");
     if (!what && is_document_with_preamble(im))
         return fail_invalid(im->error, "the file seems to be JSON or XML after a comment, a title "
                                        "or code; remove all but the map itself");

@@ -69,6 +69,17 @@ describe("importing maps", () => {
     await isInvalid(load(Buffer.from(data, "base64")), /a snapshot; send it to RestoreGrid/);
   });
 
+  it("says how to send a file that was sent wrongly, or is a model of another format", async () => {
+    const stripped = fixture("keep.png").filter((byte) => ![0, 10, 13].includes(byte));
+    await isInvalid(load(stripped), /PNG map: it was sent as text; with curl, use --data-binary/);
+    for (const name of ["keep.tmj", "../maps/level 1.PNG", "./1.csv"])
+      await isInvalid(load(name), /a file's name, not its contents; with curl, put @/);
+    await isInvalid(load("keep.doc"), /not a map/);
+    await isInvalid(load("Kaydara FBX Binary  \0\x1a\0"), /an FBX model; export it as glTF/);
+    await isInvalid(load("; FBX 7.4.0 project file\nObjects:  {\n}\n"), /an FBX model/);
+    await isInvalid(load("BLENDER-v402\0"), /a Blender file; export it as glTF/);
+  });
+
   it("reads XML as it is declared, and names what it cannot decode", async () => {
     const map = (encoding) => `<?xml version="1.0" encoding="${encoding}"?>
       <map width="2" height="1" tilewidth="1" tileheight="1">
