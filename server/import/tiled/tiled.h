@@ -172,7 +172,7 @@ bounds tile_layer_extent(tiled_map *m, const tiled_layer *layer);
 bool charge_tile_layer(tiled_map *m, const tiled_layer *layer);
 bool paint_tile_layer(tiled_map *m, const tiled_layer *layer);
 
-// objects.c
+// collision_shapes.c
 
 // A tile of a layer or an object.
 typedef struct placed_tile {
@@ -186,4 +186,7 @@ typedef struct placed_tile {
 
 // `cell` is the cell's low corner, or on hexagons its centre.
 bool paint_shapes_in_cell(tiled_map *m, const placed_tile *tile, nav_point cell);
+
+// object_layers.c
+
 bool paint_object_layer(tiled_map *m, const tiled_layer *layer);
