@@ -37,7 +37,9 @@ target_link_libraries(navd_proto PUBLIC PkgConfig::PROTOBUF_C)
 
 # gRPC's standard services, for the daemon: their C messages (target navd_grpc_proto), and
 # reflection.binpb, the files that reflection serves.
-find_path(GRPC_PROTO grpc/health/v1/health.proto PATH_SUFFIXES share/grpc-proto REQUIRED)
+# Debian 13 has the schemas only in golang-google-grpc-dev.
+find_path(GRPC_PROTO grpc/health/v1/health.proto REQUIRED PATH_SUFFIXES share/grpc-proto
+          share/gocode/src/google.golang.org/grpc/debian/missing-sources/grpc/grpc-proto/master)
 set(standard grpc/health/v1/health.proto grpc/reflection/v1/reflection.proto)
 list(TRANSFORM standard REPLACE "(.*)\\.proto$" "${out}/\\1.pb-c.c" OUTPUT_VARIABLE standard_sources)
 list(TRANSFORM standard_sources REPLACE "c$" "h" OUTPUT_VARIABLE standard_headers)

@@ -48,8 +48,9 @@ static const follower *find_in_base(const grid_draft *draft, int index) {
     const follower *item = grid_follower(draft->grid, index);
     const follower_set *old = &draft->base->followers;
     if (old->list == draft->grid->followers.list) return item;
-    if (index >= follower_count(old) || old->list->items[index]->costs != item->costs)
-        index = nav_followers_find(old, follower_name(item));
+    if (index < follower_count(old) && old->list->items[index]->costs == item->costs)
+        return old->list->items[index];
+    index = nav_followers_find(old, follower_name(item));
     return index < 0 ? NULL : old->list->items[index];
 }
 
