@@ -60,10 +60,12 @@ static inline leg_walk leg_walk_begin(const profile_map *map, nav_point from, na
     return walk;
 }
 
-static inline bool leg_walk_next(leg_walk *walk) {
+ALWAYS_INLINE bool leg_walk_next(leg_walk *walk) {
     if (!nav_walk_next(&walk->flat)) return false;
+    walk->cell = walk->flat.cell;
+    if (!UNLIKELY(walk->floors)) return true;
     walk->cell = cell_plus(walk->flat.cell, walk->offset);
-    if (!walk->floors || !is_copy(walk->floors, walk->cell)) return true;
+    if (!is_copy(walk->floors, walk->cell)) return true;
     walk->offset = floor_offset(walk->floors, home_of(walk->floors, walk->cell));
     walk->cell = cell_plus(walk->flat.cell, walk->offset);
     return true;

@@ -142,8 +142,10 @@ static inline uint64_t landmark_estimate_at(const jps *state, nav_cell cell) {
 }
 
 ALWAYS_INLINE uint64_t live_estimate_at(const jps *state, nav_cell cell) {
+    if (!UNLIKELY(state->goals->floors))
+        return octile_estimate(state->goals, cell, STRAIGHT, DIAGONAL);
     uint64_t estimate = octile_estimate(state->goals, cell, STRAIGHT, DIAGONAL);
-    if (!UNLIKELY(state->floor_bounds)) return estimate;
+    if (!state->floor_bounds) return estimate;
     return MAX(estimate, (uint64_t)floor_estimate(state->floor_bounds, cell) * OCTILE_WEIGHT);
 }
 

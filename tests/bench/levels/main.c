@@ -110,13 +110,20 @@ static void compare_paths(const level_mesh *mesh, const nav_grid *grid, recast_l
 
 static void compare(const char *name, level_mesh mesh) {
     if (mesh.triangles) {
-        nav_grid *grid;
-        recast_level *peer;
-        double own = TIME(grid = import(&mesh)), theirs = TIME(peer = recast_build(&mesh));
-        printf("%s: %d floors, %.1f MB; import %.0f ms, Recast's %.0f\n", name,
-               nav_grid_floor_count(grid), nav_grid_statistics(grid).bytes / 1e6, own / 1000,
-               theirs / 1000);
-        report_at_most("import over Recast's build", own / theirs, 1);
+        nav_grid *grid = NULL;
+        recast_level *peer = NULL;
+        // The first run also pays for memory that is new to the process.
+        double own[PASSES], theirs[PASSES], least_own = INFINITY, least_theirs = INFINITY;
+        for (int pass = 0; pass < PASSES; pass++) {
+            if (pass) nav_grid_release(grid);
+            if (pass) recast_destroy(peer);
+            least_own = fmin(least_own, own[pass] = TIME(grid = import(&mesh)));
+            least_theirs = fmin(least_theirs, theirs[pass] = TIME(peer = recast_build(&mesh)));
+        }
+        printf("%s: %d floors, %.1f MB; import %.1f ms, Recast's %.1f; at first %.1f and %.1f\n",
+               name, nav_grid_floor_count(grid), nav_grid_statistics(grid).bytes / 1e6,
+               least_own / 1000, least_theirs / 1000, own[0] / 1000, theirs[0] / 1000);
+        report_at_most("import over Recast's build", least_own / least_theirs, 1);
         compare_paths(&mesh, grid, peer);
         recast_destroy(peer);
         nav_grid_release(grid);
