@@ -248,11 +248,8 @@ static void cross_seam(jps *state, scan_position at, int ahead) {
     reach_by(state, at, onward, BY_SEAM);
 }
 
-ALWAYS_INLINE void end_scan(jps *state, scan_position at, int ahead, unsigned onward) {
-    if (UNLIKELY(at.chunk->copies) && has_bit(at.chunk->copies[at.y], at.x))
-        cross_seam(state, at, ahead);
-    else
-        reach_jump_point(state, at.chunk, at.x, at.y, at.cost, at.parent, onward);
+ALWAYS_INLINE bool is_at_copy(const search_chunk *chunk, int x, int y) {
+    return UNLIKELY(chunk->copies) && has_bit(chunk->copies[y], x);
 }
 
 ALWAYS_INLINE scan_outcome scan_outcome_at(scan_position at, int ahead) {
@@ -281,10 +278,13 @@ ALWAYS_INLINE void scan_straight(jps *state, scan_position at, int ahead) {
     uint64_t turns = (line->left | line->right) & before;
     int stop = rising ? lowest_bit(turns) : highest_bit(turns);
     steps += rising ? stop - from : from - stop;
-    end_scan(state,
-             (scan_position){at.chunk, DX[ahead] ? stop : lane, DX[ahead] ? lane : stop,
-                             at.cost + (uint64_t)steps * STRAIGHT, at.parent},
-             ahead, onward_from(state, line, stop, ahead));
+    int x = DX[ahead] ? stop : lane, y = DX[ahead] ? lane : stop;
+    uint64_t cost = at.cost + (uint64_t)steps * STRAIGHT;
+    if (is_at_copy(at.chunk, x, y))
+        cross_seam(state, (scan_position){at.chunk, x, y, cost, at.parent}, ahead);
+    else
+        reach_jump_point(state, at.chunk, x, y, cost, at.parent,
+                         onward_from(state, line, stop, ahead));
 }
 
 // Few of the scans that branch off a diagonal find anything, so they are sifted together. They
@@ -344,7 +344,11 @@ ALWAYS_INLINE int scan_diagonal(jps *state, scan_position at, int ahead) {
         scan_branches(state, rows, at, ahead, across);
         scan_branches(state, columns, at, ahead, down);
         if (UNLIKELY(turns)) {
-            end_scan(state, at, ahead, ALL_WAYS & ~(1u << opposite(ahead)));
+            if (is_at_copy(at.chunk, at.x, at.y))
+                cross_seam(state, at, ahead);
+            else
+                reach_jump_point(state, at.chunk, at.x, at.y, at.cost, at.parent,
+                                 ALL_WAYS & ~(1u << opposite(ahead)));
             break;
         }
         if (steps % PAUSE_STEPS == 0 &&
@@ -372,7 +376,7 @@ static void take_links(jps *state, scan_position at) {
 }
 
 // Returns the work that it took.
-static int expand(jps *state, uint32_t number) {
+ALWAYS_INLINE int expand(jps *state, uint32_t number) {
     jump_node node = state->nodes.items[number];
     scan_position at = {node.chunk, node.x, node.y, node.cost, number};
     int steps = 0;
