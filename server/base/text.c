@@ -97,3 +97,8 @@ void name_guess_offer(name_guess *best, const char *name) {
     best->name = name;
     best->distance = distance;
 }
+
+bool name_guess_is_close(const name_guess *best) {
+    size_t typos = best->distance / 2, size = best->typed.size;
+    return best->name && typos < size && (typos <= 2 || typos <= size / 3);
+}

@@ -56,3 +56,6 @@ typedef struct name_guess {
 } name_guess;
 
 void name_guess_offer(name_guess *best, const char *name);
+
+// Whether the best name is near enough that the typed one is likely a slip, and not another word.
+bool name_guess_is_close(const name_guess *best);

@@ -60,6 +60,23 @@ static const char *list_enum_values(const ProtobufCEnumDescriptor *type, char *o
     return out;
 }
 
+enum { FIELD_LIST_SIZE = 240 };
+
+// Says what fields a message has, as far as there is room.
+static const char *list_fields(const message_type *type, char out[FIELD_LIST_SIZE]) {
+    int used = snprintf(out, FIELD_LIST_SIZE, "%s has%s", type->short_name,
+                        type->n_fields ? "" : " no fields");
+    for (unsigned i = 0; i < type->n_fields; i++) {
+        char name[FIELD_NAME_SIZE];
+        field_json_name(&type->fields[i], name);
+        bool fits = (size_t)used + strlen(name) + sizeof ", , and more" <= FIELD_LIST_SIZE;
+        used += snprintf(out + used, (size_t)(FIELD_LIST_SIZE - used), "%s %s", i ? "," : "",
+                         fits ? name : "and more");
+        if (!fits) break;
+    }
+    return out;
+}
+
 static const char *describe_type(const message_field *field, char *out, size_t size) {
     switch (field->type) {
     case PROTOBUF_C_TYPE_FLOAT:
@@ -67,7 +84,6 @@ static const char *describe_type(const message_field *field, char *out, size_t s
     case PROTOBUF_C_TYPE_BOOL: return "true or false";
     case PROTOBUF_C_TYPE_STRING: return "a string";
     case PROTOBUF_C_TYPE_BYTES: return "a base64 string";
-    case PROTOBUF_C_TYPE_MESSAGE: return "an object";
     case PROTOBUF_C_TYPE_ENUM: return list_enum_values(field->descriptor, out, size);
     default:
         snprintf(out, size, "a whole number from %lld to %llu", (long long)range_of(field).min,
@@ -82,6 +98,9 @@ bool fail_expected(const decoder *d, const location *at, const char *found_forma
     va_start(arguments, found_format);
     vsnprintf(found, sizeof found, found_format, arguments);
     va_end(arguments);
+    if (at->field->type == PROTOBUF_C_TYPE_MESSAGE)
+        return fail_at(d, at, "expected an object, got %s; %s", found,
+                       list_fields(at->field->descriptor, (char[FIELD_LIST_SIZE]){0}));
     return fail_at(d, at, "expected %s, got %s",
                    describe_type(at->field, expected, sizeof expected), found);
 }
@@ -97,9 +116,9 @@ const message_field *find_field(const decoder *d, const location *at, const mess
     if (field) return field;
     name_guess best = {.typed = name};
     for (unsigned i = 0; i < type->n_fields; i++) name_guess_offer(&best, type->fields[i].name);
-    if (!best.name) {
-        fail_at(d, at, "unknown field \"%.*s\"; %s has no fields", TEXT_QUOTE(name),
-                type->short_name);
+    if (!name_guess_is_close(&best)) {
+        fail_at(d, at, "unknown field \"%.*s\"; %s", TEXT_QUOTE(name),
+                list_fields(type, (char[FIELD_LIST_SIZE]){0}));
         return NULL;
     }
     char suggestion[FIELD_NAME_SIZE];

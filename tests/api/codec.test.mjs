@@ -179,7 +179,9 @@ describe("encodings", () => {
       ['{"cols":-1}', /^cols: expected a whole number/],
       ['{"cols":true}', /^cols: .* got true/],
       ['{"firstCell":{"col":2147483648}}', /^firstCell\.col: expected a whole number/],
-      ['{"origin":[1,2]}', /^origin: expected an object, got a list/],
+      ['{"origin":[1,2]}', /^origin: expected an object, got a list; Point has x, y$/],
+      ['{"origin":{"z":1}}', /^origin: unknown field "z"; Point has x, y$/],
+      ['{"width":1}', /^unknown field "width"; PutGridRequest has grid, cols, rows, /],
       ['{"text":"."}', /^text: expected a list, got a string/],
       ['{"text":[".",null]}', /^text\[1\]: expected a string, got null/],
       ['{"text":[1]}', /^text\[0\]: expected a string/],
@@ -194,6 +196,10 @@ describe("encodings", () => {
     ];
     for (const [body, message] of bad)
       await assert.rejects(put(body), { status: 400, message }, String(body));
+    await isInvalid(
+      daemon.rest("FindPath", { grid: "g", departure: {} }),
+      /; FindPathRequest has grid, .*\w, and more$/,
+    );
     await isInvalid(
       daemon.rest("Edit", { grid: "g", ops: [{ set: {}, patch: {} }] }),
       /^ops\[0\]\.patch: cannot be given together with "set"/,
