@@ -1,21 +1,66 @@
 // Finding the floor of a place, and what callers can ask about floors.
 #include "nav/floors.h"
-#include "map/grid.h"
+#include "map/floor_of_place.h"
 
-int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
+enum { MAX_WALL_DEPTH = 8 }; // cells from a place in a wall to the ground beside it
+
+floor_ground nav_nearest_ground(const nav_grid *grid, nav_cell cell, double height) {
     const floor_layout *floors = grid_floors(grid);
-    if (!floors || !box_holds(floors->bounds, flat)) return 0;
-    int best = 0;
+    floor_ground best = {0, NAN};
+    if (!box_holds(floors->bounds, cell)) return best;
     double least = INFINITY;
     for (int floor = 0; floor < floors->count; floor++) {
-        nav_cell cell = stored_cell(floors, floor, flat);
-        double gap =
-            isnan(height) ? -grid_height(grid, cell) : fabs(grid_height(grid, cell) - height);
-        if (!(gap < least) || is_copy(floors, cell)) continue;
+        nav_cell stored = stored_cell(floors, floor, cell);
+        float ground = grid_height(grid, stored);
+        double gap = isnan(height) ? -ground : fabs(ground - height);
+        if (!(gap < least) || is_copy(floors, stored)) continue;
         least = gap;
-        best = floor;
+        best = (floor_ground){floor, ground};
     }
     return best;
+}
+
+static bool is_within_agent_height(const floor_layout *floors, double ground, double height) {
+    return fabs(ground - height) < floors->agent_height;
+}
+
+// Looks outwards in eight directions, for no further than an agent is high.
+static bool find_level_ground(const nav_grid *grid, nav_cell cell, float height, nav_cell *found) {
+    const floor_layout *floors = grid_floors(grid);
+    double reach = MIN(ceil(floors->agent_height / grid->def.cell_size), (double)MAX_WALL_DEPTH);
+    for (int distance = 1; distance <= reach; distance++)
+        for (int i = 0; i < DIRECTIONS; i++) {
+            int direction = i < 4 ? 2 * i : 2 * i - 7; // the straight ones first
+            *found = (nav_cell){cell.col + distance * DX[direction],
+                                cell.row + distance * DY[direction]};
+            if (is_level(floors, nav_nearest_ground(grid, *found, height).height, height))
+                return true;
+        }
+    return false;
+}
+
+bool nav_is_in_storey_wall(const nav_grid *grid, nav_cell cell, float height, nav_cell *beside) {
+    const floor_layout *floors = grid_floors(grid);
+    return !isnan(height) && box_holds(floors->bounds, cell) &&
+           !is_within_agent_height(floors, nav_nearest_ground(grid, cell, height).height, height) &&
+           find_level_ground(grid, cell, height, beside);
+}
+
+// A place in a wall gets a floor that has no ground in its cell, if possible the one beside it.
+int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
+    const floor_layout *floors = grid_floors(grid);
+    if (!floors) return 0;
+    floor_ground nearest = nav_nearest_ground(grid, flat, height);
+    nav_cell beside;
+    if (is_within_agent_height(floors, nearest.height, height) ||
+        !nav_is_in_storey_wall(grid, flat, (float)height, &beside))
+        return nearest.floor;
+    int first = nav_nearest_ground(grid, beside, height).floor;
+    for (int i = 0; i < floors->count; i++) {
+        int floor = (first + i) % floors->count;
+        if (isnan(grid_height(grid, stored_cell(floors, floor, flat)))) return floor;
+    }
+    return nearest.floor;
 }
 
 nav_point nav_point_on_floor(const nav_grid *grid, nav_point flat, double height) {

@@ -2,11 +2,15 @@
 
 #include "moves/cast.h"
 
+// In cells. The lines to all the cells in a range take time that grows with the cube of this.
+static const double LONGEST_LINE = 256;
+
 storey nav_storey_at(const nav_grid *grid, nav_point flat, float height) {
     if (!grid_floors(grid)) return (storey){0};
     float ground = grid_height(grid, cell_holding(nav_point_on_floor(grid, flat, height)));
-    bool is_off_ground = isnan(ground) || fabsf(ground - height) >= grid_floors(grid)->agent_height;
-    return (storey){grid, flat, is_off_ground ? height : ground};
+    bool is_in_block = fabsf(ground - height) >= grid_floors(grid)->agent_height &&
+                       height < nav_nearest_ground(grid, cell_holding(flat), NAN).height;
+    return (storey){grid, flat, isnan(ground) || is_in_block ? height : ground};
 }
 
 static nav_point kept_within(box bounds, nav_point point) {
@@ -18,6 +22,7 @@ static nav_point kept_within(box bounds, nav_point point) {
 // own.
 float nav_storey_height(const storey *own, nav_point flat, int64_t *spent) {
     const floor_layout *floors = grid_floors(own->grid);
+    if (squared_distance(own->point, flat) > LONGEST_LINE * LONGEST_LINE) return NAN;
     float height = own->height;
     map_reader reader;
     reader_open(&reader, &own->grid->default_map);
@@ -31,12 +36,11 @@ float nav_storey_height(const storey *own, nav_point flat, int64_t *spent) {
             height = ground;
             continue;
         }
-        int floor = nav_floor_near(own->grid, walk.cell, height);
-        ground = read_height(&reader, stored_cell(floors, floor, walk.cell));
+        floor_ground nearest = nav_nearest_ground(own->grid, walk.cell, height);
         *spent += 10 * (int64_t)floors->count;
-        if (!isnan(height) && !is_level(floors, ground, height)) continue;
-        height = ground;
-        offset = floor_offset(floors, floor);
+        if (!isnan(height) && !is_level(floors, nearest.height, height)) continue;
+        height = nearest.height;
+        offset = floor_offset(floors, nearest.floor);
     }
     return height;
 }

@@ -3,7 +3,7 @@
 // ground to which a straight line from there is led by ramps and stairs.
 #pragma once
 
-#include "map/grid.h"
+#include "map/floor_of_place.h"
 
 // The centre of a range.
 typedef struct {
@@ -12,22 +12,19 @@ typedef struct {
     float height;    // NaN if it is not known, which stands for the highest ground
 } storey;
 
-// `height` is a place's. The storey is that of the nearest ground, unless that is an agent's height
-// away or more, as it is from a place in an upstairs wall. On a grid of one floor it is zeroed.
+// `height` is a place's. The centre is put on the place's ground. It keeps `height` if the place is
+// in a wall, or lies under some ground and an agent's height or more from any, as inside a large
+// block. On a grid of one floor the result is zeroed.
 storey nav_storey_at(const nav_grid *grid, nav_point flat, float height);
 
-// Two heights are level if they differ by at most half an agent's. NaN is level with nothing.
-static inline bool is_level(const floor_layout *floors, float a, float b) {
-    return fabs((double)a - b) <= floors->agent_height / 2;
-}
-
-// By how much more than that they differ, in cells.
+// By how much two heights are further apart than level ones may be, in cells.
 static inline double rise_between(const nav_grid *grid, float a, float b) {
     double rise = fabs((double)a - b) - grid_floors(grid)->agent_height / 2;
     return rise > 0 ? rise / grid->def.cell_size : 0;
 }
 
-// The height at which the line from the centre reaches a flat point. Adds its work to `*spent`.
+// The height at which the line from the centre reaches a flat point, or NaN if that is too far for
+// a line to be followed. Adds its work to `*spent`.
 float nav_storey_height(const storey *own, nav_point flat, int64_t *spent);
 
 // Whether ground of some height at a flat point is on the storey.

@@ -51,6 +51,12 @@ static nav_result write_output(nav_search *search, path_task *task) {
     return NAV_OK;
 }
 
+static bool start_sees(nav_search *search, path_task *task, const endpoint *goal) {
+    if (grid_floors(search_grid(search)))
+        return nav_sees_across_floors(search, &task->query.eye, task->start.point, goal);
+    return task->sight && nav_sight_share(&task->sight->rules, task->start.point, goal->point) > 1;
+}
+
 // Notes which goal the route ends in. Returns the exact point at which the path ends, or NULL if
 // the body need not move.
 static const endpoint *find_reached_goal(nav_search *search, path_task *task,
@@ -65,9 +71,7 @@ static const endpoint *find_reached_goal(nav_search *search, path_task *task,
     if (goal->range == 0) return end;
     const profile_map *map = search_view(search)->map;
     if (map_squared_distance(map, task->start.point, goal->point) <= squared_reach(goal->range) &&
-        route->count == 1 &&
-        (!task->query.need_sight ||
-         (task->sight && nav_sight_share(&task->sight->rules, task->start.point, goal->point) > 1)))
+        route->count == 1 && (!task->query.need_sight || start_sees(search, task, end)))
         return NULL;
     if (map_squared_distance(map, map_centre(map, last), goal->point) <= squared_reach(goal->range))
         *end = nav_endpoint_in(search_view(search), last);

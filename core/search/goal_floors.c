@@ -13,15 +13,15 @@ goal_splitter nav_goal_split_begin(const nav_grid *grid, nav_place place, const 
 }
 
 // Sight is judged on the task's own grid, so shapes to avoid hide nothing.
-static bool sees_goal(nav_search *search, const goal_splitter *state, nav_cell cell) {
+bool nav_sees_across_floors(nav_search *search, const nav_eye *eye, nav_point from,
+                            const endpoint *goal) {
     const nav_grid *grid = search_grid(search);
     grid_body point = nav_body_create(grid, 0, 0);
     map_reader reader;
-    reader_open(&reader, grid_map(grid, hiding_profile(grid, state->eye,
-                                                       search_view(search)->body.profile)));
-    spend(search,
-          cast_effort(&point, centre_of(flat_cell(grid_floors(grid), cell)), state->end.flat));
-    return nav_floor_is_clear(&reader, &point, centre_of(cell), state->end.point);
+    reader_open(&reader,
+                grid_map(grid, hiding_profile(grid, eye, search_view(search)->body.profile)));
+    spend(search, cast_effort(&point, flat_point(grid_floors(grid), from), goal->flat));
+    return nav_floor_is_clear(&reader, &point, from, goal->point);
 }
 
 // Finds the ground above one flat cell that is on the storey. One line serves all the floors.
@@ -40,7 +40,8 @@ static bool add_cells_at(nav_search *search, goal_splitter *state, box area, nav
             has_line = true;
             if (!is_level(floors, ground, reached)) continue;
         }
-        if (state->eye && !sees_goal(search, state, cell)) continue;
+        if (state->eye && !nav_sees_across_floors(search, state->eye, centre_of(cell), &state->end))
+            continue;
         found_cells *found = &state->found[floor];
         if (!found->cells.rows &&
             !cell_set_init(&found->cells, &search->scratch, stored_box(floors, floor, area)))

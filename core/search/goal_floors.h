@@ -31,3 +31,7 @@ goal_splitter nav_goal_split_begin(const nav_grid *grid, nav_place place, const 
 
 // Appends the goals, each of which has a cell where the body stands. The view is open.
 nav_result nav_goal_split_step(nav_search *search, goal_splitter *state, goal_array *parts);
+
+// Whether a stored point sees a goal along the ground. The view is open.
+bool nav_sees_across_floors(nav_search *search, const nav_eye *eye, nav_point from,
+                            const endpoint *goal);

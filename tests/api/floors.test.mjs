@@ -176,6 +176,41 @@ describe("floors", () => {
     await isInvalid(grid.call("FindAgents", { ...query, heights: [0] }), /has 1 numbers.* 2 points/);
   });
 
+  it("takes a place in a storey's wall as blocked, and not as the ground above or below", async () => {
+    const grid = await level([bridge, wall(15.1, 8, 10, 3, 6), wall(13.1, 8, 10, 0, 3)].flat());
+    await grid.call("PutCrowd", { crowd: "c", externalPositions: true });
+    let tick = 0;
+    const step = (...commands) => grid.call("StepCrowd", { crowd: "c", tick: ++tick, dt: 0.05, commands });
+    for (const [id, place] of [at(15.1, 3, 9), at(13.1, 0, 9), at(17, 3, 7.7)].entries()) {
+      const { x, y, height } = place;
+      assert.equal((await grid.way(foot, place)).status, "GOAL_BLOCKED");
+      assert.equal((await grid.way(place, foot)).status, "START_BLOCKED");
+      for (const more of [{ partial: true }, { snap: 1 }, { within: 1 }]) {
+        assert.equal((await grid.way(foot, place, more)).heights.at(-1), height);
+      }
+      assert.equal((await step({ add: { id, at: place } })).heights[id], height);
+      assert.equal((await step({ setPositions: { ids: [id], points: [x, y] } })).heights[id], height);
+    }
+    assert.equal((await grid.way(foot, at(17, 3, 2))).heights.at(-1), 0, "far from the deck");
+  });
+
+  it("centres a range on the ground under a high place, and does not move who is in it", async () => {
+    const grid = await level();
+    assert.equal((await grid.way(foot, at(15, 50, 10), { within: 1 })).heights.at(-1), 3);
+    for (const needSight of [false, true]) {
+      assert.equal((await grid.way(at(13.03, 3, 11.03), deck, { within: 4, needSight })).length, 0);
+    }
+  });
+
+  it("follows a range up a ramp for 256 cells, and keeps it level beyond", async () => {
+    const grid = await level([ground(0, 0, 80, 4, 0), ground(4, 0, 12, 2, 0, 3), ground(12, 0, 80, 2, 3)].flat());
+    await grid.call("PutCrowd", { crowd: "c" });
+    const commands = [at(64, 3, 1), at(66, 3, 1), at(70, 0, 3)].map((place, id) => ({ add: { id, at: place } }));
+    await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 0.05, commands });
+    const { results } = await grid.call("FindAgents", { crowd: "c", points: [1, 1], heights: [0], range: 1e6 });
+    assert.deepEqual(results[0].ids, [0, 2]);
+  });
+
   it("slides up a ramp and along the deck's edge", async () => {
     const grid = await level();
     const slid = await grid.call("TestSight", { segments: [2, 10, 17, 13], heights: [0, 0], slide: true });
