@@ -24,17 +24,21 @@ static bool is_within_agent_height(const floor_layout *floors, double ground, do
     return fabs(ground - height) < floors->agent_height;
 }
 
-// Looks outwards in eight directions, for no further than an agent is high.
+// Looks outwards in eight directions, for no further than an agent is high. A direction ends at the
+// first ground that comes near the height, so ground that slopes up to the height does not count.
 static bool find_level_ground(const nav_grid *grid, nav_cell cell, float height, nav_cell *found) {
     const floor_layout *floors = grid_floors(grid);
     double reach = MIN(ceil(floors->agent_height / grid->def.cell_size), (double)MAX_WALL_DEPTH);
+    bool has_ended[DIRECTIONS] = {0};
     for (int distance = 1; distance <= reach; distance++)
         for (int i = 0; i < DIRECTIONS; i++) {
+            if (has_ended[i]) continue;
             int direction = i < 4 ? 2 * i : 2 * i - 7; // the straight ones first
             *found = (nav_cell){cell.col + distance * DX[direction],
                                 cell.row + distance * DY[direction]};
-            if (is_level(floors, nav_nearest_ground(grid, *found, height).height, height))
-                return true;
+            float ground = nav_nearest_ground(grid, *found, height).height;
+            if (is_level(floors, ground, height)) return true;
+            has_ended[i] = is_within_agent_height(floors, ground, height);
         }
     return false;
 }
@@ -95,7 +99,9 @@ int32_t nav_grid_floor_count(const nav_grid *grid) {
 }
 
 int32_t nav_grid_floor_at(const nav_grid *grid, nav_place place) {
-    return nav_floor_near(grid, cell_holding(flat_point_of(grid, place)), place_height(place));
+    if (!grid_floors(grid)) return 0;
+    nav_cell cell = cell_holding(flat_point_of(grid, place));
+    return nav_nearest_ground(grid, cell, place_height(place)).floor;
 }
 
 nav_rect nav_floor_area(const nav_grid *grid, int32_t floor, nav_rect area) {

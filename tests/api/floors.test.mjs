@@ -192,6 +192,7 @@ describe("floors", () => {
       assert.equal((await step({ setPositions: { ids: [id], points: [x, y] } })).heights[id], height);
     }
     assert.equal((await grid.way(foot, at(17, 3, 2))).heights.at(-1), 0, "far from the deck");
+    assert.equal((await grid.way(foot, at(5, 2.5, 10))).status, "FOUND", "high above a ramp");
   });
 
   it("centres a range on the ground under a high place, and does not move who is in it", async () => {
