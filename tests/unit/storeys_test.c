@@ -134,7 +134,8 @@ SEEDED_TEST(a_seam_changes_no_slide, 10) {
     const nav_grid *with_seam = grid_of_building(&hollow), *without = grid_of_building(&whole);
     for (int i = 0; i < 300; i++) {
         double x = random_real(12, 110);
-        nav_place from = nav_place_at_height(POINT(x, random_real(0, 60)), x / 4);
+        nav_place from = POINT(x, random_real(0, 60));
+        from = nav_place_at_height(from, nav_grid_height(without, from.point));
         nav_place to = POINT(random_real(12, 130), random_real(-20, 80));
         nav_body body = DISC(one_in(4) ? 0 : random_real(0.3, 3));
         if (!sight_of(without, from, from, body, false).clear) continue;
