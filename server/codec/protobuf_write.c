@@ -115,10 +115,10 @@ static inline bool is_written(const message *m, const message_field *field) {
 
 // It also returns NULL for what only proto2 has, and for fields that the schema does not know.
 static char *prepend_message(char *at, char *limit, const message *m) {
-    const message_field *first = m->descriptor->fields, *field = first + m->descriptor->n_fields;
     if (m->n_unknown_fields) return NULL;
-    while (at && field > first) {
-        if (field_is_repeated(--field)) {
+    for (size_t left = m->descriptor->n_fields; at && left; left--) {
+        const message_field *field = &m->descriptor->fields[left - 1];
+        if (field_is_repeated(field)) {
             if (*field_count(m, field)) at = prepend_list(at, limit, m, field);
         } else if (field->label != PROTOBUF_C_LABEL_NONE) {
             return NULL;
