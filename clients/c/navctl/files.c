@@ -34,8 +34,8 @@ bool read_whole_file(const invocation *in, const char *path, ProtobufCBinaryData
 }
 
 static void fill_unset(message *m, const message *defaults) {
-    const message_field *fields = m->descriptor->fields;
-    for (const message_field *field = fields; field < fields + m->descriptor->n_fields; field++) {
+    for (size_t i = 0; i < m->descriptor->n_fields; i++) {
+        const message_field *field = &m->descriptor->fields[i];
         if (field_is_set(m, field) || !field_is_set(defaults, field)) continue;
         size_t size = field_is_repeated(field) ? sizeof(void *) : field_value_size(field);
         memcpy(field_storage(m, field), field_storage(defaults, field), size);
