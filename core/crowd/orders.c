@@ -21,7 +21,7 @@ static double kept_in_cell(double coordinate, int32_t cell) {
 void nav_set_floor(const nav_grid *grid, agent *self, float height) {
     if (!grid_floors(grid)) return;
     nav_cell beside;
-    if (nav_is_in_storey_wall(grid, cell_of(self), height, &beside))
+    if (nav_is_in_storey_wall(grid, self->position, height, &beside))
         self->position = (nav_point){kept_in_cell(self->position.x, beside.col),
                                      kept_in_cell(self->position.y, beside.row)};
     self->floor = (uint8_t)nav_floor_near(grid, cell_of(self), height);

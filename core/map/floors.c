@@ -24,30 +24,51 @@ static bool is_within_agent_height(const floor_layout *floors, double ground, do
     return fabs(ground - height) < floors->agent_height;
 }
 
-// Looks outwards in eight directions, for no further than an agent is high. A direction ends at the
-// first ground that comes near the height, so ground that slopes up to the height does not count.
-static bool find_level_ground(const nav_grid *grid, nav_cell cell, float height, nav_cell *found) {
+// The number of cells in one direction to ground that is level with a height, or 0 for none within
+// `reach`. The look ends at the first ground that comes near the height, so ground that slopes up
+// to the height does not count.
+static int steps_to_level_ground(const nav_grid *grid, nav_cell cell, int direction, float height,
+                                 int reach) {
     const floor_layout *floors = grid_floors(grid);
-    double reach = MIN(ceil(floors->agent_height / grid->def.cell_size), (double)MAX_WALL_DEPTH);
-    bool has_ended[DIRECTIONS] = {0};
-    for (int distance = 1; distance <= reach; distance++)
-        for (int i = 0; i < DIRECTIONS; i++) {
-            if (has_ended[i]) continue;
-            int direction = i < 4 ? 2 * i : 2 * i - 7; // the straight ones first
-            *found = (nav_cell){cell.col + distance * DX[direction],
-                                cell.row + distance * DY[direction]};
-            float ground = nav_nearest_ground(grid, *found, height).height;
-            if (is_level(floors, ground, height)) return true;
-            has_ended[i] = is_within_agent_height(floors, ground, height);
-        }
-    return false;
+    for (int steps = 1; steps <= reach; steps++) {
+        cell = cell_plus(cell, (nav_cell){DX[direction], DY[direction]});
+        float ground = nav_nearest_ground(grid, cell, height).height;
+        if (is_within_agent_height(floors, ground, height))
+            return is_level(floors, ground, height) ? steps : 0;
+    }
+    return 0;
 }
 
-bool nav_is_in_storey_wall(const nav_grid *grid, nav_cell cell, float height, nav_cell *beside) {
+static double squared_distance_to_cell(nav_point point, nav_cell cell) {
+    nav_point nearest = {MIN(MAX(point.x, (double)cell.col), cell.col + 1.0),
+                         MIN(MAX(point.y, (double)cell.row), cell.row + 1.0)};
+    return squared_distance(point, nearest);
+}
+
+// Looks outwards in eight directions, for no further than an agent is high.
+static bool find_level_ground(const nav_grid *grid, nav_point point, float height,
+                              nav_cell *found) {
+    double cells = ceil(grid_floors(grid)->agent_height / grid->def.cell_size), least = INFINITY;
+    int reach = (int)MIN(cells, (double)MAX_WALL_DEPTH);
+    nav_cell cell = cell_holding(point);
+    for (int i = 0; i < DIRECTIONS; i++) {
+        int direction = i < 4 ? 2 * i : 2 * i - 7; // the straight ones first
+        int steps = steps_to_level_ground(grid, cell, direction, height, reach);
+        nav_cell end = {cell.col + steps * DX[direction], cell.row + steps * DY[direction]};
+        double distance = squared_distance_to_cell(point, end);
+        if (!steps || distance >= least) continue;
+        least = distance;
+        *found = end;
+    }
+    return least < INFINITY;
+}
+
+bool nav_is_in_storey_wall(const nav_grid *grid, nav_point point, float height, nav_cell *beside) {
     const floor_layout *floors = grid_floors(grid);
+    nav_cell cell = cell_holding(point);
     return !isnan(height) && box_holds(floors->bounds, cell) &&
            !is_within_agent_height(floors, nav_nearest_ground(grid, cell, height).height, height) &&
-           find_level_ground(grid, cell, height, beside);
+           find_level_ground(grid, point, height, beside);
 }
 
 // A place in a wall gets a floor that has no ground in its cell, if possible the one beside it.
@@ -57,7 +78,7 @@ int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
     floor_ground nearest = nav_nearest_ground(grid, flat, height);
     nav_cell beside;
     if (is_within_agent_height(floors, nearest.height, height) ||
-        !nav_is_in_storey_wall(grid, flat, (float)height, &beside))
+        !nav_is_in_storey_wall(grid, centre_of(flat), (float)height, &beside))
         return nearest.floor;
     int first = nav_nearest_ground(grid, beside, height).floor;
     for (int i = 0; i < floors->count; i++) {

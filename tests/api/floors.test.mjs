@@ -195,6 +195,16 @@ describe("floors", () => {
     assert.equal((await grid.way(foot, at(5, 2.5, 10))).status, "FOUND", "high above a ramp");
   });
 
+  it("pushes an agent out of a storey's wall on the nearer side", async () => {
+    const grid = await level([bridge, wall(15.1, 8, 12, 3, 6), wall(13.1, 8, 12, 0, 3)].flat());
+    const places = [at(15.02, 3, 10), at(15.23, 3, 10), at(13.02, 0, 10), at(13.23, 0, 10)];
+    await grid.call("PutCrowd", { crowd: "c", externalPositions: true });
+    const commands = places.map((place, id) => ({ add: { id, at: place } }));
+    const { positions, heights } = await grid.call("StepCrowd", { crowd: "c", tick: 1, dt: 0.05, commands });
+    [14.6, 15.65, 12.6, 13.65].forEach((x, id) => assertNear(positions[2 * id], x, 0.01));
+    assert.deepEqual(heights, [3, 3, 0, 0]);
+  });
+
   it("centres a range on the ground under a high place, and does not move who is in it", async () => {
     const grid = await level();
     assert.equal((await grid.way(foot, at(15, 50, 10), { within: 1 })).heights.at(-1), 3);
