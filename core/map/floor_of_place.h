@@ -19,5 +19,6 @@ floor_ground nav_nearest_ground(const nav_grid *grid, nav_cell cell, double heig
 
 // A wall of one storey often has another storey's ground above or below it. So a place counts as in
 // a wall if its own cell has no ground within an agent's height of it, and a cell nearby has ground
-// that is level with it. Then `*beside` becomes the nearest such cell.
+// that is level with it, unless the place is more likely in the air.
+// Then `*beside` becomes the nearest such cell.
 bool nav_is_in_storey_wall(const nav_grid *grid, nav_point point, float height, nav_cell *beside);

@@ -2,7 +2,8 @@
 #include "nav/floors.h"
 #include "map/floor_of_place.h"
 
-enum { MAX_WALL_DEPTH = 8 }; // cells from a place in a wall to the ground beside it
+// Cells from a place in a wall to the ground beside it.
+enum { THIN_WALL_DEPTH = 2, MAX_WALL_DEPTH = 8 };
 
 floor_ground nav_nearest_ground(const nav_grid *grid, nav_cell cell, double height) {
     const floor_layout *floors = grid_floors(grid);
@@ -24,17 +25,42 @@ static bool is_within_agent_height(const floor_layout *floors, double ground, do
     return fabs(ground - height) < floors->agent_height;
 }
 
-// The number of cells in one direction to ground that is level with a height, or 0 for none within
-// `reach`. The look ends at the first ground that comes near the height, so ground that slopes up
-// to the height does not count.
-static int steps_to_level_ground(const nav_grid *grid, nav_cell cell, int direction, float height,
-                                 int reach) {
+// Which ground beside a place shows that the place is in a wall.
+typedef struct {
+    float height;   // the place's
+    double highest; // of the ground
+    int reach;      // in cells
+} wall_rules;
+
+// The grid does not keep what is solid, so a place above ground may be in a wall or in the air. A
+// place that is lower than the ledge beside it is in the air. A thick wall has a top or a ceiling,
+// so a place with no ground above it can only be in a thin one.
+static wall_rules wall_rules_at(const nav_grid *grid, nav_cell cell, float height) {
     const floor_layout *floors = grid_floors(grid);
-    for (int steps = 1; steps <= reach; steps++) {
+    bool has_ground_below = false, has_ground_above = false;
+    for (int floor = 0; floor < floors->count; floor++) {
+        float ground = grid_height(grid, stored_cell(floors, floor, cell));
+        has_ground_below |= ground < height;
+        has_ground_above |= ground > height;
+    }
+    double reach = ceil(floors->agent_height / grid->def.cell_size);
+    if (has_ground_below && !has_ground_above)
+        reach = MAX(ceil(reach / 4), (double)THIN_WALL_DEPTH);
+    return (wall_rules){height, has_ground_below ? height + floors->agent_height / 8 : INFINITY,
+                        (int)MIN(reach, (double)MAX_WALL_DEPTH)};
+}
+
+// The number of cells in one direction to ground that is level with the place, or 0 for none. The
+// look ends at the first ground that comes near the place's height, so ground that slopes up to
+// that height does not count.
+static int steps_to_level_ground(const nav_grid *grid, nav_cell cell, int direction,
+                                 const wall_rules *rules) {
+    const floor_layout *floors = grid_floors(grid);
+    for (int steps = 1; steps <= rules->reach; steps++) {
         cell = cell_plus(cell, (nav_cell){DX[direction], DY[direction]});
-        float ground = nav_nearest_ground(grid, cell, height).height;
-        if (is_within_agent_height(floors, ground, height))
-            return is_level(floors, ground, height) ? steps : 0;
+        float ground = nav_nearest_ground(grid, cell, rules->height).height;
+        if (is_within_agent_height(floors, ground, rules->height))
+            return is_level(floors, ground, rules->height) && ground <= rules->highest ? steps : 0;
     }
     return 0;
 }
@@ -45,15 +71,15 @@ static double squared_distance_to_cell(nav_point point, nav_cell cell) {
     return squared_distance(point, nearest);
 }
 
-// Looks outwards in eight directions, for no further than an agent is high.
+// Looks outwards in eight directions.
 static bool find_level_ground(const nav_grid *grid, nav_point point, float height,
                               nav_cell *found) {
-    double cells = ceil(grid_floors(grid)->agent_height / grid->def.cell_size), least = INFINITY;
-    int reach = (int)MIN(cells, (double)MAX_WALL_DEPTH);
     nav_cell cell = cell_holding(point);
+    wall_rules rules = wall_rules_at(grid, cell, height);
+    double least = INFINITY;
     for (int i = 0; i < DIRECTIONS; i++) {
         int direction = i < 4 ? 2 * i : 2 * i - 7; // the straight ones first
-        int steps = steps_to_level_ground(grid, cell, direction, height, reach);
+        int steps = steps_to_level_ground(grid, cell, direction, &rules);
         nav_cell end = {cell.col + steps * DX[direction], cell.row + steps * DY[direction]};
         double distance = squared_distance_to_cell(point, end);
         if (!steps || distance >= least) continue;

@@ -205,6 +205,18 @@ describe("floors", () => {
     assert.deepEqual(heights, [3, 3, 0, 0]);
   });
 
+  it("takes a place in the air beside a ledge as the ground below it", async () => {
+    const grid = await level([bridge, ground(16, 0, 18, 12, 7)].flat());
+    await grid.call("PutCrowd", { crowd: "c", externalPositions: true });
+    const [belowDeck, underRoof, offDeck, byRamp] = [at(14, 2.1, 7.55), at(17, 2.5, 6.5), at(14, 3, 13), at(8, 2.1, 6.5)];
+    for (const [id, place] of [belowDeck, underRoof, offDeck, byRamp].entries()) {
+      assert.equal((await grid.way(foot, place)).heights.at(-1), 0);
+      const commands = [{ add: { id, at: place } }];
+      const { positions, heights } = await grid.call("StepCrowd", { crowd: "c", tick: id + 1, dt: 0.05, commands });
+      assert.deepEqual([...positions.slice(2 * id), heights[id]], [place.x, place.y, 0]);
+    }
+  });
+
   it("centres a range on the ground under a high place, and does not move who is in it", async () => {
     const grid = await level();
     assert.equal((await grid.way(foot, at(15, 50, 10), { within: 1 })).heights.at(-1), 3);
