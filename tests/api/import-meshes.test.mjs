@@ -47,6 +47,14 @@ describe("mesh files", () => {
     await isInvalid(load(glb(sampleScene()), "layer=roof"), /roof.*tile/);
   });
 
+  it("reads the hidden nodes of a glTF file", async () => {
+    const file = changed((json) => {
+      json.extensionsRequired = ["KHR_node_visibility"];
+      json.nodes[0].extensions = { KHR_node_visibility: { visible: false } };
+    });
+    assert.equal(await cells(file), TILES);
+  });
+
   it("names what is wrong with a glTF file", async () => {
     const faults = [
       [(json) => (json.extensionsRequired = ["KHR_draco_mesh_compression"]), /draco.*without/],

@@ -73,7 +73,8 @@ static bool starts_with(const char *name, const char *start) {
 static bool check_extension(importer *im, const char *name) {
     static const char *const harmless[] = {"KHR_materials_",        "KHR_texture_",
                                            "EXT_texture_",          "KHR_lights_",
-                                           "KHR_mesh_quantization", "EXT_mesh_gpu_instancing"};
+                                           "KHR_mesh_quantization", "EXT_mesh_gpu_instancing",
+                                           "KHR_node_visibility"};
     for (size_t i = 0; i < COUNT_OF(harmless); i++)
         if (starts_with(name, harmless[i])) return true;
     if (strstr(name, "_compression"))
