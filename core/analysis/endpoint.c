@@ -36,7 +36,7 @@ endpoint nav_endpoint_at(grid_view *view, nav_place place, endpoint_role role) {
     endpoint end = {.flat = flat_point_of(view->grid, place), .world = place.point};
     end.point = nav_point_on_floor(view->grid, end.flat, place_height(place));
     end.cell = map_cell_at(view->map, end.point);
-    if (place.is_cell && box_holds(flat_bounds(view->map), place.cell))
+    if (place.is_cell && box_holds(flat_bounds(view->map), flat_cell(view->map->floors, end.cell)))
         return nav_endpoint_in(view, end.cell);
     if (!is_disc(&view->body))
         end.fits = view_stands(view, end.cell);

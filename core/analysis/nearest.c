@@ -21,15 +21,26 @@ static double slack(const nearest_search *finder) {
     return finder->cells.count ? 1e-9 + finder->best * 1e-15 : 0;
 }
 
+// Where one storey has a wall, its floor may hold the wall's top or another storey's ground.
+static bool is_other_storey(const grid_view *view, const nearest_rules *rules, nav_point from,
+                            nav_cell cell) {
+    const floor_layout *floors = view->map->floors;
+    if (!floors || !rules->has_height) return false;
+    float ground = grid_height(view->grid, cell);
+    return fabsf(ground - rules->height) >= floors->agent_height &&
+           fabsf(ground - grid_height(view->grid, cell_holding(from))) >= floors->agent_height;
+}
+
 // A point inside a wall is in sight if the line to it, once in walls, stays in them.
-static bool is_in_sight(grid_view *view, nav_point from, nav_point to) {
+static bool is_in_sight(grid_view *view, const nearest_rules *rules, nav_point from, nav_point to) {
     const grid_body eye = {.kind = BODY_POINT, .reach = 1};
     double share = nav_cast(&view->reader, &eye, from, to);
     *view->spent += cast_effort(&eye, from, to);
     if (share > 1) return true;
     cell_walk walk = map_walk_begin(view->map, from, to);
     while (nav_walk_next(&walk) && box_holds(view->map->bounds, walk.cell))
-        if (walk.entered >= share * (1 - 1e-9) && read_cost(&view->reader, walk.cell) > 0)
+        if (walk.entered >= share * (1 - 1e-9) && read_cost(&view->reader, walk.cell) > 0 &&
+            !is_other_storey(view, rules, from, walk.cell))
             return false;
     return true;
 }
@@ -53,7 +64,9 @@ static void consider(nav_search *search, nearest_search *finder, const search_ch
     double distance = map_squared_distance(view->map, at, finder->point), margin = slack(finder);
     if (view->map->floors) distance += squared_rise(search_view(search), &finder->rules, cell);
     if (!(distance <= finder->best + margin)) return;
-    if (finder->rules.in_sight && !is_in_sight(search_view(search), at, finder->point)) return;
+    if (finder->rules.in_sight &&
+        !is_in_sight(search_view(search), &finder->rules, at, finder->point))
+        return;
     if (distance < finder->best - margin || !finder->cells.count) {
         finder->best = distance;
         finder->cells.count = 0;

@@ -12,18 +12,9 @@ nav_point nav_point_for(step_worker *worker, const agent *self, nav_place place)
     return kept_near(grid, nav_endpoint_at(nav_worker_view(worker, self), place, AS_EITHER).flat);
 }
 
-static double kept_in_cell(double coordinate, int32_t cell) {
-    return MIN(MAX(coordinate, cell + 0.01), cell + 0.99);
-}
-
-// An agent in a storey's wall moves to the ground beside it, since the floor that holds that ground
-// may hold another storey's in the wall's cell.
 void nav_set_floor(const nav_grid *grid, agent *self, float height) {
     if (!grid_floors(grid)) return;
-    nav_cell beside;
-    if (nav_is_in_storey_wall(grid, self->position, height, &beside))
-        self->position = (nav_point){kept_in_cell(self->position.x, beside.col),
-                                     kept_in_cell(self->position.y, beside.row)};
+    self->position = nav_leave_storey_wall(grid, self->position, height);
     self->floor = (uint8_t)nav_floor_near(grid, cell_of(self), height);
     float ground = grid_height(grid, on_floor_of(grid, self, cell_of(self)));
     if (!isnan(ground) || !isnan(height))

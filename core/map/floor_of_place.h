@@ -17,8 +17,7 @@ typedef struct {
 // The ground in a cell that is nearest to a height, or the highest for NaN.
 floor_ground nav_nearest_ground(const nav_grid *grid, nav_cell cell, double height);
 
-// A wall of one storey often has another storey's ground above or below it. So a place counts as in
-// a wall if its own cell has no ground within an agent's height of it, and a cell nearby has ground
-// that is level with it, unless the place is more likely in the air.
-// Then `*beside` becomes the nearest such cell.
-bool nav_is_in_storey_wall(const nav_grid *grid, nav_point point, float height, nav_cell *beside);
+// Moves a point in a storey's wall onto the nearest ground beside it, and leaves any other point as
+// it is. Whatever walks from such a point must start there, since the floor that holds that ground
+// may hold another storey's in the wall's cell.
+nav_point nav_leave_storey_wall(const nav_grid *grid, nav_point point, float height);

@@ -4,6 +4,7 @@
 
 // Cells from a place in a wall to the ground beside it.
 enum { THIN_WALL_DEPTH = 2, MAX_WALL_DEPTH = 8 };
+enum { NO_FLOOR = -1 };
 
 floor_ground nav_nearest_ground(const nav_grid *grid, nav_cell cell, double height) {
     const floor_layout *floors = grid_floors(grid);
@@ -89,7 +90,11 @@ static bool find_level_ground(const nav_grid *grid, nav_point point, float heigh
     return least < INFINITY;
 }
 
-bool nav_is_in_storey_wall(const nav_grid *grid, nav_point point, float height, nav_cell *beside) {
+// A wall of one storey often has another storey's ground above or below it. So a place counts as in
+// a wall if its own cell has no ground within an agent's height of it, and a cell nearby has ground
+// that is level with it. Then `*beside` becomes the nearest such cell.
+static bool is_in_storey_wall(const nav_grid *grid, nav_point point, float height,
+                              nav_cell *beside) {
     const floor_layout *floors = grid_floors(grid);
     nav_cell cell = cell_holding(point);
     return !isnan(height) && box_holds(floors->bounds, cell) &&
@@ -97,28 +102,45 @@ bool nav_is_in_storey_wall(const nav_grid *grid, nav_point point, float height, 
            find_level_ground(grid, point, height, beside);
 }
 
+static double kept_in_cell(double coordinate, int32_t cell) {
+    return MIN(MAX(coordinate, cell + 0.01), cell + 0.99);
+}
+
+nav_point nav_leave_storey_wall(const nav_grid *grid, nav_point point, float height) {
+    nav_cell beside;
+    if (!is_in_storey_wall(grid, point, height, &beside)) return point;
+    return (nav_point){kept_in_cell(point.x, beside.col), kept_in_cell(point.y, beside.row)};
+}
+
 // A place in a wall gets a floor that has no ground in its cell, if possible the one beside it.
-int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
+// If every floor has ground there, it gets NO_FLOOR.
+static int floor_of_place(const nav_grid *grid, nav_cell flat, double height) {
     const floor_layout *floors = grid_floors(grid);
-    if (!floors) return 0;
     floor_ground nearest = nav_nearest_ground(grid, flat, height);
     nav_cell beside;
     if (is_within_agent_height(floors, nearest.height, height) ||
-        !nav_is_in_storey_wall(grid, centre_of(flat), (float)height, &beside))
+        !is_in_storey_wall(grid, centre_of(flat), (float)height, &beside))
         return nearest.floor;
     int first = nav_nearest_ground(grid, beside, height).floor;
     for (int i = 0; i < floors->count; i++) {
         int floor = (first + i) % floors->count;
         if (isnan(grid_height(grid, stored_cell(floors, floor, flat)))) return floor;
     }
-    return nearest.floor;
+    return NO_FLOOR;
+}
+
+int nav_floor_near(const nav_grid *grid, nav_cell flat, double height) {
+    if (!grid_floors(grid)) return 0;
+    int floor = floor_of_place(grid, flat, height);
+    return floor == NO_FLOOR ? nav_nearest_ground(grid, flat, height).floor : floor;
 }
 
 nav_point nav_point_on_floor(const nav_grid *grid, nav_point flat, double height) {
     const floor_layout *floors = grid_floors(grid);
     if (!floors) return flat;
-    if (!box_holds(floors->bounds, cell_holding(flat))) return centre_of(floors->corner);
-    return stored_point(floors, nav_floor_near(grid, cell_holding(flat), height), flat);
+    nav_cell cell = cell_holding(flat);
+    int floor = box_holds(floors->bounds, cell) ? floor_of_place(grid, cell, height) : NO_FLOOR;
+    return floor == NO_FLOOR ? centre_of(floors->corner) : stored_point(floors, floor, flat);
 }
 
 nav_result nav_refuse_floors(nav_search *search, const nav_grid *grid, const char *name) {

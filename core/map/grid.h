@@ -217,6 +217,7 @@ static inline float place_height(nav_place place) {
 int nav_floor_near(const nav_grid *grid, nav_cell flat, double height);
 
 // The stored point on that floor. All that is off a grid of several floors is one point in a wall.
+// So is a place in a storey's wall, if every floor has ground above or below it.
 nav_point nav_point_on_floor(const nav_grid *grid, nav_point flat, double height);
 
 // Fails if the grid has several floors, and names the option that does not work across them.

@@ -7,8 +7,7 @@
 
 enum { MOST_CONTACTS = 8, ESCAPE_STEPS = 32 };
 
-static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall
-static const double GAP = 1e-6;          // that a stopped body keeps from a wall
+static const double GAP = 1e-6; // that a stopped body keeps from a wall
 
 static nav_point times(nav_point move, double factor) {
     return (nav_point){move.x * factor, move.y * factor};

@@ -1,3 +1,5 @@
+#include "base/vector.h"
+#include "map/floor_of_place.h"
 #include "moves/floor_cast.h"
 #include "moves/grid_task.h"
 #include "moves/ground.h"
@@ -33,8 +35,13 @@ static float height_on_floor(grid_view *view, int floor, nav_point flat) {
 static nav_sight slide(nav_search *search, nav_point from, nav_point to, const float *heights) {
     const nav_grid *grid = search_grid(search);
     to = far_end(grid, from, to);
-    nav_point start = from_world(grid, from), end;
-    int floor = nav_floor_near(grid, cell_holding(start), heights ? heights[0] : NAN);
+    float height = heights ? heights[0] : NAN;
+    nav_point given = from_world(grid, from);
+    nav_point start = grid_floors(grid) ? nav_leave_storey_wall(grid, given, height) : given;
+    if (squared_distance(given, start) > MOST_OVERLAP * MOST_OVERLAP)
+        return (nav_sight){false, from, height};
+    int floor = nav_floor_near(grid, cell_holding(start), height);
+    nav_point end;
     bool is_clear = nav_slide_move(search_view(search), start, from_world(grid, to), &end, &floor);
     if (!is_clear) to = same_point(start, end) ? from : to_world(grid, end);
     return (nav_sight){is_clear, to, height_on_floor(search_view(search), floor, end)};

@@ -8,8 +8,7 @@
 
 enum { MOST_CONTACTS = 8 };
 
-static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall, in cells
-static const double GAP = 1e-6;          // that a point keeps from a wall, in cells
+static const double GAP = 1e-6; // that a point keeps from a wall, in cells
 
 // The corners of cells at most `reach` from a point, along each axis.
 static box corners_near(nav_point point, double reach) {

@@ -3,6 +3,8 @@
 
 #include "moves/view.h"
 
+static const double MOST_OVERLAP = 0.25; // of a body that may still leave a wall, in cells
+
 // Sets `*end` to where the body ends, and returns whether it went all the way with no contact.
 // Every part of the move passes a cast, except a first small push out of a wall. The points are
 // flat. `*floor` is that of the start, and gets that of the end.

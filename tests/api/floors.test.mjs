@@ -217,6 +217,30 @@ describe("floors", () => {
     }
   });
 
+  it("takes a place in a wall as blocked where every floor has ground above or below it", async () => {
+    const { mesh, ...options } = solid(bridge);
+    const grid = await daemon.grid("", { ...options, mesh: { ...mesh, boxes: [14, 3, 8, 17, 6, 11] } });
+    assert.equal(grid.info.floors, 2);
+    for (const to of [at(14.1, 3, 9.5), at(15.5, 3, 9.5), { ...cell(56, 38), height: 3 }]) {
+      const way = (more) => grid.call("FindPath", { from: foot, to, ...more });
+      assert.equal((await way()).status, "GOAL_BLOCKED");
+      for (const more of [{ partial: true }, { snap: 2.5 }, { within: 2.5 }]) {
+        const { points, heights } = await way(more);
+        assertNear(heights.at(-1), 3, 0.3);
+        assertNear(points.at(-2), 14.5, 3.1);
+      }
+      const [probe] = (await grid.call("Probe", { places: [to] })).results;
+      assert.deepEqual([probe.fits, probe.nearestHeight], [false, 3]);
+    }
+    const slide = async (x) => {
+      const move = { segments: [x, 9.5, 13, 9.5], heights: [3, 3], radius: 0, slide: true };
+      const { stops, heights } = await grid.call("TestSight", move);
+      return [...stops, ...heights];
+    };
+    assert.deepEqual(await slide(14.05), [13, 9.5, 3], "a fifth of a cell deep, it leaves the wall");
+    assert.deepEqual(await slide(15.5), [15.5, 9.5, 3], "deeper, it stays");
+  });
+
   it("centres a range on the ground under a high place, and does not move who is in it", async () => {
     const grid = await level();
     assert.equal((await grid.way(foot, at(15, 50, 10), { within: 1 })).heights.at(-1), 3);
