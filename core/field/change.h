@@ -18,7 +18,7 @@ static inline uint64_t floor_bit(int floor) {
 static inline void add_change(changed_area *changed, const floor_layout *floors, box stored) {
     if (box_is_empty(stored)) return;
     changed->area = box_union(changed->area, flat_box(floors, stored));
-    changed->floors |= floor_bit(floor_of(floors, (nav_cell){stored.x0, stored.y0}));
+    changed->floors |= floor_bit(floor_of_box(floors, stored));
 }
 
 static inline bool is_change_known(const changed_area *changed, const floor_layout *floors,

@@ -58,7 +58,7 @@ static int steps_to_level_ground(const nav_grid *grid, nav_cell cell, int direct
                                  const wall_rules *rules) {
     const floor_layout *floors = grid_floors(grid);
     for (int steps = 1; steps <= rules->reach; steps++) {
-        cell = cell_plus(cell, (nav_cell){DX[direction], DY[direction]});
+        cell = stepped(cell, direction);
         float ground = nav_nearest_ground(grid, cell, rules->height).height;
         if (is_within_agent_height(floors, ground, rules->height))
             return is_level(floors, ground, rules->height) && ground <= rules->highest ? steps : 0;

@@ -68,6 +68,11 @@ static inline int floor_of(const floor_layout *floors, nav_cell stored) {
            (y < floors->pitch.row ? 0 : y / floors->pitch.row * floors->across);
 }
 
+// `stored` lies on one floor.
+static inline int floor_of_box(const floor_layout *floors, box stored) {
+    return floor_of(floors, (nav_cell){stored.x0, stored.y0});
+}
+
 static inline nav_cell stored_cell(const floor_layout *floors, int floor, nav_cell flat) {
     return cell_plus(flat, floor_offset(floors, floor));
 }

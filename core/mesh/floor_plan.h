@@ -39,8 +39,8 @@ struct floor_plan {
     // A flood adds one connected stretch of homeless ground to the floor, lowest first.
     heap seeds, higher, margin;
     ARRAY(uint32_t) level;
-    float band,
-        level_top; // ground up to `level_top` counts as level; that is `band` above the last rise
+    float band;                  // how far above its last rise the flood takes ground as level
+    float level_top;             // the height that this comes to
     uint32_t flood, first_flood; // the current one, and the first of this floor
     size_t flood_start;          // in `members`
     bool is_flood_blocked;       // by what another flood has put on this floor

@@ -36,12 +36,11 @@ static bool touches_row(const capsule *shape, const map_chunk *chunk, int32_t co
     double bottom = MAX(shape->west.y, shape->east.y) + shape->radius;
     int32_t first = (int32_t)floor(edge_between(shape, row, row + 1, -1)) - col;
     int32_t last = (int32_t)floor(edge_between(shape, row, row + 1, 1)) - col;
-    if (walls & bits_between(first, last) || east_sides & bits_between(first, last - 1))
-        return true;
-    if (!(south_sides & bits_between(first, last)) || row + 1 > bottom) return false;
+    if (walls & bit_span(first, last + 1) || east_sides & bit_span(first, last)) return true;
+    if (!(south_sides & bit_span(first, last + 1)) || row + 1 > bottom) return false;
     first = (int32_t)floor(edge_between(shape, row + 1, row + 1, -1)) - col;
     last = (int32_t)floor(edge_between(shape, row + 1, row + 1, 1)) - col;
-    return south_sides & bits_between(first, last);
+    return south_sides & bit_span(first, last + 1);
 }
 
 segment_room nav_capsule_room(map_reader *reader, nav_point from, nav_point to, double radius) {
@@ -72,7 +71,7 @@ segment_room nav_capsule_room(map_reader *reader, nav_point from, nav_point to, 
             if (shape.radius == 0)
                 shape = from.x <= to.x ? capsule_create(from, to, radius)
                                        : capsule_create(to, from, radius);
-            for (rows &= bits_between(first_row - band, last_row - band); rows;)
+            for (rows &= bit_span(first_row - band, last_row + 1 - band); rows;)
                 if (touches_row(&shape, chunk, col, band + take_bit(&rows))) return NO_ROOM;
         }
         if (band == last_band) return may_be_shut ? ROOM : ROOM_AND_NO_SHUT_SIDE;

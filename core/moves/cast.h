@@ -55,12 +55,6 @@ static inline box ray_row(const ray *path, int32_t row) {
 // Scans over rows first test a band of this many at once, since most bands hold no barrier.
 enum { BAND_ROWS = 8 };
 
-// Those of the bits from `first` to `last` that a word has.
-ALWAYS_INLINE uint64_t bits_between(int32_t first, int32_t last) {
-    if (last < 0 || first > CHUNK_MASK) return 0;
-    return ALL_BITS << MAX(first, 0) & ALL_BITS >> MAX(CHUNK_MASK - last, 0);
-}
-
 // A bit for each row of a band that has a barrier of any kind in these columns. The band begins at
 // row `y` of the chunk.
 ALWAYS_INLINE uint64_t rows_with_barriers(const map_chunk *chunk, int y, uint64_t columns) {

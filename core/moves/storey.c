@@ -30,8 +30,7 @@ float nav_storey_height(const storey *own, nav_point flat, int64_t *spent) {
     cell_walk walk =
         nav_walk_begin(kept_within(floors->bounds, own->point), kept_within(floors->bounds, flat));
     for (; nav_walk_next(&walk); *spent += 10) {
-        float ground = read_height(
-            &reader, (nav_cell){walk.cell.col + offset.col, walk.cell.row + offset.row});
+        float ground = read_height(&reader, cell_plus(walk.cell, offset));
         if (is_level(floors, ground, height)) {
             height = ground;
             continue;

@@ -230,7 +230,7 @@ static uint64_t rows_to_scan(const corner_scan *scan, const scan_area *area, int
     for (int32_t col = first & ~CHUNK_MASK; col <= last; col += CHUNK) {
         const map_chunk *chunk =
             read_chunk(scan->reader, chunk_of((nav_cell){col, band + scan->offset.row}));
-        rows |= rows_with_barriers(chunk, band & CHUNK_MASK, bits_between(first - col, last - col));
+        rows |= rows_with_barriers(chunk, band & CHUNK_MASK, bit_span(first - col, last + 1 - col));
     }
     return rows | rows << 1;
 }

@@ -69,8 +69,7 @@ static nav_sight look(nav_search *search, sight_rules *rules, nav_point from, na
     spend(search, rules ? sight_effort(rules, start, end) : cast_effort(&view->body, start, end));
     if (share > 1) return (nav_sight){.clear = true, .stop = to};
     if (share == 0) return (nav_sight){.stop = from};
-    return (nav_sight){
-        .stop = {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)}};
+    return (nav_sight){.stop = point_between(from, to, share)};
 }
 
 static nav_result step(nav_search *search, void *state) {

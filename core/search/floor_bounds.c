@@ -25,10 +25,6 @@ typedef struct {
     heap queue; // of exits, each with its floor in the high half
 } bound_builder;
 
-static int floor_of_box(const floor_layout *floors, box area) {
-    return floor_of(floors, (nav_cell){area.x0, area.y0});
-}
-
 static void lower(bound_builder *work, int exit, int floor, int32_t remainder) {
     if (remainder >= work->exits.remainders[exit]) return;
     work->exits.remainders[exit] = remainder;

@@ -38,8 +38,7 @@ search_goal nav_goal_create(const profile_map *map, nav_point point, const nav_c
 
 // `point` may be off the grid, so it is the area that tells the goal's floor.
 static inline nav_point nav_goal_flat_point(const search_goal *goal) {
-    nav_cell offset = floor_offset(
-        goal->floors, floor_of(goal->floors, (nav_cell){goal->area.x0, goal->area.y0}));
+    nav_cell offset = floor_offset(goal->floors, floor_of_box(goal->floors, goal->area));
     return (nav_point){goal->point.x - offset.col, goal->point.y - offset.row};
 }
 

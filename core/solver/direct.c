@@ -9,8 +9,8 @@ enum { MAX_CELLS = 32 }; // between the ends, along either axis
 static bool suits(const grid_view *view, const search_run *run) {
     if (!may_run_backward(run)) return false; // it has a budget, or more than one goal cell
     nav_cell from = run->start, to = run->goals->items[0].cell;
-    return MAX(abs(to.col - from.col), abs(to.row - from.row)) <= MAX_CELLS &&
-           has_one_cost(view->map) && !map_link_count(view->map) && !has_hexagons(view->map);
+    return steps_between(from, to) <= MAX_CELLS && has_one_cost(view->map) &&
+           !map_link_count(view->map) && !has_hexagons(view->map);
 }
 
 static bool can_go(grid_view *view, nav_cell from, nav_cell to) {

@@ -5,7 +5,7 @@
 // - Goals and links are marked as turns in a private copy of their chunk's table, so no scan tests
 //   for them.
 // - A scan that comes to a copy from another floor goes on from its original, in the same
-// direction.
+//   direction.
 // - A scan that leads away from the goal, or runs very far, is queued to go on later. A short path
 //   on a huge open map then touches only its own surroundings.
 // - The queue is a ring of buckets about one cell wide. The order within a bucket is not exact, so

@@ -94,15 +94,12 @@ static bool is_same_cell(nav_cell a, nav_cell b) {
 }
 
 static int64_t paint_hexagon_scan_line(painter *p, size_t index) {
-    nav_rect area = p->drawing->area;
     for (int32_t x = 0, y = (int32_t)index; x < p->image.width; x++) {
         nav_cell cell = hexagon_at_pixel(p, x, y);
-        bool is_inside = cell.col >= area.col && cell.col < area.col + area.cols &&
-                         cell.row >= area.row && cell.row < area.row + area.rows;
         bool is_line = p->scale >= SMALLEST_DETAILED_SCALE &&
                        !(is_same_cell(cell, hexagon_at_pixel(p, x + 1, y)) &&
                          is_same_cell(cell, hexagon_at_pixel(p, x, y + 1)));
-        colour fill = is_inside ? cell_colour(p, cell) : 0;
+        colour fill = is_in_picture(p, cell) ? cell_colour(p, cell) : 0;
         raster_square(&p->image, x, y, 1, is_line ? colour_mix(fill, 0, 0.4) : fill);
     }
     return 5 * p->image.width;

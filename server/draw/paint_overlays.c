@@ -39,9 +39,7 @@ static size_t count_sided_cells(const painter *p) {
 }
 
 static bool is_open_in_picture(const painter *p, nav_cell cell) {
-    nav_rect area = p->drawing->area;
-    return cell.col >= area.col && cell.col < area.col + area.cols && cell.row >= area.row &&
-           cell.row < area.row + area.rows && part_value(p->drawing, PART_CELLS, cell) != 0;
+    return is_in_picture(p, cell) && part_value(p->drawing, PART_CELLS, cell) != 0;
 }
 
 // `side` counts from east, clockwise.
@@ -117,8 +115,7 @@ static bool reaches_floor_drawn(const painter *p, const nav_link *link) {
 }
 
 static nav_point link_end(const painter *p, nav_place end) {
-    nav_cell cell = end.is_cell ? end.cell : nav_grid_cell_at(p->grid, end.point);
-    return to_pixels(p, nav_grid_centre(p->grid, cell));
+    return to_pixels(p, nav_grid_centre(p->grid, cell_of_place(p->grid, end)));
 }
 
 // A ring where the link arrives, and a dot where it only starts.

@@ -56,6 +56,12 @@ static inline nav_cell cell_of(const painter *p, size_t index) {
     return (nav_cell){area.col + (int32_t)index % area.cols, area.row + (int32_t)index / area.cols};
 }
 
+static inline bool is_in_picture(const painter *p, nav_cell cell) {
+    nav_rect area = p->drawing->area;
+    return cell.col >= area.col && cell.col < area.col + area.cols && cell.row >= area.row &&
+           cell.row < area.row + area.rows;
+}
+
 // paint_cells.c
 
 // Paints nothing, but finds `lowest` and `highest` for the passes after it.

@@ -61,7 +61,7 @@ static inline bool is_avoided(const drawing *d, nav_cell cell) {
 // Whether the floor drawn shows the ground that a place means, if there is any.
 static inline bool shows_place(const drawing *d, const nav_grid *grid, nav_place at) {
     if (nav_grid_floor_count(grid) == 1) return true;
-    nav_cell cell = at.is_cell ? at.cell : nav_grid_cell_at(grid, at.point);
+    nav_cell cell = cell_of_place(grid, at);
     float ground = nav_floor_height(grid, nav_grid_floor_at(grid, at), cell);
     return isnan(ground) || ground == nav_floor_height(grid, d->floor, cell);
 }
