@@ -94,30 +94,38 @@ static double draw_coordinate(double origin, int first, int count) {
     return origin + CELL_SIZE * (kind ? floor(2 * cells) / 2 + (kind == 2) * hair : cells);
 }
 
-static void compare_with_daemon(const navd_field *field, bool smooth) {
-    static double points[2 * SAMPLES] = {1e300, -1e300};
-    for (int i = 1; i < SAMPLES; i++) {
-        points[2 * i] = draw_coordinate(ORIGIN_X, FIRST_COL, COLS);
-        points[2 * i + 1] = draw_coordinate(ORIGIN_Y, FIRST_ROW, ROWS);
-    }
+// Compares look-ups at SAMPLES points with the daemon's. `heights` may be NULL.
+static void compare_samples(const navd_field *field, double *points, float *heights, bool smooth) {
     Navd__V1__SampleFieldRequest request = NAVD__V1__SAMPLE_FIELD_REQUEST__INIT;
-    request.grid = "c";
-    request.field = "home";
+    request.grid = field->grid;
+    request.field = field->name;
     request.n_points = 2 * SAMPLES;
     request.points = points;
+    request.n_heights = heights ? SAMPLES : 0;
+    request.heights = heights;
     request.smooth = smooth;
     Navd__V1__SampleFieldResponse *reply = navd_call(client, "SampleField", &request.base);
     CHECK(reply && reply->revision == field->revision);
     int reached = 0;
     for (int i = 0; i < SAMPLES; i++) {
         double x = points[2 * i], y = points[2 * i + 1];
-        nav_point way = smooth ? navd_field_steer(field, x, y) : navd_field_direction(field, x, y);
+        const navd_field *floor = heights ? navd_field_floor(field, x, y, heights[i]) : field;
+        nav_point way = smooth ? navd_field_steer(floor, x, y) : navd_field_direction(floor, x, y);
         CHECK(way.x == reply->directions[2 * i] && way.y == reply->directions[2 * i + 1]);
-        CHECK(navd_field_distance(field, x, y) == reply->distances[i]);
+        CHECK(navd_field_distance(floor, x, y) == reply->distances[i]);
         reached += reply->distances[i] > 0;
     }
     CHECK(reached > SAMPLES / 4);
     navd_free(reply);
+}
+
+static void compare_with_daemon(const navd_field *field, bool smooth) {
+    static double points[2 * SAMPLES] = {1e300, -1e300};
+    for (int i = 1; i < SAMPLES; i++) {
+        points[2 * i] = draw_coordinate(ORIGIN_X, FIRST_COL, COLS);
+        points[2 * i + 1] = draw_coordinate(ORIGIN_Y, FIRST_ROW, ROWS);
+    }
+    compare_samples(field, points, NULL, smooth);
 }
 
 static void an_edit_with_if_epoch_needs_that_epoch(void) {
@@ -147,27 +155,7 @@ static void compare_floors_with_daemon(const navd_field *field, bool has_heights
         points[2 * i + 1] = floor(144 * drand48()) / 8 - 1;
         heights[i] = (float)(12 * drand48() - 1);
     }
-    Navd__V1__SampleFieldRequest request = NAVD__V1__SAMPLE_FIELD_REQUEST__INIT;
-    request.grid = "tower";
-    request.field = "home";
-    request.n_points = 2 * SAMPLES;
-    request.points = points;
-    request.n_heights = has_heights ? SAMPLES : 0;
-    request.heights = heights;
-    request.smooth = true;
-    Navd__V1__SampleFieldResponse *reply = navd_call(client, "SampleField", &request.base);
-    CHECK(reply && reply->revision == field->revision);
-    int reached = 0;
-    for (int i = 0; i < SAMPLES; i++) {
-        double x = points[2 * i], y = points[2 * i + 1];
-        const navd_field *floor = has_heights ? navd_field_floor(field, x, y, heights[i]) : field;
-        nav_point way = navd_field_steer(floor, x, y);
-        CHECK(way.x == reply->directions[2 * i] && way.y == reply->directions[2 * i + 1]);
-        CHECK(navd_field_distance(floor, x, y) == reply->distances[i]);
-        reached += reply->distances[i] > 0;
-    }
-    CHECK(reached > SAMPLES / 4);
-    navd_free(reply);
+    compare_samples(field, points, has_heights ? heights : NULL, true);
 }
 
 static void put_crate_in_tower(float min_height) {

@@ -188,11 +188,8 @@ static void check_turns(const nav_path *path, const nav_cell *pillars, size_t co
 
 SEEDED_TEST(a_seam_changes_no_path_of_any_disc, 10) {
     nav_cell pillars[6];
-    for (size_t i = 0; i < COUNT(pillars); i++)
-        pillars[i] = (nav_cell){random_between(20, 100), random_between(0, 58)};
-    building hollow = ramp_with_pillars(pillars, COUNT(pillars), true),
-             whole = ramp_with_pillars(pillars, COUNT(pillars), false);
-    const nav_grid *with_seam = grid_of_building(&hollow), *without = grid_of_building(&whole);
+    const nav_grid *with_seam, *without;
+    random_ramps(pillars, COUNT(pillars), &with_seam, &without);
     CHECK(nav_grid_floor_count(with_seam) > 1 && nav_grid_floor_count(without) == 1);
     for (int i = 0; i < 10; i++) {
         nav_path_query query = between(POINT(random_real(8, 18), random_real(8, 52)),

@@ -127,11 +127,8 @@ SEEDED_TEST(a_flight_ends_only_where_no_step_leads_further_from_the_threat, 10) 
 
 SEEDED_TEST(a_seam_changes_no_slide, 10) {
     nav_cell pillars[20];
-    for (size_t i = 0; i < COUNT(pillars); i++)
-        pillars[i] = (nav_cell){random_between(20, 100), random_between(0, 58)};
-    building hollow = ramp_with_pillars(pillars, COUNT(pillars), true),
-             whole = ramp_with_pillars(pillars, COUNT(pillars), false);
-    const nav_grid *with_seam = grid_of_building(&hollow), *without = grid_of_building(&whole);
+    const nav_grid *with_seam, *without;
+    random_ramps(pillars, COUNT(pillars), &with_seam, &without);
     for (int i = 0; i < 300; i++) {
         double x = random_real(12, 110);
         nav_place from = POINT(x, random_real(0, 60));

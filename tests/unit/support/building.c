@@ -72,7 +72,7 @@ building random_building(void) {
     return random_storeys(random_between(2, 5));
 }
 
-building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow) {
+static building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow) {
     building b = empty_building(120, 64);
     b.first = (nav_cell){0};
     add_box(&b, 0, 0, 120, 64, -1, 0);
@@ -80,6 +80,16 @@ building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow
         add_box(&b, x, 0, 1, 60, is_hollow ? x / 4.0f - 0.5f : -1, x / 4.0f);
     for (size_t i = 0; i < count; i++) add_box(&b, pillars[i].col, pillars[i].row, 2, 2, 0, 99);
     return b;
+}
+
+void random_ramps(nav_cell *pillars, size_t count, const nav_grid **with_seam,
+                  const nav_grid **without) {
+    for (size_t i = 0; i < count; i++)
+        pillars[i] = (nav_cell){random_between(20, 100), random_between(0, 58)};
+    building hollow = ramp_with_pillars(pillars, count, true),
+             whole = ramp_with_pillars(pillars, count, false);
+    *with_seam = grid_of_building(&hollow);
+    *without = grid_of_building(&whole);
 }
 
 static nav_cell cell_of_span(const building *b, int span) {

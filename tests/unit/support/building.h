@@ -23,8 +23,10 @@ building random_storeys(int storeys);
 building spiral_stair(int turns, int post_radius, int width);
 // One of those two.
 building random_building(void);
-// A wide ramp with pillars on it. The ground beside it also goes on under it if it `is_hollow`.
-building ramp_with_pillars(const nav_cell *pillars, size_t count, bool is_hollow);
+// Two grids of one wide ramp, with random pillars on it. In `with_seam` the ground beside the ramp
+// goes on under it too.
+void random_ramps(nav_cell *pillars, size_t count, const nav_grid **with_seam,
+                  const nav_grid **without);
 
 // Reads the boxes as a mesh, and lists their spans by brute force.
 nav_grid *grid_of_building(building *b);
